@@ -1,0 +1,1 @@
+//! Races Vouch against other model checkers.

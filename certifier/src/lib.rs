@@ -1,0 +1,1 @@
+//! Re-checks a model checker's invariants and counterexamples.

@@ -1,0 +1,71 @@
+//! What the caller may choose.
+
+/// A way to search.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Engine {
+    /// All engines, sharing the threads.
+    #[default]
+    Portfolio,
+    /// IC3 with lemmas over latches.
+    Ic3,
+    /// IC3 on a localisation abstraction.
+    Abstraction,
+    /// IC3 with lemmas over internal signals too.
+    Signals,
+    /// Bounded model checking; never proves.
+    Bmc,
+    /// k-induction.
+    Induction,
+    /// Random simulation; never proves.
+    Simulation,
+}
+
+/// The SAT solver under IC3.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Backend {
+    /// Our own solver.
+    #[default]
+    Builtin,
+    /// Z3, the reference. It runs plain IC3 whatever the engine.
+    #[cfg(feature = "z3")]
+    Z3,
+}
+
+/// Which simplifications run. Only tests and benchmarks turn any off.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Passes {
+    /// Replace latches that ternary simulation shows to be constant.
+    pub constants: bool,
+    /// Merge signals that are equal in every reachable state.
+    pub equivalences: bool,
+    /// Eliminate gate variables from the clauses.
+    pub elimination: bool,
+    /// Drop the lemmas that the property does not need.
+    pub trimming: bool,
+}
+
+impl Default for Passes {
+    fn default() -> Self {
+        Passes {
+            constants: true,
+            equivalences: true,
+            elimination: true,
+            trimming: true,
+        }
+    }
+}
+
+/// How to search.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Settings {
+    /// The engine.
+    pub engine: Engine,
+    /// The SAT solver under IC3.
+    pub backend: Backend,
+    /// Threads to use; 0 counts as 1.
+    pub jobs: usize,
+    /// Seeds every random choice.
+    pub seed: u64,
+    /// The simplifications.
+    pub passes: Passes,
+}

@@ -1,0 +1,1 @@
+//! The SAT solver inside Vouch; internal, with no stable interface.

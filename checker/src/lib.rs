@@ -1,0 +1,1 @@
+//! A model checker that writes evidence for every verdict.
