@@ -1,5 +1,7 @@
 //! Sequential circuits, as AIGER 1.9 defines them.
 
+use std::collections::BTreeMap;
+
 use crate::Lit;
 
 /// A one-bit register.
@@ -24,14 +26,24 @@ pub enum Node {
     And(Lit, Lit),
 }
 
-/// A property by its position in the model.
+/// A list of a circuit whose entries the symbol table can name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
-pub enum PropertyId {
-    /// `bN`: an index into [`Circuit::bad_signals`].
-    Bad(usize),
-    /// `jN`: an index into [`Circuit::justice`].
-    Justice(usize),
+#[allow(missing_docs)]
+pub enum Section {
+    Input,
+    Latch,
+    Output,
+    Bad,
+    Constraint,
+    Justice,
+    Fairness,
+}
+
+impl Section {
+    /// The letter that stands for this section in a symbol table.
+    pub fn letter(self) -> char {
+        char::from(b"ilobcjf"[self as usize])
+    }
 }
 
 /// A circuit, numbered densely whatever its file did: the constant, then inputs and latches in
@@ -55,6 +67,12 @@ pub struct Circuit {
     pub justice: Vec<Vec<Lit>>,
     /// What is assumed to hold infinitely often.
     pub fairness: Vec<Lit>,
+    /// The symbol table; see [`Circuit::name`].
+    pub symbols: BTreeMap<(Section, usize), String>,
+    /// The lines of the comment section.
+    pub comments: Vec<String>,
+    /// Each variable's number in the file; empty if the file numbered them as we do.
+    pub(crate) file_vars: Vec<u32>,
 }
 
 impl Circuit {
@@ -102,5 +120,43 @@ impl Circuit {
         } else {
             &self.bads
         }
+    }
+
+    /// The symbol of an entry, if it has one.
+    pub fn name(&self, section: Section, index: usize) -> Option<&str> {
+        self.symbols.get(&(section, index)).map(String::as_str)
+    }
+
+    /// The number that stands for a literal in the file that the circuit was read from.
+    pub fn file_code(&self, lit: Lit) -> u32 {
+        match self.file_vars.get(lit.var()) {
+            Some(var) => 2 * var + u32::from(lit.is_negated()),
+            None => lit.code(),
+        }
+    }
+
+    /// The inverse of [`Circuit::file_code`]. Building it takes linear time, so keep it.
+    pub fn file_code_lookup(&self) -> impl Fn(u32) -> Option<Lit> + use<> {
+        let renumbered: BTreeMap<u32, usize> = self.file_vars.iter().copied().zip(0..).collect();
+        let var_count = self.var_count();
+        move |code| {
+            let var = if renumbered.is_empty() {
+                Some(code as usize / 2).filter(|&var| var < var_count)
+            } else {
+                renumbered.get(&(code / 2)).copied()
+            };
+            Some(Lit::positive(var?) ^ (code % 2 == 1))
+        }
+    }
+
+    /// Every literal that the circuit reads, outside its gates.
+    pub(crate) fn roots_mut(&mut self) -> impl Iterator<Item = &mut Lit> {
+        (self.latches.iter_mut())
+            .flat_map(|latch| [&mut latch.next, &mut latch.reset])
+            .chain(&mut self.outputs)
+            .chain(&mut self.bads)
+            .chain(&mut self.constraints)
+            .chain(self.justice.iter_mut().flatten())
+            .chain(&mut self.fairness)
     }
 }

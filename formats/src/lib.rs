@@ -1,13 +1,34 @@
 //! Circuits and evidence: the types, readers and writers of Vouch.
+//!
+//! ```
+//! use vouch_formats::Circuit;
+//!
+//! let toggle = Circuit::parse(b"aag 1 0 1 0 0 1\n2 3\n2\nb0 high\n")?;
+//! assert_eq!(toggle.find_property("high")?.to_string(), "b0");
+//! # Ok::<(), vouch_formats::Error>(())
+//! ```
 
 #![forbid(unsafe_code)]
 
+mod aiger;
 mod circuit;
+mod error;
 mod invariant;
 mod lit;
+mod output;
+mod property;
+mod resets;
+mod source;
+mod text;
 mod trace;
 
-pub use circuit::{Circuit, Latch, Node, PropertyId};
+pub use aiger::MAX_VARIABLES;
+pub use circuit::{Circuit, Latch, Node, Section};
+pub use error::{Error, Place};
 pub use invariant::Invariant;
 pub use lit::Lit;
+pub use output::write_atomically;
+pub use property::PropertyId;
+pub use source::{MAX_FILE_BYTES, Source};
+pub use text::printable;
 pub use trace::Trace;

@@ -1,6 +1,15 @@
 //! Inductive invariants as clauses.
 
+mod names;
+mod read;
+mod witness;
+mod write;
+
 use crate::{Latch, Lit};
+
+/// The first word of the readable format, and the version that follows it.
+pub(crate) const MAGIC: &str = "vouch-invariant";
+const VERSION: &str = "1";
 
 /// Clauses that, together with the property, are inductive under the model's constraints.
 ///

@@ -1,0 +1,83 @@
+//! Lines and words, as every text format here understands them.
+
+use crate::{Error, Place};
+
+/// Escapes control characters, so that a user's text cannot drive a terminal.
+pub fn printable(text: &str) -> String {
+    let mut safe = String::with_capacity(text.len());
+    for character in text.chars() {
+        if character.is_control() || matches!(character, '\u{fffe}' | '\u{ffff}') {
+            safe.extend(character.escape_default());
+        } else {
+            safe.push(character);
+        }
+    }
+    safe
+}
+
+/// The start of some text from a file, quoted for an error message.
+pub(crate) fn excerpt(text: &[u8]) -> String {
+    const SHOWN: usize = 40;
+    let start = String::from_utf8_lossy(&text[..text.len().min(SHOWN)]);
+    let more = if text.len() > SHOWN { "..." } else { "" };
+    format!("\"{start}{more}\"")
+}
+
+/// A decimal number with no sign.
+pub(crate) fn number(word: &[u8]) -> Option<u64> {
+    let digit = |byte: &u8| char::from(*byte).to_digit(10).map(u64::from);
+    let (first, rest) = word.split_first()?;
+    rest.iter().try_fold(digit(first)?, |value, byte| {
+        value.checked_mul(10)?.checked_add(digit(byte)?)
+    })
+}
+
+pub(crate) fn words(line: &[u8]) -> impl Iterator<Item = &[u8]> {
+    line.split(u8::is_ascii_whitespace)
+        .filter(|word| !word.is_empty())
+}
+
+/// Yields lines without their endings, and remembers where it is.
+#[derive(Clone)]
+pub(crate) struct Lines<'a> {
+    pub rest: &'a [u8],
+    /// The number of the line yielded last.
+    pub number: usize,
+}
+
+impl<'a> Lines<'a> {
+    pub fn new(bytes: &'a [u8]) -> Lines<'a> {
+        let rest = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+        Lines { rest, number: 0 }
+    }
+
+    /// The next line that is not blank, trimmed.
+    pub fn next_filled(&mut self) -> Option<&'a [u8]> {
+        self.map(<[u8]>::trim_ascii).find(|line| !line.is_empty())
+    }
+
+    /// An error in the line yielded last.
+    pub fn error(&self, cause: impl std::fmt::Display) -> Error {
+        Error::new(Place::Line(self.number.max(1)), cause)
+    }
+
+    /// An error about a line that is missing.
+    pub fn error_at_end(&self, cause: impl std::fmt::Display) -> Error {
+        Error::new(Place::Line(self.number + 1), cause)
+    }
+}
+
+impl<'a> Iterator for Lines<'a> {
+    type Item = &'a [u8];
+
+    fn next(&mut self) -> Option<&'a [u8]> {
+        if self.rest.is_empty() {
+            return None;
+        }
+        let end = self.rest.iter().position(|&byte| byte == b'\n');
+        let (line, rest) = self.rest.split_at(end.unwrap_or(self.rest.len()));
+        self.rest = rest.get(1..).unwrap_or_default();
+        self.number += 1;
+        Some(line.strip_suffix(b"\r").unwrap_or(line))
+    }
+}
