@@ -1,0 +1,173 @@
+//! Calls the certifiers: `vouch-certify`, and the competition's as the reference.
+
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use anyhow::Result;
+
+use crate::note;
+use crate::process::{Scratch, find_ours};
+use crate::results::{Check, Ruling, Verdict};
+
+/// `vouch-certify` on one thread.
+pub struct Certifier {
+    program: PathBuf,
+    limit: Duration,
+}
+
+impl Certifier {
+    pub fn find(given: Option<&Path>, limit: Duration) -> Result<Certifier> {
+        Ok(Certifier {
+            program: find_ours("vouch-certify", given)?,
+            limit,
+        })
+    }
+
+    /// Checks evidence and, if given, that it supports this claim.
+    pub fn check(
+        &self,
+        scratch: &Scratch,
+        model: &str,
+        evidence: &str,
+        claim: Option<Verdict>,
+    ) -> Result<Check> {
+        let mut command = Command::new(&self.program);
+        command.args([model, evidence, "--jobs", "1"]);
+        if let Some(claim) = claim {
+            command.args(["--expect", claim.word()]);
+        }
+        let run = scratch.run(&mut command, self.limit)?;
+        let stdout = scratch.stdout()?;
+        let stdout = String::from_utf8_lossy(&stdout);
+        let first_line = stdout.lines().next().unwrap_or_default();
+        let (ruling, detail) = match run.status.code() {
+            _ if run.timed_out => (Ruling::Timeout, String::new()),
+            Some(0) if first_line.starts_with("VALID") => (Ruling::Valid, first_line.into()),
+            Some(1) if first_line.starts_with("INVALID") => (Ruling::Invalid, first_line.into()),
+            Some(3) => (Ruling::Unchecked, first_line.into()),
+            Some(2) => (Ruling::Unreadable, run.last_words()),
+            _ => (Ruling::Crash, run.last_words()),
+        };
+        Ok(Check {
+            ruling,
+            seconds: run.seconds,
+            detail,
+        })
+    }
+}
+
+/// Certifaiger with Kissat for proofs, and aigsim for traces.
+pub struct Reference {
+    limit: Duration,
+}
+
+/// A program of the reference pipeline: its command line, its exit code when all is well, and
+/// the one with which it rejects the evidence.
+struct Step<'a> {
+    words: &'a [&'a str],
+    accepts: i32,
+    rejects: Option<i32>,
+}
+
+impl Reference {
+    pub fn find(limit: Duration) -> Option<Reference> {
+        let programs = ["certifaiger", "aigsplit", "aigtocnf", "kissat", "aigsim"];
+        let missing = programs.iter().find(|name| which::which(name).is_err());
+        if let Some(name) = missing {
+            note(format_args!(
+                "no reference certifier: {name} is not on PATH"
+            ));
+        }
+        missing.is_none().then_some(Reference { limit })
+    }
+
+    /// Runs the programs of Certifaiger's scripts, one after another, and adds up their times.
+    pub fn check(
+        &self,
+        scratch: &Scratch,
+        model: &str,
+        evidence: &str,
+        claim: Verdict,
+    ) -> Result<Check> {
+        let mut check = Check {
+            ruling: Ruling::Valid,
+            seconds: 0.0,
+            detail: String::new(),
+        };
+        let mut step = |words: &[&str], accepts, rejects| {
+            self.advance(
+                scratch,
+                &mut check,
+                Step {
+                    words,
+                    accepts,
+                    rejects,
+                },
+            )
+        };
+        let mut checked_something = false;
+        if claim == Verdict::Safe {
+            step(&["certifaiger", model, evidence, "check.aig"], 0, None)?;
+            step(&["aigsplit", "check.aig", "obligation-"], 0, None)?;
+            for obligation in obligations(scratch)? {
+                step(&["aigtocnf", &obligation, "query.cnf"], 0, None)?;
+                step(&["kissat", "--quiet", "--unsat", "query.cnf"], 20, Some(10))?;
+                checked_something = true;
+            }
+        } else if starts_with(&scratch.path().join(evidence), &[b"1"]) {
+            // aigsim also accepts a bare claim of safety, whose first line is 0.
+            step(&["aigsim", "-c", model, evidence], 0, Some(1))?;
+            checked_something = true;
+        }
+        if check.ruling == Ruling::Valid && !checked_something {
+            check.ruling = Ruling::Unchecked;
+            check.detail = "nothing to check".to_owned();
+        }
+        Ok(check)
+    }
+
+    /// Takes one more step, unless an earlier one has settled the check.
+    fn advance(&self, scratch: &Scratch, check: &mut Check, step: Step) -> Result<()> {
+        if check.ruling != Ruling::Valid {
+            return Ok(());
+        }
+        let left = self
+            .limit
+            .saturating_sub(Duration::from_secs_f64(check.seconds));
+        let run = scratch.run(Command::new(step.words[0]).args(&step.words[1..]), left)?;
+        check.seconds += run.seconds;
+        check.ruling = match run.status.code() {
+            _ if run.timed_out => Ruling::Timeout,
+            Some(code) if code == step.accepts => return Ok(()),
+            Some(code) if Some(code) == step.rejects => Ruling::Invalid,
+            Some(_) => Ruling::Unchecked,
+            None => Ruling::Crash,
+        };
+        check.detail = format!("{}: {}", step.words[0], run.status);
+        Ok(())
+    }
+}
+
+/// Whether a file is an AIGER circuit, the only kind of proof that the reference reads.
+pub fn is_witness_circuit(path: &Path) -> bool {
+    starts_with(path, &[b"aig ", b"aag "])
+}
+
+fn starts_with(path: &Path, prefixes: &[&[u8]]) -> bool {
+    let mut start = Vec::new();
+    let read = File::open(path).and_then(|file| file.take(4).read_to_end(&mut start));
+    read.is_ok() && prefixes.iter().any(|prefix| start.starts_with(prefix))
+}
+
+fn obligations(scratch: &Scratch) -> Result<Vec<String>> {
+    let mut names = Vec::new();
+    for entry in fs::read_dir(scratch.path())? {
+        names.push(entry?.file_name().to_string_lossy().into_owned());
+    }
+    names.retain(|name| name.starts_with("obligation-"));
+    names.sort();
+    Ok(names)
+}

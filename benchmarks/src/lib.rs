@@ -1,1 +1,0 @@
-//! Races Vouch against other model checkers.

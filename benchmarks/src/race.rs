@@ -1,0 +1,258 @@
+//! `run`: every contestant on every circuit, under one limit.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+
+use crate::certify::{Certifier, Reference};
+use crate::circuits::{self, Benchmark};
+use crate::contestant::{ABC, Contestant, RIC3, RIC3_BMC, RIC3_ENGINES, VOUCH};
+use crate::process::{self, Scratch, parse_limit};
+use crate::results::{FORMAT_VERSION, Journal, Record, Ruling, Tool, Verdict};
+use crate::{Findings, note, report, schedule};
+
+/// Cores stand idle while a job waits for several of them, so such jobs are grouped over this
+/// many circuits: few enough that all contestants still meet the same state of the machine.
+const CIRCUITS_PER_GROUP: usize = 10;
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Folders of circuits, single circuits, or TSV listings with the columns `file` and,
+    /// optionally, `verdict`.
+    #[arg(required = true)]
+    circuits: Vec<PathBuf>,
+    /// Append results to this file, skipping the runs that it already has.
+    #[arg(long, value_name = "FILE")]
+    results: PathBuf,
+    /// Any of vouch, vouch-N (N threads), vouch-z3, ric3, ric3-bmc, ric3-abs, abc
+    /// [default, unless --variant is given: vouch, and ric3 and abc if on PATH].
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    contestants: Vec<String>,
+    /// One more contestant, such as 'plain=vouch --engine ic3' or 'before=old/vouch'.
+    #[arg(long, value_name = "LABEL=PROGRAM ARGUMENTS")]
+    variant: Vec<String>,
+    /// Each contestant's wall-clock limit on each circuit.
+    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = parse_limit)]
+    timeout: Duration,
+    /// Each certifier's wall-clock limit on each answer.
+    #[arg(long, value_name = "SECONDS", default_value = "20", value_parser = parse_limit)]
+    certify_timeout: Duration,
+    /// Run jobs side by side on this many cores; a contestant takes one for each thread.
+    #[arg(long, value_name = "N", default_value = "1")]
+    cores: NonZeroUsize,
+    /// Run ric3-bmc and ric3-abs only where they can add to what rIC3 has solved.
+    #[arg(long)]
+    ric3_fallback: bool,
+    /// Give only Vouch's answers to vouch-certify.
+    #[arg(long)]
+    skip_peer_certify: bool,
+    /// Do not give rIC3's answers to Certifaiger and aigsim.
+    #[arg(long)]
+    skip_reference: bool,
+    /// The vouch program [default: beside this one, else on PATH].
+    #[arg(long, value_name = "PROGRAM")]
+    vouch: Option<PathBuf>,
+    /// The vouch-certify program [default: beside this one, else on PATH].
+    #[arg(long, value_name = "PROGRAM")]
+    certifier: Option<PathBuf>,
+    #[command(flatten)]
+    layout: report::Layout,
+}
+
+/// Contestants that take turns on one circuit until one of them solves it. Most run alone.
+struct Job<'a> {
+    circuit: &'a Benchmark,
+    relay: &'a [&'a Contestant],
+}
+
+impl Job<'_> {
+    fn threads(&self) -> usize {
+        self.relay[0].threads
+    }
+}
+
+struct Race<'a> {
+    options: &'a Options,
+    certifier: Option<Certifier>,
+    reference: Option<Reference>,
+    journal: Mutex<Journal>,
+}
+
+pub fn run(options: &Options) -> Result<Findings> {
+    let circuits = circuits::gather(&options.circuits)?;
+    let contestants = enrol(options)?;
+    let race = Race::prepare(options, &contestants)?;
+    let relays = relays(&contestants, options.ric3_fallback);
+    let mut jobs = Vec::new();
+    for group in circuits.chunks(CIRCUITS_PER_GROUP) {
+        let first = jobs.len();
+        for circuit in group {
+            jobs.extend(relays.iter().map(|relay| Job { circuit, relay }));
+        }
+        jobs[first..].sort_by_key(|job| job.threads().min(options.cores.get()));
+    }
+    process::kill_children_on_interrupt()?;
+    let numbered: Vec<_> = (1..).zip(&jobs).collect();
+    schedule::run_all(
+        &numbered,
+        options.cores.get(),
+        |(_, job)| job.threads(),
+        |(number, job)| race.run_job(job, &format!("[{number}/{}]", jobs.len())),
+    )?;
+    report::write(&race.journal().records, &options.layout)
+}
+
+fn enrol(options: &Options) -> Result<Vec<Contestant>> {
+    let vouch = options.vouch.as_deref();
+    let named = options
+        .contestants
+        .iter()
+        .map(|name| Contestant::named(name, vouch));
+    let variants = options
+        .variant
+        .iter()
+        .map(|text| Contestant::variant(text, vouch));
+    let mut all = named.chain(variants).collect::<Result<Vec<_>>>()?;
+    if all.is_empty() {
+        all.push(Contestant::named(VOUCH, vouch)?);
+        for peer in [RIC3, ABC] {
+            match Contestant::named(peer, vouch) {
+                Ok(peer) => all.push(peer),
+                Err(error) => note(format_args!("racing without {peer}: {error}")),
+            }
+        }
+    }
+    for (index, Contestant { label, .. }) in all.iter().enumerate() {
+        ensure!(
+            all[..index].iter().all(|other| other.label != *label),
+            "two contestants are called `{label}`"
+        );
+    }
+    Ok(all)
+}
+
+fn relays(contestants: &[Contestant], ric3_fallback: bool) -> Vec<Vec<&Contestant>> {
+    let (mut engines, others): (Vec<_>, Vec<_>) = contestants
+        .iter()
+        .partition(|contestant| ric3_fallback && contestant.tool == Tool::Ric3);
+    engines.sort_by_key(|engine| RIC3_ENGINES.iter().position(|&name| name == engine.label));
+    let alone = others.into_iter().map(|contestant| vec![contestant]);
+    alone
+        .chain([engines])
+        .filter(|relay| !relay.is_empty())
+        .collect()
+}
+
+impl<'a> Race<'a> {
+    fn prepare(options: &'a Options, contestants: &[Contestant]) -> Result<Race<'a>> {
+        let races = |tool| contestants.iter().any(|contestant| contestant.tool == tool);
+        let certifier = (races(Tool::Vouch) || !options.skip_peer_certify)
+            .then(|| Certifier::find(options.certifier.as_deref(), options.certify_timeout))
+            .transpose()?;
+        let reference = (races(Tool::Ric3) && !options.skip_reference)
+            .then(|| Reference::find(options.certify_timeout))
+            .flatten();
+        let journal = Journal::open(&options.results)?;
+        let path = options.results.display();
+        for record in &journal.records {
+            ensure!(
+                record.limit_seconds == options.timeout.as_secs_f64(),
+                "{path}: these results had a limit of {} s; use that or another file",
+                record.limit_seconds
+            );
+            ensure!(
+                contestants
+                    .iter()
+                    .all(|now| now.label != record.contestant
+                        || now.fingerprint == record.fingerprint),
+                "{path}: `{}` was another build or had other arguments; use another label or file",
+                record.contestant
+            );
+        }
+        Ok(Race {
+            options,
+            certifier,
+            reference,
+            journal: Mutex::new(journal),
+        })
+    }
+
+    fn journal(&self) -> MutexGuard<'_, Journal> {
+        self.journal.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn run_job(&self, &Job { circuit, relay }: &Job, progress: &str) -> Result<()> {
+        for contestant in relay {
+            let (name, label) = (&circuit.name, &contestant.label);
+            // Bounded model checking proves nothing safe.
+            let hopeless = self.options.ric3_fallback
+                && label == RIC3_BMC
+                && circuit.expected == Some(Verdict::Safe);
+            if !hopeless && self.journal().find(name, label).is_none() {
+                let record = self.measure(circuit, contestant)?;
+                let ruling = record.check.as_ref().map_or(String::new(), |check| {
+                    format!(", {} {:.2} s", check.ruling.word(), check.seconds)
+                });
+                let (outcome, seconds) = (record.outcome.word(), record.seconds);
+                note(format_args!(
+                    "{progress} {name} {label}: {outcome} {seconds:.2} s{ruling}"
+                ));
+                self.journal().append(record)?;
+            }
+            if self
+                .journal()
+                .find(name, label)
+                .is_some_and(Record::is_solved)
+            {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn measure(&self, circuit: &Benchmark, contestant: &Contestant) -> Result<Record> {
+        let scratch = Scratch::new()?;
+        let model = scratch.link(&circuit.path, "model")?;
+        let run = scratch.run(&mut contestant.command(&model), self.options.timeout)?;
+        let (outcome, queries) = contestant.interpret(&run, &scratch)?;
+        let mut record = Record {
+            format_version: FORMAT_VERSION,
+            circuit: circuit.name.clone(),
+            expected: circuit.expected,
+            contestant: contestant.label.clone(),
+            tool: contestant.tool,
+            fingerprint: contestant.fingerprint.clone(),
+            limit_seconds: self.options.timeout.as_secs_f64(),
+            outcome,
+            seconds: run.seconds,
+            cpu_seconds: run.cpu_seconds,
+            peak_mib: run.peak_mib,
+            queries,
+            check: None,
+            reference_check: None,
+        };
+        let Some(verdict) = record.verdict() else {
+            return Ok(record);
+        };
+        let evidence = contestant.evidence(verdict);
+        if let Some(certifier) = &self.certifier
+            && (contestant.tool == Tool::Vouch || !self.options.skip_peer_certify)
+        {
+            let mut check = certifier.check(&scratch, &model, evidence, Some(verdict))?;
+            // ABC's files describe its own renumbered circuit, so a mismatch refutes nothing.
+            if contestant.tool == Tool::Abc && check.ruling == Ruling::Invalid {
+                check.ruling = Ruling::Unchecked;
+            }
+            record.check = Some(check);
+        }
+        if let Some(reference) = &self.reference
+            && contestant.tool == Tool::Ric3
+        {
+            record.reference_check = Some(reference.check(&scratch, &model, evidence, verdict)?);
+        }
+        Ok(record)
+    }
+}

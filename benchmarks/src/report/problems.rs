@@ -1,0 +1,103 @@
+//! Everything that went wrong, and whether Vouch is to blame.
+
+use super::Field;
+use crate::Findings;
+use crate::markdown::section;
+use crate::results::{Check, Outcome, Record, Ruling, Tool, Verdict};
+
+struct Problem {
+    contestant: String,
+    what: String,
+    ours: bool,
+}
+
+pub fn find(field: &Field) -> Findings {
+    let (mut ours, mut theirs) = (Vec::new(), Vec::new());
+    for &circuit in &field.circuits {
+        let records: Vec<&Record> = field.on(circuit).flatten().collect();
+        for problem in records
+            .iter()
+            .flat_map(|record| of_run(record))
+            .chain(disagreement(&records))
+        {
+            let rows = if problem.ours { &mut ours } else { &mut theirs };
+            rows.push(vec![circuit.to_owned(), problem.contestant, problem.what]);
+        }
+    }
+    let header = ["circuit", "contestant", "problem"];
+    let mut text = section(
+        "Vouch's problems",
+        "Any of these fails the run.",
+        &header,
+        &ours,
+    );
+    if ours.is_empty() {
+        text += "\nVouch has no wrong verdict, no rejected or unchecked evidence and no crash.\n";
+    }
+    text += &section(
+        "The peers' problems",
+        "Unchecked evidence does not make an answer wrong.",
+        &header,
+        &theirs,
+    );
+    Findings {
+        text,
+        vouch_at_fault: !ours.is_empty(),
+    }
+}
+
+fn of_run(record: &Record) -> Vec<Problem> {
+    let mut problems = Vec::new();
+    let mut add = |what: String, certifier_crashed: bool| {
+        let ours = record.tool == Tool::Vouch || certifier_crashed;
+        problems.push(Problem {
+            contestant: record.contestant.clone(),
+            what,
+            ours,
+        });
+    };
+    if record.is_wrong() {
+        add(format!("wrong verdict: {}", record.outcome.word()), false);
+    }
+    if let Outcome::Crash(words) = &record.outcome {
+        add(format!("crash: {words}"), false);
+    }
+    let describe = |by: &str, check: &Check| {
+        let text = format!("{by}: {}. {}", check.ruling.word(), check.detail);
+        text.trim_end().to_owned()
+    };
+    let failed = |check: &&Check| check.ruling != Ruling::Valid;
+    if let Some(check) = record.check.as_ref().filter(failed) {
+        add(
+            describe("vouch-certify", check),
+            check.ruling == Ruling::Crash,
+        );
+    }
+    if let Some(check) = record.reference_check.as_ref().filter(failed) {
+        add(describe("reference certifier", check), false);
+    }
+    problems
+}
+
+/// A disagreement that Vouch is part of counts against it, unless the listing takes its side.
+fn disagreement(records: &[&Record]) -> Option<Problem> {
+    let [safe, unsafe_] = [Verdict::Safe, Verdict::Unsafe].map(|verdict| {
+        let side = records
+            .iter()
+            .filter(|record| record.verdict() == Some(verdict));
+        side.map(|record| record.contestant.as_str())
+            .collect::<Vec<_>>()
+            .join(", ")
+    });
+    let unconfirmed = |record: &&Record| {
+        record.tool == Tool::Vouch
+            && record
+                .verdict()
+                .is_some_and(|verdict| Some(verdict) != record.expected)
+    };
+    (!safe.is_empty() && !unsafe_.is_empty()).then(|| Problem {
+        contestant: "-".to_owned(),
+        what: format!("disagreement: safe by {safe}; unsafe by {unsafe_}"),
+        ours: records.iter().any(unconfirmed),
+    })
+}
