@@ -31,7 +31,11 @@ pub fn find(field: &Field) -> Findings {
         &header,
         &ours,
     );
-    if ours.is_empty() {
+    let raced = field
+        .entrants
+        .iter()
+        .any(|entrant| entrant.tool == Tool::Vouch);
+    if raced && ours.is_empty() {
         text += "\nVouch has no wrong verdict, no rejected or unchecked evidence and no crash.\n";
     }
     text += &section(

@@ -39,6 +39,7 @@ fn races_the_peers_on_path_interleaved_and_certifies_every_answer() {
     race(&sandbox, "set").shows(
         0,
         &[
+            "Vouch has no wrong verdict",
             "| vouch | 2 | 2 | 1 | 1 | 2 |",
             "| ric3 | 2 | 2 | 1 | 1 | 2 |",
             "| abc | 2 | 2 | 1 | 1 | 2 |",
