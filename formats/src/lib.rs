@@ -10,9 +10,11 @@
 
 #![forbid(unsafe_code)]
 
+mod abc;
 mod aiger;
 mod circuit;
 mod error;
+mod evidence;
 mod invariant;
 mod lit;
 mod output;
@@ -21,10 +23,12 @@ mod resets;
 mod source;
 mod text;
 mod trace;
+mod witness;
 
 pub use aiger::MAX_VARIABLES;
 pub use circuit::{Circuit, Latch, Node, Section};
 pub use error::{Error, Place};
+pub use evidence::{Evidence, Lemmas};
 pub use invariant::Invariant;
 pub use lit::Lit;
 pub use output::write_atomically;
@@ -32,3 +36,4 @@ pub use property::PropertyId;
 pub use source::{MAX_FILE_BYTES, Source};
 pub use text::printable;
 pub use trace::Trace;
+pub use witness::Witness;

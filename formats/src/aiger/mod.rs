@@ -6,6 +6,8 @@ mod renumber;
 mod symbols;
 mod write;
 
+pub(crate) use read::read as read_unstratified;
+
 use crate::text::Lines;
 use crate::{Circuit, Error};
 

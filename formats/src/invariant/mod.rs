@@ -1,6 +1,6 @@
 //! Inductive invariants as clauses.
 
-mod names;
+pub(crate) mod names;
 mod read;
 mod witness;
 mod write;

@@ -5,19 +5,16 @@ use rustc_hash::FxHashMap;
 use super::names::{PUNCTUATION, signals_by_name};
 use super::{MAGIC, VERSION};
 use crate::text::{Lines, excerpt, number};
-use crate::{Circuit, Error, Invariant, Latch, Lit, Place};
+use crate::{Circuit, Error, Invariant, Latch, Lemmas, Lit, Place};
 
 impl Invariant {
     /// Reads the readable format, resolving names in `model`.
     pub fn parse(bytes: &[u8], model: &Circuit) -> Result<Invariant, Error> {
-        Ok(Invariant::parse_with_lines(bytes, model)?.0)
+        Ok(Invariant::parse_with_lines(bytes, model)?.invariant)
     }
 
     /// Also returns the line of each clause.
-    pub(crate) fn parse_with_lines(
-        bytes: &[u8],
-        model: &Circuit,
-    ) -> Result<(Invariant, Vec<usize>), Error> {
+    pub(crate) fn parse_with_lines(bytes: &[u8], model: &Circuit) -> Result<Lemmas, Error> {
         let mut lines = Lines::new(bytes);
         read_version(&mut lines)?;
         let mut reader = Reader {
@@ -50,7 +47,10 @@ impl Invariant {
             }
             _ => Ok(()),
         })?;
-        Ok((reader.invariant, clause_lines))
+        Ok(Lemmas {
+            invariant: reader.invariant,
+            lines: clause_lines,
+        })
     }
 }
 

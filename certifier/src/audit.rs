@@ -1,0 +1,285 @@
+//! From each kind of evidence to its obligations, and from those to a verdict.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Instant;
+
+use vouch_formats::{Circuit, Error, Evidence, Lemmas, Lit, Place, Trace, Witness};
+
+use crate::frame::Frame;
+use crate::graph::Graph;
+use crate::obligations::obligations;
+use crate::outcome::Failure;
+use crate::prove::{Unproved, prove};
+use crate::replay::replay;
+use crate::simulation::{Side, Simulation};
+use crate::{Checked, Claim, Options, Outcome, Verdict, dimacs, explain};
+
+const ABC_ADVICE: &str = "ABC's invariant does not hold under any numbering of the latches that can be \
+    reconstructed; `fold` renumbers them, so write it with \
+    \"read MODEL; logic; undc; strash; zero; fold -s; pdr -d -I FILE\" (`fold -s` needs a recent ABC)";
+
+/// Checks that the evidence proves its claim about the model.
+///
+/// The error is for a property that the model lacks, or a DIMACS file that cannot be written.
+pub fn certify(model: &Circuit, evidence: &Evidence, options: &Options) -> Result<Outcome, Error> {
+    if let Some(property) = options
+        .property
+        .filter(|&wanted| model.properties().all(|id| id != wanted))
+    {
+        return Err(Error::new(
+            Place::Whole,
+            format!("the model has no property {property}"),
+        ));
+    }
+    let mut audit = Audit {
+        options,
+        claim: None,
+        checked: Vec::new(),
+        warnings: Vec::new(),
+    };
+    // varisat's proof checker reports a fault by panicking, which must not end the caller.
+    let result =
+        catch_unwind(AssertUnwindSafe(|| audit.evidence(model, evidence))).unwrap_or_else(|_| {
+            Err(Failure::Unchecked(
+                "internal error: the certifier or its solver failed a self-check".into(),
+            ))
+        });
+    let Audit {
+        claim,
+        checked: mut obligations,
+        warnings,
+        ..
+    } = audit;
+    let (verdict, reason, state) = match result {
+        Ok(()) => (Verdict::Valid, None, Vec::new()),
+        Err(Failure::Invalid {
+            obligation,
+            reason,
+            state,
+        }) => {
+            if obligations
+                .last()
+                .is_none_or(|last| last.result != Verdict::Invalid)
+            {
+                obligations.push(Checked {
+                    name: obligation.into(),
+                    result: Verdict::Invalid,
+                    seconds: 0.0,
+                });
+            }
+            (
+                Verdict::Invalid,
+                Some(format!("{obligation}: {reason}")),
+                state,
+            )
+        }
+        Err(Failure::Unchecked(reason)) => (Verdict::Unchecked, Some(reason), Vec::new()),
+        Err(Failure::Output(error)) => return Err(error),
+    };
+    Ok(Outcome {
+        verdict,
+        claim,
+        reason,
+        obligations,
+        state,
+        warnings,
+    })
+}
+
+struct Audit<'a> {
+    options: &'a Options,
+    claim: Option<Claim>,
+    checked: Vec<Checked>,
+    warnings: Vec<String>,
+}
+
+impl Audit<'_> {
+    fn evidence(&mut self, model: &Circuit, evidence: &Evidence) -> Result<(), Failure> {
+        let projected = self
+            .options
+            .property
+            .map(|property| model.project(property));
+        let selected = projected.as_ref().unwrap_or(model);
+        match evidence {
+            Evidence::Witness(witness) => self.witness(selected, witness, &[]),
+            Evidence::Invariant(lemmas) => self.lemmas(selected, lemmas),
+            Evidence::Traces(traces) => self.traces(model, traces),
+            Evidence::AbcInvariant {
+                readings,
+                ambiguous,
+            } => {
+                self.claim = Some(Claim::Safe);
+                match self.some_reading(readings, |audit, lemmas| audit.lemmas(selected, lemmas)) {
+                    Err(Failure::Invalid { .. }) if *ambiguous => {
+                        Err(Failure::Unchecked(ABC_ADVICE.into()))
+                    }
+                    result => result,
+                }
+            }
+            Evidence::AbcTrace(readings) => self.some_reading(readings, |audit, trace| {
+                audit.traces(model, std::slice::from_ref(trace))
+            }),
+            Evidence::BareClaim => Err(Failure::invalid(
+                "Evidence",
+                "the file holds neither a proof nor a trace",
+            )),
+            _ => Err(Failure::Unchecked(
+                "this kind of evidence is not supported".into(),
+            )),
+        }
+    }
+
+    /// Any reading that stands proves the claim. If none does, the likeliest one is explained.
+    fn some_reading<T>(
+        &mut self,
+        readings: &[T],
+        check: impl Fn(&mut Self, &T) -> Result<(), Failure>,
+    ) -> Result<(), Failure> {
+        let mut first = None;
+        for reading in readings {
+            match check(self, reading) {
+                Err(failure @ Failure::Invalid { .. }) => {
+                    drop(first.get_or_insert((failure, std::mem::take(&mut self.checked))))
+                }
+                result => return result,
+            }
+        }
+        let failure;
+        (failure, self.checked) = first.unwrap_or((
+            Failure::invalid("Evidence", "the file does not fit the model"),
+            Vec::new(),
+        ));
+        Err(failure)
+    }
+
+    fn traces(&mut self, model: &Circuit, traces: &[Trace]) -> Result<(), Failure> {
+        self.claim = Some(Claim::Unsafe);
+        let Options {
+            property, limits, ..
+        } = self.options;
+        let is_selected = |trace: &&Trace| {
+            property.is_none_or(|id| trace.properties.is_empty() || trace.properties.contains(&id))
+        };
+        if !traces.iter().any(|trace| is_selected(&trace)) {
+            return Err(Failure::invalid(
+                "Evidence",
+                "the file has no trace for the selected property",
+            ));
+        }
+        for (index, trace) in traces
+            .iter()
+            .enumerate()
+            .filter(|(_, trace)| is_selected(trace))
+        {
+            let properties = if property.is_some() {
+                property.as_slice()
+            } else {
+                &trace.properties
+            };
+            let mut result = self.record("Replay", || replay(model, trace, properties, limits));
+            if let (Err(Failure::Invalid { reason, .. }), 2..) = (&mut result, traces.len()) {
+                *reason += &format!(" (trace {} of {})", index + 1, traces.len());
+            }
+            result?;
+        }
+        if self.options.dimacs.is_some() {
+            self.warnings
+                .push("no DIMACS file was written: a trace is checked without a solver".into());
+        }
+        Ok(())
+    }
+
+    fn lemmas(&mut self, model: &Circuit, lemmas: &Lemmas) -> Result<(), Failure> {
+        self.claim = Some(Claim::Safe);
+        if !model.justice.is_empty() {
+            let reason =
+                "clauses cannot prove the model's justice properties; select a bad-state property";
+            return Err(Failure::invalid("Evidence", reason));
+        }
+        self.witness(
+            model,
+            &lemmas.invariant.to_itemized_witness(model).into(),
+            &lemmas.lines,
+        )
+    }
+
+    fn witness(
+        &mut self,
+        model: &Circuit,
+        witness: &Witness,
+        lines: &[usize],
+    ) -> Result<(), Failure> {
+        self.claim = Some(Claim::Safe);
+        let options = self.options;
+        let simulation = Simulation::new(model, witness)?;
+        let graph = &mut Graph::new();
+        let obligations = obligations(graph, &simulation);
+        if let Some(folder) = &options.dimacs {
+            dimacs::export(graph, &obligations, folder).map_err(Failure::Output)?;
+        }
+        for obligation in &obligations {
+            let goals: Vec<Lit> = obligation.goals.iter().map(|&(_, goal)| goal).collect();
+            self.record(obligation.name, || {
+                prove(graph, &obligation.hypotheses, &goals, options).map_err(|unproved| {
+                    match unproved {
+                        Unproved::Counterexample(nodes) => explain::broken_obligation(
+                            graph,
+                            &simulation,
+                            obligation,
+                            &nodes,
+                            lines,
+                        ),
+                        Unproved::Stopped(reason) => Failure::Unchecked(reason),
+                    }
+                })
+            })?;
+        }
+        self.warn_if_vacuous(&simulation.model);
+        Ok(())
+    }
+
+    fn warn_if_vacuous(&mut self, model: &Side) {
+        if model.circuit.properties().next().is_none() {
+            self.warnings
+                .push("the proof is vacuous: the model has no property".into());
+        }
+        if !model.circuit.constraints.is_empty() {
+            let graph = &mut Graph::new();
+            let constraints = Frame::initial(graph, model.circuit, model.latches.iter().copied())
+                .constraints(graph);
+            match prove(graph, &constraints, &[Lit::FALSE], self.options) {
+                Ok(()) => self
+                    .warnings
+                    .push("the proof is vacuous: no initial state meets the constraints".into()),
+                Err(Unproved::Stopped(reason)) => self
+                    .warnings
+                    .push(format!("the proof may be vacuous: {reason}")),
+                Err(Unproved::Counterexample(_)) => {}
+            }
+        }
+    }
+
+    fn record(
+        &mut self,
+        name: &str,
+        check: impl FnOnce() -> Result<(), Failure>,
+    ) -> Result<(), Failure> {
+        let start = Instant::now();
+        let outcome = self
+            .options
+            .limits
+            .exceeded()
+            .map_or_else(check, |reason| Err(Failure::Unchecked(reason)));
+        let result = match outcome {
+            Ok(()) => Verdict::Valid,
+            Err(Failure::Invalid { .. }) => Verdict::Invalid,
+            Err(_) => Verdict::Unchecked,
+        };
+        self.checked.push(Checked {
+            name: name.into(),
+            result,
+            seconds: start.elapsed().as_secs_f64(),
+        });
+        outcome
+    }
+}

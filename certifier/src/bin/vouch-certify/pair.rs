@@ -1,0 +1,99 @@
+//! Certifying one pair of files under hard limits.
+//!
+//! A second thread does the work while this one watches the limits, so they also hold during a
+//! read that blocks. The process ends soon after, and the worker with it.
+
+use std::num::{NonZeroU64, NonZeroUsize};
+use std::path::Path;
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use vouch_certifier::{Limits, Options, Outcome, certify};
+use vouch_formats::{Circuit, Error, Evidence, Place, Source};
+
+use crate::Arguments;
+use crate::report::Report;
+
+/// Short enough that little memory is gained between two looks.
+const WATCH_INTERVAL: Duration = Duration::from_millis(5);
+
+enum Progress {
+    ModelHash(String),
+    EvidenceHash(String),
+    Done(Result<Outcome, Error>),
+}
+
+pub fn certify_files(arguments: &Arguments) -> Result<Report, Error> {
+    let start = Instant::now();
+    let limits = Limits::new(arguments.timeout, arguments.memory.map(NonZeroU64::get));
+    let [model, evidence] =
+        [&arguments.model, &arguments.evidence].map(|path| path.clone().unwrap_or_default());
+    if model == Path::new("-") && evidence == model {
+        return Err(Error::new(
+            Place::Whole,
+            "only one of MODEL and EVIDENCE can be standard input",
+        ));
+    }
+    let mut report = Report::new(
+        &model,
+        &evidence,
+        arguments.property.clone(),
+        arguments.expect,
+    );
+    let (sender, receiver) = mpsc::channel();
+    let arguments = arguments.clone();
+    thread::Builder::new()
+        .spawn(move || {
+            sender
+                .send(Progress::Done(work(&model, &evidence, &arguments, &sender)))
+                .is_ok()
+        })
+        .map_err(|error| Error::new(Place::Whole, format!("cannot start a thread: {error}")))?;
+    let outcome = loop {
+        match receiver.recv_timeout(WATCH_INTERVAL) {
+            Ok(Progress::ModelHash(hash)) => report.model.sha256 = Some(hash),
+            Ok(Progress::EvidenceHash(hash)) => report.evidence.sha256 = Some(hash),
+            Ok(Progress::Done(outcome)) => break outcome?,
+            Err(RecvTimeoutError::Disconnected) => {
+                break Outcome::unchecked("internal error: the certifier stopped");
+            }
+            Err(RecvTimeoutError::Timeout) => {
+                if let Some(reason) = limits.exceeded() {
+                    break Outcome::unchecked(reason);
+                }
+            }
+        }
+    };
+    report.conclude(outcome, start.elapsed());
+    Ok(report)
+}
+
+fn work(
+    model: &Path,
+    evidence: &Path,
+    arguments: &Arguments,
+    progress: &Sender<Progress>,
+) -> Result<Outcome, Error> {
+    let mut options = Options::default();
+    let cores = || thread::available_parallelism().ok();
+    options.jobs = arguments.jobs.or_else(cores).map_or(1, NonZeroUsize::get);
+    options.check_solver = arguments.check_solver;
+    options.dimacs = arguments.dimacs.clone();
+
+    let mut source = Source::load(model)?;
+    let _ = progress.send(Progress::ModelHash(source.sha256.clone()));
+    let model = source.parse(Circuit::parse)?;
+    if let Some(id) = &arguments.property {
+        options.property = Some(
+            model
+                .find_property(id)
+                .map_err(|error| error.in_file(&source.name))?,
+        );
+    }
+    source = Source::load(evidence)?;
+    let _ = progress.send(Progress::EvidenceHash(source.sha256.clone()));
+    let evidence = source.parse(|bytes| Evidence::parse(bytes, &model))?;
+    drop(source);
+    certify(&model, &evidence, &options)
+}

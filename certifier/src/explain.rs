@@ -1,0 +1,344 @@
+//! Putting a rejection in the design's own names. Nothing here can make evidence valid.
+
+use rustc_hash::FxHashSet;
+use vouch_formats::{Circuit, Lit, Node, PropertyId, Section};
+
+use crate::graph::{Graph, value_of};
+use crate::obligations::{Goal, Obligation};
+use crate::outcome::{Assignment, Failure};
+use crate::simulation::Simulation;
+
+/// The most literals of a lemma that a message spells out.
+const LITERALS_SHOWN: usize = 12;
+
+/// What is wrong with a trace.
+pub enum Fault {
+    Reset(usize),
+    Constraint(usize),
+    Unreached(Option<usize>),
+    NoLoop,
+    /// A justice property, and the literal that it or fairness still needs.
+    Unmet(usize, Lit),
+}
+
+pub fn broken_trace(model: &Circuit, fault: Fault, step: usize, values: &[bool]) -> Failure {
+    let (obligation, subjects, reason) = match fault {
+        Fault::Reset(index) => {
+            let (latch, name) = (model.latch_lit(index), entry(model, Section::Latch, index));
+            let value = u8::from(values[latch.var()]);
+            let reason = format!(
+                "latch {name} starts as {value}, but its reset value is {}",
+                1 - value
+            );
+            ("Reset", vec![latch, model.latches[index].reset], reason)
+        }
+        Fault::Constraint(index) => {
+            let name = entry(model, Section::Constraint, index);
+            (
+                "Constraint",
+                vec![model.constraints[index]],
+                format!("constraint {name} is false in step {step}"),
+            )
+        }
+        Fault::Unreached(Some(index)) => {
+            let name = property(model, PropertyId::Bad(index));
+            (
+                "Bad",
+                vec![model.bad_signals()[index]],
+                format!("bad state {name} is not reached in steps 0 to {step}"),
+            )
+        }
+        Fault::Unreached(None) => (
+            "Bad",
+            model.bad_signals().to_vec(),
+            format!("no bad state is reached in steps 0 to {step}"),
+        ),
+        Fault::NoLoop => (
+            "Loop",
+            Vec::new(),
+            format!("the state after step {step} is not that of any earlier step"),
+        ),
+        Fault::Unmet(index, lit) => {
+            let kind = if model.justice[index].contains(&lit) {
+                "justice"
+            } else {
+                "fairness"
+            };
+            let (name, signal) = (
+                property(model, PropertyId::Justice(index)),
+                spell(model, lit, ""),
+            );
+            (
+                "Loop",
+                vec![lit],
+                format!("{name} needs the {kind} literal {signal}, which never holds in the loop"),
+            )
+        }
+    };
+    let mut relevant = vec![false; model.var_count()];
+    subjects.iter().for_each(|lit| relevant[lit.var()] = true);
+    for (index, operands) in model.gates.iter().enumerate().rev() {
+        if relevant[model.gate_lit(index).var()] {
+            operands.iter().for_each(|lit| relevant[lit.var()] = true);
+        }
+    }
+    let state = (0..values.len())
+        .filter_map(|var| assignment(model, var, step, values[var], relevant[var]))
+        .collect();
+    Failure::Invalid {
+        obligation,
+        reason,
+        state,
+    }
+}
+
+/// `lines` places the witness's bad signals in a file of clauses.
+pub fn broken_obligation(
+    graph: &Graph,
+    simulation: &Simulation,
+    obligation: &Obligation,
+    true_nodes: &FxHashSet<usize>,
+    lines: &[usize],
+) -> Failure {
+    let values = graph.evaluate(|node| u64::from(true_nodes.contains(&node)));
+    let holds = |lit| value_of(&values, lit) & 1 == 1;
+    let broken = obligation.goals.iter().find(|&&(_, goal)| !holds(goal));
+    let (Some(&(goal, mut culprit)), true) =
+        (broken, obligation.hypotheses.iter().all(|&lit| holds(lit)))
+    else {
+        return Failure::Unchecked(format!(
+            "internal error: a counterexample to {} does not replay",
+            obligation.name
+        ));
+    };
+    let (model, witness) = (simulation.model.circuit, simulation.witness.circuit);
+    let when = if obligation.witness_states.len() == 1 {
+        "in an initial state"
+    } else {
+        "after one step"
+    };
+    let latch = |index| witness_signal(simulation, witness.latch_lit(index));
+    let reason = match goal {
+        Goal::WitnessReset(index) => format!(
+            "the witness does not allow an initial value of latch {}",
+            latch(index)
+        ),
+        Goal::WitnessNext(index) => format!(
+            "model and witness give latch {} different next values",
+            latch(index)
+        ),
+        Goal::WitnessConstraint(index) => {
+            format!("the witness's constraint c{index} can be false {when} of the model")
+        }
+        Goal::ModelBad(index) => format!(
+            "the invariant does not exclude bad state {}",
+            property(model, PropertyId::Bad(index))
+        ),
+        Goal::WitnessBad(index) => {
+            let leaves = obligation.witness_states.last().into_iter().flatten();
+            let subject = match lines.get(index) {
+                Some(line) => format!(
+                    "the lemma on line {line}, {},",
+                    clause(simulation, !witness.bad_signals()[index])
+                ),
+                None => false_lemma(simulation, index, leaves.map(|&lit| holds(lit)).collect()),
+            };
+            format!("{subject} can be false {when}")
+        }
+        Goal::ModelSignal(index) => format!(
+            "the witness's counterpart of {} can be false while the model's is true",
+            live_signal(model, index)
+        ),
+        Goal::ModelJustice(index) => format!(
+            "a step is covered by no counterpart of the literals of {}",
+            property(model, PropertyId::Justice(index))
+        ),
+        Goal::WitnessSignal(index) => format!(
+            "the witness's {} can turn true between two steps that keep the rank",
+            live_signal(witness, index)
+        ),
+        Goal::WitnessJustice(index) => {
+            format!("the witness's justice property j{index} does not order these states")
+        }
+    };
+    while let Some(operands) = graph.as_and(culprit) {
+        culprit = operands[usize::from(holds(operands[0]))];
+    }
+    let relevant = graph.readers([culprit]);
+    let mut state = Vec::new();
+    for (step, leaves) in obligation.witness_states.iter().enumerate() {
+        let describe = |circuit, var, lit: Lit| {
+            assignment(
+                circuit,
+                var,
+                step,
+                holds(lit),
+                relevant[lit.var()] > 0 && (lit.var() > 0),
+            )
+        };
+        for (var, counterpart) in simulation.model.counterparts.iter().enumerate() {
+            let shared = counterpart.map(|lit| leaves[lit.var()] ^ lit.is_negated());
+            let lit = obligation
+                .model_states
+                .get(step)
+                .map(|leaves| leaves[var])
+                .or(shared);
+            state.extend(lit.and_then(|lit| describe(model, var, lit)));
+        }
+        for var in (0..leaves.len()).filter(|&var| simulation.witness.counterparts[var].is_none()) {
+            let own = describe(witness, var, leaves[var]);
+            state.extend(own.map(|own| Assignment {
+                signal: format!("witness.{}", own.signal),
+                ..own
+            }));
+        }
+    }
+    Failure::Invalid {
+        obligation: obligation.name,
+        reason,
+        state,
+    }
+}
+
+/// Names the conjunct of a witness's property that is false, given its inputs and latches.
+fn false_lemma(simulation: &Simulation, bad: usize, mut values: Vec<bool>) -> String {
+    let (model, witness) = (simulation.model.circuit, simulation.witness.circuit);
+    let value = |values: &[bool], lit: Lit| values[lit.var()] != lit.is_negated();
+    for &[a, b] in &witness.gates {
+        values.push(value(&values, a) && value(&values, b));
+    }
+    // Tools copy the model's gates in its order, so a bad signal is often the same gate.
+    let shift = witness
+        .gate_lit(0)
+        .var()
+        .wrapping_sub(model.gate_lit(0).var());
+    let as_property =
+        |lemma: Lit| {
+            let same = |&bad: &Lit| match (model.node(bad.var()), witness.node(lemma.var())) {
+                (Node::And(..), Node::And(..)) => {
+                    bad.var().wrapping_add(shift) == lemma.var()
+                        && bad.is_negated() != lemma.is_negated()
+                }
+                _ => false,
+            };
+            model.bad_signals().iter().position(same).filter(|_| {
+                witness.bad_signals().len() > 1 || witness.gates.starts_with(&model.gates)
+            })
+        };
+    let mut lemma = !witness.bad_signals()[bad];
+    loop {
+        match (as_property(lemma), witness.node(lemma.var())) {
+            (Some(index), _) => {
+                return format!(
+                    "the property itself, \"not {}\",",
+                    property(model, PropertyId::Bad(index))
+                );
+            }
+            (None, Node::And(a, b)) if !lemma.is_negated() => {
+                lemma = if value(&values, a) { b } else { a }
+            }
+            _ => {
+                return format!(
+                    "the lemma {} (witness literal {})",
+                    clause(simulation, lemma),
+                    witness.file_code(lemma)
+                );
+            }
+        }
+    }
+}
+
+/// A witness signal as a disjunction.
+fn clause(simulation: &Simulation, lemma: Lit) -> String {
+    let (mut pending, mut literals) = (vec![lemma], Vec::new());
+    while let Some(lit) = pending.pop() {
+        match simulation.witness.circuit.node(lit.var()) {
+            _ if literals.len() == LITERALS_SHOWN => return literals.join(" | ") + " | ...",
+            Node::And(a, b) if lit.is_negated() => pending.extend([!b, !a]),
+            _ => literals.push(witness_signal(simulation, lit)),
+        }
+    }
+    literals.join(" | ")
+}
+
+/// A witness signal, by the name of its counterpart if it has one.
+fn witness_signal(simulation: &Simulation, lit: Lit) -> String {
+    match simulation.witness.counterparts.get(lit.var()) {
+        Some(&Some(counterpart)) => {
+            spell(simulation.model.circuit, counterpart ^ lit.is_negated(), "")
+        }
+        _ => spell(simulation.witness.circuit, lit, "witness."),
+    }
+}
+
+fn spell(circuit: &Circuit, lit: Lit, owner: &str) -> String {
+    let sign = if lit.is_negated() { "!" } else { "" };
+    match assignment(circuit, lit.var(), 0, false, false) {
+        Some(Assignment { name, signal, .. }) => format!("{sign}{owner}{}", name.unwrap_or(signal)),
+        None if lit.var() == 0 => lit.code().to_string(),
+        None => format!(
+            "{sign}{owner}@{}",
+            circuit.file_code(Lit::positive(lit.var()))
+        ),
+    }
+}
+
+fn assignment(
+    circuit: &Circuit,
+    var: usize,
+    step: usize,
+    value: bool,
+    relevant: bool,
+) -> Option<Assignment> {
+    let (section, index) = match circuit.node(var) {
+        Node::Input(index) => (Section::Input, index),
+        Node::Latch(index) => (Section::Latch, index),
+        Node::False | Node::And(..) => return None,
+    };
+    let name = circuit.name(section, index).map(str::to_owned);
+    Some(Assignment {
+        step,
+        signal: format!("{}{index}", section.letter()),
+        name,
+        value,
+        relevant,
+    })
+}
+
+fn entry(circuit: &Circuit, section: Section, index: usize) -> String {
+    with_name(
+        format!("{}{index}", section.letter()),
+        circuit.name(section, index),
+    )
+}
+
+fn property(model: &Circuit, id: PropertyId) -> String {
+    with_name(id.to_string(), model.property_name(id))
+}
+
+fn with_name(position: String, name: Option<&str>) -> String {
+    name.map_or(position.clone(), |name| format!("{position} ({name})"))
+}
+
+/// The fairness or justice literal at this position among them all.
+fn live_signal(circuit: &Circuit, position: usize) -> String {
+    let fairness = (0..circuit.fairness.len()).map(|index| {
+        format!(
+            "fairness constraint {}",
+            entry(circuit, Section::Fairness, index)
+        )
+    });
+    let justice = circuit
+        .justice
+        .iter()
+        .enumerate()
+        .flat_map(|(index, literals)| {
+            (0..literals.len()).map(move |literal| {
+                format!(
+                    "literal {literal} of {}",
+                    property(circuit, PropertyId::Justice(index))
+                )
+            })
+        });
+    fairness.chain(justice).nth(position).unwrap_or_default()
+}
