@@ -1,1 +1,40 @@
 //! The SAT solver inside Vouch; internal, with no stable interface.
+//!
+//! A CDCL solver for IC3's millions of small queries about one [`Netlist`]. It differs from a
+//! general solver in four ways:
+//!
+//! - **One solver serves every frame.** Each lemma and learnt clause carries the highest [`Level`]
+//!   at which it holds, so the netlist's clauses exist once, learning is shared, and a refutation
+//!   tells how far it can be pushed (`frames`).
+//! - **Propagation stays in the query's cone** (`cone`).
+//! - **Models are partial.** The search ends as soon as the assumptions are justified by inputs
+//!   and latches, and the latches left open can rest at their reset values (`justify`).
+//! - **The temporary clause needs no activation variable.** What is learnt from it is marked, and
+//!   deleted with it.
+
+mod analyze;
+mod arena;
+mod buckets;
+mod cone;
+mod database;
+mod frames;
+mod justify;
+mod lit;
+mod netlist;
+mod propagate;
+mod search;
+mod trail;
+mod watches;
+
+pub use lit::{Level, Lit};
+pub use netlist::Netlist;
+pub use search::{Outcome, Query, Solver};
+
+#[doc(hidden)]
+#[macro_export]
+macro_rules! tune {
+    ($name:literal, $default:expr) => {{
+        static V: std::sync::OnceLock<f64> = std::sync::OnceLock::new();
+        *V.get_or_init(|| std::env::var($name).map_or($default as f64, |v| v.parse().unwrap()))
+    }};
+}

@@ -1,0 +1,90 @@
+//! The part of the formula that a query may touch.
+//!
+//! Every clause is guarded by a switch: its gate's for a definition, its level's otherwise. A gate
+//! outside the cone can take whatever value its fan-in gives it, so its clauses can be ignored.
+
+use crate::{Level, Lit, Netlist, tune};
+
+#[derive(Debug)]
+pub struct Cone {
+    /// One per variable, then one per finite level. The constant and the leaves are always on.
+    pub switches: Vec<bool>,
+    first_level: usize,
+    /// The gates that are on; the first `pinned` of them for good.
+    gates: Vec<u32>,
+    pinned: usize,
+    /// The solver's work when the cone was last emptied.
+    emptied_at: u64,
+}
+
+impl Cone {
+    pub fn new(netlist: &Netlist) -> Cone {
+        Cone {
+            switches: (0..netlist.var_count())
+                .map(|var| !netlist.is_gate(var))
+                .collect(),
+            first_level: netlist.var_count(),
+            gates: Vec::new(),
+            pinned: 0,
+            emptied_at: 0,
+        }
+    }
+
+    /// The guard of clauses at this level.
+    #[inline]
+    pub fn level_guard(&self, level: Level) -> u32 {
+        match level {
+            Level::INFINITE => 0,
+            _ => self.first_level as u32 + level.0,
+        }
+    }
+
+    #[inline]
+    pub fn switch_level(&mut self, level: Level, on: bool) {
+        self.switches[self.first_level + level.index()] = on;
+    }
+
+    /// Switches on the fan-in of `root`, and returns the work that this took.
+    #[inline]
+    pub fn widen(&mut self, netlist: &Netlist, root: Lit) -> u64 {
+        if self.switches[root.var()] {
+            return 0;
+        }
+        let start = self.gates.len();
+        self.switches[root.var()] = true;
+        self.gates.push(root.var() as u32);
+        let mut visited = start;
+        while let Some(&gate) = self.gates.get(visited) {
+            visited += 1;
+            for &fanin in netlist.gate_fanins(gate as usize) {
+                if !std::mem::replace(&mut self.switches[fanin as usize], true) {
+                    self.gates.push(fanin);
+                }
+            }
+        }
+        3 * (visited - start) as u64
+    }
+
+    /// Keeps the fan-in of `root` on in every query.
+    pub fn pin(&mut self, netlist: &Netlist, root: Lit) {
+        self.empty();
+        self.widen(netlist, root);
+        self.pinned = self.gates.len();
+    }
+
+    /// Empties the cone once it has paid for itself. A cone that is too wide only costs time, and
+    /// consecutive queries share most of theirs.
+    pub fn empty_if_stale(&mut self, work: u64) {
+        let size = (self.gates.len() - self.pinned) as u64;
+        if work - self.emptied_at > tune!("STALE", 20) as u64 * size {
+            self.empty();
+            self.emptied_at = work;
+        }
+    }
+
+    fn empty(&mut self) {
+        for gate in self.gates.drain(self.pinned..) {
+            self.switches[gate as usize] = false;
+        }
+    }
+}

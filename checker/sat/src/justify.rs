@@ -1,0 +1,270 @@
+//! Decisions that only complete a model, and knowing when it is complete.
+//!
+//! A partial assignment is a model once
+//! 1. every assumption and required gate is *justified*: it is a leaf, or a cube of its cover is
+//!    true and justified;
+//! 2. the query's clause has a justified literal; and
+//! 3. every lemma has a true literal, or an open one that is true *at rest*.
+//!
+//! The initial states satisfy all of IC3's lemmas, so with reset values as resting values only the
+//! lemmas of latches that left them need a look. Each lemma waits in the list of one resting
+//! literal, its *support*.
+
+use crate::arena::ClauseRef;
+use crate::trail::{FALSE, SAVED, TRUE};
+use crate::watches::{Watch, Watches};
+use crate::{Lit, Netlist, Solver, tune};
+
+const WORK_PER_GATE: u64 = 10;
+const NO_ENTRY: u32 = u32::MAX;
+
+/// How far justification had come; a backjump returns to it.
+#[derive(Clone, Copy, Debug)]
+pub struct Checkpoint {
+    entries: u32,
+    top: u32,
+    required_done: u32,
+    /// The trail before this position takes no lemma's support away.
+    supported_until: u32,
+}
+
+#[derive(Debug)]
+pub struct Justification {
+    /// A stack of gates to justify, as links to the entry below, so that popping can be undone.
+    entries: Vec<(Lit, u32)>,
+    /// Per variable, whether it is among the entries. Leaves always count as entered.
+    entered: Vec<bool>,
+    pub now: Checkpoint,
+    /// Variables that every model must assign and justify.
+    required: Vec<u32>,
+    is_required: Vec<bool>,
+    /// Per leaf literal.
+    at_rest: Vec<bool>,
+    pub supports: Watches,
+    /// Per lemma.
+    support_of: Vec<Lit>,
+    /// The first fact on the trail that contradicts a resting value.
+    first_restless_fact: usize,
+}
+
+impl Justification {
+    pub fn new(netlist: &Netlist, resting: &[Lit]) -> Justification {
+        let leaf_lits = 2 * netlist.first_gate();
+        let mut at_rest = vec![false; leaf_lits];
+        for lit in resting {
+            at_rest[lit.index()] = true;
+        }
+        Justification {
+            entries: Vec::new(),
+            entered: (0..netlist.var_count())
+                .map(|var| !netlist.is_gate(var))
+                .collect(),
+            now: Checkpoint {
+                entries: 0,
+                top: NO_ENTRY,
+                required_done: 0,
+                supported_until: 0,
+            },
+            required: Vec::new(),
+            is_required: vec![false; netlist.var_count()],
+            at_rest,
+            supports: Watches::with_capacities(&vec![0; leaf_lits]),
+            support_of: Vec::new(),
+            first_restless_fact: usize::MAX,
+        }
+    }
+
+    #[inline]
+    fn is_at_rest(&self, lit: Lit) -> bool {
+        self.at_rest.get(lit.index()) == Some(&true)
+    }
+
+    /// Asks for a true literal to be justified.
+    #[inline]
+    pub fn enter(&mut self, lit: Lit) {
+        if !std::mem::replace(&mut self.entered[lit.var()], true) {
+            self.entries.push((lit, self.now.top));
+            self.now.top = self.now.entries;
+            self.now.entries += 1;
+        }
+    }
+
+    pub fn restore(&mut self, checkpoint: Checkpoint) {
+        for (lit, _) in self.entries.drain(checkpoint.entries as usize..) {
+            self.entered[lit.var()] = false;
+        }
+        self.now = checkpoint;
+    }
+
+    /// Begins a query above this many facts.
+    pub fn begin(&mut self, facts: usize) {
+        self.now.supported_until = facts.min(self.first_restless_fact) as u32;
+    }
+
+    pub fn note_facts(&mut self, trail: &[Lit], start: usize) {
+        if let Some(at) = trail[start..].iter().position(|&lit| self.is_at_rest(!lit)) {
+            self.first_restless_fact = self.first_restless_fact.min(start + at);
+        }
+    }
+
+    pub fn forget_facts_from(&mut self, position: usize) {
+        if self.first_restless_fact >= position {
+            self.first_restless_fact = usize::MAX;
+        }
+    }
+
+    pub fn withdraw_support(&mut self, id: usize, lemma: ClauseRef) {
+        self.supports.remove(self.support_of[id], lemma);
+    }
+}
+
+impl Solver<'_> {
+    /// Has every model assign and justify this literal's variable.
+    pub fn require(&mut self, lit: Lit) {
+        self.end_query();
+        if !std::mem::replace(&mut self.justification.is_required[lit.var()], true) {
+            self.justification.required.push(lit.var() as u32);
+            self.cone.pin(self.netlist, lit);
+        }
+    }
+
+    /// A lemma over gates, or with no resting literal, is left to propagation instead: all its
+    /// variables become required.
+    pub(crate) fn support_lemma(&mut self, id: usize, lemma: ClauseRef, guard: u32) {
+        let justification = &mut self.justification;
+        let lits = self.arena.lits(lemma);
+        let support = (lits.iter().rev().copied())
+            .find(|&lit| justification.is_at_rest(lit))
+            .filter(|_| !lits.iter().any(|lit| self.netlist.is_gate(lit.var())));
+        if justification.support_of.len() <= id {
+            justification.support_of.resize(id + 1, Lit::FALSE);
+        }
+        justification.support_of[id] = support.unwrap_or(Lit::FALSE);
+        if let Some(support) = support {
+            let watch = Watch::new(support, guard, lemma, false);
+            justification.supports.push(support, watch);
+        } else {
+            for at in 0..lits.len() {
+                self.require(self.arena.lits(lemma)[at]);
+            }
+        }
+    }
+
+    /// A decision towards a model, or `None` if the assignment is one.
+    pub(crate) fn complete_model(&mut self) -> Option<Lit> {
+        loop {
+            if let Some(decision) = self.justify_gates() {
+                return Some(decision);
+            }
+            let justification = &mut self.justification;
+            let done = justification.now.required_done as usize;
+            if let Some(&var) = justification.required.get(done) {
+                let lit = self.trail.phase(var as usize);
+                if self.trail.is_open(lit) {
+                    return Some(lit);
+                }
+                justification.now.required_done += 1;
+                justification.enter(lit);
+                continue;
+            }
+            if self.query_clause != ClauseRef::NONE {
+                let lits = self.arena.lits(self.query_clause).iter().copied();
+                let Some(lit) = lits.clone().find(|&lit| self.trail.is_true(lit)) else {
+                    return self.pick_open(lits);
+                };
+                if !justification.entered[lit.var()] {
+                    justification.enter(lit);
+                    continue;
+                }
+            }
+            return self.restore_supports();
+        }
+    }
+
+    fn justify_gates(&mut self) -> Option<Lit> {
+        // Per literal, by its value: a cube is true if it costs nothing, and cheap if it repeats
+        // earlier models, which steers clear of conflicts.
+        const FALSIFIED: u32 = 1 << 20;
+        let mut costs = [0; 8];
+        costs[0] = tune!("UNSAVED", 16) as u32;
+        costs[usize::from(SAVED)] = 1;
+        costs[usize::from(FALSE)] = FALSIFIED;
+
+        let justification = &mut self.justification;
+        while let Some(&(gate, below)) = justification.entries.get(justification.now.top as usize) {
+            self.work += WORK_PER_GATE;
+            let (mut best, mut best_cost): (&[Lit], u64) = (&[], FALSIFIED.into());
+            for cube in self.netlist.cover(gate) {
+                let value = |lit: &Lit| usize::from(self.trail.values[lit.index()] & 7);
+                let cost = cube.iter().map(|lit| u64::from(costs[value(lit)])).sum();
+                self.work += 2;
+                if cost < best_cost {
+                    (best, best_cost) = (cube, cost);
+                    if cost == 0 {
+                        break;
+                    }
+                }
+            }
+            if best_cost > 0 {
+                // With no cube left, deciding the rest of the fan-in exposes the conflict.
+                let open = |lit: &&Lit| self.trail.values[lit.index()] & (TRUE | FALSE) == 0;
+                let others = || self.netlist.cover(!gate).flatten().find(open);
+                let decision = best.iter().find(open).or_else(others);
+                return Some(*decision.expect("propagation checks every gate of the cone"));
+            }
+            justification.now.top = below;
+            for &lit in best {
+                justification.enter(lit);
+            }
+        }
+        None
+    }
+
+    /// Finds a new support for each lemma that lost its own, or a decision that satisfies it.
+    fn restore_supports(&mut self) -> Option<Lit> {
+        let justification = &mut self.justification;
+        while let Some(&lit) = self
+            .trail
+            .lits
+            .get(justification.now.supported_until as usize)
+        {
+            if justification.is_at_rest(!lit) {
+                let mut at = justification.supports.lists[(!lit).index()].end;
+                while at > justification.supports.lists[(!lit).index()].start {
+                    at -= 1;
+                    self.work += 1;
+                    let watch = justification.supports.pool[at as usize];
+                    if !self.cone.switches[watch.guard as usize] | self.trail.is_true(watch.blocker)
+                    {
+                        continue;
+                    }
+                    let lits = self.arena.lits(watch.clause()).iter().copied();
+                    self.work += lits.len() as u64 + 4;
+                    let holds = |&other: &Lit| {
+                        self.trail.is_true(other)
+                            || self.trail.is_open(other) && justification.is_at_rest(other)
+                    };
+                    let Some(other) = lits.clone().find(holds) else {
+                        return self.pick_open(lits);
+                    };
+                    if justification.is_at_rest(other) {
+                        justification.supports.swap_remove(!lit, at);
+                        justification.supports.push(other, watch);
+                        justification.support_of[self.arena.note(watch.clause()) as usize] = other;
+                    } else {
+                        justification.supports.pool[at as usize].blocker = other;
+                    }
+                }
+            }
+            justification.now.supported_until += 1;
+        }
+        None
+    }
+
+    fn pick_open(&self, lits: impl Iterator<Item = Lit>) -> Option<Lit> {
+        let open = lits.filter(|&lit| self.trail.is_open(lit));
+        let decision = open.min_by_key(|&lit| self.trail.phase(lit.var()) != lit);
+        assert!(decision.is_some(), "propagation finds falsified clauses");
+        decision
+    }
+}

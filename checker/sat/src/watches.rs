@@ -1,0 +1,127 @@
+//! Watch lists, all in one pool so that neighbouring variables' lists share cache lines.
+
+use crate::Lit;
+use crate::arena::ClauseRef;
+
+const BINARY: u32 = 1 << 31;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Watch {
+    /// Another literal of the clause: while it is true, the clause need not be read.
+    pub blocker: Lit,
+    /// The switch (see `Cone`) without which the clause takes no part in a query.
+    pub guard: u32,
+    clause: u32,
+}
+
+impl Watch {
+    pub fn new(blocker: Lit, guard: u32, clause: ClauseRef, binary: bool) -> Watch {
+        Watch {
+            blocker,
+            guard,
+            clause: clause.0 | if binary { BINARY } else { 0 },
+        }
+    }
+
+    #[inline]
+    pub fn clause(self) -> ClauseRef {
+        ClauseRef(self.clause & !BINARY)
+    }
+
+    /// Whether the blocker is the clause's only other literal.
+    #[inline]
+    pub fn is_binary(self) -> bool {
+        self.clause & BINARY != 0
+    }
+
+    pub fn move_to(&mut self, clause: ClauseRef) {
+        self.clause = self.clause & BINARY | clause.0;
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct List {
+    pub start: u32,
+    pub end: u32,
+    limit: u32,
+}
+
+/// Per literal, the clauses to visit when it becomes false.
+#[derive(Debug)]
+pub struct Watches {
+    pub lists: Vec<List>,
+    pub pool: Vec<Watch>,
+}
+
+impl Watches {
+    /// Empty lists with room for these numbers of watches.
+    pub fn with_capacities(capacities: &[u32]) -> Watches {
+        let mut limit = 0;
+        let lists = capacities
+            .iter()
+            .map(|capacity| {
+                let start = limit;
+                limit += capacity;
+                List {
+                    start,
+                    end: start,
+                    limit,
+                }
+            })
+            .collect();
+        Watches {
+            lists,
+            pool: vec![Watch::default(); limit as usize],
+        }
+    }
+
+    #[inline]
+    pub fn push(&mut self, lit: Lit, watch: Watch) {
+        let list = self.lists[lit.index()];
+        if list.end == list.limit {
+            self.grow(lit);
+        }
+        let list = &mut self.lists[lit.index()];
+        self.pool[list.end as usize] = watch;
+        list.end += 1;
+    }
+
+    /// Doubling bounds the abandoned space by the space in use.
+    #[cold]
+    fn grow(&mut self, lit: Lit) {
+        let list = &mut self.lists[lit.index()];
+        let (start, length) = (self.pool.len(), (list.end - list.start) as usize);
+        self.pool
+            .extend_from_within(list.start as usize..list.end as usize);
+        self.pool.resize(start + 2 * length + 2, Watch::default());
+        *list = List {
+            limit: u32::try_from(self.pool.len()).expect("the watches exceed 48 GiB"),
+            start: start as u32,
+            end: (start + length) as u32,
+        };
+    }
+
+    pub fn remove(&mut self, lit: Lit, clause: ClauseRef) {
+        let list = self.lists[lit.index()];
+        let watches = &self.pool[list.start as usize..list.end as usize];
+        if let Some(at) = watches.iter().rposition(|watch| watch.clause() == clause) {
+            self.swap_remove(lit, list.start + at as u32);
+        }
+    }
+
+    /// Removes the watch at this position of the pool from the literal's list.
+    #[inline]
+    pub fn swap_remove(&mut self, lit: Lit, at: u32) {
+        let list = &mut self.lists[lit.index()];
+        list.end -= 1;
+        self.pool[at as usize] = self.pool[list.end as usize];
+    }
+
+    pub fn for_each(&mut self, mut visit: impl FnMut(&mut Watch)) {
+        for list in &self.lists {
+            self.pool[list.start as usize..list.end as usize]
+                .iter_mut()
+                .for_each(&mut visit);
+        }
+    }
+}
