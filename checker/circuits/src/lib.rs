@@ -1,11 +1,22 @@
 //! The circuit engines inside Vouch; internal, with no stable interface.
 
+mod bmc;
+mod graph;
+mod ic3;
+mod induction;
 mod monitor;
+mod pace;
+mod portfolio;
+mod run;
 mod settings;
+mod simplify;
+mod simulation;
+mod system;
+mod unrolling;
 
 pub use monitor::{Monitor, Progress};
 pub use settings::{Backend, Engine, Passes, Settings};
-use vouch_formats::{Invariant, Trace};
+use vouch_formats::{Circuit, Invariant, Trace};
 
 /// What a search found, in terms of the circuit that the caller gave.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -16,4 +27,36 @@ pub enum Answer {
     Unsafe(Trace),
     /// The search was stopped or gave up, for this reason.
     Unknown(String),
+}
+
+/// What an engine finds, in terms of the circuit that it was given.
+#[derive(Debug)]
+enum Evidence {
+    Proof(Invariant),
+    Failure(run::Run),
+}
+
+/// Decides whether any of the model's bad signals can hold. Justice is the caller's concern.
+pub fn check(model: &Circuit, settings: &Settings, monitor: &Monitor) -> Answer {
+    let (mut circuit, mut ways_back) = simplify::normalize(model);
+    if settings.passes.constants {
+        let simplified = simplify::merge_constant_latches(&circuit);
+        circuit = simplified.circuit;
+        ways_back.push(simplified.way_back);
+    }
+    let Some(evidence) = portfolio::decide(&circuit, settings, monitor) else {
+        let reason = match monitor.is_stopped() {
+            true => "the search was stopped",
+            false => "the engine reached its limit",
+        };
+        return Answer::Unknown(reason.into());
+    };
+    let ways_back = ways_back.into_iter().rev();
+    match ways_back.fold(evidence, |evidence, way_back| way_back.translate(evidence)) {
+        Evidence::Proof(invariant) => Answer::Safe(invariant),
+        Evidence::Failure(run) => run.to_trace(model).map_or_else(
+            || Answer::Unknown("internal error: a counterexample did not replay".into()),
+            Answer::Unsafe,
+        ),
+    }
 }

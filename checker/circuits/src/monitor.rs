@@ -33,6 +33,19 @@ impl Monitor {
         self.stopped.load(Relaxed)
     }
 
+    /// Notes that no bad state is reachable in steps `0..depth`.
+    pub(crate) fn reach_depth(&self, depth: usize) {
+        self.depth.fetch_max(depth as u64, Relaxed);
+    }
+
+    pub(crate) fn add_lemma(&self) {
+        self.lemmas.fetch_add(1, Relaxed);
+    }
+
+    pub(crate) fn add_queries(&self, count: u64) {
+        self.queries.fetch_add(count, Relaxed);
+    }
+
     /// The progress so far.
     pub fn progress(&self) -> Progress {
         Progress {

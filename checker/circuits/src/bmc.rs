@@ -1,0 +1,22 @@
+//! Bounded model checking, which finds the shortest counterexample.
+
+use std::cell::RefCell;
+
+use crate::pace::{Pace, Stopped};
+use crate::run::Run;
+use crate::system::TransitionSystem;
+use crate::unrolling::Unrolling;
+
+/// Looks for a bad state in steps `0..steps`.
+pub fn search(system: &TransitionSystem, steps: usize, pace: &mut Pace) -> Result<Option<Run>, Stopped> {
+    let monitor = pace.monitor;
+    let pace = RefCell::new(pace);
+    let mut unrolling = Unrolling::new(system, true, &pace);
+    while unrolling.step_count() < steps {
+        if unrolling.next_step_can_be_bad()? {
+            return Ok(Some(unrolling.run()));
+        }
+        monitor.reach_depth(unrolling.step_count());
+    }
+    Ok(None)
+}

@@ -1,0 +1,72 @@
+//! What IC3 needs from a SAT solver.
+
+use vouch_sat::{Level, Lit, Outcome, Query, Solver};
+
+use crate::pace::{Pace, Stopped};
+use crate::system::TransitionSystem;
+
+/// A solver that holds the transition relation and all frames.
+pub trait FrameSolver<'a> {
+    /// The constraints hold in every frame, and the initial frame is the initial states.
+    fn load(system: &'a TransitionSystem) -> Self;
+
+    /// From now on, every model gives this constraint a reason in its inputs and latches.
+    fn justify_constraint(&mut self, constraint: Lit);
+
+    /// Excludes the cube from the frames up to `level`, replacing any lemma of that `id`.
+    fn exclude(&mut self, id: usize, cube: &[Lit], level: Level);
+
+    /// Drops a lemma that another implies.
+    fn forget(&mut self, id: usize);
+
+    fn query(&mut self, query: Query, pace: &mut Pace) -> Result<Outcome, Stopped>;
+
+    /// Whether the last model has the literal. A latch with neither literal has its reset value.
+    fn model_has(&self, lit: Lit) -> bool;
+
+    fn stats(&self) -> String { String::new() }
+
+    /// Whether the last refutation needed the assumption.
+    fn core_has(&self, assumption: Lit) -> bool;
+}
+
+impl<'a> FrameSolver<'a> for Solver<'a> {
+    fn load(system: &'a TransitionSystem) -> Self {
+        let mut solver = Solver::new(&system.netlist, &system.initial);
+        for &constraint in &system.constraints {
+            solver.add_unit(constraint, Level::INFINITE);
+        }
+        for &reset in &system.initial {
+            solver.add_unit(reset, Level::INITIAL);
+        }
+        solver
+    }
+
+    fn justify_constraint(&mut self, constraint: Lit) {
+        self.require(constraint);
+    }
+
+    fn exclude(&mut self, id: usize, cube: &[Lit], level: Level) {
+        self.add_lemma(id, cube.iter().map(|&lit| !lit), level);
+    }
+
+    fn stats(&self) -> String { format!("conflicts {} assigned {}", self.conflicts, self.assigned) }
+
+    fn forget(&mut self, id: usize) {
+        self.remove_lemma(id);
+    }
+
+    fn query(&mut self, query: Query, pace: &mut Pace) -> Result<Outcome, Stopped> {
+        pace.solve(self, query)
+    }
+
+    #[inline]
+    fn model_has(&self, lit: Lit) -> bool {
+        self.is_true(lit)
+    }
+
+    #[inline]
+    fn core_has(&self, assumption: Lit) -> bool {
+        self.is_in_core(assumption)
+    }
+}

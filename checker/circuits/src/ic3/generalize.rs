@@ -1,0 +1,167 @@
+//! Generalisation: making a blocked cube as large as it can be.
+//!
+//! Bradley's `down` drops one literal at a time. When a state stands in the way, it may be worth
+//! blocking that counterexample to generalisation (CTG; Hassan, Bradley, Somenzi) or even its
+//! predecessors; how hard to try grows with the trouble that the obligation has given (Su et al.).
+
+use vouch_sat::{Level, Lit, tune};
+
+use super::backend::FrameSolver;
+use super::{Ic3, Relative};
+use crate::pace::Stopped;
+
+/// How much may be spent on states that stand in the way of one dropped literal.
+#[derive(Clone, Copy, Debug)]
+pub struct Effort {
+    /// CTGs in a row.
+    ctgs: u32,
+    /// Cubes per CTG, itself included.
+    cubes: u32,
+}
+
+impl Effort {
+    pub const PLAIN: Effort = Effort { ctgs: 0, cubes: 0 };
+
+    /// For a cube whose successors have been attempted this often.
+    pub fn after(attempts: f32) -> Effort {
+        let (low, high) = (tune!("CTG", 10) as f32, tune!("EXCTG", 40) as f32);
+        if attempts < low {
+            Effort::PLAIN
+        } else if attempts < high {
+            let ctgs = 2 + ((attempts - low) / 10.0) as u32;
+            Effort { ctgs, cubes: 1 }
+        } else {
+            let cubes = 5 + (2.0 * (attempts - high).cbrt()) as u32;
+            Effort { ctgs: 5, cubes }
+        }
+    }
+}
+
+impl<'a, S: FrameSolver<'a>> Ic3<'a, '_, S> {
+    /// Generalises a cube that is blocked at `level`, and known to be up to `holds`, then blocks
+    /// it as high as it goes. Returns that level.
+    pub(super) fn learn(
+        &mut self,
+        cube: Vec<Lit>,
+        level: Level,
+        holds: Level,
+        effort: Effort,
+    ) -> Result<Level, Stopped> {
+        let (mut cube, mut holds) = self.generalize(cube, level, holds, effort)?;
+        while holds < self.frames.top() {
+            match self.relative_induction(&cube, holds.next())? {
+                Relative::Blocked(core, level) => (cube, holds) = (core, level),
+                Relative::Reachable => break,
+            }
+        }
+        self.activity.bump(&cube);
+        self.pace.monitor.add_lemma();
+        Ok(self.block_cube_at_frame(&cube, holds))
+    }
+
+    fn generalize(
+        &mut self,
+        mut cube: Vec<Lit>,
+        level: Level,
+        mut holds: Level,
+        effort: Effort,
+    ) -> Result<(Vec<Lit>, Level), Stopped> {
+        self.order_for_dropping(&mut cube, level);
+        // The literals are tried from the back; the last `needed` could not be dropped.
+        let mut needed = 0;
+        let mut failures = 0;
+        while needed < cube.len() && cube.len() > 1 && failures < tune!("FAILS", 1000) as u32 {
+            let tried = cube.len() - needed - 1;
+            let candidate = [&cube[..tried], &cube[tried + 1..]].concat();
+            if let Some((smaller, level)) = self.down(candidate, &cube, needed, level, effort)? {
+                let kept = &cube[tried + 1..];
+                needed = (smaller.iter().rev().take_while(|lit| kept.contains(lit))).count();
+                (cube, holds) = (smaller, level);
+                failures = 0;
+            } else {
+                needed += 1;
+                failures += 1;
+            }
+        }
+        Ok((cube, holds))
+    }
+
+    /// Puts last what is best dropped: inactive literals, and those outside a parent, which is a
+    /// lemma of the frame below that excludes the cube. Lemmas like their parents tend to converge.
+    fn order_for_dropping(&mut self, cube: &mut [Lit], level: Level) {
+        self.activity.sort_most_active_first(cube);
+        if !self.system.signals.is_empty() {
+            cube.sort_by_key(|lit| !self.system.netlist.is_gate(lit.var()));
+        }
+        let mut parent = None;
+        if tune!("PARENT", 1) > 0.0 {
+        self.frames.for_each_subsuming(cube, |id, lemma| {
+            if lemma.level == Some(level.previous()) {
+                parent = parent.max(Some(id));
+            }
+        });
+        }
+        if let Some(parent) = parent {
+            cube.sort_by_key(|lit| !self.frames.lemmas[parent].cube.contains(lit));
+        }
+    }
+
+    /// The largest blocked subcube of the candidate that keeps the last `needed` literals of
+    /// `whole`, which is blocked itself.
+    fn down(
+        &mut self,
+        mut candidate: Vec<Lit>,
+        whole: &[Lit],
+        needed: usize,
+        level: Level,
+        effort: Effort,
+    ) -> Result<Option<(Vec<Lit>, Level)>, Stopped> {
+        let mut ctgs = 0;
+        while !self.system.is_initial(&candidate) {
+            if let Relative::Blocked(core, holds) = self.relative_induction(&candidate, level)? {
+                return Ok(Some((core, holds)));
+            }
+            // An inductive subcube would have to contain the state that was found.
+            let mut joined = candidate.clone();
+            joined.retain(|&lit| self.solver.model_has(lit));
+            if ctgs < effort.ctgs && level > Level(1) {
+                let ctg = self.get_predecessor(&candidate);
+                let mut cubes = effort.cubes;
+                if self.block_ctg(&ctg.cube, level.previous(), &mut cubes)? {
+                    ctgs += 1;
+                    continue;
+                }
+            }
+            if !joined.ends_with(&whole[whole.len() - needed..]) || joined.len() == candidate.len() || (tune!("JOIN", 1) == 0.0) {
+                break;
+            }
+            (candidate, ctgs) = (joined, 0);
+        }
+        Ok(None)
+    }
+
+    /// Tries to block the CTG, and if need be its predecessors, with at most `cubes` of them.
+    fn block_ctg(
+        &mut self,
+        ctg: &[Lit],
+        level: Level,
+        cubes: &mut u32,
+    ) -> Result<bool, Stopped> {
+        if level == Level::INITIAL || *cubes == 0 || self.system.is_initial(ctg) {
+            return Ok(false);
+        }
+        *cubes -= 1;
+        loop {
+            if let Relative::Blocked(core, holds) = self.relative_induction(ctg, level)? {
+                self.learn(core, level, holds, Effort::PLAIN)?;
+                return Ok(true);
+            } else if *cubes == 0 {
+                return Ok(false);
+            }
+            let predecessor = self.get_predecessor(ctg);
+            if !self.block_ctg(&predecessor.cube, level.previous(), cubes)? {
+                return Ok(false);
+            }
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! Proof obligations: cubes that reach a bad state, and so must be shown unreachable.
+
+use std::cell::Cell;
+use std::cmp::{Ordering, Reverse};
+use std::collections::BinaryHeap;
+use std::rc::Rc;
+
+use vouch_sat::{Level, Lit};
+
+/// With `inputs`, every state of `cube` meets the constraints and steps into the successor's
+/// cube, or is bad if there is no successor.
+#[derive(Debug)]
+pub struct Obligation {
+    pub cube: Box<[Lit]>,
+    /// Under abstraction, hidden latches too.
+    pub inputs: Box<[Lit]>,
+    pub successor: Option<Rc<Obligation>>,
+    /// Steps to the bad state.
+    pub distance: u32,
+    /// How often it was tried lately, and the top frame at the last attempt.
+    pub attempts: Cell<(f32, Level)>,
+}
+
+impl Obligation {
+    /// This obligation and its successors.
+    pub fn path(&self) -> impl Iterator<Item = &Obligation> {
+        std::iter::successors(Some(self), |step| step.successor.as_deref())
+    }
+}
+
+/// Paths can be too long to drop recursively.
+impl Drop for Obligation {
+    fn drop(&mut self) {
+        let mut next = self.successor.take();
+        while let Some(mut last_use) = next.and_then(Rc::into_inner) {
+            next = last_use.successor.take();
+        }
+    }
+}
+
+#[derive(Debug)]
+struct Entry {
+    /// Lowest frame, then furthest from the bad state, then shortest cube, then latest.
+    priority: (Reverse<Level>, u32, Reverse<usize>, u64),
+    obligation: Rc<Obligation>,
+}
+
+impl Ord for Entry {
+    fn cmp(&self, other: &Entry) -> Ordering {
+        self.priority.cmp(&other.priority)
+    }
+}
+
+impl PartialOrd for Entry {
+    fn partial_cmp(&self, other: &Entry) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Entry {
+    fn eq(&self, other: &Entry) -> bool {
+        self.priority == other.priority
+    }
+}
+
+impl Eq for Entry {}
+
+#[derive(Debug, Default)]
+pub struct Queue {
+    entries: BinaryHeap<Entry>,
+    pushes: u64,
+}
+
+impl Queue {
+    /// Asks for the cube to be blocked at this level. There is nothing above the infinite frame.
+    pub fn push(&mut self, obligation: Rc<Obligation>, level: Level) {
+        if level != Level::INFINITE {
+            self.pushes += 1;
+            let length = Reverse(obligation.cube.len());
+            self.entries.push(Entry {
+                priority: (Reverse(level), obligation.distance, length, self.pushes),
+                obligation,
+            });
+        }
+    }
+
+    /// The most urgent obligation at or below this level.
+    pub fn pop(&mut self, top: Level) -> Option<(Rc<Obligation>, Level)> {
+        let Reverse(level) = self.entries.peek()?.priority.0;
+        let entry = (level <= top).then(|| self.entries.pop())??;
+        Some((entry.obligation, level))
+    }
+}

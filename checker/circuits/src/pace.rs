@@ -1,0 +1,175 @@
+//! Sharing threads among engines by work done, not by the clock.
+//!
+//! Each engine has a thread of its own, but only `jobs` of them may run. After each slice of work
+//! the turn goes to the engine that is furthest behind its share, so with one job the whole search
+//! is reproducible.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+
+use vouch_sat::{Outcome, Query, Solver};
+
+use crate::Monitor;
+
+/// Work between changes of turn: some milliseconds, enough to repay a cold cache.
+const SLICE: u64 = 3_000_000;
+
+/// The search is over: the caller asked for that, or another engine has the answer.
+#[derive(Clone, Copy, Debug)]
+pub struct Stopped;
+
+/// An engine's claim on the threads.
+#[derive(Clone, Copy, Debug)]
+pub struct Share {
+    /// Its work relative to the others'.
+    pub weight: f64,
+    /// How much work an engine of weight 1 does before this one starts.
+    pub delay: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Status {
+    Waiting,
+    Running,
+    Retired,
+}
+
+#[derive(Debug)]
+struct Seat {
+    status: Status,
+    weight: f64,
+    /// Its delay, plus its work divided by its weight.
+    progress: f64,
+}
+
+/// Whose turn it is.
+#[derive(Debug)]
+pub struct Turns {
+    seats: Mutex<Vec<Seat>>,
+    wake: Vec<Condvar>,
+    over: AtomicBool,
+}
+
+impl Turns {
+    pub fn new(shares: &[Share], jobs: usize) -> Turns {
+        let seats = shares.iter().map(|share| Seat {
+            status: Status::Waiting,
+            weight: share.weight,
+            progress: share.delay,
+        });
+        let turns = Turns {
+            seats: Mutex::new(seats.collect()),
+            wake: shares.iter().map(|_| Condvar::new()).collect(),
+            over: AtomicBool::new(false),
+        };
+        (0..jobs.min(shares.len())).for_each(|_| turns.give_turn(&mut turns.lock()));
+        turns
+    }
+
+    /// The seats are consistent whenever an engine can panic.
+    fn lock(&self) -> MutexGuard<'_, Vec<Seat>> {
+        self.seats.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn give_turn(&self, seats: &mut [Seat]) {
+        let waiting = (0..seats.len()).filter(|&at| seats[at].status == Status::Waiting);
+        let furthest_behind = waiting.min_by(|&a, &b| seats[a].progress.total_cmp(&seats[b].progress));
+        if let Some(at) = furthest_behind {
+            seats[at].status = Status::Running;
+            self.wake[at].notify_one();
+        }
+    }
+
+    /// Stops every engine, and returns whether they had been running.
+    pub fn end(&self) -> bool {
+        let _seats = self.lock();
+        self.wake.iter().for_each(Condvar::notify_one);
+        !self.over.swap(true, Relaxed)
+    }
+}
+
+/// An engine's link to the turns, the stop signal and the progress report.
+#[derive(Debug)]
+pub struct Pace<'a> {
+    pub monitor: &'a Monitor,
+    turns: &'a Turns,
+    seat: usize,
+    spent: u64,
+    slice_start: u64,
+    /// Not yet added to the monitor, which all threads share.
+    queries: u64,
+}
+
+impl<'a> Pace<'a> {
+    pub fn new(turns: &'a Turns, seat: usize, monitor: &'a Monitor) -> Pace<'a> {
+        Pace {
+            monitor,
+            turns,
+            seat,
+            spent: 0,
+            slice_start: 0,
+            queries: 0,
+        }
+    }
+
+    /// All the work that this engine has done.
+    pub fn spent(&self) -> u64 {
+        self.spent
+    }
+
+    pub fn count_query(&mut self) {
+        self.queries += 1;
+    }
+
+    /// Accounts for work, and lets other engines run if they are due.
+    #[inline]
+    pub fn spend(&mut self, work: u64) -> Result<(), Stopped> {
+        self.spent += work;
+        if self.spent - self.slice_start >= SLICE {
+            self.give_way(Status::Waiting);
+            self.wait_for_turn()?;
+        }
+        self.check()
+    }
+
+    /// Answers a query at this engine's expense.
+    pub fn solve(&mut self, solver: &mut Solver, query: Query) -> Result<Outcome, Stopped> {
+        let outcome = solver.solve(query, &mut |work| self.spend(work).is_ok());
+        self.count_query();
+        self.spend(solver.take_work())?;
+        Ok(outcome)
+    }
+
+    pub fn wait_for_turn(&self) -> Result<(), Stopped> {
+        let turns = self.turns;
+        let must_wait =
+            |seats: &mut Vec<Seat>| seats[self.seat].status == Status::Waiting && !turns.over.load(Relaxed);
+        drop(turns.wake[self.seat].wait_while(turns.lock(), must_wait));
+        self.check()
+    }
+
+    #[inline]
+    fn check(&self) -> Result<(), Stopped> {
+        match self.turns.over.load(Relaxed) || self.monitor.is_stopped() {
+            true => Err(Stopped),
+            false => Ok(()),
+        }
+    }
+
+    fn give_way(&mut self, status: Status) {
+        self.monitor.add_queries(std::mem::take(&mut self.queries));
+        let mut seats = self.turns.lock();
+        let seat = &mut seats[self.seat];
+        seat.progress += (self.spent - self.slice_start) as f64 / seat.weight;
+        self.slice_start = self.spent;
+        if std::mem::replace(&mut seat.status, status) == Status::Running {
+            self.turns.give_turn(&mut seats);
+        }
+    }
+}
+
+impl Drop for Pace<'_> {
+    fn drop(&mut self) {
+        self.give_way(Status::Retired);
+    }
+}

@@ -1,0 +1,82 @@
+//! The form that the engines expect: one bad signal, and no reset functions.
+
+use vouch_formats::{Circuit, Invariant, Latch, Lit};
+
+use super::merge::{identity, merge};
+use super::{Simplified, WayBack};
+use crate::graph::{Graph, first_gate, image};
+
+/// The model's cone of influence, hashed and in normal form, with its ways back, outermost first.
+pub fn normalize(model: &Circuit) -> (Circuit, Vec<WayBack>) {
+    let cone = merge(model, identity(model));
+    let circuit = &cone.circuit;
+    if circuit.bads.len() == 1 && !(0..circuit.latches.len()).any(|at| has_function(circuit, at)) {
+        return (cone.circuit, vec![cone.way_back]);
+    }
+    let joined = join_bads_and_assume_resets(circuit);
+    let hashed = merge(&joined.circuit, identity(&joined.circuit));
+    let ways_back = vec![cone.way_back, joined.way_back, hashed.way_back];
+    (hashed.circuit, ways_back)
+}
+
+fn has_function(circuit: &Circuit, latch: usize) -> bool {
+    let reset = circuit.latches[latch].reset;
+    reset.var() != 0 && reset != circuit.latch_lit(latch)
+}
+
+/// A latch with a reset function becomes uninitialised, and a constraint makes it equal that
+/// function while a new latch says that this is step 0.
+fn join_bads_and_assume_resets(parent: &Circuit) -> Simplified {
+    let has_function = |&at: &usize| has_function(parent, at);
+    let functions: Vec<usize> = (0..parent.latches.len()).filter(has_function).collect();
+
+    // The new signals are first built as an invariant's, after all of the parent's.
+    let mut addition = Invariant::default();
+    let first_step = Lit::positive(parent.var_count());
+    if !functions.is_empty() {
+        addition.latches.push(Latch {
+            next: Lit::FALSE,
+            reset: Lit::TRUE,
+        });
+    }
+    let mut graph = Graph::new(parent.var_count() + addition.latches.len());
+    let bad = (parent.bads.iter()).fold(Lit::FALSE, |any, &bad| graph.or(any, bad));
+    let mut latches = [&parent.latches[..], &addition.latches].concat();
+    let mut constraints = parent.constraints.clone();
+    for at in functions {
+        let latch = parent.latch_lit(at);
+        let reset = std::mem::replace(&mut latches[at].reset, latch);
+        for (left, right) in [(latch, !reset), (!latch, reset)] {
+            let equal = graph.or(left, right);
+            constraints.push(graph.or(!first_step, equal));
+            addition.clauses.push(vec![!first_step, left, right]);
+        }
+    }
+
+    let origins: Vec<Lit> = (0..first_gate(parent))
+        .chain(parent.var_count()..graph.first_gate)
+        .chain(first_gate(parent)..parent.var_count())
+        .chain(graph.first_gate..graph.var_count())
+        .map(Lit::positive)
+        .collect();
+    let mut numbers = vec![Lit::FALSE; origins.len()];
+    for (var, origin) in origins.iter().enumerate() {
+        numbers[origin.var()] = Lit::positive(var);
+    }
+    let rename = |lit: Lit| image(&numbers, lit);
+    let mut circuit = Circuit::default();
+    circuit.inputs = parent.inputs;
+    circuit.latches.extend(latches.iter().map(|latch| Latch {
+        next: rename(latch.next),
+        reset: rename(latch.reset),
+    }));
+    let gates = parent.gates.iter().chain(&graph.gates);
+    circuit.gates = gates.map(|gate| gate.map(rename)).collect();
+    circuit.bads = vec![rename(bad)];
+    circuit.constraints = constraints.into_iter().map(rename).collect();
+    addition.gates = graph.gates;
+    Simplified {
+        circuit,
+        way_back: WayBack::new(parent, origins, addition),
+    }
+}

@@ -1,0 +1,108 @@
+//! The symbolic transition system that the SAT-based engines work on.
+
+mod eliminate;
+mod signals;
+mod truth;
+
+use std::ops::Range;
+
+use vouch_formats::Circuit;
+use vouch_sat::{Lit, Netlist};
+
+use crate::graph::{constant_reset, first_gate};
+
+/// A circuit in normal form, for a solver. Inputs and latches have the circuit's numbers.
+#[derive(Debug)]
+pub struct TransitionSystem<'a> {
+    pub circuit: &'a Circuit,
+    /// The transition relation: it defines each primed variable from the unprimed and the inputs.
+    pub netlist: Netlist,
+    /// The variables that are latches. Those before them are the inputs.
+    pub latches: Range<usize>,
+    /// Gates that lemmas may mention like latches, each after its fan-in.
+    pub signals: Vec<usize>,
+    /// The initial states, as a cube of latches.
+    pub initial: Vec<Lit>,
+    pub constraints: Vec<Lit>,
+    pub bad: Lit,
+    /// Per latch or signal, its value in the next step.
+    primed: Vec<Lit>,
+    /// Per literal, whether it is false in every initial state.
+    never_initial: Vec<bool>,
+    /// Per variable, its literal in `circuit`.
+    origins: Vec<vouch_formats::Lit>,
+}
+
+impl<'a> TransitionSystem<'a> {
+    /// A system whose state variables are the latches.
+    pub fn new(circuit: &'a Circuit, eliminate: bool) -> Self {
+        Self::build(circuit, circuit, &[], eliminate)
+    }
+
+    /// `logic` is the circuit with further gates, among which each signal has its primed copy.
+    fn build(
+        circuit: &'a Circuit,
+        logic: &Circuit,
+        signals: &[signals::InternalSignal],
+        eliminate: bool,
+    ) -> Self {
+        let latches = (0..circuit.latches.len()).map(|at| signals::InternalSignal {
+            lit: circuit.latch_lit(at),
+            next: circuit.latches[at].next,
+            reset: constant_reset(circuit, at),
+        });
+        let state = latches.chain(signals.iter().copied());
+        let kept = (state.clone().flat_map(|signal| [signal.lit, signal.next]))
+            .chain(circuit.bads.iter().chain(&circuit.constraints).copied());
+        let (netlist, map) = eliminate::to_netlist(logic, kept, eliminate);
+        let rename = |lit: vouch_formats::Lit| map[lit.var()].expect("it was kept") ^ lit.is_negated();
+
+        let mut primed = vec![Lit::FALSE; netlist.var_count()];
+        let mut never_initial = vec![false; 2 * netlist.var_count()];
+        let mut origins = vec![vouch_formats::Lit::FALSE; netlist.var_count()];
+        let mut initial = Vec::new();
+        for signal in state {
+            let lit = rename(signal.lit);
+            primed[lit.var()] = rename(signal.next) ^ lit.is_negated();
+            origins[lit.var()] = signal.lit ^ lit.is_negated();
+            if let Some(reset) = signal.reset {
+                never_initial[(lit ^ reset).index()] = true;
+                initial.extend((!netlist.is_gate(lit.var())).then_some(lit ^ !reset));
+            }
+        }
+        TransitionSystem {
+            circuit,
+            latches: 1 + circuit.inputs..first_gate(circuit),
+            signals: signals.iter().map(|signal| rename(signal.lit).var()).collect(),
+            initial,
+            constraints: circuit.constraints.iter().copied().map(rename).collect(),
+            bad: rename(circuit.bads[0]),
+            netlist,
+            primed,
+            never_initial,
+            origins,
+        }
+    }
+
+    /// A state literal in the next step.
+    #[inline]
+    pub fn prime(&self, lit: Lit) -> Lit {
+        self.primed[lit.var()] ^ lit.is_negated()
+    }
+
+    /// Whether no initial state has this state literal.
+    #[inline]
+    pub fn is_never_initial(&self, lit: Lit) -> bool {
+        self.never_initial[lit.index()]
+    }
+
+    /// Whether the cube contains an initial state. With internal signals, whether it may.
+    pub fn is_initial(&self, cube: &[Lit]) -> bool {
+        !cube.iter().any(|&lit| self.is_never_initial(lit))
+    }
+
+    /// A state literal in the circuit.
+    pub fn origin(&self, lit: Lit) -> vouch_formats::Lit {
+        self.origins[lit.var()] ^ lit.is_negated()
+    }
+}
