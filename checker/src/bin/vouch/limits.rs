@@ -1,0 +1,41 @@
+//! The time and memory that a run may use.
+
+use std::time::Duration;
+
+#[derive(Clone, Copy)]
+pub struct Limits {
+    pub time: Option<Duration>,
+    pub memory_mib: Option<u32>,
+}
+
+impl Limits {
+    /// Names the limit that this process has reached, if any.
+    pub fn reached(self, elapsed: Duration) -> Option<String> {
+        if let Some(time) = self.time.filter(|&time| elapsed >= time) {
+            return Some(format!("time limit of {} s reached", time.as_secs_f64()));
+        }
+        let memory = self.memory_mib.filter(|&mib| resident_mib() >= mib)?;
+        Some(format!("memory limit of {memory} MiB reached"))
+    }
+
+    /// What this process leaves for a child. Never zero, which is no valid limit.
+    pub fn remaining(self, elapsed: Duration) -> Limits {
+        let time_left = |time: Duration| time.saturating_sub(elapsed).max(Duration::from_millis(1));
+        let memory_left = |mib: u32| mib.saturating_sub(resident_mib()).max(1);
+        Limits {
+            time: self.time.map(time_left),
+            memory_mib: self.memory_mib.map(memory_left),
+        }
+    }
+
+    pub fn as_flags(self) -> impl Iterator<Item = String> {
+        let time = (self.time).map(|time| format!("--timeout={}", time.as_secs_f64()));
+        let memory = self.memory_mib.map(|mib| format!("--memory={mib}"));
+        time.into_iter().chain(memory)
+    }
+}
+
+fn resident_mib() -> u32 {
+    let bytes = memory_stats::memory_stats().map_or(0, |usage| usage.physical_mem);
+    u32::try_from(bytes >> 20).unwrap_or(u32::MAX)
+}

@@ -1,0 +1,138 @@
+//! What the caller may choose.
+
+use std::num::NonZeroUsize;
+use std::thread;
+
+use vouch_circuits as circuits;
+
+use crate::Error;
+
+/// A way to search.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Engine {
+    /// All engines, sharing the threads.
+    #[default]
+    Portfolio,
+    /// IC3 with lemmas over latches.
+    Ic3,
+    /// IC3 on a localisation abstraction.
+    Abstraction,
+    /// IC3 with lemmas over internal signals too.
+    Signals,
+    /// Bounded model checking, which looks for counterexamples only.
+    Bmc,
+    /// k-induction.
+    Induction,
+    /// Random simulation, which looks for counterexamples only.
+    Simulation,
+}
+
+impl Engine {
+    /// Every engine, with its name on the command line.
+    pub const NAMED: &[(&str, Engine)] = &[
+        ("portfolio", Engine::Portfolio),
+        ("ic3", Engine::Ic3),
+        ("abstraction", Engine::Abstraction),
+        ("signals", Engine::Signals),
+        ("bmc", Engine::Bmc),
+        ("induction", Engine::Induction),
+        ("simulation", Engine::Simulation),
+    ];
+}
+
+/// The SAT solver under IC3.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Solver {
+    /// Vouch's own.
+    #[default]
+    Builtin,
+    /// Z3, the slow reference. It needs the `z3` feature, and runs plain IC3 only.
+    Z3,
+}
+
+impl Solver {
+    /// Every solver, with its name on the command line.
+    pub const NAMED: &[(&str, Solver)] = &[("builtin", Solver::Builtin), ("z3", Solver::Z3)];
+}
+
+/// A simplification that tests and ablation benchmarks turn off. Unstable.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pass {
+    Constants,
+    Equivalences,
+    Elimination,
+    Trimming,
+}
+
+impl Pass {
+    pub const NAMED: &[(&str, Pass)] = &[
+        ("constants", Pass::Constants),
+        ("equivalences", Pass::Equivalences),
+        ("elimination", Pass::Elimination),
+        ("trimming", Pass::Trimming),
+    ];
+}
+
+/// What to check, and how. Start from [`Options::default`].
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// The one property to check, as `b3`, `j0` or a name; all of them if `None`.
+    pub property: Option<String>,
+    /// The engine.
+    pub engine: Engine,
+    /// The SAT solver under IC3.
+    pub solver: Solver,
+    /// Threads to use; the machine's cores if `None`.
+    pub jobs: Option<NonZeroUsize>,
+    /// Seeds every random choice. On one thread, equal seeds give equal evidence.
+    pub seed: u64,
+    #[doc(hidden)]
+    pub without: Vec<Pass>,
+}
+
+impl Options {
+    pub(crate) fn settings(&self) -> Result<circuits::Settings, Error> {
+        let jobs = self.jobs.or_else(|| thread::available_parallelism().ok());
+        let runs = |pass| !self.without.contains(&pass);
+        Ok(circuits::Settings {
+            engine: match self.engine {
+                Engine::Portfolio => circuits::Engine::Portfolio,
+                Engine::Ic3 => circuits::Engine::Ic3,
+                Engine::Abstraction => circuits::Engine::Abstraction,
+                Engine::Signals => circuits::Engine::Signals,
+                Engine::Bmc => circuits::Engine::Bmc,
+                Engine::Induction => circuits::Engine::Induction,
+                Engine::Simulation => circuits::Engine::Simulation,
+            },
+            backend: self.backend()?,
+            jobs: jobs.map_or(1, NonZeroUsize::get),
+            seed: self.seed,
+            passes: circuits::Passes {
+                constants: runs(Pass::Constants),
+                equivalences: runs(Pass::Equivalences),
+                elimination: runs(Pass::Elimination),
+                trimming: runs(Pass::Trimming),
+            },
+        })
+    }
+
+    fn backend(&self) -> Result<circuits::Backend, Error> {
+        match self.solver {
+            Solver::Builtin => Ok(circuits::Backend::Builtin),
+            Solver::Z3 if !matches!(self.engine, Engine::Portfolio | Engine::Ic3) => {
+                Err(Error::new("the z3 solver runs only the ic3 engine"))
+            }
+            #[cfg(feature = "z3")]
+            Solver::Z3 => Ok(circuits::Backend::Z3),
+            #[cfg(not(feature = "z3"))]
+            Solver::Z3 => Err(Error::new(
+                "this build has no Z3; to get one that has, run \
+                 `tests/with-z3 cargo build --release --features z3` in Vouch's source folder",
+            )),
+        }
+    }
+}
