@@ -1,0 +1,160 @@
+//! One circuit through the checker and the certifier, with only bytes passing between them.
+
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::Duration;
+
+use vouch_certifier as certifier;
+use vouch_checker::{Check, Encoding, Engine, Model, Options, Outcome, Verdict};
+use vouch_formats::{Circuit, Evidence};
+
+use crate::explicit::explore;
+
+/// Given to a search that need not end. Whatever it has found by then must be right.
+const GLANCE: Duration = Duration::from_millis(10);
+/// Turns a hang into a failure. The searches take milliseconds.
+const PATIENCE: Duration = Duration::from_secs(120);
+
+pub struct Trial {
+    circuit: Circuit,
+    /// The truth: for each bad signal, the first step in which it can hold.
+    first_failures: Vec<Option<u64>>,
+}
+
+impl Trial {
+    pub fn new(circuit: Circuit) -> Trial {
+        Trial {
+            first_failures: explore(&circuit).first_failures,
+            circuit,
+        }
+    }
+
+    pub fn aiger(&self) -> String {
+        String::from_utf8(written(|out| self.circuit.write_ascii(out))).unwrap()
+    }
+
+    /// Says what is wrong, if anything. Selecting a property that is not there must be refused.
+    pub fn run(&self, options: &Options) -> Result<(), String> {
+        let selected = |&index: &usize| {
+            options
+                .property
+                .as_ref()
+                .is_none_or(|id| *id == format!("b{index}"))
+        };
+        let checked: Vec<usize> = (0..self.first_failures.len()).filter(selected).collect();
+        let model = Model::parse(self.aiger().as_bytes()).unwrap();
+        let check = match Check::new(model, options) {
+            Ok(check) => check,
+            Err(_) if checked.is_empty() => return Ok(()),
+            Err(error) => return Err(error.to_string()),
+        };
+
+        let first_failure = checked
+            .iter()
+            .filter_map(|&index| self.first_failures[index])
+            .min();
+        let must_answer = must_answer(options.engine, first_failure);
+        let outcome = run_within(&check, if must_answer { PATIENCE } else { GLANCE });
+        let truth = first_failure.map_or(Verdict::Safe, |_| Verdict::Unsafe);
+        match &outcome.reason {
+            Some(reason) if must_answer || reason.starts_with("internal error") => {
+                return Err(format!("unknown ({reason}), but it is {truth:?}"));
+            }
+            None if outcome.verdict != truth => {
+                return Err(format!("it is not {:?}", outcome.verdict));
+            }
+            _ => {}
+        }
+        if first_failure.is_some_and(|step| step < outcome.statistics.depth) {
+            return Err(format!(
+                "{:?}, but step {first_failure:?} fails",
+                outcome.statistics
+            ));
+        }
+        if !outcome
+            .properties
+            .iter()
+            .map(|property| property.index)
+            .eq(checked)
+        {
+            return Err(format!("the wrong properties: {:?}", outcome.properties));
+        }
+        self.compare_properties(&outcome)?;
+        self.certify(&outcome, options)
+    }
+
+    fn compare_properties(&self, outcome: &Outcome) -> Result<(), String> {
+        for property in &outcome.properties {
+            let first = self.first_failures[property.index];
+            let true_claim = match property.verdict {
+                Verdict::Safe => first.is_none(),
+                Verdict::Unsafe => first.is_some() && first <= property.depth,
+                Verdict::Unknown => first.is_none() || first >= property.depth,
+            };
+            if !true_claim {
+                return Err(format!("{property:?}, but its first failure is {first:?}"));
+            }
+        }
+        Ok(())
+    }
+
+    fn certify(&self, outcome: &Outcome, options: &Options) -> Result<(), String> {
+        if outcome.verdict == Verdict::Unknown {
+            return Ok(());
+        }
+        let evidence = outcome
+            .evidence
+            .as_ref()
+            .ok_or("a verdict without evidence")?;
+        let encoding = [Encoding::Ascii, Encoding::Binary][options.seed as usize % 2];
+        let mut files = vec![written(|out| evidence.write(encoding, out))];
+        if outcome.verdict == Verdict::Safe {
+            files.push(written(|out| evidence.write_invariant(out)));
+        }
+        let mut asked = certifier::Options::default();
+        let selected = options.property.as_ref();
+        asked.property = selected.map(|id| self.circuit.find_property(id).unwrap());
+        let claim = match outcome.verdict {
+            Verdict::Safe => certifier::Claim::Safe,
+            _ => certifier::Claim::Unsafe,
+        };
+        for file in files {
+            let judged = Evidence::parse(&file, &self.circuit)
+                .and_then(|evidence| certifier::certify(&self.circuit, &evidence, &asked))
+                .map_err(|error| format!("unreadable evidence: {error}"))?;
+            if (judged.verdict, judged.claim) != (certifier::Verdict::Valid, Some(claim)) {
+                return Err(format!("the evidence was not accepted: {judged:?}"));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Whether the engine is bound to decide a circuit that first fails in this step, or never.
+fn must_answer(engine: Engine, first_failure: Option<u64>) -> bool {
+    match engine {
+        Engine::Bmc | Engine::Induction => first_failure.is_some(),
+        Engine::Simulation => false,
+        _ => true,
+    }
+}
+
+fn run_within(check: &Check, limit: Duration) -> Outcome<'_> {
+    let (running, finished) = mpsc::channel::<()>();
+    thread::scope(|scope| {
+        scope.spawn(move || {
+            if finished.recv_timeout(limit) == Err(RecvTimeoutError::Timeout) {
+                check.stop();
+            }
+        });
+        let outcome = check.run();
+        drop(running);
+        outcome
+    })
+}
+
+fn written(write: impl FnOnce(&mut Vec<u8>) -> std::io::Result<()>) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    write(&mut bytes).unwrap();
+    bytes
+}

@@ -1,0 +1,57 @@
+//! The commands in the manual print what it says they print.
+
+use std::fs;
+use std::os::unix::fs::symlink;
+
+use crate::harness::{PROGRAMS, Sandbox, project};
+
+fn page(name: &str) -> String {
+    fs::read_to_string(project().join(name)).unwrap()
+}
+
+fn blocks<'a>(page: &'a str, language: &'a str) -> impl Iterator<Item = &'a str> {
+    let fenced = page.split("```").skip(1).step_by(2);
+    fenced.filter_map(move |block| block.strip_prefix(language))
+}
+
+/// Whether `text` is `pattern`, with anything in place of each `...`.
+fn matches(pattern: &str, text: &str) -> bool {
+    let Some((start, rest)) = pattern.split_once("...") else {
+        return pattern == text;
+    };
+    text.strip_prefix(start).is_some_and(|text| {
+        (0..=text.len()).any(|skip| text.get(skip..).is_some_and(|text| matches(rest, text)))
+    })
+}
+
+#[test]
+fn console_sessions_replay() {
+    for name in ["README.md", "docs/usage.md"] {
+        let (page, sandbox) = (page(name), Sandbox::new());
+        let commands: Vec<&str> = blocks(&page, "console")
+            .flat_map(|block| block.split("\n$ ").skip(1))
+            .collect();
+        assert!(!commands.is_empty(), "{name} shows no command");
+        for entry in commands {
+            let (command, shown) = entry.split_once('\n').unwrap_or((entry, ""));
+            let printed = sandbox.run(&format!("exec 2>&1; {command}")).stdout;
+            let agrees = matches(shown.trim_end(), printed.trim_end());
+            assert!(agrees, "{name}: `{command}` printed\n{printed}");
+        }
+    }
+}
+
+#[test]
+fn the_first_command_certifies_an_example() {
+    let readme = page("README.md");
+    let first = blocks(&readme, "sh\n").next().unwrap();
+    let command = first.strip_prefix("cargo build --release && ").unwrap();
+    // The test build stands in for the release build.
+    let sandbox = Sandbox::new();
+    fs::create_dir(sandbox.path("target")).unwrap();
+    symlink(&*PROGRAMS, sandbox.path("target/release")).unwrap();
+    sandbox
+        .run(command)
+        .answers("SAFE")
+        .says("accepted by vouch-certify");
+}

@@ -1,0 +1,12 @@
+//! Drives `vouch` and `vouch-certify` as their users do.
+
+#![cfg(unix)]
+
+mod certification;
+mod competition;
+mod documentation;
+mod harness;
+mod limits;
+mod outputs;
+mod usage;
+mod verdicts;
