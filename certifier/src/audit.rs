@@ -9,7 +9,7 @@ use crate::frame::Frame;
 use crate::graph::Graph;
 use crate::obligations::obligations;
 use crate::outcome::Failure;
-use crate::prove::{Unproved, prove};
+use crate::prove::{Unproved, prove, prove_comparison};
 use crate::replay::replay;
 use crate::simulation::{Side, Simulation};
 use crate::{Checked, Claim, Options, Outcome, Verdict, dimacs, explain};
@@ -139,7 +139,7 @@ impl Audit<'_> {
         for reading in readings {
             match check(self, reading) {
                 Err(failure @ Failure::Invalid { .. }) => {
-                    drop(first.get_or_insert((failure, std::mem::take(&mut self.checked))))
+                    first.get_or_insert((failure, std::mem::take(&mut self.checked)));
                 }
                 result => return result,
             }
@@ -219,6 +219,11 @@ impl Audit<'_> {
         }
         for obligation in &obligations {
             let goals: Vec<Lit> = obligation.goals.iter().map(|&(_, goal)| goal).collect();
+            let prove = if obligation.model_states.is_empty() {
+                prove
+            } else {
+                prove_comparison
+            };
             self.record(obligation.name, || {
                 prove(graph, &obligation.hypotheses, &goals, options).map_err(|unproved| {
                     match unproved {

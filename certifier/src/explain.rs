@@ -207,24 +207,16 @@ fn false_lemma(simulation: &Simulation, bad: usize, mut values: Vec<bool>) -> St
     for &[a, b] in &witness.gates {
         values.push(value(&values, a) && value(&values, b));
     }
-    // Tools copy the model's gates in its order, so a bad signal is often the same gate.
-    let shift = witness
-        .gate_lit(0)
-        .var()
-        .wrapping_sub(model.gate_lit(0).var());
-    let as_property =
-        |lemma: Lit| {
-            let same = |&bad: &Lit| match (model.node(bad.var()), witness.node(lemma.var())) {
-                (Node::And(..), Node::And(..)) => {
-                    bad.var().wrapping_add(shift) == lemma.var()
-                        && bad.is_negated() != lemma.is_negated()
-                }
-                _ => false,
-            };
-            model.bad_signals().iter().position(same).filter(|_| {
-                witness.bad_signals().len() > 1 || witness.gates.starts_with(&model.gates)
-            })
+    // A witness that extends the model has the model's bad signals under the same numbers.
+    let extends_model =
+        witness.gate_lit(0) == model.gate_lit(0) && witness.gates.starts_with(&model.gates);
+    let as_property = |lemma: Lit| {
+        let same = |&bad: &Lit| match simulation.model.counterparts.get(bad.var()) {
+            Some(shared) => shared.map(|lit| lit ^ bad.is_negated()) == Some(!lemma),
+            None => extends_model && bad == !lemma,
         };
+        model.bad_signals().iter().position(same)
+    };
     let mut lemma = !witness.bad_signals()[bad];
     loop {
         match (as_property(lemma), witness.node(lemma.var())) {

@@ -44,6 +44,10 @@ pub fn value_of(values: &[u64], lit: Lit) -> u64 {
     values[lit.var()] ^ u64::from(lit.is_negated()).wrapping_neg()
 }
 
+pub fn image_of(images: &[Lit], lit: Lit) -> Lit {
+    images[lit.var()] ^ lit.is_negated()
+}
+
 pub struct Graph {
     gates: Vec<Gate>,
     known: FxHashMap<Gate, Lit>,
@@ -154,17 +158,28 @@ impl Graph {
         }
     }
 
+    /// The same operation as `gate`, on other operands.
+    pub fn build(&mut self, gate: Gate, replace: impl Fn(Lit) -> Lit) -> Lit {
+        match gate {
+            Gate::False => Lit::FALSE,
+            Gate::Free => self.free(),
+            Gate::And([a, b]) => self.and(replace(a), replace(b)),
+            Gate::Xor([a, b]) => self.xor(replace(a), replace(b)),
+            Gate::Mux([select, a, b]) => self.mux(replace(select), replace(a), replace(b)),
+        }
+    }
+
     /// The same operation as `node`, on the `images` of its operands.
     pub fn rebuild(&mut self, node: usize, images: &[Lit]) -> Lit {
-        let image = |lit: Lit| images[lit.var()] ^ lit.is_negated();
         let gate = self.gates[node];
-        let changed = gate.operands().iter().any(|&lit| image(lit) != lit);
-        match gate {
-            Gate::And([a, b]) if changed => self.and(image(a), image(b)),
-            Gate::Xor([a, b]) if changed => self.xor(image(a), image(b)),
-            Gate::Mux([select, a, b]) if changed => self.mux(image(select), image(a), image(b)),
-            _ => Lit::positive(node),
+        if gate
+            .operands()
+            .iter()
+            .all(|&lit| image_of(images, lit) == lit)
+        {
+            return Lit::positive(node);
         }
+        self.build(gate, |lit| image_of(images, lit))
     }
 
     /// How often each node is read by `roots` and what they depend on; 0 outside that cone.

@@ -21,7 +21,7 @@ pub fn replay(
     for &property in properties {
         match property {
             PropertyId::Bad(index) if index < model.bad_signals().len() => {
-                drop(unreached.insert(index))
+                unreached.insert(index);
             }
             PropertyId::Justice(index) if index < model.justice.len() => {
                 check_lasso(model, trace, index, limits)?

@@ -110,6 +110,11 @@ impl<'a, Sink: ExtendFormula> Encoder<'a, Sink> {
 
     fn define_mux(&mut self, out: varisat::Lit, operands: [Lit; 3]) {
         let [select, a, b] = operands.map(|lit| self.name(lit));
+        if a != !b {
+            // Implied by the rest, but these propagate before the selector is known.
+            self.sink.add_clause(&[!a, !b, out]);
+            self.sink.add_clause(&[a, b, !out]);
+        }
         for clause in [
             [!select, !a, out],
             [!select, a, !out],

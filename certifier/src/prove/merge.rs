@@ -8,7 +8,7 @@
 use rustc_hash::FxHashSet;
 use vouch_formats::Lit;
 
-use crate::graph::{Gate, Graph};
+use crate::graph::{Gate, Graph, image_of};
 
 pub struct Merge {
     images: Vec<Lit>,
@@ -57,7 +57,7 @@ impl Merge {
     }
 
     fn image(&self, lit: Lit) -> Lit {
-        self.images[lit.var()] ^ lit.is_negated()
+        image_of(&self.images, lit)
     }
 }
 

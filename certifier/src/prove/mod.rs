@@ -6,6 +6,7 @@
 pub mod cnf;
 mod merge;
 mod solver;
+mod sweep;
 
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -15,7 +16,7 @@ use rustc_hash::FxHashSet;
 use vouch_formats::Lit;
 
 use crate::Options;
-use crate::graph::Graph;
+use crate::graph::{Graph, image_of};
 use merge::Merge;
 use solver::Solver;
 
@@ -54,6 +55,26 @@ pub fn prove(
         return Ok(());
     }
     solve_in_parallel(graph, &hypotheses, &goals, options)
+}
+
+/// As [`prove`], for formulas that compare two circuits which may be built differently.
+pub fn prove_comparison(
+    graph: &mut Graph,
+    hypotheses: &[Lit],
+    goals: &[Lit],
+    options: &Options,
+) -> Result<(), Unproved> {
+    let goals = conjuncts(graph, goals, &conjuncts(graph, hypotheses, &[]));
+    if goals.is_empty() {
+        return Ok(());
+    }
+    let images = sweep::sweep(graph, &[hypotheses, &goals].concat(), options);
+    let swept = |lits: &[Lit]| {
+        lits.iter()
+            .map(|&lit| image_of(&images, lit))
+            .collect::<Vec<_>>()
+    };
+    prove(graph, &swept(hypotheses), &swept(&goals), options)
 }
 
 /// Splits conjunctions, leaving out what is true, repeated or `known`. The order is the graph's.

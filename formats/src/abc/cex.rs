@@ -24,7 +24,7 @@ pub fn parse_trace(bytes: &[u8], model: &Circuit) -> Result<Vec<Trace>, Error> {
     }
     let mut readings = Vec::new();
     if lines.iter().any(|(_, line)| line.contains(&b'@')) {
-        readings.push(named_steps(&lines, model, free.len())?);
+        readings.push(named_steps(&lines, model, &free)?);
     } else {
         let mut vectors = Vec::new();
         for (place, line) in lines.iter().filter(|(_, line)| !line.is_empty()) {
@@ -99,12 +99,25 @@ fn split_line(bits: &[Option<bool>], width: usize, latches: usize) -> Vec<Vec<Ve
 fn named_steps(
     lines: &[(Place, &[u8])],
     model: &Circuit,
-    free: usize,
+    free: &[usize],
 ) -> Result<Vec<Vector>, Error> {
     let by_name = signals_by_name(model);
-    let width = model.inputs + free;
+    let width = model.inputs + free.len();
     let mut steps: Vec<Vector> = Vec::new();
-    let mut unnamed = model.inputs..width;
+    let node_named = |name: &str| Some(model.node((*by_name.get(name)?)?.var()));
+    let column_of = |name: &str| match (node_named(name), name.strip_suffix("_pi")) {
+        (Some(Node::Input(index)), _) => Some(index),
+        (Some(_), _) => None,
+        (None, None) => numbered(name, "pi"),
+        // `undc` names the input that it adds for a latch `NAMEL_pi`, or `l3_pi`.
+        (None, Some(stem)) => {
+            let latch = match stem.strip_suffix('L').and_then(node_named) {
+                Some(Node::Latch(index)) => index,
+                _ => numbered(stem, "l")?,
+            };
+            Some(model.inputs + free.binary_search(&latch).ok()?)
+        }
+    };
     for &(place, line) in lines {
         // A name may hold spaces, so a word ends only after its value.
         let mut name = Vec::new();
@@ -115,21 +128,7 @@ fn named_steps(
             };
             name.push(last);
             let name = String::from_utf8_lossy(&std::mem::take(&mut name).join(&b' ')).into_owned();
-            let column = match by_name
-                .get(name.as_str())
-                .copied()
-                .flatten()
-                .map(|lit| model.node(lit.var()))
-            {
-                Some(Node::Input(index)) => Some(index),
-                Some(_) => None,
-                None if name.starts_with("pi") => {
-                    numbered(&name, "pi").filter(|&index| index < width)
-                }
-                None if numbered(&name, "lo").is_some() || name.ends_with("_lo") => None,
-                // The inputs that `undc` adds come in the order of their latches.
-                None => (step == 0).then(|| unnamed.next()).flatten(),
-            };
+            let column = column_of(&name).filter(|&column| column < width);
             if step >= MAX_VALUES / (width + size_of::<Vector>()) {
                 return Err(Error::new(
                     place,
