@@ -55,13 +55,30 @@ fn each_property_of_each_trap_can_be_checked_alone() {
 }
 
 #[test]
-fn every_engine_finds_the_bugs_in_the_examples() {
-    for (engine, _) in vouch_checker::Engine::NAMED {
+fn every_engine_that_looks_for_bugs_finds_those_in_the_examples() {
+    for engine in [
+        "portfolio",
+        "ic3",
+        "abstraction",
+        "signals",
+        "bmc",
+        "simulation",
+    ] {
         for model in ["arbiter_broken", "fifo_broken"] {
             let flags = format!("--engine {engine} --certify --timeout 120");
             run(&format!("vouch check examples/{model}.aag {flags}")).answers("UNSAFE");
         }
     }
+}
+
+#[test]
+fn induction_proves_what_takes_it_several_steps() {
+    // Three latches pass a 1 round. That two are never high at once takes three steps to see.
+    let ring = "aag 4 0 3 0 1 1\n2 6 1\n4 2\n6 4\n8\n8 4 2\n";
+    let sandbox = Sandbox::new();
+    sandbox.write("ring", ring);
+    let flags = "--engine induction --without constants,equivalences --certify --timeout 120";
+    (sandbox.run(&format!("vouch check ring {flags}"))).answers("SAFE");
 }
 
 #[test]
