@@ -64,21 +64,19 @@ fn a_limit_stops_the_solver_and_the_caller_carries_on() {
     );
 }
 
-#[test]
-fn threads_share_the_lemmas_and_miss_none() {
-    // A shift register that never holds two neighbouring ones, each lemma needing the solver.
-    const LENGTH: usize = 400;
+/// A shift register that never holds two neighbouring ones. Each lemma rests on the one before.
+fn shift_register(length: usize) -> (Circuit, Invariant) {
     let mut model = Circuit::default();
-    model.inputs = LENGTH;
+    model.inputs = length;
     model.latches = vec![
         Latch {
             next: Lit::FALSE,
             reset: Lit::FALSE
         };
-        LENGTH
+        length
     ];
-    let stage = |index: usize| Lit::positive(1 + LENGTH + index);
-    for index in 0..LENGTH {
+    let stage = |index: usize| Lit::positive(1 + length + index);
+    for index in 0..length {
         let source = if index == 0 {
             !stage(0)
         } else {
@@ -86,29 +84,54 @@ fn threads_share_the_lemmas_and_miss_none() {
         };
         model.latches[index].next = and(&mut model, source, Lit::positive(1 + index));
     }
-    let clauses: Vec<_> = (1..LENGTH)
+    let clauses = (1..length)
         .map(|index| vec![!stage(index - 1), !stage(index)])
         .collect();
+    (
+        model,
+        Invariant {
+            clauses,
+            ..Invariant::default()
+        },
+    )
+}
+
+#[test]
+fn threads_and_groups_miss_no_lemma() {
     let mut options = Options::default();
     options.jobs = 3;
-    for missing in 0..clauses.len() {
-        let mut invariant = Invariant {
-            clauses: clauses.clone(),
-            ..Invariant::default()
-        };
-        invariant.clauses.remove(missing);
-        // Each lemma rests on the one before, so only the last can be spared.
-        let expected = if missing + 1 == clauses.len() {
-            Verdict::Valid
-        } else {
-            Verdict::Invalid
-        };
-        assert_eq!(
-            check(&model, &invariant, &options).verdict,
-            expected,
-            "{missing}"
-        );
+    // The longer register is large enough to be cut into groups.
+    for (length, stride) in [(200, 1), (6000, 499)] {
+        let (model, invariant) = shift_register(length);
+        assert_eq!(check(&model, &invariant, &options).verdict, Verdict::Valid);
+        for missing in (0..length - 2).rev().step_by(stride) {
+            let mut weakened = invariant.clone();
+            weakened.clauses.remove(missing);
+            assert_eq!(
+                check(&model, &weakened, &options).verdict,
+                Verdict::Invalid,
+                "{missing}"
+            );
+        }
     }
+}
+
+#[test]
+fn a_group_that_lacks_a_distant_hypothesis_is_tried_again() {
+    let (mut model, mut invariant) = shift_register(6000);
+    // Constraints chain the last input to be 0 through all others, so the last stage stays 0.
+    let input = |index: usize| Lit::positive(1 + index);
+    for index in 0..5999 {
+        let rises = and(&mut model, !input(index), input(index + 1));
+        model.constraints.push(!rises);
+    }
+    let both = and(&mut model, input(0), input(1));
+    model.constraints.push(!both);
+    invariant.clauses.push(vec![!model.latch_lit(5999)]);
+    assert_eq!(
+        check(&model, &invariant, &Options::default()).verdict,
+        Verdict::Valid
+    );
 }
 
 #[test]

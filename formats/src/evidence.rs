@@ -1,7 +1,7 @@
 //! Telling the kinds of evidence apart by their content.
 
 use crate::invariant::MAGIC;
-use crate::text::{Lines, excerpt, words};
+use crate::text::{Lines, check_plain_text, excerpt, words};
 use crate::{Circuit, Error, Invariant, Trace, Witness, abc};
 
 /// An invariant as a file gave it.
@@ -40,6 +40,7 @@ pub enum Evidence {
 impl Evidence {
     /// Reads any kind of evidence about `model`.
     pub fn parse(bytes: &[u8], model: &Circuit) -> Result<Evidence, Error> {
+        check_plain_text(bytes)?;
         let lines = || Lines::new(bytes).map(<[u8]>::trim_ascii);
         let first = lines().find(|line| !matches!(line, [] | [b'#', ..]));
         match first.and_then(|line| words(line).next()) {
@@ -69,13 +70,9 @@ impl Evidence {
             return Ok(Evidence::BareClaim);
         }
         let mut lines = Lines::new(bytes);
-        let found = match lines.next_filled() {
-            None => "an empty file".to_owned(),
-            Some([0xff, 0xfe, ..] | [0xfe, 0xff, ..]) => {
-                "UTF-16 text; save it as ASCII or UTF-8".to_owned()
-            }
-            Some(line) => excerpt(line),
-        };
+        let found = lines
+            .next_filled()
+            .map_or("an empty file".to_owned(), excerpt);
         Err(lines.error(format!(
             "expected a witness circuit, an AIGER trace, a \"{MAGIC}\" file or ABC's output; found {found}"
         )))

@@ -32,6 +32,21 @@ pub(crate) fn number(word: &[u8]) -> Option<u64> {
     })
 }
 
+/// Refuses the ways of saving text that would otherwise give a puzzling error.
+pub(crate) fn check_plain_text(bytes: &[u8]) -> Result<(), Error> {
+    let cause = if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") {
+        "the file is UTF-16 text; save it as ASCII or UTF-8"
+    } else if !bytes.trim_ascii().contains(&b'\n')
+        && bytes.trim_ascii().contains(&b'\r')
+        && !bytes.starts_with(b"aig")
+    {
+        "lines end with a lone carriage return; save the file with LF or CRLF"
+    } else {
+        return Ok(());
+    };
+    Err(Error::new(Place::Line(1), cause))
+}
+
 pub(crate) fn words(line: &[u8]) -> impl Iterator<Item = &[u8]> {
     line.split(u8::is_ascii_whitespace)
         .filter(|word| !word.is_empty())

@@ -155,6 +155,11 @@ fn a_broken_trace_is_an_error_and_a_verdict_is_no_trace() {
             .unwrap_err()
             .starts_with("line 2: expected properties")
     );
+    assert!(
+        parse("vouch-invariant 1\r# all one line\rclause 0\r")
+            .unwrap_err()
+            .contains("carriage return")
+    );
     assert!(parse("").unwrap_err().contains("an empty file"));
     for claim in ["0\nb0\n.\n", "2\n", "UNSAT\n", "RESULT: SAT\n"] {
         assert_eq!(parse(claim), Ok(Evidence::BareClaim));

@@ -2,7 +2,7 @@
 
 use super::MAX_VARIABLES;
 use crate::Error;
-use crate::text::{Lines, excerpt, number, words};
+use crate::text::{Lines, check_plain_text, excerpt, number, words};
 
 /// Literals are 32 bits wide, and the last one is kept free to mean "none".
 const MAX_VAR_NUMBER: u64 = (1 << 31) - 2;
@@ -24,6 +24,7 @@ pub struct Header {
 impl Header {
     pub fn read(lines: &mut Lines) -> Result<Header, Error> {
         let start = lines.rest;
+        check_plain_text(start)?;
         let Some(line) = lines.next_filled() else {
             return Err(lines.error("file is empty; expected an \"aag\" or \"aig\" header"));
         };
@@ -31,9 +32,6 @@ impl Header {
         let binary = match words.next() {
             Some(b"aag") => false,
             Some(b"aig") => true,
-            _ if start.starts_with(b"\xff\xfe") || start.starts_with(b"\xfe\xff") => {
-                return Err(lines.error("the file is UTF-16 text; save it as ASCII or UTF-8"));
-            }
             _ => {
                 let found = excerpt(line);
                 return Err(lines.error(format!(

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::names::{PUNCTUATION, signals_by_name};
 use super::{MAGIC, VERSION};
-use crate::text::{Lines, excerpt, number};
+use crate::text::{Lines, check_plain_text, excerpt, number};
 use crate::{Circuit, Error, Invariant, Latch, Lemmas, Lit, Place};
 
 impl Invariant {
@@ -15,6 +15,7 @@ impl Invariant {
 
     /// Also returns the line of each clause.
     pub(crate) fn parse_with_lines(bytes: &[u8], model: &Circuit) -> Result<Lemmas, Error> {
+        check_plain_text(bytes)?;
         let mut lines = Lines::new(bytes);
         read_version(&mut lines)?;
         let mut reader = Reader {
