@@ -150,7 +150,7 @@ impl<'a> Pace<'a> {
 
     #[inline]
     fn check(&self) -> Result<(), Stopped> {
-        match self.turns.over.load(Relaxed) || self.monitor.is_stopped() {
+        match self.turns.over.load(Relaxed) || self.monitor.is_stopped() || self.spent > vouch_sat::tune!("LIMIT", 1e18) as u64 {
             true => Err(Stopped),
             false => Ok(()),
         }

@@ -151,6 +151,7 @@ impl Solver<'_> {
     }
 
     /// A decision towards a model, or `None` if the assignment is one.
+    #[inline(never)]
     pub(crate) fn complete_model(&mut self) -> Option<Lit> {
         loop {
             if let Some(decision) = self.justify_gates() {
@@ -181,6 +182,7 @@ impl Solver<'_> {
         }
     }
 
+    #[inline(never)]
     fn justify_gates(&mut self) -> Option<Lit> {
         // Per literal, by its value: a cube is true if it costs nothing, and cheap if it repeats
         // earlier models, which steers clear of conflicts.
@@ -221,6 +223,7 @@ impl Solver<'_> {
     }
 
     /// Finds a new support for each lemma that lost its own, or a decision that satisfies it.
+    #[inline(never)]
     fn restore_supports(&mut self) -> Option<Lit> {
         let justification = &mut self.justification;
         while let Some(&lit) = self

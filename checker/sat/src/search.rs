@@ -204,6 +204,7 @@ impl<'a> Solver<'a> {
     }
 
     /// Puts the frame, the clause and the assumptions on the trail, unless that refutes them.
+    #[inline(never)]
     fn assume(&mut self, query: Query, conflicts: u64) -> Result<(), Level> {
         if self.has_too_many_learnts(conflicts) {
             self.reduce_learnts();
@@ -252,6 +253,7 @@ impl<'a> Solver<'a> {
         }
     }
 
+    #[inline(never)]
     fn search(&mut self, conflict_limit: u64, start: u64) -> Outcome {
         let end = self.conflicts + conflict_limit;
         let patience = tune!("PATIENCE", 0) as u64;

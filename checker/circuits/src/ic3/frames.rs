@@ -18,6 +18,8 @@ pub struct Lemma {
     /// `None` once another lemma subsumes it.
     pub level: Option<Level>,
     pub blocker: Option<Blocker>,
+    /// How often propagation has moved it up.
+    pub pushes: u32,
 }
 
 /// A lemma in an index, with a Bloom filter of its cube that settles most subset tests.
@@ -177,6 +179,7 @@ impl Frames {
             cube: cube.into(),
             level: None,
             blocker: None,
+            pushes: 0,
         });
         entry.id as usize
     }

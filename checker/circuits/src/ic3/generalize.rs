@@ -49,9 +49,9 @@ impl<'a, S: FrameSolver<'a>> Ic3<'a, '_, S> {
     ) -> Result<Level, Stopped> {
         let (mut cube, mut holds) = self.generalize(cube, level, holds, effort)?;
         while holds < self.frames.top() {
-            match self.relative_induction(&cube, holds.next())? {
+            match self.recall_or_ask(&cube, holds.next())? {
                 Relative::Blocked(core, level) => (cube, holds) = (core, level),
-                Relative::Reachable => break,
+                Relative::Reachable(_) => break,
             }
         }
         self.activity.bump(&cube);
@@ -66,7 +66,11 @@ impl<'a, S: FrameSolver<'a>> Ic3<'a, '_, S> {
         mut holds: Level,
         effort: Effort,
     ) -> Result<(Vec<Lit>, Level), Stopped> {
-        self.order_for_dropping(&mut cube, level);
+        let inherited = self.order_for_dropping(&mut cube, level);
+        if tune!("GUESS", 0) > 0.0 && inherited > 0 && inherited + 1 < cube.len()
+            && let Relative::Blocked(core, level) = self.recall_or_ask(&cube[..inherited], level)? {
+            (cube, holds) = (core, level);
+        }
         // The literals are tried from the back; the last `needed` could not be dropped.
         let mut needed = 0;
         let mut failures = 0;
@@ -88,7 +92,7 @@ impl<'a, S: FrameSolver<'a>> Ic3<'a, '_, S> {
 
     /// Puts last what is best dropped: inactive literals, and those outside a parent, which is a
     /// lemma of the frame below that excludes the cube. Lemmas like their parents tend to converge.
-    fn order_for_dropping(&mut self, cube: &mut [Lit], level: Level) {
+    fn order_for_dropping(&mut self, cube: &mut [Lit], level: Level) -> usize {
         self.activity.sort_most_active_first(cube);
         if !self.system.signals.is_empty() {
             cube.sort_by_key(|lit| !self.system.netlist.is_gate(lit.var()));
@@ -104,6 +108,7 @@ impl<'a, S: FrameSolver<'a>> Ic3<'a, '_, S> {
         if let Some(parent) = parent {
             cube.sort_by_key(|lit| !self.frames.lemmas[parent].cube.contains(lit));
         }
+        parent.map_or(0, |parent| self.frames.lemmas[parent].cube.len())
     }
 
     /// The largest blocked subcube of the candidate that keeps the last `needed` literals of
@@ -118,19 +123,30 @@ impl<'a, S: FrameSolver<'a>> Ic3<'a, '_, S> {
     ) -> Result<Option<(Vec<Lit>, Level)>, Stopped> {
         let mut ctgs = 0;
         while !self.system.is_initial(&candidate) {
-            if let Relative::Blocked(core, holds) = self.relative_induction(&candidate, level)? {
-                return Ok(Some((core, holds)));
-            }
+            let wants_ctg = ctgs < effort.ctgs && level > Level(1);
+            let answer = match wants_ctg {
+                true => match self.transitions.find_entering(&candidate, level.previous(), true).filter(|_| tune!("STUB", 1) > 0.0) {
+                    None => self.relative_induction(&candidate, level)?,
+                    step => Relative::Reachable(step),
+                },
+                false => self.recall_or_ask(&candidate, level)?,
+            };
+            let step = match answer {
+                Relative::Blocked(core, holds) => return Ok(Some((core, holds))),
+                Relative::Reachable(step) => step,
+            };
             // An inductive subcube would have to contain the state that was found.
             let mut joined = candidate.clone();
-            joined.retain(|&lit| self.solver.model_has(lit));
-            if ctgs < effort.ctgs && level > Level(1) {
+            joined.retain(|&lit| self.starts_with(step, lit));
+            if wants_ctg && step.is_none() {
+                let step = self.transitions.latest();
                 let ctg = self.get_predecessor(&candidate);
                 let mut cubes = effort.cubes;
                 if self.block_ctg(&ctg.cube, level.previous(), &mut cubes)? {
                     ctgs += 1;
                     continue;
                 }
+                self.transitions.mark_stubborn(step);
             }
             if !joined.ends_with(&whole[whole.len() - needed..]) || joined.len() == candidate.len() || (tune!("JOIN", 1) == 0.0) {
                 break;
@@ -152,7 +168,11 @@ impl<'a, S: FrameSolver<'a>> Ic3<'a, '_, S> {
         }
         *cubes -= 1;
         loop {
-            if let Relative::Blocked(core, holds) = self.relative_induction(ctg, level)? {
+            let answer = match *cubes {
+                0 => self.recall_or_ask(ctg, level)?,
+                _ => self.relative_induction(ctg, level)?,
+            };
+            if let Relative::Blocked(core, holds) = answer {
                 self.learn(core, level, holds, Effort::PLAIN)?;
                 return Ok(true);
             } else if *cubes == 0 {

@@ -27,6 +27,7 @@ mod frames;
 mod generalize;
 mod lift;
 mod obligations;
+mod transitions;
 mod trim;
 #[cfg(feature = "z3")]
 mod z3;
@@ -50,6 +51,7 @@ use frames::Frames;
 use generalize::Effort;
 use lift::Lifter;
 use obligations::{Obligation, Queue};
+use transitions::{Transition, Transitions};
 
 /// What sets one IC3 worker apart from another.
 #[derive(Clone, Copy, Debug)]
@@ -63,8 +65,8 @@ pub struct Variant {
 enum Relative {
     /// No: this subcube, in the same order, can be blocked at this level.
     Blocked(Vec<Lit>, Level),
-    /// Yes: the solver holds the step.
-    Reachable,
+    /// Yes, by this known step, or else by the one that the solver holds.
+    Reachable(Option<Transition>),
 }
 
 struct Ic3<'a, 'p, S> {
@@ -76,6 +78,7 @@ struct Ic3<'a, 'p, S> {
     abstraction: Abstraction,
     activity: Activity,
     lifter: Lifter,
+    transitions: Transitions<'a>,
     /// Scratch space for a query's assumptions and clause.
     primed: Vec<Lit>,
     negated: Vec<Lit>,
@@ -122,6 +125,7 @@ impl<'a, 'p, S: FrameSolver<'a>> Ic3<'a, 'p, S> {
             abstraction: Abstraction::new(system, variant.localize),
             activity: Activity::new(state_vars, variant.seed),
             lifter: Lifter::new(&system.netlist),
+            transitions: Transitions::new(system, variant.seed),
             primed: Vec::new(),
             negated: Vec::new(),
             stats: [0; 8],
@@ -140,6 +144,7 @@ impl<'a, 'p, S: FrameSolver<'a>> Ic3<'a, 'p, S> {
                     }
                     self.frames.work += u64::from(start.distance + 1) * self.system.circuit.var_count() as u64;
                     self.obligations = Queue::default();
+                    self.transitions.clear();
                     self.justify_visible_constraints();
                 }
                 match self.get_bad_cube()? {
@@ -204,7 +209,7 @@ impl<'a, 'p, S: FrameSolver<'a>> Ic3<'a, 'p, S> {
                     self.obligations.push(obligation, blocked.next());
                     }
                 }
-                Relative::Reachable => {
+                Relative::Reachable(_) => {
                     let mut predecessor = self.get_predecessor(&obligation.cube);
                     predecessor.distance = obligation.distance + 1;
                     predecessor.successor = Some(Rc::clone(&obligation));
@@ -225,10 +230,14 @@ impl<'a, 'p, S: FrameSolver<'a>> Ic3<'a, 'p, S> {
         self.negated.extend(cube.iter().map(|&lit| !lit));
         let mut query = Query::new(level.previous(), &self.primed);
         query.clause = &self.negated;
-        self.pace.spend(std::mem::take(&mut self.frames.work) + std::mem::take(&mut self.lifter.work) + 10 * cube.len() as u64)?;
+        self.pace.spend(std::mem::take(&mut self.frames.work) + std::mem::take(&mut self.lifter.work) + std::mem::take(&mut self.transitions.work) + 10 * cube.len() as u64)?;
         let Outcome::Unsatisfiable(holds) = self.solver.query(query, self.pace)? else {
             self.stats[0] += 1;
-            return Ok(Relative::Reachable);
+            if tune!("CACHE", 1) > 0.0 {
+            let model_has = |lit| self.solver.model_has(lit);
+            self.transitions.record(model_has, level.previous(), self.pace.spent());
+            }
+            return Ok(Relative::Reachable(None));
         };
         self.stats[1] += 1;
         let in_core = |lit: Lit| self.solver.core_has(system.prime(lit));
@@ -237,6 +246,14 @@ impl<'a, 'p, S: FrameSolver<'a>> Ic3<'a, 'p, S> {
         let anchor = outside_initial.min_by_key(|&lit| !in_core(lit));
         let core = cube.iter().copied().filter(|&lit| in_core(lit) || Some(lit) == anchor);
         Ok(Relative::Blocked(core.collect(), holds.next()))
+    }
+
+    /// The same question, answered by a known step if there is one.
+    fn recall_or_ask(&mut self, cube: &[Lit], level: Level) -> Result<Relative, Stopped> {
+        match self.transitions.find_entering(cube, level.previous(), false) {
+            Some(step) => { self.stats[6] += 1; Ok(Relative::Reachable(Some(step))) },
+            None => self.relative_induction(cube, level),
+        }
     }
 
     /// The states that step into the cube as the solver's model does.
@@ -284,12 +301,14 @@ impl<'a, 'p, S: FrameSolver<'a>> Ic3<'a, 'p, S> {
         };
         let id = self.frames.add(cube, level, |subsumed| self.solver.forget(subsumed));
         self.solver.exclude(id, cube, level);
+        self.transitions.exclude(cube, level);
         level
     }
 
     /// Moves each lemma as high as it holds. Returns a frame that then equals its successor.
     fn propagate(&mut self) -> Result<Option<Level>, Stopped> {
         let system = self.system;
+        let mut veterans = Vec::new();
         for level in (1..self.frames.top().0).map(Level) {
             let mut members = self.frames.members(level);
             members.sort_by_key(|&id| self.frames.lemmas[id].cube.len());
@@ -302,10 +321,16 @@ impl<'a, 'p, S: FrameSolver<'a>> Ic3<'a, 'p, S> {
                 }
                 self.stats[4] += 1;
                 let cube = self.frames.lemmas[id].cube.to_vec();
-                match self.relative_induction(&cube, level.next())? {
-                    Relative::Blocked(core, holds) => drop(self.block_cube_at_frame(&core, holds)),
-                    Relative::Reachable => {
-                        let state = self.changed_state();
+                match self.recall_or_ask(&cube, level.next())? {
+                    Relative::Blocked(core, holds) => {
+                        self.frames.lemmas[id].pushes += 1;
+                        let pushes = self.frames.lemmas[id].pushes;
+                        if self.block_cube_at_frame(&core, holds) == self.frames.top() && pushes.is_power_of_two() && pushes >= tune!("INF", 4) as u32 {
+                            veterans.push(core);
+                        }
+                    }
+                    Relative::Reachable(step) => {
+                        let state = self.changed_state(step);
                         self.frames.set_blocker(id, level, state);
                     }
                 }
@@ -314,15 +339,29 @@ impl<'a, 'p, S: FrameSolver<'a>> Ic3<'a, 'p, S> {
                 return Ok(Some(level));
             }
         }
+        for cube in veterans {
+            if let Relative::Blocked(core, holds) = self.recall_or_ask(&cube, Level::INFINITE)? {
+                self.stats[7] += 1;
+                self.block_cube_at_frame(&core, holds);
+            }
+        }
         Ok(None)
     }
 
-    /// The model's state, as far as it differs from the reset state.
-    fn changed_state(&mut self) -> Box<[Lit]> {
+    /// Whether the state before a step that [`Relative::Reachable`] gave has this literal.
+    fn starts_with(&self, step: Option<Transition>, lit: Lit) -> bool {
+        match step {
+            Some(step) => self.transitions.starts_with(step, lit),
+            None => self.solver.model_has(lit),
+        }
+    }
+
+    /// The state before the step, as far as it differs from the reset state.
+    fn changed_state(&mut self, step: Option<Transition>) -> Box<[Lit]> {
         let system = self.system;
-        let vars = system.latches.clone().chain(system.signals.iter().copied());
+        let vars = system.state_vars();
         self.frames.work += system.latches.len() as u64;
-        let lits = vars.map(Lit::positive).map(|lit| lit ^ !self.solver.model_has(lit));
-        lits.filter(|&lit| self.solver.model_has(lit) && !system.is_never_initial(!lit)).collect()
+        let lits = vars.map(Lit::positive).map(|lit| lit ^ !self.starts_with(step, lit));
+        lits.filter(|&lit| self.starts_with(step, lit) && !system.is_never_initial(!lit)).collect()
     }
 }

@@ -84,6 +84,11 @@ impl<'a> TransitionSystem<'a> {
         }
     }
 
+    /// The latches, then the signals.
+    pub fn state_vars(&self) -> impl Iterator<Item = usize> {
+        self.latches.clone().chain(self.signals.iter().copied())
+    }
+
     /// A state literal in the next step.
     #[inline]
     pub fn prime(&self, lit: Lit) -> Lit {
