@@ -7,12 +7,12 @@ use crate::run::Run;
 use crate::system::TransitionSystem;
 use crate::unrolling::Unrolling;
 
-/// Looks for a bad state in steps `0..steps`.
+/// Looks for a bad state in steps `0..steps`, or in as many of them as it has room for.
 pub fn search(system: &TransitionSystem, steps: usize, pace: &mut Pace) -> Result<Option<Run>, Stopped> {
     let monitor = pace.monitor;
     let pace = RefCell::new(pace);
     let mut unrolling = Unrolling::new(system, true, &pace);
-    while unrolling.step_count() < steps {
+    while unrolling.step_count() < steps && !unrolling.is_full() {
         if unrolling.next_step_can_be_bad()? {
             return Ok(Some(unrolling.run()));
         }

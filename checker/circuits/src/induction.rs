@@ -24,6 +24,8 @@ pub fn prove(system: &TransitionSystem, pace: &mut Pace) -> Result<Option<Eviden
         && let Some(run) = bmc::search(system, k, pace)?
     {
         return Ok(Some(Evidence::Failure(run)));
+    } else if pace.monitor.progress().depth < k as u64 {
+        return Ok(None);
     }
     let history = k.saturating_sub(1);
     Ok(Some(Evidence::Proof(history_invariant(system.circuit, history))))

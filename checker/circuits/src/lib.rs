@@ -8,6 +8,7 @@ mod monitor;
 mod pace;
 mod portfolio;
 mod run;
+mod schedule;
 mod settings;
 mod simplify;
 mod simulation;

@@ -21,10 +21,20 @@ pub struct Stopped;
 /// An engine's claim on the threads.
 #[derive(Clone, Copy, Debug)]
 pub struct Share {
-    /// Its work relative to the others'.
-    pub weight: f64,
     /// How much work an engine of weight 1 does before this one starts.
     pub delay: f64,
+    /// How much work it then does at weight 1. Many engines succeed early or not at all.
+    pub burst: f64,
+    /// Its later work relative to the others'.
+    pub weight: f64,
+}
+
+impl Share {
+    /// When the engine is next due after this much work, in the work of an engine of weight 1.
+    fn due(&self, spent: u64) -> f64 {
+        let early = self.burst.min(spent as f64);
+        self.delay + early + (spent as f64 - early) / self.weight
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,9 +47,8 @@ enum Status {
 #[derive(Debug)]
 struct Seat {
     status: Status,
-    weight: f64,
-    /// Its delay, plus its work divided by its weight.
-    progress: f64,
+    share: Share,
+    spent: u64,
 }
 
 /// Whose turn it is.
@@ -52,10 +61,10 @@ pub struct Turns {
 
 impl Turns {
     pub fn new(shares: &[Share], jobs: usize) -> Turns {
-        let seats = shares.iter().map(|share| Seat {
+        let seats = shares.iter().map(|&share| Seat {
             status: Status::Waiting,
-            weight: share.weight,
-            progress: share.delay,
+            share,
+            spent: 0,
         });
         let turns = Turns {
             seats: Mutex::new(seats.collect()),
@@ -73,8 +82,8 @@ impl Turns {
 
     fn give_turn(&self, seats: &mut [Seat]) {
         let waiting = (0..seats.len()).filter(|&at| seats[at].status == Status::Waiting);
-        let furthest_behind = waiting.min_by(|&a, &b| seats[a].progress.total_cmp(&seats[b].progress));
-        if let Some(at) = furthest_behind {
+        let due = |at: usize| seats[at].share.due(seats[at].spent);
+        if let Some(at) = waiting.min_by(|&a, &b| due(a).total_cmp(&due(b))) {
             seats[at].status = Status::Running;
             self.wake[at].notify_one();
         }
@@ -160,8 +169,7 @@ impl<'a> Pace<'a> {
         self.monitor.add_queries(std::mem::take(&mut self.queries));
         let mut seats = self.turns.lock();
         let seat = &mut seats[self.seat];
-        seat.progress += (self.spent - self.slice_start) as f64 / seat.weight;
-        self.slice_start = self.spent;
+        (seat.spent, self.slice_start) = (self.spent, self.spent);
         if std::mem::replace(&mut seat.status, status) == Status::Running {
             self.turns.give_turn(&mut seats);
         }

@@ -1,28 +1,17 @@
 //! Racing engines on one circuit.
 
-use std::sync::{Mutex, OnceLock};
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::OnceLock;
 
 use vouch_formats::Circuit;
 use vouch_sat::{Solver, tune};
 
-use crate::ic3::{self, Variant};
+use crate::ic3::{self, Board, Exchange, Variant};
 use crate::pace::{Pace, Share, Stopped, Turns};
+use crate::schedule::{self, Task};
 use crate::simplify::{Simplified, merge_equivalent_signals};
 use crate::system::TransitionSystem;
-use crate::{Backend, Engine, Evidence, Monitor, Settings, bmc, induction, simulation};
-
-/// What one thread of a race does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Task {
-    Ic3,
-    Abstraction,
-    Signals,
-    Bmc,
-    Induction,
-    Simulation,
-    /// Ends the race if it makes the circuit so much smaller that starting again pays.
-    Sweep,
-}
+use crate::{Engine, Evidence, Monitor, Settings, bmc, induction, simulation};
 
 /// What ends a race.
 enum Finding {
@@ -33,19 +22,9 @@ enum Finding {
 /// Runs the engines that the settings ask for. Returns `None` if all give up or are stopped.
 pub fn decide(circuit: &Circuit, settings: &Settings, monitor: &Monitor) -> Option<Evidence> {
     let race = |tasks: &[(Task, Share)]| Race::new(circuit, settings).run(tasks, monitor);
-    let alone = |task| vec![(task, Share { weight: 1.0, delay: 0.0 })];
-    let sweep = settings.passes.equivalences;
-    let tasks = match settings.engine {
-        _ if settings.backend != Backend::Builtin => alone(Task::Ic3),
-        Engine::Portfolio => schedule(settings.jobs, sweep),
-        Engine::Ic3 => alone(Task::Ic3),
-        Engine::Abstraction => alone(Task::Abstraction),
-        Engine::Signals => alone(Task::Signals),
-        Engine::Bmc => alone(Task::Bmc),
-        Engine::Induction => alone(Task::Induction),
-        Engine::Simulation => alone(Task::Simulation),
-    };
-    let swept = (sweep && tasks.len() == 1 && settings.backend == Backend::Builtin).then(|| race(&alone(Task::Sweep)));
+    let tasks = schedule::tasks(settings);
+    let sweeps_first = settings.passes.equivalences && tasks.iter().all(|task| task.0 != Task::Sweep);
+    let swept = sweeps_first.then(|| race(&schedule::alone(Task::Sweep)));
     match swept.flatten().or_else(|| race(&tasks))? {
         Finding::Evidence(evidence) => Some(evidence),
         Finding::Smaller(smaller) => {
@@ -57,27 +36,12 @@ pub fn decide(circuit: &Circuit, settings: &Settings, monitor: &Monitor) -> Opti
     }
 }
 
-fn schedule(jobs: usize, sweep: bool) -> Vec<(Task, Share)> {
-    let share = |weight: f64, delay: f64| Share { weight, delay: delay * 1e6 };
-    let mut tasks = vec![
-        (Task::Ic3, share(1.0, 0.0)),
-        (Task::Simulation, share(tune!("WSIM", 0.05), 1.0)),
-        (Task::Bmc, share(tune!("WBMC", 0.4), 20.0)),
-        (Task::Abstraction, share(tune!("WABS", 0.4), 30.0)),
-        (Task::Induction, share(tune!("WIND", 0.1), 30.0)),
-        (Task::Signals, share(tune!("WSIG", 0.1), 100.0)),
-    ];
-    tasks.retain(|task| task.1.weight > 0.0);
-    tasks.extend(sweep.then_some((Task::Sweep, share(tune!("WSWEEP", 1.0), 5.0))));
-    let _ = jobs;
-    tasks
-}
-
 /// What the engines of one race share.
 struct Race<'a> {
     circuit: &'a Circuit,
     settings: &'a Settings,
     system: OnceLock<TransitionSystem<'a>>,
+    board: Board,
 }
 
 impl<'a> Race<'a> {
@@ -86,28 +50,28 @@ impl<'a> Race<'a> {
             circuit,
             settings,
             system: OnceLock::new(),
+            board: Board::default(),
         }
     }
 
+    /// The first finding ends the race. So does a panic, which is passed on.
     fn run(&self, tasks: &[(Task, Share)], monitor: &Monitor) -> Option<Finding> {
         let shares: Vec<Share> = tasks.iter().map(|task| task.1).collect();
         let turns = &Turns::new(&shares, self.settings.jobs.max(1));
-        let winner = &Mutex::new(None);
-        std::thread::scope(|scope| {
-            for (seat, &(task, _)) in tasks.iter().enumerate() {
-                scope.spawn(move || {
-                    let mut pace = Pace::new(turns, seat, monitor);
-                    let result = pace.wait_for_turn().and_then(|()| self.perform(task, seat, tasks.len() == 1, &mut pace));
-                    if tune!("V", 0) > 0.0 { eprintln!("task {task:?} won {} work {} cpu {:?}", matches!(result, Ok(Some(_))), pace.spent(), std::fs::read_to_string("/proc/thread-self/schedstat").unwrap().split(' ').next().unwrap().parse::<f64>().unwrap() / 1e9); }
-                    if let Ok(Some(finding)) = result
-                        && turns.end()
-                    {
-                        *winner.lock().expect("only the winner takes the lock") = Some(finding);
-                    }
-                });
-            }
-        });
-        winner.lock().ok()?.take()
+        let compete = |seat: usize| {
+            let mut pace = Pace::new(turns, seat, monitor);
+            pace.wait_for_turn().ok()?;
+            let task = tasks[seat].0;
+            let perform = || self.perform(task, seat, &mut pace).ok().flatten();
+            let result = panic::catch_unwind(AssertUnwindSafe(perform)).transpose();
+            if tune!("V", 0) > 0.0 { eprintln!("task {task:?} won {} work {} cpu {:?}", result.is_some(), pace.spent(), std::fs::read_to_string("/proc/thread-self/schedstat").unwrap().split(' ').next().unwrap().parse::<f64>().unwrap() / 1e9); }
+            result.filter(|_| turns.end())
+        };
+        let result = std::thread::scope(|scope| {
+            let threads: Vec<_> = (0..tasks.len()).map(|seat| scope.spawn(move || compete(seat))).collect();
+            threads.into_iter().find_map(|thread| thread.join().transpose())
+        })?;
+        Some(result.and_then(|inner| inner).unwrap_or_else(|payload| panic::resume_unwind(payload)))
     }
 
     fn system(&self) -> &TransitionSystem<'a> {
@@ -115,34 +79,45 @@ impl<'a> Race<'a> {
         self.system.get_or_init(|| TransitionSystem::new(self.circuit, eliminate))
     }
 
-    fn perform(&self, task: Task, seat: usize, alone: bool, pace: &mut Pace) -> Result<Option<Finding>, Stopped> {
+    fn perform(&self, task: Task, seat: usize, pace: &mut Pace) -> Result<Option<Finding>, Stopped> {
         let Settings { passes, seed, .. } = *self.settings;
         let seed = seed.wrapping_add(seat as u64);
         let variant = Variant {
             localize: task == Task::Abstraction,
+            eager: task == Task::EagerIc3,
             trim: passes.trimming,
             seed,
         };
+        let exchange = Exchange::new(&self.board, seat);
         let evidence = match task {
             #[cfg(feature = "z3")]
-            Task::Ic3 if self.settings.backend == Backend::Z3 => {
-                Some(ic3::prove::<ic3::Z3Solver>(self.system(), variant, pace)?)
+            Task::Ic3 if self.settings.backend == crate::Backend::Z3 => {
+                Some(ic3::prove::<ic3::Z3Solver>(self.system(), variant, exchange, pace)?)
             }
-            Task::Ic3 | Task::Abstraction => Some(ic3::prove::<Solver>(self.system(), variant, pace)?),
+            Task::Ic3 | Task::EagerIc3 | Task::Abstraction => {
+                Some(ic3::prove::<Solver>(self.system(), variant, exchange, pace)?)
+            }
             Task::Signals => {
                 let system = TransitionSystem::with_signals(self.circuit, passes.elimination);
-                Some(ic3::prove::<Solver>(&system, variant, pace)?)
+                Some(ic3::prove::<Solver>(&system, variant, exchange, pace)?)
             }
             Task::Bmc => bmc::search(self.system(), usize::MAX, pace)?.map(Evidence::Failure),
             Task::Induction => induction::prove(self.system(), pace)?,
             Task::Simulation => Some(Evidence::Failure(simulation::search(self.circuit, seed, pace)?)),
             Task::Sweep => {
                 let smaller = merge_equivalent_signals(self.circuit, seed, pace)?;
-                if let Some(s) = &smaller && tune!("V", 0) > 0.0 { eprintln!("sweep {}/{} -> {}/{}", self.circuit.latches.len(), self.circuit.gates.len(), s.circuit.latches.len(), s.circuit.gates.len()); }
-                let pays = |smaller: &Simplified| alone || smaller.circuit.var_count() < self.circuit.var_count() * tune!("PAYS", 97) as usize / 100 || smaller.circuit.latches.len() < self.circuit.latches.len() * tune!("PAYS", 97) as usize / 100;
+                if let Some(s) = &smaller && tune!("V", 0) > 0.0 { eprintln!("sweep {}/{} -> {}/{} work {}", self.circuit.latches.len(), self.circuit.gates.len(), s.circuit.latches.len(), s.circuit.gates.len(), pace.spent()); }
+                let pays = |smaller: &Simplified| self.pays_to_restart(&smaller.circuit, pace.spent());
                 return Ok(smaller.filter(pays).map(Finding::Smaller));
             }
         };
         Ok(evidence.map(Finding::Evidence))
+    }
+
+    /// The longer the sweep took, the more the other engines lose by starting again.
+    fn pays_to_restart(&self, smaller: &Circuit, work: u64) -> bool {
+        let share_left = |count: fn(&Circuit) -> usize| count(smaller) as f64 / count(self.circuit).max(1) as f64;
+        let saving = 1.0 - share_left(Circuit::var_count).min(share_left(|circuit| circuit.latches.len()));
+        self.settings.engine != Engine::Portfolio || saving > (work as f64 / tune!("PAYS", 1e9)).min(0.2)
     }
 }

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use cadical::Callbacks;
-use vouch_sat::{Lit, tune};
+use vouch_sat::Lit;
 
 use crate::pace::{Pace, Stopped};
 use crate::run::Run;
@@ -12,22 +12,23 @@ use crate::system::TransitionSystem;
 /// CaDiCaL's literals are non-zero integers.
 const TRUE: i32 = 1;
 const UNENCODED: i32 = 0;
-const WORK_PER_CLAUSE: u64 = 150;
+const MOST_CLAUSES: u64 = 20_000_000;
+// Fitted to the time that CaDiCaL takes on competition circuits, mostly within a factor of two.
+const WORK_PER_CLAUSE: u64 = 500;
+const WORK_PER_POLL: u64 = 7_000;
+const WORK_PER_CONFLICT: u64 = 18_000;
 
 /// Charges CaDiCaL's search to an engine. CaDiCaL does not tell its work, so that is estimated
 /// from its conflicts and its polls for termination.
 struct Meter<'a, 'p> {
     pace: &'a RefCell<&'a mut Pace<'p>>,
-    work_per_conflict: u64,
     conflicts: u64,
-    stats: [u64; 3],
 }
 
 impl Callbacks for Meter<'_, '_> {
     fn terminate(&mut self) -> bool {
-        self.stats[0] += 1; self.stats[1] += self.conflicts; self.stats[2] += self.conflicts * self.work_per_conflict;
         let conflicts = std::mem::take(&mut self.conflicts);
-        let work = tune!("POLL", 1500) as u64 + conflicts * self.work_per_conflict;
+        let work = WORK_PER_POLL + conflicts * WORK_PER_CONFLICT;
         self.pace.borrow_mut().spend(work).is_err()
     }
 
@@ -52,22 +53,14 @@ pub struct Unrolling<'a, 'p> {
     clauses: u64,
 }
 
-impl Drop for Unrolling<'_, '_> {
-    fn drop(&mut self) {
-        if tune!("V", 0) > 0.0 { eprintln!("unroll reset {} steps {} vars {} clauses {} work {} polls,confl,cw {:?}", self.from_reset, self.steps.len(), self.vars, self.clauses, self.pace.borrow().spent(), self.solver.get_callbacks().map(|m| m.stats)); }
-    }
-}
-
 impl<'a, 'p> Unrolling<'a, 'p> {
     /// No steps yet. The first will be an initial state, or else any state.
     pub fn new(system: &'a TransitionSystem, from_reset: bool, pace: &'a RefCell<&'a mut Pace<'p>>) -> Self {
-        let mut solver = match tune!("CADI", 0) as u32 { 0 => cadical::Solver::new(), 1 => cadical::Solver::with_config("sat").unwrap(), 2 => cadical::Solver::with_config("unsat").unwrap(), _ => cadical::Solver::with_config("plain").unwrap() };
+        let mut solver = cadical::Solver::new();
         solver.add_clause([TRUE]);
         solver.set_callbacks(Some(Meter {
             pace,
-            work_per_conflict: 0,
             conflicts: 0,
-            stats: [0; 3],
         }));
         Unrolling {
             system,
@@ -82,6 +75,12 @@ impl<'a, 'p> Unrolling<'a, 'p> {
 
     pub fn step_count(&self) -> usize {
         self.steps.len()
+    }
+
+    /// Whether it has grown to some gigabytes, which easy but endless searches soon do.
+    pub fn is_full(&self) -> bool {
+        let table_entries = (self.steps.len() * self.system.netlist.var_count()) as u64;
+        self.clauses + table_entries / 32 > MOST_CLAUSES
     }
 
     /// Adds a step within the constraints, and asks whether it can be the first bad one.
@@ -102,9 +101,6 @@ impl<'a, 'p> Unrolling<'a, 'p> {
         self.pace.borrow_mut().spend(encoding + 10 * self.vars as u64)?;
         if bad == -TRUE {
             return Ok(false);
-        }
-        if let Some(meter) = self.solver.get_callbacks() {
-            meter.work_per_conflict = tune!("CONFW", 100) as u64 * self.clauses.isqrt();
         }
         self.pace.borrow_mut().count_query();
         self.solver.solve_with([bad]).ok_or(Stopped)

@@ -119,7 +119,7 @@ impl Solver<'_> {
 
     /// Long searches need more learnt clauses than IC3's usual queries, which they only slow down.
     pub(crate) fn has_too_many_learnts(&self, conflicts: u64) -> bool {
-        let limit = tune!("LEARNTS", 1000) as usize + 30 * conflicts.isqrt() as usize;
+        let limit = (tune!("LEARNTS", 700) as usize + self.definitions_end / tune!("LDIV", 30) as usize).min(10_000) + 30 * conflicts.isqrt() as usize;
         self.learnts.len() + self.temporaries.len() > limit
     }
 

@@ -72,10 +72,10 @@ impl Level {
         Level(self.0.saturating_add(1))
     }
 
-    /// The frame below one other than the initial frame; the infinite frame is its own predecessor.
+    /// The frame below a finite frame other than the initial one.
     #[inline]
     pub const fn previous(self) -> Level {
-        Level(self.0 - (self.0 != Level::INFINITE.0) as u32)
+        Level(self.0 - 1)
     }
 
     /// A position in a table of finite frames.

@@ -45,27 +45,29 @@ impl Abstraction {
         };
         let circuit = system.circuit;
         let mut path = start.path();
-        let (mut latches, mut broken) = (Vec::new(), Vec::new());
+        let (mut latches, mut broken) = (Vec::new(), None);
+        let mut within_constraints = true;
         let confirmed = run.replay(circuit, |_, values| {
-            let fails = |&at: &usize| !value(values, circuit.constraints[at]);
-            if broken.is_empty() {
-                broken.extend((0..circuit.constraints.len()).filter(fails));
+            for (&lit, &constraint) in circuit.constraints.iter().zip(&system.constraints) {
+                if !value(values, lit) {
+                    within_constraints = false;
+                    broken = broken.or_else(|| Some(constraint).filter(|c| !self.constraints.contains(c)));
+                }
             }
             let assumed = path.next().into_iter().flat_map(|step| &step.inputs);
-            if latches.is_empty() || vouch_sat::tune!("ABSALL", 1) > 0.0 {
             latches.extend(assumed.filter(|lit| values[lit.var()] == lit.is_negated()).map(|lit| lit.var()));
-            }
-            (broken.is_empty() && value(values, circuit.bads[0])).then_some(())
+            (within_constraints && value(values, circuit.bads[0])).then_some(())
         });
         if confirmed.is_some() {
             return Some(run);
         }
-        assert!(!latches.is_empty() || !broken.is_empty(), "a path of obligations is a run");
-        if latches.is_empty() {
-            self.constraints.extend(broken.iter().map(|&at| system.constraints[at]));
+        // One constraint often does the work of many latches.
+        if let Some(constraint) = broken {
+            self.constraints.push(constraint);
+        } else {
+            assert!(!latches.is_empty(), "a path of obligations is a run");
+            latches.into_iter().for_each(|latch| self.visible[latch] = true);
         }
-        latches.into_iter().for_each(|latch| self.visible[latch] = true);
-        if vouch_sat::tune!("V", 0) > 1.0 { eprintln!("abs len {} latches {} constraints {}", run.steps.len(), self.visible.iter().filter(|v| **v).count(), self.constraints.len()); }
         None
     }
 }

@@ -18,8 +18,6 @@ pub struct Lemma {
     /// `None` once another lemma subsumes it.
     pub level: Option<Level>,
     pub blocker: Option<Blocker>,
-    /// How often propagation has moved it up.
-    pub pushes: u32,
 }
 
 /// A lemma in an index, with a Bloom filter of its cube that settles most subset tests.
@@ -120,11 +118,15 @@ impl Frames {
         self.mark(cube, false);
     }
 
-    /// The highest frame in which one lemma excludes all of the cube.
-    pub fn excluded_up_to(&mut self, cube: &[Lit]) -> Option<Level> {
-        let mut highest = None;
-        self.for_each_subsuming(cube, |_, lemma| highest = highest.max(lemma.level));
-        highest
+    /// The highest lemma that excludes all of the cube from this frame.
+    pub fn find_excluding(&mut self, cube: &[Lit], frame: Level) -> Option<usize> {
+        let (mut found, mut highest) = (None, Some(frame));
+        self.for_each_subsuming(cube, |id, lemma| {
+            if lemma.level >= highest {
+                (found, highest) = (Some(id), lemma.level);
+            }
+        });
+        found
     }
 
     /// Adds a lemma, or raises an equal one, and returns its identifier. The lemmas that it makes
@@ -179,7 +181,6 @@ impl Frames {
             cube: cube.into(),
             level: None,
             blocker: None,
-            pushes: 0,
         });
         entry.id as usize
     }

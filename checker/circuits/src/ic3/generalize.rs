@@ -23,8 +23,9 @@ impl Effort {
     pub const PLAIN: Effort = Effort { ctgs: 0, cubes: 0 };
 
     /// For a cube whose successors have been attempted this often.
-    pub fn after(attempts: f32) -> Effort {
-        let (low, high) = (tune!("CTG", 10) as f32, tune!("EXCTG", 40) as f32);
+    pub fn after(attempts: f32, eager: bool) -> Effort {
+        let (low, high) = (tune!("CTG", 0) as f32, tune!("EXCTG", 40) as f32);
+        let attempts = if eager { attempts + low } else { attempts };
         if attempts < low {
             Effort::PLAIN
         } else if attempts < high {
@@ -39,14 +40,14 @@ impl Effort {
 
 impl<'a, S: FrameSolver<'a>> Ic3<'a, '_, S> {
     /// Generalises a cube that is blocked at `level`, and known to be up to `holds`, then blocks
-    /// it as high as it goes. Returns that level.
+    /// it as high as it goes. Returns the lemma's identifier.
     pub(super) fn learn(
         &mut self,
         cube: Vec<Lit>,
         level: Level,
         holds: Level,
         effort: Effort,
-    ) -> Result<Level, Stopped> {
+    ) -> Result<usize, Stopped> {
         let (mut cube, mut holds) = self.generalize(cube, level, holds, effort)?;
         while holds < self.frames.top() {
             match self.recall_or_ask(&cube, holds.next())? {
@@ -56,6 +57,9 @@ impl<'a, S: FrameSolver<'a>> Ic3<'a, '_, S> {
         }
         self.activity.bump(&cube);
         self.pace.monitor.add_lemma();
+        if cube.iter().all(|lit| self.system.latches.contains(&lit.var())) {
+            self.exchange.offer(&cube, holds);
+        }
         Ok(self.block_cube_at_frame(&cube, holds))
     }
 
@@ -66,11 +70,7 @@ impl<'a, S: FrameSolver<'a>> Ic3<'a, '_, S> {
         mut holds: Level,
         effort: Effort,
     ) -> Result<(Vec<Lit>, Level), Stopped> {
-        let inherited = self.order_for_dropping(&mut cube, level);
-        if tune!("GUESS", 0) > 0.0 && inherited > 0 && inherited + 1 < cube.len()
-            && let Relative::Blocked(core, level) = self.recall_or_ask(&cube[..inherited], level)? {
-            (cube, holds) = (core, level);
-        }
+        self.order_for_dropping(&mut cube, level);
         // The literals are tried from the back; the last `needed` could not be dropped.
         let mut needed = 0;
         let mut failures = 0;
@@ -92,11 +92,8 @@ impl<'a, S: FrameSolver<'a>> Ic3<'a, '_, S> {
 
     /// Puts last what is best dropped: inactive literals, and those outside a parent, which is a
     /// lemma of the frame below that excludes the cube. Lemmas like their parents tend to converge.
-    fn order_for_dropping(&mut self, cube: &mut [Lit], level: Level) -> usize {
-        self.activity.sort_most_active_first(cube);
-        if !self.system.signals.is_empty() {
-            cube.sort_by_key(|lit| !self.system.netlist.is_gate(lit.var()));
-        }
+    fn order_for_dropping(&mut self, cube: &mut [Lit], level: Level) {
+        self.sort_most_wanted_first(cube);
         let mut parent = None;
         if tune!("PARENT", 1) > 0.0 {
         self.frames.for_each_subsuming(cube, |id, lemma| {
@@ -108,7 +105,6 @@ impl<'a, S: FrameSolver<'a>> Ic3<'a, '_, S> {
         if let Some(parent) = parent {
             cube.sort_by_key(|lit| !self.frames.lemmas[parent].cube.contains(lit));
         }
-        parent.map_or(0, |parent| self.frames.lemmas[parent].cube.len())
     }
 
     /// The largest blocked subcube of the candidate that keeps the last `needed` literals of
@@ -148,7 +144,7 @@ impl<'a, S: FrameSolver<'a>> Ic3<'a, '_, S> {
                 }
                 self.transitions.mark_stubborn(step);
             }
-            if !joined.ends_with(&whole[whole.len() - needed..]) || joined.len() == candidate.len() || (tune!("JOIN", 1) == 0.0) {
+            if !joined.ends_with(&whole[whole.len() - needed..]) || joined.len() == candidate.len() {
                 break;
             }
             (candidate, ctgs) = (joined, 0);

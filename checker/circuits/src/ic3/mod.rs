@@ -23,6 +23,7 @@
 mod abstraction;
 mod activity;
 mod backend;
+mod exchange;
 mod frames;
 mod generalize;
 mod lift;
@@ -47,6 +48,7 @@ use crate::system::TransitionSystem;
 use abstraction::Abstraction;
 use activity::Activity;
 pub use backend::FrameSolver;
+pub use exchange::{Board, Exchange};
 use frames::Frames;
 use generalize::Effort;
 use lift::Lifter;
@@ -57,6 +59,8 @@ use transitions::{Transition, Transitions};
 #[derive(Clone, Copy, Debug)]
 pub struct Variant {
     pub localize: bool,
+    /// Whether to block counterexamples to generalisation even for easy obligations.
+    pub eager: bool,
     pub trim: bool,
     pub seed: u64,
 }
@@ -78,6 +82,8 @@ struct Ic3<'a, 'p, S> {
     abstraction: Abstraction,
     activity: Activity,
     lifter: Lifter,
+    exchange: Exchange<'a>,
+    variant: Variant,
     transitions: Transitions<'a>,
     /// Scratch space for a query's assumptions and clause.
     primed: Vec<Lit>,
@@ -89,9 +95,10 @@ struct Ic3<'a, 'p, S> {
 pub fn prove<'a, S: FrameSolver<'a>>(
     system: &'a TransitionSystem<'a>,
     variant: Variant,
+    exchange: Exchange<'a>,
     pace: &'a mut Pace,
 ) -> Result<Evidence, Stopped> {
-    let mut ic3 = Ic3::<S>::new(system, variant, pace);
+    let mut ic3 = Ic3::<S>::new(system, variant, exchange, pace);
     let result = ic3.run();
     if tune!("V", 0) > 0.0 { eprintln!("ic3 {variant:?} vars {} latches {} top {:?} lemmas {}/{} work {} sat,unsat,ob,oblen,pushq,pushskip {:?} {}", system.netlist.var_count(), system.latches.len(), ic3.frames.top(), ic3.frames.cubes(Level(0)).count(), ic3.frames.lemmas.len(), ic3.pace.spent(), ic3.stats, ic3.solver.stats()); }
     let fixpoint = match result? {
@@ -114,7 +121,7 @@ pub fn prove<'a, S: FrameSolver<'a>>(
 }
 
 impl<'a, 'p, S: FrameSolver<'a>> Ic3<'a, 'p, S> {
-    fn new(system: &'a TransitionSystem<'a>, variant: Variant, pace: &'a mut Pace<'p>) -> Self {
+    fn new(system: &'a TransitionSystem<'a>, variant: Variant, exchange: Exchange<'a>, pace: &'a mut Pace<'p>) -> Self {
         let state_vars = system.signals.iter().max().map_or(system.latches.end, |last| last + 1);
         let mut ic3 = Ic3 {
             system,
@@ -126,6 +133,8 @@ impl<'a, 'p, S: FrameSolver<'a>> Ic3<'a, 'p, S> {
             activity: Activity::new(state_vars, variant.seed),
             lifter: Lifter::new(&system.netlist),
             transitions: Transitions::new(system, variant.seed),
+            exchange,
+            variant,
             primed: Vec::new(),
             negated: Vec::new(),
             stats: [0; 8],
@@ -147,6 +156,7 @@ impl<'a, 'p, S: FrameSolver<'a>> Ic3<'a, 'p, S> {
                     self.transitions.clear();
                     self.justify_visible_constraints();
                 }
+                self.import_lemmas(false)?;
                 match self.get_bad_cube()? {
                     Ok(bad) => self.obligations.push(Rc::new(bad), self.frames.top()),
                     Err(Level::INFINITE) => return Ok(Ok(Level::INFINITE)),
@@ -158,6 +168,7 @@ impl<'a, 'p, S: FrameSolver<'a>> Ic3<'a, 'p, S> {
             if let Some(fixpoint) = self.propagate()? {
                 return Ok(Ok(fixpoint));
             }
+            self.import_lemmas(true)?;
         }
     }
 
@@ -165,6 +176,25 @@ impl<'a, 'p, S: FrameSolver<'a>> Ic3<'a, 'p, S> {
         for &constraint in &self.abstraction.constraints {
             self.solver.justify_constraint(constraint);
         }
+    }
+
+    /// Adopts those of the other workers' lemmas that are news and hold here too.
+    fn import_lemmas(&mut self, is_new_frame: bool) -> Result<(), Stopped> {
+        let top = self.frames.top();
+        if top == Level::INITIAL || tune!("IMPORT", 3) as u32 & (1 << u32::from(self.variant.localize)) == 0 {
+            return Ok(());
+        }
+        for offer in self.exchange.take(top, is_new_frame) {
+            let (cube, level) = (&*offer.cube, offer.level.min(top));
+            if cube.iter().all(|lit| self.abstraction.is_visible(lit.var()))
+                && self.frames.find_excluding(cube, level).is_none()
+                && let Relative::Blocked(core, holds) = self.recall_or_ask(cube, level)?
+            {
+                self.stats[7] += 1;
+                self.block_cube_at_frame(&core, holds);
+            }
+        }
+        Ok(())
     }
 
     /// A cube of bad states in the top frame, or else the level up to which there is none.
@@ -181,13 +211,14 @@ impl<'a, 'p, S: FrameSolver<'a>> Ic3<'a, 'p, S> {
     /// are blocked up to the top frame.
     fn search_path_to_initial(&mut self) -> Result<Option<Rc<Obligation>>, Stopped> {
         let top = self.frames.top();
-        while let Some((obligation, level)) = self.obligations.pop(top) {
+        while let Some((obligation, level)) = self.obligations.pop() {
             if self.system.is_initial(&obligation.cube) {
                 return Ok(Some(obligation));
             }
             let mut cube = self.with_implied_signals(&obligation.cube);
-            if let Some(excluded) = self.frames.excluded_up_to(&cube).filter(|&up_to| up_to >= level) {
-                self.obligations.push(obligation, excluded.next());
+            self.frames.work += 40;
+            if let Some(lemma) = self.frames.find_excluding(&cube, level) {
+                self.defer(obligation, lemma);
                 continue;
             }
             let attempts = |obligation: &Obligation| {
@@ -198,16 +229,14 @@ impl<'a, 'p, S: FrameSolver<'a>> Ic3<'a, 'p, S> {
             if attempts(&obligation) > tune!("DROP", 20) as f32 {
                 continue;
             }
-            self.activity.sort_most_active_first(&mut cube);
+            self.sort_most_wanted_first(&mut cube);
             self.stats[2] += 1; self.stats[3] += cube.len() as u64;
             match self.relative_induction(&cube, level)? {
                 Relative::Blocked(core, holds) => {
                     let successors = obligation.path().skip(1).take(3);
-                    let effort = Effort::after(successors.map(attempts).fold(0.0, f32::max));
-                    let blocked = self.learn(core, level, holds, effort)?;
-                    if tune!("REQUEUE", 1) == 1.0 || tune!("REQUEUE", 1) == 2.0 && blocked < top {
-                    self.obligations.push(obligation, blocked.next());
-                    }
+                    let effort = Effort::after(successors.map(attempts).fold(0.0, f32::max), self.variant.eager);
+                    let lemma = self.learn(core, level, holds, effort)?;
+                    self.defer(obligation, lemma);
                 }
                 Relative::Reachable(_) => {
                     let mut predecessor = self.get_predecessor(&obligation.cube);
@@ -219,6 +248,17 @@ impl<'a, 'p, S: FrameSolver<'a>> Ic3<'a, 'p, S> {
             }
         }
         Ok(None)
+    }
+
+    /// Retries an obligation in the first frame that the lemma does not cover, which finds
+    /// counterexamples longer than the frames.
+    fn defer(&mut self, obligation: Rc<Obligation>, lemma: usize) {
+        match self.frames.lemmas[lemma].level {
+            Some(level) if level < self.frames.top() => self.obligations.push(obligation, level.next()),
+            Some(Level::INFINITE) | None => {}
+            _ if tune!("REQUEUE", 1) == 0.0 => {}
+            Some(_) => self.obligations.park(obligation, lemma),
+        }
     }
 
     /// Asks whether the cube, which has no initial state, can be blocked at `level`.
@@ -275,13 +315,20 @@ impl<'a, 'p, S: FrameSolver<'a>> Ic3<'a, 'p, S> {
         let (mut cube, inputs): (Vec<_>, Vec<_>) =
             leaves.into_iter().partition(|lit| abstraction.is_visible(lit.var()));
         self.activity.sort_most_active_first(&mut cube);
-        if tune!("BUMPPRED", 0) > 0.0 { self.activity.bump(&cube); }
         Obligation {
             cube: cube.into(),
             inputs: inputs.into(),
             successor: None,
             distance: 0,
             attempts: Cell::new((0.0, Level::INITIAL)),
+        }
+    }
+
+    /// Cores favour early literals. A signal says more than a latch, since it covers more states.
+    fn sort_most_wanted_first(&self, cube: &mut [Lit]) {
+        self.activity.sort_most_active_first(cube);
+        if !self.system.signals.is_empty() {
+            cube.sort_by_key(|lit| !self.system.netlist.is_gate(lit.var()));
         }
     }
 
@@ -293,8 +340,8 @@ impl<'a, 'p, S: FrameSolver<'a>> Ic3<'a, 'p, S> {
         cube
     }
 
-    /// Returns the level at which the lemma ends up.
-    fn block_cube_at_frame(&mut self, cube: &[Lit], level: Level) -> Level {
+    /// Returns the lemma's identifier.
+    fn block_cube_at_frame(&mut self, cube: &[Lit], level: Level) -> usize {
         let level = match level {
             Level::INFINITE => level,
             _ => level.min(self.frames.top()),
@@ -302,13 +349,12 @@ impl<'a, 'p, S: FrameSolver<'a>> Ic3<'a, 'p, S> {
         let id = self.frames.add(cube, level, |subsumed| self.solver.forget(subsumed));
         self.solver.exclude(id, cube, level);
         self.transitions.exclude(cube, level);
-        level
+        id
     }
 
     /// Moves each lemma as high as it holds. Returns a frame that then equals its successor.
     fn propagate(&mut self) -> Result<Option<Level>, Stopped> {
         let system = self.system;
-        let mut veterans = Vec::new();
         for level in (1..self.frames.top().0).map(Level) {
             let mut members = self.frames.members(level);
             members.sort_by_key(|&id| self.frames.lemmas[id].cube.len());
@@ -322,13 +368,7 @@ impl<'a, 'p, S: FrameSolver<'a>> Ic3<'a, 'p, S> {
                 self.stats[4] += 1;
                 let cube = self.frames.lemmas[id].cube.to_vec();
                 match self.recall_or_ask(&cube, level.next())? {
-                    Relative::Blocked(core, holds) => {
-                        self.frames.lemmas[id].pushes += 1;
-                        let pushes = self.frames.lemmas[id].pushes;
-                        if self.block_cube_at_frame(&core, holds) == self.frames.top() && pushes.is_power_of_two() && pushes >= tune!("INF", 4) as u32 {
-                            veterans.push(core);
-                        }
-                    }
+                    Relative::Blocked(core, holds) => _ = self.block_cube_at_frame(&core, holds),
                     Relative::Reachable(step) => {
                         let state = self.changed_state(step);
                         self.frames.set_blocker(id, level, state);
@@ -339,12 +379,8 @@ impl<'a, 'p, S: FrameSolver<'a>> Ic3<'a, 'p, S> {
                 return Ok(Some(level));
             }
         }
-        for cube in veterans {
-            if let Relative::Blocked(core, holds) = self.recall_or_ask(&cube, Level::INFINITE)? {
-                self.stats[7] += 1;
-                self.block_cube_at_frame(&core, holds);
-            }
-        }
+        let (frames, top) = (&self.frames, self.frames.top());
+        self.obligations.release(top, |lemma| frames.lemmas[lemma].level < Some(top));
         Ok(None)
     }
 
@@ -352,6 +388,7 @@ impl<'a, 'p, S: FrameSolver<'a>> Ic3<'a, 'p, S> {
     fn starts_with(&self, step: Option<Transition>, lit: Lit) -> bool {
         match step {
             Some(step) => self.transitions.starts_with(step, lit),
+            None if self.system.is_never_initial(!lit) => !self.solver.model_has(!lit),
             None => self.solver.model_has(lit),
         }
     }

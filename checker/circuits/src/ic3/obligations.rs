@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 use std::cmp::{Ordering, Reverse};
-use std::collections::BinaryHeap;
+use std::collections::{BTreeMap, BinaryHeap};
 use std::rc::Rc;
 
 use vouch_sat::{Level, Lit};
@@ -69,25 +69,39 @@ impl Eq for Entry {}
 pub struct Queue {
     entries: BinaryHeap<Entry>,
     pushes: u64,
+    /// Obligations by the lemma that excludes them from the top frame.
+    parked: BTreeMap<usize, Vec<Rc<Obligation>>>,
 }
 
 impl Queue {
-    /// Asks for the cube to be blocked at this level. There is nothing above the infinite frame.
+    /// Asks for the cube to be blocked at this level.
     pub fn push(&mut self, obligation: Rc<Obligation>, level: Level) {
-        if level != Level::INFINITE {
-            self.pushes += 1;
-            let length = Reverse(obligation.cube.len());
-            self.entries.push(Entry {
-                priority: (Reverse(level), obligation.distance, length, self.pushes),
-                obligation,
-            });
-        }
+        self.pushes += 1;
+        let length = Reverse(obligation.cube.len());
+        self.entries.push(Entry {
+            priority: (Reverse(level), obligation.distance, length, self.pushes),
+            obligation,
+        });
     }
 
-    /// The most urgent obligation at or below this level.
-    pub fn pop(&mut self, top: Level) -> Option<(Rc<Obligation>, Level)> {
-        let Reverse(level) = self.entries.peek()?.priority.0;
-        let entry = (level <= top).then(|| self.entries.pop())??;
-        Some((entry.obligation, level))
+    /// The most urgent obligation.
+    pub fn pop(&mut self) -> Option<(Rc<Obligation>, Level)> {
+        let entry = self.entries.pop()?;
+        Some((entry.obligation, entry.priority.0.0))
+    }
+
+    /// Sets an obligation aside for as long as the lemma keeps up with the top frame.
+    pub fn park(&mut self, obligation: Rc<Obligation>, lemma: usize) {
+        self.parked.entry(lemma).or_default().push(obligation);
+    }
+
+    /// Queues the obligations whose lemma has fallen behind.
+    pub fn release(&mut self, top: Level, is_behind: impl Fn(usize) -> bool) {
+        let lemmas: Vec<usize> = self.parked.keys().copied().filter(|&lemma| is_behind(lemma)).collect();
+        for lemma in lemmas {
+            for obligation in self.parked.remove(&lemma).unwrap_or_default() {
+                self.push(obligation, top);
+            }
+        }
     }
 }

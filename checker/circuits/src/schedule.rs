@@ -1,0 +1,73 @@
+//! Which engines run, and how they share the threads.
+
+use vouch_sat::tune;
+
+use crate::pace::Share;
+use crate::{Backend, Engine, Settings};
+
+/// What one thread of a race does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Task {
+    Ic3,
+    /// IC3 that blocks counterexamples to generalisation from the start.
+    EagerIc3,
+    Abstraction,
+    Signals,
+    Bmc,
+    Induction,
+    Simulation,
+    /// Ends the race if it makes the circuit so much smaller that starting again pays.
+    Sweep,
+}
+
+/// Delay and burst are in millions of work units, which are a few milliseconds each.
+fn share(delay: f64, burst: f64, weight: f64) -> Share {
+    Share {
+        delay: delay * 1e6,
+        burst: burst * 1e6,
+        weight,
+    }
+}
+
+pub fn alone(task: Task) -> Vec<(Task, Share)> {
+    vec![(task, share(0.0, 0.0, 1.0))]
+}
+
+/// The race that the settings ask for.
+pub fn tasks(settings: &Settings) -> Vec<(Task, Share)> {
+    match settings.engine {
+        _ if settings.backend != Backend::Builtin => alone(Task::Ic3),
+        Engine::Portfolio => portfolio(settings),
+        Engine::Ic3 => alone(Task::Ic3),
+        Engine::Abstraction => alone(Task::Abstraction),
+        Engine::Signals => alone(Task::Signals),
+        Engine::Bmc => alone(Task::Bmc),
+        Engine::Induction => [alone(Task::Induction), alone(Task::Bmc)].concat(),
+        Engine::Simulation => alone(Task::Simulation),
+    }
+}
+
+/// IC3 decides the most circuits, so it starts at once and gets about half of one thread, or a
+/// whole one of several. The delays spare easy circuits the others' set-up time and memory.
+fn portfolio(settings: &Settings) -> Vec<(Task, Share)> {
+    let mut tasks = vec![
+        (Task::Ic3, share(0.0, 0.0, 1.0)),
+        (Task::Simulation, share(1.0, tune!("BSIM", 2), tune!("WSIM", 0.1))),
+        (Task::Bmc, share(tune!("DBMC", 10), tune!("BBMC", 100), tune!("WBMC", 0.3))),
+        (Task::Abstraction, share(tune!("DABS", 10), tune!("BABS", 100), tune!("WABS", 0.6))),
+        (Task::Induction, share(50.0, tune!("BIND", 0), tune!("WIND", 0.05))),
+        (Task::Signals, share(100.0, tune!("BSIG", 0), tune!("WSIG", 0.1))),
+    ];
+    tasks.retain(|task| task.1.weight > 0.0);
+    // Further threads run IC3 again, with other seeds, and share their lemmas.
+    let again = [Task::EagerIc3, Task::Ic3, Task::Abstraction, Task::Ic3, Task::Signals];
+    let extra = (again.into_iter().cycle()).take(settings.jobs.saturating_sub(3).min(MOST_EXTRA_WORKERS));
+    tasks.extend(extra.map(|task| (task, share(10.0, 0.0, 1.0))));
+    if settings.passes.equivalences {
+        tasks.push((Task::Sweep, share(3.0, tune!("BSW", 40), tune!("WSWEEP", 0.5))));
+    }
+    tasks
+}
+
+/// Each worker costs memory, and beyond this many they mostly repeat each other.
+const MOST_EXTRA_WORKERS: usize = 29;
