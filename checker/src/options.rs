@@ -57,7 +57,7 @@ impl Solver {
     pub const NAMED: &[(&str, Solver)] = &[("builtin", Solver::Builtin), ("z3", Solver::Z3)];
 }
 
-/// A simplification that tests and ablation benchmarks turn off. Unstable.
+/// A technique that tests and ablation benchmarks turn off. Unstable.
 #[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pass {
@@ -65,6 +65,8 @@ pub enum Pass {
     Equivalences,
     Elimination,
     Trimming,
+    Recall,
+    Sharing,
 }
 
 impl Pass {
@@ -73,6 +75,8 @@ impl Pass {
         ("equivalences", Pass::Equivalences),
         ("elimination", Pass::Elimination),
         ("trimming", Pass::Trimming),
+        ("recall", Pass::Recall),
+        ("sharing", Pass::Sharing),
     ];
 }
 
@@ -116,6 +120,8 @@ impl Options {
                 equivalences: runs(Pass::Equivalences),
                 elimination: runs(Pass::Elimination),
                 trimming: runs(Pass::Trimming),
+                recall: runs(Pass::Recall),
+                sharing: runs(Pass::Sharing),
             },
         })
     }

@@ -26,6 +26,8 @@ pub fn excludes_every_run(model: &Circuit, monitor: &Monitor) -> bool {
             equivalences: false,
             elimination: false,
             trimming: false,
+            recall: false,
+            sharing: false,
         },
         ..Settings::default()
     };

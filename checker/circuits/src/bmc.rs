@@ -8,7 +8,11 @@ use crate::system::TransitionSystem;
 use crate::unrolling::Unrolling;
 
 /// Looks for a bad state in steps `0..steps`, or in as many of them as it has room for.
-pub fn search(system: &TransitionSystem, steps: usize, pace: &mut Pace) -> Result<Option<Run>, Stopped> {
+pub fn search(
+    system: &TransitionSystem,
+    steps: usize,
+    pace: &mut Pace,
+) -> Result<Option<Run>, Stopped> {
     let monitor = pace.monitor;
     let pace = RefCell::new(pace);
     let mut unrolling = Unrolling::new(system, true, &pace);

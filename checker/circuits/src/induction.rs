@@ -28,7 +28,10 @@ pub fn prove(system: &TransitionSystem, pace: &mut Pace) -> Result<Option<Eviden
         return Ok(None);
     }
     let history = k.saturating_sub(1);
-    Ok(Some(Evidence::Proof(history_invariant(system.circuit, history))))
+    Ok(Some(Evidence::Proof(history_invariant(
+        system.circuit,
+        history,
+    ))))
 }
 
 fn least_k(system: &TransitionSystem, pace: &mut Pace) -> Result<Option<usize>, Stopped> {
@@ -55,7 +58,9 @@ fn history_invariant(circuit: &Circuit, history: usize) -> Invariant {
     for age in 0..history {
         let start = circuit.var_count() + age * leaves;
         let happened = Lit::positive(start);
-        let sources = [later_happened].into_iter().chain(later[1..leaves].iter().copied());
+        let sources = [later_happened]
+            .into_iter()
+            .chain(later[1..leaves].iter().copied());
         invariant.latches.extend(sources.map(|next| Latch {
             next,
             reset: Lit::FALSE,
@@ -70,7 +75,10 @@ fn history_invariant(circuit: &Circuit, history: usize) -> Invariant {
             clauses.push(vec![!happened, image(&step, good)]);
         }
         for (at, latch) in circuit.latches.iter().enumerate() {
-            let (value, next) = (image(&later, circuit.latch_lit(at)), image(&step, latch.next));
+            let (value, next) = (
+                image(&later, circuit.latch_lit(at)),
+                image(&step, latch.next),
+            );
             clauses.push(vec![!happened, value, !next]);
             clauses.push(vec![!happened, !value, next]);
             if let Some(reset) = constant_reset(circuit, at) {
@@ -79,7 +87,9 @@ fn history_invariant(circuit: &Circuit, history: usize) -> Invariant {
         }
         (later, later_happened) = (step, happened);
     }
-    invariant.clauses.retain(|clause| !clause.contains(&Lit::TRUE));
+    invariant
+        .clauses
+        .retain(|clause| !clause.contains(&Lit::TRUE));
     for clause in &mut invariant.clauses {
         clause.retain(|&lit| lit != Lit::FALSE);
     }

@@ -151,18 +151,19 @@ impl<'a> Pace<'a> {
 
     pub fn wait_for_turn(&self) -> Result<(), Stopped> {
         let turns = self.turns;
-        let must_wait =
-            |seats: &mut Vec<Seat>| seats[self.seat].status == Status::Waiting && !turns.over.load(Relaxed);
+        let must_wait = |seats: &mut Vec<Seat>| {
+            seats[self.seat].status == Status::Waiting && !turns.over.load(Relaxed)
+        };
         drop(turns.wake[self.seat].wait_while(turns.lock(), must_wait));
         self.check()
     }
 
     #[inline]
     fn check(&self) -> Result<(), Stopped> {
-        match self.turns.over.load(Relaxed) || self.monitor.is_stopped() || self.spent > vouch_sat::tune!("LIMIT", 1e18) as u64 {
-            true => Err(Stopped),
-            false => Ok(()),
+        if self.turns.over.load(Relaxed) || self.monitor.is_stopped() {
+            return Err(Stopped);
         }
+        Ok(())
     }
 
     fn give_way(&mut self, status: Status) {

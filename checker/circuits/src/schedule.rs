@@ -1,15 +1,16 @@
 //! Which engines run, and how they share the threads.
 
-use vouch_sat::tune;
-
 use crate::pace::Share;
 use crate::{Backend, Engine, Settings};
+
+/// Each worker costs memory, so threads beyond some 32 stay idle.
+const MOST_EXTRA_WORKERS: usize = 29;
 
 /// What one thread of a race does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Task {
     Ic3,
-    /// IC3 that blocks counterexamples to generalisation from the start.
+    /// IC3 that blocks predecessors of counterexamples to generalisation from the start.
     EagerIc3,
     Abstraction,
     Signals,
@@ -52,22 +53,25 @@ pub fn tasks(settings: &Settings) -> Vec<(Task, Share)> {
 fn portfolio(settings: &Settings) -> Vec<(Task, Share)> {
     let mut tasks = vec![
         (Task::Ic3, share(0.0, 0.0, 1.0)),
-        (Task::Simulation, share(1.0, tune!("BSIM", 2), tune!("WSIM", 0.1))),
-        (Task::Bmc, share(tune!("DBMC", 10), tune!("BBMC", 100), tune!("WBMC", 0.3))),
-        (Task::Abstraction, share(tune!("DABS", 10), tune!("BABS", 100), tune!("WABS", 0.6))),
-        (Task::Induction, share(50.0, tune!("BIND", 0), tune!("WIND", 0.05))),
-        (Task::Signals, share(100.0, tune!("BSIG", 0), tune!("WSIG", 0.1))),
+        (Task::Simulation, share(1.0, 2.0, 0.1)),
+        (Task::Bmc, share(10.0, 100.0, 0.2)),
+        (Task::Abstraction, share(10.0, 30.0, 0.5)),
+        (Task::Induction, share(50.0, 0.0, 0.04)),
+        (Task::Signals, share(100.0, 0.0, 0.1)),
     ];
-    tasks.retain(|task| task.1.weight > 0.0);
     // Further threads run IC3 again, with other seeds, and share their lemmas.
-    let again = [Task::EagerIc3, Task::Ic3, Task::Abstraction, Task::Ic3, Task::Signals];
-    let extra = (again.into_iter().cycle()).take(settings.jobs.saturating_sub(3).min(MOST_EXTRA_WORKERS));
+    let again = [
+        Task::EagerIc3,
+        Task::Ic3,
+        Task::Abstraction,
+        Task::Ic3,
+        Task::Signals,
+    ];
+    let extra =
+        (again.into_iter().cycle()).take(settings.jobs.saturating_sub(3).min(MOST_EXTRA_WORKERS));
     tasks.extend(extra.map(|task| (task, share(10.0, 0.0, 1.0))));
     if settings.passes.equivalences {
-        tasks.push((Task::Sweep, share(3.0, tune!("BSW", 40), tune!("WSWEEP", 0.5))));
+        tasks.push((Task::Sweep, share(3.0, 40.0, 0.45)));
     }
     tasks
 }
-
-/// Each worker costs memory, and beyond this many they mostly repeat each other.
-const MOST_EXTRA_WORKERS: usize = 29;

@@ -31,7 +31,7 @@ pub enum Backend {
     Z3,
 }
 
-/// Which simplifications run. Only tests and benchmarks turn any off.
+/// Which optional techniques run. Only tests and benchmarks turn any off.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Passes {
     /// Replace latches that ternary simulation shows to be constant.
@@ -42,6 +42,10 @@ pub struct Passes {
     pub elimination: bool,
     /// Drop the lemmas that the property does not need.
     pub trimming: bool,
+    /// Answer IC3's queries from remembered transitions.
+    pub recall: bool,
+    /// Pass lemmas between IC3 workers.
+    pub sharing: bool,
 }
 
 impl Default for Passes {
@@ -51,6 +55,8 @@ impl Default for Passes {
             equivalences: true,
             elimination: true,
             trimming: true,
+            recall: true,
+            sharing: true,
         }
     }
 }
@@ -66,6 +72,6 @@ pub struct Settings {
     pub jobs: usize,
     /// Seeds every random choice.
     pub seed: u64,
-    /// The simplifications.
+    /// The optional techniques.
     pub passes: Passes,
 }

@@ -64,7 +64,11 @@ impl Lanes {
     /// The next number of four xorshift generators.
     #[inline(always)]
     fn draw(&mut self) -> Lanes {
-        self.0 = self.0.map(|x| x ^ x << 13).map(|x| x ^ x >> 7).map(|x| x ^ x << 17);
+        self.0 = self
+            .0
+            .map(|x| x ^ x << 13)
+            .map(|x| x ^ x >> 7)
+            .map(|x| x ^ x << 17);
         *self
     }
 }
@@ -102,8 +106,16 @@ impl<'a> Episode<'a> {
         // Bugs hide behind all sorts of biases, so each episode draws its own.
         let (all_calm, usual) = (rng.u8(..3) == 0, rng.u8(..4));
         let driver = |_| Driver {
-            calm: if all_calm { !Lanes::default() } else { random.draw() },
-            usual: if usual < 2 { Lanes::default().negated_if(usual == 1) } else { random.draw() },
+            calm: if all_calm {
+                !Lanes::default()
+            } else {
+                random.draw()
+            },
+            usual: if usual < 2 {
+                Lanes::default().negated_if(usual == 1)
+            } else {
+                random.draw()
+            },
         };
         Episode {
             circuit,
@@ -149,14 +161,21 @@ impl<'a> Episode<'a> {
         let constraints = circuit.constraints.iter();
         self.moved = constraints.fold(!Lanes::default(), |met, &lit| met & value(values, lit));
         self.next_state.clear();
-        (self.next_state).extend(circuit.latches.iter().map(|latch| value(values, latch.next)));
+        (self.next_state).extend(
+            circuit
+                .latches
+                .iter()
+                .map(|latch| value(values, latch.next)),
+        );
         self.moved & value(values, circuit.bads[0])
     }
 
     /// One run's first steps.
     fn retell(mut self, lane: usize, steps: u64) -> Run {
         let circuit = self.circuit;
-        let ones = |values: &[Lanes], vars: std::ops::Range<usize>| vars.filter(|&var| values[var].has(lane)).collect();
+        let ones = |values: &[Lanes], vars: std::ops::Range<usize>| {
+            vars.filter(|&var| values[var].has(lane)).collect()
+        };
         let mut run = Run {
             initial: ones(&self.values, 1 + circuit.inputs..first_gate(circuit)),
             steps: Vec::new(),
@@ -173,7 +192,8 @@ impl<'a> Episode<'a> {
 
 /// Simulates until some run fails.
 pub fn search(circuit: &Circuit, seed: u64, pace: &mut Pace) -> Result<Run, Stopped> {
-    let work = WORK_PER_GATE * circuit.var_count() as u64 + WORK_PER_INPUT * circuit.inputs as u64 + 20;
+    let work =
+        WORK_PER_GATE * circuit.var_count() as u64 + WORK_PER_INPUT * circuit.inputs as u64 + 20;
     let mut seeds = fastrand::Rng::with_seed(seed);
     let mut episodes = 0_u64;
     loop {

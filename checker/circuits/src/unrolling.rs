@@ -55,13 +55,14 @@ pub struct Unrolling<'a, 'p> {
 
 impl<'a, 'p> Unrolling<'a, 'p> {
     /// No steps yet. The first will be an initial state, or else any state.
-    pub fn new(system: &'a TransitionSystem, from_reset: bool, pace: &'a RefCell<&'a mut Pace<'p>>) -> Self {
+    pub fn new(
+        system: &'a TransitionSystem,
+        from_reset: bool,
+        pace: &'a RefCell<&'a mut Pace<'p>>,
+    ) -> Self {
         let mut solver = cadical::Solver::new();
         solver.add_clause([TRUE]);
-        solver.set_callbacks(Some(Meter {
-            pace,
-            conflicts: 0,
-        }));
+        solver.set_callbacks(Some(Meter { pace, conflicts: 0 }));
         Unrolling {
             system,
             pace,
@@ -97,8 +98,11 @@ impl<'a, 'p> Unrolling<'a, 'p> {
             self.solver.add_clause([constraint]);
         }
         let bad = self.encode(system.bad, step);
-        let encoding = WORK_PER_CLAUSE * (self.clauses - clauses) + system.netlist.var_count() as u64;
-        self.pace.borrow_mut().spend(encoding + 10 * self.vars as u64)?;
+        let encoding =
+            WORK_PER_CLAUSE * (self.clauses - clauses) + system.netlist.var_count() as u64;
+        self.pace
+            .borrow_mut()
+            .spend(encoding + 10 * self.vars as u64)?;
         if bad == -TRUE {
             return Ok(false);
         }
@@ -109,17 +113,27 @@ impl<'a, 'p> Unrolling<'a, 'p> {
     /// The run that the last query found.
     pub fn run(&self) -> Run {
         let is_one = |lit: i32| lit != UNENCODED && self.solver.value(lit.abs()) == Some(lit > 0);
-        let ones = |step: &Vec<i32>, vars: std::ops::Range<usize>| vars.filter(|&var| is_one(step[var])).collect();
+        let ones = |step: &Vec<i32>, vars: std::ops::Range<usize>| {
+            vars.filter(|&var| is_one(step[var])).collect()
+        };
         let latches = self.system.latches.clone();
         Run {
-            steps: self.steps.iter().map(|step| ones(step, 1..latches.start)).collect(),
+            steps: self
+                .steps
+                .iter()
+                .map(|step| ones(step, 1..latches.start))
+                .collect(),
             initial: ones(&self.steps[0], latches),
         }
     }
 
     fn encoded(&self, lit: Lit, step: usize) -> i32 {
         let positive = self.steps[step][lit.var()];
-        if lit.is_negated() { -positive } else { positive }
+        if lit.is_negated() {
+            -positive
+        } else {
+            positive
+        }
     }
 
     fn encode(&mut self, root: Lit, step: usize) -> i32 {
@@ -133,7 +147,9 @@ impl<'a, 'p> Unrolling<'a, 'p> {
                 // A cube's later literals do not matter once one is known to be false.
                 for cube in system.netlist.cover(lit).chain(system.netlist.cover(!lit)) {
                     if cube.iter().all(|&lit| self.encoded(lit, step) != -TRUE) {
-                        let open = cube.iter().filter(|&&lit| self.encoded(lit, step) == UNENCODED);
+                        let open = cube
+                            .iter()
+                            .filter(|&&lit| self.encoded(lit, step) == UNENCODED);
                         pending.extend(open.map(|lit| (lit.var(), step)));
                     }
                 }
@@ -144,7 +160,11 @@ impl<'a, 'p> Unrolling<'a, 'p> {
                 self.steps[step][var] = self.encoded(system.prime(lit), step - 1);
                 pending.push((system.prime(lit).var(), step - 1));
             } else if self.from_reset && !system.is_initial(&[lit, !lit]) {
-                self.steps[step][var] = if system.is_never_initial(lit) { -TRUE } else { TRUE };
+                self.steps[step][var] = if system.is_never_initial(lit) {
+                    -TRUE
+                } else {
+                    TRUE
+                };
             } else {
                 self.steps[step][var] = self.new_var();
             }
@@ -171,7 +191,8 @@ impl<'a, 'p> Unrolling<'a, 'p> {
         let output = self.new_var();
         for (cover, lit) in [(when_true, output), (when_false, -output)] {
             for cube in cover {
-                self.solver.add_clause(cube.iter().map(|lit| -lit).chain([lit]));
+                self.solver
+                    .add_clause(cube.iter().map(|lit| -lit).chain([lit]));
                 self.clauses += 1;
             }
         }

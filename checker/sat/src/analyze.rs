@@ -85,7 +85,6 @@ impl Solver<'_> {
     }
 
     /// Learns the first-UIP clause, backjumps, and asserts it.
-    #[inline(never)]
     pub(crate) fn learn_from(&mut self, conflict: ClauseRef) {
         let mut learnt = std::mem::take(&mut self.scratch);
         self.resolve_to_first_uip(conflict, &mut learnt);

@@ -3,10 +3,10 @@
 //! Activities are EVSIDS scores. A bucket holds the scores that share their leading floating-point
 //! bits, which orders them to within a few conflicts at constant cost.
 
-use crate::tune;
-
 /// Leaves the exponent and two bits of the mantissa.
 const BUCKET_SHIFT: u32 = 21;
+/// Per conflict, as in MiniSat.
+const DECAY: f32 = 0.95;
 const RESCALE_ABOVE: f32 = 1e30;
 /// The place of a variable that has met no conflict in this query.
 const UNINVOLVED: u16 = u16::MAX;
@@ -49,7 +49,7 @@ impl Buckets {
     }
 
     pub fn decay(&mut self) {
-        self.increment /= tune!("DECAY", 0.95) as f32;
+        self.increment /= DECAY;
         if self.increment > RESCALE_ABOVE {
             self.increment /= RESCALE_ABOVE;
             for activity in &mut self.activities {

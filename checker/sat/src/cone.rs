@@ -3,7 +3,11 @@
 //! Every clause is guarded by a switch: its gate's for a definition, its level's otherwise. A gate
 //! outside the cone can take whatever value its fan-in gives it, so its clauses can be ignored.
 
-use crate::{Level, Lit, Netlist, tune};
+use crate::{Level, Lit, Netlist};
+
+const WORK_PER_GATE: u64 = 3;
+/// Keeps the time spent on marking cones to about a seventh at worst.
+const STALE_WORK_PER_GATE: u64 = 20;
 
 #[derive(Debug)]
 pub struct Cone {
@@ -62,7 +66,7 @@ impl Cone {
                 }
             }
         }
-        3 * (visited - start) as u64
+        WORK_PER_GATE * (visited - start) as u64
     }
 
     /// Keeps the fan-in of `root` on in every query.
@@ -76,7 +80,7 @@ impl Cone {
     /// consecutive queries share most of theirs.
     pub fn empty_if_stale(&mut self, work: u64) {
         let size = (self.gates.len() - self.pinned) as u64;
-        if work - self.emptied_at > tune!("STALE", 20) as u64 * size {
+        if work - self.emptied_at > STALE_WORK_PER_GATE * size {
             self.empty();
             self.emptied_at = work;
         }

@@ -1,8 +1,16 @@
 //! Adding, deleting and compacting clauses.
 
-use crate::arena::{Arena, ClauseRef, HEADER, Kind};
+use crate::arena::{Arena, ClauseRef, HEADER, KIND_BITS, Kind};
 use crate::watches::Watch;
-use crate::{Level, Lit, Solver, tune};
+use crate::{Level, Lit, Solver};
+
+// The limit on learnt clauses: see `has_too_many_learnts`.
+const FEWEST_LEARNTS: usize = 700;
+const MOST_LEARNTS: usize = 10_000;
+const WORDS_PER_LEARNT: usize = 30;
+const LEARNTS_PER_ROOT_CONFLICT: usize = 30;
+/// Beyond this length, only recent use tells a good learnt clause from a bad one.
+const LONG_CLAUSE: usize = 30;
 
 /// Which lemmas refutations have relied on, for trimming an invariant.
 #[derive(Debug, Default)]
@@ -117,21 +125,23 @@ impl Solver<'_> {
         self.arena.free(clause);
     }
 
-    /// Long searches need more learnt clauses than IC3's usual queries, which they only slow down.
+    /// Large netlists and long searches need more learnt clauses than IC3's usual queries, which
+    /// they only slow down.
     pub(crate) fn has_too_many_learnts(&self, conflicts: u64) -> bool {
-        let limit = (tune!("LEARNTS", 700) as usize + self.definitions_end / tune!("LDIV", 30) as usize).min(10_000) + 30 * conflicts.isqrt() as usize;
+        let usual = (FEWEST_LEARNTS + self.definitions_end / WORDS_PER_LEARNT).min(MOST_LEARNTS);
+        let limit = usual + LEARNTS_PER_ROOT_CONFLICT * conflicts.isqrt() as usize;
         self.learnts.len() + self.temporaries.len() > limit
     }
 
-    /// Deletes the half of the learnt clauses that has gone unused for longest. Like compaction,
-    /// it needs a trail with nothing but facts.
+    /// Deletes the half of the learnt clauses that is longest and least used lately. Like
+    /// compaction, it needs a trail with nothing but facts.
     pub(crate) fn reduce_learnts(&mut self) {
         let now = self.conflicts as u32;
         for temporary in [false, true] {
             let mut clauses = std::mem::take(self.learnt_list(temporary));
             clauses.sort_by_cached_key(|&clause| {
                 let age = now.wrapping_sub(self.arena.note(clause));
-                u64::from(age) * self.arena.lits(clause).len().min(tune!("AGELEN", 30) as usize) as u64
+                u64::from(age) * self.arena.lits(clause).len().min(LONG_CLAUSE) as u64
             });
             for clause in clauses.drain(clauses.len() / 2..) {
                 self.delete(clause);
@@ -160,7 +170,7 @@ impl Solver<'_> {
             .chain(&mut self.temporaries);
         for clause in live.filter(|clause| **clause != ClauseRef::NONE) {
             let start = clause.0 as usize - fixed;
-            let length = old[start + HEADER - 1].index() >> crate::arena::KIND_BITS;
+            let length = old[start + HEADER - 1].index() >> KIND_BITS;
             *clause = ClauseRef(self.arena.words.len() as u32);
             self.arena
                 .words

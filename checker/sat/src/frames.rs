@@ -83,7 +83,6 @@ impl Solver<'_> {
     }
 
     /// Puts the frame's facts on the trail, and returns whether the frame may hold a state.
-    #[inline(never)]
     pub(crate) fn enter_frame(&mut self, frame: Level) -> bool {
         self.provide_level(frame);
         self.leave_frames_below(frame.max(self.frames.changed));

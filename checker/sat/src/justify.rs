@@ -13,10 +13,21 @@
 use crate::arena::ClauseRef;
 use crate::trail::{FALSE, SAVED, TRUE};
 use crate::watches::{Watch, Watches};
-use crate::{Lit, Netlist, Solver, tune};
+use crate::{Lit, Netlist, Solver};
 
 const WORK_PER_GATE: u64 = 10;
 const NO_ENTRY: u32 = u32::MAX;
+
+const FALSIFIED: u64 = 1 << 32;
+/// What a literal adds to a cube's cost, by its value. A cube is true if it costs nothing, and
+/// cheap if it repeats earlier models, which steers clear of conflicts.
+const COSTS: [u64; 8] = {
+    let mut costs = [0; 8];
+    costs[0] = 16;
+    costs[SAVED as usize] = 1;
+    costs[FALSE as usize] = FALSIFIED;
+    costs
+};
 
 /// How far justification had come; a backjump returns to it.
 #[derive(Clone, Copy, Debug)]
@@ -151,7 +162,6 @@ impl Solver<'_> {
     }
 
     /// A decision towards a model, or `None` if the assignment is one.
-    #[inline(never)]
     pub(crate) fn complete_model(&mut self) -> Option<Lit> {
         loop {
             if let Some(decision) = self.justify_gates() {
@@ -182,23 +192,14 @@ impl Solver<'_> {
         }
     }
 
-    #[inline(never)]
     fn justify_gates(&mut self) -> Option<Lit> {
-        // Per literal, by its value: a cube is true if it costs nothing, and cheap if it repeats
-        // earlier models, which steers clear of conflicts.
-        const FALSIFIED: u32 = 1 << 20;
-        let mut costs = [0; 8];
-        costs[0] = tune!("UNSAVED", 16) as u32;
-        costs[usize::from(SAVED)] = 1;
-        costs[usize::from(FALSE)] = FALSIFIED;
-
         let justification = &mut self.justification;
         while let Some(&(gate, below)) = justification.entries.get(justification.now.top as usize) {
             self.work += WORK_PER_GATE;
-            let (mut best, mut best_cost): (&[Lit], u64) = (&[], FALSIFIED.into());
+            let (mut best, mut best_cost): (&[Lit], u64) = (&[], FALSIFIED);
             for cube in self.netlist.cover(gate) {
                 let value = |lit: &Lit| usize::from(self.trail.values[lit.index()] & 7);
-                let cost = cube.iter().map(|lit| u64::from(costs[value(lit)])).sum();
+                let cost = cube.iter().map(|lit| COSTS[value(lit)]).sum();
                 self.work += 2;
                 if cost < best_cost {
                     (best, best_cost) = (cube, cost);
@@ -223,7 +224,6 @@ impl Solver<'_> {
     }
 
     /// Finds a new support for each lemma that lost its own, or a decision that satisfies it.
-    #[inline(never)]
     fn restore_supports(&mut self) -> Option<Lit> {
         let justification = &mut self.justification;
         while let Some(&lit) = self

@@ -29,12 +29,3 @@ mod watches;
 pub use lit::{Level, Lit};
 pub use netlist::Netlist;
 pub use search::{Outcome, Query, Solver};
-
-#[doc(hidden)]
-#[macro_export]
-macro_rules! tune {
-    ($name:literal, $default:expr) => {{
-        static V: std::sync::OnceLock<f64> = std::sync::OnceLock::new();
-        *V.get_or_init(|| std::env::var($name).map_or($default as f64, |v| v.parse().unwrap()))
-    }};
-}

@@ -14,7 +14,7 @@ impl Solver<'_> {
     ///
     /// A search skips whatever is switched off. `FACTS` outlive the query's cone, so they visit
     /// every clause, and leave what a lower frame's clause implies for that frame.
-    // Unchecked because bounds checks here cost a tenth of IC3's time.
+    // Unchecked, since profiles put half of IC3's time in this loop.
     #[allow(unsafe_code)]
     pub(crate) fn propagate<const FACTS: bool>(&mut self) -> Option<ClauseRef> {
         let values = self.trail.values.as_mut_ptr();

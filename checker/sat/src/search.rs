@@ -9,7 +9,7 @@ use crate::frames::Frames;
 use crate::justify::{Checkpoint, Justification};
 use crate::trail::{ASSUMPTIONS, FACTS, Trail};
 use crate::watches::Watches;
-use crate::{Level, Lit, Netlist, tune};
+use crate::{Level, Lit, Netlist};
 
 /// Conflicts in the unit interval of the Luby restart sequence.
 const RESTART_INTERVAL: u64 = 100;
@@ -72,11 +72,10 @@ pub struct Solver<'a> {
     pub(crate) analysis: Analysis,
     pub(crate) usage: Usage,
     pub(crate) scratch: Vec<Lit>,
-    pub conflicts: u64,
+    pub(crate) conflicts: u64,
     /// Effort so far, roughly proportional to time but the same on every machine.
     pub(crate) work: u64,
     work_reported: u64,
-    pub assigned: u64,
 }
 
 impl<'a> Solver<'a> {
@@ -112,7 +111,6 @@ impl<'a> Solver<'a> {
             conflicts: 0,
             work: 0,
             work_reported: 0,
-            assigned: 0,
         };
         let mut clause = Vec::new();
         for (cube, gate) in netlist.implications() {
@@ -184,7 +182,7 @@ impl<'a> Solver<'a> {
             let conflicts = self.conflicts - start;
             let limit = (RESTART_INTERVAL * length).min(query.conflict_limit - conflicts);
             let outcome = match self.assume(query, conflicts) {
-                Ok(()) => self.search(limit, start),
+                Ok(()) => self.search(limit),
                 Err(level) => Outcome::Unsatisfiable(level),
             };
             if outcome != Outcome::Unknown
@@ -204,7 +202,6 @@ impl<'a> Solver<'a> {
     }
 
     /// Puts the frame, the clause and the assumptions on the trail, unless that refutes them.
-    #[inline(never)]
     fn assume(&mut self, query: Query, conflicts: u64) -> Result<(), Level> {
         if self.has_too_many_learnts(conflicts) {
             self.reduce_learnts();
@@ -253,10 +250,8 @@ impl<'a> Solver<'a> {
         }
     }
 
-    #[inline(never)]
-    fn search(&mut self, conflict_limit: u64, start: u64) -> Outcome {
+    fn search(&mut self, conflict_limit: u64) -> Outcome {
         let end = self.conflicts + conflict_limit;
-        let patience = tune!("PATIENCE", 0) as u64;
         loop {
             if let Some(conflict) = self.propagate::<false>() {
                 if self.trail.depth == ASSUMPTIONS {
@@ -267,11 +262,11 @@ impl<'a> Solver<'a> {
                 if self.conflicts >= end {
                     return Outcome::Unknown;
                 }
-            } else if let Some(decision) = (self.conflicts - start > patience).then(|| self.most_active_open()).flatten().or_else(|| self.complete_model()) {
+            } else if let Some(decision) = self.most_active_open().or_else(|| self.complete_model())
+            {
                 self.open_depth();
                 self.trail.assign(decision, ClauseRef::NONE.0);
             } else {
-                self.assigned += self.model().len() as u64;
                 return Outcome::Satisfiable;
             }
         }

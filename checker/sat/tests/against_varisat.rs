@@ -117,7 +117,8 @@ fn run_session(seed: u64, leaves: usize, steps: usize, width: (usize, usize)) ->
 
 fn assert_sessions_agree(seeds: u64, leaves: usize, steps: usize, width: (usize, usize)) {
     let answers = (0..seeds).map(|seed| run_session(seed, leaves, steps, width));
-    let [satisfiable, refuted] = answers.fold([0; 2], |sum, one| [sum[0] + one[0], sum[1] + one[1]]);
+    let [satisfiable, refuted] =
+        answers.fold([0; 2], |sum, one| [sum[0] + one[0], sum[1] + one[1]]);
     assert!(satisfiable > refuted / 10 && refuted > satisfiable / 10);
 }
 

@@ -23,7 +23,11 @@ impl Abstraction {
         let is_visible = |var| !hidden && system.latches.contains(&var);
         Abstraction {
             visible: (0..system.latches.end).map(is_visible).collect(),
-            constraints: if hidden { Vec::new() } else { system.constraints.clone() },
+            constraints: if hidden {
+                Vec::new()
+            } else {
+                system.constraints.clone()
+            },
         }
     }
 
@@ -34,10 +38,18 @@ impl Abstraction {
 
     /// Runs the circuit along a path of obligations from an initial one. Returns the run if it is a
     /// counterexample, and otherwise reveals where the path and the circuit part ways.
-    pub fn confirm_or_refine(&mut self, system: &TransitionSystem, start: &Obligation) -> Option<Run> {
+    pub fn confirm_or_refine(
+        &mut self,
+        system: &TransitionSystem,
+        start: &Obligation,
+    ) -> Option<Run> {
         let ones = |lits: &[Lit], are_latches: bool| -> Vec<usize> {
-            let vars = lits.iter().filter(|lit| !lit.is_negated()).map(|lit| lit.var());
-            vars.filter(|var| system.latches.contains(var) == are_latches).collect()
+            let vars = lits
+                .iter()
+                .filter(|lit| !lit.is_negated())
+                .map(|lit| lit.var());
+            vars.filter(|var| system.latches.contains(var) == are_latches)
+                .collect()
         };
         let run = Run {
             initial: ones(&[&*start.cube, &start.inputs].concat(), true),
@@ -51,11 +63,16 @@ impl Abstraction {
             for (&lit, &constraint) in circuit.constraints.iter().zip(&system.constraints) {
                 if !value(values, lit) {
                     within_constraints = false;
-                    broken = broken.or_else(|| Some(constraint).filter(|c| !self.constraints.contains(c)));
+                    broken = broken
+                        .or_else(|| Some(constraint).filter(|c| !self.constraints.contains(c)));
                 }
             }
             let assumed = path.next().into_iter().flat_map(|step| &step.inputs);
-            latches.extend(assumed.filter(|lit| values[lit.var()] == lit.is_negated()).map(|lit| lit.var()));
+            latches.extend(
+                assumed
+                    .filter(|lit| values[lit.var()] == lit.is_negated())
+                    .map(|lit| lit.var()),
+            );
             (within_constraints && value(values, circuit.bads[0])).then_some(())
         });
         if confirmed.is_some() {
@@ -66,7 +83,9 @@ impl Abstraction {
             self.constraints.push(constraint);
         } else {
             assert!(!latches.is_empty(), "a path of obligations is a run");
-            latches.into_iter().for_each(|latch| self.visible[latch] = true);
+            latches
+                .into_iter()
+                .for_each(|latch| self.visible[latch] = true);
         }
         None
     }

@@ -1,7 +1,9 @@
 //! Which state variables recent lemmas were about.
 
-use vouch_sat::{Lit, tune};
+use vouch_sat::Lit;
 
+/// Per lemma, so that about the last hundred count.
+const DECAY: f64 = 0.99;
 const RESCALE_ABOVE: f64 = 1e100;
 
 #[derive(Debug)]
@@ -14,9 +16,8 @@ impl Activity {
     /// The seed breaks the ties among variables that no lemma has had yet.
     pub fn new(vars: usize, seed: u64) -> Activity {
         let mut rng = fastrand::Rng::with_seed(seed);
-        let ordered = tune!("ORDERED", 0);
         Activity {
-            scores: (0..vars).map(|var| if ordered != 0.0 { (0.5 + ordered * var as f64 / vars as f64 / 2.0) * 1e-3 } else { rng.f64() * 1e-3 }).collect(),
+            scores: (0..vars).map(|_| rng.f64() * 1e-3).collect(),
             increment: 1.0,
         }
     }
@@ -25,7 +26,7 @@ impl Activity {
         for lit in cube {
             self.scores[lit.var()] += self.increment;
         }
-        self.increment /= tune!("ADECAY", 0.99);
+        self.increment /= DECAY;
         if self.increment > RESCALE_ABOVE {
             self.increment /= RESCALE_ABOVE;
             for score in &mut self.scores {
@@ -36,7 +37,7 @@ impl Activity {
 
     /// From 0 for a variable that no recent lemma has, towards 1 for one that all have.
     pub fn share(&self, var: usize) -> f32 {
-        (self.scores[var] / self.increment * (1.0 - tune!("ADECAY", 0.99))) as f32
+        (self.scores[var] / self.increment * (1.0 - DECAY)) as f32
     }
 
     pub fn sort_most_active_first(&self, cube: &mut [Lit]) {

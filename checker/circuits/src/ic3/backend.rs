@@ -24,8 +24,6 @@ pub trait FrameSolver<'a> {
     /// Whether the last model has the literal. A latch with neither literal has its reset value.
     fn model_has(&self, lit: Lit) -> bool;
 
-    fn stats(&self) -> String { String::new() }
-
     /// Whether the last refutation needed the assumption.
     fn core_has(&self, assumption: Lit) -> bool;
 }
@@ -49,8 +47,6 @@ impl<'a> FrameSolver<'a> for Solver<'a> {
     fn exclude(&mut self, id: usize, cube: &[Lit], level: Level) {
         self.add_lemma(id, cube.iter().map(|&lit| !lit), level);
     }
-
-    fn stats(&self) -> String { format!("conflicts {} assigned {}", self.conflicts, self.assigned) }
 
     fn forget(&mut self, id: usize) {
         self.remove_lemma(id);

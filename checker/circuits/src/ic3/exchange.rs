@@ -5,7 +5,10 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use vouch_sat::{Level, Lit, tune};
+use vouch_sat::{Level, Lit};
+
+/// Longer lemmas say too little to be worth another worker's query.
+const LONGEST_OFFER: usize = 8;
 
 #[derive(Clone, Debug)]
 pub struct Offer {
@@ -42,9 +45,8 @@ impl<'a> Exchange<'a> {
         self.board.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Long lemmas say too little to be worth another worker's query.
     pub fn offer(&self, cube: &[Lit], level: Level) {
-        if cube.len() <= tune!("SHARE", 8) as usize {
+        if cube.len() <= LONGEST_OFFER {
             self.offers().push(Offer {
                 cube: cube.into(),
                 level,
@@ -58,7 +60,12 @@ impl<'a> Exchange<'a> {
         let offers = self.offers();
         let unread = &offers[std::mem::replace(&mut self.read, offers.len())..];
         let fresh = if is_new_frame { 0 } else { self.early.len() };
-        (self.early).extend(unread.iter().filter(|offer| offer.author != self.worker).cloned());
+        (self.early).extend(
+            unread
+                .iter()
+                .filter(|offer| offer.author != self.worker)
+                .cloned(),
+        );
         let is_due = |offer: &mut Offer| offer.level <= top || offer.level == Level::INFINITE;
         self.early.extract_if(fresh.., is_due).collect()
     }

@@ -97,7 +97,8 @@ impl Frames {
     }
 
     fn mark(&mut self, cube: &[Lit], marked: bool) {
-        cube.iter().for_each(|lit| self.marked[lit.index()] = marked);
+        cube.iter()
+            .for_each(|lit| self.marked[lit.index()] = marked);
     }
 
     /// Shows `visit` every lemma that excludes all of the cube.
@@ -107,7 +108,10 @@ impl Frames {
         for key in cube {
             let entries = &self.keyed[key.index()];
             self.work += 2 + entries.len() as u64 / 2;
-            for entry in entries.iter().filter(|entry| entry.signature & outside == 0) {
+            for entry in entries
+                .iter()
+                .filter(|entry| entry.signature & outside == 0)
+            {
                 let lemma = &self.lemmas[entry.id as usize];
                 self.work += 4;
                 if lemma.cube.iter().all(|lit| self.marked[lit.index()]) {
@@ -170,7 +174,9 @@ impl Frames {
             id: self.lemmas.len() as u32,
             length: cube.len() as u32,
         };
-        let rarest = cube.iter().min_by_key(|lit| self.occurrences[lit.index()].len());
+        let rarest = cube
+            .iter()
+            .min_by_key(|lit| self.occurrences[lit.index()].len());
         if let Some(key) = rarest {
             self.keyed[key.index()].push(entry);
         }
@@ -190,7 +196,9 @@ impl Frames {
         self.lemmas[id].level = Some(level);
         let newly_covered = self.frames.iter_mut().take(level.next().index());
         for frame in newly_covered.skip(old.next().index()) {
-            frame.arrivals.extend(frame.has_blockers.then_some(id as u32));
+            frame
+                .arrivals
+                .extend(frame.has_blockers.then_some(id as u32));
         }
         if let Some(frame) = self.frames.get_mut(level.index()) {
             frame.members.extend((old != level).then_some(id as u32));
@@ -232,19 +240,27 @@ impl Frames {
 
     /// Whether the lemma's blocker is still in its frame. `is_reset` tells the literals that the
     /// blocker has unless it lists their negation.
-    pub fn is_still_blocked(&mut self, id: usize, level: Level, is_reset: impl Fn(Lit) -> bool) -> bool {
+    pub fn is_still_blocked(
+        &mut self,
+        id: usize,
+        level: Level,
+        is_reset: impl Fn(Lit) -> bool,
+    ) -> bool {
         let Some(mut blocker) = self.lemmas[id].blocker.take() else {
             return false;
         };
         let arrivals = self.frames[level.index()].arrivals.len();
         let unchecked = std::mem::replace(&mut blocker.arrivals_checked, arrivals)..arrivals;
         self.mark(&blocker.changed, true);
-        let has = |&lit: &Lit| self.marked[lit.index()] || is_reset(lit) && !self.marked[(!lit).index()];
-        let excluded = self.frames[level.index()].arrivals[unchecked].iter().any(|&other| {
-            self.work += 5;
-            let other = &self.lemmas[other as usize];
-            other.level.is_some() && other.cube.iter().all(has)
-        });
+        let has =
+            |&lit: &Lit| self.marked[lit.index()] || is_reset(lit) && !self.marked[(!lit).index()];
+        let excluded = self.frames[level.index()].arrivals[unchecked]
+            .iter()
+            .any(|&other| {
+                self.work += 5;
+                let other = &self.lemmas[other as usize];
+                other.level.is_some() && other.cube.iter().all(has)
+            });
         self.mark(&blocker.changed, false);
         self.lemmas[id].blocker = (!excluded).then_some(blocker);
         !excluded

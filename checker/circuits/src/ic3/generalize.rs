@@ -4,11 +4,14 @@
 //! blocking that counterexample to generalisation (CTG; Hassan, Bradley, Somenzi) or even its
 //! predecessors; how hard to try grows with the trouble that the obligation has given (Su et al.).
 
-use vouch_sat::{Level, Lit, tune};
+use vouch_sat::{Level, Lit};
 
+use super::Ic3;
 use super::backend::FrameSolver;
-use super::{Ic3, Relative};
+use super::queries::Relative;
 use crate::pace::Stopped;
+
+const EXTENDED_AFTER_ATTEMPTS: f32 = 40.0;
 
 /// How much may be spent on states that stand in the way of one dropped literal.
 #[derive(Clone, Copy, Debug)]
@@ -22,19 +25,16 @@ pub struct Effort {
 impl Effort {
     pub const PLAIN: Effort = Effort { ctgs: 0, cubes: 0 };
 
-    /// For a cube whose successors have been attempted this often.
+    /// For a cube whose successors have been attempted this often. The steps are Su et al.'s,
+    /// except that CTGs are always tried, since remembered transitions make them cheap.
     pub fn after(attempts: f32, eager: bool) -> Effort {
-        let (low, high) = (tune!("CTG", 0) as f32, tune!("EXCTG", 40) as f32);
-        let attempts = if eager { attempts + low } else { attempts };
-        if attempts < low {
-            Effort::PLAIN
-        } else if attempts < high {
-            let ctgs = 2 + ((attempts - low) / 10.0) as u32;
-            Effort { ctgs, cubes: 1 }
-        } else {
-            let cubes = 5 + (2.0 * (attempts - high).cbrt()) as u32;
-            Effort { ctgs: 5, cubes }
+        if attempts < EXTENDED_AFTER_ATTEMPTS && !eager {
+            let ctgs = 2 + (attempts / 10.0) as u32;
+            return Effort { ctgs, cubes: 1 };
         }
+        let excess = (attempts - EXTENDED_AFTER_ATTEMPTS).max(0.0);
+        let cubes = 5 + (2.0 * excess.cbrt()) as u32;
+        Effort { ctgs: 5, cubes }
     }
 }
 
@@ -57,8 +57,12 @@ impl<'a, S: FrameSolver<'a>> Ic3<'a, '_, S> {
         }
         self.activity.bump(&cube);
         self.pace.monitor.add_lemma();
-        if cube.iter().all(|lit| self.system.latches.contains(&lit.var())) {
-            self.exchange.offer(&cube, holds);
+        if let Some(exchange) = &self.exchange
+            && cube
+                .iter()
+                .all(|lit| self.system.latches.contains(&lit.var()))
+        {
+            exchange.offer(&cube, holds);
         }
         Ok(self.block_cube_at_frame(&cube, holds))
     }
@@ -73,18 +77,15 @@ impl<'a, S: FrameSolver<'a>> Ic3<'a, '_, S> {
         self.order_for_dropping(&mut cube, level);
         // The literals are tried from the back; the last `needed` could not be dropped.
         let mut needed = 0;
-        let mut failures = 0;
-        while needed < cube.len() && cube.len() > 1 && failures < tune!("FAILS", 1000) as u32 {
+        while needed < cube.len() && cube.len() > 1 {
             let tried = cube.len() - needed - 1;
             let candidate = [&cube[..tried], &cube[tried + 1..]].concat();
             if let Some((smaller, level)) = self.down(candidate, &cube, needed, level, effort)? {
                 let kept = &cube[tried + 1..];
                 needed = (smaller.iter().rev().take_while(|lit| kept.contains(lit))).count();
                 (cube, holds) = (smaller, level);
-                failures = 0;
             } else {
                 needed += 1;
-                failures += 1;
             }
         }
         Ok((cube, holds))
@@ -95,13 +96,11 @@ impl<'a, S: FrameSolver<'a>> Ic3<'a, '_, S> {
     fn order_for_dropping(&mut self, cube: &mut [Lit], level: Level) {
         self.sort_most_wanted_first(cube);
         let mut parent = None;
-        if tune!("PARENT", 1) > 0.0 {
         self.frames.for_each_subsuming(cube, |id, lemma| {
             if lemma.level == Some(level.previous()) {
                 parent = parent.max(Some(id));
             }
         });
-        }
         if let Some(parent) = parent {
             cube.sort_by_key(|lit| !self.frames.lemmas[parent].cube.contains(lit));
         }
@@ -120,12 +119,12 @@ impl<'a, S: FrameSolver<'a>> Ic3<'a, '_, S> {
         let mut ctgs = 0;
         while !self.system.is_initial(&candidate) {
             let wants_ctg = ctgs < effort.ctgs && level > Level(1);
-            let answer = match wants_ctg {
-                true => match self.transitions.find_entering(&candidate, level.previous(), true).filter(|_| tune!("STUB", 1) > 0.0) {
-                    None => self.relative_induction(&candidate, level)?,
-                    step => Relative::Reachable(step),
-                },
-                false => self.recall_or_ask(&candidate, level)?,
+            let known = self
+                .transitions
+                .find_entering(&candidate, level.previous(), wants_ctg);
+            let answer = match known {
+                Some(_) => Relative::Reachable(known),
+                None => self.relative_induction(&candidate, level)?,
             };
             let step = match answer {
                 Relative::Blocked(core, holds) => return Ok(Some((core, holds))),
@@ -144,7 +143,8 @@ impl<'a, S: FrameSolver<'a>> Ic3<'a, '_, S> {
                 }
                 self.transitions.mark_stubborn(step);
             }
-            if !joined.ends_with(&whole[whole.len() - needed..]) || joined.len() == candidate.len() {
+            if !joined.ends_with(&whole[whole.len() - needed..]) || joined.len() == candidate.len()
+            {
                 break;
             }
             (candidate, ctgs) = (joined, 0);
@@ -153,12 +153,7 @@ impl<'a, S: FrameSolver<'a>> Ic3<'a, '_, S> {
     }
 
     /// Tries to block the CTG, and if need be its predecessors, with at most `cubes` of them.
-    fn block_ctg(
-        &mut self,
-        ctg: &[Lit],
-        level: Level,
-        cubes: &mut u32,
-    ) -> Result<bool, Stopped> {
+    fn block_ctg(&mut self, ctg: &[Lit], level: Level, cubes: &mut u32) -> Result<bool, Stopped> {
         if level == Level::INITIAL || *cubes == 0 || self.system.is_initial(ctg) {
             return Ok(false);
         }

@@ -47,7 +47,8 @@ impl Lifter {
         model_has: impl Fn(Lit) -> bool,
         leaf_cost: impl Fn(usize) -> f32,
     ) -> Vec<Lit> {
-        let true_cubes = |gate| (netlist.cover(gate)).filter(|cube| cube.iter().all(|&lit| model_has(lit)));
+        let true_cubes =
+            |gate| (netlist.cover(gate)).filter(|cube| cube.iter().all(|&lit| model_has(lit)));
 
         self.pending.extend(targets.clone());
         while let Some(&lit) = self.pending.last() {

@@ -28,16 +28,17 @@ mod frames;
 mod generalize;
 mod lift;
 mod obligations;
+mod propagate;
+mod queries;
 mod transitions;
 mod trim;
 #[cfg(feature = "z3")]
 mod z3;
 
-use std::cell::Cell;
 use std::rc::Rc;
 
 use vouch_formats::Invariant;
-use vouch_sat::{Level, Lit, Outcome, Query, tune};
+use vouch_sat::{Level, Lit, Outcome, Query};
 
 #[cfg(feature = "z3")]
 pub use self::z3::Z3Solver;
@@ -53,24 +54,36 @@ use frames::Frames;
 use generalize::Effort;
 use lift::Lifter;
 use obligations::{Obligation, Queue};
-use transitions::{Transition, Transitions};
+use queries::Relative;
+use transitions::Transitions;
+
+const WORK_PER_OBLIGATION: u64 = 40;
+const WORK_PER_SIGNAL: u64 = 10;
 
 /// What sets one IC3 worker apart from another.
 #[derive(Clone, Copy, Debug)]
 pub struct Variant {
     pub localize: bool,
-    /// Whether to block counterexamples to generalisation even for easy obligations.
+    /// Whether to generalise with full effort even for easy obligations.
     pub eager: bool,
+    /// Whether to answer queries from remembered transitions.
+    pub recall: bool,
     pub trim: bool,
     pub seed: u64,
 }
 
-/// Whether a cube can be entered in one step from outside it, within some frame.
-enum Relative {
-    /// No: this subcube, in the same order, can be blocked at this level.
-    Blocked(Vec<Lit>, Level),
-    /// Yes, by this known step, or else by the one that the solver holds.
-    Reachable(Option<Transition>),
+/// What the top frame says about bad states.
+enum Bad {
+    Cube(Obligation),
+    NotInTopFrame,
+    /// Even the infinite frame has none.
+    Never,
+}
+
+enum Ending {
+    /// This frame is an inductive invariant.
+    Fixpoint(Level),
+    Counterexample(Run),
 }
 
 struct Ic3<'a, 'p, S> {
@@ -82,36 +95,31 @@ struct Ic3<'a, 'p, S> {
     abstraction: Abstraction,
     activity: Activity,
     lifter: Lifter,
-    exchange: Exchange<'a>,
+    exchange: Option<Exchange<'a>>,
     variant: Variant,
     transitions: Transitions<'a>,
     /// Scratch space for a query's assumptions and clause.
     primed: Vec<Lit>,
     negated: Vec<Lit>,
-    stats: [u64; 8],
 }
 
 /// Decides whether the system can reach a bad state.
 pub fn prove<'a, S: FrameSolver<'a>>(
     system: &'a TransitionSystem<'a>,
     variant: Variant,
-    exchange: Exchange<'a>,
+    exchange: Option<Exchange<'a>>,
     pace: &'a mut Pace,
 ) -> Result<Evidence, Stopped> {
     let mut ic3 = Ic3::<S>::new(system, variant, exchange, pace);
-    let result = ic3.run();
-    if tune!("V", 0) > 0.0 { eprintln!("ic3 {variant:?} vars {} latches {} top {:?} lemmas {}/{} work {} sat,unsat,ob,oblen,pushq,pushskip {:?} {}", system.netlist.var_count(), system.latches.len(), ic3.frames.top(), ic3.frames.cubes(Level(0)).count(), ic3.frames.lemmas.len(), ic3.pace.spent(), ic3.stats, ic3.solver.stats()); }
-    let fixpoint = match result? {
-        Ok(fixpoint) => fixpoint,
-        Err(run) => return Ok(Evidence::Failure(run)),
+    let fixpoint = match ic3.run()? {
+        Ending::Fixpoint(fixpoint) => fixpoint,
+        Ending::Counterexample(run) => return Ok(Evidence::Failure(run)),
     };
     let mut cubes: Vec<_> = ic3.frames.cubes(fixpoint).map(<[Lit]>::to_vec).collect();
     let Ic3 { pace, solver, .. } = ic3;
     drop(solver);
     if variant.trim {
-        let before = (cubes.len(), pace.spent());
         cubes = trim::trim(system, cubes, pace.spent() / 2, pace)?;
-        if tune!("V", 0) > 0.0 { eprintln!("trim {before:?} -> {} {}", cubes.len(), pace.spent()); }
     }
     let negate = |cube: &Vec<Lit>| cube.iter().map(|&lit| !system.origin(lit)).collect();
     Ok(Evidence::Proof(Invariant {
@@ -121,8 +129,17 @@ pub fn prove<'a, S: FrameSolver<'a>>(
 }
 
 impl<'a, 'p, S: FrameSolver<'a>> Ic3<'a, 'p, S> {
-    fn new(system: &'a TransitionSystem<'a>, variant: Variant, exchange: Exchange<'a>, pace: &'a mut Pace<'p>) -> Self {
-        let state_vars = system.signals.iter().max().map_or(system.latches.end, |last| last + 1);
+    fn new(
+        system: &'a TransitionSystem<'a>,
+        variant: Variant,
+        exchange: Option<Exchange<'a>>,
+        pace: &'a mut Pace<'p>,
+    ) -> Self {
+        let state_vars = system
+            .signals
+            .iter()
+            .max()
+            .map_or(system.latches.end, |last| last + 1);
         let mut ic3 = Ic3 {
             system,
             solver: S::load(system),
@@ -137,39 +154,43 @@ impl<'a, 'p, S: FrameSolver<'a>> Ic3<'a, 'p, S> {
             variant,
             primed: Vec::new(),
             negated: Vec::new(),
-            stats: [0; 8],
         };
         ic3.justify_visible_constraints();
         ic3
     }
 
-    /// Ends with the frame that is an inductive invariant, or else with a counterexample.
-    fn run(&mut self) -> Result<Result<Level, Run>, Stopped> {
+    fn run(&mut self) -> Result<Ending, Stopped> {
         loop {
-            loop {
-                while let Some(start) = self.search_path_to_initial()? {
-                    if let Some(run) = self.abstraction.confirm_or_refine(self.system, &start) {
-                        return Ok(Err(run));
+            if let Some(start) = self.search_path_to_initial()? {
+                match self.abstraction.confirm_or_refine(self.system, &start) {
+                    Some(run) => return Ok(Ending::Counterexample(run)),
+                    None => self.resume_after_refinement(&start)?,
+                }
+            }
+            self.import_lemmas(false)?;
+            match self.get_bad_cube()? {
+                Bad::Cube(bad) => self.obligations.push(Rc::new(bad), self.frames.top()),
+                Bad::Never => return Ok(Ending::Fixpoint(Level::INFINITE)),
+                Bad::NotInTopFrame => {
+                    self.pace.monitor.reach_depth(self.frames.top().index() + 1);
+                    self.frames.open_new_frame();
+                    if let Some(fixpoint) = self.propagate()? {
+                        return Ok(Ending::Fixpoint(fixpoint));
                     }
-                    self.frames.work += u64::from(start.distance + 1) * self.system.circuit.var_count() as u64;
-                    self.obligations = Queue::default();
-                    self.transitions.clear();
-                    self.justify_visible_constraints();
-                }
-                self.import_lemmas(false)?;
-                match self.get_bad_cube()? {
-                    Ok(bad) => self.obligations.push(Rc::new(bad), self.frames.top()),
-                    Err(Level::INFINITE) => return Ok(Ok(Level::INFINITE)),
-                    Err(_) => break,
+                    self.import_lemmas(true)?;
                 }
             }
-            self.pace.monitor.reach_depth(self.frames.top().index() + 1);
-            self.frames.open_new_frame();
-            if let Some(fixpoint) = self.propagate()? {
-                return Ok(Ok(fixpoint));
-            }
-            self.import_lemmas(true)?;
         }
+    }
+
+    /// Obligations and transitions may be of the old abstraction only; lemmas stay.
+    fn resume_after_refinement(&mut self, spurious: &Obligation) -> Result<(), Stopped> {
+        self.obligations = Queue::default();
+        self.transitions.clear();
+        self.justify_visible_constraints();
+        let replayed_steps = u64::from(spurious.distance + 1);
+        self.pace
+            .spend(replayed_steps * self.system.circuit.var_count() as u64)
     }
 
     fn justify_visible_constraints(&mut self) {
@@ -178,32 +199,13 @@ impl<'a, 'p, S: FrameSolver<'a>> Ic3<'a, 'p, S> {
         }
     }
 
-    /// Adopts those of the other workers' lemmas that are news and hold here too.
-    fn import_lemmas(&mut self, is_new_frame: bool) -> Result<(), Stopped> {
-        let top = self.frames.top();
-        if top == Level::INITIAL || tune!("IMPORT", 3) as u32 & (1 << u32::from(self.variant.localize)) == 0 {
-            return Ok(());
-        }
-        for offer in self.exchange.take(top, is_new_frame) {
-            let (cube, level) = (&*offer.cube, offer.level.min(top));
-            if cube.iter().all(|lit| self.abstraction.is_visible(lit.var()))
-                && self.frames.find_excluding(cube, level).is_none()
-                && let Relative::Blocked(core, holds) = self.recall_or_ask(cube, level)?
-            {
-                self.stats[7] += 1;
-                self.block_cube_at_frame(&core, holds);
-            }
-        }
-        Ok(())
-    }
-
-    /// A cube of bad states in the top frame, or else the level up to which there is none.
-    fn get_bad_cube(&mut self) -> Result<Result<Obligation, Level>, Stopped> {
+    fn get_bad_cube(&mut self) -> Result<Bad, Stopped> {
         let bad = [self.system.bad];
         let query = Query::new(self.frames.top(), &bad);
         Ok(match self.solver.query(query, self.pace)? {
-            Outcome::Unsatisfiable(level) => Err(level),
-            _ => Ok(self.lift(bad.into_iter())),
+            Outcome::Unsatisfiable(Level::INFINITE) => Bad::Never,
+            Outcome::Unsatisfiable(_) => Bad::NotInTopFrame,
+            _ => Bad::Cube(self.lift(bad.into_iter())),
         })
     }
 
@@ -216,25 +218,20 @@ impl<'a, 'p, S: FrameSolver<'a>> Ic3<'a, 'p, S> {
                 return Ok(Some(obligation));
             }
             let mut cube = self.with_implied_signals(&obligation.cube);
-            self.frames.work += 40;
+            self.frames.work += WORK_PER_OBLIGATION;
             if let Some(lemma) = self.frames.find_excluding(&cube, level) {
                 self.defer(obligation, lemma);
                 continue;
             }
-            let attempts = |obligation: &Obligation| {
-                let (attempts, then) = obligation.attempts.get();
-                attempts * (tune!("ODECAY", 0.6) as f32).powi((top.0 - then.0) as i32)
-            };
-            obligation.attempts.set((attempts(&obligation) + 1.0, top));
-            if attempts(&obligation) > tune!("DROP", 20) as f32 {
+            if !obligation.attempt(top) {
                 continue;
             }
             self.sort_most_wanted_first(&mut cube);
-            self.stats[2] += 1; self.stats[3] += cube.len() as u64;
             match self.relative_induction(&cube, level)? {
                 Relative::Blocked(core, holds) => {
                     let successors = obligation.path().skip(1).take(3);
-                    let effort = Effort::after(successors.map(attempts).fold(0.0, f32::max), self.variant.eager);
+                    let attempts = successors.map(|successor| successor.recent_attempts(top));
+                    let effort = Effort::after(attempts.fold(0.0, f32::max), self.variant.eager);
                     let lemma = self.learn(core, level, holds, effort)?;
                     self.defer(obligation, lemma);
                 }
@@ -243,7 +240,8 @@ impl<'a, 'p, S: FrameSolver<'a>> Ic3<'a, 'p, S> {
                     predecessor.distance = obligation.distance + 1;
                     predecessor.successor = Some(Rc::clone(&obligation));
                     self.obligations.push(obligation, level);
-                    self.obligations.push(Rc::new(predecessor), level.previous());
+                    self.obligations
+                        .push(Rc::new(predecessor), level.previous());
                 }
             }
         }
@@ -254,73 +252,11 @@ impl<'a, 'p, S: FrameSolver<'a>> Ic3<'a, 'p, S> {
     /// counterexamples longer than the frames.
     fn defer(&mut self, obligation: Rc<Obligation>, lemma: usize) {
         match self.frames.lemmas[lemma].level {
-            Some(level) if level < self.frames.top() => self.obligations.push(obligation, level.next()),
-            Some(Level::INFINITE) | None => {}
-            _ if tune!("REQUEUE", 1) == 0.0 => {}
-            Some(_) => self.obligations.park(obligation, lemma),
-        }
-    }
-
-    /// Asks whether the cube, which has no initial state, can be blocked at `level`.
-    fn relative_induction(&mut self, cube: &[Lit], level: Level) -> Result<Relative, Stopped> {
-        let system = self.system;
-        self.primed.clear();
-        self.primed.extend(cube.iter().map(|&lit| system.prime(lit)));
-        self.negated.clear();
-        self.negated.extend(cube.iter().map(|&lit| !lit));
-        let mut query = Query::new(level.previous(), &self.primed);
-        query.clause = &self.negated;
-        self.pace.spend(std::mem::take(&mut self.frames.work) + std::mem::take(&mut self.lifter.work) + std::mem::take(&mut self.transitions.work) + 10 * cube.len() as u64)?;
-        let Outcome::Unsatisfiable(holds) = self.solver.query(query, self.pace)? else {
-            self.stats[0] += 1;
-            if tune!("CACHE", 1) > 0.0 {
-            let model_has = |lit| self.solver.model_has(lit);
-            self.transitions.record(model_has, level.previous(), self.pace.spent());
+            Some(level) if level < self.frames.top() => {
+                self.obligations.push(obligation, level.next())
             }
-            return Ok(Relative::Reachable(None));
-        };
-        self.stats[1] += 1;
-        let in_core = |lit: Lit| self.solver.core_has(system.prime(lit));
-        // The core must exclude the initial states as well.
-        let outside_initial = cube.iter().copied().filter(|&lit| system.is_never_initial(lit));
-        let anchor = outside_initial.min_by_key(|&lit| !in_core(lit));
-        let core = cube.iter().copied().filter(|&lit| in_core(lit) || Some(lit) == anchor);
-        Ok(Relative::Blocked(core.collect(), holds.next()))
-    }
-
-    /// The same question, answered by a known step if there is one.
-    fn recall_or_ask(&mut self, cube: &[Lit], level: Level) -> Result<Relative, Stopped> {
-        match self.transitions.find_entering(cube, level.previous(), false) {
-            Some(step) => { self.stats[6] += 1; Ok(Relative::Reachable(Some(step))) },
-            None => self.relative_induction(cube, level),
-        }
-    }
-
-    /// The states that step into the cube as the solver's model does.
-    fn get_predecessor(&mut self, cube: &[Lit]) -> Obligation {
-        let system = self.system;
-        self.lift(cube.iter().map(|&lit| system.prime(lit)))
-    }
-
-    fn lift(&mut self, targets: impl Iterator<Item = Lit> + Clone) -> Obligation {
-        let (system, abstraction) = (self.system, &self.abstraction);
-        let leaf_cost = |var: usize| match var {
-            _ if abstraction.is_visible(var) => 1.0 / (1.0 + tune!("LIFTACT", 10) as f32 * self.activity.share(var)),
-            _ if system.latches.contains(&var) => tune!("HIDDEN", 3) as f32,
-            _ => 0.0,
-        };
-        let targets = targets.chain(abstraction.constraints.iter().copied());
-        let model_has = |lit| self.solver.model_has(lit);
-        let leaves = self.lifter.lift(&system.netlist, targets, model_has, leaf_cost);
-        let (mut cube, inputs): (Vec<_>, Vec<_>) =
-            leaves.into_iter().partition(|lit| abstraction.is_visible(lit.var()));
-        self.activity.sort_most_active_first(&mut cube);
-        Obligation {
-            cube: cube.into(),
-            inputs: inputs.into(),
-            successor: None,
-            distance: 0,
-            attempts: Cell::new((0.0, Level::INITIAL)),
+            Some(Level::INFINITE) | None => {}
+            Some(_) => self.obligations.park(obligation, lemma),
         }
     }
 
@@ -336,7 +272,7 @@ impl<'a, 'p, S: FrameSolver<'a>> Ic3<'a, 'p, S> {
     fn with_implied_signals(&mut self, cube: &[Lit]) -> Vec<Lit> {
         let mut cube = cube.to_vec();
         self.system.add_implied_signals(&mut cube);
-        self.frames.work += 10 * self.system.signals.len() as u64;
+        self.frames.work += WORK_PER_SIGNAL * self.system.signals.len() as u64;
         cube
     }
 
@@ -346,59 +282,11 @@ impl<'a, 'p, S: FrameSolver<'a>> Ic3<'a, 'p, S> {
             Level::INFINITE => level,
             _ => level.min(self.frames.top()),
         };
-        let id = self.frames.add(cube, level, |subsumed| self.solver.forget(subsumed));
+        let id = self
+            .frames
+            .add(cube, level, |subsumed| self.solver.forget(subsumed));
         self.solver.exclude(id, cube, level);
         self.transitions.exclude(cube, level);
         id
-    }
-
-    /// Moves each lemma as high as it holds. Returns a frame that then equals its successor.
-    fn propagate(&mut self) -> Result<Option<Level>, Stopped> {
-        let system = self.system;
-        for level in (1..self.frames.top().0).map(Level) {
-            let mut members = self.frames.members(level);
-            members.sort_by_key(|&id| self.frames.lemmas[id].cube.len());
-            self.frames.work += 20 * members.len() as u64;
-            for id in members {
-                let is_reset = |lit: Lit| system.is_never_initial(!lit);
-                if self.frames.lemmas[id].level != Some(level) || self.frames.is_still_blocked(id, level, is_reset) {
-                    self.stats[5] += 1;
-                    continue;
-                }
-                self.stats[4] += 1;
-                let cube = self.frames.lemmas[id].cube.to_vec();
-                match self.recall_or_ask(&cube, level.next())? {
-                    Relative::Blocked(core, holds) => _ = self.block_cube_at_frame(&core, holds),
-                    Relative::Reachable(step) => {
-                        let state = self.changed_state(step);
-                        self.frames.set_blocker(id, level, state);
-                    }
-                }
-            }
-            if self.frames.equals_next(level) {
-                return Ok(Some(level));
-            }
-        }
-        let (frames, top) = (&self.frames, self.frames.top());
-        self.obligations.release(top, |lemma| frames.lemmas[lemma].level < Some(top));
-        Ok(None)
-    }
-
-    /// Whether the state before a step that [`Relative::Reachable`] gave has this literal.
-    fn starts_with(&self, step: Option<Transition>, lit: Lit) -> bool {
-        match step {
-            Some(step) => self.transitions.starts_with(step, lit),
-            None if self.system.is_never_initial(!lit) => !self.solver.model_has(!lit),
-            None => self.solver.model_has(lit),
-        }
-    }
-
-    /// The state before the step, as far as it differs from the reset state.
-    fn changed_state(&mut self, step: Option<Transition>) -> Box<[Lit]> {
-        let system = self.system;
-        let vars = system.state_vars();
-        self.frames.work += system.latches.len() as u64;
-        let lits = vars.map(Lit::positive).map(|lit| lit ^ !self.starts_with(step, lit));
-        lits.filter(|&lit| self.starts_with(step, lit) && !system.is_never_initial(!lit)).collect()
     }
 }

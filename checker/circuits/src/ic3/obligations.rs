@@ -7,6 +7,9 @@ use std::rc::Rc;
 
 use vouch_sat::{Level, Lit};
 
+const MOST_ATTEMPTS: f32 = 20.0;
+const DECAY_PER_FRAME: f32 = 0.6;
+
 /// With `inputs`, every state of `cube` meets the constraints and steps into the successor's
 /// cube, or is bad if there is no successor.
 #[derive(Debug)]
@@ -18,10 +21,35 @@ pub struct Obligation {
     /// Steps to the bad state.
     pub distance: u32,
     /// How often it was tried lately, and the top frame at the last attempt.
-    pub attempts: Cell<(f32, Level)>,
+    attempts: Cell<(f32, Level)>,
 }
 
 impl Obligation {
+    /// One with no successor.
+    pub fn new(cube: Vec<Lit>, inputs: Vec<Lit>) -> Obligation {
+        Obligation {
+            cube: cube.into(),
+            inputs: inputs.into(),
+            successor: None,
+            distance: 0,
+            attempts: Cell::new((0.0, Level::INITIAL)),
+        }
+    }
+
+    /// How often blocking it was attempted; attempts count less with each new frame.
+    pub fn recent_attempts(&self, top: Level) -> f32 {
+        let (attempts, then) = self.attempts.get();
+        attempts * DECAY_PER_FRAME.powi((top.0 - then.0) as i32)
+    }
+
+    /// Counts an attempt, and returns whether the obligation is still worth one. If it matters it
+    /// will be found again, perhaps as a better cube.
+    pub fn attempt(&self, top: Level) -> bool {
+        let attempts = self.recent_attempts(top) + 1.0;
+        self.attempts.set((attempts, top));
+        attempts <= MOST_ATTEMPTS
+    }
+
     /// This obligation and its successors.
     pub fn path(&self) -> impl Iterator<Item = &Obligation> {
         std::iter::successors(Some(self), |step| step.successor.as_deref())
@@ -97,7 +125,12 @@ impl Queue {
 
     /// Queues the obligations whose lemma has fallen behind.
     pub fn release(&mut self, top: Level, is_behind: impl Fn(usize) -> bool) {
-        let lemmas: Vec<usize> = self.parked.keys().copied().filter(|&lemma| is_behind(lemma)).collect();
+        let lemmas: Vec<usize> = self
+            .parked
+            .keys()
+            .copied()
+            .filter(|&lemma| is_behind(lemma))
+            .collect();
         for lemma in lemmas {
             for obligation in self.parked.remove(&lemma).unwrap_or_default() {
                 self.push(obligation, top);

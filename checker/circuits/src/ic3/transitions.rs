@@ -5,7 +5,7 @@
 //! vector operations per literal find a known step into a cube.
 
 use fastrand::Rng;
-use vouch_sat::{Level, Lit, tune};
+use vouch_sat::{Level, Lit};
 
 use crate::graph::{Signal, evaluate, value};
 use crate::system::TransitionSystem;
@@ -13,7 +13,11 @@ use crate::system::TransitionSystem;
 const LANES: usize = u64::BITS as usize;
 /// The matrices' size, beyond which a search costs more in cache misses than it saves.
 const MOST_BYTES: usize = 1 << 20;
-const MOST_WORDS: usize = 256;
+const FEWEST_WORDS: usize = 4;
+const MOST_WORDS: usize = 64;
+/// The latest models are the most useful, so a word is simulated before it is full, as long as the
+/// search does this many times the work in between.
+const SEARCH_PER_SIMULATION: u64 = 30;
 
 /// A stored transition's column.
 #[derive(Clone, Copy, Debug)]
@@ -52,7 +56,8 @@ pub struct Transitions<'a> {
 impl<'a> Transitions<'a> {
     pub fn new(system: &'a TransitionSystem<'a>, seed: u64) -> Transitions<'a> {
         let count = system.state_vars().count();
-        let width = (tune!("TBYTES", MOST_BYTES) as usize / 16 / count.max(1)).clamp(4, tune!("TWORDS", 64) as usize).min(MOST_WORDS);
+        let width =
+            (MOST_BYTES / (2 * size_of::<u64>()) / count.max(1)).clamp(FEWEST_WORDS, MOST_WORDS);
         let mut rows = vec![0; system.state_vars().max().map_or(0, |last| last + 1)];
         for (row, var) in (0..).zip(system.state_vars()) {
             rows[var] = row;
@@ -103,7 +108,7 @@ impl<'a> Transitions<'a> {
         self.pending |= 1 << self.lanes;
         self.lanes += 1;
         let cost = self.values.len() as u64;
-        if self.lanes == LANES || now - self.simulated_at > tune!("TSIM", 30) as u64 * cost {
+        if self.lanes == LANES || now - self.simulated_at > SEARCH_PER_SIMULATION * cost {
             self.simulate();
             self.simulated_at = now;
         }
@@ -119,7 +124,12 @@ impl<'a> Transitions<'a> {
         };
         store(&mut self.before, &self.values);
         let mut next = self.values[..system.latches.start].to_vec();
-        next.extend(circuit.latches.iter().map(|latch| value(&self.values, latch.next)));
+        next.extend(
+            circuit
+                .latches
+                .iter()
+                .map(|latch| value(&self.values, latch.next)),
+        );
         if !system.signals.is_empty() {
             next.resize(circuit.var_count(), 0);
             evaluate(&circuit.gates, &mut next);
@@ -169,7 +179,9 @@ impl<'a> Transitions<'a> {
         let above = (level != Level::INFINITE).then(|| level.next());
         let words = self.matches.iter().copied().enumerate();
         for column in columns(words.chain([(self.word, pending)])) {
-            let lowest = self.frames[column].zip(above).map(|(old, new)| old.max(new));
+            let lowest = self.frames[column]
+                .zip(above)
+                .map(|(old, new)| old.max(new));
             self.stubborn[column] &= std::mem::replace(&mut self.frames[column], lowest) == lowest;
             self.work += 1;
         }
@@ -184,16 +196,24 @@ impl<'a> Transitions<'a> {
         self.stubborn[step.0] = true;
     }
 
-    /// A step from a state of the frame outside the cube into the cube; if asked, only from a
-    /// state that is not worth trying to block.
-    pub fn find_entering(&mut self, cube: &[Lit], frame: Level, stubborn: bool) -> Option<Transition> {
+    /// A step from a state of the frame outside the cube into the cube. With `stubborn`, only from a
+    /// state that resisted blocking, or that lower frames hold too.
+    pub fn find_entering(
+        &mut self,
+        cube: &[Lit],
+        frame: Level,
+        stubborn: bool,
+    ) -> Option<Transition> {
         self.select(cube, true);
         let mut visited = 0;
-        let found = columns(self.matches.iter().copied().enumerate()).map(Transition).find(|&step| {
-            visited += 1;
-            self.frames[step.0].is_some_and(|lowest| lowest <= frame && (!stubborn || self.stubborn[step.0] || lowest < frame && tune!("LOWER", 1) > 0.0))
-                && !cube.iter().all(|&lit| self.starts_with(step, lit))
-        });
+        let found = columns(self.matches.iter().copied().enumerate())
+            .map(Transition)
+            .find(|&step| {
+                visited += 1;
+                self.frames[step.0].is_some_and(|lowest| {
+                    lowest <= frame && (!stubborn || self.stubborn[step.0] || lowest < frame)
+                }) && !cube.iter().all(|&lit| self.starts_with(step, lit))
+            });
         self.work += 2 * visited;
         found
     }

@@ -29,13 +29,19 @@ pub fn trim(
     let mut goal = vec![system.bad];
     loop {
         let outcome = pace.solve(&mut solver, Query::new(Level::INFINITE, &goal))?;
-        assert!(matches!(outcome, Outcome::Unsatisfiable(_)), "the invariant is inductive");
+        assert!(
+            matches!(outcome, Outcome::Unsatisfiable(_)),
+            "the invariant is inductive"
+        );
         if pace.spent() > deadline {
             return Ok(cubes);
         }
         let Some(id) = solver.next_used_lemma() else {
             needed.sort_unstable();
-            return Ok(needed.into_iter().map(|id: usize| std::mem::take(&mut cubes[id])).collect());
+            return Ok(needed
+                .into_iter()
+                .map(|id: usize| std::mem::take(&mut cubes[id]))
+                .collect());
         };
         needed.push(id);
         goal = cubes[id].iter().map(|&lit| system.prime(lit)).collect();

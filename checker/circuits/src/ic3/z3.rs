@@ -99,7 +99,12 @@ impl FrameSolver<'_> for Z3Solver {
         }
         let assumptions: Vec<Bool> = (self.switch(query.frame).into_iter())
             .chain(temporary.clone())
-            .chain(query.assumptions.iter().map(|lit| self.terms[lit.index()].clone()))
+            .chain(
+                query
+                    .assumptions
+                    .iter()
+                    .map(|lit| self.terms[lit.index()].clone()),
+            )
             .collect();
         pace.count_query();
         let outcome = loop {
@@ -114,7 +119,8 @@ impl FrameSolver<'_> for Z3Solver {
                 SatResult::Unsat => {
                     let core = self.solver.get_unsat_core();
                     self.core.clear();
-                    self.core.extend(core.iter().filter_map(|term| self.indices.get(term)));
+                    self.core
+                        .extend(core.iter().filter_map(|term| self.indices.get(term)));
                     break Outcome::Unsatisfiable(query.frame);
                 }
             }

@@ -24,7 +24,8 @@ pub fn merge_constant_latches(circuit: &Circuit) -> Simplified {
     }
 
     let mut pending = vec![Lit::TRUE];
-    pending.extend((0..circuit.inputs).flat_map(|at| [circuit.input_lit(at), !circuit.input_lit(at)]));
+    pending
+        .extend((0..circuit.inputs).flat_map(|at| [circuit.input_lit(at), !circuit.input_lit(at)]));
     for at in 0..circuit.latches.len() {
         let values = [false, true].into_iter();
         let initial = values.filter(|&value| constant_reset(circuit, at) != Some(!value));
@@ -45,7 +46,8 @@ pub fn merge_constant_latches(circuit: &Circuit) -> Simplified {
                 Node::And(left, right) if left != lit && right != lit => pending.push(!reader),
                 Node::And(left, right) => {
                     pending.extend((left == !right).then_some(!reader));
-                    pending.extend((possible[slot(left)] && possible[slot(right)]).then_some(reader));
+                    pending
+                        .extend((possible[slot(left)] && possible[slot(right)]).then_some(reader));
                 }
                 Node::False | Node::Input(_) => {}
             }

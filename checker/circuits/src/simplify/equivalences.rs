@@ -7,7 +7,7 @@
 use fastrand::Rng;
 use rustc_hash::FxHashSet;
 use vouch_formats::{Circuit, Lit, Node};
-use vouch_sat::{Level, Netlist, Outcome, Query, Solver, tune};
+use vouch_sat::{Level, Netlist, Outcome, Query, Solver};
 
 use super::Simplified;
 use super::classes::Classes;
@@ -15,6 +15,13 @@ use super::merge::merge;
 use crate::graph::{Graph, advance, constant_reset, evaluate, first_gate, image, value};
 use crate::pace::{Pace, Stopped};
 
+/// About a second. If induction has not converged by then, what is left of the total goes to the
+/// equalities that hold in every state.
+const SEQUENTIAL_BUDGET: u64 = 400_000_000;
+const TOTAL_BUDGET: u64 = 600_000_000;
+/// Hard pairs are few, and cost more than merging them saves.
+const CONFLICT_LIMIT: u64 = 100;
+const QUIET_STEPS_FROM_RESET: u32 = 32;
 const WORK_PER_SIMULATED_GATE: u64 = 2;
 const WORK_PER_HASHED_GATE: u64 = 15;
 
@@ -54,12 +61,9 @@ pub fn merge_equivalent_signals(
     pace: &mut Pace,
 ) -> Result<Option<Simplified>, Stopped> {
     let mut sweeper = Sweeper::new(circuit, seed, pace)?;
-    let budget = tune!("SWEEP", 4e8) as u64;
-    let mut proved = sweeper.converge(States::Initial, budget)?
-        && sweeper.converge(States::Successors, budget)?;
-    if !proved {
-        proved = sweeper.converge(States::All, budget + budget / 2)?;
-    }
+    let proved = sweeper.converge(States::Initial, SEQUENTIAL_BUDGET)?
+        && sweeper.converge(States::Successors, SEQUENTIAL_BUDGET)?
+        || sweeper.converge(States::All, TOTAL_BUDGET)?;
     let found = proved && sweeper.classes.follower_count() > 0;
     Ok(found.then(|| merge(circuit, sweeper.classes.leaders)))
 }
@@ -85,7 +89,7 @@ impl<'a, 'p> Sweeper<'a, 'p> {
             values,
         };
         sweeper.classes.refine(&sweeper.values);
-        sweeper.simulate_on(tune!("QUIET0", 16) as u32)?;
+        sweeper.simulate_on(QUIET_STEPS_FROM_RESET)?;
         Ok(sweeper)
     }
 
@@ -115,15 +119,11 @@ impl<'a, 'p> Sweeper<'a, 'p> {
 
     /// Refines until the classes hold in these states, unless the work spent passes the budget.
     fn converge(&mut self, states: States, budget: u64) -> Result<bool, Stopped> {
-        let mut rounds = 0;
         while self.pace.spent() < budget {
-            rounds += 1;
             if self.check_classes(states, budget)? {
-                if tune!("V", 0) > 0.0 { eprintln!("{states:?} {rounds} rounds {} followers work {}", self.classes.follower_count(), self.pace.spent()); }
                 return Ok(true);
             }
         }
-        if tune!("V", 0) > 0.0 { eprintln!("{states:?} gave up {rounds} rounds {} followers", self.classes.follower_count()); }
         Ok(false)
     }
 
@@ -150,7 +150,9 @@ impl<'a, 'p> Sweeper<'a, 'p> {
                 Outcome::Unknown => self.classes.isolate(pair.var),
                 Outcome::Satisfiable => {
                     if lanes == 0 {
-                        models = (0..self.graph.first_gate).map(|_| self.rng.u64(..)).collect();
+                        models = (0..self.graph.first_gate)
+                            .map(|_| self.rng.u64(..))
+                            .collect();
                     }
                     let assigned = solver.facts().iter().chain(solver.model());
                     for lit in assigned.filter(|lit| !netlist.is_gate(lit.var())) {
@@ -158,7 +160,7 @@ impl<'a, 'p> Sweeper<'a, 'p> {
                         *word = *word & !(1 << lanes) | u64::from(!lit.is_negated()) << lanes;
                     }
                     lanes += 1;
-                    if lanes == tune!("BATCH", 32) as u32 {
+                    if lanes == u64::BITS {
                         self.refine_by_models(&mut models, &leaves, states)?;
                         lanes = 0;
                     }
@@ -189,10 +191,14 @@ impl<'a, 'p> Sweeper<'a, 'p> {
             }
             States::Successors => {
                 let mut before = leaves.clone();
-                let earlier_inputs = (first_gate(circuit)..self.graph.first_gate).map(Lit::positive);
+                let earlier_inputs =
+                    (first_gate(circuit)..self.graph.first_gate).map(Lit::positive);
                 before.splice(1..=circuit.inputs, earlier_inputs);
                 let (before, _) = self.build_step(&before)?;
-                let successors = circuit.latches.iter().map(|latch| image(&before, latch.next));
+                let successors = circuit
+                    .latches
+                    .iter()
+                    .map(|latch| image(&before, latch.next));
                 leaves.splice(latch_vars, successors);
             }
         }
@@ -228,7 +234,7 @@ impl<'a, 'p> Sweeper<'a, 'p> {
         let mut outcome = Outcome::Unknown;
         for assumptions in [[own, !leader], [!own, leader]] {
             let mut query = Query::new(Level::INFINITE, &assumptions);
-            query.conflict_limit = tune!("SWEEPCONF", 200) as u64;
+            query.conflict_limit = CONFLICT_LIMIT;
             outcome = self.pace.solve(solver, query)?;
             if !matches!(outcome, Outcome::Unsatisfiable(_)) {
                 break;
@@ -249,13 +255,14 @@ impl<'a, 'p> Sweeper<'a, 'p> {
         let gates = &self.graph.gates[..(last + 1).saturating_sub(self.graph.first_gate)];
         models.resize(self.graph.first_gate + gates.len(), 0);
         evaluate(gates, models);
-        self.pace.spend(WORK_PER_SIMULATED_GATE * models.len() as u64)?;
+        self.pace
+            .spend(WORK_PER_SIMULATED_GATE * models.len() as u64)?;
         for (word, &leaf) in self.values.iter_mut().zip(leaves) {
             *word = value(models, leaf);
         }
         self.refine()?;
         if states != States::All {
-            self.simulate_on(tune!("QUIET", 1) as u32)?;
+            self.simulate_on(1)?;
         }
         Ok(())
     }
@@ -274,7 +281,9 @@ fn cone_netlist(graph: &Graph, pairs: &[Pair]) -> (Netlist, Vec<vouch_sat::Lit>)
         }
     }
     let mut netlist = Netlist::new(graph.first_gate - 1);
-    let mut map: Vec<_> = (0..graph.var_count()).map(vouch_sat::Lit::positive).collect();
+    let mut map: Vec<_> = (0..graph.var_count())
+        .map(vouch_sat::Lit::positive)
+        .collect();
     for (var, operands) in gates().filter(|&(var, _)| needed[var]) {
         map[var] = netlist.add_and(&operands.map(|lit| map[lit.var()] ^ lit.is_negated()));
     }

@@ -27,9 +27,17 @@ pub fn merge(parent: &Circuit, mut leaders: Vec<Lit>) -> Simplified {
                 operands[var - first_gate] = pair;
                 *known.entry(pair).or_insert(own)
             });
-            rebuilt = if rebuilt == own { own } else { image(&leaders, rebuilt) };
+            rebuilt = if rebuilt == own {
+                own
+            } else {
+                image(&leaders, rebuilt)
+            };
         }
-        leaders[var] = if leader == own { rebuilt } else { image(&leaders, leader) };
+        leaders[var] = if leader == own {
+            rebuilt
+        } else {
+            image(&leaders, leader)
+        };
         // An equality that follows from its operands' needs no clause.
         if leaders[var] != rebuilt {
             let clauses = [[own, !leader], [!own, leader]].into_iter();
@@ -47,7 +55,9 @@ pub fn merge(parent: &Circuit, mut leaders: Vec<Lit>) -> Simplified {
         if !std::mem::replace(&mut needed[var], true) {
             match parent.node(var) {
                 Node::And(..) => pending.extend(operands[var - first_gate]),
-                Node::Latch(at) => pending.extend([parent.latches[at].next, parent.latches[at].reset]),
+                Node::Latch(at) => {
+                    pending.extend([parent.latches[at].next, parent.latches[at].reset])
+                }
                 Node::False | Node::Input(_) => {}
             }
         }

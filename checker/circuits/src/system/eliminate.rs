@@ -6,10 +6,15 @@
 
 use arrayvec::ArrayVec;
 use vouch_formats::{Circuit, Lit};
-use vouch_sat::{Netlist, tune};
+use vouch_sat::Netlist;
 
 use super::truth::{Covers, MAX_VARS, VARS, apply, depends_on};
 use crate::graph::{Signal, first_gate};
+
+/// Copying a gate into more readers than this hardly ever saves clauses.
+const MOST_READERS: usize = 4;
+/// Wider gates leave learnt clauses too few variables to talk about.
+const WIDEST_CONJUNCTION: usize = 32;
 
 /// A function of some earlier variables.
 #[derive(Clone, Debug, Default)]
@@ -43,7 +48,11 @@ impl Cell {
             }
         }
         let is_full = kept.fanins.len() == fanins.len();
-        kept.table = if is_full { table } else { apply(table, &arguments) };
+        kept.table = if is_full {
+            table
+        } else {
+            apply(table, &arguments)
+        };
         (!kept.fanins.is_empty()).then_some(kept)
     }
 }
@@ -69,10 +78,10 @@ pub fn to_netlist(
     if eliminate {
         // Narrow cells first, so that XORs and multiplexers form before their parts grow apart.
         eliminator.eliminate(3, 1);
-        eliminator.eliminate(tune!("WIDTH", 6) as usize, 1);
-        eliminator.eliminate(tune!("WIDTH", 6) as usize, tune!("READERS", 4) as usize);
+        eliminator.eliminate(MAX_VARS, 1);
+        eliminator.eliminate(MAX_VARS, MOST_READERS);
     }
-    eliminator.finish(if eliminate { tune!("WIDE", 32) as usize } else { 0 })
+    eliminator.finish(if eliminate { WIDEST_CONJUNCTION } else { 0 })
 }
 
 impl Eliminator {
@@ -115,13 +124,16 @@ impl Eliminator {
     /// One pass from the leaves up. A gate's readers come later, so they are still the ones that
     /// the pass began with, or fewer.
     fn eliminate(&mut self, width: usize, most_readers: usize) {
-        const MOST_READERS: usize = 6;
         let is_candidate = |var: usize| {
             var >= self.first_gate && !self.kept[var] && self.readers[var] as usize <= most_readers
         };
         let mut readers = vec![ArrayVec::<u32, MOST_READERS>::new(); self.cells.len()];
         for (var, cell) in self.cells.iter().enumerate() {
-            for &fanin in cell.fanins.iter().filter(|&&fanin| is_candidate(fanin as usize)) {
+            for &fanin in cell
+                .fanins
+                .iter()
+                .filter(|&&fanin| is_candidate(fanin as usize))
+            {
                 readers[fanin as usize].push(var as u32);
             }
         }
@@ -138,7 +150,7 @@ impl Eliminator {
                 after += self.clause_count(cell.table);
                 merged.push(cell);
             }
-            if after + tune!("GAIN", 0) as usize <= before {
+            if after <= before {
                 for (&reader, cell) in readers.iter().zip(merged.drain(..)) {
                     self.cells[reader as usize] = cell;
                 }
@@ -151,8 +163,14 @@ impl Eliminator {
     fn finish(mut self, widest: usize) -> (Netlist, Vec<Option<vouch_sat::Lit>>) {
         // Per variable: the literal of it that is a conjunction, and that conjunction's operands.
         let mut conjunctions: Vec<Option<(Lit, Vec<Lit>)>> = vec![None; self.cells.len()];
-        for (var, cell) in self.cells.iter().enumerate().filter(|(_, c)| !c.fanins.is_empty()) {
-            let mut is_one_cube = |&negate: &bool| self.covers.of(cell.table.negated_if(negate)).len() == 1;
+        for (var, cell) in self
+            .cells
+            .iter()
+            .enumerate()
+            .filter(|(_, c)| !c.fanins.is_empty())
+        {
+            let mut is_one_cube =
+                |&negate: &bool| self.covers.of(cell.table.negated_if(negate)).len() == 1;
             let Some(negate) = [false, true].into_iter().find(&mut is_one_cube) else {
                 continue;
             };
@@ -176,19 +194,28 @@ impl Eliminator {
         }
 
         let mut netlist = Netlist::new(self.first_gate - 1);
-        let mut map: Vec<_> = (0..self.first_gate).map(|var| Some(vouch_sat::Lit::positive(var))).collect();
+        let mut map: Vec<_> = (0..self.first_gate)
+            .map(|var| Some(vouch_sat::Lit::positive(var)))
+            .collect();
         for (var, cell) in self.cells.iter().enumerate().skip(self.first_gate) {
-            let lit_of = |var: usize, negated: bool| map[var].expect("a read gate survives") ^ negated;
+            let lit_of =
+                |var: usize, negated: bool| map[var].expect("a read gate survives") ^ negated;
             let gate = match &conjunctions[var] {
                 _ if self.readers[var] == 0 => None,
                 Some((lit, operands)) => {
-                    let operands: Vec<_> = operands.iter().map(|l| lit_of(l.var(), l.is_negated())).collect();
+                    let operands: Vec<_> = operands
+                        .iter()
+                        .map(|l| lit_of(l.var(), l.is_negated()))
+                        .collect();
                     Some(netlist.add_and(&operands) ^ lit.is_negated())
                 }
                 None => {
                     let [when_true, when_false] = [cell.table, !cell.table].map(|table| {
                         let cubes = self.covers.of(table).to_vec().into_iter();
-                        cubes.map(|cube| cube.lits().map(|(at, negated)| lit_of(cell.fanins[at] as usize, negated)))
+                        cubes.map(|cube| {
+                            cube.lits()
+                                .map(|(at, negated)| lit_of(cell.fanins[at] as usize, negated))
+                        })
                     });
                     Some(netlist.add_gate(when_true, when_false))
                 }

@@ -55,7 +55,8 @@ impl<'a> TransitionSystem<'a> {
         let kept = (state.clone().flat_map(|signal| [signal.lit, signal.next]))
             .chain(circuit.bads.iter().chain(&circuit.constraints).copied());
         let (netlist, map) = eliminate::to_netlist(logic, kept, eliminate);
-        let rename = |lit: vouch_formats::Lit| map[lit.var()].expect("it was kept") ^ lit.is_negated();
+        let rename =
+            |lit: vouch_formats::Lit| map[lit.var()].expect("it was kept") ^ lit.is_negated();
 
         let mut primed = vec![Lit::FALSE; netlist.var_count()];
         let mut never_initial = vec![false; 2 * netlist.var_count()];
@@ -73,7 +74,10 @@ impl<'a> TransitionSystem<'a> {
         TransitionSystem {
             circuit,
             latches: 1 + circuit.inputs..first_gate(circuit),
-            signals: signals.iter().map(|signal| rename(signal.lit).var()).collect(),
+            signals: signals
+                .iter()
+                .map(|signal| rename(signal.lit).var())
+                .collect(),
             initial,
             constraints: circuit.constraints.iter().copied().map(rename).collect(),
             bad: rename(circuit.bads[0]),

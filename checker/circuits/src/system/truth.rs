@@ -83,7 +83,11 @@ fn cover_between(lower: u64, upper: u64, vars: usize, cubes: &mut Vec<Cube>) -> 
     let middle = cubes.len();
     let only1 = cover_between(lower1 & !upper0, upper1, var, cubes);
     for (at, cube) in cubes.iter_mut().enumerate().skip(start) {
-        *(if at < middle { &mut cube.negated } else { &mut cube.plain }) |= 1 << var;
+        *(if at < middle {
+            &mut cube.negated
+        } else {
+            &mut cube.plain
+        }) |= 1 << var;
     }
     let rest = lower0 & !only0 | lower1 & !only1;
     only0 & !VARS[var] | only1 & VARS[var] | cover_between(rest, upper0 & upper1, var, cubes)
@@ -100,7 +104,9 @@ mod tests {
         for _ in 0..2000 {
             let table = rng.u64(..) & rng.u64(..) | VARS[rng.usize(..6)] & VARS[rng.usize(..6)];
             let conjoin = |cube: &Cube| {
-                (cube.lits()).fold(!0, |all, (var, negated)| all & VARS[var].negated_if(negated))
+                (cube.lits()).fold(!0, |all, (var, negated)| {
+                    all & VARS[var].negated_if(negated)
+                })
             };
             let mut covers = Covers::default();
             let union = covers.of(table).iter().fold(0, |any, c| any | conjoin(c));
