@@ -104,6 +104,7 @@ pub struct Pace<'a> {
     turns: &'a Turns,
     seat: usize,
     spent: u64,
+    slice: u64,
     slice_start: u64,
     /// Not yet added to the monitor, which all threads share.
     queries: u64,
@@ -116,6 +117,7 @@ impl<'a> Pace<'a> {
             turns,
             seat,
             spent: 0,
+            slice: SLICE,
             slice_start: 0,
             queries: 0,
         }
@@ -126,6 +128,11 @@ impl<'a> Pace<'a> {
         self.spent
     }
 
+    /// Keeps the turn from now on, for an engine that has its answer and only polishes it.
+    pub fn keep_turn(&mut self) {
+        self.slice = u64::MAX;
+    }
+
     pub fn count_query(&mut self) {
         self.queries += 1;
     }
@@ -134,7 +141,7 @@ impl<'a> Pace<'a> {
     #[inline]
     pub fn spend(&mut self, work: u64) -> Result<(), Stopped> {
         self.spent += work;
-        if self.spent - self.slice_start >= SLICE {
+        if self.spent - self.slice_start >= self.slice {
             self.give_way(Status::Waiting);
             self.wait_for_turn()?;
         }
@@ -180,5 +187,47 @@ impl<'a> Pace<'a> {
 impl Drop for Pace<'_> {
     fn drop(&mut self) {
         self.give_way(Status::Retired);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The order in which engines that do nothing but spend get their first slices.
+    fn order_of_turns(shares: &[Share], slices: usize) -> Vec<usize> {
+        let (turns, monitor) = (&Turns::new(shares, 1), &Monitor::default());
+        let order = Mutex::new(Vec::new());
+        let engine = |seat: usize| -> Result<(), Stopped> {
+            let mut pace = Pace::new(turns, seat, monitor);
+            pace.wait_for_turn()?;
+            loop {
+                order.lock().unwrap().push(seat);
+                if order.lock().unwrap().len() == slices {
+                    turns.end();
+                }
+                pace.spend(SLICE)?;
+            }
+        };
+        std::thread::scope(|scope| {
+            for seat in 0..shares.len() {
+                scope.spawn(move || engine(seat));
+            }
+        });
+        order.into_inner().unwrap()
+    }
+
+    #[test]
+    fn one_job_follows_delay_burst_and_weight() {
+        let share = |delay: f64, burst: f64, weight| Share {
+            delay: delay * SLICE as f64,
+            burst: burst * SLICE as f64,
+            weight,
+        };
+        let shares = [share(0.0, 0.0, 1.0), share(1.5, 1.0, 0.25)];
+        assert_eq!(
+            order_of_turns(&shares, 11),
+            [0, 0, 1, 0, 1, 0, 0, 0, 0, 1, 0]
+        );
     }
 }

@@ -56,7 +56,7 @@ fn portfolio(settings: &Settings) -> Vec<(Task, Share)> {
         (Task::Simulation, share(1.0, 2.0, 0.1)),
         (Task::Bmc, share(10.0, 100.0, 0.2)),
         (Task::Abstraction, share(10.0, 30.0, 0.5)),
-        (Task::Induction, share(50.0, 0.0, 0.04)),
+        (Task::Induction, share(40.0, 12.0, 0.04)),
         (Task::Signals, share(100.0, 0.0, 0.1)),
     ];
     // Further threads run IC3 again, with other seeds, and share their lemmas.

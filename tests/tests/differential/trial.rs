@@ -133,8 +133,8 @@ impl Trial {
 /// Whether the engine is bound to decide a circuit that first fails in this step, or never.
 fn must_answer(engine: Engine, first_failure: Option<u64>) -> bool {
     match engine {
-        Engine::Bmc => first_failure.is_some(),
-        Engine::Induction | Engine::Simulation => false,
+        Engine::Bmc | Engine::Induction => first_failure.is_some(),
+        Engine::Simulation => false,
         _ => true,
     }
 }

@@ -15,11 +15,13 @@ pub fn project() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
 }
 
-/// The folder with both programs. Cargo builds another package's binaries only when asked.
+/// The folder with both programs and `vouch-bench`. Cargo builds another package's binaries only when asked.
 pub static PROGRAMS: LazyLock<PathBuf> = LazyLock::new(|| {
     let mut cargo = Command::new(env!("CARGO"));
     cargo.current_dir(project());
-    cargo.args("build --bins -p vouch-checker -p vouch-certifier --message-format=json".split(' '));
+    cargo.args(["build", "--bins", "--message-format=json"]);
+    cargo
+        .args(["checker", "certifier", "benchmarks"].map(|name| format!("--package=vouch-{name}")));
     if cfg!(feature = "z3") {
         cargo.arg("--features=vouch-checker/z3");
     }

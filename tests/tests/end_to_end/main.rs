@@ -8,5 +8,6 @@ mod documentation;
 mod harness;
 mod limits;
 mod outputs;
+mod portfolio;
 mod usage;
 mod verdicts;

@@ -119,6 +119,7 @@ pub fn prove<'a, S: FrameSolver<'a>>(
     let Ic3 { pace, solver, .. } = ic3;
     drop(solver);
     if variant.trim {
+        pace.keep_turn();
         cubes = trim::trim(system, cubes, pace.spent() / 2, pace)?;
     }
     let negate = |cube: &Vec<Lit>| cube.iter().map(|&lit| !system.origin(lit)).collect();
