@@ -93,12 +93,13 @@ impl FrameSolver<'_> for Z3Solver {
     fn forget(&mut self, _: usize) {}
 
     fn query(&mut self, query: Query, pace: &mut Pace) -> Result<Outcome, Stopped> {
-        let temporary = (!query.clause.is_empty()).then(|| Bool::fresh_const("query"));
-        if temporary.is_some() {
-            self.add_clause(query.clause.iter().copied(), temporary.as_ref());
+        let frame = self.switch(query.frame);
+        // A scope, not an activation variable: those pile up, and slow every later model down.
+        self.solver.push();
+        if !query.clause.is_empty() {
+            self.add_clause(query.clause.iter().copied(), None);
         }
-        let assumptions: Vec<Bool> = (self.switch(query.frame).into_iter())
-            .chain(temporary.clone())
+        let assumptions: Vec<Bool> = (frame.into_iter())
             .chain(
                 query
                     .assumptions
@@ -125,9 +126,7 @@ impl FrameSolver<'_> for Z3Solver {
                 }
             }
         };
-        if let Some(temporary) = temporary {
-            self.solver.assert(temporary.not());
-        }
+        self.solver.pop(1);
         Ok(outcome)
     }
 
