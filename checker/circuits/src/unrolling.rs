@@ -80,8 +80,9 @@ impl<'a, 'p> Unrolling<'a, 'p> {
 
     /// Whether it has grown to some gigabytes, which easy but endless searches soon do.
     pub fn is_full(&self) -> bool {
-        let table_entries = (self.steps.len() * self.system.netlist.var_count()) as u64;
-        self.clauses + table_entries / 32 > MOST_CLAUSES
+        // A step's table takes about as much memory for 32 variables as a clause does.
+        let clauses_per_table = self.system.netlist.var_count().div_ceil(32) + 1;
+        self.clauses + (self.steps.len() * clauses_per_table) as u64 > MOST_CLAUSES
     }
 
     /// Adds a step within the constraints, and asks whether it can be the first bad one.

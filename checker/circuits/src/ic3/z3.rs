@@ -99,7 +99,7 @@ impl FrameSolver<'_> for Z3Solver {
         if !query.clause.is_empty() {
             self.add_clause(query.clause.iter().copied(), None);
         }
-        let assumptions: Vec<Bool> = (frame.into_iter())
+        let assumptions: Vec<Bool> = (frame.iter().cloned())
             .chain(
                 query
                     .assumptions
@@ -119,9 +119,8 @@ impl FrameSolver<'_> for Z3Solver {
                 }
                 SatResult::Unsat => {
                     let core = self.solver.get_unsat_core();
-                    self.core.clear();
-                    self.core
-                        .extend(core.iter().filter_map(|term| self.indices.get(term)));
+                    let lits = core.iter().filter(|&term| Some(term) != frame.as_ref());
+                    self.core = lits.map(|term| self.indices[term]).collect();
                     break Outcome::Unsatisfiable(query.frame);
                 }
             }

@@ -73,7 +73,7 @@ pub struct CheckArguments {
     #[arg(long)]
     pub json: bool,
 
-    /// Turn simplifications off. Unstable: for tests and benchmarks
+    /// Turn techniques off. Unstable: for tests and benchmarks
     #[arg(long, hide = true, value_delimiter = ',', value_parser = one_of(Pass::NAMED))]
     without: Vec<Pass>,
 }
