@@ -2,7 +2,7 @@
 
 use vouch_formats::{Circuit, Lit, Node, PropertyId, Trace};
 
-use crate::graph::{advance, constant_reset, evaluate, first_gate, value};
+use crate::graph::{advance, evaluate, first_gate, value};
 
 /// A run, as the variables that it sets to 1. The rest are 0, or follow from the circuit.
 #[derive(Clone, Debug, Default)]
@@ -60,32 +60,13 @@ impl Run {
     }
 }
 
-/// Gives the initialised latches their reset values. Reset functions may read later latches and
-/// gates, so each is evaluated depth-first; the reader has ruled out cycles.
+/// Gives the initialised latches their reset values. An uninitialised one resets to itself.
 fn reset(circuit: &Circuit, values: &mut [bool]) {
-    let mut known = vec![false; values.len()];
-    for latch in 0..circuit.latches.len() {
-        let var = circuit.latch_lit(latch).var();
-        if let Some(constant) = constant_reset(circuit, latch) {
-            values[var] = constant;
-            continue;
-        }
-        let mut pending = vec![var];
-        while let Some(&var) = pending.last() {
-            let operands = match circuit.node(var) {
-                Node::And(left, right) => Some([left, right]),
-                Node::Latch(index) => Some([circuit.latches[index].reset; 2]),
-                Node::False | Node::Input(_) => None,
-            };
-            if let Some(operands) = operands.filter(|operands| operands[0].var() != var) {
-                if let Some(open) = operands.iter().find(|lit| !known[lit.var()]) {
-                    pending.push(open.var());
-                    continue;
-                }
-                values[var] = value(values, operands[0]) & value(values, operands[1]);
-            }
-            known[var] = true;
-            pending.pop();
-        }
+    for var in circuit.reset_order().expect("the reader rejects cycles") {
+        values[var] = match circuit.node(var) {
+            Node::And(left, right) => value(values, left) & value(values, right),
+            Node::Latch(index) => value(values, circuit.latches[index].reset),
+            Node::False | Node::Input(_) => continue,
+        };
     }
 }
