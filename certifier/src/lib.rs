@@ -22,6 +22,8 @@ mod graph;
 mod limits;
 mod obligations;
 mod outcome;
+#[doc(hidden)]
+pub mod program;
 mod prove;
 mod replay;
 mod simulation;

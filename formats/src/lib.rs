@@ -18,6 +18,9 @@ mod evidence;
 mod invariant;
 mod lit;
 mod output;
+#[doc(hidden)]
+#[allow(missing_docs)]
+pub mod program;
 mod property;
 mod resets;
 mod source;

@@ -1,0 +1,1 @@
+//! Certifies evidence about programs. It can be audited apart from the part for circuits.

@@ -1,0 +1,1 @@
+//! Bounded search, which finds bugs and proves programs whose loops end.

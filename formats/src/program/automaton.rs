@@ -1,0 +1,240 @@
+//! Variables, locations, edges and procedures.
+
+use super::{Sort, TermId, Terms};
+
+macro_rules! index_types {
+    ($($(#[$doc:meta])* $name:ident),*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $name(pub u32);
+
+        impl $name {
+            pub fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+    )*};
+}
+index_types!(
+    /// An index into [`Program::variables`].
+    VariableId,
+    /// An index into [`Program::locations`].
+    LocationId,
+    /// An index into [`Program::procedures`].
+    ProcedureId
+);
+
+/// A program together with what it must not do.
+#[derive(Clone, Debug)]
+pub struct Program {
+    pub terms: Terms,
+    pub variables: Vec<Variable>,
+    pub locations: Vec<Location>,
+    pub procedures: Vec<Procedure>,
+    /// Where runs start. It has no parameters and is never called.
+    pub start: ProcedureId,
+    /// Objects 1, 2 and so on, which are live throughout.
+    pub statics: Vec<StaticObject>,
+    /// The width of every pointer's offset.
+    pub pointer_bits: u32,
+    /// The files that [`Position::file`] counts.
+    pub files: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Variable {
+    /// What evidence calls it: unique, without blanks or parentheses, and made from the source
+    /// alone, so that stored evidence outlives changes to the front end.
+    pub name: String,
+    /// What the source calls it; `None` for a temporary.
+    pub source_name: Option<String>,
+    pub sort: Sort,
+    /// Whether its values are shown as signed.
+    pub signed: bool,
+    /// Each activation of this procedure has a copy of its own; `None` for a global.
+    pub procedure: Option<ProcedureId>,
+}
+
+#[derive(Clone, Debug)]
+pub struct StaticObject {
+    /// As [`Variable::name`].
+    pub name: String,
+    pub size: u64,
+    /// Otherwise its bytes are arbitrary.
+    pub zeroed: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Procedure {
+    pub name: String,
+    pub parameters: Vec<VariableId>,
+    /// The local whose value at `exit` is returned.
+    pub result: Option<VariableId>,
+    /// No edge leads here.
+    pub entry: LocationId,
+    /// No edge leaves it.
+    pub exit: LocationId,
+}
+
+/// A run takes any edge that is enabled, and ends at a location with none, unless it can return.
+#[derive(Clone, Debug)]
+pub struct Location {
+    /// As [`Variable::name`]. Loop heads, entries and exits should have one.
+    pub name: Option<String>,
+    pub procedure: ProcedureId,
+    pub position: Position,
+    /// They stay within the procedure. If there are several, all are [`Statement::Assume`].
+    pub edges: Vec<Edge>,
+    /// A location that has one has no edges.
+    pub target: Option<Target>,
+}
+
+/// A program is unsafe if a run reaches a violation, and safe if none reaches any target.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Target {
+    Violation(Violation),
+    /// What happens from here is undefined or not modelled, for this reason.
+    Unmodelled(String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Violation {
+    /// An error node of an automaton, or a call of the error function.
+    Error,
+    Assertion,
+    DivisionByZero,
+    InvalidDereference,
+    InvalidFree,
+    Leak,
+}
+
+/// A place in the source. Lines and columns count from 1; 0 is for what the source does not show.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Position {
+    pub file: u32,
+    pub line: u32,
+    pub column: u32,
+}
+
+#[derive(Clone, Debug)]
+pub struct Edge {
+    pub statement: Statement,
+    pub to: LocationId,
+    pub position: Position,
+    pub role: Role,
+}
+
+/// What an edge is to a reader of the source. It has no bearing on the semantics.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// A check or a temporary that the front end added.
+    Hidden,
+    /// A step that the source shows, with its text.
+    Step(String),
+    /// One way out of a condition with this text.
+    Branch(String, bool),
+    /// The start of a call of this function, inlined or not.
+    Enter(String),
+    /// The end of an inlined call.
+    Leave(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Statement {
+    Skip,
+    Assume(TermId),
+    Assign(VariableId, TermId),
+    /// Any value of the variable's sort; for a pointer, any offset into object 0.
+    Havoc(VariableId, Origin),
+    /// Makes a live object and points at its offset 0. Its tags are 0, and its bytes are zero or
+    /// arbitrary.
+    Allocate {
+        pointer: VariableId,
+        size: TermId,
+        on_heap: bool,
+        zeroed: bool,
+    },
+    /// Ends the life of the pointer's object, unless that is static.
+    Release(TermId),
+    /// The value is a pointer, a float, or bits that fill whole bytes.
+    Store {
+        pointer: TermId,
+        value: TermId,
+    },
+    Fill {
+        pointer: TermId,
+        byte: TermId,
+        length: TermId,
+    },
+    /// Reads all cells, tags included, before it writes any.
+    Copy {
+        to: TermId,
+        from: TermId,
+        length: TermId,
+    },
+    Call {
+        procedure: ProcedureId,
+        arguments: Vec<TermId>,
+        result: Option<VariableId>,
+    },
+    /// A call of a function that the program does not define.
+    External {
+        function: String,
+        arguments: Vec<TermId>,
+        result: Option<VariableId>,
+    },
+}
+
+/// Why a value is arbitrary.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// It is what this `__VERIFIER_nondet_` function returned.
+    Input(String),
+    Uninitialised,
+}
+
+impl Program {
+    pub fn variable(&self, id: VariableId) -> &Variable {
+        &self.variables[id.index()]
+    }
+
+    pub fn location(&self, id: LocationId) -> &Location {
+        &self.locations[id.index()]
+    }
+
+    pub fn procedure(&self, id: ProcedureId) -> &Procedure {
+        &self.procedures[id.index()]
+    }
+}
+
+impl Statement {
+    /// The terms that it evaluates.
+    pub fn terms(&self) -> Vec<TermId> {
+        use Statement::*;
+        match *self {
+            Skip | Havoc(..) => Vec::new(),
+            Assume(term) | Assign(_, term) | Release(term) | Allocate { size: term, .. } => {
+                vec![term]
+            }
+            Store { pointer, value } => vec![pointer, value],
+            Fill {
+                pointer,
+                byte,
+                length,
+            } => vec![pointer, byte, length],
+            Copy { to, from, length } => vec![to, from, length],
+            Call { ref arguments, .. } | External { ref arguments, .. } => arguments.clone(),
+        }
+    }
+
+    /// The variable that it sets, leaving aside what a callee does.
+    pub fn assigned(&self) -> Option<VariableId> {
+        use Statement::*;
+        match *self {
+            Assign(variable, _) | Havoc(variable, _) => Some(variable),
+            Allocate { pointer, .. } => Some(pointer),
+            Call { result, .. } | External { result, .. } => result,
+            Skip | Assume(_) | Release(_) | Store { .. } | Fill { .. } | Copy { .. } => None,
+        }
+    }
+}

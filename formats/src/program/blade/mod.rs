@@ -1,0 +1,1 @@
+//! Blade's text format for control-flow automata.

@@ -1,0 +1,1 @@
+//! Expanding calls in place, and setting aside what the engines do not model.
