@@ -1,1 +1,134 @@
-//! Running a program on concrete values.
+//! Runs a program on concrete values.
+//!
+//! [`run`] replays a counterexample. An [`Executor`] takes what is arbitrary from any [`Choices`],
+//! and shows each [`Step`] to an observer. The certifier has an interpreter of its own.
+
+mod choices;
+mod evaluate;
+mod machine;
+mod memory;
+#[cfg(test)]
+mod tests;
+mod variables;
+
+use vouch_formats::program::evidence::Counterexample;
+use vouch_formats::program::{
+    Edge, LocationId, Position, Program, Statement, TermId, Terms, Value, VariableId, Violation,
+};
+
+pub use choices::{Choices, Replay};
+use evaluate::Evaluator;
+use machine::Machine;
+use variables::Scopes;
+
+/// How a run went.
+#[derive(Clone, Debug)]
+pub struct Execution {
+    pub end: End,
+    /// Where it ended.
+    pub location: LocationId,
+    /// The edges taken and the returns.
+    pub steps: u64,
+    /// One for each step, and more for those that go through much memory or long integers. A unit
+    /// takes about 50 ns.
+    pub work: u64,
+    /// What makes this run again.
+    pub choices: Counterexample,
+    /// The first such read.
+    pub uninitialised: Option<UninitialisedRead>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum End {
+    Violation(Violation),
+    /// At a target that is not modelled, or before an external call, for this reason.
+    Unmodelled(String),
+    /// At the exit of the start procedure.
+    Finished,
+    /// At another location where no edge is enabled.
+    Blocked,
+    /// The work is used up, or the calls, the memory or an integer have grown too large.
+    Limit,
+    /// The observer returned false.
+    Stopped,
+    /// A chosen value has the wrong sort, or no enabled edge leads to the chosen location.
+    BadChoice,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct UninitialisedRead {
+    /// `None` for a byte of memory.
+    pub variable: Option<VariableId>,
+    pub position: Position,
+}
+
+/// Replays `choices` for at most `limit` units of [work](Execution::work).
+pub fn run(program: &Program, choices: &Counterexample, limit: u64) -> Execution {
+    Executor::new(program).run(&mut Replay::new(choices), limit, &mut |_| true)
+}
+
+/// What the runs of one program share.
+pub struct Executor<'p> {
+    program: &'p Program,
+    scopes: Scopes,
+    evaluator: Evaluator,
+}
+
+impl<'p> Executor<'p> {
+    pub fn new(program: &'p Program) -> Self {
+        Executor {
+            program,
+            scopes: Scopes::of(program),
+            evaluator: Evaluator::default(),
+        }
+    }
+
+    /// Runs from the start for at most `limit` units of [work](Execution::work). `observer` is
+    /// called after every step, and returns whether to go on.
+    pub fn run(
+        &mut self,
+        choices: &mut dyn Choices,
+        limit: u64,
+        observer: &mut dyn FnMut(&mut Step<'p, '_, '_>) -> bool,
+    ) -> Execution {
+        Machine::new(self.program, &self.scopes, &mut self.evaluator, choices).run(limit, observer)
+    }
+}
+
+/// A step that has just been taken, and the state after it.
+pub struct Step<'p, 'r, 's> {
+    pub from: LocationId,
+    /// A call leads to the callee's entry, and a return to the call's [`Edge::to`].
+    pub to: LocationId,
+    /// A call's edge is shown twice: for the call and for the return.
+    pub edge: &'p Edge,
+    pub is_return: bool,
+    machine: &'s mut Machine<'p, 'r>,
+}
+
+impl Step<'_, '_, '_> {
+    /// A global, or a local of the innermost activation of its procedure.
+    pub fn variable(&self, variable: VariableId) -> &Value {
+        self.machine.state.variables.get(variable)
+    }
+
+    /// What the step assigned, stored or returned into a variable.
+    pub fn written(&self) -> Option<&Value> {
+        match &self.edge.statement {
+            Statement::Call { .. } if !self.is_return => None,
+            Statement::Store { .. } => Some(&self.machine.stored),
+            statement => Some(self.variable(statement.assigned()?)),
+        }
+    }
+
+    /// The value of a term over the program's variables, `Old` included. It does not count as a
+    /// read of what is uninitialised.
+    pub fn evaluate(&mut self, terms: &Terms, term: TermId) -> Value {
+        self.machine.inspect(terms, term)
+    }
+
+    /// How many calls are open.
+    pub fn depth(&self) -> usize {
+        self.machine.calls.len()
+    }
+}

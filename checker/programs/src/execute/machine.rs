@@ -1,0 +1,276 @@
+//! One run: which edge is next, and what its statement does.
+
+use vouch_formats::program::{
+    Edge, LocationId, Node, Origin, ProcedureId, Program, Statement, Target, TermId, Terms, Value,
+    VariableId,
+};
+
+use super::choices::{Choices, Recorder};
+use super::evaluate::{Evaluator, State};
+use super::memory::{Address, Memory};
+use super::variables::{Scopes, Slot, Variables};
+use super::{End, Execution, Step, UninitialisedRead};
+
+/// These keep a run to some hundreds of megabytes.
+const MOST_VALUES: usize = 1 << 22;
+const MOST_MEMORY_PARTS: usize = 1 << 20;
+const CELLS_PER_WORK: u64 = 16;
+
+pub(super) struct Machine<'p, 'r> {
+    program: &'p Program,
+    evaluator: &'r mut Evaluator,
+    pub state: State<'r>,
+    location: LocationId,
+    /// The edges of the open calls.
+    pub calls: Vec<&'p Edge>,
+    /// What the last store wrote.
+    pub stored: Value,
+    steps: u64,
+    uninitialised: Option<UninitialisedRead>,
+    /// Scratch.
+    destinations: Vec<LocationId>,
+}
+
+impl<'p, 'r> Machine<'p, 'r> {
+    pub fn new(
+        program: &'p Program,
+        scopes: &'r Scopes,
+        evaluator: &'r mut Evaluator,
+        choices: &'r mut dyn Choices,
+    ) -> Self {
+        Machine {
+            program,
+            evaluator,
+            state: State {
+                variables: Variables::new(program, scopes),
+                memory: Memory::new(program),
+                choices: Recorder::new(choices, program.variables.len()),
+                read_uninitialised: None,
+                arithmetic: 0,
+                overflowed: false,
+            },
+            location: program.procedure(program.start).entry,
+            calls: Vec::new(),
+            stored: Value::Bool(false),
+            steps: 0,
+            uninitialised: None,
+            destinations: Vec::new(),
+        }
+    }
+
+    pub fn run(
+        mut self,
+        limit: u64,
+        observer: &mut dyn FnMut(&mut Step<'p, '_, '_>) -> bool,
+    ) -> Execution {
+        let end = loop {
+            let from = self.location;
+            let (edge, is_return) = match self.step(limit) {
+                _ if self.state.overflowed => break End::Limit,
+                Ok(taken) => taken,
+                Err(end) => break end,
+            };
+            self.steps += 1;
+            let mut step = Step {
+                from,
+                to: self.location,
+                edge,
+                is_return,
+                machine: &mut self,
+            };
+            if !observer(&mut step) {
+                break End::Stopped;
+            }
+        };
+        Execution {
+            end,
+            location: self.location,
+            steps: self.steps,
+            work: self.work(),
+            choices: self.state.choices.finish(),
+            uninitialised: self.uninitialised,
+        }
+    }
+
+    pub fn inspect(&mut self, terms: &Terms, term: TermId) -> Value {
+        self.evaluator.reset(terms);
+        (self.evaluator.evaluate(terms, term, &mut self.state)).clone()
+    }
+
+    fn work(&self) -> u64 {
+        self.steps + self.state.memory.visited / CELLS_PER_WORK + self.state.arithmetic
+    }
+
+    /// The edge taken, and whether that was the return from it.
+    fn step(&mut self, limit: u64) -> Result<(&'p Edge, bool), End> {
+        let program = self.program;
+        let location = program.location(self.location);
+        match &location.target {
+            Some(Target::Violation(violation)) => return Err(End::Violation(*violation)),
+            Some(Target::Unmodelled(reason)) => return Err(End::Unmodelled(reason.clone())),
+            None => {}
+        }
+        if self.work() >= limit
+            || self.state.variables.count() > MOST_VALUES
+            || self.state.memory.parts() > MOST_MEMORY_PARTS
+        {
+            return Err(End::Limit);
+        }
+        self.evaluator.reset(&program.terms);
+        self.state.read_uninitialised = None;
+        let edge = match location.edges.as_slice() {
+            [] => return Ok((self.leave(location.procedure)?, true)),
+            [edge] => edge,
+            edges => self.choose(edges)?,
+        };
+        let next = self.take(edge);
+        if let (None, Some(variable)) = (self.uninitialised, self.state.read_uninitialised) {
+            let position = edge.position;
+            self.uninitialised = Some(UninitialisedRead { variable, position });
+        }
+        self.location = next?;
+        Ok((edge, false))
+    }
+
+    /// An enabled edge if there is one, and otherwise any.
+    fn choose(&mut self, edges: &'p [Edge]) -> Result<&'p Edge, End> {
+        let mut first = None;
+        self.destinations.clear();
+        for edge in edges {
+            if self.is_enabled(edge) && !self.destinations.contains(&edge.to) {
+                self.destinations.push(edge.to);
+                first.get_or_insert(edge);
+            }
+        }
+        if self.destinations.len() < 2 {
+            return Ok(first.unwrap_or(&edges[0]));
+        }
+        let chosen = self.state.choices.branch(&self.destinations);
+        (edges.iter())
+            .find(|edge| Some(edge.to) == chosen && self.is_enabled(edge))
+            .ok_or(End::BadChoice)
+    }
+
+    fn is_enabled(&mut self, edge: &Edge) -> bool {
+        match edge.statement {
+            Statement::Assume(condition) => matches!(self.value(condition), Value::Bool(true)),
+            _ => true,
+        }
+    }
+
+    /// Where the edge leads. Every term is evaluated before the state changes.
+    fn take(&mut self, edge: &'p Edge) -> Result<LocationId, End> {
+        let program = self.program;
+        match edge.statement {
+            Statement::Assume(_) if !self.is_enabled(edge) => return Err(End::Blocked),
+            Statement::Skip | Statement::Assume(_) => {}
+            Statement::Assign(variable, term) => self.assign(variable, term),
+            Statement::Havoc(variable, ref origin) => {
+                let sort = program.variable(variable).sort;
+                let chosen = self.state.choices.havoc(variable, sort, origin);
+                let slot = Slot {
+                    value: chosen.ok_or(End::BadChoice)?,
+                    uninitialised: matches!(origin, Origin::Uninitialised).then_some(variable),
+                };
+                self.state.variables.set(variable, slot);
+            }
+            Statement::Allocate {
+                pointer,
+                size,
+                on_heap,
+                zeroed,
+            } => {
+                let size = self.number(size);
+                let object = self.state.memory.allocate(size, on_heap, zeroed);
+                let value = Value::pointer(program.pointer_bits, object, 0);
+                self.state.variables.set(pointer, value);
+            }
+            Statement::Release(pointer) => {
+                let object = self.address(pointer).object;
+                if object as usize > program.statics.len() {
+                    self.state.memory.release(object);
+                }
+            }
+            Statement::Store { pointer, value } => {
+                let address = self.address(pointer);
+                self.stored = self.value(value).clone();
+                self.state.memory.store(address, &self.stored);
+            }
+            Statement::Fill {
+                pointer,
+                byte,
+                length,
+            } => {
+                let address = self.address(pointer);
+                let (byte, length) = (self.number(byte), self.number(length));
+                self.state.memory.fill(address, byte as u8, length);
+            }
+            Statement::Copy { to, from, length } => {
+                let (to, from) = (self.address(to), self.address(from));
+                let length = self.number(length);
+                (self.state.memory).copy(to, from, length, &mut self.state.choices);
+            }
+            Statement::Call {
+                procedure,
+                ref arguments,
+                ..
+            } => {
+                let callee = program.procedure(procedure);
+                let values: Vec<Value> = (arguments.iter())
+                    .map(|&argument| self.value(argument).clone())
+                    .collect();
+                let parameters = callee.parameters.iter().copied().zip(values);
+                self.state.variables.enter(procedure, parameters);
+                self.calls.push(edge);
+                return Ok(callee.entry);
+            }
+            Statement::External { ref function, .. } => {
+                let reason = format!("a call of the undefined function {function}");
+                return Err(End::Unmodelled(reason));
+            }
+        }
+        Ok(edge.to)
+    }
+
+    fn assign(&mut self, variable: VariableId, term: TermId) {
+        let is_temporary = self.program.variable(variable).source_name.is_none();
+        let slot = match *self.program.terms.node(term) {
+            // A copy that the front end added is no read, since it may never be used.
+            Node::Variable(source, _) if is_temporary => self.state.variables.slot(source).clone(),
+            _ => self.value(term).clone().into(),
+        };
+        self.state.variables.set(variable, slot);
+    }
+
+    /// At a location without edges: returns, and gives the call's edge.
+    fn leave(&mut self, procedure: ProcedureId) -> Result<&'p Edge, End> {
+        let callee = self.program.procedure(procedure);
+        if self.location != callee.exit {
+            return Err(End::Blocked);
+        }
+        let call = self.calls.pop().ok_or(End::Finished)?;
+        let variables = &mut self.state.variables;
+        let returned = callee.result.map(|result| variables.slot(result).clone());
+        variables.leave(procedure);
+        if let (Some(variable), Some(returned)) = (call.statement.assigned(), returned) {
+            variables.set(variable, returned);
+        }
+        self.location = call.to;
+        Ok(call)
+    }
+
+    fn value(&mut self, term: TermId) -> &Value {
+        (self.evaluator).evaluate(&self.program.terms, term, &mut self.state)
+    }
+
+    fn address(&mut self, pointer: TermId) -> Address {
+        Address::of(self.value(pointer))
+    }
+
+    fn number(&mut self, term: TermId) -> u64 {
+        match *self.value(term) {
+            Value::Bits { bits, .. } => bits.try_into().unwrap_or(u64::MAX),
+            ref other => unreachable!("{other:?} is no size"),
+        }
+    }
+}
