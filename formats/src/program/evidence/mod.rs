@@ -1,4 +1,8 @@
-//! What backs a verdict about a program.
+//! What backs a verdict about a program. `docs/program-evidence.md` describes its file.
+
+mod read;
+mod syntax;
+mod write;
 
 use std::collections::BTreeMap;
 

@@ -1,0 +1,61 @@
+//! Certifying evidence about a program.
+
+use std::path::{Path, PathBuf};
+
+use vouch_certifier::{Options, Outcome};
+use vouch_formats::program::c::{self, DataModel, Specification};
+use vouch_formats::program::evidence::Evidence;
+use vouch_formats::program::{Program, blade};
+use vouch_formats::{Error, Place, Source};
+
+/// What is claimed of a C program. It comes from the user alone, never from the evidence.
+#[derive(Clone, Debug, Default, clap::Args)]
+pub struct ProgramArguments {
+    /// What a C program must satisfy, as an SV-COMP property file [default: assert and memory safety]
+    #[arg(long, value_name = "FILE.prp")]
+    pub spec: Option<PathBuf>,
+    /// The widths of a C program's types [default: LP64]
+    #[arg(long, value_name = "ILP32|LP64", value_parser = ["ILP32", "LP64"], ignore_case = true, hide_possible_values = true)]
+    pub data_model: Option<String>,
+}
+
+impl ProgramArguments {
+    /// `None` if the model is not a program. The evidence is loaded once the program is read.
+    pub fn certify(
+        &self,
+        path: &Path,
+        model: &Source,
+        load_evidence: impl FnOnce() -> Result<Source, Error>,
+        options: &Options,
+    ) -> Result<Option<Outcome>, Error> {
+        let Some(program) = self.read(path, model)? else {
+            return Ok(None);
+        };
+        let program = program.for_verification();
+        let evidence = load_evidence()?.parse(|bytes| Evidence::parse(bytes, &program))?;
+        let outcome = vouch_certifier::program::certify(&program, &evidence, options);
+        Ok(Some(outcome))
+    }
+
+    fn read(&self, path: &Path, model: &Source) -> Result<Option<Program>, Error> {
+        if c::is_c(path) {
+            let specification = match &self.spec {
+                Some(file) => Source::load(file)?.parse(Specification::parse)?,
+                None => Specification::Default,
+            };
+            let data_model = match &self.data_model {
+                Some(name) if name.eq_ignore_ascii_case("ILP32") => DataModel::Ilp32,
+                _ => DataModel::Lp64,
+            };
+            let unit = c::read(path, model, &specification, data_model)?;
+            return Ok(Some(unit.program));
+        }
+        if self.spec.is_some() || self.data_model.is_some() {
+            let cause = "--spec and --data-model are for C programs, whose names end in .c or .i";
+            return Err(Error::new(Place::Whole, cause).in_file(&model.name));
+        }
+        blade::recognises(&model.bytes)
+            .then(|| model.parse(|bytes| blade::parse(bytes, &model.name)))
+            .transpose()
+    }
+}

@@ -1,0 +1,235 @@
+//! From words to gates. An inequality of integers becomes a free variable, which stands for it.
+
+use std::collections::BTreeMap;
+
+use num_bigint::BigInt;
+use num_traits::Signed;
+use rustc_hash::FxHashMap;
+use vouch_formats::Lit;
+use vouch_formats::program::{Operator, Sort, Value};
+
+use super::words::low_bits;
+use super::{FALSE, Function, Linear, Node, Word, Words, gates};
+use crate::graph::Graph;
+use crate::program::{Clock, Result, within_limit};
+
+const MOST_GATES: u64 = 1 << 25;
+
+pub struct Encoding {
+    pub graph: Graph,
+    /// What is taken for granted. It includes the definitions of integers, and the axioms.
+    pub hypotheses: Vec<Lit>,
+    /// For each node that stands for an inequality, the sum that is at least zero.
+    pub inequalities: FxHashMap<usize, Linear>,
+    /// Whether a product or quotient of integers has been left uninterpreted.
+    pub is_nonlinear: bool,
+    /// One literal for a Boolean, and none for an integer.
+    pub bits: FxHashMap<Word, Vec<Lit>>,
+    /// The inequalities, by their terms and then their constant.
+    bounds: FxHashMap<Vec<(Word, BigInt)>, BTreeMap<BigInt, Lit>>,
+    /// Each function's results and arguments: first those at constants, then the others.
+    applications: FxHashMap<Function, [Vec<(Word, [Word; 2])>; 2]>,
+    /// Those that are not encoded yet.
+    axioms: Vec<Word>,
+}
+
+impl Encoding {
+    pub fn new() -> Encoding {
+        Encoding {
+            graph: Graph::new(),
+            hypotheses: Vec::new(),
+            inequalities: FxHashMap::default(),
+            is_nonlinear: false,
+            bits: FxHashMap::default(),
+            bounds: FxHashMap::default(),
+            applications: FxHashMap::default(),
+            axioms: Vec::new(),
+        }
+    }
+
+    pub fn encode(&mut self, words: &mut Words, word: Word, clock: &mut Clock) -> Result<&[Lit]> {
+        self.encode_cone(words, word, clock)?;
+        while let Some(axiom) = self.axioms.pop() {
+            self.encode_cone(words, axiom, clock)?;
+            self.hypotheses.push(self.bits[&axiom][0]);
+        }
+        Ok(&self.bits[&word])
+    }
+
+    fn encode_cone(&mut self, words: &mut Words, root: Word, clock: &mut Clock) -> Result<()> {
+        let mut pending = vec![(root, false)];
+        while let Some((word, has_operands)) = pending.pop() {
+            if self.bits.contains_key(&word) {
+                continue;
+            }
+            if has_operands {
+                clock.tick()?;
+                within_limit(self.graph.len() as u64, MOST_GATES, "gates")?;
+                let bits = self.translate(words, word, clock)?;
+                self.bits.insert(word, bits);
+                continue;
+            }
+            pending.push((word, true));
+            match words.node(word).map(|node| &**node) {
+                Some(Node::Sum(sum)) => {
+                    pending.extend(sum.terms.iter().map(|term| (term.0, false)))
+                }
+                Some(Node::Apply(_, operands)) => {
+                    pending.extend(operands.iter().map(|&word| (word, false)))
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn translate(&mut self, words: &mut Words, word: Word, clock: &mut Clock) -> Result<Vec<Lit>> {
+        let width = match words.sort(word) {
+            Sort::Bool => 1,
+            Sort::Bits(width) => width as usize,
+            _ => 0,
+        };
+        match words.value(word) {
+            Some(Value::Bool(truth)) => return Ok(gates::constant(1, truth.into())),
+            Some(Value::Bits { bits, .. }) => return Ok(gates::constant(width, bits)),
+            Some(_) => return Ok(Vec::new()),
+            None => {}
+        }
+        let node = words.node(word).expect("it is not a constant").clone();
+        if let Node::Function(function, arguments) = *node {
+            self.is_nonlinear |= width == 0;
+            self.instantiate(words, function, word, arguments, clock)?;
+        }
+        Ok(match &*node {
+            _ if width == 0 => {
+                self.define_integer(words, word, &node);
+                Vec::new()
+            }
+            Node::Sum(sum) => {
+                let mut total = gates::constant(width, 0);
+                for negative in [false, true] {
+                    for (atom, factor) in sum
+                        .terms
+                        .iter()
+                        .filter(|term| term.1.is_negative() == negative)
+                    {
+                        let factor = low_bits(&factor.abs());
+                        total = gates::add_multiple(
+                            &mut self.graph,
+                            total,
+                            &self.bits[atom],
+                            factor,
+                            negative,
+                        );
+                    }
+                }
+                let constant = gates::constant(width, low_bits(&sum.constant));
+                gates::add(&mut self.graph, &total, &constant, false)
+            }
+            Node::Apply(operator, operands) if words.sort(operands[0]) == Sort::Integer => {
+                let difference = words
+                    .linear(operands[1])
+                    .plus(-1, &words.linear(operands[0]));
+                vec![match operator {
+                    Operator::Equal => self.is_zero(difference),
+                    Operator::Less(_) => self.is_natural(difference.shifted(-1)),
+                    _ => unreachable!("{operator:?} has been rewritten"),
+                }]
+            }
+            Node::Apply(operator, operands) => {
+                let operands: Vec<&[Lit]> =
+                    operands.iter().map(|word| &self.bits[word][..]).collect();
+                gates::apply(&mut self.graph, *operator, &operands)
+            }
+            _ => (0..width).map(|_| self.graph.free()).collect(),
+        })
+    }
+
+    /// Equal arguments give equal results. For memory, these are the array axioms.
+    fn instantiate(
+        &mut self,
+        words: &mut Words,
+        function: Function,
+        result: Word,
+        arguments: [Word; 2],
+        clock: &mut Clock,
+    ) -> Result<()> {
+        let is_open = arguments.iter().any(|word| matches!(word, Word::Node(_)));
+        let earlier = self.applications.entry(function).or_default();
+        // Different constants need no axiom.
+        for &(other, [a, b]) in earlier[usize::from(!is_open)..].iter().flatten() {
+            clock.tick()?;
+            words.check_size()?;
+            let (first, second) = (words.equal(a, arguments[0]), words.equal(b, arguments[1]));
+            let same = words.and(first, second);
+            if same != FALSE {
+                let agree = words.equal(result, other);
+                self.axioms.push(words.implies(same, agree));
+            }
+        }
+        earlier[usize::from(is_open)].push((result, arguments));
+        Ok(())
+    }
+
+    /// Ties an integer that is an atom of sums to its operands.
+    fn define_integer(&mut self, words: &Words, word: Word, node: &Node) {
+        let own = Linear::atom(word);
+        let definition = match node {
+            Node::Sum(sum) if words.as_sum(word).is_none() => self.is_zero(own.plus(-1, sum)),
+            Node::Apply(Operator::IfThenElse, operands) => {
+                let [a, b] =
+                    [1, 2].map(|place| self.is_zero(own.plus(-1, &words.linear(operands[place]))));
+                gates::mux(&mut self.graph, self.bits[&operands[0]][0], a, b)
+            }
+            // The divisor is a constant other than 0. The remainder is smaller, and has the
+            // dividend's sign.
+            Node::Apply(Operator::Divide(_), operands) => {
+                let (dividend, divisor) = (
+                    words.linear(operands[0]),
+                    words.linear(operands[1]).constant,
+                );
+                let rest = dividend.plus(-&divisor, &own);
+                let [upwards, downwards] = [1, -1].map(|sign| {
+                    let has_sign = self.is_natural(rest.times(sign));
+                    let is_small = self.is_natural(rest.times(-sign).shifted(divisor.abs() - 1));
+                    self.graph.and(has_sign, is_small)
+                });
+                let is_natural = self.is_natural(dividend);
+                gates::mux(&mut self.graph, is_natural, upwards, downwards)
+            }
+            _ => return,
+        };
+        self.hypotheses.push(definition);
+    }
+
+    fn is_zero(&mut self, sum: Linear) -> Lit {
+        let (at_most, at_least) = (self.is_natural(sum.times(-1)), self.is_natural(sum));
+        self.graph.and(at_most, at_least)
+    }
+
+    /// `sum ≥ 0`
+    fn is_natural(&mut self, sum: Linear) -> Lit {
+        let sum = sum.tightened();
+        match sum.terms.first() {
+            None => return Lit::TRUE ^ sum.constant.is_negative(),
+            Some((_, factor)) if factor.is_negative() => {
+                return !self.is_natural(sum.times(-1).shifted(-1));
+            }
+            Some(_) => {}
+        }
+        let bounds = self.bounds.entry(sum.terms.clone()).or_default();
+        if let Some(&lit) = bounds.get(&sum.constant) {
+            return lit;
+        }
+        let lit = self.graph.free();
+        if let Some((_, &stronger)) = bounds.range(..&sum.constant).next_back() {
+            self.hypotheses.push(self.graph.or(!stronger, lit));
+        }
+        if let Some((_, &weaker)) = bounds.range(&sum.constant..).next() {
+            self.hypotheses.push(self.graph.or(!lit, weaker));
+        }
+        bounds.insert(sum.constant.clone(), lit);
+        self.inequalities.insert(lit.var(), sum);
+        lit
+    }
+}
