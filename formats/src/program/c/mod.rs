@@ -1,1 +1,95 @@
-//! The C front end.
+//! The C front end. The certifier trusts it, so whatever it does not model leads to
+//! [`Target::Unmodelled`](super::Target::Unmodelled).
+//!
+//! The system's preprocessor comes first, then `lang_c`'s parser, then [`lower`].
+
+mod layout;
+mod limits;
+mod literals;
+mod lower;
+mod preprocess;
+mod repair;
+mod specification;
+mod text;
+mod tokens;
+mod types;
+
+use std::path::Path;
+use std::{panic, thread};
+
+use super::Program;
+use crate::{Error, Place, Source};
+pub use specification::Specification;
+
+/// The widths of `int`, `long` and pointers. Everything else is as on x86 Linux.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DataModel {
+    Ilp32,
+    Lp64,
+}
+
+impl DataModel {
+    pub fn pointer_bits(self) -> u32 {
+        match self {
+            DataModel::Ilp32 => 32,
+            DataModel::Lp64 => 64,
+        }
+    }
+}
+
+/// A C file, lowered.
+#[derive(Clone, Debug)]
+pub struct Unit {
+    /// Its first file is the one that was read. The C library's functions have no position.
+    pub program: Program,
+    /// The file with all that it includes. It does not depend on where the file is.
+    pub preprocessed: Vec<u8>,
+    /// The functions that the file uses and leaves to a harness, by name.
+    pub undefined: Vec<Undefined>,
+}
+
+/// A `__VERIFIER_` function, `reach_error`, `assert` or the error function, with no definition.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Undefined {
+    pub name: String,
+    /// What it returns, as C spells it without typedefs: `unsigned long`, `void *`, `void`.
+    pub result: String,
+}
+
+/// Whether the file's name ends in `.c` or `.i`, perhaps before `.gz`.
+pub fn is_c(path: &Path) -> bool {
+    let name = path.as_os_str().as_encoded_bytes();
+    let name = name.strip_suffix(b".gz").unwrap_or(name);
+    name.ends_with(b".c") || name.ends_with(b".i")
+}
+
+/// Lowers `source`. What it includes in quotes is looked for beside `path`.
+pub fn read(
+    path: &Path,
+    source: &Source,
+    specification: &Specification,
+    model: DataModel,
+) -> Result<Unit, Error> {
+    let folder = path.parent().unwrap_or(Path::new(""));
+    let read = || {
+        let preprocessed = preprocess::run(folder, source, model)?;
+        let text = text::Text::new(&preprocessed, folder, &source.name)?;
+        let (program, undefined) = lower::lower(&text, specification, model)?;
+        Ok(Unit {
+            program,
+            preprocessed: preprocessed.output,
+            undefined,
+        })
+    };
+    // Parsing and lowering recurse, so they get a stack that is known to suffice.
+    let unit: Result<Unit, Error> = thread::scope(|scope| {
+        let reader = thread::Builder::new().stack_size(limits::STACK_BYTES);
+        let reader = (reader.spawn_scoped(scope, read))
+            .map_err(|error| Error::new(Place::Whole, format!("cannot start a thread: {error}")))?;
+        reader.join().unwrap_or_else(|e| panic::resume_unwind(e))
+    });
+    unit.map_err(|error| match error.file {
+        Some(_) => error,
+        None => error.in_file(&source.name),
+    })
+}

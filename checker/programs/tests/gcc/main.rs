@@ -1,0 +1,134 @@
+//! The C front end, which the certifier trusts, against gcc and against tables of programs.
+
+mod endings;
+mod expressions;
+mod generator;
+mod records;
+
+use std::path::Path;
+use std::process::Command;
+use std::{env, fs, thread};
+
+use vouch_formats::Source;
+use vouch_formats::program::c::{self, DataModel, Specification};
+use vouch_formats::program::evidence::Counterexample;
+use vouch_formats::program::{Program, Value};
+use vouch_programs::execute::{End, Executor, Replay};
+
+const WORK: u64 = 200_000_000;
+const CASES_PER_FILE: u64 = 25;
+
+/// `SEE` shows a value and its line: compiled by printing them, lowered by assigning them.
+const PRELUDE: &str = r#"#include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
+#ifdef NATIVE
+#include <stdio.h>
+#define SEE(value) printf("%d\n%llu\n", __LINE__, (unsigned long long)(value))
+#else
+unsigned long long seen;
+void see(int line, unsigned long long value) { seen = line; seen = value; }
+#define SEE(value) see(__LINE__, (unsigned long long)(value))
+#endif
+"#;
+
+fn lower(name: &str, text: &str, specification: &Specification, model: DataModel) -> Program {
+    let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{name}.c"));
+    fs::write(&path, text).unwrap();
+    let unit = c::read(&path, &Source::load(&path).unwrap(), specification, model);
+    unit.unwrap_or_else(|error| panic!("{error}")).program
+}
+
+fn compile_and_run(name: &str, model: DataModel) -> Vec<u128> {
+    let binary = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+    let mut gcc = Command::new("gcc");
+    gcc.args([
+        "-std=gnu11",
+        "-w",
+        "-fwrapv",
+        "-DNATIVE",
+        "-msse2",
+        "-mfpmath=sse",
+    ]);
+    gcc.arg(format!("-m{}", model.pointer_bits()));
+    let compiled = gcc.arg(binary.with_extension("c")).arg("-o").arg(&binary);
+    let compiled = compiled.output().expect("gcc is installed");
+    let complaint = String::from_utf8_lossy(&compiled.stderr);
+    assert!(
+        compiled.status.success(),
+        "gcc, with gcc-multilib, says: {complaint}"
+    );
+    let output = Command::new(&binary).output().unwrap();
+    assert!(output.status.success(), "{name}: {}", output.status);
+    let output = String::from_utf8(output.stdout).unwrap();
+    output.lines().map(|line| line.parse().unwrap()).collect()
+}
+
+fn execute(name: &str, program: &Program, expected: &[u128]) {
+    let is_seen = |variable| program.variable(variable).name == "seen";
+    let (choices, mut seen) = (Counterexample::default(), Vec::new());
+    let execution = Executor::new(program).run(&mut Replay::new(&choices), WORK, &mut |step| {
+        if step.edge.statement.assigned().is_some_and(is_seen)
+            && let Some(&Value::Bits { bits, .. }) = step.written()
+        {
+            seen.push(bits);
+        }
+        true
+    });
+    for (ours, theirs) in seen.chunks(2).zip(expected.chunks(2)) {
+        assert_eq!(
+            ours, theirs,
+            "{name}.c: the line and the value, here and with gcc"
+        );
+    }
+    let position = program.location(execution.location).position;
+    assert_eq!(execution.end, End::Finished, "{name}.c: at {position:?}");
+    assert_eq!(seen.len(), expected.len(), "{name}.c");
+}
+
+/// The program must have no undefined behaviour and no leak. Its files stay in `target/tmp`.
+fn compare(name: &str, text: &str, has_floats: bool) {
+    let text = &format!("{PRELUDE}{text}");
+    thread::scope(|scope| {
+        for model in [DataModel::Ilp32, DataModel::Lp64] {
+            scope.spawn(move || {
+                let name = format!("{name}-{}", model.pointer_bits());
+                let program = lower(&name, text, &Specification::Default, model);
+                let expected = compile_and_run(&name, model);
+                assert!(!expected.is_empty());
+                execute(&name, &program, &expected);
+                if !has_floats {
+                    execute(&name, &program.for_verification(), &expected);
+                }
+            });
+        }
+    });
+}
+
+fn setting(name: &str, default: u64) -> u64 {
+    env::var(name).map_or(default, |value| value.parse().expect(name))
+}
+
+#[test]
+fn generated_programs_compute_what_gcc_makes_them() {
+    let seed = setting("VOUCH_TEST_SEED", 1);
+    for file in 0..setting("VOUCH_TEST_CASES", 100).div_ceil(CASES_PER_FILE) {
+        let text = generator::program(seed << 32 | file, CASES_PER_FILE);
+        compare(&format!("generated-{file}"), &text, false);
+    }
+}
+
+#[test]
+fn declarations_and_initialisers_mean_what_they_do_to_gcc() {
+    compare("declarations", include_str!("declarations.c"), false);
+}
+
+#[test]
+fn statements_calls_and_the_library_do_what_they_do_with_gcc() {
+    compare("statements", include_str!("statements.c"), false);
+}
+
+#[test]
+fn floats_compute_what_gcc_makes_them() {
+    compare("floats", include_str!("floats.c"), true);
+}

@@ -1,0 +1,403 @@
+//! Expanding calls in place, and setting aside what the engines do not model.
+//!
+//! The copies of a procedure within one caller are never active at once, so they share their
+//! variables: `f::x@main` is the `x` of all copies of `f` in `main`. A copied location's name ends
+//! with the lines of the calls that lead to it, as in `f:7@30@12`.
+
+mod calls;
+mod rename;
+
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{
+    Edge, Location, LocationId, Node, Operator, Origin, Position, Procedure, ProcedureId, Program,
+    Role, Sort, Statement, Target, TermId, Terms, Value, VariableId,
+};
+use calls::Resets;
+
+/// A procedure with several calls is inlined if it has this many locations at most, counting
+/// those that are inlined into it.
+const MAX_CALLEE_LOCATIONS: usize = 5_000;
+/// What inlining adds to a program in all.
+const MAX_INLINED_LOCATIONS: usize = 250_000;
+/// Keeps the names short.
+const MAX_DEPTH: usize = 64;
+
+impl Program {
+    /// The program that engines, certifier and evidence work on. Calls are inlined unless they are
+    /// recursive or too large, floats and external calls lead to [`Target::Unmodelled`], and what
+    /// nothing leads to is gone. A program with no calls and no floats stays as it is.
+    pub fn for_verification(&self) -> Program {
+        let statements = || {
+            self.locations
+                .iter()
+                .flat_map(|it| &it.edges)
+                .map(|edge| &edge.statement)
+        };
+        let (mut floats, mut has_leak_checks) = (FxHashSet::default(), false);
+        for term in self.terms.cone(statements().flat_map(Statement::terms)) {
+            let is_float = matches!(self.terms.sort(term), Sort::Float(_));
+            if is_float
+                || self
+                    .terms
+                    .operands(term)
+                    .iter()
+                    .any(|it| floats.contains(it))
+            {
+                floats.insert(term);
+            }
+            has_leak_checks |= matches!(self.terms.node(term), Node::Apply(Operator::Leaked, _));
+        }
+        let has_floats = !floats.is_empty()
+            || self
+                .variables
+                .iter()
+                .any(|it| matches!(it.sort, Sort::Float(_)));
+        let has_calls = statements()
+            .any(|it| matches!(it, Statement::Call { .. } | Statement::External { .. }));
+        if !has_floats && !has_calls {
+            return self.clone();
+        }
+        let mut copier = Copier::new(self);
+        copier.floats = Some(floats);
+        copier.inlined_sizes = self.inlined_sizes(MAX_CALLEE_LOCATIONS);
+        copier.resets = self.resets(&copier.inlined_sizes, has_leak_checks);
+        copier.run()
+    }
+
+    /// Without the locations, procedures, variables and terms that nothing leads to.
+    pub(super) fn pruned(&self) -> Program {
+        Copier::new(self).run()
+    }
+}
+
+/// One copy of a procedure's body.
+struct Instance<'p> {
+    procedure: ProcedureId,
+    /// The procedure that it is part of, in the source and in the output.
+    host: (ProcedureId, ProcedureId),
+    /// The instance with the call, and the call, if this one is inlined.
+    caller: Option<(usize, &'p Edge)>,
+    /// Stands in for the positions that the source does not show.
+    position: Position,
+    suffix: Rc<str>,
+    depth: usize,
+}
+
+struct Copier<'p> {
+    source: &'p Program,
+    output: Program,
+    /// The terms that involve floats, if floats and external calls are set aside.
+    floats: Option<FxHashSet<TermId>>,
+    /// The number of locations of each procedure that is to be inlined.
+    inlined_sizes: FxHashMap<ProcedureId, usize>,
+    resets: FxHashMap<ProcedureId, Resets>,
+    budget: usize,
+    instances: Vec<Instance<'p>>,
+    suffixes: FxHashMap<String, u32>,
+    procedures: FxHashMap<ProcedureId, ProcedureId>,
+    locations: FxHashMap<(usize, LocationId), LocationId>,
+    /// By the host in the output, which a global has not.
+    variables: FxHashMap<(Option<ProcedureId>, VariableId), VariableId>,
+    terms: FxHashMap<(ProcedureId, TermId), TermId>,
+    /// The locations whose edges are still to be copied.
+    pending: Vec<(usize, LocationId)>,
+}
+
+impl<'p> Copier<'p> {
+    fn new(source: &'p Program) -> Self {
+        Copier {
+            source,
+            output: Program {
+                terms: Terms::default(),
+                variables: Vec::new(),
+                locations: Vec::new(),
+                procedures: Vec::new(),
+                start: ProcedureId(0),
+                statics: source.statics.clone(),
+                pointer_bits: source.pointer_bits,
+                files: source.files.clone(),
+            },
+            floats: None,
+            inlined_sizes: FxHashMap::default(),
+            resets: FxHashMap::default(),
+            budget: MAX_INLINED_LOCATIONS,
+            instances: Vec::new(),
+            suffixes: FxHashMap::default(),
+            procedures: FxHashMap::default(),
+            locations: FxHashMap::default(),
+            variables: FxHashMap::default(),
+            terms: FxHashMap::default(),
+            pending: Vec::new(),
+        }
+    }
+
+    fn run(mut self) -> Program {
+        self.procedure(self.source.start);
+        while let Some((instance, location)) = self.pending.pop() {
+            self.copy_edges(instance, location);
+        }
+        self.output
+    }
+
+    fn procedure(&mut self, id: ProcedureId) -> ProcedureId {
+        if let Some(&copy) = self.procedures.get(&id) {
+            return copy;
+        }
+        let (copy, instance) = (
+            ProcedureId(self.output.procedures.len() as u32),
+            self.instances.len(),
+        );
+        self.procedures.insert(id, copy);
+        self.instances.push(Instance {
+            procedure: id,
+            host: (id, copy),
+            caller: None,
+            position: Position::default(),
+            suffix: "".into(),
+            depth: 0,
+        });
+        let source = self.source.procedure(id);
+        let result = source.result.filter(|&result| !self.is_set_aside(result));
+        let procedure = Procedure {
+            name: source.name.clone(),
+            parameters: source
+                .parameters
+                .iter()
+                .map(|&it| self.variable(instance, it))
+                .collect(),
+            result: result.map(|result| self.variable(instance, result)),
+            entry: self.location(instance, source.entry),
+            exit: self.location(instance, source.exit),
+        };
+        self.output.procedures.push(procedure);
+        copy
+    }
+
+    fn position(&self, instance: usize, position: Position) -> Position {
+        if position.line == 0 {
+            self.instances[instance].position
+        } else {
+            position
+        }
+    }
+
+    fn add_location(
+        &mut self,
+        instance: usize,
+        position: Position,
+        target: Option<Target>,
+    ) -> LocationId {
+        self.output.locations.push(Location {
+            name: None,
+            procedure: self.instances[instance].host.1,
+            position: self.position(instance, position),
+            edges: Vec::new(),
+            target,
+        });
+        LocationId(self.output.locations.len() as u32 - 1)
+    }
+
+    fn location(&mut self, instance: usize, id: LocationId) -> LocationId {
+        if let Some(&copy) = self.locations.get(&(instance, id)) {
+            return copy;
+        }
+        let source = self.source.location(id);
+        let copy = self.add_location(instance, source.position, source.target.clone());
+        let suffix = &self.instances[instance].suffix;
+        self.output.locations[copy.index()].name =
+            source.name.as_ref().map(|name| format!("{name}{suffix}"));
+        self.locations.insert((instance, id), copy);
+        self.pending.push((instance, id));
+        copy
+    }
+
+    /// Edges in a row, with new locations between them.
+    fn chain(
+        &mut self,
+        instance: usize,
+        mut from: LocationId,
+        steps: Vec<(Statement, Role)>,
+        position: Position,
+        end: LocationId,
+    ) {
+        let (count, position) = (steps.len(), self.position(instance, position));
+        for (number, (statement, role)) in (1..).zip(steps) {
+            let to = if number == count {
+                end
+            } else {
+                self.add_location(instance, position, None)
+            };
+            let edge = Edge {
+                statement,
+                to,
+                position,
+                role,
+            };
+            self.output.locations[from.index()].edges.push(edge);
+            from = to;
+        }
+    }
+
+    fn copy_edges(&mut self, instance: usize, id: LocationId) {
+        let (from, source) = (self.locations[&(instance, id)], self.source.location(id));
+        let Instance {
+            procedure, caller, ..
+        } = self.instances[instance];
+        if let Some((caller, call)) = caller.filter(|_| id == self.source.procedure(procedure).exit)
+        {
+            return self.leave(instance, from, caller, call);
+        }
+        if let Some((reason, edge)) = source
+            .edges
+            .iter()
+            .find_map(|it| Some((self.unmodelled(&it.statement)?, it)))
+        {
+            let end = self.add_location(instance, edge.position, Some(Target::Unmodelled(reason)));
+            return self.chain(
+                instance,
+                from,
+                vec![(Statement::Skip, Role::Hidden)],
+                edge.position,
+                end,
+            );
+        }
+        for edge in &source.edges {
+            if !self.enter(instance, from, edge) {
+                let (statement, to) = (
+                    self.statement(instance, &edge.statement),
+                    self.location(instance, edge.to),
+                );
+                self.chain(
+                    instance,
+                    from,
+                    vec![(statement, edge.role.clone())],
+                    edge.position,
+                    to,
+                );
+            }
+        }
+    }
+
+    fn is_set_aside(&self, variable: VariableId) -> bool {
+        self.floats.is_some() && matches!(self.source.variable(variable).sort, Sort::Float(_))
+    }
+
+    /// Declaring a float or giving it a constant is harmless, since nothing can read it.
+    fn unmodelled(&self, statement: &Statement) -> Option<String> {
+        let (floats, terms) = (self.floats.as_ref()?, &self.source.terms);
+        let uses_floats = match *statement {
+            Statement::External { ref function, .. } => {
+                return Some(format!(
+                    "a call of {function}, which the file does not define"
+                ));
+            }
+            Statement::Havoc(_, Origin::Uninitialised) => false,
+            Statement::Assign(_, value) if terms.as_constant(value).is_some() => false,
+            Statement::Store { pointer, value } if terms.as_constant(value).is_some() => {
+                floats.contains(&pointer)
+            }
+            _ => {
+                statement
+                    .assigned()
+                    .is_some_and(|variable| self.is_set_aside(variable))
+                    || statement.terms().iter().any(|term| floats.contains(term))
+            }
+        };
+        uses_floats.then(|| "floating-point numbers".to_owned())
+    }
+
+    /// Inlines the edge if it is a call that should be.
+    fn enter(&mut self, caller: usize, from: LocationId, call: &'p Edge) -> bool {
+        let Statement::Call {
+            procedure,
+            ref arguments,
+            ..
+        } = call.statement
+        else {
+            return false;
+        };
+        let Instance { host, depth, .. } = self.instances[caller];
+        let Some(size) = self
+            .inlined_sizes
+            .get(&procedure)
+            .filter(|&&size| size <= self.budget && depth < MAX_DEPTH)
+        else {
+            return false;
+        };
+        self.budget -= size;
+        let mut suffix = format!("{}@{}", self.instances[caller].suffix, call.position.line);
+        let count = *self
+            .suffixes
+            .entry(suffix.clone())
+            .and_modify(|count| *count += 1)
+            .or_insert(1);
+        if count > 1 {
+            suffix = format!("{suffix}.{count}");
+        }
+        let instance = self.instances.len();
+        self.instances.push(Instance {
+            procedure,
+            host,
+            caller: Some((caller, call)),
+            position: self.position(caller, call.position),
+            suffix: suffix.into(),
+            depth: depth + 1,
+        });
+        let callee = self.source.procedure(procedure);
+        let mut steps = vec![(Statement::Skip, call.role.clone())];
+        for (&parameter, &argument) in callee.parameters.iter().zip(arguments) {
+            let statement = self.statement(instance, &Statement::Assign(parameter, argument));
+            let name = self.source.variable(parameter).source_name.as_ref();
+            let role = name.map_or(Role::Hidden, |name| Role::Step(format!("passing {name}")));
+            steps.push((statement, role));
+        }
+        steps.extend(self.zero(instance, &self.resets[&procedure].on_entry.clone()));
+        let entry = self.location(instance, callee.entry);
+        self.chain(caller, from, steps, call.position, entry);
+        true
+    }
+
+    fn leave(&mut self, instance: usize, from: LocationId, caller: usize, call: &Edge) {
+        let procedure = self.instances[instance].procedure;
+        let mut steps = Vec::new();
+        if let (Some(result), Some(variable)) = (
+            self.source.procedure(procedure).result,
+            call.statement.assigned(),
+        ) {
+            let result = self.variable(instance, result);
+            let value = self
+                .output
+                .terms
+                .variable(result, self.output.variable(result).sort);
+            steps.push((
+                Statement::Assign(self.variable(caller, variable), value),
+                Role::Hidden,
+            ));
+        }
+        steps.extend(self.zero(instance, &self.resets[&procedure].on_exit.clone()));
+        let role = match &call.role {
+            Role::Enter(function) => Role::Leave(function.clone()),
+            _ => Role::Hidden,
+        };
+        steps.push((Statement::Skip, role));
+        let end = self.location(caller, call.to);
+        self.chain(caller, from, steps, call.position, end);
+    }
+
+    fn zero(&mut self, instance: usize, variables: &[VariableId]) -> Vec<(Statement, Role)> {
+        let zero = |&variable: &VariableId| {
+            let zero = self
+                .output
+                .terms
+                .constant(Value::zero(self.source.variable(variable).sort));
+            (
+                Statement::Assign(self.variable(instance, variable), zero),
+                Role::Hidden,
+            )
+        };
+        variables.iter().map(zero).collect()
+    }
+}
