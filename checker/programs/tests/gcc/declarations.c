@@ -22,7 +22,7 @@ struct shape overridden = { .corners[0].x = 1, .corners[0] = { .y = 2 }, .s = -1
 int ranges[] = { [2 ... 4] = 7, 8, [0] = 1 };
 struct point points[] = { 1, 2, { 3 }, [3].y = 4, 5 };
 char text[] = "a\n\x41\101\0z" "!", exact[3] = "abc", braced[] = { "xy" }, rows[][3] = { "a", "bc" };
-int wide_text[] = L"aé";
+wchar_t wide_text[] = L"aé";
 extern int later[];
 int *into_later = &later[1];
 int later[3] = { 4, 5, 6 };
