@@ -1,0 +1,156 @@
+//! The candidates other than equalities, as chains in which each is stronger than the next.
+
+use num_bigint::BigInt;
+use vouch_formats::program::{Operator, Sign, Sort, TermId};
+
+use super::runs::Sample;
+use super::vocabulary::{Quantity, Vocabulary};
+use crate::symbolic::{Algebra, number_of};
+
+/// How many quantities are compared pair by pair.
+const ORDERED: usize = 9;
+const ADDED: usize = 6;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Forms {
+    Basic,
+    /// Also bounds on sums and differences, and equalities with products.
+    Rich,
+    /// The basic forms, apart for where this holds and where it does not.
+    Guarded(TermId),
+}
+
+/// Chains that start with what holds in the first sample.
+pub fn chains(
+    algebra: &mut Algebra,
+    vocabulary: &Vocabulary,
+    forms: Forms,
+    first: &mut Sample,
+) -> Vec<Vec<TermId>> {
+    let mut maker = Maker {
+        algebra,
+        thresholds: &vocabulary.thresholds,
+        first,
+        chains: Vec::new(),
+    };
+    let ordered: Vec<Quantity> = (vocabulary.quantities.iter().take(ORDERED))
+        .chain(&vocabulary.expressions)
+        .copied()
+        .collect();
+    for &predicate in &vocabulary.predicates {
+        let negation = maker.algebra.not(predicate);
+        maker.chains.extend([vec![predicate], vec![negation]]);
+    }
+    for (at, &a) in ordered
+        .iter()
+        .enumerate()
+        .take(ORDERED.min(vocabulary.quantities.len()))
+    {
+        for &b in &ordered[at + 1..] {
+            maker.order(a, b);
+        }
+    }
+    for &quantity in vocabulary.quantities.iter().chain(&vocabulary.expressions) {
+        maker.bound(quantity.term, quantity.sign);
+    }
+    if forms == Forms::Rich {
+        let added = &vocabulary.quantities[..ADDED.min(vocabulary.quantities.len())];
+        for (at, &a) in added.iter().enumerate() {
+            for &b in &added[at + 1..] {
+                maker.bound_sums(a, b);
+            }
+        }
+    }
+    maker.chains
+}
+
+struct Maker<'a> {
+    algebra: &'a mut Algebra,
+    thresholds: &'a [BigInt],
+    first: &'a mut Sample,
+    chains: Vec<Vec<TermId>>,
+}
+
+impl Maker<'_> {
+    fn bound(&mut self, term: TermId, sign: Sign) {
+        let value = self.first.value(self.algebra, term);
+        let Some(start) = value.and_then(|value| number_of(&value, sign)) else {
+            return;
+        };
+        let sort = self.algebra.terms.sort(term);
+        // The greatest signed number keeps a size or an index safe to use as either.
+        let halfway = match sort {
+            Sort::Bits(width) => Some((BigInt::from(1) << (width - 1)) - 1),
+            _ => None,
+        };
+        let mut stops = Vec::new();
+        for threshold in self.thresholds.iter().chain(&halfway).chain([&start]) {
+            let stop = self.algebra.number(sort, threshold.clone());
+            stops.extend(
+                self.algebra
+                    .as_number(stop, sign)
+                    .map(|number| (number, stop)),
+            );
+        }
+        stops.sort();
+        stops.dedup();
+        let algebra = &mut *self.algebra;
+        let above = stops.iter().filter(|(number, _)| *number >= start);
+        self.chains.push(
+            above
+                .map(|&(_, stop)| algebra.at_most(sign, term, stop))
+                .collect(),
+        );
+        let below = stops.iter().rev().filter(|(number, _)| *number <= start);
+        self.chains.push(
+            below
+                .map(|&(_, stop)| algebra.at_most(sign, stop, term))
+                .collect(),
+        );
+    }
+
+    /// As C would convert them for a comparison.
+    fn alike(&mut self, a: Quantity, b: Quantity) -> Option<(TermId, TermId, Sign)> {
+        let mut widen = |narrow: Quantity| {
+            self.algebra
+                .terms
+                .try_apply(Operator::Extend(narrow.sign, 64), &[narrow.term])
+        };
+        let (wide_a, wide_b) = (widen(a), widen(b));
+        match [a, b].map(|quantity| self.algebra.terms.sort(quantity.term)) {
+            [first, second] if first == second && a.sign == b.sign => {
+                Some((a.term, b.term, a.sign))
+            }
+            [first, second] if first == second => Some((a.term, b.term, Sign::Unsigned)),
+            [_, Sort::Bits(64)] => Some((wide_a?, b.term, b.sign)),
+            [Sort::Bits(64), _] => Some((a.term, wide_b?, a.sign)),
+            _ => None,
+        }
+    }
+
+    fn order(&mut self, a: Quantity, b: Quantity) {
+        let Some((a, b, sign)) = self.alike(a, b) else {
+            return;
+        };
+        for (low, high) in [(a, b), (b, a)] {
+            let algebra = &mut *self.algebra;
+            let beyond = algebra.add_number(high, 1);
+            self.chains.push(vec![
+                algebra.less(sign, low, high),
+                algebra.at_most(sign, low, high),
+                algebra.at_most(sign, low, beyond),
+            ]);
+        }
+    }
+
+    fn bound_sums(&mut self, a: Quantity, b: Quantity) {
+        if let Some((x, y, _)) = self.alike(a, b) {
+            let difference = self.algebra.subtract(x, y);
+            self.bound(difference, Sign::Signed);
+            if a.varies && b.varies {
+                let sum = self.algebra.add(x, y);
+                self.bound(sum, Sign::Signed);
+            }
+        }
+    }
+}

@@ -1,0 +1,184 @@
+//! Racing the engines, each on a thread of its own.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::Ordering::Relaxed;
+use std::thread;
+
+use vouch_formats::program::Program;
+use vouch_formats::program::evidence::{Evidence, Invariants};
+
+use crate::execute::{End, Executor, Replay};
+use crate::turns::Turns;
+use crate::{Answer, Engine, Monitor, NO_Z3, Settings};
+
+/// Z3 recurses over deep terms. Only the pages that are touched cost memory.
+const STACK_BYTES: usize = 256 << 20;
+/// Some minutes. No engine finds a longer counterexample.
+const REPLAY_WORK: u64 = 1 << 32;
+/// Easy programs are decided before they are lowered to a circuit.
+const CIRCUIT_DELAY: u64 = 150_000_000;
+
+/// Decides whether a program, as `Program::for_verification` leaves it, reaches a violation.
+pub fn check(program: &Program, settings: &Settings, monitor: &Monitor) -> Answer {
+    if program.locations.iter().all(|at| at.target.is_none()) {
+        return Answer::Decided(Evidence::Invariants(Invariants {
+            terms: program.terms.clone(),
+            facts: Default::default(),
+        }));
+    }
+    let entrants: &[(Engine, u64)] = match settings.engine {
+        Engine::Portfolio => &[
+            (Engine::Portfolio, 0),
+            (Engine::Bounded, 0),
+            (Engine::Circuit, CIRCUIT_DELAY),
+        ],
+        engine => &[(engine, 0)],
+    };
+    monitor.state().query_log = settings.query_log.clone();
+    let race = &Race {
+        program,
+        settings,
+        monitor,
+        turns: Turns::new(entrants.iter().map(|&(_, delay)| delay), settings.jobs),
+    };
+    let answers: Vec<Answer> = thread::scope(|scope| {
+        let start = |(seat, &(engine, _))| {
+            let builder = thread::Builder::new().stack_size(STACK_BYTES);
+            let thread = builder.spawn_scoped(scope, move || race.enter(seat, engine));
+            thread.inspect_err(|_| race.turns.excuse(seat))
+        };
+        let threads: Vec<_> = entrants.iter().enumerate().map(start).collect();
+        let finish = |thread: std::io::Result<thread::ScopedJoinHandle<Answer>>| match thread {
+            Ok(thread) => thread.join().expect("an engine's panic is caught"),
+            Err(error) => Answer::Unknown(format!("cannot start a thread: {error}")),
+        };
+        threads.into_iter().map(finish).collect()
+    });
+    monitor.decided.store(false, Relaxed);
+    monitor.state().query_log = None;
+    race.conclude(answers)
+}
+
+struct Race<'a> {
+    program: &'a Program,
+    settings: &'a Settings,
+    monitor: &'a Monitor,
+    turns: Turns,
+}
+
+impl Race<'_> {
+    /// Only the first engine to decide returns its evidence.
+    fn enter(&self, seat: usize, engine: Engine) -> Answer {
+        let mut turn = self.turns.join(seat);
+        if self.monitor.is_over() {
+            return Answer::stopped();
+        }
+        let mut pace = |work: u64| {
+            turn.spend(work);
+            !self.monitor.is_over()
+        };
+        let search = AssertUnwindSafe(|| self.confirm(self.search(engine, &mut pace)));
+        let answer = catch_unwind(search).unwrap_or_else(|panic| {
+            let text = panic.downcast_ref::<String>().map(String::as_str);
+            let text = text.or(panic.downcast_ref::<&str>().copied());
+            Answer::Unknown(format!(
+                "an engine failed: {}",
+                text.unwrap_or("it panicked")
+            ))
+        });
+        match answer {
+            Answer::Decided(_) if self.monitor.decided.swap(true, Relaxed) => Answer::stopped(),
+            answer => answer,
+        }
+    }
+
+    #[cfg(feature = "z3")]
+    fn search(&self, engine: Engine, pace: &mut dyn FnMut(u64) -> bool) -> Answer {
+        let (program, monitor) = (self.program, self.monitor);
+        match engine {
+            Engine::Circuit | Engine::Bounded => {
+                Answer::Unknown("this engine is not in the portfolio".to_owned())
+            }
+            _ => crate::solver::interruptibly(monitor, || {
+                let prover = &mut crate::symbolic::Prover::new(program, monitor, pace);
+                prove(prover, engine, self.settings.seed).unwrap_or_else(|_| Answer::stopped())
+            }),
+        }
+    }
+
+    #[cfg(not(feature = "z3"))]
+    fn search(&self, engine: Engine, pace: &mut dyn FnMut(u64) -> bool) -> Answer {
+        match engine {
+            Engine::Circuit | Engine::Bounded => {
+                Answer::Unknown("this engine is not in the portfolio".to_owned())
+            }
+            _ => Answer::Unknown(NO_Z3.to_owned()),
+        }
+    }
+
+    fn confirm(&self, answer: Answer) -> Answer {
+        let Answer::Decided(Evidence::Counterexample(choices)) = &answer else {
+            return answer;
+        };
+        let (mut executor, mut choices) = (Executor::new(self.program), Replay::new(choices));
+        let run = executor.run(&mut choices, REPLAY_WORK, &mut |_| !self.monitor.is_over());
+        match run.end {
+            End::Violation(_) => answer,
+            End::Unmodelled(_) => Answer::unmodelled(self.program, run.location),
+            End::Stopped => Answer::stopped(),
+            _ => Answer::Unknown("a counterexample did not fail when it was run".to_owned()),
+        }
+    }
+
+    fn conclude(&self, answers: Vec<Answer>) -> Answer {
+        let mut reasons: Vec<String> = Vec::new();
+        for answer in answers {
+            match answer {
+                Answer::Unknown(reason) if reasons.contains(&reason) => {}
+                Answer::Unknown(reason) => reasons.push(reason),
+                decided => return decided,
+            }
+        }
+        let names_a_line = |reason: &&String| {
+            let starts = |file: &String| reason.starts_with(&format!("{file}:"));
+            self.program.files.iter().any(starts)
+        };
+        if let Some(unmodelled) = reasons.iter().find(names_a_line) {
+            return Answer::Unknown(unmodelled.clone());
+        }
+        let lacked_z3 = reasons.iter().any(|reason| reason == NO_Z3);
+        if self.monitor.is_stopped() && !lacked_z3 && self.settings.engine == Engine::Portfolio {
+            return Answer::stopped();
+        }
+        Answer::Unknown(reasons.join("; "))
+    }
+}
+
+/// Candidates, refinement, or the one after the other, so that what survives seeds the graph.
+#[cfg(feature = "z3")]
+fn prove(
+    prover: &mut crate::symbolic::Prover,
+    engine: Engine,
+    seed: u64,
+) -> Result<Answer, crate::symbolic::Stopped> {
+    use crate::{candidates, refinement};
+    /// After this much, candidates start no further round and leave the rest to refinement.
+    const CANDIDATES_WORK: u64 = 7_000_000_000;
+
+    let budget = match engine {
+        Engine::Refinement => return refinement::search(prover, Default::default()),
+        Engine::Candidates => u64::MAX,
+        // No invariant rules out a leak, so the first round is enough for seeds.
+        _ if prover.machine.may_leak() => 0,
+        _ => CANDIDATES_WORK,
+    };
+    let survivors = candidates::search(prover, seed, budget)?;
+    if survivors.exclude_targets {
+        prover.conclude(&survivors.facts)
+    } else if engine == Engine::Candidates {
+        let reason = "the candidate invariants that hold do not exclude every error";
+        Ok(Answer::Unknown(reason.to_owned()))
+    } else {
+        refinement::search(prover, survivors.facts)
+    }
+}

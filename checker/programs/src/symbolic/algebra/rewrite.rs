@@ -1,0 +1,146 @@
+//! Substitution, and what it makes of a conjunction's equalities.
+
+use num_traits::One;
+use rustc_hash::FxHashMap;
+use vouch_formats::program::{Operator, TermId};
+
+use super::{Algebra, Operands};
+use crate::solver::is_predicate;
+
+impl Algebra {
+    /// Rewrites from the leaves up. `step` gets each term that is not `done`, with its new operands.
+    pub fn rewrite(
+        &mut self,
+        root: TermId,
+        done: &mut FxHashMap<TermId, TermId>,
+        step: &mut dyn FnMut(&mut Algebra, TermId, &[TermId]) -> TermId,
+    ) -> TermId {
+        let mut pending = vec![root];
+        while let Some(&term) = pending.last() {
+            let old = self.terms.operands(term);
+            let new: Operands = old.iter().map_while(|old| done.get(old).copied()).collect();
+            if done.contains_key(&term) {
+                pending.pop();
+            } else if let Some(&next) = old.get(new.len()) {
+                pending.push(next);
+            } else {
+                done.insert(term, step(self, term, &new));
+            }
+        }
+        done[&root]
+    }
+
+    /// Replaces the keys of `done` by their values, and adds to it what it rewrote on the way.
+    pub fn substitute(&mut self, root: TermId, done: &mut FxHashMap<TermId, TermId>) -> TermId {
+        self.rewrite(root, done, &mut Algebra::rebuild)
+    }
+
+    /// As [`Algebra::substitute`], but the root itself is not replaced.
+    pub fn substitute_within(
+        &mut self,
+        root: TermId,
+        done: &mut FxHashMap<TermId, TermId>,
+    ) -> TermId {
+        let mut operands: Operands = self.terms.operands(root).iter().copied().collect();
+        for operand in &mut operands {
+            *operand = self.substitute(*operand, done);
+        }
+        self.rebuild(root, &operands)
+    }
+
+    fn rebuild(&mut self, term: TermId, operands: &[TermId]) -> TermId {
+        match self.operator(term) {
+            Some(operator) if operands != self.terms.operands(term) => {
+                self.apply(operator, operands)
+            }
+            _ => term,
+        }
+    }
+
+    /// A part that `wanted` accepts, and the value that this equality gives it.
+    pub fn solve(
+        &mut self,
+        equality: TermId,
+        wanted: &dyn Fn(&Algebra, TermId) -> bool,
+    ) -> Option<(TermId, TermId)> {
+        let (Some(Operator::Equal), &[a, b]) =
+            (self.operator(equality), self.terms.operands(equality))
+        else {
+            return None;
+        };
+        let difference = self.difference(a, b);
+        let operands = difference
+            .parts
+            .keys()
+            .flat_map(|&part| self.terms.operands(part));
+        let nested = self.terms.cone(operands.copied());
+        let (&part, sign) = difference
+            .parts
+            .iter()
+            .rev()
+            .find(|&(&part, coefficient)| {
+                coefficient.magnitude().is_one() && wanted(self, part) && !nested.contains(&part)
+            })?;
+        let mut value = self.sum(part);
+        value.add(&difference, &-sign);
+        Some((part, self.total(self.terms.sort(part), value)))
+    }
+
+    /// Equivalent conjuncts, in which the equalities and literals have simplified the others.
+    /// Adders that cancel here would cost a solver seconds.
+    pub fn propagate(&mut self, formulas: &[TermId]) -> Vec<TermId> {
+        let is_simple = |algebra: &Algebra, part: TermId| {
+            algebra.is_leaf(part) || algebra.operator(part) == Some(Operator::Offset)
+        };
+        let mut values: Vec<(TermId, TermId)> = Vec::new();
+        let mut done = FxHashMap::default();
+        let (mut definitions, mut others) = (Vec::new(), Vec::new());
+        for conjunct in self.conjuncts(formulas) {
+            if self.operator(conjunct) == Some(Operator::Equal) {
+                let equality = self.substitute(conjunct, &mut done);
+                if let Some(solution) = self.solve(equality, &is_simple) {
+                    let mut step = FxHashMap::from_iter([solution]);
+                    for (_, value) in &mut values {
+                        *value = self.substitute(*value, &mut step);
+                    }
+                    values.push(solution);
+                    done = values.iter().copied().collect();
+                    definitions.push(equality);
+                    continue;
+                }
+            }
+            others.push(conjunct);
+        }
+        for other in &mut others {
+            *other = self.substitute(*other, &mut done);
+        }
+        definitions.extend(self.propagate_literals(&others));
+        self.conjuncts(&definitions)
+    }
+
+    fn propagate_literals(&mut self, formulas: &[TermId]) -> Vec<TermId> {
+        let mut conjuncts = self.conjuncts(formulas);
+        let mut truths = FxHashMap::default();
+        for &conjunct in &conjuncts {
+            let (predicate, is_positive) = self.literal(conjunct);
+            let truth = self.truth(is_positive);
+            if is_predicate(&self.terms, predicate)
+                && truths
+                    .insert(predicate, truth)
+                    .is_some_and(|other| other != truth)
+            {
+                return vec![self.truth(false)];
+            }
+        }
+        for conjunct in &mut conjuncts {
+            let (formula, is_positive) = self.literal(*conjunct);
+            let formula = self.substitute_within(formula, &mut truths);
+            *conjunct = if is_positive {
+                formula
+            } else {
+                self.not(formula)
+            };
+        }
+        conjuncts
+    }
+}

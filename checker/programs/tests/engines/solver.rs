@@ -1,0 +1,164 @@
+//! The solver layer: its meaning of the operators, its cores, its counts and its log.
+
+use vouch_formats::program::{Operator, Sign, Sort, TermId, Terms, Value, VariableId};
+use vouch_programs::solver::{Outcome, Solver};
+use vouch_programs::{Engine, Monitor, QueryLog, Settings};
+
+const LIMIT: u64 = 1_000_000_000;
+
+/// A variable, and the formula that it has this value.
+fn fixed(terms: &mut Terms, id: u32, value: &Value) -> (TermId, TermId) {
+    let (variable, value) = (
+        terms.variable(VariableId(id), value.sort()),
+        terms.constant(value.clone()),
+    );
+    (variable, terms.apply(Operator::Equal, &[variable, value]))
+}
+
+#[test]
+fn z3_computes_what_the_operators_do() {
+    use {Operator::*, Sign::*};
+    let signed = |sign| {
+        [
+            Divide(sign),
+            Remainder(sign),
+            Less(sign),
+            LessOrEqual(sign),
+            ShiftRight(sign),
+        ]
+    };
+    let plain = [
+        Add,
+        Subtract,
+        Multiply,
+        BitAnd,
+        BitOr,
+        BitXor,
+        ShiftLeft,
+        Concatenate,
+    ];
+    let operators = [&plain[..], &signed(Signed), &signed(Unsigned)].concat();
+    let (monitor, mut terms) = (Monitor::default(), Terms::default());
+    let mut solver = Solver::new(&monitor);
+    let kinds: [fn(i128) -> Value; 2] =
+        [|n| Value::bits(4, n as u128), |n| Value::Integer(n.into())];
+    let numbers = [-8, -7, -1, 0, 2, 5];
+    let pairs = numbers.into_iter().flat_map(|a| numbers.map(|b| [a, b]));
+    for [a, b] in pairs.flat_map(|pair| kinds.map(|kind| pair.map(kind))) {
+        let ((x, x_is_a), (y, y_is_b)) = (fixed(&mut terms, 0, &a), fixed(&mut terms, 1, &b));
+        let (mut query, mut results) = (vec![x_is_a, y_is_b], Vec::new());
+        for (&operator, id) in operators.iter().zip(2..) {
+            if let Some(term) = terms.try_apply(operator, &[x, y]) {
+                let result = terms.variable(VariableId(id), terms.sort(term));
+                query.push(terms.apply(Equal, &[result, term]));
+                results.push((operator, result));
+            }
+        }
+        assert_eq!(solver.check(&terms, &query, LIMIT), Outcome::Satisfiable);
+        for (operator, result) in results {
+            let expected = operator.evaluate(&[&a, &b]).unwrap();
+            assert_eq!(
+                solver.value(&terms, result),
+                expected,
+                "{operator:?} {a:?} {b:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn wide_values_are_read_whole() {
+    let (monitor, mut terms) = (Monitor::default(), Terms::default());
+    let mut solver = Solver::new(&monitor);
+    for value in [
+        Value::Integer((-1i128 << 100).into()),
+        Value::bits(100, 5 << 90 | 3),
+        Value::pointer(32, 7, 9),
+    ] {
+        let (variable, is_value) = fixed(&mut terms, 0, &value);
+        assert_eq!(
+            solver.check(&terms, &[is_value], LIMIT),
+            Outcome::Satisfiable
+        );
+        assert_eq!(solver.value(&terms, variable), value);
+    }
+}
+
+#[test]
+fn cores_are_kept_and_a_repeated_query_is_reused() {
+    let (monitor, mut terms) = (Monitor::default(), Terms::default());
+    let [x_is_1, y_is_1, x_is_2] =
+        [(0, 1), (1, 1), (0, 2)].map(|(id, n)| fixed(&mut terms, id, &Value::bits(8, n)).1);
+    let mut solver = Solver::new(&monitor);
+    for _ in 0..2 {
+        let outcome = solver.check_tracking(&terms, &[x_is_1], &[y_is_1, x_is_2], LIMIT);
+        assert_eq!(
+            (outcome, solver.core()),
+            (Outcome::Unsatisfiable, &[x_is_2][..])
+        );
+        assert_eq!(
+            solver.check(&terms, &[x_is_1, y_is_1], LIMIT),
+            Outcome::Satisfiable
+        );
+    }
+    let statistics = monitor.statistics();
+    assert_eq!(
+        (
+            statistics.queries,
+            statistics.reused_queries,
+            statistics.largest_formula
+        ),
+        (2, 2, 3)
+    );
+}
+
+#[test]
+fn a_query_past_its_limit_is_unknown_and_harms_no_other() {
+    let (monitor, mut terms) = (Monitor::default(), Terms::default());
+    let [x, y] = [0, 1].map(|id| {
+        let factor = terms.variable(VariableId(id), Sort::Bits(31));
+        terms.apply(Operator::Extend(Sign::Unsigned, 64), &[factor])
+    });
+    let (product, prime) = (
+        terms.apply(Operator::Multiply, &[x, y]),
+        terms.constant(Value::bits(64, (1 << 61) - 1)),
+    );
+    let factorises = terms.apply(Operator::Equal, &[product, prime]);
+    let mut solver = Solver::new(&monitor);
+    assert_eq!(
+        solver.check(&terms, &[factorises], 1_000_000),
+        Outcome::Unknown
+    );
+    assert!(solver.take_work() >= 1_000_000);
+    let level = terms.apply(Operator::Equal, &[x, y]);
+    assert_eq!(solver.check(&terms, &[level], LIMIT), Outcome::Satisfiable);
+}
+
+#[test]
+fn the_log_has_each_counted_query_as_smt_lib() {
+    let text =
+        "int main() { int *p = calloc(2, 4); while (any()) p[1] = p[1] / 3; if (*p) fail(); }";
+    let program = crate::c_program(text, &crate::never_fails());
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let (log, monitor) = (QueryLog::new(file.reopen().unwrap()), Monitor::default());
+    let settings = Settings {
+        engine: Engine::Refinement,
+        query_log: Some(log.clone()),
+        ..Settings::default()
+    };
+    crate::search(&program, &settings, &monitor, 30);
+    log.finish().unwrap();
+    let text = std::fs::read_to_string(file.path()).unwrap();
+    let queries: Vec<&str> = text.split("(push 1)").skip(1).collect();
+    assert!(queries.len() > 1);
+    assert_eq!(queries.len() as u64, monitor.statistics().queries);
+    for query in queries {
+        let commands = query.strip_suffix("(check-sat)\n(pop 1)\n").unwrap();
+        let reader = z3::Solver::new();
+        reader.from_string(commands);
+        assert_eq!(
+            reader.get_assertions().len(),
+            commands.matches("(assert").count()
+        );
+    }
+}
