@@ -1,4 +1,4 @@
-/* The parts of the C library that are modelled in C. A long is as wide as a size_t. */
+// The parts of the C library that are modelled in C. A long is as wide as a size_t.
 
 typedef unsigned long size;
 typedef unsigned char byte;
@@ -61,7 +61,7 @@ int strcmp(const byte *a, const byte *b) {
 }
 
 int memcmp(const byte *a, const byte *b, size n) {
-    /* Both must have n bytes, wherever they first differ. */
+    // Both must have n bytes, wherever they first differ.
     if (n) a[n - 1], b[n - 1];
     for (size i = 0; i < n; i++)
         if (a[i] != b[i]) return a[i] - b[i];

@@ -141,7 +141,14 @@ impl Text {
     }
 }
 
-pub fn parse(text: &str) -> Result<TranslationUnit, SyntaxError> {
+/// The functions of the C library that are written in C.
+pub fn library() -> TranslationUnit {
+    let lines = include_str!("library.c").lines();
+    let code: Vec<&str> = lines.filter(|line| !line.contains("//")).collect();
+    parse(&code.join("\n")).expect("the library is valid C")
+}
+
+fn parse(text: &str) -> Result<TranslationUnit, SyntaxError> {
     Ok(parse_preprocessed(&Config::with_gcc(), text.to_owned())?.unit)
 }
 

@@ -139,7 +139,7 @@ pub fn lower(
     model: DataModel,
 ) -> Lowered<(Program, Vec<Undefined>)> {
     let unit = text.parse()?;
-    let library = text::parse(include_str!("../library.c")).expect("the library is valid C");
+    let library = text::library();
     let (mut facts, mut walks) = (Facts::default(), 0);
     loop {
         let mut lowering = Lowering::new(text, specification, model, facts.clone());
