@@ -12,6 +12,8 @@
 
 mod abc;
 mod aiger;
+#[doc(hidden)]
+pub mod btor2;
 mod circuit;
 mod error;
 mod evidence;

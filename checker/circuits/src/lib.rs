@@ -4,6 +4,7 @@ mod bmc;
 mod graph;
 mod ic3;
 mod induction;
+pub mod liveness;
 mod monitor;
 mod pace;
 mod portfolio;

@@ -1,0 +1,1 @@
+//! Justice and fairness.

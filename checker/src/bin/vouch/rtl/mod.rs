@@ -1,0 +1,1 @@
+//! From SystemVerilog to AIGER, through Yosys.

@@ -1,0 +1,1 @@
+//! The subcommands that show circuits and traces.

@@ -1,0 +1,1 @@
+//! BTOR2 models and counterexamples.
