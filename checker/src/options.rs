@@ -115,6 +115,7 @@ impl Options {
             backend: self.backend()?,
             jobs: jobs.map_or(1, NonZeroUsize::get),
             seed: self.seed,
+            depth: None,
             passes: circuits::Passes {
                 constants: runs(Pass::Constants),
                 equivalences: runs(Pass::Equivalences),

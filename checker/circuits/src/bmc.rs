@@ -24,3 +24,24 @@ pub fn search(
     }
     Ok(None)
 }
+
+/// The same for each of several bad signals. `found` takes a run and returns those still open.
+pub fn search_each(
+    system: &TransitionSystem,
+    mut open: Vec<usize>,
+    steps: usize,
+    pace: &mut Pace,
+    mut found: impl FnMut(Run) -> Vec<usize>,
+) -> Result<(), Stopped> {
+    let monitor = pace.monitor;
+    let pace = RefCell::new(pace);
+    let mut unrolling = Unrolling::new(system, true, &pace);
+    while unrolling.step_count() < steps && !unrolling.is_full() && !open.is_empty() {
+        unrolling.add_step();
+        while unrolling.last_step_can_meet(&open)? {
+            open = found(unrolling.run());
+        }
+        monitor.reach_depth(unrolling.step_count());
+    }
+    Ok(())
+}

@@ -15,9 +15,12 @@ mod simplify;
 mod simulation;
 mod system;
 mod unrolling;
+mod vacuity;
 
 pub use monitor::{Monitor, Progress};
 pub use settings::{Backend, Engine, Passes, Settings};
+pub use simplify::conjoin;
+pub use vacuity::{DeadEnd, find_dead_end};
 use vouch_formats::{Circuit, Invariant, Trace};
 
 /// What a search found, in terms of the circuit that the caller gave.
@@ -40,25 +43,33 @@ enum Evidence {
 
 /// Decides whether any of the model's bad signals can hold. Justice is the caller's concern.
 pub fn check(model: &Circuit, settings: &Settings, monitor: &Monitor) -> Answer {
+    match search(model, settings, monitor) {
+        Some(Evidence::Proof(invariant)) => Answer::Safe(invariant),
+        Some(Evidence::Failure(run)) => run.to_trace(model).map_or_else(
+            || Answer::Unknown("internal error: a counterexample did not replay".into()),
+            Answer::Unsafe,
+        ),
+        None => Answer::Unknown(why_undecided(settings, monitor)),
+    }
+}
+
+fn search(model: &Circuit, settings: &Settings, monitor: &Monitor) -> Option<Evidence> {
     let (mut circuit, mut ways_back) = simplify::normalize(model);
     if settings.passes.constants {
         let simplified = simplify::merge_constant_latches(&circuit);
         circuit = simplified.circuit;
         ways_back.push(simplified.way_back);
     }
-    let Some(evidence) = portfolio::decide(&circuit, settings, monitor) else {
-        let reason = match monitor.is_stopped() {
-            true => "the search was stopped",
-            false => "the engine reached its limit",
-        };
-        return Answer::Unknown(reason.into());
-    };
+    let evidence = portfolio::decide(&circuit, settings, monitor)?;
     let ways_back = ways_back.into_iter().rev();
-    match ways_back.fold(evidence, |evidence, way_back| way_back.translate(evidence)) {
-        Evidence::Proof(invariant) => Answer::Safe(invariant),
-        Evidence::Failure(run) => run.to_trace(model).map_or_else(
-            || Answer::Unknown("internal error: a counterexample did not replay".into()),
-            Answer::Unsafe,
-        ),
+    Some(ways_back.fold(evidence, |evidence, way_back| way_back.translate(evidence)))
+}
+
+fn why_undecided(settings: &Settings, monitor: &Monitor) -> String {
+    match settings.depth {
+        Some(last) if monitor.progress().depth > last as u64 => {
+            format!("no failure up to step {last}")
+        }
+        _ => monitor.reason(),
     }
 }

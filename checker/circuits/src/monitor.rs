@@ -1,5 +1,9 @@
 //! The line between a running search and its caller: a stop signal in, progress out.
 
+use std::fmt;
+use std::iter::successors;
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 /// How far a search has come.
@@ -13,9 +17,20 @@ pub struct Progress {
     pub queries: u64,
 }
 
-/// Shared by the caller and every engine of one search.
-#[derive(Debug, Default)]
-pub struct Monitor {
+/// Shared by the caller and every engine of one search. Engines rely on its depth, so a search of
+/// another circuit needs a [`Monitor::part`] of its own.
+#[derive(Default)]
+pub struct Monitor(Arc<Watch>);
+
+type Hook = AssertUnwindSafe<Box<dyn Fn(u64) -> bool + Send + Sync>>;
+
+#[derive(Default)]
+struct Watch {
+    whole: Option<Arc<Watch>>,
+    /// Whether the depth holds for the whole as well.
+    shares_depth: bool,
+    /// Is told of each slice of work, and says whether to go on.
+    may_go_on: Option<Hook>,
     stopped: AtomicBool,
     depth: AtomicU64,
     lemmas: AtomicU64,
@@ -23,35 +38,99 @@ pub struct Monitor {
 }
 
 impl Monitor {
-    /// Asks the search to end soon.
-    pub fn stop(&self) {
-        self.stopped.store(true, Relaxed);
+    /// A monitor that tells `hook` of each slice of work. The hook may block; false stops the search.
+    pub fn paced(hook: impl Fn(u64) -> bool + Send + Sync + 'static) -> Monitor {
+        Monitor(Arc::new(Watch {
+            may_go_on: Some(AssertUnwindSafe(Box::new(hook))),
+            ..Watch::default()
+        }))
     }
 
-    /// Whether [`Monitor::stop`] was called.
+    /// For a search within this one. It has a depth of its own, and stops when this one does or
+    /// after about `budget` work.
+    pub fn part(&self, budget: Option<u64>) -> Monitor {
+        self.nested(budget, false)
+    }
+
+    /// A part that searches for all that this search still looks for, so its depth counts here.
+    pub(crate) fn attempt(&self, budget: Option<u64>) -> Monitor {
+        self.nested(budget, true)
+    }
+
+    fn nested(&self, budget: Option<u64>, shares_depth: bool) -> Monitor {
+        let spent = AtomicU64::new(0);
+        let within =
+            move |work| budget.is_none_or(|most| spent.fetch_add(work, Relaxed) + work < most);
+        Monitor(Arc::new(Watch {
+            whole: Some(self.0.clone()),
+            shares_depth,
+            may_go_on: Some(AssertUnwindSafe(Box::new(within))),
+            ..Watch::default()
+        }))
+    }
+
+    /// This search and those that it is part of.
+    fn watches(&self) -> impl Iterator<Item = &Watch> {
+        successors(Some(&*self.0), |watch| watch.whole.as_deref())
+    }
+
+    /// Asks the search to end soon.
+    pub fn stop(&self) {
+        self.0.stopped.store(true, Relaxed);
+    }
+
+    /// Whether it was asked to stop, or has used up its budget.
+    #[inline]
     pub fn is_stopped(&self) -> bool {
-        self.stopped.load(Relaxed)
+        self.watches().any(|watch| watch.stopped.load(Relaxed))
+    }
+
+    /// Why a search that found nothing has ended.
+    pub(crate) fn reason(&self) -> String {
+        match self.is_stopped() {
+            true => "the search was stopped".into(),
+            false => "the engine reached its limit".into(),
+        }
     }
 
     /// Notes that no bad state is reachable in steps `0..depth`.
     pub(crate) fn reach_depth(&self, depth: usize) {
-        self.depth.fetch_max(depth as u64, Relaxed);
+        for watch in self.watches() {
+            watch.depth.fetch_max(depth as u64, Relaxed);
+            if !watch.shares_depth {
+                break;
+            }
+        }
     }
 
     pub(crate) fn add_lemma(&self) {
-        self.lemmas.fetch_add(1, Relaxed);
+        for watch in self.watches() {
+            watch.lemmas.fetch_add(1, Relaxed);
+        }
     }
 
-    pub(crate) fn add_queries(&self, count: u64) {
-        self.queries.fetch_add(count, Relaxed);
+    /// Accounts for a slice of work.
+    pub(crate) fn add(&self, queries: u64, work: u64) {
+        for watch in self.watches() {
+            watch.queries.fetch_add(queries, Relaxed);
+            if watch.may_go_on.as_ref().is_some_and(|hook| !hook.0(work)) {
+                watch.stopped.store(true, Relaxed);
+            }
+        }
     }
 
     /// The progress so far.
     pub fn progress(&self) -> Progress {
         Progress {
-            depth: self.depth.load(Relaxed),
-            lemmas: self.lemmas.load(Relaxed),
-            queries: self.queries.load(Relaxed),
+            depth: self.0.depth.load(Relaxed),
+            lemmas: self.0.lemmas.load(Relaxed),
+            queries: self.0.queries.load(Relaxed),
         }
+    }
+}
+
+impl fmt::Debug for Monitor {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.progress().fmt(f)
     }
 }

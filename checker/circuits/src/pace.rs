@@ -97,6 +97,16 @@ impl Turns {
     }
 }
 
+/// Runs one engine on this thread.
+pub fn alone<T>(monitor: &Monitor, engine: impl FnOnce(&mut Pace) -> T) -> T {
+    let share = Share {
+        delay: 0.0,
+        burst: 0.0,
+        weight: 1.0,
+    };
+    engine(&mut Pace::new(&Turns::new(&[share], 1), 0, monitor))
+}
+
 /// An engine's link to the turns, the stop signal and the progress report.
 #[derive(Debug)]
 pub struct Pace<'a> {
@@ -174,7 +184,8 @@ impl<'a> Pace<'a> {
     }
 
     fn give_way(&mut self, status: Status) {
-        self.monitor.add_queries(std::mem::take(&mut self.queries));
+        let queries = std::mem::take(&mut self.queries);
+        self.monitor.add(queries, self.spent - self.slice_start);
         let mut seats = self.turns.lock();
         let seat = &mut seats[self.seat];
         (seat.spent, self.slice_start) = (self.spent, self.spent);

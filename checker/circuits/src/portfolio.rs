@@ -129,7 +129,10 @@ impl<'a> Race<'a> {
                 let system = TransitionSystem::with_signals(self.circuit, passes.elimination);
                 Some(ic3::prove::<Solver>(&system, variant, exchange, pace)?)
             }
-            Task::Bmc => bmc::search(self.system(), usize::MAX, pace)?.map(Evidence::Failure),
+            Task::Bmc => {
+                let last = self.settings.depth.unwrap_or(usize::MAX);
+                bmc::search(self.system(), last.saturating_add(1), pace)?.map(Evidence::Failure)
+            }
             Task::Induction => induction::prove(self.system(), pace)?,
             Task::Simulation => Some(Evidence::Failure(simulation::search(
                 self.circuit,

@@ -39,24 +39,38 @@ impl Run {
 
     /// The run up to its first bad state, if it reaches one within the constraints.
     pub fn to_trace(&self, model: &Circuit) -> Option<Trace> {
+        let (mut trace, failures) = self.failures(model);
+        let &(bad, step) = failures.first()?;
+        trace.properties.push(PropertyId::Bad(bad));
+        trace.inputs.truncate(step + 1);
+        Some(trace)
+    }
+
+    /// The run as far as it meets the constraints, and each bad signal that holds in it with the
+    /// first step in which it does, earliest first.
+    pub fn failures(&self, model: &Circuit) -> (Trace, Vec<(usize, usize)>) {
         let column = |values: &[bool]| values.iter().copied().map(Some).collect();
-        let (mut initial, mut inputs) = (Vec::new(), Vec::new());
-        let bad = self.replay(model, |step, values| {
+        let mut trace = Trace {
+            properties: Vec::new(),
+            initial: Vec::new(),
+            inputs: Vec::new(),
+        };
+        let mut unbroken: Vec<usize> = (0..model.bad_signals().len()).collect();
+        let mut failures = Vec::new();
+        self.replay(model, |step, values| {
+            let holds = |lit: Lit| value(values, lit);
+            if !model.constraints.iter().copied().all(holds) {
+                return Some(());
+            }
             if step == 0 {
-                initial = column(&values[1 + model.inputs..first_gate(model)]);
+                trace.initial = column(&values[1 + model.inputs..first_gate(model)]);
             }
-            inputs.push(column(&values[1..=model.inputs]));
-            let holds = |&lit: &Lit| value(values, lit);
-            if !model.constraints.iter().all(holds) {
-                return Some(None);
-            }
-            model.bad_signals().iter().position(holds).map(Some)
-        })??;
-        Some(Trace {
-            properties: vec![PropertyId::Bad(bad)],
-            initial,
-            inputs,
-        })
+            trace.inputs.push(column(&values[1..=model.inputs]));
+            let broken = unbroken.extract_if(.., |bad| holds(model.bad_signals()[*bad]));
+            failures.extend(broken.map(|bad| (bad, step)));
+            None
+        });
+        (trace, failures)
     }
 }
 

@@ -37,6 +37,7 @@ pub fn alone(task: Task) -> Vec<(Task, Share)> {
 /// The race that the settings ask for.
 pub fn tasks(settings: &Settings) -> Vec<(Task, Share)> {
     match settings.engine {
+        _ if settings.depth.is_some() => alone(Task::Bmc),
         _ if settings.backend != Backend::Builtin => alone(Task::Ic3),
         Engine::Portfolio => portfolio(settings),
         Engine::Ic3 => alone(Task::Ic3),

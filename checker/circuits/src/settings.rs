@@ -72,6 +72,8 @@ pub struct Settings {
     pub jobs: usize,
     /// Seeds every random choice.
     pub seed: u64,
+    /// Only look for a counterexample, and only up to this step.
+    pub depth: Option<usize>,
     /// The optional techniques.
     pub passes: Passes,
 }

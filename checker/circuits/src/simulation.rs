@@ -130,11 +130,11 @@ impl<'a> Episode<'a> {
 
     /// Takes a step with the widest instructions that the processor has.
     #[allow(unsafe_code)]
-    fn step(&mut self) -> Lanes {
+    fn step(&mut self) {
         #[cfg(target_arch = "x86_64")]
         if is_x86_feature_detected!("avx2") {
             #[target_feature(enable = "avx2")]
-            fn step_with_avx2(episode: &mut Episode) -> Lanes {
+            fn step_with_avx2(episode: &mut Episode) {
                 episode.step_portably()
             }
             // SAFETY: the processor has just been seen to have AVX2.
@@ -143,9 +143,8 @@ impl<'a> Episode<'a> {
         self.step_portably()
     }
 
-    /// Returns the runs that are in a bad state.
     #[inline(always)]
-    fn step_portably(&mut self) -> Lanes {
+    fn step_portably(&mut self) {
         let circuit = self.circuit;
         let latches = &mut self.values[1 + circuit.inputs..];
         for (latch, &next) in latches.iter_mut().zip(&self.next_state) {
@@ -167,7 +166,16 @@ impl<'a> Episode<'a> {
                 .iter()
                 .map(|latch| value(values, latch.next)),
         );
-        self.moved & value(values, circuit.bads[0])
+    }
+
+    /// A run that has just met one of these bad signals.
+    fn failing_lane(&self, bads: &[usize]) -> Option<usize> {
+        let runs = |&bad: &usize| self.moved & value(&self.values, self.circuit.bads[bad]);
+        let failing = bads
+            .iter()
+            .map(runs)
+            .find(|&runs| runs != Lanes::default())?;
+        (0..).find(|&lane| failing.has(lane))
     }
 
     /// One run's first steps.
@@ -192,21 +200,38 @@ impl<'a> Episode<'a> {
 
 /// Simulates until some run fails.
 pub fn search(circuit: &Circuit, seed: u64, pace: &mut Pace) -> Result<Run, Stopped> {
+    let mut failing = Run::default();
+    search_each(circuit, vec![0], seed, pace, |run| {
+        failing = run;
+        Vec::new()
+    })?;
+    Ok(failing)
+}
+
+/// Simulates while any bad signal is open. `found` takes a run and returns those still open.
+pub fn search_each(
+    circuit: &Circuit,
+    mut open: Vec<usize>,
+    seed: u64,
+    pace: &mut Pace,
+    mut found: impl FnMut(Run) -> Vec<usize>,
+) -> Result<(), Stopped> {
     let work =
         WORK_PER_GATE * circuit.var_count() as u64 + WORK_PER_INPUT * circuit.inputs as u64 + 20;
     let mut seeds = fastrand::Rng::with_seed(seed);
-    let mut episodes = 0_u64;
-    loop {
-        episodes += 1;
+    for episodes in 1_u64.. {
         let seed = seeds.u64(..);
         let mut episode = Episode::new(circuit, seed);
         for steps in 1..=SHORTEST_EPISODE << episodes.trailing_zeros() {
-            let bad = episode.step();
-            if bad != Lanes::default() {
-                let lane = (0..).take_while(|&lane| !bad.has(lane)).count();
-                return Ok(Episode::new(circuit, seed).retell(lane, steps));
+            episode.step();
+            while let Some(lane) = episode.failing_lane(&open) {
+                open = found(Episode::new(circuit, seed).retell(lane, steps));
+            }
+            if open.is_empty() {
+                return Ok(());
             }
             pace.spend(work)?;
         }
     }
+    Ok(())
 }

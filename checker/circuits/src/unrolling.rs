@@ -51,6 +51,7 @@ pub struct Unrolling<'a, 'p> {
     steps: Vec<Vec<i32>>,
     vars: i32,
     clauses: u64,
+    clauses_paid: u64,
 }
 
 impl<'a, 'p> Unrolling<'a, 'p> {
@@ -71,6 +72,7 @@ impl<'a, 'p> Unrolling<'a, 'p> {
             steps: Vec::new(),
             vars: TRUE,
             clauses: 0,
+            clauses_paid: 0,
         }
     }
 
@@ -85,30 +87,74 @@ impl<'a, 'p> Unrolling<'a, 'p> {
         self.clauses + (self.steps.len() * clauses_per_table) as u64 > MOST_CLAUSES
     }
 
-    /// Adds a step within the constraints, and asks whether it can be the first bad one.
-    pub fn next_step_can_be_bad(&mut self) -> Result<bool, Stopped> {
-        let (system, step, clauses) = (self.system, self.steps.len(), self.clauses);
-        if let Some(previous) = step.checked_sub(1) {
-            let bad = self.encode(system.bad, previous);
-            self.solver.add_clause([-bad]);
-        }
+    /// Adds a step within the constraints.
+    pub fn add_step(&mut self) {
+        let (system, step) = (self.system, self.steps.len());
         self.steps.push(vec![UNENCODED; system.netlist.var_count()]);
         self.steps[step][0] = -TRUE;
         for &constraint in &system.constraints {
             let constraint = self.encode(constraint, step);
             self.solver.add_clause([constraint]);
         }
-        let bad = self.encode(system.bad, step);
-        let encoding =
-            WORK_PER_CLAUSE * (self.clauses - clauses) + system.netlist.var_count() as u64;
+    }
+
+    /// Adds a step, and asks whether it can be the first bad one.
+    pub fn next_step_can_be_bad(&mut self) -> Result<bool, Stopped> {
+        let step = self.steps.len();
+        if let Some(previous) = step.checked_sub(1) {
+            let bad = self.encode(self.system.bad, previous);
+            self.solver.add_clause([-bad]);
+        }
+        self.add_step();
+        let bad = self.encode(self.system.bad, step);
+        self.solve(&[bad])
+    }
+
+    /// Whether one of these bad signals can hold in the last step. If not, the solver keeps that.
+    pub fn last_step_can_meet(&mut self, bads: &[usize]) -> Result<bool, Stopped> {
+        let (system, step) = (self.system, self.steps.len() - 1);
+        let encode = |&bad: &usize| self.encode(system.bads[bad], step);
+        let bads: Vec<i32> = bads.iter().map(encode).collect();
+        let some = self.new_var();
+        self.solver.add_clause(bads.iter().copied().chain([-some]));
+        let can = self.solve(&[some])?;
+        if !can {
+            bads.iter().for_each(|bad| self.solver.add_clause([-bad]));
+        }
+        Ok(can)
+    }
+
+    /// Unless these bad signals can all hold in every step, some of them that cannot.
+    pub fn conflict_among(&mut self, bads: &[usize]) -> Result<Option<Vec<usize>>, Stopped> {
+        let (system, mut guards) = (self.system, Vec::new());
+        for &bad in bads {
+            let guard = self.new_var();
+            for step in 0..self.steps.len() {
+                let signal = self.encode(system.bads[bad], step);
+                self.solver.add_clause([-guard, signal]);
+            }
+            guards.push(guard);
+        }
+        if self.solve(&guards)? {
+            return Ok(None);
+        }
+        let used = (bads.iter().zip(guards)).filter(|&(_, guard)| self.solver.failed(guard));
+        Ok(Some(used.map(|(&bad, _)| bad).collect()))
+    }
+
+    fn solve(&mut self, assumed: &[i32]) -> Result<bool, Stopped> {
+        let new_clauses = self.clauses - std::mem::replace(&mut self.clauses_paid, self.clauses);
+        let encoding = WORK_PER_CLAUSE * new_clauses + self.system.netlist.var_count() as u64;
         self.pace
             .borrow_mut()
             .spend(encoding + 10 * self.vars as u64)?;
-        if bad == -TRUE {
+        if assumed == [-TRUE] {
             return Ok(false);
         }
         self.pace.borrow_mut().count_query();
-        self.solver.solve_with([bad]).ok_or(Stopped)
+        self.solver
+            .solve_with(assumed.iter().copied())
+            .ok_or(Stopped)
     }
 
     /// The run that the last query found.

@@ -8,7 +8,7 @@ mod normalize;
 
 pub use constants::merge_constant_latches;
 pub use equivalences::merge_equivalent_signals;
-pub use normalize::normalize;
+pub use normalize::{normalize, normalize_each};
 
 use vouch_formats::{Circuit, Invariant, Latch, Lit};
 
@@ -24,7 +24,7 @@ pub struct Simplified {
 }
 
 /// Translates evidence about a simplified circuit into evidence about its parent.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct WayBack {
     /// Per variable, the signal of the parent or of `addition` that it equals.
     origins: Vec<Lit>,
@@ -51,7 +51,7 @@ impl WayBack {
         }
     }
 
-    fn translate_run(&self, mut run: Run) -> Run {
+    pub fn translate_run(&self, mut run: Run) -> Run {
         for vars in run.steps.iter_mut().chain([&mut run.initial]) {
             vars.iter_mut()
                 .for_each(|var| *var = self.origins[*var].var());
@@ -61,7 +61,7 @@ impl WayBack {
     }
 
     /// Joins the two invariants. Each kind of auxiliary signal has the parent's first.
-    fn translate_invariant(self, inner: Invariant) -> Invariant {
+    pub fn translate_invariant(self, inner: Invariant) -> Invariant {
         let mut joint = self.addition;
         let latches_end = self.parent_vars + joint.latches.len();
         let shift = |lit: Lit| match lit.var() {
@@ -81,6 +81,11 @@ impl WayBack {
         joint.clauses.extend(inner.clauses);
         joint
     }
+}
+
+/// The clauses of two invariants of one model.
+pub fn conjoin(model: &Circuit, first: Invariant, second: Invariant) -> Invariant {
+    WayBack::new(model, merge::identity(model), first).translate_invariant(second)
 }
 
 fn rename(invariant: &mut Invariant, rename: impl Fn(Lit) -> Lit) {

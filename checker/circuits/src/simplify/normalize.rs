@@ -8,12 +8,21 @@ use crate::graph::{Graph, first_gate, image};
 
 /// The model's cone of influence, hashed and in normal form, with its ways back, outermost first.
 pub fn normalize(model: &Circuit) -> (Circuit, Vec<WayBack>) {
+    rewrite(model, model.bad_signals().len() != 1)
+}
+
+/// The same, but each bad signal keeps its place.
+pub fn normalize_each(model: &Circuit) -> (Circuit, Vec<WayBack>) {
+    rewrite(model, false)
+}
+
+fn rewrite(model: &Circuit, join_bads: bool) -> (Circuit, Vec<WayBack>) {
     let cone = merge(model, identity(model));
     let circuit = &cone.circuit;
-    if circuit.bads.len() == 1 && !(0..circuit.latches.len()).any(|at| has_function(circuit, at)) {
+    if !join_bads && !(0..circuit.latches.len()).any(|at| has_function(circuit, at)) {
         return (cone.circuit, vec![cone.way_back]);
     }
-    let joined = join_bads_and_assume_resets(circuit);
+    let joined = assume_resets(circuit, join_bads);
     let hashed = merge(&joined.circuit, identity(&joined.circuit));
     let ways_back = vec![cone.way_back, joined.way_back, hashed.way_back];
     (hashed.circuit, ways_back)
@@ -26,7 +35,7 @@ fn has_function(circuit: &Circuit, latch: usize) -> bool {
 
 /// A latch with a reset function becomes uninitialised, and a constraint makes it equal that
 /// function while a new latch says that this is step 0.
-fn join_bads_and_assume_resets(parent: &Circuit) -> Simplified {
+fn assume_resets(parent: &Circuit, join_bads: bool) -> Simplified {
     let has_function = |&at: &usize| has_function(parent, at);
     let functions: Vec<usize> = (0..parent.latches.len()).filter(has_function).collect();
 
@@ -40,7 +49,10 @@ fn join_bads_and_assume_resets(parent: &Circuit) -> Simplified {
         });
     }
     let mut graph = Graph::new(parent.var_count() + addition.latches.len());
-    let bad = (parent.bads.iter()).fold(Lit::FALSE, |any, &bad| graph.or(any, bad));
+    let mut bads = parent.bads.clone();
+    if join_bads {
+        bads = vec![bads.iter().fold(Lit::FALSE, |any, &bad| graph.or(any, bad))];
+    }
     let mut latches = [&parent.latches[..], &addition.latches].concat();
     let mut constraints = parent.constraints.clone();
     for at in functions {
@@ -72,7 +84,7 @@ fn join_bads_and_assume_resets(parent: &Circuit) -> Simplified {
     }));
     let gates = parent.gates.iter().chain(&graph.gates);
     circuit.gates = gates.map(|gate| gate.map(rename)).collect();
-    circuit.bads = vec![rename(bad)];
+    circuit.bads = bads.into_iter().map(rename).collect();
     circuit.constraints = constraints.into_iter().map(rename).collect();
     addition.gates = graph.gates;
     Simplified {

@@ -24,7 +24,9 @@ pub struct TransitionSystem<'a> {
     /// The initial states, as a cube of latches.
     pub initial: Vec<Lit>,
     pub constraints: Vec<Lit>,
+    /// The first of `bads`, and the only one for the engines that prove.
     pub bad: Lit,
+    pub bads: Vec<Lit>,
     /// Per latch or signal, its value in the next step.
     primed: Vec<Lit>,
     /// Per literal, whether it is false in every initial state.
@@ -81,6 +83,7 @@ impl<'a> TransitionSystem<'a> {
             initial,
             constraints: circuit.constraints.iter().copied().map(rename).collect(),
             bad: rename(circuit.bads[0]),
+            bads: circuit.bads.iter().copied().map(rename).collect(),
             netlist,
             primed,
             never_initial,
