@@ -1,0 +1,153 @@
+//! The safety question behind every proof: can a run complete so many rounds?
+
+use vouch_formats::{Circuit, Invariant, Lit};
+use vouch_sat::Solver;
+
+use super::extension::Extension;
+use super::lasso::Lasso;
+use super::path::{Path, State};
+use super::ranking::Ranking;
+use super::rounds::Rounds;
+use crate::graph::{first_gate, value};
+use crate::ic3::{self, Variant};
+use crate::pace::{Pace, Stopped};
+use crate::run::Run;
+use crate::system::TransitionSystem;
+use crate::{Evidence, Settings, simplify};
+
+/// Copying, hashing, eliminating and loading a circuit.
+const WORK_PER_SIGNAL: u64 = 300;
+
+/// Clauses over latches. A step from one of their states stays among them or enters an earlier
+/// shoal, and enters an earlier one if it ends a round.
+pub type Shoal = Vec<Vec<Lit>>;
+
+pub struct Query<'a> {
+    rounds: &'a Rounds<'a>,
+    /// Its last latches count rounds in unary. It is bad when they are full, and shuns the shoals.
+    circuit: Circuit,
+    is_in_shoal: Lit,
+    ends_round: Lit,
+    digits: Vec<Lit>,
+    awaited: Vec<Lit>,
+}
+
+impl<'a> Query<'a> {
+    /// Asks for `count` rounds outside the shoals, from this state or else from an initial one.
+    pub fn new(rounds: &'a Rounds, count: usize, shoals: &[Shoal], start: Option<&State>) -> Self {
+        let mut logic = Extension::new(&rounds.circuit, 0, count);
+        for (latch, &is_set) in (logic.circuit.latches.iter_mut()).zip(start.into_iter().flatten())
+        {
+            latch.reset = Lit::FALSE ^ is_set;
+        }
+        let mut stages = Vec::new();
+        let mut is_in_shoal = Lit::FALSE;
+        for shoal in shoals {
+            let clauses: Vec<Lit> = (shoal.iter())
+                .map(|clause| logic.any(clause.iter().copied()))
+                .collect();
+            let is_in_this = logic.all(clauses);
+            logic.circuit.constraints.push(!is_in_this);
+            is_in_shoal = logic.graph.or(is_in_shoal, is_in_this);
+            stages.push(is_in_shoal);
+        }
+        let ends_round = logic.copy(rounds.ends_round);
+        let mut reached = Lit::TRUE;
+        for _ in 0..count {
+            let carry = logic.graph.and(reached, ends_round);
+            reached = logic.add_latch();
+            logic.latch(reached).next = logic.graph.or(reached, carry);
+            stages.push(reached);
+        }
+        logic.circuit.bads.push(reached);
+
+        let mut digits = logic.copy_all(&rounds.settling);
+        let is_viable = logic.copy(rounds.is_viable);
+        for &digit in stages.iter().chain(&rounds.seen) {
+            digits.push(logic.graph.and(is_viable, digit));
+        }
+        Query {
+            rounds,
+            is_in_shoal,
+            ends_round,
+            digits,
+            awaited: logic.copy_all(&rounds.awaited),
+            circuit: logic.finish(),
+        }
+    }
+
+    /// Answers it with IC3.
+    pub fn decide(
+        &self,
+        variant: Variant,
+        settings: &Settings,
+        pace: &mut Pace,
+    ) -> Result<Evidence, Stopped> {
+        let evidence = on_system(&self.circuit, settings, pace, |system, pace| {
+            #[cfg(feature = "z3")]
+            if settings.backend == crate::Backend::Z3 {
+                return ic3::prove::<ic3::Z3Solver>(system, variant, None, pace).map(Some);
+            }
+            ic3::prove::<Solver>(system, variant, None, pace).map(Some)
+        })?;
+        Ok(evidence.expect("IC3 never gives up"))
+    }
+
+    /// Adds a counterexample to the path whose end it starts from, unless a lasso comes first.
+    pub fn follow(&self, run: &Run, path: &mut Path) -> Option<Lasso> {
+        if path.steps().is_empty() {
+            let in_model = |&var: &usize| var < first_gate(self.rounds.model);
+            path.initial = run.initial.iter().copied().filter(in_model).collect();
+        }
+        let latches = &self.circuit.latches[..self.rounds.circuit.latches.len()];
+        run.replay(&self.circuit, |step, values| {
+            if value(values, self.circuit.bads[0]) {
+                return Some(None);
+            }
+            let state = latches.iter().map(|latch| value(values, latch.next));
+            let ends_round = value(values, self.ends_round);
+            (path.push(run.steps[step].clone(), state.collect(), ends_round)).map(Some)
+        })?
+    }
+
+    /// The proof that one round from one state is impossible, as a shoal that holds the state.
+    pub fn to_shoal(&self, proof: Invariant) -> Shoal {
+        let (mut clauses, had_round) = (proof.clauses, self.circuit.bads[0]);
+        clauses.retain(|clause| !clause.contains(&!had_round));
+        for clause in &mut clauses {
+            clause.retain(|&lit| lit != had_round);
+        }
+        clauses
+    }
+
+    /// The proof that no initial state has that many rounds, as a proof of the property.
+    pub fn into_ranking(self, proof: &Invariant) -> Ranking {
+        let mut circuit = self.circuit;
+        // As bad signals, they are renumbered along with the rest.
+        let carried = [&self.digits[..], &self.awaited, &[self.is_in_shoal]].concat();
+        circuit.bads.extend(&carried);
+        let mut circuit = proof.to_itemized_witness(&circuit);
+        let mut digits = circuit.bads.split_off(circuit.bads.len() - carried.len());
+        Ranking {
+            is_in_shoal: digits.remove(carried.len() - 1),
+            awaited: digits.split_off(self.digits.len()),
+            digits,
+            circuit,
+        }
+    }
+}
+
+/// Runs an engine on the circuit's cone of influence, and translates what it finds.
+pub fn on_system(
+    circuit: &Circuit,
+    settings: &Settings,
+    pace: &mut Pace,
+    engine: impl FnOnce(&TransitionSystem, &mut Pace) -> Result<Option<Evidence>, Stopped>,
+) -> Result<Option<Evidence>, Stopped> {
+    pace.spend(WORK_PER_SIGNAL * circuit.var_count() as u64)?;
+    let (cone, ways_back) = simplify::normalize(circuit);
+    let system = TransitionSystem::new(&cone, settings.passes.elimination);
+    let ways_back = ways_back.into_iter().rev();
+    let translate = |found| ways_back.fold(found, |found, way_back| way_back.translate(found));
+    Ok(engine(&system, pace)?.map(translate))
+}
