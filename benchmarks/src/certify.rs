@@ -1,5 +1,6 @@
 //! Calls the certifiers: `vouch-certify`, and the competition's as the reference.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -7,10 +8,11 @@ use std::process::Command;
 use std::time::Duration;
 
 use anyhow::Result;
+use serde::Deserialize;
 
 use crate::note;
 use crate::process::{Scratch, find_ours};
-use crate::results::{Check, Ruling, Verdict};
+use crate::results::{Check, Property, Ruling, Verdict};
 
 /// `vouch-certify` on one thread.
 pub struct Certifier {
@@ -33,13 +35,57 @@ impl Certifier {
         model: &str,
         evidence: &str,
         claim: Option<Verdict>,
+        property: Option<&str>,
     ) -> Result<Check> {
         let mut command = Command::new(&self.program);
         command.args([model, evidence, "--jobs", "1"]);
         if let Some(claim) = claim {
             command.args(["--expect", claim.word()]);
         }
-        let run = scratch.run(&mut command, self.limit)?;
+        command.args(property.map(|id| format!("--property={id}")));
+        self.run(scratch, &mut command)
+    }
+
+    /// Checks a manifest, and marks the properties whose verdicts one of its pairs proves.
+    pub fn check_manifest(
+        &self,
+        scratch: &Scratch,
+        manifest: &str,
+        properties: &mut [Property],
+    ) -> Result<Check> {
+        const REPORT: &str = "certified.json";
+        #[derive(Default, Deserialize)]
+        struct Report {
+            results: Vec<Pair>,
+        }
+        #[derive(Deserialize)]
+        struct Pair {
+            property: Option<String>,
+            verdict: String,
+            claim: Option<Verdict>,
+        }
+        let mut command = Command::new(&self.program);
+        command.args(["--manifest", manifest, "--jobs", "1", "--report", REPORT]);
+        let mut check = self.run(scratch, &mut command)?;
+        let report = fs::read(scratch.path().join(REPORT)).unwrap_or_default();
+        let report: Report = serde_json::from_slice(&report).unwrap_or_default();
+        let mut proved = BTreeMap::new();
+        for pair in report.results.iter().filter(|pair| pair.verdict == "valid") {
+            let ids = pair.property.iter().flat_map(|list| list.split(','));
+            proved.extend(ids.filter_map(|id| Some((id, pair.claim?))));
+        }
+        for property in properties.iter_mut().filter(|own| own.verdict.is_some()) {
+            property.certified = proved.get(&*property.id) == property.verdict.as_ref();
+            if !property.certified && check.ruling == Ruling::Valid {
+                check.ruling = Ruling::Unchecked;
+                check.detail = format!("no pair proves the verdict on {}", property.id);
+            }
+        }
+        Ok(check)
+    }
+
+    fn run(&self, scratch: &Scratch, command: &mut Command) -> Result<Check> {
+        let run = scratch.run(command, self.limit)?;
         let stdout = scratch.stdout()?;
         let stdout = String::from_utf8_lossy(&stdout);
         let first_line = stdout.lines().next().unwrap_or_default();

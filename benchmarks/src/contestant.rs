@@ -4,13 +4,15 @@ use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 use sha2::{Digest, Sha256};
 
+use crate::keep_going;
 use crate::process::{Finished, Scratch, find_ours};
-use crate::results::{Outcome, Tool, Verdict};
+use crate::results::{Outcome, Property, Tool, Verdict};
 
 pub const VOUCH: &str = "vouch";
 pub const VOUCH_Z3: &str = "vouch-z3";
@@ -21,6 +23,8 @@ pub const RIC3_ENGINES: [&str; 3] = [RIC3, RIC3_BMC, RIC3_ABSTRACTION];
 pub const ABC: &str = "abc";
 
 const EVIDENCE: &str = "evidence";
+/// Where `--keep-going` leaves it.
+pub const MANIFEST: &str = "evidence/manifest.json";
 const ABC_INVARIANT: &str = "invariant.pla";
 /// Without `undc` ABC takes free latches as 0; without `fold`, constraints as properties.
 const ABC_PREPARATION: &str = "logic; undc; strash; zero; fold";
@@ -34,6 +38,16 @@ pub struct Contestant {
     arguments: Vec<String>,
     /// SHA-256 of the program and its arguments.
     pub fingerprint: String,
+    /// If it is to decide every property, the time after which it must stop by itself.
+    keeps_going: Option<Duration>,
+}
+
+/// What a contestant said about a circuit.
+pub struct Reply {
+    pub outcome: Outcome,
+    /// How many SAT queries it made.
+    pub queries: Option<u64>,
+    pub properties: Option<Vec<Property>>,
 }
 
 impl Contestant {
@@ -125,19 +139,44 @@ impl Contestant {
             program,
             arguments,
             fingerprint,
+            keeps_going: None,
         })
     }
 
+    /// Has it go on after a failure, and stop by itself at the limit.
+    pub fn keep_going(&mut self, limit: Duration) -> Result<()> {
+        ensure!(
+            self.tool != Tool::Ric3,
+            "{} gives no verdict for each property; race vouch and abc with --keep-going",
+            self.label
+        );
+        self.keeps_going = Some(limit);
+        self.fingerprint += "+keep-going";
+        Ok(())
+    }
+
     /// The command that checks a model, given its name from [`Scratch::link`].
-    pub fn command(&self, model: &str) -> Command {
+    pub fn command(&self, model: &str, property: Option<&str>) -> Command {
         let mut command = Command::new(&self.program);
+        let limit = self.keeps_going.map(|limit| limit.as_secs_f64());
         match self.tool {
-            Tool::Vouch => command.args(["check", model, "-o", EVIDENCE, "--json"]).args(&self.arguments),
-            Tool::Ric3 => command.args(&self.arguments).args([model, EVIDENCE]),
-            Tool::Abc => command.arg("-c").arg(format!(
-                "read {model}; {ABC_PREPARATION}; pdr -d -I {ABC_INVARIANT}; write_cex -a {EVIDENCE}"
-            )),
-        };
+            Tool::Vouch => {
+                command.args(["check", model, "-o", EVIDENCE, "--json"]);
+                command.args(&self.arguments);
+                command.args(property.map(|id| format!("--property={id}")));
+                if let Some(limit) = limit {
+                    command.args(["--keep-going", "--timeout", &limit.to_string()]);
+                }
+            }
+            Tool::Ric3 => _ = command.args(&self.arguments).args([model, EVIDENCE]),
+            Tool::Abc => {
+                let search = match limit {
+                    Some(limit) => format!("pdr -a -T {}; print_status -s", limit.ceil()),
+                    None => format!("pdr -d -I {ABC_INVARIANT}; write_cex -a {EVIDENCE}"),
+                };
+                command.args(["-c", &format!("read {model}; {ABC_PREPARATION}; {search}")]);
+            }
+        }
         command
     }
 
@@ -149,20 +188,34 @@ impl Contestant {
         }
     }
 
-    /// How the command ended, and how many SAT queries it made.
-    pub fn interpret(&self, run: &Finished, scratch: &Scratch) -> Result<(Outcome, Option<u64>)> {
-        if run.timed_out {
-            return Ok((Outcome::Timeout, None));
-        }
-        let (outcome, queries) = match self.tool {
+    /// How the command ended.
+    pub fn interpret(&self, run: &Finished, scratch: &Scratch) -> Result<Reply> {
+        let (mut outcome, queries) = match self.tool {
+            _ if run.timed_out => (Some(Outcome::Timeout), None),
             Tool::Vouch => read_vouch(run, &scratch.stdout()?),
             Tool::Ric3 => read_ric3(run),
             Tool::Abc => (read_abc(run), None),
         };
-        Ok((
-            outcome.unwrap_or_else(|| Outcome::Crash(run.last_words())),
+        let properties = match self.tool {
+            _ if self.keeps_going.is_none() => None,
+            Tool::Abc => {
+                let all = keep_going::read_abc(&String::from_utf8_lossy(&scratch.stdout()?));
+                if !run.timed_out {
+                    outcome = (!all.is_empty()).then(|| keep_going::outcome(&all));
+                }
+                Some(all)
+            }
+            _ => {
+                let all = keep_going::read_vouch(&scratch.stdout()?);
+                outcome = outcome.filter(|_| all.is_some() || run.timed_out);
+                Some(all.filter(|_| outcome.is_some()).unwrap_or_default())
+            }
+        };
+        Ok(Reply {
+            outcome: outcome.unwrap_or_else(|| Outcome::Crash(run.last_words())),
             queries,
-        ))
+            properties,
+        })
     }
 }
 

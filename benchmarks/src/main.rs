@@ -7,6 +7,7 @@ mod certify;
 mod circuits;
 mod contestant;
 mod generate;
+mod keep_going;
 mod listing;
 mod markdown;
 mod process;

@@ -9,10 +9,10 @@ use anyhow::{Result, ensure};
 
 use crate::certify::{Certifier, Reference};
 use crate::circuits::{self, Benchmark};
-use crate::contestant::{ABC, Contestant, RIC3, RIC3_BMC, RIC3_ENGINES, VOUCH};
+use crate::contestant::{ABC, Contestant, MANIFEST, RIC3, RIC3_BMC, RIC3_ENGINES, VOUCH};
 use crate::process::{self, Scratch, parse_limit};
 use crate::results::{FORMAT_VERSION, Journal, Record, Ruling, Tool, Verdict};
-use crate::{Findings, note, report, schedule};
+use crate::{Findings, keep_going, note, report, schedule};
 
 /// Cores stand idle while a job waits for several of them, so such jobs are grouped over this
 /// many circuits: few enough that all contestants still meet the same state of the machine.
@@ -21,9 +21,15 @@ const CIRCUITS_PER_GROUP: usize = 10;
 #[derive(clap::Args)]
 pub struct Options {
     /// Folders of circuits, single circuits, or TSV listings with the columns `file` and,
-    /// optionally, `verdict`.
+    /// optionally, `verdict`, `property` and `same_model_as`.
     #[arg(required = true)]
     circuits: Vec<PathBuf>,
+    /// The folder that the paths in `same_model_as` start from [default: the listing's own].
+    #[arg(long, value_name = "FOLDER")]
+    root: Option<PathBuf>,
+    /// Have vouch and abc decide every property of each circuit.
+    #[arg(long)]
+    keep_going: bool,
     /// Append results to this file, skipping the runs that it already has.
     #[arg(long, value_name = "FILE")]
     results: PathBuf,
@@ -82,7 +88,7 @@ struct Race<'a> {
 }
 
 pub fn run(options: &Options) -> Result<Findings> {
-    let circuits = circuits::gather(&options.circuits)?;
+    let circuits = circuits::gather(&options.circuits, options.root.as_deref())?;
     let contestants = enrol(options)?;
     let race = Race::prepare(options, &contestants)?;
     let relays = relays(&contestants, options.ric3_fallback);
@@ -90,7 +96,9 @@ pub fn run(options: &Options) -> Result<Findings> {
     for group in circuits.chunks(CIRCUITS_PER_GROUP) {
         let first = jobs.len();
         for circuit in group {
-            jobs.extend(relays.iter().map(|relay| Job { circuit, relay }));
+            let can_run = |job: &Job| circuit.suits_peers() || job.relay[0].tool == Tool::Vouch;
+            let all = relays.iter().map(|relay| Job { circuit, relay });
+            jobs.extend(all.filter(can_run));
         }
         jobs[first..].sort_by_key(|job| job.threads().min(options.cores.get()));
     }
@@ -118,7 +126,8 @@ fn enrol(options: &Options) -> Result<Vec<Contestant>> {
     let mut all = named.chain(variants).collect::<Result<Vec<_>>>()?;
     if all.is_empty() {
         all.push(Contestant::named(VOUCH, vouch)?);
-        for peer in [RIC3, ABC] {
+        let peers = [RIC3, ABC].into_iter();
+        for peer in peers.filter(|&peer| peer == ABC || !options.keep_going) {
             match Contestant::named(peer, vouch) {
                 Ok(peer) => all.push(peer),
                 Err(error) => note(format_args!("racing without {peer}: {error}")),
@@ -130,6 +139,9 @@ fn enrol(options: &Options) -> Result<Vec<Contestant>> {
             all[..index].iter().all(|other| other.label != *label),
             "two contestants are called `{label}`"
         );
+    }
+    if options.keep_going {
+        (all.iter_mut()).try_for_each(|contestant| contestant.keep_going(options.timeout))?;
     }
     Ok(all)
 }
@@ -216,8 +228,11 @@ impl<'a> Race<'a> {
     fn measure(&self, circuit: &Benchmark, contestant: &Contestant) -> Result<Record> {
         let scratch = Scratch::new()?;
         let model = scratch.link(&circuit.path, "model")?;
-        let run = scratch.run(&mut contestant.command(&model), self.options.timeout)?;
-        let (outcome, queries) = contestant.interpret(&run, &scratch)?;
+        let property = circuit.property.as_deref();
+        let grace = keep_going::GRACE * u32::from(self.options.keep_going);
+        let limit = self.options.timeout.saturating_add(grace);
+        let run = scratch.run(&mut contestant.command(&model, property), limit)?;
+        let reply = contestant.interpret(&run, &scratch)?;
         let mut record = Record {
             format_version: FORMAT_VERSION,
             circuit: circuit.name.clone(),
@@ -226,14 +241,26 @@ impl<'a> Race<'a> {
             tool: contestant.tool,
             fingerprint: contestant.fingerprint.clone(),
             limit_seconds: self.options.timeout.as_secs_f64(),
-            outcome,
+            outcome: reply.outcome,
             seconds: run.seconds,
             cpu_seconds: run.cpu_seconds,
             peak_mib: run.peak_mib,
-            queries,
+            queries: reply.queries,
             check: None,
             reference_check: None,
+            word_level: circuit.word_level,
+            same_model_as: circuit.same_model_as.clone(),
+            properties: reply.properties,
         };
+        if let Some(properties) = &mut record.properties {
+            if let Some(certifier) = &self.certifier
+                && contestant.tool == Tool::Vouch
+                && properties.iter().any(|property| property.verdict.is_some())
+            {
+                record.check = Some(certifier.check_manifest(&scratch, MANIFEST, properties)?);
+            }
+            return Ok(record);
+        }
         let Some(verdict) = record.verdict() else {
             return Ok(record);
         };
@@ -241,7 +268,7 @@ impl<'a> Race<'a> {
         if let Some(certifier) = &self.certifier
             && (contestant.tool == Tool::Vouch || !self.options.skip_peer_certify)
         {
-            let mut check = certifier.check(&scratch, &model, evidence, Some(verdict))?;
+            let mut check = certifier.check(&scratch, &model, evidence, Some(verdict), property)?;
             // ABC's files describe its own renumbered circuit, so a mismatch refutes nothing.
             if contestant.tool == Tool::Abc && check.ruling == Ruling::Invalid {
                 check.ruling = Ruling::Unchecked;

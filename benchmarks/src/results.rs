@@ -89,6 +89,33 @@ pub struct Check {
     pub detail: String,
 }
 
+/// What a BTOR2 model is made of.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum WordLevel {
+    BitVectors,
+    Arrays,
+}
+
+/// A contestant's answer for one of a circuit's properties.
+#[derive(Serialize, Deserialize)]
+pub struct Property {
+    /// Such as `b3`.
+    pub id: String,
+    pub verdict: Option<Verdict>,
+    pub certified: bool,
+}
+
+impl Property {
+    pub fn new(id: String, verdict: Option<Verdict>) -> Property {
+        Property {
+            id,
+            verdict,
+            certified: false,
+        }
+    }
+}
+
 /// One contestant on one circuit.
 #[derive(Serialize, Deserialize)]
 pub struct Record {
@@ -110,6 +137,14 @@ pub struct Record {
     pub check: Option<Check>,
     /// By Certifaiger with Kissat, or by aigsim.
     pub reference_check: Option<Check>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub word_level: Option<WordLevel>,
+    /// The circuit that is this model in another format.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub same_model_as: Option<String>,
+    /// With `--keep-going`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub properties: Option<Vec<Property>>,
 }
 
 impl Record {

@@ -2,8 +2,10 @@
 
 mod cactus;
 mod problems;
+mod properties;
 mod ratios;
 mod standings;
+mod word_level;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
@@ -47,6 +49,11 @@ impl<'a> Entrant<'a> {
             .values()
             .copied()
             .filter(|record| record.is_solved())
+    }
+
+    /// Its run on the same model in another format.
+    fn twin_of(&self, record: &Record) -> Option<&'a Record> {
+        self.records.get(record.same_model_as.as_deref()?).copied()
     }
 }
 
@@ -105,6 +112,8 @@ pub fn write(records: &[Record], layout: &Layout) -> Result<Findings> {
         field.limit
     );
     text += &standings::totals(&field);
+    text += &properties::tables(&field);
+    text += &word_level::table(&field);
     text += &ratios::against_baselines(&field, &layout.baseline)?;
     text += &ratios::against_z3(&field);
     text += &problems.text;

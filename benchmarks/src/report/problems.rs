@@ -1,5 +1,7 @@
 //! Everything that went wrong, and whether Vouch is to blame.
 
+use std::collections::BTreeMap;
+
 use super::Field;
 use crate::Findings;
 use crate::markdown::section;
@@ -19,6 +21,8 @@ pub fn find(field: &Field) -> Findings {
             .iter()
             .flat_map(|record| of_run(record))
             .chain(disagreement(&records))
+            .chain(disagreements_on_properties(&records))
+            .chain(disagreements_with_twins(field, circuit))
         {
             let rows = if problem.ours { &mut ours } else { &mut theirs };
             rows.push(vec![circuit.to_owned(), problem.contestant, problem.what]);
@@ -62,6 +66,10 @@ fn of_run(record: &Record) -> Vec<Problem> {
     };
     if record.is_wrong() {
         add(format!("wrong verdict: {}", record.outcome.word()), false);
+        if (record.check.as_ref()).is_some_and(|check| check.ruling == Ruling::Valid) {
+            let doubt = "that verdict is certified, so the listing may be wrong";
+            add(doubt.to_owned(), false);
+        }
     }
     if let Outcome::Crash(words) = &record.outcome {
         add(format!("crash: {words}"), false);
@@ -81,6 +89,44 @@ fn of_run(record: &Record) -> Vec<Problem> {
         add(describe("reference certifier", check), false);
     }
     problems
+}
+
+fn disagreements_with_twins(field: &Field, circuit: &str) -> Vec<Problem> {
+    let problem = |entrant: &super::Entrant| {
+        let record = entrant.records.get(circuit)?;
+        let twin = entrant.twin_of(record)?;
+        let (own, other) = record.verdict().zip(twin.verdict())?;
+        let (name, word) = (&twin.circuit, other.word());
+        (own != other).then(|| Problem {
+            contestant: record.contestant.clone(),
+            what: format!("disagreement: {} here, but {word} as {name}", own.word()),
+            ours: record.tool == Tool::Vouch,
+        })
+    };
+    field.entrants.iter().filter_map(problem).collect()
+}
+
+fn disagreements_on_properties(records: &[&Record]) -> Vec<Problem> {
+    let mut sides = BTreeMap::<&str, [Vec<&str>; 2]>::new();
+    for record in records {
+        for property in record.properties.iter().flatten() {
+            if let Some(verdict) = property.verdict {
+                let side = usize::from(verdict == Verdict::Unsafe);
+                sides.entry(&property.id).or_default()[side].push(&record.contestant);
+            }
+        }
+    }
+    sides.retain(|_, sides| sides.iter().all(|side| !side.is_empty()));
+    let problem = |(id, sides): (&str, [Vec<&str>; 2])| {
+        let [safe, unsafe_] = sides.map(|side| side.join(", "));
+        Problem {
+            contestant: "-".to_owned(),
+            what: format!("disagreement on {id}: safe by {safe}; unsafe by {unsafe_}"),
+            // ABC is the only peer here, so one side is Vouch.
+            ours: true,
+        }
+    };
+    sides.into_iter().map(problem).collect()
 }
 
 /// A disagreement that Vouch is part of counts against it, unless the listing takes its side.

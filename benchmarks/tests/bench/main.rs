@@ -2,6 +2,7 @@
 
 mod audit;
 mod generate;
+mod properties;
 mod race;
 mod report;
 mod sandbox;

@@ -6,7 +6,7 @@ tool=${0##*/}
 echo "$tool $*" >>"$SANDBOX/calls"
 verdict=safe ruling=VALID kissat=20 aigsim=0 obligations='0 1' trace=1
 # shellcheck source=/dev/null
-. ./model.aig
+. ./model.*
 eval "eval \"\$on_$(echo "$tool" | tr - _)\""
 
 case $tool:$verdict in

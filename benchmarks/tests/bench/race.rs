@@ -13,7 +13,7 @@ const RUN: &str = "run --results results.jsonl --vouch vouch --certifier vouch-c
 const STRAY: &str = r#"exec 3>"$SANDBOX/alive"; { sleep 60; echo survived >&3; } &"#;
 
 /// Mock tools, and a folder `set` of circuits with the given behaviours.
-fn arena(circuits: &[(&str, &str)]) -> Sandbox {
+pub fn arena(circuits: &[(&str, &str)]) -> Sandbox {
     let sandbox = Sandbox::new().with(&["vouch", "vouch-certify", "rIC3", "berkeley-abc"]);
     for (name, behaviour) in circuits {
         sandbox.write(&format!("set/{name}.aig"), behaviour);
@@ -21,7 +21,7 @@ fn arena(circuits: &[(&str, &str)]) -> Sandbox {
     sandbox
 }
 
-fn race(sandbox: &Sandbox, arguments: &str) -> Output {
+pub fn race(sandbox: &Sandbox, arguments: &str) -> Output {
     sandbox.bench(&format!("{RUN} {arguments}"))
 }
 
@@ -152,6 +152,7 @@ fn holds_verdicts_to_a_listing_however_it_was_saved() {
             1,
             &[
                 "| set/a.aig | vouch | wrong verdict: safe |",
+                "| set/a.aig | vouch | that verdict is certified, so the listing may be wrong |",
                 "| vouch | 2 | 1 |",
             ],
         );
