@@ -22,7 +22,7 @@ pub fn search(
         let query = Query::new(rounds, count, &[], None);
         match query.decide(variant, settings, pace)? {
             Evidence::Proof(proof) => {
-                return Ok(Some(Finding::Ranking(Box::new(query.into_ranking(&proof)))));
+                return Ok(Some(Finding::Ranking(query.into_ranking(&proof))));
             }
             Evidence::Failure(run) => {
                 if let Some(lasso) = query.follow(&run, &mut Path::new(rounds)) {

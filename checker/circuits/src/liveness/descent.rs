@@ -33,7 +33,7 @@ pub fn search(
                 retreat = retreat.div_ceil(2);
             }
             Evidence::Proof(proof) if path.state().is_none() => {
-                return Ok(Finding::Ranking(Box::new(query.into_ranking(&proof))));
+                return Ok(Finding::Ranking(query.into_ranking(&proof)));
             }
             Evidence::Proof(proof) => {
                 let shoal = query.to_shoal(proof);

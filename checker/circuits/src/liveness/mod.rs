@@ -48,7 +48,7 @@ pub enum Liveness {
 
 /// What an engine finds.
 enum Finding {
-    Ranking(Box<Ranking>),
+    Ranking(Ranking),
     Lasso(Lasso),
 }
 
@@ -71,7 +71,7 @@ pub fn check(model: &Circuit, index: usize, settings: &Settings, monitor: &Monit
     };
     match finding {
         None => unknown(),
-        Some(Finding::Ranking(ranking)) => Liveness::Holds(*ranking),
+        Some(Finding::Ranking(ranking)) => Liveness::Holds(ranking),
         Some(Finding::Lasso(lasso)) => {
             let trace = lasso.to_trace(model, index).or_else(|reason| {
                 let short = shortest(usize::MAX, &monitor.part(Some(SHORT_LASSO_BUDGET)));

@@ -132,7 +132,7 @@ impl<'a> Query<'a> {
             is_in_shoal: digits.remove(carried.len() - 1),
             awaited: digits.split_off(self.digits.len()),
             digits,
-            circuit,
+            circuit: Box::new(circuit),
         }
     }
 }

@@ -14,7 +14,7 @@ use crate::graph::image;
 pub struct Ranking {
     /// The model with further latches. That none of its bad signals holds, or else `is_in_shoal`,
     /// is the invariant under which all this is true.
-    pub(super) circuit: Circuit,
+    pub(super) circuit: Box<Circuit>,
     pub(super) is_in_shoal: Lit,
     /// The rank, most significant digit first.
     pub(super) digits: Vec<Lit>,
@@ -32,7 +32,7 @@ pub struct Ranking {
 pub fn witness(model: &Circuit, safety: &Invariant, rankings: &[&Ranking]) -> Circuit {
     assert_eq!(rankings.len(), model.justice.len());
     let safety = safety.to_itemized_witness(model);
-    let parts = rankings.iter().map(|ranking| &ranking.circuit);
+    let parts = rankings.iter().map(|ranking| &*ranking.circuit);
     let latches = (parts.chain([&safety])).map(|part| part.latches.len() - model.latches.len());
     let inputs = rankings.iter().map(|ranking| ranking.digits.len());
     let mut logic = Extension::new(model, inputs.sum(), latches.sum());
