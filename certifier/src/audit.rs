@@ -1,9 +1,12 @@
 //! From each kind of evidence to its obligations, and from those to a verdict.
 
+use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Instant;
 
-use vouch_formats::{Circuit, Error, Evidence, Lemmas, Lit, Place, Trace, Witness};
+use vouch_formats::{
+    Circuit, Error, Evidence, Lemmas, Lit, Place, PropertyId, Trace, Witness, btor2,
+};
 
 use crate::frame::Frame;
 use crate::graph::Graph;
@@ -11,6 +14,7 @@ use crate::obligations::obligations;
 use crate::outcome::Failure;
 use crate::prove::{Unproved, prove, prove_comparison};
 use crate::replay::replay;
+use crate::replay_btor2::replay_btor2;
 use crate::simulation::{Side, Simulation};
 use crate::{Checked, Claim, Options, Outcome, Verdict, dimacs, explain};
 
@@ -22,10 +26,35 @@ const ABC_ADVICE: &str = "ABC's invariant does not hold under any numbering of t
 ///
 /// The error is for a property that the model lacks, or a DIMACS file that cannot be written.
 pub fn certify(model: &Circuit, evidence: &Evidence, options: &Options) -> Result<Outcome, Error> {
-    if let Some(property) = options
-        .property
-        .filter(|&wanted| model.properties().all(|id| id != wanted))
-    {
+    conduct(model, options, |audit| audit.evidence(model, evidence))
+}
+
+/// Checks BTOR2 counterexamples at word level, without bit-blasting. For any other evidence about
+/// a BTOR2 model, give its [circuit](btor2::Model::to_circuit) to [`certify`].
+///
+/// The error is for a property that the model lacks.
+pub fn certify_btor2(
+    model: &btor2::Model,
+    traces: &[btor2::Counterexample],
+    options: &Options,
+) -> Result<Outcome, Error> {
+    let outline = model.outline();
+    conduct(&outline, options, |audit| {
+        let named: Vec<_> = traces.iter().map(|trace| &trace.properties[..]).collect();
+        audit.replay_each(&named, |index, properties| {
+            replay_btor2(model, &outline, &traces[index], properties, &options.limits)
+        })
+    })
+}
+
+fn conduct(
+    model: &Circuit,
+    options: &Options,
+    check: impl FnOnce(&mut Audit) -> Result<(), Failure>,
+) -> Result<Outcome, Error> {
+    let selection = [options.property.as_slice(), &options.properties].concat();
+    let known: BTreeSet<PropertyId> = model.properties().collect();
+    if let Some(property) = selection.iter().find(|property| !known.contains(property)) {
         return Err(Error::new(
             Place::Whole,
             format!("the model has no property {property}"),
@@ -33,17 +62,17 @@ pub fn certify(model: &Circuit, evidence: &Evidence, options: &Options) -> Resul
     }
     let mut audit = Audit {
         options,
+        selection,
         claim: None,
         checked: Vec::new(),
         warnings: Vec::new(),
     };
     // varisat's proof checker reports a fault by panicking, which must not end the caller.
-    let result =
-        catch_unwind(AssertUnwindSafe(|| audit.evidence(model, evidence))).unwrap_or_else(|_| {
-            Err(Failure::Unchecked(
-                "internal error: the certifier or its solver failed a self-check".into(),
-            ))
-        });
+    let result = catch_unwind(AssertUnwindSafe(|| check(&mut audit))).unwrap_or_else(|_| {
+        Err(Failure::Unchecked(
+            "internal error: the certifier or its solver failed a self-check".into(),
+        ))
+    });
     let Audit {
         claim,
         checked: mut obligations,
@@ -88,6 +117,8 @@ pub fn certify(model: &Circuit, evidence: &Evidence, options: &Options) -> Resul
 
 struct Audit<'a> {
     options: &'a Options,
+    /// The properties to check; all of them if empty.
+    selection: Vec<PropertyId>,
     claim: Option<Claim>,
     checked: Vec<Checked>,
     warnings: Vec<String>,
@@ -95,10 +126,7 @@ struct Audit<'a> {
 
 impl Audit<'_> {
     fn evidence(&mut self, model: &Circuit, evidence: &Evidence) -> Result<(), Failure> {
-        let projected = self
-            .options
-            .property
-            .map(|property| model.project(property));
+        let projected = (!self.selection.is_empty()).then(|| model.select(&self.selection));
         let selected = projected.as_ref().unwrap_or(model);
         match evidence {
             Evidence::Witness(witness) => self.witness(selected, witness, &[]),
@@ -153,32 +181,43 @@ impl Audit<'_> {
     }
 
     fn traces(&mut self, model: &Circuit, traces: &[Trace]) -> Result<(), Failure> {
+        let limits = &self.options.limits;
+        let named: Vec<_> = traces.iter().map(|trace| &trace.properties[..]).collect();
+        self.replay_each(&named, |index, properties| {
+            replay(model, &traces[index], properties, limits)
+        })
+    }
+
+    /// `named` has the properties that each trace names. One that names none stands for any.
+    fn replay_each(
+        &mut self,
+        named: &[&[PropertyId]],
+        replay: impl Fn(usize, &[PropertyId]) -> Result<(), Failure>,
+    ) -> Result<(), Failure> {
         self.claim = Some(Claim::Unsafe);
-        let Options {
-            property, limits, ..
-        } = self.options;
-        let is_selected = |trace: &&Trace| {
-            property.is_none_or(|id| trace.properties.is_empty() || trace.properties.contains(&id))
-        };
-        if !traces.iter().any(|trace| is_selected(&trace)) {
-            return Err(Failure::invalid(
-                "Evidence",
-                "the file has no trace for the selected property",
-            ));
-        }
-        for (index, trace) in traces
-            .iter()
-            .enumerate()
-            .filter(|(_, trace)| is_selected(trace))
-        {
-            let properties = if property.is_some() {
-                property.as_slice()
+        let selection: BTreeSet<PropertyId> = self.selection.iter().copied().collect();
+        let duty = |(index, &named): (usize, &&[PropertyId])| {
+            let mut duty = if named.is_empty() {
+                &self.selection[..]
             } else {
-                &trace.properties
-            };
-            let mut result = self.record("Replay", || replay(model, trace, properties, limits));
-            if let (Err(Failure::Invalid { reason, .. }), 2..) = (&mut result, traces.len()) {
-                *reason += &format!(" (trace {} of {})", index + 1, traces.len());
+                named
+            }
+            .to_vec();
+            duty.retain(|id| selection.is_empty() || selection.contains(id));
+            (selection.is_empty() || !duty.is_empty()).then_some((index, duty))
+        };
+        let duties: Vec<_> = named.iter().enumerate().filter_map(duty).collect();
+        let covered = duties.iter().flat_map(|(_, duty)| duty).copied().collect();
+        let uncovered = selection.difference(&covered).next();
+        if duties.is_empty() || uncovered.is_some() {
+            let which = uncovered.map_or(String::new(), |id| format!(" {id}"));
+            let reason = format!("the file has no trace for the selected property{which}");
+            return Err(Failure::invalid("Evidence", reason));
+        }
+        for (index, duty) in duties {
+            let mut result = self.record("Replay", || replay(index, &duty));
+            if let (Err(Failure::Invalid { reason, .. }), 2..) = (&mut result, named.len()) {
+                *reason += &format!(" (trace {} of {})", index + 1, named.len());
             }
             result?;
         }

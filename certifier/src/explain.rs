@@ -297,14 +297,14 @@ fn assignment(
     })
 }
 
-fn entry(circuit: &Circuit, section: Section, index: usize) -> String {
+pub fn entry(circuit: &Circuit, section: Section, index: usize) -> String {
     with_name(
         format!("{}{index}", section.letter()),
         circuit.name(section, index),
     )
 }
 
-fn property(model: &Circuit, id: PropertyId) -> String {
+pub fn property(model: &Circuit, id: PropertyId) -> String {
     with_name(id.to_string(), model.property_name(id))
 }
 

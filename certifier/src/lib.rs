@@ -24,13 +24,14 @@ mod obligations;
 mod outcome;
 mod prove;
 mod replay;
+mod replay_btor2;
 mod simulation;
 
 use std::path::PathBuf;
 
 use vouch_formats::PropertyId;
 
-pub use audit::certify;
+pub use audit::{certify, certify_btor2};
 pub use limits::Limits;
 pub use outcome::{Assignment, Checked, Claim, Outcome, Verdict};
 
@@ -40,6 +41,9 @@ pub use outcome::{Assignment, Checked, Claim, Outcome, Verdict};
 pub struct Options {
     /// Treat the model as having only this property.
     pub property: Option<PropertyId>,
+    /// Treat the model as having only these properties, after `property` if that is set too.
+    /// Traces must then break every one of them.
+    pub properties: Vec<PropertyId>,
     /// The most threads to use; 0 counts as 1.
     pub jobs: usize,
     /// When to give up with [`Verdict::Unchecked`]. They are polled while solving and replaying.

@@ -12,7 +12,6 @@
 
 mod abc;
 mod aiger;
-#[doc(hidden)]
 pub mod btor2;
 mod circuit;
 mod error;

@@ -1,8 +1,9 @@
-//! Naming a circuit's properties, and selecting one.
+//! Naming a circuit's properties, and selecting some.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
-use crate::text::number;
+use crate::text::{excerpt, number};
 use crate::{Circuit, Error, Place, Section};
 
 /// A property by its position in the model.
@@ -55,10 +56,7 @@ impl Circuit {
     /// Finds the property called `b3`, `j0` or by its symbol. A position wins over a symbol.
     pub fn find_property(&self, id: &str) -> Result<PropertyId, Error> {
         let position = PropertyId::parse(id.as_bytes());
-        if let Some(property) = self
-            .properties()
-            .find(|&property| Some(property) == position)
-        {
+        if let Some(property) = position.filter(|&property| self.has_property(property)) {
             return Ok(property);
         }
         let mut named = self
@@ -69,14 +67,53 @@ impl Circuit {
             (Some(first), Some(second)) => {
                 format!("both {first} and {second} are named \"{id}\"; select one by position")
             }
-            (None, _) => format!(
-                "no property \"{id}\" among the model's {} bad-state and {} justice properties \
-                 (positions count from b0 and j0)",
-                self.bad_signals().len(),
-                self.justice.len()
-            ),
+            (None, _) => return Err(self.no_property(id)),
         };
         Err(Error::new(Place::Whole, cause))
+    }
+
+    /// Finds one property as [`Circuit::find_property`] does, or those of a list of positions such
+    /// as `b0,b3,j1`, without repeats. A symbol wins over a list that looks like it.
+    pub fn find_properties(&self, ids: &str) -> Result<Vec<PropertyId>, Error> {
+        let is_symbol = |property| self.property_name(property) == Some(ids);
+        if !ids.contains(',') || self.properties().any(is_symbol) {
+            return Ok(vec![self.find_property(ids)?]);
+        }
+        let mut listed = Vec::new();
+        for id in ids.split(',').map(str::trim) {
+            let position = PropertyId::parse(id.as_bytes()).ok_or_else(|| {
+                let cause = format!(
+                    "no property is named {}, and {} in it is not a position such as b0",
+                    excerpt(ids.as_bytes()),
+                    excerpt(id.as_bytes())
+                );
+                Error::new(Place::Whole, cause)
+            })?;
+            if !self.has_property(position) {
+                return Err(self.no_property(id));
+            }
+            listed.push(position);
+        }
+        let mut seen = BTreeSet::new();
+        listed.retain(|&property| seen.insert(property));
+        Ok(listed)
+    }
+
+    fn has_property(&self, property: PropertyId) -> bool {
+        match property {
+            PropertyId::Bad(index) => index < self.bad_signals().len(),
+            PropertyId::Justice(index) => index < self.justice.len(),
+        }
+    }
+
+    fn no_property(&self, id: &str) -> Error {
+        let cause = format!(
+            "no property \"{id}\" among the model's {} bad-state and {} justice properties \
+             (positions count from b0 and j0)",
+            self.bad_signals().len(),
+            self.justice.len()
+        );
+        Error::new(Place::Whole, cause)
     }
 
     /// The same circuit with only this property, which becomes `b0` or `j0`.
@@ -84,26 +121,39 @@ impl Circuit {
     /// # Panics
     /// If the circuit has no such property.
     pub fn project(&self, property: PropertyId) -> Circuit {
+        self.select(&[property])
+    }
+
+    /// The same circuit with only these properties, numbered from `b0` and `j0` in the order listed.
+    ///
+    /// # Panics
+    /// If the circuit lacks one of them.
+    pub fn select(&self, properties: &[PropertyId]) -> Circuit {
         let mut only = self.clone();
         (only.outputs, only.bads, only.justice) = Default::default();
-        let section = match property {
-            PropertyId::Bad(index) => {
-                only.bads.push(self.bad_signals()[index]);
-                only.fairness.clear();
-                Section::Bad
-            }
-            PropertyId::Justice(index) => {
-                only.justice.push(self.justice[index].clone());
-                Section::Justice
-            }
-        };
+        let has_justice = (properties.iter()).any(|id| matches!(id, PropertyId::Justice(_)));
+        if !has_justice {
+            only.fairness.clear();
+        }
         only.symbols.retain(|(kept, _), _| match kept {
             Section::Input | Section::Latch | Section::Constraint => true,
-            Section::Fairness => section == Section::Justice,
+            Section::Fairness => has_justice,
             Section::Output | Section::Bad | Section::Justice => false,
         });
-        if let Some(name) = self.property_name(property) {
-            only.symbols.insert((section, 0), name.to_owned());
+        for &property in properties {
+            let entry = match property {
+                PropertyId::Bad(index) => {
+                    only.bads.push(self.bad_signals()[index]);
+                    (Section::Bad, only.bads.len() - 1)
+                }
+                PropertyId::Justice(index) => {
+                    only.justice.push(self.justice[index].clone());
+                    (Section::Justice, only.justice.len() - 1)
+                }
+            };
+            if let Some(name) = self.property_name(property) {
+                only.symbols.insert(entry, name.to_owned());
+            }
         }
         only
     }

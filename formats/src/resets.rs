@@ -25,9 +25,9 @@ impl Circuit {
 }
 
 /// Orders `0..count` so that each follows its dependencies, or finds a cycle.
-pub(crate) fn topological_order(
+pub(crate) fn topological_order<const N: usize>(
     count: usize,
-    dependencies: impl Fn(usize) -> [Option<usize>; 2],
+    dependencies: impl Fn(usize) -> [Option<usize>; N],
 ) -> Result<Vec<usize>, Vec<usize>> {
     #[derive(Clone, Copy, PartialEq)]
     enum Mark {

@@ -107,7 +107,7 @@ fn read_line<'a>(lines: &mut Lines<'a>, blank_counts: bool) -> Result<&'a [u8], 
 }
 
 /// Tools write both `b0 b3` and `b0b3`.
-fn parse_properties(line: &[u8]) -> Option<Vec<PropertyId>> {
+pub(crate) fn parse_properties(line: &[u8]) -> Option<Vec<PropertyId>> {
     (words(line).flat_map(|word| word.chunk_by(|_, next| next.is_ascii_digit())))
         .map(PropertyId::parse)
         .collect()

@@ -32,7 +32,7 @@ const EXIT_BAD_INPUT: u8 = 2;
                   A valid counterexample is VALID too: in CI, pass --expect safe."
 )]
 struct Arguments {
-    /// An AIGER circuit, or - for standard input
+    /// An AIGER circuit or a BTOR2 model, or - for standard input
     #[arg(required_unless_present = "batch")]
     model: Option<PathBuf>,
     /// A witness circuit, trace, invariant or ABC output, or - for standard input
@@ -41,7 +41,7 @@ struct Arguments {
     /// Reject valid evidence for the other verdict
     #[arg(long, value_name = "safe|unsafe", value_parser = parse_claim)]
     expect: Option<Claim>,
-    /// Check only this property: b3, j0 or a name
+    /// Check only this property: b3, j0 or a name; or only those of a list such as b0,b3
     #[arg(long, value_name = "ID")]
     property: Option<String>,
     /// Threads to use [default: all cores]

@@ -9,7 +9,8 @@ use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use vouch_certifier::{Limits, Options, Outcome, certify};
+use vouch_certifier::{Limits, Options, Outcome, certify, certify_btor2};
+use vouch_formats::btor2::{self, Counterexample};
 use vouch_formats::{Circuit, Error, Evidence, Place, Source};
 
 use crate::Arguments;
@@ -81,19 +82,30 @@ fn work(
     options.check_solver = arguments.check_solver;
     options.dimacs = arguments.dimacs.clone();
 
-    let mut source = Source::load(model)?;
+    let source = Source::load(model)?;
     let _ = progress.send(Progress::ModelHash(source.sha256.clone()));
-    let model = source.parse(Circuit::parse)?;
-    if let Some(id) = &arguments.property {
-        options.property = Some(
-            model
-                .find_property(id)
-                .map_err(|error| error.in_file(&source.name))?,
-        );
+    let words = btor2::recognises(&source.bytes).then(|| source.parse(btor2::Model::parse));
+    let words = words.transpose()?;
+    let mut circuit = match &words {
+        Some(words) => words.outline(),
+        None => source.parse(Circuit::parse)?,
+    };
+    let model_name = source.name;
+    drop(source.bytes);
+    let in_model = |error: Error| error.in_file(&model_name);
+    if let Some(ids) = &arguments.property {
+        options.properties = circuit.find_properties(ids).map_err(in_model)?;
     }
-    source = Source::load(evidence)?;
+
+    let source = Source::load(evidence)?;
     let _ = progress.send(Progress::EvidenceHash(source.sha256.clone()));
-    let evidence = source.parse(|bytes| Evidence::parse(bytes, &model))?;
+    if let Some(words) = words {
+        if Counterexample::recognises(&source.bytes) {
+            return certify_btor2(&words, &source.parse(Counterexample::parse)?, &options);
+        }
+        circuit = words.to_circuit().map_err(in_model)?;
+    }
+    let evidence = source.parse(|bytes| Evidence::parse(bytes, &circuit))?;
     drop(source);
-    certify(&model, &evidence, &options)
+    certify(&circuit, &evidence, &options)
 }

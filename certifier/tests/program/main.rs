@@ -1,5 +1,8 @@
 //! `vouch-certify` as its users run it.
 
+mod btor2;
+mod lists;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};

@@ -1,0 +1,72 @@
+//! `--property` with a list of positions.
+
+use vouch_formats::{Circuit, Invariant, PropertyId};
+
+use crate::{Folder, certify, expect};
+
+/// `b0` and `b2` are latches that stay 0; `b1` is the input, and `b3` its negation.
+const MODEL: &str = "aag 3 1 2 0 0 4\n2\n4 4\n6 6\n4\n2\n6\n3\nb2 spare\n";
+
+#[test]
+fn one_proof_serves_a_list_and_each_of_its_members() {
+    let model = Circuit::parse(MODEL.as_bytes()).unwrap();
+    let selected = model.select(&[PropertyId::Bad(2), PropertyId::Bad(0)]);
+    assert_eq!(selected.bads, [model.bads[2], model.bads[0]]);
+    assert_eq!(selected.find_property("spare"), Ok(PropertyId::Bad(0)));
+    let mut proof = Vec::new();
+    Invariant::default()
+        .to_witness(&selected)
+        .write_ascii(&mut proof)
+        .unwrap();
+    let proof = String::from_utf8(proof).unwrap();
+    for (ids, code, answer) in [
+        ("b0,b2", 0, "VALID safe"),
+        ("b2, b0,b2", 0, "VALID safe"),
+        ("b0", 0, "VALID safe"),
+        ("spare", 0, "VALID safe"),
+        (
+            "b2,b0,b1",
+            1,
+            "INVALID Safety: the invariant does not exclude bad state b1",
+        ),
+        ("b0,b4", 2, "error: m: no property \"b4\""),
+        ("b0,spare", 2, "error: m: no property is named"),
+        ("b0,", 2, "error: m: no property is named"),
+    ] {
+        expect(certify(MODEL, &proof, &["--property", ids]), code, answer);
+    }
+    let named_like_a_list = format!("{MODEL}b1 b0,b2\n");
+    expect(
+        certify(&named_like_a_list, &proof, &["--property", "b0,b2"]),
+        1,
+        "INVALID",
+    );
+
+    for (ids, code, answer) in [("b0,b2", 0, "VALID"), ("b0,b1", 1, "INVALID")] {
+        let manifest = format!(
+            r#"{{"format_version": 1, "pairs": [{{"model": "m", "evidence": "e", "property": "{ids}"}}]}}"#
+        );
+        let folder = Folder::with(&[("m", MODEL), ("e", &proof), ("list", &manifest)]);
+        expect(folder.run(&["--manifest", "list"]), code, answer);
+    }
+}
+
+#[test]
+fn traces_must_break_every_listed_property() {
+    for (traces, code, answer) in [
+        ("1\nb1 b3\n00\n1\n0\n.\n", 0, "VALID unsafe"),
+        ("1\nb1\n00\n1\n.\n1\nb3 b0\n00\n0\n.\n", 0, "VALID unsafe"),
+        ("1\nb1 b3\n00\n1\n.\n", 1, "INVALID Bad: bad state b3"),
+        (
+            "1\nb1\n00\n1\n0\n.\n",
+            1,
+            "INVALID Evidence: the file has no trace for the selected property b3",
+        ),
+    ] {
+        expect(
+            certify(MODEL, traces, &["--property", "b1,b3"]),
+            code,
+            answer,
+        );
+    }
+}

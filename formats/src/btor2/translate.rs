@@ -1,0 +1,173 @@
+//! Between BTOR2 counterexamples and traces of the bit-blasted circuit.
+
+use std::io::{self, BufWriter, Write};
+
+use num_bigint::BigUint;
+
+use super::counterexample::Assignment;
+use super::layout::{Home, Layout};
+use super::{Counterexample, Model, Run, Variable};
+use crate::{Error, PropertyId, Trace};
+
+impl Model {
+    /// Writes a trace of [`Model::to_circuit`] in BTOR2's witness format, with 0 for each `x`.
+    /// It lists the values that the model leaves open, and none that `init` or `next` fix.
+    pub fn write_counterexample(&self, trace: &Trace, out: impl Write) -> io::Result<()> {
+        let layout = self.layout().map_err(io::Error::other)?;
+        let fits = |vector: &Vec<_>| vector.len() == layout.input_count;
+        if trace.initial.len() != layout.latch_count
+            || trace.inputs.is_empty()
+            || !trace.inputs.iter().all(fits)
+        {
+            let cause = "the trace is not one of this BTOR2 model";
+            return Err(io::Error::new(io::ErrorKind::InvalidInput, cause));
+        }
+        let mut out = BufWriter::new(out);
+        let properties: Vec<String> = trace.properties.iter().map(PropertyId::to_string).collect();
+        writeln!(out, "sat\n{}", properties.join(" "))?;
+        let has_free_state = self.states.iter().any(|state| state.next.is_none());
+        for (step, vector) in trace.inputs.iter().enumerate() {
+            if step == 0 || has_free_state {
+                let heading = format!("#{step}");
+                writeln!(out, "{heading}")?;
+                for (position, (state, home)) in self.states.iter().zip(&layout.states).enumerate()
+                {
+                    if let Some((vector, bits)) = home
+                        .place(step)
+                        .filter(|_| step > 0 || state.init.is_none())
+                    {
+                        let vector = vector.map_or(&trace.initial, |step| &trace.inputs[step]);
+                        self.write_value(&mut out, position, state, &vector[bits], &heading)?;
+                    }
+                }
+            }
+            let heading = format!("@{step}");
+            writeln!(out, "{heading}")?;
+            for (position, (input, bits)) in self.inputs.iter().zip(&layout.inputs).enumerate() {
+                self.write_value(&mut out, position, input, &vector[bits.clone()], &heading)?;
+            }
+        }
+        writeln!(out, ".")?;
+        out.flush()
+    }
+
+    fn write_value(
+        &self,
+        out: &mut impl Write,
+        position: usize,
+        variable: &Variable,
+        bits: &[Option<bool>],
+        heading: &str,
+    ) -> io::Result<()> {
+        let sort = self.sort_of(variable);
+        for (address, word) in bits.chunks(sort.width).enumerate() {
+            if sort.is_array() && word.iter().all(Option::is_none) {
+                continue;
+            }
+            write!(out, "{position} ")?;
+            if sort.is_array() {
+                write!(out, "[{address:0digits$b}] ", digits = sort.address)?;
+            }
+            let digit = |&bit: &Option<bool>| b'0' + u8::from(bit == Some(true));
+            out.write_all(&word.iter().rev().map(digit).collect::<Vec<u8>>())?;
+            match &variable.name {
+                Some(name) => writeln!(out, " {name}{heading}")?,
+                None => writeln!(out)?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads the first counterexample of a file in BTOR2's witness format, as a trace of
+    /// [`Model::to_circuit`]. What the file omits is `x`. The trace need not be valid.
+    pub fn read_counterexample(&self, bytes: &[u8]) -> Result<Trace, Error> {
+        let layout = self.layout()?;
+        let given = Counterexample::parse(bytes)?.swap_remove(0);
+        given.check_shape(self)?;
+        let mut trace = Trace {
+            properties: given.properties.clone(),
+            initial: vec![None; layout.latch_count],
+            inputs: vec![vec![None; layout.input_count]; given.frames.len()],
+        };
+        for (step, frame) in given.frames.iter().enumerate() {
+            for assignment in whole_arrays_first(&frame.states) {
+                if let Some((vector, bits)) = layout.states[assignment.position].place(step) {
+                    let vector = vector.map_or(&mut trace.initial, |step| &mut trace.inputs[step]);
+                    assign(&mut vector[bits], assignment);
+                }
+            }
+            for assignment in whole_arrays_first(&frame.inputs) {
+                let bits = layout.inputs[assignment.position].clone();
+                assign(&mut trace.inputs[step][bits], assignment);
+            }
+        }
+        if (given.properties.iter()).any(|property| matches!(property, PropertyId::Justice(_))) {
+            self.close_lasso(&given, &layout, &mut trace.inputs[given.frames.len() - 1])?;
+        }
+        Ok(trace)
+    }
+
+    /// The latches of a state with no `next` return to the loop's start only if the last inputs
+    /// send them there, and a BTOR2 counterexample has no place for those.
+    fn close_lasso(
+        &self,
+        given: &Counterexample,
+        layout: &Layout,
+        last_inputs: &mut [Option<bool>],
+    ) -> Result<(), Error> {
+        let mut run = Run::start(self, given)?;
+        while run.advance() {}
+        let end = run.successor();
+        let mut run = Run::start(self, given)?;
+        while !run.is_in(&end) && run.advance() {}
+        for (position, home) in layout.states.iter().enumerate() {
+            if let (Some(_), Some(inputs)) = (&home.latches, &home.inputs) {
+                let width = self.sort_of(&self.states[position]).width;
+                for (address, word) in last_inputs[inputs.clone()].chunks_mut(width).enumerate() {
+                    fill(word, run.state(position).element(&address.into()));
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Home {
+    /// Where a trace has this state's value in a step, if anywhere: the step of the input vector,
+    /// or `None` for the initial latches, and the bits of it.
+    fn place(&self, step: usize) -> Option<(Option<usize>, std::ops::Range<usize>)> {
+        match (self.latches.clone(), self.inputs.clone()) {
+            (Some(latches), _) if step == 0 => Some((None, latches)),
+            (Some(_), inputs) => Some((Some(step - 1), inputs?)),
+            (None, inputs) => Some((Some(step), inputs?)),
+        }
+    }
+}
+
+fn whole_arrays_first(assignments: &[Assignment]) -> Vec<&Assignment> {
+    let mut sorted: Vec<_> = assignments.iter().collect();
+    sorted.sort_by_key(|assignment| assignment.address.is_some());
+    sorted
+}
+
+fn assign(bits: &mut [Option<bool>], Assignment { address, value, .. }: &Assignment) {
+    let mut words = bits.chunks_mut(value.count);
+    match address {
+        None => words.for_each(|word| fill(word, &value.number)),
+        Some(address) => {
+            let word = usize::try_from(&address.number)
+                .ok()
+                .and_then(|address| words.nth(address));
+            fill(
+                word.expect("the address has the array's width"),
+                &value.number,
+            );
+        }
+    }
+}
+
+fn fill(word: &mut [Option<bool>], number: &BigUint) {
+    for (index, bit) in word.iter_mut().enumerate() {
+        *bit = Some(number.bit(index as u64));
+    }
+}
