@@ -1,76 +1,170 @@
 //! Hands a model to the engines, and states what their answer means for each property.
 
 use std::any::Any;
+use std::borrow::Cow;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::OnceLock;
 
-use vouch_circuits::{Answer, Monitor, Settings};
+use vouch_circuits::{Conclusion, Finding, Monitor, Settings};
 use vouch_formats::{Circuit, PropertyId, Trace};
 
-use crate::evidence::Kind;
-use crate::{Error, Evidence, Model, Options, Outcome, Property, Statistics, Verdict, vacuity};
+use crate::annotations::Annotations;
+use crate::evidence::Content;
+use crate::{
+    Error, Evidence, Kind, Model, Options, Outcome, Property, Statistics, Verdict, vacuity,
+};
 
 /// One search of one model. While a thread runs it, others may watch or stop it.
 #[derive(Debug)]
 pub struct Check {
-    /// The model, with only the selected property if one was selected.
-    circuit: Circuit,
-    /// What the user's model calls each of the circuit's properties.
-    original_ids: Vec<PropertyId>,
+    model: Model,
+    /// The one property that was asked for, with a circuit in which it is `b0` or `j0`.
+    selected: Option<(PropertyId, Circuit)>,
+    /// Those to check, as yet undecided, in the searched circuit's order.
+    properties: Vec<Property>,
     settings: Settings,
     monitor: Monitor,
-    vacuity_monitor: Monitor,
-    finding: OnceLock<Finding>,
-}
-
-#[derive(Debug)]
-struct Finding {
-    answer: Answer,
-    vacuous: bool,
+    conclusion: OnceLock<Conclusion>,
+    vacuity: OnceLock<Option<String>>,
 }
 
 impl Check {
     /// Fails if the model has no such property, or this build cannot do as the options say.
-    pub fn new(Model(mut circuit): Model, options: &Options) -> Result<Check, Error> {
+    pub fn new(model: Model, options: &Options) -> Result<Check, Error> {
         let settings = options.settings()?;
-        let original_ids = match &options.property {
-            Some(wanted) => {
-                let id = circuit.find_property(wanted).map_err(Error::new)?;
-                circuit = circuit.project(id);
-                vec![id]
+        let circuit = &model.circuit;
+        let find = |wanted: &String| circuit.find_property(wanted).map_err(Error::new);
+        let selected = options.property.as_ref().map(find).transpose()?;
+        let covers: Vec<PropertyId> = options.covers.iter().map(find).collect::<Result<_, _>>()?;
+        if let Some(id) = covers.iter().find(|id| !matches!(id, PropertyId::Bad(_))) {
+            return Err(Error::new(format!(
+                "{id} is a justice property, which cannot be a cover"
+            )));
+        }
+        let annotations = Annotations::of(circuit);
+        let describe = |property: PropertyId| {
+            let id = property.to_string();
+            let is_cover = covers.contains(&property) || annotations.covers.contains(&*id);
+            let (kind, index) = match property {
+                PropertyId::Bad(index) if is_cover => (Kind::Cover, index),
+                PropertyId::Bad(index) => (Kind::Assertion, index),
+                PropertyId::Justice(index) => (Kind::Justice, index),
+                _ => unreachable!("circuits have bad-state and justice properties only"),
+            };
+            Property {
+                index,
+                name: circuit.property_name(property).map(str::to_owned),
+                kind,
+                source: annotations.sources.get(&*id).map(|&source| source.into()),
+                verdict: Verdict::Unknown,
+                depth: None,
+                id,
             }
-            None => circuit.properties().collect(),
         };
+        let is_wanted = |id: &PropertyId| selected.is_none_or(|only| only == *id);
         Ok(Check {
-            circuit,
-            original_ids,
+            properties: circuit
+                .properties()
+                .filter(is_wanted)
+                .map(describe)
+                .collect(),
+            selected: selected.map(|id| (id, circuit.project(id))),
+            model,
             settings,
             monitor: Monitor::default(),
-            vacuity_monitor: Monitor::default(),
-            finding: OnceLock::new(),
+            conclusion: OnceLock::new(),
+            vacuity: OnceLock::new(),
         })
     }
 
-    /// Searches until there is an answer or [`Check::stop`] is called. Later calls repeat it.
+    /// Searches until some property fails, all hold, or [`Check::stop`] is called. Later calls
+    /// repeat the answer. A cover counts as a bad state here; [`Check::run_each`] tells them apart.
     pub fn run(&self) -> Outcome<'_> {
-        let finding = self.finding.get_or_init(|| guarded(|| self.search()));
-        let mut outcome = match &finding.answer {
-            Answer::Safe(_) if !self.circuit.justice.is_empty() => self.unknown(self.justice()),
-            Answer::Safe(invariant) => self.decided(Kind::Proof(invariant, &self.circuit)),
-            Answer::Unsafe(trace) => self.decided(Kind::Counterexample(self.renamed(trace))),
-            Answer::Unknown(reason) => self.unknown(reason.clone()),
+        let conclusion = self.conclusion.get_or_init(|| {
+            guarded(|| {
+                vouch_circuits::check_together(self.circuit(), &self.settings, &self.monitor)
+            })
+            .unwrap_or_else(Conclusion::Unknown)
+        });
+        let mut outcome = self.unknown(String::new());
+        let decided = match conclusion {
+            Conclusion::Holds(invariant, rankings) => self.proof(
+                self.circuit().properties(),
+                Content::Proof {
+                    properties: self.selected.as_ref().map(|&(id, _)| vec![id]),
+                    invariant: Cow::Borrowed(invariant),
+                    rankings: Cow::Borrowed(rankings),
+                },
+            ),
+            Conclusion::Fails(trace) => self.failure(trace.clone()),
+            Conclusion::Unknown(reason) => Outcome {
+                properties: Vec::new(),
+                ..self.unknown(reason.clone())
+            },
         };
-        if finding.vacuous {
-            let warning = "no initial state satisfies the constraints, so any property would hold";
-            outcome.warnings.push(warning.to_owned());
+        let mut news = decided.properties.into_iter().peekable();
+        for property in &mut outcome.properties {
+            if let Some(known) = news.next_if(|known| known.id == property.id) {
+                *property = known;
+            }
         }
-        outcome
+        let is_bounded_pass = decided.verdict == Verdict::Unknown && self.settings.depth.is_some();
+        if decided.verdict == Verdict::Safe || is_bounded_pass {
+            outcome.warnings.extend(self.vacuity());
+        }
+        Outcome {
+            verdict: decided.verdict,
+            reason: decided.reason,
+            evidence: decided.evidence,
+            ..outcome
+        }
     }
 
-    /// Makes [`Check::run`] return soon, with an unknown verdict unless it has found one.
+    /// Searches until every property has a verdict or [`Check::stop`] is called. Each piece of
+    /// evidence goes to `found` at once, in an outcome that lists only the properties it decides;
+    /// a warning about the constraints comes first, in an unknown outcome that lists none.
+    /// The error says why some properties were not decided.
+    pub fn run_each<'a>(&'a self, found: impl Fn(Outcome<'a>) + Sync) -> Result<(), String> {
+        if let Some(warning) = self.vacuity() {
+            found(Outcome {
+                properties: Vec::new(),
+                warnings: vec![warning],
+                ..self.unknown(String::new())
+            });
+        }
+        let prove = |ids: Vec<PropertyId>, invariant, rankings: Vec<_>| {
+            let content = Content::Proof {
+                properties: Some(ids.iter().map(|&id| self.original(id)).collect()),
+                invariant: Cow::Owned(invariant),
+                rankings: Cow::Owned(rankings),
+            };
+            self.proof(ids, content)
+        };
+        if self.properties.is_empty() {
+            found(prove(Vec::new(), Default::default(), Vec::new()));
+        }
+        let translate = |finding| {
+            found(match finding {
+                Finding::Proof(bads, invariant) => prove(
+                    bads.into_iter().map(PropertyId::Bad).collect(),
+                    invariant,
+                    Vec::new(),
+                ),
+                Finding::Ranking(index, ranking) => prove(
+                    vec![PropertyId::Justice(index)],
+                    Default::default(),
+                    vec![ranking],
+                ),
+                Finding::Failure(trace) => self.failure(trace),
+            })
+        };
+        let (circuit, settings) = (self.circuit(), &self.settings);
+        guarded(|| vouch_circuits::check_each(circuit, settings, &self.monitor, &translate))?
+    }
+
+    /// Makes a run return soon, with an unknown verdict unless it has found one.
     pub fn stop(&self) {
         self.monitor.stop();
-        self.vacuity_monitor.stop();
     }
 
     /// The work done so far.
@@ -86,96 +180,109 @@ impl Check {
     /// The outcome for a caller that gives up now, for `reason`, without waiting for the search.
     pub fn unknown(&self, reason: String) -> Outcome<'static> {
         let statistics = self.statistics();
-        let describe = |(own, &original): (PropertyId, &PropertyId)| {
-            let (index, depth) = match original {
-                PropertyId::Bad(index) => (index, Some(statistics.depth)),
-                PropertyId::Justice(index) => (index, None),
-                _ => unreachable!("circuits have bad-state and justice properties only"),
-            };
-            Property {
-                id: original.to_string(),
-                index,
-                name: self.circuit.property_name(own).map(str::to_owned),
-                verdict: Verdict::Unknown,
-                depth,
-            }
-        };
-        let ids = self.circuit.properties().zip(&self.original_ids);
-        let mut warnings = Vec::new();
-        if self.original_ids.is_empty() {
-            warnings.push("the model has no property, so nothing was checked".to_owned());
+        let mut properties = self.properties.clone();
+        for property in &mut properties {
+            property.depth = (property.kind != Kind::Justice).then_some(statistics.depth);
         }
+        let is_cover = |property: &Property| property.kind == Kind::Cover;
+        let warning = if properties.is_empty() {
+            Some("the model has no property, so nothing was checked")
+        } else if self.selected.is_none() && properties.iter().all(is_cover) {
+            Some("the model has covers only, so no assertion was checked")
+        } else {
+            None
+        };
         Outcome {
             verdict: Verdict::Unknown,
             reason: Some(reason),
             evidence: None,
-            properties: ids.map(describe).collect(),
-            warnings,
+            properties,
+            warnings: warning.into_iter().map(str::to_owned).collect(),
             statistics,
         }
     }
 
-    fn search(&self) -> Finding {
-        let answer = if self.circuit.bad_signals().is_empty() {
-            Answer::Safe(Default::default())
-        } else {
-            vouch_circuits::check(&self.circuit, &self.settings, &self.monitor)
-        };
-        let vacuous = matches!(answer, Answer::Safe(_))
-            && vacuity::excludes_every_run(&self.circuit, &self.vacuity_monitor);
-        Finding { answer, vacuous }
+    #[doc(hidden)]
+    pub fn model_circuit(&self) -> &Circuit {
+        &self.model.circuit
     }
 
-    fn decided<'a>(&self, evidence: Kind<'a>) -> Outcome<'a> {
-        let open = self.unknown(String::new());
-        let mut properties = open.properties;
-        let verdict = match evidence {
-            Kind::Proof(..) => Verdict::Safe,
-            Kind::Counterexample(_) => Verdict::Unsafe,
+    /// The circuit that the engines search.
+    fn circuit(&self) -> &Circuit {
+        (self.selected.as_ref()).map_or(&self.model.circuit, |(_, circuit)| circuit)
+    }
+
+    /// What the user's model calls a property of the searched circuit.
+    fn original(&self, id: PropertyId) -> PropertyId {
+        self.selected.as_ref().map_or(id, |&(original, _)| original)
+    }
+
+    fn vacuity(&self) -> Option<String> {
+        let search = || vacuity::warning(self.circuit(), &self.monitor);
+        let failed = |error| Some(format!("the constraints could not be examined: {error}"));
+        (self
+            .vacuity
+            .get_or_init(|| guarded(search).unwrap_or_else(failed)))
+        .clone()
+    }
+
+    fn proof<'a>(
+        &'a self,
+        ids: impl IntoIterator<Item = PropertyId>,
+        content: Content<'a>,
+    ) -> Outcome<'a> {
+        let properties = ids
+            .into_iter()
+            .map(|id| self.described(id, Verdict::Safe, None));
+        self.decided(Verdict::Safe, properties.collect(), content)
+    }
+
+    fn failure(&self, mut trace: Trace) -> Outcome<'_> {
+        let last_step = (trace.inputs.len() as u64).checked_sub(1);
+        let describe = |&id: &PropertyId| self.described(id, Verdict::Unsafe, last_step);
+        let properties = trace.properties.iter().map(describe).collect();
+        trace
+            .properties
+            .iter_mut()
+            .for_each(|id| *id = self.original(*id));
+        self.decided(Verdict::Unsafe, properties, Content::Counterexample(trace))
+    }
+
+    fn described(&self, id: PropertyId, verdict: Verdict, depth: Option<u64>) -> Property {
+        let position = match id {
+            PropertyId::Bad(index) => index,
+            PropertyId::Justice(index) => self.circuit().bad_signals().len() + index,
+            _ => unreachable!("circuits have bad-state and justice properties only"),
         };
-        for (property, id) in properties.iter_mut().zip(&self.original_ids) {
-            (property.verdict, property.depth) = match &evidence {
-                Kind::Proof(..) => (verdict, None),
-                Kind::Counterexample(trace) if trace.properties.contains(id) => {
-                    (verdict, (trace.inputs.len() as u64).checked_sub(1))
-                }
-                Kind::Counterexample(_) => continue,
-            };
+        Property {
+            verdict,
+            depth,
+            ..self.properties[position].clone()
         }
+    }
+
+    fn decided<'a>(
+        &'a self,
+        verdict: Verdict,
+        properties: Vec<Property>,
+        content: Content<'a>,
+    ) -> Outcome<'a> {
+        let model = &self.model;
         Outcome {
             verdict,
             reason: None,
-            evidence: Some(Evidence(evidence)),
+            evidence: Some(Evidence { model, content }),
             properties,
-            ..open
+            warnings: Vec::new(),
+            statistics: self.statistics(),
         }
-    }
-
-    /// The same trace, naming properties as the user's model does.
-    fn renamed(&self, trace: &Trace) -> Trace {
-        let ids = self.circuit.properties().zip(&self.original_ids);
-        let broken = ids.filter(|(own, _)| trace.properties.contains(own));
-        Trace {
-            properties: broken.map(|(_, &original)| original).collect(),
-            ..trace.clone()
-        }
-    }
-
-    fn justice(&self) -> String {
-        let mut reason = "justice properties cannot be checked yet".to_owned();
-        if !self.circuit.bad_signals().is_empty() {
-            reason += "; select a bad-state property, such as b0, to have it proved";
-        }
-        reason
     }
 }
 
-/// Turns a fault in an engine into an unknown answer.
-fn guarded(search: impl FnOnce() -> Finding) -> Finding {
-    panic::catch_unwind(AssertUnwindSafe(search)).unwrap_or_else(|payload| Finding {
-        answer: Answer::Unknown(format!("internal error: {}", panic_message(&*payload))),
-        vacuous: false,
-    })
+/// Turns a fault in an engine into the reason for an unknown answer.
+fn guarded<T>(search: impl FnOnce() -> T) -> Result<T, String> {
+    panic::catch_unwind(AssertUnwindSafe(search))
+        .map_err(|payload| format!("internal error: {}", panic_message(&*payload)))
 }
 
 fn panic_message(payload: &dyn Any) -> &str {
@@ -189,10 +296,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_panic_becomes_an_unknown_answer_with_its_message() {
+    fn a_panic_becomes_a_reason_with_its_message() {
         let frame = std::hint::black_box(7);
-        let finding = guarded(|| panic!("frame {frame} is missing"));
-        let reason = "internal error: frame 7 is missing".to_owned();
-        assert_eq!(finding.answer, Answer::Unknown(reason));
+        let result: Result<(), String> = guarded(|| panic!("frame {frame} is missing"));
+        assert_eq!(result.unwrap_err(), "internal error: frame 7 is missing");
     }
 }

@@ -18,6 +18,7 @@
 
 #![forbid(unsafe_code)]
 
+mod annotations;
 mod check;
 mod error;
 mod evidence;
@@ -31,4 +32,4 @@ pub use error::Error;
 pub use evidence::{Encoding, Evidence};
 pub use model::Model;
 pub use options::{Engine, Options, Pass, Solver};
-pub use outcome::{Outcome, Property, Statistics, Verdict};
+pub use outcome::{Kind, Outcome, Property, Statistics, Verdict};

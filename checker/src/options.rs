@@ -86,6 +86,11 @@ impl Pass {
 pub struct Options {
     /// The one property to check, as `b3`, `j0` or a name; all of them if `None`.
     pub property: Option<String>,
+    /// Bad-state properties that are meant to be reached, named in the same way. They join those
+    /// that the model marks as covers.
+    pub covers: Vec<String>,
+    /// Only look for failures, and only up to this step. Nothing is proved.
+    pub depth: Option<usize>,
     /// The engine.
     pub engine: Engine,
     /// The SAT solver under IC3.
@@ -100,6 +105,12 @@ pub struct Options {
 
 impl Options {
     pub(crate) fn settings(&self) -> Result<circuits::Settings, Error> {
+        let is_bounded = matches!(self.engine, Engine::Portfolio | Engine::Bmc);
+        if self.depth.is_some() && !(is_bounded && self.solver == Solver::Builtin) {
+            return Err(Error::new(
+                "a search up to a depth runs only the bmc engine, on the builtin solver",
+            ));
+        }
         let jobs = self.jobs.or_else(|| thread::available_parallelism().ok());
         let runs = |pass| !self.without.contains(&pass);
         Ok(circuits::Settings {
@@ -115,7 +126,7 @@ impl Options {
             backend: self.backend()?,
             jobs: jobs.map_or(1, NonZeroUsize::get),
             seed: self.seed,
-            depth: None,
+            depth: self.depth,
             passes: circuits::Passes {
                 constants: runs(Pass::Constants),
                 equivalences: runs(Pass::Equivalences),

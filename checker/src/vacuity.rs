@@ -1,36 +1,37 @@
-//! Notices a proof that holds only because the constraints allow no run at all.
+//! Notices a proof that holds only because the constraints allow next to no run.
 
-use vouch_circuits::{Answer, Engine, Monitor, Passes, Settings};
-use vouch_formats::{Circuit, Lit};
+use vouch_circuits::{Monitor, find_dead_end};
+use vouch_formats::{Circuit, Section};
 
-/// Whether no initial state satisfies the constraints: then even a bad signal that is always
-/// true is never seen.
-pub fn excludes_every_run(model: &Circuit, monitor: &Monitor) -> bool {
-    if model.constraints.is_empty() {
-        return false;
-    }
-    let mut first_step = Circuit::default();
-    first_step.inputs = model.inputs;
-    first_step.latches = model.latches.clone();
-    first_step.gates = model.gates.clone();
-    first_step.constraints = model.constraints.clone();
-    first_step.bads = vec![Lit::TRUE];
-    // Later steps cannot matter, and holding the latches keeps their logic out of the solver.
-    for (index, latch) in first_step.latches.iter_mut().enumerate() {
-        latch.next = model.latch_lit(index);
-    }
-    let settings = Settings {
-        engine: Engine::Ic3,
-        passes: Passes {
-            constants: false,
-            equivalences: false,
-            elimination: false,
-            trimming: false,
-            recall: false,
-            sharing: false,
-        },
-        ..Settings::default()
+use crate::annotations::Annotations;
+use crate::outcome::label;
+
+/// A longer list would not be read.
+const MOST_NAMED: usize = 20;
+
+/// Says after how many steps the constraints end every run, and which of them do.
+pub fn warning(model: &Circuit, monitor: &Monitor) -> Option<String> {
+    let dead_end = find_dead_end(model, monitor)?;
+    let finding = match dead_end.step {
+        0 => "no initial state satisfies the constraints, so any property would hold".to_owned(),
+        steps => format!(
+            "the constraints end every run after step {}, so nothing later was checked",
+            steps - 1
+        ),
     };
-    let answer = vouch_circuits::check(&first_step, &settings, monitor);
-    matches!(answer, Answer::Safe(_))
+    let sources = Annotations::of(model).sources;
+    let describe = |&index: &usize| {
+        let id = format!("c{index}");
+        let name = model.name(Section::Constraint, index);
+        label(&id, name, sources.get(&*id).copied())
+    };
+    let mut names: Vec<String> = dead_end.constraints.iter().map(describe).collect();
+    if names.len() > MOST_NAMED {
+        let more = names.split_off(MOST_NAMED).len();
+        names.push(format!("and {more} more"));
+    }
+    Some(format!(
+        "{finding}; the conflict is in {}",
+        names.join(", ")
+    ))
 }

@@ -1,6 +1,7 @@
 //! The circuit engines inside Vouch; internal, with no stable interface.
 
 mod bmc;
+mod each;
 mod graph;
 mod ic3;
 mod induction;
@@ -14,12 +15,15 @@ mod settings;
 mod simplify;
 mod simulation;
 mod system;
+mod together;
 mod unrolling;
 mod vacuity;
 
+pub use each::{Finding, check_each};
 pub use monitor::{Monitor, Progress};
 pub use settings::{Backend, Engine, Passes, Settings};
 pub use simplify::conjoin;
+pub use together::{Conclusion, check_together};
 pub use vacuity::{DeadEnd, find_dead_end};
 use vouch_formats::{Circuit, Invariant, Trace};
 

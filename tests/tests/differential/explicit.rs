@@ -88,3 +88,21 @@ pub fn explore(circuit: &Circuit) -> Exploration {
     }
     found
 }
+
+/// The first of this many steps in which no run meets the constraints.
+pub fn first_dead_step(circuit: &Circuit, steps: usize) -> Option<usize> {
+    let mut states: BTreeSet<State> = (0..1 << circuit.latches.len()).collect();
+    (0..steps).find(|&depth| {
+        for state in std::mem::take(&mut states) {
+            for inputs in 0..1 << circuit.inputs {
+                let step = Step::new(circuit, state, inputs);
+                let resets = circuit.latches.iter().map(|latch| latch.reset);
+                let possible = depth > 0 || step.pack(resets) == state;
+                if possible && circuit.constraints.iter().all(|&lit| step.holds(lit)) {
+                    states.insert(step.pack(circuit.latches.iter().map(|latch| latch.next)));
+                }
+            }
+        }
+        states.is_empty()
+    })
+}

@@ -39,13 +39,19 @@ fn runner() -> TestRunner {
 
 /// Tries each random circuit under the options that `variations` gives for its seed.
 fn agrees_with_explicit_search(variations: impl Fn(u64) -> Vec<Options>) {
+    passes(Trial::run, variations);
+}
+
+fn passes(
+    test: impl Fn(&Trial, &Options) -> Result<(), String>,
+    variations: impl Fn(u64) -> Vec<Options>,
+) {
     let result = runner().run(&recipe(), |recipe| {
         let trial = Trial::new(build(&recipe));
         for mut options in variations(recipe.seed) {
             options.seed = recipe.seed;
             let describe = |fault| format!("{fault}\n{options:?}\n{}", trial.aiger());
-            trial
-                .run(&options)
+            test(&trial, &options)
                 .map_err(describe)
                 .map_err(TestCaseError::fail)?;
         }
@@ -125,6 +131,29 @@ fn each_property_alone() {
         options
     };
     agrees_with_explicit_search(|_| (0..recipe::MOST_BADS).map(selecting).collect());
+}
+
+#[test]
+fn a_verdict_for_each_property() {
+    passes(Trial::run_each, |seed| {
+        let mut bounded = options(Engine::Portfolio, 1, seed);
+        bounded.depth = Some(seed as usize % 12);
+        let engines = [Engine::Portfolio, Engine::Ic3].map(|engine| variations(engine, seed));
+        [engines.concat(), vec![bounded]].concat()
+    });
+}
+
+#[test]
+fn vacuity_warnings_are_exact() {
+    let warned = std::cell::Cell::new(0);
+    let test = |trial: &Trial, _: &Options| {
+        let (found, truth) = trial.dead_end();
+        warned.set(warned.get() + u32::from(found.is_some()));
+        let agrees = (found == truth).then_some(());
+        agrees.ok_or(format!("runs end in step {truth:?}, not {found:?}"))
+    };
+    passes(test, |_| vec![Options::default()]);
+    assert!(warned.get() > 0);
 }
 
 /// Agreement would mean little if the circuits were all alike, or all trivial.

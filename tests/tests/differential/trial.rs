@@ -1,14 +1,15 @@
 //! One circuit through the checker and the certifier, with only bytes passing between them.
 
+use std::sync::Mutex;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
 use vouch_certifier as certifier;
 use vouch_checker::{Check, Encoding, Engine, Model, Options, Outcome, Verdict};
-use vouch_formats::{Circuit, Evidence};
+use vouch_formats::{Circuit, Evidence, Lit};
 
-use crate::explicit::explore;
+use crate::explicit::{explore, first_dead_step};
 
 /// Given to a search that need not end. Whatever it has found by then must be right.
 const GLANCE: Duration = Duration::from_millis(10);
@@ -80,7 +81,51 @@ impl Trial {
             return Err(format!("the wrong properties: {:?}", outcome.properties));
         }
         self.compare_properties(&outcome)?;
-        self.certify(&outcome, options)
+        self.certify_evidence(&outcome, options, true)
+    }
+
+    /// The same for a verdict on each property, from an engine that always answers.
+    pub fn run_each(&self, options: &Options) -> Result<(), String> {
+        let check = Check::new(Model::parse(self.aiger().as_bytes()).unwrap(), options).unwrap();
+        let outcomes = Mutex::new(Vec::new());
+        let ending = check.run_each(|outcome| outcomes.lock().unwrap().push(outcome));
+        let (mut decided, mut alone) = (Vec::new(), options.clone());
+        for outcome in outcomes.into_inner().unwrap() {
+            self.compare_properties(&outcome)?;
+            for property in &outcome.properties {
+                decided.push(property.index);
+                alone.property = Some(property.id.clone());
+                self.certify_evidence(&outcome, &alone, false)?;
+            }
+        }
+        decided.sort_unstable();
+        let is_due = |&index: &usize| match options.depth {
+            Some(last) => self.first_failures[index].is_some_and(|step| step <= last as u64),
+            None => true,
+        };
+        let due: Vec<usize> = (0..self.first_failures.len()).filter(is_due).collect();
+        let is_whole = due.len() == self.first_failures.len();
+        let bounded = options
+            .depth
+            .map(|last| format!("no failure up to step {last}"));
+        if decided != due || ending.clone().err() != bounded.filter(|_| !is_whole) {
+            return Err(format!("decided {decided:?}, not {due:?}: {ending:?}"));
+        }
+        Ok(())
+    }
+
+    /// The first step that no run reaches, if it is early: by the warning, and in truth.
+    pub fn dead_end(&self) -> (Option<usize>, Option<usize>) {
+        let mut circuit = self.circuit.clone();
+        circuit.bads = vec![Lit::FALSE];
+        let model = Model::parse(&written(|out| circuit.write_binary(out))).unwrap();
+        let check = Check::new(model, &Options::default()).unwrap();
+        let step = |warning: &String| {
+            let (_, rest) = warning.split_once("after step ")?;
+            Some(1 + rest.split(',').next()?.parse::<usize>().ok()?)
+        };
+        let found = (check.run().warnings.first()).map(|warning| step(warning).unwrap_or(0));
+        (found, first_dead_step(&circuit, 20))
     }
 
     fn compare_properties(&self, outcome: &Outcome) -> Result<(), String> {
@@ -98,7 +143,13 @@ impl Trial {
         Ok(())
     }
 
-    fn certify(&self, outcome: &Outcome, options: &Options) -> Result<(), String> {
+    /// Clauses are inductive only with all the properties that they were found for.
+    fn certify_evidence(
+        &self,
+        outcome: &Outcome,
+        options: &Options,
+        is_for_all: bool,
+    ) -> Result<(), String> {
         if outcome.verdict == Verdict::Unknown {
             return Ok(());
         }
@@ -108,7 +159,7 @@ impl Trial {
             .ok_or("a verdict without evidence")?;
         let encoding = [Encoding::Ascii, Encoding::Binary][options.seed as usize % 2];
         let mut files = vec![written(|out| evidence.write(encoding, out))];
-        if outcome.verdict == Verdict::Safe {
+        if outcome.verdict == Verdict::Safe && (is_for_all || outcome.properties.len() == 1) {
             files.push(written(|out| evidence.write_invariant(out)));
         }
         let mut asked = certifier::Options::default();

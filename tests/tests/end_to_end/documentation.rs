@@ -26,7 +26,9 @@ fn matches(pattern: &str, text: &str) -> bool {
 
 #[test]
 fn console_sessions_replay() {
-    for name in ["README.md", "docs/usage.md"] {
+    let pages =
+        ["usage", "properties", "flows", "rtl", "seeing"].map(|name| format!("docs/{name}.md"));
+    for name in pages.iter().map(String::as_str).chain(["README.md"]) {
         let (page, sandbox) = (page(name), Sandbox::new());
         let commands: Vec<&str> = blocks(&page, "console")
             .flat_map(|block| block.split("\n$ ").skip(1))
@@ -35,7 +37,10 @@ fn console_sessions_replay() {
         for entry in commands {
             let (command, shown) = entry.split_once('\n').unwrap_or((entry, ""));
             let printed = sandbox.run(&format!("exec 2>&1; {command}")).stdout;
-            let agrees = matches(shown.trim_end(), printed.trim_end());
+            // Results as they are found come in any order, and the report repeats them.
+            let is_news = |line: &&str| line.starts_with('[') && line.contains(" s] ");
+            let report: Vec<&str> = printed.lines().filter(|line| !is_news(line)).collect();
+            let agrees = matches(shown.trim_end(), report.join("\n").trim_end());
             assert!(agrees, "{name}: `{command}` printed\n{printed}");
         }
     }

@@ -9,5 +9,7 @@ mod harness;
 mod limits;
 mod outputs;
 mod portfolio;
+mod properties;
+mod protocols;
 mod usage;
 mod verdicts;

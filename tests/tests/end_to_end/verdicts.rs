@@ -17,20 +17,15 @@ fn solvers() -> &'static [&'static str] {
     }
 }
 
-/// Checks, then has the certifier judge the evidence. Justice must come out as UNKNOWN.
-fn assert_certified(selection: &str, solver: &str, verdict: &str, justice: bool) {
+/// Checks, then has the certifier judge the evidence.
+fn assert_certified(selection: &str, solver: &str, verdict: &str) {
     let sandbox = Sandbox::new();
     let checked = sandbox.run(&format!(
         "vouch check {selection} --solver {solver} -o evidence"
     ));
-    if justice {
-        checked.answers("UNKNOWN (justice");
-        assert_eq!(sandbox.files(), [""; 0]);
-    } else {
-        checked.answers(&verdict.to_uppercase());
-        let certified = sandbox.run(&format!("vouch-certify {selection} evidence"));
-        certified.answers(&format!("VALID {verdict}"));
-    }
+    checked.answers(&verdict.to_uppercase());
+    let certified = sandbox.run(&format!("vouch-certify {selection} evidence"));
+    certified.answers(&format!("VALID {verdict}"));
 }
 
 #[test]
@@ -38,7 +33,7 @@ fn each_trap_gets_its_verdict_with_valid_evidence() {
     for row in traps() {
         for solver in solvers() {
             let model = format!("data/traps/{}", row[0]);
-            assert_certified(&model, solver, &row[1], row[4].contains('j'));
+            assert_certified(&model, solver, &row[1]);
         }
     }
 }
@@ -49,7 +44,7 @@ fn each_property_of_each_trap_can_be_checked_alone() {
         for (id, steps) in row[4].split(',').filter_map(|entry| entry.split_once('=')) {
             let selection = format!("data/traps/{} --property {id}", row[0]);
             let verdict = if steps == "safe" { "safe" } else { "unsafe" };
-            assert_certified(&selection, "builtin", verdict, id.starts_with('j'));
+            assert_certified(&selection, "builtin", verdict);
         }
     }
 }

@@ -1,12 +1,16 @@
 //! The command line.
 
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, value_parser};
 use vouch_checker::{Engine, Options, Pass, Solver};
+
+use crate::protocols::{HwmccArguments, Protocol, SbyArguments};
+use crate::rtl::RtlArguments;
+use crate::seeing;
 
 /// More threads than any engine mix can use; a larger number is a slip of the keyboard.
 const MOST_JOBS: i64 = 1024;
@@ -15,21 +19,32 @@ const MOST_JOBS: i64 = 1024;
 #[derive(Parser)]
 #[command(name = "vouch", version)]
 pub enum Command {
-    /// Prove that a circuit reaches no bad state, or find a run that does
+    /// Prove that a circuit's properties hold, or find a run that breaks one
     #[command(
         after_help = "Exit status: 0 SAFE, 1 UNSAFE, 2 bad input or usage, 3 UNKNOWN, \
                             4 ERROR (--certify rejected the evidence)."
     )]
-    Check(CheckArguments),
+    Check(Box<CheckArguments>),
+
+    #[command(flatten)]
+    Seeing(seeing::Command),
+
+    /// Serve as an engine of SymbiYosys: set RIC3="vouch sby" and choose `aiger rIC3`
+    Sby(SbyArguments),
+
+    /// Follow the protocol of the Hardware Model Checking Competition
+    Hwmcc(HwmccArguments),
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 #[command(allow_negative_numbers = true)]
 pub struct CheckArguments {
-    /// The circuit: AIGER, ASCII or binary, gzipped or not; `-` for stdin
-    pub model: PathBuf,
+    /// AIGER or BTOR2, gzipped or not (`-` for stdin), or a design's SystemVerilog files
+    #[arg(required = true, value_name = "MODEL")]
+    pub files: Vec<PathBuf>,
 
-    /// Write the proof or counterexample here; `-` for stdout. A proof is ASCII if named *.aag
+    /// Write the proof or counterexample here; `-` for stdout. A proof is ASCII if named *.aag.
+    /// With --keep-going, a folder for all evidence
     #[arg(short, long, value_name = "EVIDENCE")]
     pub output: Option<PathBuf>,
 
@@ -37,7 +52,7 @@ pub struct CheckArguments {
     #[arg(long)]
     pub certify: bool,
 
-    /// If SAFE, write the invariant here as readable clauses; `-` for stdout
+    /// Write the proof's invariant here as readable clauses; `-` for stdout
     #[arg(long, value_name = "FILE")]
     pub invariant: Option<PathBuf>,
 
@@ -45,14 +60,54 @@ pub struct CheckArguments {
     #[arg(long, value_name = "ID")]
     pub property: Option<String>,
 
+    /// Give a verdict for each property. Designs and covers imply it
+    #[arg(short, long)]
+    pub keep_going: bool,
+
+    /// This property is meant to be reached; may be repeated
+    #[arg(long, value_name = "ID")]
+    pub cover: Vec<String>,
+
+    /// Only look for failures, up to step N; finding none is UNKNOWN
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32))]
+    pub depth: Option<u32>,
+
+    /// Drop steps from counterexamples, and mark irrelevant inputs x. Designs imply it
+    #[arg(long)]
+    pub shorten: bool,
+
+    /// Answer UNKNOWN in place of a SAFE that comes with a warning
+    #[arg(long)]
+    pub deny_warnings: bool,
+
     /// How to search
     #[arg(long, value_name = "NAME", default_value = "portfolio", value_parser = one_of(Engine::NAMED))]
-    engine: Engine,
+    pub engine: Engine,
 
     /// The SAT solver under IC3
     #[arg(long, value_name = "NAME", default_value = "builtin", value_parser = one_of(Solver::NAMED))]
-    solver: Solver,
+    pub solver: Solver,
 
+    #[command(flatten)]
+    pub resources: Resources,
+
+    /// Print one JSON object in place of the text
+    #[arg(long)]
+    pub json: bool,
+
+    /// Turn techniques off. Unstable: for tests and benchmarks
+    #[arg(long, hide = true, value_delimiter = ',', value_parser = one_of(Pass::NAMED))]
+    pub without: Vec<Pass>,
+
+    #[command(flatten)]
+    pub rtl: RtlArguments,
+
+    #[arg(skip)]
+    pub protocol: Protocol,
+}
+
+#[derive(Args, Clone, Copy, Default)]
+pub struct Resources {
     /// Threads to use [default: the machine's cores]
     #[arg(short, long, value_name = "N", value_parser = value_parser!(u16).range(1..=MOST_JOBS))]
     pub jobs: Option<u16>,
@@ -67,31 +122,37 @@ pub struct CheckArguments {
 
     /// Seed for random choices; with --jobs 1, equal seeds give equal evidence
     #[arg(long, value_name = "N", default_value_t = 0)]
-    seed: u64,
-
-    /// Print one JSON object in place of the text
-    #[arg(long)]
-    pub json: bool,
-
-    /// Turn techniques off. Unstable: for tests and benchmarks
-    #[arg(long, hide = true, value_delimiter = ',', value_parser = one_of(Pass::NAMED))]
-    without: Vec<Pass>,
+    pub seed: u64,
 }
 
 impl CheckArguments {
+    /// The only file, or a design's first.
+    pub fn model(&self) -> &Path {
+        &self.files[0]
+    }
+
+    /// Whether a search that ended for this reason got as far as `--depth` asks.
+    pub fn is_bounded_pass(&self, reason: Option<&str>) -> bool {
+        let passed = |depth| reason == Some(&format!("no failure up to step {depth}"));
+        self.depth.is_some_and(passed)
+    }
+
     pub fn options(&self) -> Options {
+        let Resources { jobs, seed, .. } = self.resources;
         let mut options = Options::default();
         options.property = self.property.clone();
+        options.covers = self.cover.clone();
+        options.depth = self.depth.map(|depth| depth as usize);
         options.engine = self.engine;
         options.solver = self.solver;
-        options.jobs = self.jobs.and_then(|jobs| NonZeroUsize::new(jobs.into()));
-        options.seed = self.seed;
+        options.jobs = jobs.and_then(|jobs| NonZeroUsize::new(jobs.into()));
+        options.seed = seed;
         options.without = self.without.clone();
         options
     }
 }
 
-fn one_of<T>(named: &'static [(&str, T)]) -> impl TypedValueParser<Value = T>
+pub fn one_of<T>(named: &'static [(&str, T)]) -> impl TypedValueParser<Value = T>
 where
     T: Copy + Send + Sync + 'static,
 {

@@ -1,18 +1,22 @@
 //! Has the separate `vouch-certify` program judge our evidence.
 
 use std::env::{self, consts::EXE_SUFFIX};
+use std::ffi::OsString;
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
-use std::process::{Child, ChildStdout, Command, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 
 use anyhow::Context;
 use tempfile::TempDir;
+use vouch_checker::Verdict;
 
-use crate::limits::Limits;
+use crate::supervisor::Supervisor;
 
+const ANSWER: &str = "stdout";
 const COMPLAINTS: &str = "stderr";
 
+/// The texts are reasons to give the user.
 pub enum Judgement {
     Accepted,
     Rejected(String),
@@ -23,87 +27,79 @@ pub enum Judgement {
 pub struct Claim<'a> {
     pub model: &'a [u8],
     pub evidence: &'a [u8],
-    /// `safe` or `unsafe`.
-    pub verdict: &'a str,
-    pub property: Option<&'a str>,
+    pub verdict: Verdict,
+    /// Those that say what was asked of the model, such as `--property`.
+    pub flags: Vec<OsString>,
 }
 
-/// Looks beside this program, then on PATH.
-pub fn find() -> anyhow::Result<PathBuf> {
-    let own = env::current_exe().ok();
-    let beside = own.as_deref().and_then(Path::parent).map(Path::to_owned);
-    let path = env::var_os("PATH").unwrap_or_default();
-    let on_path = env::split_paths(&path).filter(|folder| folder.is_absolute());
-    (beside.into_iter().chain(on_path))
-        .map(|folder| folder.join(format!("vouch-certify{EXE_SUFFIX}")))
-        .find(|program| program.is_file())
-        .context(
-            "--certify needs the program vouch-certify, which is neither beside vouch nor on PATH; \
-             build or install the package vouch-certifier",
-        )
-}
-
-/// A running certifier. Dropping it ends the process and removes its files.
 pub struct Certifier {
-    process: Child,
-    folder: TempDir,
+    program: PathBuf,
+    jobs: Option<u16>,
 }
 
 impl Certifier {
-    /// Starts `program` on private copies, since the user's files may be pipes or may change.
-    pub fn start(
-        program: &Path,
-        claim: &Claim,
-        jobs: Option<u16>,
-        limits: Limits,
-    ) -> io::Result<(Certifier, ChildStdout)> {
+    /// Looks beside this program, then on PATH.
+    pub fn find(jobs: Option<u16>) -> anyhow::Result<Certifier> {
+        let own = env::current_exe().ok();
+        let beside = own.as_deref().and_then(Path::parent).map(Path::to_owned);
+        let path = env::var_os("PATH").unwrap_or_default();
+        let on_path = env::split_paths(&path).filter(|folder| folder.is_absolute());
+        let program = (beside.into_iter().chain(on_path))
+            .map(|folder| folder.join(format!("vouch-certify{EXE_SUFFIX}")))
+            .find(|program| program.is_file())
+            .context(
+                "certifying needs the program vouch-certify, which is neither beside vouch nor \
+                 on PATH; build or install the package vouch-certifier",
+            )?;
+        Ok(Certifier { program, jobs })
+    }
+
+    pub fn judge(&self, supervisor: &Supervisor, claim: &Claim) -> Judgement {
+        let prepare = || Ok(self.prepare(supervisor, claim)?);
+        let conclude = |folder: TempDir, status: io::Result<_>| Ok(judgement(&folder, status?)?);
+        (supervisor.run("certifying", prepare, conclude)).unwrap_or_else(|error| {
+            Judgement::Unfinished(format!("vouch-certify could not run: {error}"))
+        })
+    }
+
+    /// It gets private copies, since the user's files may be pipes or may change.
+    fn prepare(&self, supervisor: &Supervisor, claim: &Claim) -> io::Result<(Command, TempDir)> {
         let folder = TempDir::with_prefix("vouch-")?;
-        let mut command = Command::new(program);
+        let mut command = Command::new(&self.program);
         for (name, bytes) in [("model", claim.model), ("evidence", claim.evidence)] {
             let copy = folder.path().join(name);
             fs::write(&copy, bytes)?;
             command.arg(copy);
         }
         command
-            .args(["--expect", claim.verdict])
-            .args(claim.property.map(|id| format!("--property={id}")))
-            .args(jobs.map(|jobs| format!("--jobs={jobs}")))
-            .args(limits.as_flags())
+            .args(["--expect", claim.verdict.name()])
+            .args(&claim.flags)
+            .args(self.jobs.map(|jobs| format!("--jobs={jobs}")))
+            .args(supervisor.limits.remaining(supervisor.elapsed()).as_flags())
             .stdin(Stdio::null())
-            .stdout(Stdio::piped())
+            .stdout(File::create(folder.path().join(ANSWER))?)
             .stderr(File::create(folder.path().join(COMPLAINTS))?);
-        let mut process = command.spawn()?;
-        let stdout = process.stdout.take().expect("stdout is piped");
-        Ok((Certifier { process, folder }, stdout))
-    }
-
-    /// Interprets the exit status, and the `answer` that [`read_answer`] gave.
-    pub fn judgement(mut self, answer: &str) -> io::Result<Judgement> {
-        let status = self.process.wait()?;
-        Ok(match status.code() {
-            Some(0) if answer.starts_with("VALID ") => Judgement::Accepted,
-            Some(1) => Judgement::Rejected(answer.to_owned()),
-            Some(2) => {
-                let complaints = File::open(self.folder.path().join(COMPLAINTS))?;
-                Judgement::Rejected(read_answer(complaints)?)
-            }
-            Some(3) => Judgement::Unfinished(answer.to_owned()),
-            _ => Judgement::Unfinished(format!("it ended without an answer, {status}")),
-        })
+        Ok((command, folder))
     }
 }
 
-impl Drop for Certifier {
-    fn drop(&mut self) {
-        // Either fails only if the process is gone already.
-        let _ = self.process.kill();
-        let _ = self.process.wait();
-    }
-}
-
-/// Blocks until the certifier has said all it has to say.
-pub fn read_answer(mut stream: impl Read) -> io::Result<String> {
-    let mut bytes = Vec::new();
-    stream.read_to_end(&mut bytes)?;
-    Ok(String::from_utf8_lossy(&bytes).trim_end().to_owned())
+fn judgement(folder: &TempDir, status: ExitStatus) -> io::Result<Judgement> {
+    let read = |name| {
+        let bytes = fs::read(folder.path().join(name))?;
+        io::Result::Ok(String::from_utf8_lossy(&bytes).trim_end().to_owned())
+    };
+    let rejected = |why| {
+        Judgement::Rejected(format!(
+            "vouch-certify rejected our evidence, which is a bug in Vouch\n{why}"
+        ))
+    };
+    let unfinished = |why| Judgement::Unfinished(format!("vouch-certify could not finish: {why}"));
+    let answer = read(ANSWER)?;
+    Ok(match status.code() {
+        Some(0) if answer.starts_with("VALID ") => Judgement::Accepted,
+        Some(1) => rejected(answer),
+        Some(2) => rejected(read(COMPLAINTS)?),
+        Some(3) => unfinished(answer),
+        _ => unfinished(format!("it ended without an answer, {status}")),
+    })
 }

@@ -5,10 +5,15 @@
 mod arguments;
 mod certifier;
 mod check;
+mod exit;
+mod input;
 mod limits;
 mod outputs;
 mod progress_line;
+mod protocols;
 mod report;
+mod rtl;
+mod seeing;
 mod supervisor;
 
 use clap::Parser;
@@ -17,6 +22,9 @@ use crate::arguments::Command;
 
 fn main() {
     match Command::parse() {
-        Command::Check(arguments) => check::run(arguments),
+        Command::Check(arguments) => check::run(*arguments),
+        Command::Seeing(command) => seeing::run(command).unwrap_or_else(|error| exit::fail(&error)),
+        Command::Sby(arguments) => check::run(arguments.into()),
+        Command::Hwmcc(arguments) => check::run(arguments.into()),
     }
 }

@@ -3,60 +3,37 @@
 use std::fs;
 use std::io::{self, IsTerminal};
 use std::path::{self, Path, PathBuf};
+use std::sync::MutexGuard;
 
 use anyhow::bail;
 use same_file::Handle;
-use vouch_checker::{Encoding, Outcome, Verdict};
+use sha2::{Digest, Sha256};
+use vouch_checker::Encoding;
 use vouch_formats::{printable, write_atomically};
 
 use crate::arguments::CheckArguments;
+use crate::protocols::Protocol;
+use crate::supervisor::{State, Supervisor};
 
-/// The contents, each only if something asks for it and the verdict has it.
-#[derive(Default)]
-pub struct Rendered {
-    pub evidence: Option<Vec<u8>>,
-    pub invariant: Option<Vec<u8>>,
+/// Writes the last outputs, and returns the lock that keeps limits from ending the run now.
+pub fn write_last<'a>(
+    supervisor: &'a Supervisor,
+    outputs: &[(&Path, &[u8])],
+) -> anyhow::Result<MutexGuard<'a, State>> {
+    let write =
+        |&(path, bytes): &(&Path, &[u8])| write_atomically(path, |out| out.write_all(bytes));
+    let (streams, files): (Vec<_>, Vec<_>) = outputs.iter().partition(|(path, _)| is_stream(path));
+    supervisor.lock().progress_line.close();
+    // A stream may stall, so limits and signals still apply. Files must not be cut short.
+    streams.into_iter().try_for_each(write)?;
+    let mut state = supervisor.lock();
+    files.into_iter().try_for_each(write)?;
+    state.tidy_up();
+    Ok(state)
 }
 
-pub fn render(arguments: &CheckArguments, outcome: &Outcome) -> io::Result<Rendered> {
-    let mut rendered = Rendered::default();
-    let Some(evidence) = &outcome.evidence else {
-        return Ok(rendered);
-    };
-    if arguments.output.is_some() || arguments.certify {
-        let encoding = arguments
-            .output
-            .as_deref()
-            .map_or(Encoding::Binary, encoding);
-        evidence.write(encoding, rendered.evidence.insert(Vec::new()))?;
-    }
-    if arguments.invariant.is_some() && outcome.verdict == Verdict::Safe {
-        evidence.write_invariant(rendered.invariant.insert(Vec::new()))?;
-    }
-    Ok(rendered)
-}
-
-impl Rendered {
-    /// Writes what goes to standard output, a pipe or a device.
-    pub fn write_streams(&self, arguments: &CheckArguments) -> anyhow::Result<()> {
-        self.write(arguments, is_stream)
-    }
-
-    /// Writes what goes to ordinary files.
-    pub fn write_files(&self, arguments: &CheckArguments) -> anyhow::Result<()> {
-        self.write(arguments, |path| !is_stream(path))
-    }
-
-    fn write(&self, arguments: &CheckArguments, now: fn(&Path) -> bool) -> anyhow::Result<()> {
-        let evidence = arguments.output.as_ref().zip(self.evidence.as_ref());
-        let invariant = arguments.invariant.as_ref().zip(self.invariant.as_ref());
-        for (path, bytes) in evidence.into_iter().chain(invariant) {
-            if now(path) {
-                write_atomically(path, |out| out.write_all(bytes))?;
-            }
-        }
-        Ok(())
-    }
+pub fn sha256(bytes: &[u8]) -> String {
+    format!("{:x}", Sha256::digest(bytes))
 }
 
 /// Whether standard output is taken, so that the report must go to standard error.
@@ -65,14 +42,15 @@ pub fn use_stdout(arguments: &CheckArguments) -> bool {
 }
 
 /// Finds now, not after a long search, an output that cannot or must not be written.
-pub fn try_out(arguments: &CheckArguments) -> anyhow::Result<()> {
+pub fn try_out(arguments: &CheckArguments, output_is_folder: bool) -> anyhow::Result<()> {
     if let (Some(evidence), Some(invariant)) = (&arguments.output, &arguments.invariant)
         && destination(evidence) == destination(invariant)
     {
         bail!("-o and --invariant both name {}", shown(evidence));
     }
-    for path in paths(arguments).filter(|path| !is_stream(path)) {
-        if is_model(path, &arguments.model) {
+    let folder = arguments.output.as_deref().filter(|_| output_is_folder);
+    for path in paths(arguments).filter(|&path| !is_stream(path) && Some(path) != folder) {
+        if arguments.files.iter().any(|model| is_model(path, model)) {
             bail!("{}: refusing to overwrite the model", shown(path));
         }
         if path.file_name().is_none() || path.to_string_lossy().ends_with(path::is_separator) {
@@ -96,11 +74,15 @@ pub fn shown(path: &Path) -> String {
 }
 
 fn paths(arguments: &CheckArguments) -> impl Iterator<Item = &Path> {
+    let trace = match &arguments.protocol {
+        Protocol::Hwmcc(trace) => Some(trace),
+        _ => None,
+    };
     let named = arguments.output.iter().chain(&arguments.invariant);
-    named.map(PathBuf::as_path)
+    named.chain(trace).map(PathBuf::as_path)
 }
 
-fn encoding(path: &Path) -> Encoding {
+pub fn encoding(path: &Path) -> Encoding {
     let named_ascii = path.as_os_str().as_encoded_bytes().ends_with(b".aag");
     if named_ascii || is_stdout(path) && io::stdout().is_terminal() {
         Encoding::Ascii
@@ -113,7 +95,7 @@ fn is_stdout(path: &Path) -> bool {
     path == Path::new("-") || path == Path::new("/dev/stdout")
 }
 
-fn is_stream(path: &Path) -> bool {
+pub fn is_stream(path: &Path) -> bool {
     is_stdout(path) || fs::metadata(path).is_ok_and(|file| !file.is_file() && !file.is_dir())
 }
 
@@ -130,7 +112,7 @@ fn destination(path: &Path) -> PathBuf {
     real.unwrap_or_else(|| path.to_owned())
 }
 
-fn is_model(output: &Path, model: &Path) -> bool {
+pub fn is_model(output: &Path, model: &Path) -> bool {
     // Opening a named pipe would take the model away from its reader.
     let open = |path: &Path| path.is_file().then(|| Handle::from_path(path).ok())?;
     let model = if model == Path::new("-") {

@@ -4,8 +4,6 @@ use std::env;
 use std::io::{self, IsTerminal, Write};
 use std::time::Duration;
 
-use vouch_checker::Statistics;
-
 /// Slow enough to read, and a run shorter than this shows no line at all.
 const REDRAW_INTERVAL: Duration = Duration::from_millis(200);
 
@@ -28,18 +26,22 @@ impl ProgressLine {
         }
     }
 
-    pub fn draw(&mut self, activity: &str, elapsed: Duration, statistics: Statistics) {
+    pub fn draw(&mut self, elapsed: Duration, text: impl FnOnce() -> String) {
         if !self.enabled || elapsed < self.drawn_at.unwrap_or_default() + REDRAW_INTERVAL {
             return;
         }
         self.drawn_at = Some(elapsed);
-        show(&format!(
-            "{ERASE_LINE}{WRAP_OFF}{activity} {:.1} s: depth {}, {} lemmas, {} queries{WRAP_ON}",
-            elapsed.as_secs_f64(),
-            statistics.depth,
-            statistics.lemmas,
-            statistics.queries,
-        ));
+        show(&format!("{ERASE_LINE}{WRAP_OFF}{}{WRAP_ON}", text()));
+    }
+
+    /// Prints a line that stays, terminal or not.
+    pub fn say(&mut self, line: &str) {
+        let erase = if self.drawn_at.is_some() {
+            ERASE_LINE
+        } else {
+            ""
+        };
+        show(&format!("{erase}{line}\n"));
     }
 
     pub fn close(&mut self) {

@@ -4,6 +4,9 @@
 //! watches. Whichever of the two ends the process holds the lock while it does, so there is
 //! exactly one report, and nothing done under the lock is left half done.
 
+use std::any::Any;
+use std::io;
+use std::process::{Child, Command, ExitStatus};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
@@ -12,35 +15,48 @@ use std::time::{Duration, Instant};
 use anyhow::Context;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::{flag, low_level};
-use vouch_checker::Check;
 
-use crate::arguments::CheckArguments;
-use crate::certifier::Certifier;
+use crate::arguments::Resources;
+use crate::exit;
 use crate::limits::Limits;
 use crate::progress_line::ProgressLine;
-use crate::report::{self, Report};
 
 /// A search can fill tens of MiB in this time, which bounds how far it overshoots `--memory`.
 const POLL_INTERVAL: Duration = Duration::from_millis(10);
 
+/// What is being run. Both methods are called with the supervisor's lock held.
+pub trait Job: Sync {
+    /// How far the search has come.
+    fn progress(&self) -> String;
+
+    /// Reports what is known, and ends the process.
+    fn give_up(&self, reason: String, elapsed: Duration) -> !;
+}
+
 pub struct Supervisor {
-    pub arguments: CheckArguments,
     pub limits: Limits,
     started: Instant,
     state: Mutex<State>,
 }
 
 pub struct State {
-    pub check: Option<Arc<Check>>,
-    pub model_sha256: Option<String>,
-    pub certifier: Option<Certifier>,
-    progress_line: ProgressLine,
+    pub job: &'static dyn Job,
+    pub progress_line: ProgressLine,
+    helper: Option<Helper>,
     /// Once set, signals kill as usual: the report itself may stall in a pipe.
     reporting: Arc<AtomicBool>,
 }
 
+/// Another program at work for this one.
+struct Helper {
+    activity: &'static str,
+    process: Child,
+    /// Dropping this removes them.
+    files: Box<dyn Any + Send>,
+}
+
 impl Supervisor {
-    pub fn start(arguments: CheckArguments) -> anyhow::Result<Arc<Supervisor>> {
+    pub fn start(resources: Resources, job: &'static dyn Job) -> anyhow::Result<Arc<Supervisor>> {
         let received = Arc::new(AtomicUsize::new(0));
         let reporting = Arc::new(AtomicBool::new(false));
         for signal in [SIGINT, SIGTERM] {
@@ -50,16 +66,14 @@ impl Supervisor {
         }
         let supervisor = Arc::new(Supervisor {
             limits: Limits {
-                time: arguments.timeout,
-                memory_mib: arguments.memory,
+                time: resources.timeout,
+                memory_mib: resources.memory,
             },
-            arguments,
             started: Instant::now(),
             state: Mutex::new(State {
-                check: None,
-                model_sha256: None,
-                certifier: None,
+                job,
                 progress_line: ProgressLine::new(),
+                helper: None,
                 reporting,
             }),
         });
@@ -79,25 +93,54 @@ impl Supervisor {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Ends the process with UNKNOWN.
-    pub fn give_up(&self, reason: String) -> ! {
+    /// Runs another program, one at a time. `prepare` makes its temporary files and its command,
+    /// and `conclude` reads them. However the run ends, neither process nor files are left.
+    pub fn run<Files: Any + Send, T>(
+        &self,
+        activity: &'static str,
+        prepare: impl FnOnce() -> anyhow::Result<(Command, Files)>,
+        conclude: impl FnOnce(Files, io::Result<ExitStatus>) -> anyhow::Result<T>,
+    ) -> anyhow::Result<T> {
         let mut state = self.lock();
-        let report = Report::unknown(state.check.as_deref(), reason);
-        self.finish(&mut state, &report)
+        let (mut command, files) = prepare()?;
+        let process = match command.spawn() {
+            Ok(process) => process,
+            Err(error) => return conclude(files, Err(error)),
+        };
+        let started = Instant::now();
+        let mut helper = Helper {
+            activity,
+            process,
+            files: Box::new(files),
+        };
+        loop {
+            if let Some(status) = helper.process.try_wait().transpose() {
+                return conclude(
+                    *helper.files.downcast().expect("it was boxed above"),
+                    status,
+                );
+            }
+            state.helper = Some(helper);
+            drop(state);
+            // Waiting costs at most a sixteenth more than the helper takes.
+            thread::sleep((started.elapsed() / 16).min(POLL_INTERVAL));
+            state = self.lock();
+            helper = state.helper.take().expect("only an ending run takes it");
+        }
     }
 
-    /// Ends the process with a report. `state` is borrowed to show that the lock is held.
-    pub fn finish(&self, state: &mut State, report: &Report) -> ! {
+    /// Ends the process with what the job knows so far.
+    pub fn give_up(&self, reason: String) -> ! {
+        let mut state = self.lock();
         state.tidy_up();
-        let model_sha256 = state.model_sha256.as_deref();
-        report.exit(&self.arguments, model_sha256, self.elapsed())
+        state.job.give_up(reason, self.elapsed())
     }
 
     /// Ends the process with an error about the input or the usage.
     pub fn fail(&self, error: &anyhow::Error) -> ! {
         let mut state = self.lock();
         state.tidy_up();
-        report::fail(error)
+        exit::fail(error)
     }
 
     fn watch(&self, received: &AtomicUsize) {
@@ -116,23 +159,20 @@ impl Supervisor {
 
 impl State {
     fn show_progress(&mut self, elapsed: Duration) {
-        if let Some(check) = &self.check {
-            let activity = match self.certifier {
-                Some(_) => "certifying",
-                None => "searching",
-            };
-            (self.progress_line).draw(activity, elapsed, check.statistics());
+        let activity = (self.helper.as_ref()).map_or("searching", |helper| helper.activity);
+        let seconds = elapsed.as_secs_f64();
+        let text = || format!("{activity} {seconds:.1} s: {}", self.job.progress());
+        self.progress_line.draw(elapsed, text);
+    }
+
+    /// Comes just before the report, with the lock held from here to the end.
+    pub fn tidy_up(&mut self) {
+        if let Some(mut helper) = self.helper.take() {
+            // Either fails only if the process is gone already.
+            let _ = helper.process.kill();
+            let _ = helper.process.wait();
         }
-    }
-
-    /// Gives the terminal back, for the rest of the run.
-    pub fn hide_progress(&mut self) {
         self.progress_line.close();
-    }
-
-    fn tidy_up(&mut self) {
-        self.certifier = None;
-        self.hide_progress();
         self.reporting.store(true, SeqCst);
     }
 }

@@ -1,0 +1,57 @@
+//! Reading a model in any form, for the subcommands that only look at it.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, bail};
+use vouch_checker::Model;
+use vouch_formats::{Circuit, Source, Trace, btor2, printable};
+
+use crate::outputs::shown;
+use crate::rtl::{self, RtlArguments};
+
+pub struct Input {
+    pub circuit: Circuit,
+    words: Option<btor2::Model>,
+}
+
+/// Whether the files are a design for Yosys, rather than one model.
+pub fn is_design(files: &[PathBuf], rtl: &RtlArguments) -> anyhow::Result<bool> {
+    match files.iter().find(|file| !rtl::is_rtl(file)) {
+        None => Ok(true),
+        Some(_) if files.len() == 1 && !rtl.is_given() => Ok(false),
+        Some(other) => bail!(
+            "{}: several files, and flags such as --top, are for designs in .sv and .v files",
+            shown(other)
+        ),
+    }
+}
+
+pub fn load(files: &[PathBuf], rtl: &RtlArguments) -> anyhow::Result<Input> {
+    let model = if is_design(files, rtl)? {
+        Model::parse(&rtl::elaborate(files, rtl)?.aiger)?
+    } else {
+        parse(&Source::load(&files[0])?)?
+    };
+    let (circuit, words) = model.into_parts();
+    Ok(Input { circuit, words })
+}
+
+pub fn parse(source: &Source) -> anyhow::Result<Model> {
+    Model::parse(&source.bytes).with_context(|| printable(&source.name))
+}
+
+impl Input {
+    /// The first trace in the file: AIGER's, or a BTOR2 witness if the model is BTOR2.
+    pub fn read_trace(&self, path: &Path) -> anyhow::Result<Trace> {
+        let source = Source::load(path)?;
+        let is_witness = |line: &[u8]| line.trim_ascii().ends_with(b"sat");
+        if let Some(words) = &self.words
+            && source.bytes.split(|&byte| byte == b'\n').any(is_witness)
+        {
+            return Ok(source.parse(|bytes| words.read_counterexample(bytes))?);
+        }
+        let traces = source.parse(|bytes| Trace::parse(bytes, &self.circuit))?;
+        let missing = || format!("{}: the file holds no trace", shown(path));
+        traces.into_iter().next().with_context(missing)
+    }
+}

@@ -1,0 +1,115 @@
+//! `vouch draw`
+
+use std::io::{ErrorKind, Seek};
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::{Context, bail, ensure};
+use vouch_formats::printable;
+
+use super::files;
+use super::picture::Picture;
+use super::simulation::Step;
+use crate::input;
+use crate::outputs::shown;
+use crate::rtl::RtlArguments;
+
+/// Beyond this many nodes `dot` can take minutes, for a picture that nobody can read.
+const MOST_RENDERED_NODES: usize = 1000;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// AIGER, BTOR2 or SystemVerilog files
+    #[arg(required = true, value_name = "MODEL")]
+    files: Vec<PathBuf>,
+
+    /// Write here: Graphviz text if named *.dot, *.gv or `-`; through dot if *.svg, *.png or *.pdf
+    #[arg(short, long, value_name = "FILE", default_value = files::STDOUT)]
+    output: PathBuf,
+
+    /// Draw only what this property and the assumptions depend on: `b3`, `j0` or a name
+    #[arg(long, value_name = "ID")]
+    property: Option<String>,
+
+    /// Colour the values in one step of this trace
+    #[arg(long, value_name = "FILE")]
+    trace: Option<PathBuf>,
+
+    /// The step to colour, counted from 0 [default: the last]
+    #[arg(long, value_name = "N", requires = "trace")]
+    step: Option<usize>,
+
+    #[command(flatten)]
+    rtl: RtlArguments,
+}
+
+pub fn run(arguments: &Arguments) -> anyhow::Result<()> {
+    let output = &arguments.output;
+    files::protect_inputs(output, &arguments.files, arguments.trace.as_deref())?;
+    let format = files::extension(output);
+    let is_rendered = match format.as_str() {
+        "svg" | "png" | "pdf" => true,
+        "" | "dot" | "gv" | "txt" => false,
+        _ => bail!(
+            "{}: name the output *.dot, *.svg, *.png or *.pdf",
+            shown(output)
+        ),
+    };
+    let input = input::load(&arguments.files, &arguments.rtl)?;
+    let circuit = &input.circuit;
+    let property = arguments
+        .property
+        .as_ref()
+        .map(|id| circuit.find_property(id));
+    let mut picture = Picture::new(circuit, property.transpose()?);
+    if let Some(path) = &arguments.trace {
+        let trace = files::read_trace(&input, path)?;
+        let last = trace.inputs.len() - 1;
+        let time = arguments.step.unwrap_or(last);
+        ensure!(
+            time <= last,
+            "{}: no step {time}: the last is {last}",
+            shown(path)
+        );
+        let mut step = Step::first(circuit, &trace);
+        (trace.inputs[1..=time].iter()).for_each(|inputs| step.advance(inputs));
+        picture.colour(step);
+    }
+    if is_rendered {
+        let image = render(&picture, &format)?;
+        files::write(output, |out| out.write_all(&image))
+    } else {
+        files::write(output, |out| picture.write(out))
+    }
+}
+
+fn render(picture: &Picture, format: &str) -> anyhow::Result<Vec<u8>> {
+    let nodes = picture.node_count();
+    ensure!(
+        nodes <= MOST_RENDERED_NODES,
+        "the picture has {nodes} nodes, and dot is given at most {MOST_RENDERED_NODES}; \
+         draw one --property, or write Graphviz text to a *.dot file"
+    );
+    let mut text = tempfile::tempfile().context("cannot make a temporary file")?;
+    picture.write(&mut text)?;
+    text.rewind()?;
+    let dot = match Command::new("dot")
+        .arg(format!("-T{format}"))
+        .stdin(text)
+        .output()
+    {
+        Err(error) if error.kind() == ErrorKind::NotFound => bail!(
+            "a picture needs Graphviz's dot, which is not on PATH; install it with \
+             `apt install graphviz` or `brew install graphviz`, or write a *.dot file"
+        ),
+        ran => ran.context("cannot run dot")?,
+    };
+    let complaint = String::from_utf8_lossy(&dot.stderr);
+    ensure!(
+        dot.status.success(),
+        "dot failed, {}: {}",
+        dot.status,
+        printable(complaint.trim())
+    );
+    Ok(dot.stdout)
+}
