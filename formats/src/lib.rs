@@ -12,6 +12,7 @@
 
 mod abc;
 mod aiger;
+pub mod btor2;
 mod circuit;
 mod error;
 mod evidence;
