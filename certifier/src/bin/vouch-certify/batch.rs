@@ -82,6 +82,7 @@ fn run_child(pair: &Pair, report: &Report, arguments: &Arguments) -> io::Result<
             .property
             .as_ref()
             .map(|id| format!("--property={id}")),
+        (pair.data_model.as_ref()).map(|name| format!("--data-model={name}")),
         arguments.jobs.map(|jobs| format!("--jobs={jobs}")),
         arguments
             .timeout
@@ -92,6 +93,9 @@ fn run_child(pair: &Pair, report: &Report, arguments: &Arguments) -> io::Result<
         arguments.check_solver.then(|| "--check-solver".into()),
     ];
     let mut command = Command::new(env::current_exe()?);
+    if let Some(spec) = &pair.spec {
+        command.arg("--spec").arg(spec);
+    }
     command
         .args(flags.iter().flatten())
         .args(["--json", "--"])

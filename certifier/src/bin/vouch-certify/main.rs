@@ -6,6 +6,7 @@ mod batch;
 mod junit;
 mod manifest;
 mod pair;
+mod program;
 mod report;
 
 use std::io::{self, Write};
@@ -27,12 +28,12 @@ const EXIT_BAD_INPUT: u8 = 2;
     name = "vouch-certify",
     version,
     arg_required_else_help = true,
-    group(ArgGroup::new("batch").conflicts_with_all(["model", "evidence", "property", "dimacs"])),
+    group(ArgGroup::new("batch").conflicts_with_all(["model", "evidence", "property", "dimacs", "spec", "data_model"])),
     after_help = "Exit status: 0 VALID, 1 INVALID, 2 unreadable input or usage, 3 UNCHECKED.\n\
                   A valid counterexample is VALID too: in CI, pass --expect safe."
 )]
 struct Arguments {
-    /// An AIGER circuit or a BTOR2 model, or - for standard input
+    /// An AIGER circuit, a BTOR2 model, an automaton or a C program; - for standard input
     #[arg(required_unless_present = "batch")]
     model: Option<PathBuf>,
     /// A witness circuit, trace, invariant or ABC output, or - for standard input
@@ -44,6 +45,8 @@ struct Arguments {
     /// Check only this property: b3, j0 or a name; or only those of a list such as b0,b3
     #[arg(long, value_name = "ID")]
     property: Option<String>,
+    #[command(flatten)]
+    program: program::ProgramArguments,
     /// Threads to use [default: all cores]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZeroUsize>,

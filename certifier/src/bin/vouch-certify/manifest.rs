@@ -16,6 +16,8 @@ pub struct Pair {
     pub evidence: PathBuf,
     pub expect: Option<Claim>,
     pub property: Option<String>,
+    pub spec: Option<PathBuf>,
+    pub data_model: Option<String>,
     /// The SHA-256 that an earlier report gave for model and evidence.
     #[serde(skip)]
     pub recorded: Option<[Option<String>; 2]>,
@@ -42,6 +44,7 @@ pub fn read(path: &Path) -> Result<Vec<Pair>, Error> {
     let mut pairs = load(path, |bytes, _| Ok(json::<Manifest>(bytes)?.pairs))?;
     for pair in &mut pairs {
         (pair.model, pair.evidence) = (folder.join(&pair.model), folder.join(&pair.evidence));
+        pair.spec = pair.spec.as_ref().map(|spec| folder.join(spec));
     }
     Ok(pairs)
 }
@@ -56,6 +59,8 @@ pub fn from_report(path: &Path) -> Result<Vec<Pair>, Error> {
             .claim
             .filter(|_| report.outcome.verdict == Verdict::Valid)),
         property: report.property,
+        spec: report.program.spec,
+        data_model: report.program.data_model,
         recorded: Some([report.model.sha256, report.evidence.sha256]),
     };
     load(path, |bytes, envelope| {

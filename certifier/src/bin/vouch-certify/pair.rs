@@ -42,6 +42,7 @@ pub fn certify_files(arguments: &Arguments) -> Result<Report, Error> {
         arguments.property.clone(),
         arguments.expect,
     );
+    report.program = arguments.program.clone();
     let (sender, receiver) = mpsc::channel();
     let arguments = arguments.clone();
     thread::Builder::new()
@@ -84,6 +85,22 @@ fn work(
 
     let source = Source::load(model)?;
     let _ = progress.send(Progress::ModelHash(source.sha256.clone()));
+    let load_evidence = || {
+        let source = Source::load(evidence)?;
+        let _ = progress.send(Progress::EvidenceHash(source.sha256.clone()));
+        Ok(source)
+    };
+    let load_for_program = || match arguments.property {
+        Some(_) => {
+            Err(Error::new(Place::Whole, "--property is for circuits").in_file(&source.name))
+        }
+        None => load_evidence(),
+    };
+    if let Some(outcome) =
+        (arguments.program).certify(model, &source, load_for_program, &options)?
+    {
+        return Ok(outcome);
+    }
     let words = btor2::recognises(&source.bytes).then(|| source.parse(btor2::Model::parse));
     let words = words.transpose()?;
     let mut circuit = match &words {
@@ -97,8 +114,7 @@ fn work(
         options.properties = circuit.find_properties(ids).map_err(in_model)?;
     }
 
-    let source = Source::load(evidence)?;
-    let _ = progress.send(Progress::EvidenceHash(source.sha256.clone()));
+    let source = load_evidence()?;
     if let Some(words) = words {
         if Counterexample::recognises(&source.bytes) {
             return certify_btor2(&words, &source.parse(Counterexample::parse)?, &options);

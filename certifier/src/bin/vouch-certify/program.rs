@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
 use vouch_certifier::{Options, Outcome};
 use vouch_formats::program::c::{self, DataModel, Specification};
 use vouch_formats::program::evidence::Evidence;
@@ -9,13 +10,15 @@ use vouch_formats::program::{Program, blade};
 use vouch_formats::{Error, Place, Source};
 
 /// What is claimed of a C program. It comes from the user alone, never from the evidence.
-#[derive(Clone, Debug, Default, clap::Args)]
+#[derive(Clone, Debug, Default, clap::Args, Serialize, Deserialize)]
 pub struct ProgramArguments {
     /// What a C program must satisfy, as an SV-COMP property file [default: assert and memory safety]
     #[arg(long, value_name = "FILE.prp")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub spec: Option<PathBuf>,
     /// The widths of a C program's types [default: LP64]
     #[arg(long, value_name = "ILP32|LP64", value_parser = ["ILP32", "LP64"], ignore_case = true, hide_possible_values = true)]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub data_model: Option<String>,
 }
 

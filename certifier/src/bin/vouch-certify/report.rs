@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 use vouch_certifier::{Assignment, Claim, Outcome, Verdict};
 use vouch_formats::printable;
 
+use crate::program::ProgramArguments;
+
 pub const FORMAT_VERSION: u32 = 1;
 /// The most values that one line of text shows.
 const VALUES_SHOWN: usize = 24;
@@ -41,6 +43,8 @@ pub struct Report {
     pub model: File,
     pub evidence: File,
     pub property: Option<String>,
+    #[serde(flatten)]
+    pub program: ProgramArguments,
     pub expect: Option<Claim>,
     #[serde(flatten)]
     pub outcome: Outcome,
@@ -74,6 +78,7 @@ impl Report {
             model: file(model),
             evidence: file(evidence),
             property,
+            program: ProgramArguments::default(),
             expect,
             outcome: Outcome::unchecked("not started"),
             unreadable: false,

@@ -26,6 +26,8 @@ pub enum Judgement {
 /// What the certifier is asked to confirm.
 pub struct Claim<'a> {
     pub model: &'a [u8],
+    /// The model's file, if the certifier must read it where it is: C finds its includes from there.
+    pub in_place: Option<&'a Path>,
     pub evidence: &'a [u8],
     pub verdict: Verdict,
     /// Those that say what was asked of the model, such as `--property`.
@@ -66,11 +68,16 @@ impl Certifier {
     fn prepare(&self, supervisor: &Supervisor, claim: &Claim) -> io::Result<(Command, TempDir)> {
         let folder = TempDir::with_prefix("vouch-")?;
         let mut command = Command::new(&self.program);
-        for (name, bytes) in [("model", claim.model), ("evidence", claim.evidence)] {
-            let copy = folder.path().join(name);
-            fs::write(&copy, bytes)?;
-            command.arg(copy);
-        }
+        let copy = |name, bytes| {
+            let path = folder.path().join(name);
+            fs::write(&path, bytes).map(|()| path)
+        };
+        match claim.in_place {
+            // With this prefix, no name reads as a flag.
+            Some(path) => command.arg(Path::new(".").join(path)),
+            None => command.arg(copy("model", claim.model)?),
+        };
+        command.arg(copy("evidence", claim.evidence)?);
         command
             .args(["--expect", claim.verdict.name()])
             .args(&claim.flags)

@@ -129,6 +129,7 @@ impl Subject {
         let flag = properties.map(|ids| format!("--property={ids}").into());
         let claim = Claim {
             model: &self.bytes,
+            in_place: None,
             evidence,
             verdict,
             flags: flag.into_iter().collect(),
