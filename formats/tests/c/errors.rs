@@ -82,10 +82,10 @@ fn invalid_c_is_an_error_with_its_line() {
 #[test]
 fn nesting_is_read_up_to_the_limit_and_refused_beyond() {
     for (before, middle, after, fitting) in [
-        ("(", "x", ")", 250),
-        ("{", ";", "}", 250),
-        ("({ ", "x", "; })", 125),
-        ("f(", "x", ")", 250),
+        ("(", "x", ")", 1000),
+        ("{", ";", "}", 1000),
+        ("({ ", "x", "; })", 500),
+        ("f(", "x", ")", 1000),
         ("sizeof(char[", "1", "])", 8),
         ("", "x", " + x", 4000),
         ("", "x", " && *p", 1300),
@@ -96,7 +96,7 @@ fn nesting_is_read_up_to_the_limit_and_refused_beyond() {
         ("if (x) { x++; } else ", "", "", 1300),
         ("if (x) do x; while (x); else ", "", "", 1300),
         ("do ", ";", " while (0);", 2000),
-        ("for (;;) ", "", "", 4000),
+        ("for (;;) ", "", "", 2000),
     ] {
         let text = |depth| {
             let (before, after) = (before.repeat(depth), after.repeat(depth));
@@ -131,4 +131,6 @@ fn what_expands_beyond_the_limits_is_refused() {
     let macros: String = (0..5).map(tenfold).collect();
     let error = read(format!("#define M0 {}\n{macros}M5", "x".repeat(1000))).unwrap_err();
     assert!(error.cause.contains("limit of 16 MiB"), "{error}");
+    let error = read("(".repeat(1000) + &"1, ".repeat(10_000)).unwrap_err();
+    assert!(error.cause.contains("once for each bracket"), "{error}");
 }

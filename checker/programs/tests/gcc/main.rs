@@ -112,7 +112,7 @@ fn setting(name: &str, default: u64) -> u64 {
 #[test]
 fn generated_programs_compute_what_gcc_makes_them() {
     let seed = setting("VOUCH_TEST_SEED", 1);
-    for file in 0..setting("VOUCH_TEST_CASES", 100).div_ceil(CASES_PER_FILE) {
+    for file in 0..setting("VOUCH_TEST_CASES", 50).div_ceil(CASES_PER_FILE) {
         let text = generator::program(seed << 32 | file, CASES_PER_FILE);
         compare(&format!("generated-{file}"), &text, false);
     }

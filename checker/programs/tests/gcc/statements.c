@@ -78,6 +78,9 @@ int main() {
     uintptr_t address = (uintptr_t)&item.link, start = address - offsetof(struct item, link);
     SEE(((struct item *)start)->value); SEE(address - start); SEE(address > start); SEE(address != 0);
     SEE((long)&item == (long)&cells);
+declared:
+    size_t after_label = 1;
+    SEE(after_label);
 
     char buffer[12], *copy = strdup("vouch");
     SEE(strlen(strcat(strcpy(buffer, copy), "ed"))); SEE(strcmp(buffer, copy) > 0);

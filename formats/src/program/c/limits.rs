@@ -10,7 +10,9 @@ pub const MAX_PROGRAM_SIZE: usize = 4_000_000;
 /// Only what is used of it takes memory.
 pub const STACK_BYTES: usize = 128 << 20;
 
-const MAX_BRACKETS: usize = 256;
+const MAX_BRACKETS: usize = 1024;
+/// The parser copies what is in round or square brackets once for each pair.
+const MAX_COPIED_TOKENS: usize = 16_000_000;
 /// Operators and statements within each other, as in a long sum or a chain of `else if`.
 const MAX_NESTING: usize = 4096;
 /// The parser reads the operand of `sizeof` several times.
@@ -31,12 +33,14 @@ struct Group {
     /// Each `?` whose `:` is still to come.
     open_choices: usize,
     sizeofs: usize,
+    /// The round and square brackets around it.
+    copies: usize,
 }
 
 /// Refuses what would make the parser or the lowering recurse too deeply.
 pub fn check_nesting(tokens: &[Token]) -> Result<(), (Position, String)> {
     let (mut group, mut outer) = (Group::default(), Vec::new());
-    let mut after_statement = false;
+    let (mut after_statement, mut copied) = (false, 0);
     for (index, token) in tokens.iter().enumerate() {
         let refuse = |what: &str, limit: usize| {
             let cause = format!("{what} are nested deeper than the limit of {limit}");
@@ -52,8 +56,9 @@ pub fn check_nesting(tokens: &[Token]) -> Result<(), (Position, String)> {
                 let is_sizeof = index > 0 && tokens[index - 1].is_among(measures);
                 let sizeofs = group.sizeofs + usize::from(is_sizeof);
                 group.operators += usize::from(!token.is("{"));
+                let copies = group.copies + usize::from(!token.is("{"));
                 outer.push(std::mem::take(&mut group));
-                group.sizeofs = sizeofs;
+                (group.sizeofs, group.copies) = (sizeofs, copies);
                 if outer.len() > MAX_BRACKETS {
                     return refuse("brackets", MAX_BRACKETS);
                 } else if sizeofs > MAX_SIZEOFS {
@@ -82,6 +87,14 @@ pub fn check_nesting(tokens: &[Token]) -> Result<(), (Position, String)> {
             [b'"' | b'\'', ..] => {}
             [byte] if byte.is_ascii_punctuation() => group.operators += 1,
             _ => {}
+        }
+        copied += group.copies;
+        if copied > MAX_COPIED_TOKENS {
+            let what = "tokens, counted once for each bracket around them";
+            return Err((
+                token.position,
+                format!("there are more than {MAX_COPIED_TOKENS} {what}"),
+            ));
         }
         // A brace that an operator follows has closed a compound literal.
         let next = tokens.get(index + 1);

@@ -25,6 +25,8 @@ pub fn repair<'t>(tokens: &[Token<'t>]) -> Vec<Token<'t>> {
     while let [token, after @ ..] = rest {
         let previous = |words: &str| repaired.last().is_some_and(|last| last.is_among(words));
         let is_next = |words: &str| after.first().is_some_and(|next| next.is_among(words));
+        let may_name_type =
+            |word: &Token| word.is_word() && !word.is("sizeof") && in_typedefs.contains(word.text);
         let as_text = |text: &'static str| Token {
             text: text.as_bytes(),
             follows_space: true,
@@ -41,9 +43,31 @@ pub fn repair<'t>(tokens: &[Token<'t>]) -> Vec<Token<'t>> {
             rest = after;
             continue;
         }
+        if token.is("_Alignas") && !previous("}") {
+            // The parser does not take it on a member.
+            let (operand, after) = after.split_at(attribute_length(rest) - 1);
+            let is_type = operand
+                .get(1)
+                .is_some_and(|first| is_type_keyword(first) || may_name_type(first));
+            repaired.extend(["__attribute__", "(", "(", "aligned", "("].map(as_text));
+            repaired.extend(is_type.then(|| as_text("_Alignof")));
+            repaired.extend(operand);
+            repaired.extend([")"; 3].map(as_text));
+            rest = after;
+            continue;
+        }
         let is_name = token.is_word() && !in_typedefs.contains(token.text);
         let lacks_type = starts_declaration && (braces.is_empty() || previous(NEEDS_TYPE));
         let begins_body = previous(") ;") || braces.last().is_some_and(|open| open.0);
+        let is_declaration = || {
+            is_type_keyword(token)
+                || may_name_type(token) && after.first().is_some_and(Token::is_word)
+        };
+        let renamed = match token.text {
+            b"__int128" => as_text(INT128),
+            b"__thread" => as_text("_Thread_local"),
+            _ => *token,
+        };
         if lacks_type && is_name && is_next("( [ ; , =") && !token.is_among(STARTS_TYPE) {
             repaired.extend([
                 as_text("int"),
@@ -52,14 +76,10 @@ pub fn repair<'t>(tokens: &[Token<'t>]) -> Vec<Token<'t>> {
                     ..*token
                 },
             ]);
-        } else if token.is("}") && previous(":") {
-            repaired.extend([as_text(";"), *token]);
+        } else if previous(":") && (token.is("}") || is_declaration()) {
+            repaired.extend([as_text(";"), renamed]);
         } else {
-            repaired.push(match token.text {
-                b"__int128" => as_text(INT128),
-                b"__thread" => as_text("_Thread_local"),
-                _ => *token,
-            });
+            repaired.push(renamed);
         }
         starts_declaration =
             token.is_among("; {") || starts_declaration && token.is_among(NEEDS_TYPE);
@@ -82,6 +102,11 @@ pub fn repair<'t>(tokens: &[Token<'t>]) -> Vec<Token<'t>> {
         rest = after;
     }
     repaired
+}
+
+fn is_type_keyword(token: &Token) -> bool {
+    let lists = [STARTS_TYPE, NEEDS_TYPE, "struct union enum typedef"];
+    lists.iter().any(|words| token.is_among(words))
 }
 
 fn is_fallthrough(token: &Token) -> bool {

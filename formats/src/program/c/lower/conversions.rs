@@ -110,12 +110,18 @@ impl Lowering<'_> {
 
     /// The term to assign to a variable of the value's type.
     pub(super) fn fit(&mut self, variable: VariableId, value: Typed) -> TermId {
-        let variable = self.program.variable(variable);
+        let (sort, variable) = (
+            self.sort(value.term),
+            &mut self.program.variables[variable.index()],
+        );
         if matches!(variable.sort, Sort::Pointer(_)) {
             return self.as_pointer(value);
         }
-        if self.is_pointer(value.term) && self.learns_carriers {
+        if matches!(sort, Sort::Pointer(_)) && self.learns_carriers {
+            // This walk will not be the last, so it may as well learn what follows from here.
             self.facts.carriers.insert(variable.name.clone());
+            variable.sort = sort;
+            return value.term;
         }
         self.plain(value)
     }

@@ -12,8 +12,8 @@ use crate::program::{Position, Role, Statement, VariableId};
 pub struct Global {
     ty: Type,
     source_name: String,
-    /// Where a declaration first gives it storage.
-    defined_at: Option<Position>,
+    declared_at: Position,
+    is_defined: bool,
     is_initialised: bool,
     variable: Option<VariableId>,
 }
@@ -30,11 +30,12 @@ impl Lowering<'_> {
         let global = self.globals.entry(key.to_owned()).or_insert(Global {
             ty,
             source_name: name.to_owned(),
-            defined_at: None,
+            declared_at: self.at,
+            is_defined,
             is_initialised: false,
             variable: None,
         });
-        global.defined_at = global.defined_at.or(is_defined.then_some(self.at));
+        global.is_defined |= is_defined;
         let old = global.ty;
         if self.types.size(old) == Length::Unknown {
             global.ty = ty;
@@ -92,12 +93,12 @@ impl Lowering<'_> {
     pub(super) fn global_place(&mut self, key: &str) -> Place {
         let Global {
             ty,
-            defined_at,
+            is_defined,
             variable,
             ..
         } = self.globals[key];
         // Until the whole file is read, a definition may still come.
-        let site = if defined_at.is_none() && self.knows_globals {
+        let site = if !is_defined && self.knows_globals {
             Site::Unmodelled(format!("the variable {key}, which the file does not define").into())
         } else if self.is_variable(key, ty) {
             let variable = variable.unwrap_or_else(|| {
@@ -117,14 +118,19 @@ impl Lowering<'_> {
     pub(super) fn complete_globals(&mut self) -> Lowered {
         self.knows_globals = true;
         for key in self.globals.keys().cloned().collect::<Vec<_>>() {
-            let Global { ty, defined_at, .. } = self.globals[&key];
-            self.at = defined_at.unwrap_or_default();
-            match (defined_at, self.statics.contains_key(&key)) {
-                (Some(_), _) if self.types.size(ty) == Length::Unknown => {
+            let Global {
+                ty,
+                declared_at,
+                is_defined,
+                ..
+            } = self.globals[&key];
+            self.at = declared_at;
+            match (is_defined, self.statics.contains_key(&key)) {
+                (true, _) if self.types.size(ty) == Length::Unknown => {
                     return self.invalid(format!("{key} has an incomplete type"));
                 }
-                (Some(_), true) => drop(self.global_place(&key)),
-                (None, true) => self.refuse_program(&format!(
+                (true, true) => drop(self.global_place(&key)),
+                (false, true) => self.refuse_program(&format!(
                     "the variable {key}, which the file does not define"
                 ))?,
                 (_, false) => {}

@@ -1,9 +1,10 @@
-//! Initialisers, with their designators and the braces that may be left out.
+//! Initialisers, with the braces that may be left out.
 
-use lang_c::ast::{Designator, Expression, Initializer, InitializerListItem, StringLiteral};
+use lang_c::ast::{Expression, Initializer, InitializerListItem, StringLiteral};
 use lang_c::span::Node;
 use rustc_hash::FxHashMap;
 
+use super::designators::{Level, part};
 use super::{Lowered, Lowering, Typed};
 use crate::program::c::layout::Member;
 use crate::program::c::literals;
@@ -11,7 +12,7 @@ use crate::program::c::types::{Length, Type};
 use crate::program::{Role, Statement, TermId};
 
 /// An object that starts as zero and is being initialised.
-struct Filling {
+pub struct Filling {
     pointer: TermId,
     role: Role,
     /// Nothing has been written from this bit on.
@@ -19,13 +20,7 @@ struct Filling {
     /// How many different bytes have been written.
     written: u64,
     /// The member that each union, by offset and type, was last given.
-    unions: FxHashMap<(u64, Type), u64>,
-}
-
-/// An array, struct or union, and the index of its next part.
-struct Level {
-    whole: Member,
-    next: u64,
+    pub unions: FxHashMap<(u64, Type), u64>,
 }
 
 fn as_string(initialiser: &Initializer) -> Option<&StringLiteral> {
@@ -35,15 +30,6 @@ fn as_string(initialiser: &Initializer) -> Option<&StringLiteral> {
             _ => None,
         },
         Initializer::List(_) => None,
-    }
-}
-
-fn part(ty: Type, offset: u64) -> Member {
-    Member {
-        ty,
-        offset,
-        bits: None,
-        is_named: true,
     }
 }
 
@@ -224,44 +210,6 @@ impl Lowering<'_> {
         Ok(())
     }
 
-    /// Moves to the part, and gives the number of those after it that a range includes.
-    fn designate(
-        &mut self,
-        filling: &mut Filling,
-        levels: &mut Vec<Level>,
-        designator: &Designator,
-    ) -> Lowered<u64> {
-        let ends = match designator {
-            Designator::Index(index) => [self.constant_integer(index)?; 2],
-            Designator::Range(range) => [
-                self.constant_integer(&range.node.from)?,
-                self.constant_integer(&range.node.to)?,
-            ],
-            Designator::Member(name) => loop {
-                let level = levels.last_mut().expect("the whole is a level");
-                let layout = self.types.layout(level.whole.ty);
-                let Some((layout, &index)) =
-                    layout.and_then(|it| Some((it, it.names.get(&name.node.name)?)))
-                else {
-                    return self.invalid(format!("there is no member named {}", name.node.name));
-                };
-                level.next = index as u64;
-                if layout.members[index].is_named {
-                    return Ok(0);
-                }
-                self.descend(filling, levels)?;
-            },
-        };
-        let level = levels.last_mut().expect("the whole is a level");
-        match (ends.map(u64::try_from), level.whole.ty) {
-            ([Ok(first), Ok(last)], Type::Array(_)) if first <= last => {
-                level.next = first;
-                Ok(last - first)
-            }
-            _ => self.invalid("the designator is outside the object"),
-        }
-    }
-
     /// Goes into the next part as deeply as the initialiser calls for, and gives what it has set.
     fn initialise_next(
         &mut self,
@@ -293,51 +241,6 @@ impl Lowering<'_> {
         self.put(filling, target, value).map(|()| target)
     }
 
-    fn next_part(&self, level: &Level) -> Option<Member> {
-        let mut next = match self.types.as_array(level.whole.ty) {
-            Some(array) => {
-                let Length::Fixed(size) = self.types.size(array.element) else {
-                    return None;
-                };
-                let length = match array.length {
-                    Length::Fixed(length) => length,
-                    _ => self.types.max_size() / size.max(1),
-                };
-                (level.next < length).then(|| part(array.element, level.next * size))?
-            }
-            None => *(self.types.layout(level.whole.ty)?.members)
-                .get(usize::try_from(level.next).ok()?)?,
-        };
-        next.offset += level.whole.offset;
-        Some(next)
-    }
-
-    fn take(&mut self, filling: &mut Filling, levels: &mut [Level]) -> Lowered<Member> {
-        let level = levels.last_mut().expect("the whole is a level");
-        let Some(next) = self.next_part(level) else {
-            return self.invalid("the initialiser is outside the object");
-        };
-        if self.types.size(next.ty) == Length::Unknown {
-            return self.invalid("an initialiser for a flexible array member is not supported");
-        }
-        let Level { whole, next: index } = *level;
-        level.next += 1;
-        if matches!(whole.ty, Type::Record(record) if self.types.records[record].is_union) {
-            level.next = u64::MAX;
-            let before = filling.unions.insert((whole.offset, whole.ty), index);
-            if before.is_some_and(|before| before != index) {
-                self.clear(filling, whole)?;
-            }
-        }
-        Ok(next)
-    }
-
-    fn descend(&mut self, filling: &mut Filling, levels: &mut Vec<Level>) -> Lowered {
-        let whole = self.take(filling, levels)?;
-        levels.push(Level { whole, next: 0 });
-        Ok(())
-    }
-
     fn bit_range(&self, target: Member) -> (u64, u64) {
         let start = 8 * target.offset + target.bits.map_or(0, |bits| bits.low.into());
         match (target.bits, self.types.size(target.ty)) {
@@ -348,7 +251,7 @@ impl Lowering<'_> {
     }
 
     /// Undoes what earlier designators may have put there.
-    fn clear(&mut self, filling: &Filling, target: Member) -> Lowered {
+    pub(super) fn clear(&mut self, filling: &Filling, target: Member) -> Lowered {
         if self.bit_range(target).0 < filling.end {
             let pointer = self.advance_by(filling.pointer, target.offset);
             let (byte, length) = (self.number(8, 0), self.size_term(target.ty)?);

@@ -12,6 +12,7 @@ mod constants;
 mod conversions;
 mod declarations;
 mod declarators;
+mod designators;
 mod expressions;
 mod finish;
 mod functions;
@@ -54,8 +55,8 @@ use names::Names;
 use scopes::Frame;
 
 const START: ProcedureId = ProcedureId(0);
-/// How many assignments in a row an address is followed through, once it is cast to an integer.
-const CARRIER_WALKS: usize = 6;
+/// Each of these walks follows an address that is cast to an integer a step further up the file.
+const CARRIER_WALKS: usize = 4;
 
 type Lowered<T = ()> = Result<T, Error>;
 
