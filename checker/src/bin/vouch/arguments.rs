@@ -8,6 +8,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, value_parser};
 use vouch_checker::{Engine, Options, Pass, Solver};
 
+use crate::program::{self, ProgramArguments, SvcompArguments};
 use crate::protocols::{HwmccArguments, Protocol, SbyArguments};
 use crate::rtl::RtlArguments;
 use crate::seeing;
@@ -19,7 +20,7 @@ const MOST_JOBS: i64 = 1024;
 #[derive(Parser)]
 #[command(name = "vouch", version)]
 pub enum Command {
-    /// Prove that a circuit's properties hold, or find a run that breaks one
+    /// Prove that a circuit's or a program's properties hold, or find a run that breaks one
     #[command(
         after_help = "Exit status: 0 SAFE, 1 UNSAFE, 2 bad input or usage, 3 UNKNOWN, \
                             4 ERROR (--certify rejected the evidence)."
@@ -34,12 +35,15 @@ pub enum Command {
 
     /// Follow the protocol of the Hardware Model Checking Competition
     Hwmcc(HwmccArguments),
+
+    /// Follow the protocol of the Competition on Software Verification, as Ultimate Kojak does
+    Svcomp(SvcompArguments),
 }
 
 #[derive(Args, Default)]
 #[command(allow_negative_numbers = true)]
 pub struct CheckArguments {
-    /// AIGER or BTOR2, gzipped or not (`-` for stdin), or a design's SystemVerilog files
+    /// AIGER, BTOR2 or an automaton, gzipped or not (`-` for stdin), C, or a design's SystemVerilog files
     #[arg(required = true, value_name = "MODEL")]
     pub files: Vec<PathBuf>,
 
@@ -80,8 +84,12 @@ pub struct CheckArguments {
     #[arg(long)]
     pub deny_warnings: bool,
 
-    /// How to search
-    #[arg(long, value_name = "NAME", default_value = "portfolio", value_parser = one_of(Engine::NAMED))]
+    /// How to search; the last four are for programs [default: portfolio]
+    #[arg(long = "engine", value_name = "NAME", value_parser = engine_names())]
+    pub engine_name: Option<String>,
+
+    /// For a circuit, unless `engine_name` is given.
+    #[arg(skip)]
     pub engine: Engine,
 
     /// The SAT solver under IC3
@@ -101,6 +109,9 @@ pub struct CheckArguments {
 
     #[command(flatten)]
     pub rtl: RtlArguments,
+
+    #[command(flatten)]
+    pub program: ProgramArguments,
 
     #[arg(skip)]
     pub protocol: Protocol,
@@ -137,13 +148,18 @@ impl CheckArguments {
         self.depth.is_some_and(passed)
     }
 
+    /// `None` if it is one for programs.
+    pub fn circuit_engine(&self) -> Option<Engine> {
+        (self.engine_name.as_ref()).map_or(Some(self.engine), |name| find(Engine::NAMED, name))
+    }
+
     pub fn options(&self) -> Options {
         let Resources { jobs, seed, .. } = self.resources;
         let mut options = Options::default();
         options.property = self.property.clone();
         options.covers = self.cover.clone();
         options.depth = self.depth.map(|depth| depth as usize);
-        options.engine = self.engine;
+        options.engine = self.circuit_engine().unwrap_or_default();
         options.solver = self.solver;
         options.jobs = jobs.and_then(|jobs| NonZeroUsize::new(jobs.into()));
         options.seed = seed;
@@ -156,13 +172,23 @@ pub fn one_of<T>(named: &'static [(&str, T)]) -> impl TypedValueParser<Value = T
 where
     T: Copy + Send + Sync + 'static,
 {
-    PossibleValuesParser::new(named.iter().map(|&(name, _)| name)).try_map(move |given| {
-        let entry = named.iter().find(|(name, _)| *name == given);
-        entry.map(|&(_, value)| value).ok_or("no such name")
-    })
+    PossibleValuesParser::new(named.iter().map(|&(name, _)| name))
+        .try_map(move |given| find(named, &given).ok_or("no such name"))
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
+pub fn find<T: Copy>(named: &[(&str, T)], given: &str) -> Option<T> {
+    let entry = named.iter().find(|(name, _)| *name == given);
+    entry.map(|&(_, value)| value)
+}
+
+fn engine_names() -> PossibleValuesParser {
+    let for_programs = program::ENGINES.iter().map(|&(name, _)| name);
+    let for_programs = for_programs.filter(|name| find(Engine::NAMED, name).is_none());
+    let for_circuits = Engine::NAMED.iter().map(|&(name, _)| name);
+    PossibleValuesParser::new(for_circuits.chain(for_programs))
+}
+
+pub fn seconds(text: &str) -> Result<Duration, &'static str> {
     match text.parse() {
         Ok(seconds) if seconds > 0.0 => {
             Duration::try_from_secs_f64(seconds).map_err(|_| "too long; leave it out for no limit")

@@ -9,6 +9,7 @@ mod exit;
 mod input;
 mod limits;
 mod outputs;
+mod program;
 mod progress_line;
 mod protocols;
 mod report;
@@ -26,5 +27,6 @@ fn main() {
         Command::Seeing(command) => seeing::run(command).unwrap_or_else(|error| exit::fail(&error)),
         Command::Sby(arguments) => check::run(arguments.into()),
         Command::Hwmcc(arguments) => check::run(arguments.into()),
+        Command::Svcomp(arguments) => program::svcomp(arguments),
     }
 }

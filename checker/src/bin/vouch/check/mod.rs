@@ -16,7 +16,7 @@ use crate::certifier::{Certifier, Claim, Judgement};
 use crate::protocols::Protocol;
 use crate::report::Report;
 use crate::supervisor::{Job, Supervisor};
-use crate::{exit, input, outputs, rtl, seeing};
+use crate::{exit, input, outputs, program, rtl, seeing};
 
 /// One run of the command. It is never freed, since a verdict ends the process.
 struct Run {
@@ -53,9 +53,18 @@ pub fn run(arguments: CheckArguments) -> ! {
 
 impl Run {
     /// Returns only with an error.
-    fn check(&self, supervisor: &Supervisor) -> anyhow::Result<Infallible> {
+    fn check(&'static self, supervisor: &Supervisor) -> anyhow::Result<Infallible> {
         let arguments = &self.arguments;
-        let subject = self.read(supervisor)?;
+        let is_design = input::is_design(&arguments.files, &arguments.rtl)?;
+        let find = || Certifier::find(arguments.resources.jobs);
+        let certifier = arguments.certify.then(find).transpose()?;
+        let source = Source::load(arguments.model())?;
+        let may_be_program = !is_design && matches!(arguments.protocol, Protocol::Vouch);
+        if may_be_program && program::is_program(arguments.model(), &source) {
+            return program::check(supervisor, arguments, source, certifier);
+        }
+        program::refuse_flags(arguments)?;
+        let subject = self.read(supervisor, source, is_design, certifier)?;
         let subject = self.subject.get_or_init(|| subject);
         let properties = subject.check.unknown(String::new()).properties;
         let has_cover = properties
@@ -70,12 +79,14 @@ impl Run {
         }
     }
 
-    fn read(&self, supervisor: &Supervisor) -> anyhow::Result<Subject> {
+    fn read(
+        &self,
+        supervisor: &Supervisor,
+        source: Source,
+        is_design: bool,
+        certifier: Option<Certifier>,
+    ) -> anyhow::Result<Subject> {
         let arguments = &self.arguments;
-        let is_design = input::is_design(&arguments.files, &arguments.rtl)?;
-        let find = || Certifier::find(arguments.resources.jobs);
-        let certifier = arguments.certify.then(find).transpose()?;
-        let source = Source::load(arguments.model())?;
         let (model, bytes, warnings) = if is_design {
             let prepare = || {
                 let elaboration = rtl::prepare(&arguments.files, &arguments.rtl)?;

@@ -1,17 +1,18 @@
 //! `vouch draw`
 
-use std::io::{ErrorKind, Seek};
+use std::io::{ErrorKind, Seek, Write};
 use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::{Context, bail, ensure};
-use vouch_formats::printable;
+use vouch_formats::{Circuit, Source, Trace, printable};
 
 use super::files;
 use super::picture::Picture;
 use super::simulation::Step;
 use crate::input;
 use crate::outputs::shown;
+use crate::program::{self, DrawArguments};
 use crate::rtl::RtlArguments;
 
 /// Beyond this many nodes `dot` can take minutes, for a picture that nobody can read.
@@ -19,7 +20,7 @@ const MOST_RENDERED_NODES: usize = 1000;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// AIGER, BTOR2 or SystemVerilog files
+    /// AIGER, BTOR2, SystemVerilog files, C or an automaton
     #[arg(required = true, value_name = "MODEL")]
     files: Vec<PathBuf>,
 
@@ -41,6 +42,9 @@ pub struct Arguments {
 
     #[command(flatten)]
     rtl: RtlArguments,
+
+    #[command(flatten)]
+    program: DrawArguments,
 }
 
 pub fn run(arguments: &Arguments) -> anyhow::Result<()> {
@@ -55,15 +59,45 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<()> {
             shown(output)
         ),
     };
-    let input = input::load(&arguments.files, &arguments.rtl)?;
-    let circuit = &input.circuit;
+    let (files, rtl) = (&arguments.files, &arguments.rtl);
+    let (text, nodes) = if input::is_design(files, rtl)? || arguments.trace.is_some() {
+        let input = input::load(files, rtl)?;
+        let trace = (arguments.trace.as_deref()).map(|path| files::read_trace(&input, path));
+        draw_circuit(arguments, &input.circuit, trace.transpose()?)?
+    } else {
+        let source = Source::load(&files[0])?;
+        if program::is_program(&files[0], &source) {
+            ensure!(arguments.property.is_none(), "--property is for circuits");
+            let drawing = program::draw(&files[0], source, &arguments.program)?;
+            (drawing.text.into(), drawing.nodes)
+        } else {
+            draw_circuit(arguments, &input::parse(&source)?.into_parts().0, None)?
+        }
+    };
+    let bytes = if is_rendered {
+        render(&text, nodes, &format)?
+    } else {
+        text
+    };
+    files::write(output, |out| out.write_all(&bytes))
+}
+
+/// Graphviz text, and how many nodes it has.
+fn draw_circuit(
+    arguments: &Arguments,
+    circuit: &Circuit,
+    trace: Option<Trace>,
+) -> anyhow::Result<(Vec<u8>, usize)> {
+    ensure!(
+        !arguments.program.is_given(),
+        "--tree, --spec and --data-model are for programs"
+    );
     let property = arguments
         .property
         .as_ref()
         .map(|id| circuit.find_property(id));
     let mut picture = Picture::new(circuit, property.transpose()?);
-    if let Some(path) = &arguments.trace {
-        let trace = files::read_trace(&input, path)?;
+    if let Some((path, trace)) = arguments.trace.as_ref().zip(trace) {
         let last = trace.inputs.len() - 1;
         let time = arguments.step.unwrap_or(last);
         ensure!(
@@ -75,23 +109,19 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<()> {
         (trace.inputs[1..=time].iter()).for_each(|inputs| step.advance(inputs));
         picture.colour(step);
     }
-    if is_rendered {
-        let image = render(&picture, &format)?;
-        files::write(output, |out| out.write_all(&image))
-    } else {
-        files::write(output, |out| picture.write(out))
-    }
+    let mut text = Vec::new();
+    picture.write(&mut text)?;
+    Ok((text, picture.node_count()))
 }
 
-fn render(picture: &Picture, format: &str) -> anyhow::Result<Vec<u8>> {
-    let nodes = picture.node_count();
+fn render(graph: &[u8], nodes: usize, format: &str) -> anyhow::Result<Vec<u8>> {
     ensure!(
         nodes <= MOST_RENDERED_NODES,
         "the picture has {nodes} nodes, and dot is given at most {MOST_RENDERED_NODES}; \
          draw one --property, or write Graphviz text to a *.dot file"
     );
     let mut text = tempfile::tempfile().context("cannot make a temporary file")?;
-    picture.write(&mut text)?;
+    text.write_all(graph)?;
     text.rewind()?;
     let dot = match Command::new("dot")
         .arg(format!("-T{format}"))

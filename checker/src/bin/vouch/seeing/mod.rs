@@ -16,7 +16,7 @@ pub use self::vcd::write_vcd;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Draw a circuit, as Graphviz text or a picture
+    /// Draw a circuit or a program, as Graphviz text or a picture
     Draw(draw::Arguments),
 
     /// Run a circuit on a trace or on given inputs, for a table, a waveform or a shorter trace

@@ -1,0 +1,186 @@
+//! The flags of `vouch check` that are about programs.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::thread;
+
+use anyhow::{bail, ensure};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use vouch_formats::program::c::DataModel;
+use vouch_programs::{Engine, Settings};
+
+use crate::arguments::{CheckArguments, find};
+use crate::outputs::{self, shown};
+
+const HEADING: &str = "Programs";
+
+pub const ENGINES: &[(&str, Engine)] = &[
+    ("portfolio", Engine::Portfolio),
+    ("refinement", Engine::Refinement),
+    ("bounded", Engine::Bounded),
+    ("candidates", Engine::Candidates),
+    ("circuit", Engine::Circuit),
+];
+
+/// What is claimed of a C program.
+#[derive(clap::Args, Default)]
+pub struct TaskArguments {
+    /// What a C program must satisfy, as an SV-COMP property file [default: assert and memory safety]
+    #[arg(long, value_name = "FILE.prp", help_heading = HEADING)]
+    pub(super) spec: Option<PathBuf>,
+
+    /// The widths of a C program's types [default: LP64]
+    #[arg(long, value_name = "NAME", value_parser = data_models(), ignore_case = true, help_heading = HEADING)]
+    pub(super) data_model: Option<DataModel>,
+}
+
+#[derive(clap::Args, Default)]
+pub struct ProgramArguments {
+    #[command(flatten)]
+    pub(super) task: TaskArguments,
+
+    /// Write the verdict and the error path here as SARIF, for an editor
+    #[arg(long, value_name = "FILE", help_heading = HEADING)]
+    pub(super) sarif: Option<PathBuf>,
+
+    /// If UNSAFE, write C here that makes the program fail when gcc compiles the two together
+    #[arg(long, value_name = "FILE", help_heading = HEADING)]
+    pub(super) harness: Option<PathBuf>,
+
+    /// Write every query to the solver here, as SMT-LIB
+    #[arg(long, value_name = "FILE", help_heading = HEADING)]
+    pub(super) query_log: Option<PathBuf>,
+
+    /// Print an automaton's verdict and statistics as this tool does
+    #[arg(long, value_name = "NAME", value_parser = ["blade"], conflicts_with = "json", help_heading = HEADING)]
+    pub(super) protocol: Option<String>,
+}
+
+fn data_models() -> impl TypedValueParser<Value = DataModel> {
+    PossibleValuesParser::new(["ILP32", "LP64"]).map(|name| {
+        match name.eq_ignore_ascii_case("ILP32") {
+            true => DataModel::Ilp32,
+            false => DataModel::Lp64,
+        }
+    })
+}
+
+pub fn data_model_name(model: DataModel) -> &'static str {
+    match model {
+        DataModel::Ilp32 => "ILP32",
+        DataModel::Lp64 => "LP64",
+    }
+}
+
+impl TaskArguments {
+    pub fn is_given(&self) -> bool {
+        self.spec.is_some() || self.data_model.is_some()
+    }
+
+    /// The same, for `vouch-certify`.
+    pub fn as_flags(&self) -> Vec<OsString> {
+        let spec = self.spec.iter().map(|path| {
+            let mut flag = OsString::from("--spec=");
+            flag.push(path);
+            flag
+        });
+        let name = self.data_model.map(data_model_name);
+        spec.chain(name.map(|name| format!("--data-model={name}").into()))
+            .collect()
+    }
+}
+
+impl ProgramArguments {
+    pub fn is_given(&self) -> bool {
+        let files = [&self.sarif, &self.harness, &self.query_log];
+        self.task.is_given() || self.protocol.is_some() || files.iter().any(|file| file.is_some())
+    }
+}
+
+/// For a circuit, refuses the flags that are about programs.
+pub fn refuse_flags(arguments: &CheckArguments) -> anyhow::Result<()> {
+    let model = shown(arguments.model());
+    ensure!(
+        !arguments.program.is_given(),
+        "{model}: --spec, --data-model, --sarif, --harness, --query-log and --protocol are for \
+         programs: C in a .c or .i file, or an automaton"
+    );
+    if let (Some(name), None) = (&arguments.engine_name, arguments.circuit_engine()) {
+        bail!("{model}: --engine {name} is for programs");
+    }
+    Ok(())
+}
+
+/// Refuses the flags that mean nothing for a program.
+pub fn settings(arguments: &CheckArguments) -> anyhow::Result<Settings> {
+    for (flag, is_given) in [
+        ("--property", arguments.property.is_some()),
+        ("--keep-going", arguments.keep_going),
+        ("--cover", !arguments.cover.is_empty()),
+        ("--depth", arguments.depth.is_some()),
+        ("--shorten", arguments.shorten),
+        ("--without", !arguments.without.is_empty()),
+    ] {
+        ensure!(!is_given, "{flag} is for circuits, not for programs");
+    }
+    let name = arguments.engine_name.as_deref().unwrap_or(ENGINES[0].0);
+    let Some(engine) = find(ENGINES, name) else {
+        let names: Vec<&str> = ENGINES.iter().map(|&(name, _)| name).collect();
+        let names = names.join(", ");
+        bail!("--engine {name} is for circuits; those for programs are {names}");
+    };
+    let cores = || thread::available_parallelism().map_or(1, usize::from);
+    Ok(Settings {
+        engine,
+        jobs: arguments.resources.jobs.map_or_else(cores, usize::from),
+        seed: arguments.resources.seed,
+        query_log: None,
+    })
+}
+
+/// The outputs that the user has named, each with its flag.
+pub fn named_outputs(arguments: &CheckArguments) -> Vec<(&'static str, &Path)> {
+    let all = [
+        ("-o", &arguments.output),
+        ("--invariant", &arguments.invariant),
+        ("--sarif", &arguments.program.sarif),
+        ("--harness", &arguments.program.harness),
+        ("--query-log", &arguments.program.query_log),
+    ];
+    (all.into_iter())
+        .filter_map(|(flag, path)| Some((flag, path.as_deref()?)))
+        .collect()
+}
+
+/// Finds now, not after a long search, an output that cannot or must not be written.
+pub fn try_out(arguments: &CheckArguments, named: &[(&str, &Path)]) -> anyhow::Result<()> {
+    let spec = arguments.program.task.spec.iter();
+    let inputs: Vec<PathBuf> = arguments.files.iter().chain(spec).cloned().collect();
+    for (index, &(flag, path)) in named.iter().enumerate() {
+        let mut rehearsal = writing(path);
+        rehearsal.files = inputs.clone();
+        outputs::try_out(&rehearsal, false)?;
+        for &(other_flag, other) in &named[..index] {
+            rehearsal.invariant = Some(other.to_owned());
+            let are_apart = outputs::try_out(&rehearsal, false).is_ok();
+            ensure!(
+                are_apart,
+                "{other_flag} and {flag} both name {}",
+                shown(path)
+            );
+        }
+    }
+    Ok(())
+}
+
+/// Whether standard output is taken, so that the report must go to standard error.
+pub fn use_stdout(arguments: &CheckArguments) -> bool {
+    (named_outputs(arguments).iter()).any(|(_, path)| outputs::use_stdout(&writing(path)))
+}
+
+fn writing(path: &Path) -> CheckArguments {
+    CheckArguments {
+        output: Some(path.to_owned()),
+        ..CheckArguments::default()
+    }
+}

@@ -1,0 +1,257 @@
+//! `vouch check` on a program: read, search, certify, write, report.
+
+mod arguments;
+mod blade;
+mod draw;
+mod harness;
+mod path;
+mod report;
+mod sarif;
+mod svcomp;
+mod task;
+
+use std::convert::Infallible;
+use std::fs::File;
+use std::io::{self, BufWriter, Seek};
+use std::path::Path;
+use std::sync::OnceLock;
+use std::time::Duration;
+
+use anyhow::{Context, ensure};
+use vouch_formats::program::c;
+use vouch_formats::program::evidence::Evidence;
+use vouch_formats::{Source, write_atomically};
+use vouch_programs::{Answer, Monitor, QueryLog};
+
+use self::arguments::TaskArguments;
+pub use self::arguments::{ENGINES, ProgramArguments, refuse_flags};
+pub use self::draw::{DrawArguments, draw};
+use self::path::ErrorPath;
+pub use self::svcomp::{SvcompArguments, svcomp};
+use self::task::Task;
+pub use self::task::is_program;
+use crate::arguments::CheckArguments;
+use crate::certifier::{Certifier, Claim, Judgement};
+use crate::exit::{self, Status};
+use crate::outputs;
+use crate::supervisor::{Job, Supervisor};
+
+/// One run of the command. It is never freed, since a verdict ends the process.
+struct Run {
+    arguments: &'static CheckArguments,
+    is_svcomp: bool,
+    task: OnceLock<Task>,
+    monitor: Monitor,
+    /// With the nameless file that it fills until the run ends.
+    query_log: OnceLock<(QueryLog, File)>,
+}
+
+/// What a run has to say.
+#[derive(Default)]
+struct Conclusion {
+    status: Status,
+    reason: Option<String>,
+    path: Option<ErrorPath>,
+    files: Vec<Output>,
+}
+
+struct Output {
+    /// Its name in the JSON.
+    field: &'static str,
+    path: &'static Path,
+    bytes: Vec<u8>,
+}
+
+/// Returns only with an error.
+pub fn check(
+    supervisor: &Supervisor,
+    arguments: &'static CheckArguments,
+    source: Source,
+    certifier: Option<Certifier>,
+) -> anyhow::Result<Infallible> {
+    let run = Run::new(arguments, false);
+    supervisor.lock().job = run;
+    run.check(supervisor, source, certifier)
+}
+
+impl Run {
+    fn new(arguments: &'static CheckArguments, is_svcomp: bool) -> &'static Run {
+        Box::leak(Box::new(Run {
+            arguments,
+            is_svcomp,
+            task: OnceLock::new(),
+            monitor: Monitor::default(),
+            query_log: OnceLock::new(),
+        }))
+    }
+
+    fn check(
+        &self,
+        supervisor: &Supervisor,
+        source: Source,
+        certifier: Option<Certifier>,
+    ) -> anyhow::Result<Infallible> {
+        let (arguments, flags) = (self.arguments, &self.arguments.program);
+        let mut settings = arguments::settings(arguments)?;
+        match c::is_c(arguments.model()) {
+            true => ensure!(flags.protocol.is_none(), "--protocol blade is for automata"),
+            false => ensure!(flags.harness.is_none(), "--harness is for C programs"),
+        }
+        arguments::try_out(arguments, &arguments::named_outputs(arguments))?;
+        if arguments.certify && c::is_c(arguments.model()) {
+            for input in flags.task.spec.iter().chain(&arguments.files) {
+                let is_stream = outputs::is_stream(input);
+                ensure!(
+                    !is_stream,
+                    "{}: the certifier reads it again, so it must be a file",
+                    outputs::shown(input)
+                );
+            }
+        }
+        if flags.query_log.is_some() {
+            let file = tempfile::tempfile().context("cannot make a temporary file")?;
+            let log = QueryLog::new(BufWriter::new(file.try_clone()?));
+            settings.query_log = Some(self.query_log.get_or_init(|| (log, file)).0.clone());
+        }
+        let task = Task::read(arguments.model(), source, &flags.task)?.for_verification();
+        let task = self.task.get_or_init(|| task);
+
+        let evidence = match vouch_programs::check(&task.program, &settings, &self.monitor) {
+            Answer::Decided(evidence) => evidence,
+            Answer::Unknown(reason) => supervisor.give_up(reason),
+        };
+        let mut written = Vec::new();
+        let mut conclusion = self
+            .conclude(task, &evidence, &mut written)
+            .unwrap_or_else(|error| supervisor.give_up(format!("internal error: {error:#}")));
+        if let Some(certifier) = &certifier {
+            let claim = Claim {
+                model: &task.source.bytes,
+                in_place: task.c.as_ref().map(|_| arguments.model()),
+                evidence: &written,
+                verdict: conclusion.status.verdict(),
+                flags: flags.task.as_flags(),
+            };
+            match certifier.judge(supervisor, &claim) {
+                Judgement::Accepted => {}
+                Judgement::Unfinished(reason) => supervisor.give_up(reason),
+                Judgement::Rejected(reason) => {
+                    conclusion = Conclusion::unknown(reason);
+                    conclusion.status = Status::Rejected;
+                }
+            }
+        }
+        let files = conclusion
+            .files
+            .iter()
+            .map(|file| (file.path, &file.bytes[..]));
+        let _lock = outputs::write_last(supervisor, &files.collect::<Vec<_>>())?;
+        self.exit(&conclusion, supervisor.elapsed())
+    }
+
+    /// Also gives the evidence's text in `written`.
+    fn conclude(
+        &self,
+        task: &Task,
+        evidence: &Evidence,
+        written: &mut Vec<u8>,
+    ) -> anyhow::Result<Conclusion> {
+        let (arguments, flags) = (self.arguments, &self.arguments.program);
+        evidence.write(&task.program, &mut *written)?;
+        let (status, path) = match evidence {
+            Evidence::Counterexample(choices) => {
+                (Status::Unsafe, Some(ErrorPath::of(task, choices)?))
+            }
+            Evidence::Invariants(_) | Evidence::Unrolling(_) => (Status::Safe, None),
+        };
+        let mut files = Vec::new();
+        let mut add = |field, path: Option<&'static Path>, bytes: &dyn Fn() -> Vec<u8>| {
+            files.extend(path.map(|path| Output {
+                field,
+                path,
+                bytes: bytes(),
+            }));
+        };
+        add("evidence", arguments.output.as_deref(), &|| written.clone());
+        if let Evidence::Invariants(_) = evidence {
+            add("invariant", arguments.invariant.as_deref(), &|| {
+                written.clone()
+            });
+        }
+        let sarif = || sarif::write(task, path.as_ref()).into();
+        add("sarif", flags.sarif.as_deref(), &sarif);
+        if let (Some(c), Some(path)) = (&task.c, &path) {
+            add("harness", flags.harness.as_deref(), &|| {
+                harness::write(c, path).into()
+            });
+        }
+        if let (true, Some(c)) = (self.is_svcomp, &task.c) {
+            files.extend(svcomp::files(task, c, evidence, path.as_ref()));
+        }
+        Ok(Conclusion {
+            status,
+            reason: None,
+            path,
+            files,
+        })
+    }
+
+    /// Reports, with the supervisor's lock held.
+    fn exit(&self, conclusion: &Conclusion, time: Duration) -> ! {
+        self.save_query_log()
+            .unwrap_or_else(|error| exit::fail(&error));
+        let text = if self.is_svcomp {
+            svcomp::exit(self, conclusion, time)
+        } else if self.arguments.json {
+            format!("{}\n", report::json(self, conclusion, time))
+        } else if self.arguments.program.protocol.is_some() {
+            let program = self.task.get().map(|task| &task.program);
+            blade::text(conclusion, program, &self.monitor)
+        } else {
+            report::text(self, conclusion)
+        };
+        if arguments::use_stdout(self.arguments) {
+            conclusion.status.exit_saying(text.as_bytes(), io::stderr())
+        }
+        conclusion.status.exit_saying(text.as_bytes(), io::stdout())
+    }
+
+    /// Whatever the verdict: the log of a search that failed is the one that gets read.
+    fn save_query_log(&self) -> anyhow::Result<()> {
+        let wanted = self.arguments.program.query_log.as_ref();
+        let Some((path, (log, file))) = wanted.zip(self.query_log.get()) else {
+            return Ok(());
+        };
+        Ok(write_atomically(path, |out| {
+            let mut file = file;
+            log.finish()?;
+            file.rewind()?;
+            io::copy(&mut file, out).map(drop)
+        })?)
+    }
+}
+
+impl Conclusion {
+    fn unknown(reason: String) -> Conclusion {
+        Conclusion {
+            reason: Some(reason),
+            ..Conclusion::default()
+        }
+    }
+}
+
+impl Job for Run {
+    fn progress(&self) -> String {
+        let statistics = self.monitor.statistics();
+        let (depth, nodes, queries) = (statistics.depth, statistics.nodes, statistics.queries);
+        format!("bound {depth}, {nodes} nodes, {queries} queries")
+    }
+
+    fn give_up(&self, mut reason: String, elapsed: Duration) -> ! {
+        self.monitor.stop();
+        if self.task.get().is_none() {
+            reason += " while reading the model";
+        }
+        self.exit(&Conclusion::unknown(reason), elapsed)
+    }
+}

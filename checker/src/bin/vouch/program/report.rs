@@ -1,0 +1,155 @@
+//! The last words about a program, as text or JSON.
+
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use vouch_checker::Verdict;
+use vouch_formats::printable;
+use vouch_formats::program::Position;
+
+use super::arguments::data_model_name;
+use super::path::ErrorPath;
+use super::task::Task;
+use super::{Conclusion, Run, harness};
+use crate::exit::Status;
+use crate::outputs::{sha256, shown};
+
+/// That of the report on a circuit, whose fields this one has too.
+const FORMAT_VERSION: u32 = 1;
+/// About a screenful.
+const NOTES_SHOWN: usize = 60;
+
+pub fn text(run: &Run, conclusion: &Conclusion) -> String {
+    let mut reason = conclusion.reason.iter().flat_map(|reason| reason.lines());
+    let mut lines = vec![
+        conclusion
+            .status
+            .headline(reason.next().unwrap_or_default()),
+    ];
+    lines.extend(reason.map(str::to_owned));
+    if let (Some(task), Status::Safe | Status::Unsafe) = (run.task.get(), conclusion.status) {
+        match &conclusion.path {
+            Some(path) => lines.extend(path.diagnostics(task, NOTES_SHOWN)),
+            None => lines.push(what_holds(task)),
+        }
+        lines.extend(backing(run, task, conclusion));
+    }
+    lines.iter().map(|line| printable(line) + "\n").collect()
+}
+
+fn what_holds(task: &Task) -> String {
+    let properties = task.properties().into_iter();
+    let names: Vec<&str> = properties.map(|kind| task.property_name(kind)).collect();
+    match names[..] {
+        _ if task.c.is_none() => "no error node is reachable".to_owned(),
+        [only] => format!("{only} holds"),
+        _ => format!("all {} properties hold: {}", names.len(), names.join(", ")),
+    }
+}
+
+/// Says what the verdict rests on, or that it rests on nothing, and what else was written.
+fn backing(run: &Run, task: &Task, conclusion: &Conclusion) -> Vec<String> {
+    let arguments = run.arguments;
+    let noun = match conclusion.path {
+        Some(_) => "counterexample",
+        None => "proof",
+    };
+    let mut lines = Vec::new();
+    for file in &conclusion.files {
+        let path = shown(file.path);
+        lines.push(match (file.field, &task.c, &conclusion.path) {
+            ("evidence", ..) => format!("{noun} written to {path}"),
+            ("sarif", ..) => format!("SARIF written to {path}"),
+            ("harness", Some(c), Some(error)) => {
+                let compiler = harness::compiler(c, error.violation);
+                format!("harness written to {path}; compile it with the program by `{compiler}`")
+            }
+            (field, ..) => format!("{field} written to {path}"),
+        });
+    }
+    let has = |field| conclusion.files.iter().any(|file| file.field == field);
+    if arguments.certify {
+        lines.push(format!("{noun} accepted by vouch-certify"));
+    } else if !has("evidence") && !has("invariant") {
+        lines.push(format!(
+            "{noun} neither written (-o) nor certified (--certify)"
+        ));
+    }
+    if conclusion.path.is_none() && arguments.invariant.is_some() && !has("invariant") {
+        lines.push("no invariant written: the proof is a bound on every run".to_owned());
+    }
+    lines
+}
+
+pub fn json(run: &Run, conclusion: &Conclusion, time: Duration) -> Value {
+    let (task, verdict) = (run.task.get(), conclusion.status.verdict());
+    let statistics = run.monitor.statistics();
+    let mut report = json!({
+        "format_version": FORMAT_VERSION,
+        "tool": { "name": "vouch", "version": env!("CARGO_PKG_VERSION") },
+        "verdict": verdict.name(),
+        "reason": conclusion.reason,
+        "certified": run.arguments.certify && verdict != Verdict::Unknown,
+        "model": {
+            "path": run.arguments.model().to_string_lossy(),
+            "sha256": task.map(|task| &task.source.sha256),
+        },
+        "data_model": task.and_then(|task| task.c.as_ref()).map(|c| data_model_name(c.data_model)),
+        "kept_model": null,
+        "evidence": null,
+        "invariant": null,
+        "sarif": null,
+        "harness": null,
+        "seconds": time.as_secs_f64(),
+        "warnings": [],
+        "properties": task.map(|task| properties(task, conclusion)).unwrap_or_default(),
+        "violation": null,
+        "statistics": {
+            "depth": statistics.depth,
+            "lemmas": statistics.predicates,
+            "queries": statistics.queries,
+            "reused_queries": statistics.reused_queries,
+            "largest_formula": statistics.largest_formula,
+            "nodes": statistics.nodes,
+        },
+    });
+    for file in &conclusion.files {
+        report[file.field] =
+            json!({ "path": file.path.to_string_lossy(), "sha256": sha256(&file.bytes) });
+    }
+    if let (Some(task), Some(path)) = (task, &conclusion.path) {
+        report["violation"] = violation(task, path);
+        let warning = path.warning(task);
+        let warning = warning.map(|(at, text)| format!("{}: {text}", task.place(at)));
+        report["warnings"] = json!(warning.as_slice());
+    }
+    report
+}
+
+fn properties(task: &Task, conclusion: &Conclusion) -> Vec<Value> {
+    let property = |(index, kind)| {
+        let failure = (conclusion.path.as_ref()).filter(|path| path.violation == kind);
+        let verdict = match conclusion.status.verdict() {
+            Verdict::Unsafe if failure.is_none() => Verdict::Unknown,
+            verdict => verdict,
+        };
+        json!({
+            "id": task.property_name(kind),
+            "index": index,
+            "name": task.property_name(kind),
+            "verdict": verdict.name(),
+            "depth": failure.map(ErrorPath::length),
+        })
+    };
+    (task.properties().into_iter().enumerate().map(property)).collect()
+}
+
+fn violation(task: &Task, path: &ErrorPath) -> Value {
+    let place =
+        |at: Position| json!({ "file": task.file(at), "line": at.line, "column": at.column });
+    let mut violation = place(path.position);
+    violation["property"] = json!(task.property_name(path.violation));
+    violation["message"] = json!(task.describe(path.violation));
+    violation["uninitialised_read"] = json!(path.uninitialised.map(|read| place(read.position)));
+    violation
+}

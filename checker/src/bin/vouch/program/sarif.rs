@@ -1,0 +1,74 @@
+//! The verdict as SARIF 2.1.0, with the error path as a code flow.
+
+use std::path::Path;
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::{Value, json};
+use vouch_formats::program::Position;
+
+use super::path::{ErrorPath, MOST_NOTES};
+use super::task::Task;
+
+const ENCODED: &AsciiSet = &(NON_ALPHANUMERIC.remove(b'/').remove(b'.'))
+    .remove(b'-')
+    .remove(b'_');
+
+/// A program that is safe has no results.
+pub fn write(task: &Task, path: Option<&ErrorPath>) -> String {
+    let rules = task.properties().into_iter().map(|violation| {
+        json!({
+            "id": task.property_name(violation),
+            "shortDescription": { "text": task.describe(violation) },
+        })
+    });
+    let log = json!({
+        "$schema": "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
+        "version": "2.1.0",
+        "runs": [{
+            "tool": { "driver": {
+                "name": "vouch",
+                "version": env!("CARGO_PKG_VERSION"),
+                "rules": rules.collect::<Value>(),
+            } },
+            "results": path.map(|path| result(task, path)).as_slice(),
+        }],
+    });
+    format!("{log:#}\n")
+}
+
+fn result(task: &Task, path: &ErrorPath) -> Value {
+    let message = task.describe(path.violation);
+    let failure = location(task, path.position, &message);
+    let notes = path.notes(MOST_NOTES);
+    let steps = (notes.iter()).map(|note| (location(task, note.position, &note.text), note.depth));
+    let last = (failure.clone(), notes.last().map_or(0, |note| note.depth));
+    let steps = (steps.chain([last]))
+        .map(|(location, depth)| json!({ "location": location, "nestingLevel": depth }));
+    let warning = (path.warning(task)).map(|(position, text)| location(task, position, &text));
+    json!({
+        "ruleId": task.property_name(path.violation),
+        "level": "error",
+        "message": { "text": message },
+        "locations": [failure],
+        "relatedLocations": warning.as_slice(),
+        "codeFlows": [{ "threadFlows": [{ "locations": steps.collect::<Value>() }] }],
+    })
+}
+
+fn location(task: &Task, position: Position, text: &str) -> Value {
+    let file = task.file(position);
+    let scheme = if Path::new(file).is_absolute() {
+        "file://"
+    } else {
+        ""
+    };
+    // In a message, brackets would start a link.
+    let text = (text.replace('\\', "\\\\").replace('[', "\\[")).replace(']', "\\]");
+    json!({
+        "physicalLocation": {
+            "artifactLocation": { "uri": format!("{scheme}{}", utf8_percent_encode(file, ENCODED)) },
+            "region": { "startLine": position.line.max(1), "startColumn": position.column.max(1) },
+        },
+        "message": { "text": text },
+    })
+}

@@ -1,0 +1,136 @@
+//! A program that has been read, with what it must satisfy.
+
+use std::path::Path;
+
+use anyhow::ensure;
+use vouch_formats::program::c::{self, DataModel, Specification, Undefined};
+use vouch_formats::program::{Position, Program, Violation, blade};
+use vouch_formats::{Source, printable};
+
+use super::TaskArguments;
+
+pub struct Task {
+    pub source: Source,
+    pub program: Program,
+    /// `None` for an automaton.
+    pub c: Option<CTask>,
+}
+
+pub struct CTask {
+    pub specification: Specification,
+    pub data_model: DataModel,
+    pub undefined: Vec<Undefined>,
+}
+
+/// C is known by the file's name, and an automaton by that or by its first word.
+pub fn is_program(path: &Path, source: &Source) -> bool {
+    c::is_c(path) || path.extension() == Some("cfa".as_ref()) || blade::recognises(&source.bytes)
+}
+
+impl Task {
+    pub fn read(path: &Path, source: Source, arguments: &TaskArguments) -> anyhow::Result<Task> {
+        if !c::is_c(path) {
+            ensure!(
+                !arguments.is_given(),
+                "{}: --spec and --data-model are for C programs, whose names end in .c or .i",
+                printable(&source.name)
+            );
+            let program = blade::parse(&source.bytes, &source.name)?;
+            return Ok(Task {
+                source,
+                program,
+                c: None,
+            });
+        }
+        let specification = match &arguments.spec {
+            Some(spec) => Source::load(spec)?.parse(Specification::parse)?,
+            None => Specification::Default,
+        };
+        let data_model = arguments.data_model.unwrap_or(DataModel::Lp64);
+        let unit = c::read(path, &source, &specification, data_model)?;
+        Ok(Task {
+            source,
+            program: unit.program,
+            c: Some(CTask {
+                specification,
+                data_model,
+                undefined: unit.undefined,
+            }),
+        })
+    }
+
+    /// With the program that engines and evidence are about.
+    pub fn for_verification(self) -> Task {
+        Task {
+            program: self.program.for_verification(),
+            ..self
+        }
+    }
+
+    /// What must not happen.
+    pub fn properties(&self) -> Vec<Violation> {
+        use Violation::*;
+        match self.c.as_ref().map(|c| &c.specification) {
+            None | Some(Specification::UnreachCall(_)) => vec![Error],
+            Some(Specification::Default) => vec![
+                Assertion,
+                Error,
+                DivisionByZero,
+                InvalidDereference,
+                InvalidFree,
+                Leak,
+            ],
+            Some(&Specification::MemorySafety {
+                deref,
+                free,
+                memtrack,
+            }) => [
+                (deref, InvalidDereference),
+                (free, InvalidFree),
+                (memtrack, Leak),
+            ]
+            .into_iter()
+            .filter_map(|(is_asked, violation)| is_asked.then_some(violation))
+            .collect(),
+        }
+    }
+
+    /// The name of the property that this breaks: SV-COMP's, where it has one.
+    pub fn property_name(&self, violation: Violation) -> &'static str {
+        match violation {
+            Violation::Error if self.c.is_none() => "unreach-node",
+            Violation::Error => "unreach-call",
+            Violation::Assertion => "assertion",
+            Violation::DivisionByZero => "no-division-by-zero",
+            Violation::InvalidDereference => "valid-deref",
+            Violation::InvalidFree => "valid-free",
+            Violation::Leak => "valid-memtrack",
+        }
+    }
+
+    pub fn describe(&self, violation: Violation) -> String {
+        let text = match (violation, self.c.as_ref().map(|c| &c.specification)) {
+            (Violation::Error, None) => "an error node is reached",
+            (Violation::Error, Some(Specification::UnreachCall(function))) => {
+                return format!("{function} is called");
+            }
+            (Violation::Error, _) => "the error function is called",
+            (Violation::Assertion, _) => "the assertion fails",
+            (Violation::DivisionByZero, _) => "division by zero",
+            (Violation::InvalidDereference, _) => "an access outside every live object",
+            (Violation::InvalidFree, _) => "what is freed is not the start of a live heap block",
+            (Violation::Leak, _) => "by here, the last pointer to a heap block has been lost",
+        };
+        text.to_owned()
+    }
+
+    pub fn file(&self, position: Position) -> &str {
+        &self.program.files[position.file as usize]
+    }
+
+    /// `file:line:column`
+    pub fn place(&self, position: Position) -> String {
+        let (file, Position { line, column, .. }) = (self.file(position), position);
+        format!("{file}:{}:{}", line.max(1), column.max(1))
+    }
+}
