@@ -11,6 +11,7 @@ mod keep_going;
 mod listing;
 mod markdown;
 mod process;
+mod programs;
 mod race;
 mod report;
 mod results;
@@ -39,6 +40,8 @@ enum Command {
     Report(report::Options),
     /// Check vouch-certify's answers on a listing of evidence, and time it against Certifaiger.
     Certifier(audit::Options),
+    /// Run Vouch on a listing of programs, certify its answers and run its counterexamples.
+    Programs(programs::Options),
     /// Write scalable circuits, safe and broken, with a listing of their verdicts.
     Generate(generate::Options),
 }
@@ -54,6 +57,7 @@ fn execute(command: Command) -> Result<ExitCode> {
         Command::Run(options) => race::run(&options)?,
         Command::Report(options) => report::run(&options)?,
         Command::Certifier(options) => audit::run(&options)?,
+        Command::Programs(options) => programs::run(&options)?,
         Command::Generate(options) => generate::run(&options)?,
     };
     match io::stdout().write_all(findings.text.as_bytes()) {
