@@ -1,1 +1,79 @@
-//! Bounded search, which finds bugs and proves programs whose loops end.
+//! Bounded search, for bugs and for programs whose loops end.
+//!
+//! | Part | Job |
+//! |---|---|
+//! | `deepen` | Unrolls further and further, until a run fails or none goes beyond the bounds |
+//! | `machine`, `memory` | Executes all runs within the bounds at once |
+//! | `words`, `solve` | Their values, and whether those can be true |
+//! | `sample` | Runs on random inputs in between, which go deeper than any unrolling |
+
+mod bounds;
+mod deepen;
+mod growth;
+pub(crate) mod machine;
+mod memory;
+mod sample;
+pub mod solve;
+pub mod words;
+
+use std::cell::RefCell;
+
+use vouch_formats::program::Program;
+use vouch_formats::program::evidence::Evidence;
+
+use crate::{Answer, Monitor};
+use deepen::{Deepening, Ending};
+use sample::Sampler;
+
+/// Why work ended early.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Halt {
+    Stopped,
+    TooLarge,
+    /// Integers need Z3.
+    NoSolver,
+}
+
+/// Is told of the work done, and may block or halt.
+pub type Pace<'a> = &'a dyn Fn(u64) -> Result<(), Halt>;
+
+/// `pace` is called often with the work done, about a unit per nanosecond. False stops the search.
+pub fn search(program: &Program, monitor: &Monitor, pace: &mut dyn FnMut(u64) -> bool) -> Answer {
+    let mut pace = |work| pace(work) && !monitor.is_stopped();
+    // Samples are taken from within the pace, so that a long query does not hold them up.
+    let sampler = RefCell::new(Sampler::new(program, &mut pace));
+    let pace = |work| sampler.borrow_mut().keep_up(work);
+    let mut deepening = Deepening::new(program, monitor, &pace);
+    let ending = deepening.run();
+    let mut sampler = sampler.borrow_mut();
+    let reason = match ending {
+        Ok(Ending::Proof(bounds)) => {
+            let failure = sampler.take_failure().map(Evidence::Counterexample);
+            return Answer::Decided(failure.unwrap_or(Evidence::Unrolling(bounds)));
+        }
+        Ok(Ending::Failure(counterexample)) => {
+            sampler.improve_on(&counterexample);
+            "internal error: a counterexample did not replay"
+        }
+        Ok(Ending::Exhausted) => "no run fails, but the unrolling is too large to certify",
+        Ok(Ending::OutOfReach(reason)) => {
+            sampler.go_on_alone();
+            reason
+        }
+        Err(Halt::TooLarge) => {
+            sampler.go_on_alone();
+            "bounded search reached its limit of memory"
+        }
+        Err(Halt::NoSolver) => {
+            sampler.go_on_alone();
+            crate::NO_Z3
+        }
+        Err(Halt::Stopped) => "",
+    };
+    match (sampler.take_failure(), deepening.unmodelled) {
+        (Some(counterexample), _) => Answer::Decided(Evidence::Counterexample(counterexample)),
+        (_, Some(location)) => Answer::unmodelled(program, location),
+        _ if sampler.is_stopped() => Answer::stopped(),
+        _ => Answer::Unknown(reason.to_owned()),
+    }
+}

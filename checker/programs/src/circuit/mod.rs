@@ -1,1 +1,96 @@
-//! Checking a program as a circuit.
+//! A program without recursion or allocation, as a circuit for IC3.
+//!
+//! One step of the circuit is a block: all paths from the start or from a loop head up to the next
+//! loop head. IC3's lemmas then become facts about bits at each loop head.
+
+mod blocks;
+mod facts;
+mod fit;
+mod netlist;
+
+use std::sync::mpsc;
+use std::thread;
+
+use vouch_circuits::{Engine, Passes, Settings};
+use vouch_formats::Circuit;
+use vouch_formats::program::Program;
+use vouch_formats::program::evidence::Evidence;
+
+use crate::bounded::machine::{AtLoopHeads, Code};
+use crate::bounded::{Halt, Pace};
+use crate::execute::{self, End};
+use crate::{Answer, Monitor};
+use blocks::Blocks;
+use netlist::Netlist;
+
+/// The circuit engines count work in units of a few nanoseconds.
+const WORK_PER_UNIT: u64 = 3;
+
+/// `pace` is called often with the work done, about a unit per nanosecond. False stops the search.
+pub fn search(program: &Program, monitor: &Monitor, pace: &mut dyn FnMut(u64) -> bool) -> Answer {
+    let code = Code::new(program, AtLoopHeads::Pause);
+    if let Some(obstacle) = fit::obstacle(&code) {
+        return Answer::Unknown(format!("the program is no circuit, since it {obstacle}"));
+    }
+    let pace = std::cell::RefCell::new(pace);
+    let pace = |work| match pace.borrow_mut()(work) && !monitor.is_stopped() {
+        true => Ok(()),
+        false => Err(Halt::Stopped),
+    };
+    decide(&code, &pace).unwrap_or_else(|halt| match halt {
+        Halt::Stopped => Answer::stopped(),
+        _ => Answer::Unknown("the program is too large for a circuit".to_owned()),
+    })
+}
+
+fn decide(code: &Code, pace: Pace) -> Result<Answer, Halt> {
+    let mut blocks = Blocks::new(code, pace)?;
+    let netlist = Netlist::new(&mut blocks, pace)?;
+    Ok(match check(&netlist.circuit, pace)? {
+        vouch_circuits::Answer::Safe(invariant) => {
+            let invariants = facts::translate(code, &blocks.registers, &netlist, &invariant);
+            Answer::Decided(Evidence::Invariants(invariants))
+        }
+        vouch_circuits::Answer::Unsafe(trace) => {
+            let steps = trace.inputs.iter().map(Vec::as_slice);
+            let choices = blocks.replay(steps, |terms, inputs| netlist.valuation(terms, inputs));
+            // A block takes each edge at most once, and some edges count for more than one.
+            let limit = 100 * (trace.inputs.len() * code.steps.len()) as u64;
+            let execution = execute::run(code.program, &choices, limit + 1_000_000);
+            match execution.end {
+                End::Violation(_) => Answer::Decided(Evidence::Counterexample(choices)),
+                End::Unmodelled(_) => Answer::unmodelled(code.program, execution.location),
+                _ => Answer::Unknown("the circuit leaves out memory that matters".to_owned()),
+            }
+        }
+        vouch_circuits::Answer::Unknown(reason) => Answer::Unknown(reason),
+    })
+}
+
+/// The circuit engines have threads of their own, so their work is handed to this one to be paced.
+fn check(circuit: &Circuit, pace: Pace) -> Result<vouch_circuits::Answer, Halt> {
+    // Other engines, and merged signals, give lemmas about more than the latches.
+    let settings = Settings {
+        engine: Engine::Ic3,
+        passes: Passes {
+            equivalences: false,
+            ..Passes::default()
+        },
+        ..Settings::default()
+    };
+    let (report, reports) = mpsc::channel();
+    let monitor = vouch_circuits::Monitor::paced(move |work| {
+        let (reply, verdict) = mpsc::channel();
+        report.send((work, reply)).is_ok() && verdict.recv().is_ok()
+    });
+    thread::scope(|scope| {
+        let search = scope.spawn(move || vouch_circuits::check(circuit, &settings, &monitor));
+        let paced = reports.into_iter().try_for_each(|(work, reply)| {
+            pace(WORK_PER_UNIT * work)?;
+            reply.send(()).map_err(|_| Halt::Stopped)
+        });
+        let answer = search.join();
+        let answer = answer.unwrap_or_else(|payload| std::panic::resume_unwind(payload));
+        paced.map(|()| answer)
+    })
+}

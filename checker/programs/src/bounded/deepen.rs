@@ -1,0 +1,173 @@
+//! Unrollings of growing size. Each starts afresh, and is a few times as large as the last.
+
+use vouch_formats::program::evidence::{Bounds, Counterexample};
+use vouch_formats::program::{LocationId, Operator, Program, Sign, Target};
+
+use super::bounds::Bounder;
+use super::growth::Growth;
+use super::machine::{AtLoopHeads, Choice, Code, Machine, Transcript};
+use super::solve::{Effort, Solver};
+use super::words::{Word, Words};
+use super::{Halt, Pace};
+use crate::Monitor;
+
+// What the certifier, whose solver is slower than ours, can be expected to check.
+const MOST_PROOF_CLAUSES: u64 = 3_000_000;
+const MOST_PROOF_CONFLICTS: u64 = 1_000_000;
+const EFFORT_PER_WISH: Effort = Effort::Conflicts(2_000);
+/// Asking for small inputs pays only while a person would read them.
+const MOST_SHRUNK_INPUTS: usize = 1_000;
+
+pub enum Ending {
+    Failure(Counterexample),
+    Proof(Bounds),
+    /// No run fails, but one reaches what is not modelled, or the proof is too large.
+    Exhausted,
+    /// Some runs are beyond every unrolling, for this reason.
+    OutOfReach(&'static str),
+}
+
+pub struct Deepening<'a> {
+    code: Code<'a>,
+    monitor: &'a Monitor,
+    pace: Pace<'a>,
+    growth: Growth,
+    reached: Vec<u64>,
+    /// A location that some run reaches, and that rules out a proof.
+    pub unmodelled: Option<LocationId>,
+}
+
+impl<'a> Deepening<'a> {
+    pub fn new(program: &'a Program, monitor: &'a Monitor, pace: Pace<'a>) -> Self {
+        let code = Code::new(program, AtLoopHeads::GoOn);
+        Deepening {
+            reached: vec![0; code.heads.len() + 1],
+            code,
+            monitor,
+            pace,
+            growth: Growth::default(),
+            unmodelled: None,
+        }
+    }
+
+    pub fn run(&mut self) -> Result<Ending, Halt> {
+        loop {
+            if let Some(ending) = self.unroll()? {
+                return Ok(ending);
+            }
+        }
+    }
+
+    /// If that does not end the search, it raises the limits.
+    fn unroll(&mut self) -> Result<Option<Ending>, Halt> {
+        let (code, program) = (&self.code, self.code.program);
+        let mut solver = Solver::new(program, self.monitor, self.pace);
+        let mut bounder = Bounder::new(code, self.growth.limits, &mut self.reached);
+        let (mut machine, start) = Machine::new(code, self.pace);
+        let mut admits = |words: &mut Words, lap| bounder.admits(words, &mut solver, lap);
+        machine.run(code.entry(program.start), start, &mut admits)?;
+        let (bounds, cuts) = (bounder.bounds(), bounder.cuts);
+        let (work, size) = (machine.words.work, machine.words.terms.count());
+
+        let (violations, unmodelled): (Vec<_>, Vec<_>) = (machine.targets.iter().copied())
+            .partition(|it| matches!(program.location(it.1).target, Some(Target::Violation(_))));
+        let words = &mut machine.words;
+        let mut can_reach =
+            |words: &mut Words, goal| solver.check(words, &[goal], Effort::Unlimited);
+        let undecided = Ok(Some(Ending::OutOfReach(
+            "the solver could not decide an unrolling",
+        )));
+        let fails = words.any(violations.iter().map(|target| target.0));
+        match can_reach(words, fails)? {
+            Some(true) => {
+                return Ok(Some(Ending::Failure(failure(
+                    &mut machine,
+                    &mut solver,
+                    fails,
+                ))));
+            }
+            Some(false) => {}
+            None => return undecided,
+        }
+        let goes_on = words.any(cuts.guards.iter().copied());
+        let is_complete =
+            cuts.guards.is_empty() || (cuts.in_doubt && can_reach(words, goes_on)? == Some(false));
+        if self.unmodelled.is_none() {
+            let strays = words.any(unmodelled.iter().map(|target| target.0));
+            match can_reach(words, strays)? {
+                Some(true) => {
+                    let mut valuation = solver.valuation(words);
+                    let reached = unmodelled.iter().find(|it| valuation.holds(words, it.0));
+                    self.unmodelled = reached.or(unmodelled.first()).map(|target| target.1);
+                }
+                Some(false) => {}
+                None => return undecided,
+            }
+        }
+        if is_complete {
+            let (clauses, conflicts) = solver.clauses_and_conflicts();
+            let is_small = clauses <= MOST_PROOF_CLAUSES && conflicts <= MOST_PROOF_CONFLICTS;
+            return Ok(Some(match self.unmodelled {
+                None if is_small => Ending::Proof(bounds),
+                _ => Ending::Exhausted,
+            }));
+        }
+        let too_long = Ending::OutOfReach("some runs are too long for bounded search");
+        self.monitor.reach_depth(self.growth.limits.forks);
+        Ok((!self.growth.raise(&cuts, work, size)).then_some(too_long))
+    }
+}
+
+/// The solver has just found that some run fails. This looks for one that a compiled program can
+/// repeat, and that is easy to read.
+fn failure(machine: &mut Machine, solver: &mut Solver, fails: Word) -> Counterexample {
+    let mut valuation = solver.valuation(&machine.words);
+    let mut granted = vec![fails];
+    for wish in wishes(machine, fails) {
+        let words = &mut machine.words;
+        granted.push(wish);
+        if !valuation.holds(words, wish) {
+            match solver.check(words, &granted, EFFORT_PER_WISH) {
+                Ok(Some(true)) => valuation = solver.valuation(words),
+                Ok(_) => granted.truncate(granted.len() - 1),
+                Err(_) => break,
+            }
+        }
+    }
+    Transcript::begin(machine, &mut valuation).counterexample
+}
+
+/// The most important first.
+fn wishes(machine: &mut Machine, fails: Word) -> Vec<Word> {
+    let (mut sizes, mut inputs) = (Vec::new(), Vec::new());
+    let words = &mut machine.words;
+    for &(guard, ref choice) in &machine.choices {
+        match *choice {
+            Choice::Allocation(_, size) if size.as_known().is_none() => sizes.push((guard, size)),
+            Choice::Input(_, input) if (9..=64).contains(&words.width(input)) => {
+                inputs.push((guard, input));
+            }
+            _ => {}
+        }
+    }
+    inputs.truncate(MOST_SHRUNK_INPUTS);
+    let is_defined = !words.depends_on_uninitialised(fails);
+    let mut within = |values: &[(Word, Word)], least: i64, most: i64| {
+        values
+            .iter()
+            .fold(Word::Bool(true), |all, &(guard, value)| {
+                let constant = |number: i64| Word::known(words.width(value), number as u64);
+                let (least, span) = (constant(least), constant(most - least));
+                let above_least = words.apply(Operator::Subtract, value, least);
+                let is_outside = words.apply(Operator::Less(Sign::Unsigned), span, above_least);
+                let is_broken = words.and(guard, is_outside);
+                words.and(all, !is_broken)
+            })
+    };
+    vec![
+        within(&sizes, 0, 1 << 20),
+        is_defined,
+        within(&sizes, 0, 1 << 10),
+        within(&inputs, -128, 127),
+    ]
+}

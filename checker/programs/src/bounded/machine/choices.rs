@@ -1,0 +1,93 @@
+//! What runs leave open, in the order in which they meet it, and a counterexample made of that.
+
+use rustc_hash::FxHashMap;
+use vouch_formats::program::evidence::Counterexample;
+use vouch_formats::program::{LocationId, Program, Sort, Value, VariableId};
+
+use super::Machine;
+use crate::bounded::words::{Valuation, Word};
+
+pub enum Choice {
+    Input(VariableId, Word),
+    Uninitialised(VariableId, Word),
+    /// An object and its size. Its number on a run depends on the allocations that the run makes.
+    Allocation(u32, Word),
+    /// Per way, whether it is enabled, whether it is taken, and where it leads.
+    Branch(Vec<(Word, Word, LocationId)>),
+}
+
+/// Puts a counterexample together from one or more stretches of a run.
+#[derive(Default)]
+pub struct Transcript {
+    pub counterexample: Counterexample,
+    havocs: FxHashMap<VariableId, u64>,
+    /// The number that each object has on the run.
+    numbers: FxHashMap<u32, u32>,
+}
+
+impl Transcript {
+    /// The machine's run under this valuation, from the start of the program.
+    pub fn begin(machine: &mut Machine, valuation: &mut Valuation) -> Transcript {
+        let statics = 0..=machine.code.program.statics.len() as u32;
+        let mut transcript = Transcript {
+            numbers: statics.map(|object| (object, object)).collect(),
+            ..Transcript::default()
+        };
+        transcript.append(machine, valuation);
+        let (words, found) = (&mut machine.words, &mut transcript.counterexample);
+        for (object, offset, byte) in machine.memory.initial_bytes() {
+            if let Some(&number) = transcript.numbers.get(&object) {
+                let cell = found.memory.entry((number, valuation.bits(words, offset)));
+                cell.or_insert(valuation.bits(words, byte) as u8);
+            }
+        }
+        found.memory.retain(|_, byte| *byte != 0);
+        transcript
+    }
+
+    /// Adds a later stretch of the run.
+    pub fn append(&mut self, machine: &mut Machine, valuation: &mut Valuation) {
+        let (program, words) = (machine.code.program, &mut machine.words);
+        let found = &mut self.counterexample;
+        for (guard, choice) in &machine.choices {
+            if !valuation.holds(words, *guard) {
+                continue;
+            }
+            match *choice {
+                Choice::Input(variable, word) => {
+                    let value = valuation.value(words, word);
+                    found.inputs.push(in_sort_of(program, variable, value));
+                }
+                Choice::Uninitialised(variable, word) => {
+                    let havocs = self.havocs.entry(variable).or_default();
+                    let value = in_sort_of(program, variable, valuation.value(words, word));
+                    if value != Value::zero(value.sort()) {
+                        found.uninitialised.insert((variable, *havocs), value);
+                    }
+                    *havocs += 1;
+                }
+                Choice::Allocation(object, _) => {
+                    self.numbers.insert(object, self.numbers.len() as u32);
+                }
+                Choice::Branch(ref ways) => {
+                    let mut holds = |word| valuation.holds(words, word);
+                    let taken = ways.iter().find(|way| holds(way.1)).map(|way| way.2);
+                    let mut has_rival =
+                        |&to: &_| ways.iter().any(|way| way.2 != to && holds(way.0));
+                    found.branches.extend(taken.filter(&mut has_rival));
+                }
+            }
+        }
+    }
+}
+
+fn in_sort_of(program: &Program, variable: VariableId, value: Value) -> Value {
+    match (program.variable(variable).sort, value) {
+        (Sort::Pointer(width), Value::Bits { bits, .. }) => Value::pointer(width, 0, bits as u64),
+        (Sort::Float(width), Value::Bits { bits, .. }) => Value::Float {
+            width,
+            bits: bits as u64,
+        },
+        (_, value) => value,
+    }
+}

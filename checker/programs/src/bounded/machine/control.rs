@@ -1,0 +1,143 @@
+//! One step of a state: branches, loops, calls and returns.
+
+use vouch_formats::program::{LocationId, ProcedureId, Sort, VariableId};
+
+use super::code::Operand;
+use super::{Action, Address, Caller, Choice, Gatekeeper, Lap, Machine, State};
+use crate::bounded::Halt;
+use crate::bounded::words::{FALSE, TRUE};
+
+const WORK_PER_STEP: u64 = 15;
+
+impl Machine<'_> {
+    /// Where the state goes next, if it goes on.
+    #[inline]
+    pub(super) fn step(
+        &mut self,
+        at: Address,
+        state: &mut State,
+        gatekeeper: Gatekeeper,
+    ) -> Result<Option<Address>, Halt> {
+        let code = self.code;
+        let step = &code.steps[at as usize];
+        self.words.work += WORK_PER_STEP * (1 + step.operations.len() as u64);
+        self.account()?;
+        self.evaluate(&step.operations, state)?;
+        Ok(match step.action {
+            Action::Statement(statement, next) => {
+                self.execute(statement, &step.operands, next, state, gatekeeper)?
+            }
+            Action::Branch(ref ways) => {
+                let mut open = (ways.iter().zip(&step.operands))
+                    .map(|(way, &condition)| (way.0, self.peek(condition, state)))
+                    .filter(|way| way.1 != FALSE);
+                match (open.next(), open.next()) {
+                    (Some((next, TRUE)), None) => Some(next),
+                    _ => self.fork(ways, &step.operands, state),
+                }
+            }
+            Action::Repeat(index) => {
+                let head = code.addresses[code.heads[index].index()];
+                let laps = &mut self.frame.laps;
+                laps.truncate(laps.partition_point(|lap| lap.0 <= head));
+                let earlier = laps.pop_if(|lap| lap.0 == head).map(|lap| lap.1);
+                let lap = Lap::after(earlier, Some(index), self.guards.word(state.guard));
+                laps.push((head, lap));
+                gatekeeper(&mut self.words, lap)?.then_some(head)
+            }
+            Action::Return(slot) => {
+                let caller = self.leave().expect("the start procedure does not return");
+                let value = slot.map(|slot| state.variables[slot as usize]);
+                state.variables.truncate(code.globals.len());
+                state.variables.extend(self.saved.drain(caller.locals..));
+                if let (Some(result), Some(value)) = (caller.result, value) {
+                    state.variables[code.slot(result) as usize] = value;
+                }
+                Some(caller.next)
+            }
+            Action::Pause(head) => {
+                self.paused.push((head, state.clone()));
+                None
+            }
+            Action::Target(_) | Action::End => {
+                self.ends(at, state.guard);
+                None
+            }
+        })
+    }
+
+    fn fork(
+        &mut self,
+        ways: &[(Address, LocationId)],
+        conditions: &[Operand],
+        state: &mut State,
+    ) -> Option<Address> {
+        let mut open = Vec::new();
+        for (&(next, location), &condition) in ways.iter().zip(conditions) {
+            let enabled = self.read(condition, state);
+            open.extend((enabled != FALSE).then_some((next, (enabled, enabled, location))));
+        }
+        let (addresses, mut open): (Vec<Address>, Vec<_>) = open.into_iter().unzip();
+        if open.len() > 2 || (open.len() == 2 && open[0].0 != !open[1].0) {
+            // The last enabled way is taken, unless an earlier enabled one is preferred.
+            for at in 1..open.len() {
+                let words = &mut self.words;
+                let earlier = words.any(open[..at].iter().map(|way| way.0));
+                let preferred = words.symbol(Sort::Bool, false);
+                let yields = words.and(earlier, preferred);
+                let taken = words.and(open[at].0, !yields);
+                open[at].1 = taken;
+                (open[..at].iter_mut()).for_each(|way| way.1 = words.and(way.1, !taken));
+            }
+            self.choose(state, Choice::Branch(open.clone()));
+        }
+        let (parent, mut going_on) = (state.guard, None);
+        for (next, (_, taken, _)) in addresses.into_iter().zip(open) {
+            let guard = self.guards.assume(&mut self.words, parent, taken);
+            if let Some(guard) = guard.filter(|&guard| !self.ends(next, guard)) {
+                if let Some(earlier) = going_on.replace(next) {
+                    self.words.work += 200 + state.variables.len() as u64;
+                    self.postpone(earlier, state.clone());
+                }
+                state.guard = guard;
+            }
+        }
+        going_on
+    }
+
+    pub(super) fn call(
+        &mut self,
+        (procedure, arguments): (ProcedureId, &[Operand]),
+        (result, next): (Option<VariableId>, Address),
+        state: &mut State,
+        gatekeeper: Gatekeeper,
+    ) -> Result<Option<Address>, Halt> {
+        let code = self.code;
+        let earlier = self.frame.caller.as_ref().map(|caller| caller.lap);
+        let lap = Lap::after(earlier, None, self.guards.word(state.guard));
+        if !gatekeeper(&mut self.words, lap)? {
+            return Ok(None);
+        }
+        let first_argument = self.results.len();
+        for &argument in arguments {
+            let value = self.read(argument, state);
+            self.results.push(value);
+        }
+        let locals = self.saved.len();
+        (self.saved).extend(state.variables.drain(code.globals.len()..));
+        state.variables.extend(&code.locals[procedure.index()]);
+        self.words.work += 50 + state.variables.len() as u64;
+        let parameters = &code.program.procedure(procedure).parameters;
+        for (&parameter, &value) in parameters.iter().zip(&self.results[first_argument..]) {
+            state.variables[code.slot(parameter) as usize] = value;
+        }
+        self.outer_frames.push(std::mem::take(&mut self.frame));
+        self.frame.caller = Some(Caller {
+            lap,
+            locals,
+            result,
+            next,
+        });
+        Ok(Some(code.entry(procedure)))
+    }
+}

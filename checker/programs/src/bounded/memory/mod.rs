@@ -1,0 +1,248 @@
+//! Memory, object by object. A pointer into one of several objects is handled case by case.
+
+mod contents;
+mod layers;
+mod leaks;
+mod table;
+
+use vouch_formats::program::{Operator, Program, Sort};
+
+use super::words::{FALSE, TRUE, Word, Words};
+use contents::Contents;
+use layers::Layers;
+use table::Table;
+
+const WORK_PER_OBJECT: u64 = 150;
+
+/// The part of an object that differs between states.
+#[derive(Clone, PartialEq)]
+pub struct Object {
+    is_live: Word,
+    contents: Contents,
+}
+
+/// By number. Each executed allocation has a number of its own, whatever runs make it.
+pub type Objects = Table<Object>;
+
+#[derive(Clone, Copy)]
+struct Shape {
+    size: Word,
+    on_heap: bool,
+}
+
+/// What all states' objects share.
+pub struct Memory {
+    shapes: Vec<Shape>,
+    last_static: u32,
+    has_heap: bool,
+    layers: Layers,
+}
+
+impl Memory {
+    pub fn new(program: &Program) -> (Memory, Objects) {
+        let mut memory = Memory {
+            shapes: Vec::new(),
+            last_static: program.statics.len() as u32,
+            has_heap: false,
+            layers: Layers::new(program.pointer_bits),
+        };
+        let mut objects = Objects::default();
+        let statics = program.statics.iter().map(|it| (it.size, it.zeroed));
+        for (size, zeroed) in [(0, true)].into_iter().chain(statics) {
+            let size = Word::known(program.pointer_bits, size);
+            memory.allocate(&mut objects, size, false, zeroed);
+        }
+        memory.object_mut(&mut objects, 0).is_live = FALSE;
+        (memory, objects)
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.shapes[..]) + self.layers.bytes()
+    }
+
+    /// Object, offset and value. Of two that turn out to be one cell, the first counts.
+    pub fn initial_bytes(&self) -> impl Iterator<Item = (u32, Word, Word)> {
+        self.layers.initial_bytes()
+    }
+
+    pub fn allocate(
+        &mut self,
+        objects: &mut Objects,
+        size: Word,
+        on_heap: bool,
+        zeroed: bool,
+    ) -> u32 {
+        let number = self.shapes.len() as u32;
+        self.shapes.push(Shape { size, on_heap });
+        self.has_heap |= on_heap;
+        let contents = self.layers.new_contents(number, zeroed);
+        *objects.entry(number.into(), &self.layers.census) = Some(Object {
+            is_live: TRUE,
+            contents,
+        });
+        number
+    }
+
+    /// Makes the bytes of object 0 and of the static objects arbitrary.
+    pub fn forget_statics(&mut self, objects: &mut Objects) {
+        for number in 0..=self.last_static {
+            // Under another name, since these are not the bytes that the object started with.
+            self.object_mut(objects, number).contents = self.layers.new_contents(!number, false);
+        }
+    }
+
+    pub fn release(&mut self, words: &mut Words, objects: &mut Objects, pointer: Word) {
+        for case in words.cases(pointer).iter() {
+            if case.object > self.last_static {
+                let object = self.object_mut(objects, case.object);
+                object.is_live = words.and(object.is_live, !case.when);
+            }
+        }
+    }
+
+    /// An operator that reads memory at a pointer.
+    pub fn inspect(
+        &mut self,
+        words: &mut Words,
+        objects: &Objects,
+        operator: Operator,
+        pointer: Word,
+    ) -> Word {
+        let mut inspect = |words: &mut Words, number: u32, offset: Word| {
+            let (shape, layers) = (self.shapes[number as usize], &mut self.layers);
+            match operator {
+                Operator::Size => shape.size,
+                Operator::IsOnHeap => Word::Bool(shape.on_heap),
+                Operator::IsLive => object(objects, number).is_live,
+                Operator::HoldsPointer(count) => {
+                    layers.holds_pointer(words, &object(objects, number).contents, offset, count)
+                }
+                Operator::Load(sort) => {
+                    let count = sort.bytes().expect("what is loaded fills bytes");
+                    let keeps_tag = matches!(sort, Sort::Pointer(_));
+                    let contents = &object(objects, number).contents;
+                    layers.load(words, contents, offset, count, keeps_tag)
+                }
+                _ => unreachable!("{operator:?} does not read at a pointer"),
+            }
+        };
+        if let Word::Known { object, .. } = pointer {
+            let offset = words.untagged(pointer);
+            return inspect(words, object, offset);
+        }
+        let cases = words.cases(pointer);
+        let options = cases
+            .iter()
+            .map(|it| (it.when, inspect(words, it.object, it.bits)));
+        let options: Vec<(Word, Word)> = options.collect();
+        match options.iter().all(|option| option.1 == options[0].1) {
+            true => options[0].1,
+            false => words.one_of(&options),
+        }
+    }
+
+    pub fn store(&mut self, words: &mut Words, objects: &mut Objects, pointer: Word, value: Word) {
+        self.update(
+            words,
+            objects,
+            pointer,
+            TRUE,
+            |layers, words, contents, offset| layers.store(words, contents, offset, value),
+        );
+    }
+
+    pub fn fill(&mut self, words: &mut Words, objects: &mut Objects, operands: [Word; 3]) {
+        let [pointer, byte, length] = operands;
+        let length = words.plain(length);
+        self.update(
+            words,
+            objects,
+            pointer,
+            TRUE,
+            |layers, words, contents, offset| layers.fill(words, contents, offset, byte, length),
+        );
+    }
+
+    pub fn copy(&mut self, words: &mut Words, objects: &mut Objects, operands: [Word; 3]) {
+        let [to, from, length] = operands;
+        let (length, before) = (words.plain(length), objects.clone());
+        for case in words.cases(from).iter() {
+            let source = (&object(&before, case.object).contents, case.bits);
+            self.update(
+                words,
+                objects,
+                to,
+                case.when,
+                |layers, words, contents, offset| {
+                    layers.copy(words, contents, offset, source, length)
+                },
+            );
+        }
+    }
+
+    /// Makes `objects` equal `other` on the runs where `is_other` holds.
+    pub fn merge(
+        &mut self,
+        words: &mut Words,
+        is_other: Word,
+        other: &Objects,
+        objects: &mut Objects,
+    ) {
+        for number in objects.differences(other) {
+            words.work += WORK_PER_OBJECT;
+            let is_live = |object: Option<&Object>| object.map_or(FALSE, |object| object.is_live);
+            let (own, theirs) = (
+                objects.entry(number, &self.layers.census),
+                other.get(number),
+            );
+            let is_live = words.choose(is_other, is_live(theirs), is_live(own.as_ref()));
+            // A run that did not make the object has no pointer to it, so any contents will do.
+            let own = own.get_or_insert_with(|| theirs.expect("they differ").clone());
+            own.is_live = is_live;
+            if let Some(theirs) = theirs {
+                (self.layers).merge(words, is_other, &theirs.contents, &mut own.contents);
+            }
+        }
+    }
+
+    /// Changes the contents at a pointer, on the runs where the condition holds.
+    fn update(
+        &mut self,
+        words: &mut Words,
+        objects: &mut Objects,
+        pointer: Word,
+        condition: Word,
+        change: impl Fn(&mut Layers, &mut Words, &mut Contents, Word),
+    ) {
+        let mut update = |words: &mut Words, when: Word, number: u32, offset: Word| {
+            words.work += WORK_PER_OBJECT;
+            let contents = &mut self.object_mut(objects, number).contents;
+            let before = (when != TRUE).then(|| contents.clone());
+            change(&mut self.layers, words, contents, offset);
+            if let Some(before) = before {
+                self.layers.merge(words, !when, &before, contents);
+            }
+        };
+        if let Word::Known { object, .. } = pointer {
+            let offset = words.untagged(pointer);
+            return update(words, condition, object, offset);
+        }
+        for case in words.cases(pointer).iter() {
+            let when = words.and(condition, case.when);
+            if when != FALSE {
+                update(words, when, case.object, case.bits);
+            }
+        }
+    }
+
+    fn object_mut<'o>(&self, objects: &'o mut Objects, number: u32) -> &'o mut Object {
+        let object = objects.entry(number.into(), &self.layers.census);
+        object.as_mut().expect(MADE_EARLIER)
+    }
+}
+
+const MADE_EARLIER: &str = "a state has every object that it points to";
+
+fn object(objects: &Objects, number: u32) -> &Object {
+    objects.get(number.into()).expect(MADE_EARLIER)
+}

@@ -1,0 +1,164 @@
+//! Operators on words with neither tags nor cases.
+//!
+//! Sums keep their constant outermost, so that offsets from one base compare without a solver.
+
+use vouch_formats::program::{Operator, Sign};
+
+use super::{FALSE, TRUE, Word, Words, quickly};
+
+impl Words {
+    pub(super) fn compute(&mut self, operator: Operator, left: Word, right: Word) -> Word {
+        use Operator::*;
+        if let Some(result) = quickly(operator, left, right) {
+            return result;
+        }
+        let commutes = matches!(operator, Add | Multiply | Equal | BitAnd | BitOr | BitXor);
+        // A constant is the least of words, and so ends up on the right.
+        let (left, right) = match commutes {
+            true => (left.max(right), left.min(right)),
+            false => (left, right),
+        };
+        let width = self.width(left);
+        let is_narrow = (1..=64).contains(&width);
+        match (operator, right.as_known()) {
+            (Extract { low, width }, _) => self.extract(left, low, width),
+            (Extend(..), _) => self.build(operator, &[left]),
+            (Concatenate, _) => self.concatenate(left, right),
+            (Equal, _) if left == right => TRUE,
+            (Less(_), _) if left == right => FALSE,
+            (Less(Sign::Unsigned), Some(0)) => FALSE,
+            (BitAnd | BitOr, _) if left == right => left,
+            (Multiply | BitAnd, Some(0)) => right,
+            (BitOr | BitXor | ShiftLeft | ShiftRight(_), Some(0)) | (Multiply, Some(1)) => left,
+            (Add, _) if is_narrow => self.add(width, left, right),
+            (Subtract, _) if is_narrow => self.subtract(width, left, right),
+            (Equal, _) if is_narrow => self.equal(width, left, right),
+            (Multiply, Some(factor)) => {
+                let (base, constant) = self.split(left);
+                let product = base.map(|base| self.build(Multiply, &[base, right]));
+                self.sum(width, product, constant.wrapping_mul(factor))
+            }
+            _ => self.build(operator, &[left, right]),
+        }
+    }
+
+    /// Whether the low bits of two offsets leave it open that they are equal.
+    pub fn may_equal(&self, left: Word, right: Word) -> bool {
+        let ((left, first), (right, second)) = (self.split(left), self.split(right));
+        let zeros = |base: Option<Word>| base.map_or(64, |base| self.low_zeros(base));
+        match left == right {
+            true => first == second,
+            false => (first ^ second).trailing_zeros() >= zeros(left).min(zeros(right)),
+        }
+    }
+
+    /// A word as a base plus a constant.
+    fn split(&self, word: Word) -> (Option<Word>, u64) {
+        match (word, self.view(word)) {
+            (Word::Known { bits, .. }, _) => (None, bits),
+            (_, Some((Operator::Add, [base, Word::Known { bits, .. }, _]))) => (Some(base), bits),
+            _ => (Some(word), 0),
+        }
+    }
+
+    fn sum(&mut self, width: u32, base: Option<Word>, constant: u64) -> Word {
+        match (base, Word::known(width, constant)) {
+            (None, constant) => constant,
+            (Some(base), Word::Known { bits: 0, .. }) => base,
+            (Some(base), constant) => self.build(Operator::Add, &[base, constant]),
+        }
+    }
+
+    fn add(&mut self, width: u32, left: Word, right: Word) -> Word {
+        let ((left, first), (right, second)) = (self.split(left), self.split(right));
+        let base = match (left, right) {
+            (Some(a), Some(b)) => Some(self.build(Operator::Add, &[a.max(b), a.min(b)])),
+            _ => left.or(right),
+        };
+        self.sum(width, base, first.wrapping_add(second))
+    }
+
+    fn subtract(&mut self, width: u32, left: Word, right: Word) -> Word {
+        let ((left, first), (right, second)) = (self.split(left), self.split(right));
+        let constant = first.wrapping_sub(second);
+        let base = match (left, right) {
+            _ if left == right => None,
+            (_, None) => left,
+            (None, Some(b)) => {
+                return self.build(Operator::Subtract, &[Word::known(width, constant), b]);
+            }
+            (Some(a), Some(b)) => Some(match self.view(a) {
+                Some((Operator::Add, [rest, same, _])) if same == b => rest,
+                Some((Operator::Add, [same, rest, _])) if same == b => rest,
+                _ => self.build(Operator::Subtract, &[a, b]),
+            }),
+        };
+        self.sum(width, base, constant)
+    }
+
+    fn equal(&mut self, width: u32, left: Word, right: Word) -> Word {
+        if !self.may_equal(left, right) {
+            return FALSE;
+        }
+        let (left, right) = (self.split(left), self.split(right));
+        let ((Some(base), first), (other, second)) = (left.max(right), left.min(right)) else {
+            unreachable!("two constants are compared quickly");
+        };
+        let rest = self.sum(width, other, second.wrapping_sub(first));
+        self.build(Operator::Equal, &[base, rest])
+    }
+
+    fn extract(&mut self, word: Word, low: u32, width: u32) -> Word {
+        if width == self.width(word) {
+            return word;
+        }
+        let (word, low) =
+            match self.view(word) {
+                Some((Operator::Extract { low: below, .. }, [inner, ..])) => (inner, low + below),
+                Some(
+                    (Operator::Extend(..), [inner, ..]) | (Operator::Concatenate, [_, inner, _]),
+                ) if low + width <= self.width(inner) => (inner, low),
+                Some((Operator::Concatenate, [high, rest, _])) if low >= self.width(rest) => {
+                    (high, low - self.width(rest))
+                }
+                _ => return self.build(Operator::Extract { low, width }, &[word]),
+            };
+        self.compute(Operator::Extract { low, width }, word, word)
+    }
+
+    fn concatenate(&mut self, high: Word, rest: Word) -> Word {
+        use Operator::Extract;
+        match (self.view(high), self.view(rest)) {
+            (
+                Some((Extract { low: at, .. }, [same, ..])),
+                Some((Extract { low, width }, [whole, ..])),
+            ) if same == whole && at == low + width => {
+                self.extract(whole, low, width + self.width(high))
+            }
+            _ => self.build(Operator::Concatenate, &[high, rest]),
+        }
+    }
+
+    fn low_zeros(&self, word: Word) -> u32 {
+        match word {
+            Word::Known { bits, .. } => bits.trailing_zeros(),
+            Word::Term(term) => self.low_zeros.get(term.index()).map_or(0, |&n| n.into()),
+            _ => 0,
+        }
+    }
+
+    pub(super) fn low_zeros_of(&self, operator: Operator, operands: &[Word]) -> u32 {
+        use Operator::*;
+        match (operator, operands) {
+            (Add | Subtract, &[a, b]) | (IfThenElse, &[_, a, b]) => {
+                self.low_zeros(a).min(self.low_zeros(b))
+            }
+            (Multiply, &[a, b]) => self.low_zeros(a) + self.low_zeros(b),
+            (BitAnd, &[a, b]) => self.low_zeros(a).max(self.low_zeros(b)),
+            (ShiftLeft, &[a, Word::Known { bits, .. }]) => self.low_zeros(a) + bits.min(64) as u32,
+            (Extend(..), &[a]) => self.low_zeros(a),
+            (Extract { low, .. }, &[a]) => self.low_zeros(a).saturating_sub(low),
+            _ => 0,
+        }
+    }
+}

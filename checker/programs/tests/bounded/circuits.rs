@@ -1,0 +1,107 @@
+//! Programs as circuits, each with its broken twin.
+
+use vouch_formats::program::evidence::Evidence;
+use vouch_programs::circuit::search;
+
+use super::{MOST_WORK, certified, failure, lower, reason};
+
+#[track_caller]
+fn twins(text: &str, [right, wrong]: [&str; 2]) {
+    let proof = certified(search, &lower(&text.replace('@', right)));
+    assert!(matches!(proof, Evidence::Invariants(_)), "{proof:?}");
+    failure(search, &lower(&text.replace('@', wrong)));
+}
+
+#[test]
+fn a_program_without_loops_is_one_block() {
+    twins(
+        "int main() { int x = any(); assert((x & 6) != @); }",
+        ["5", "4"],
+    );
+}
+
+#[test]
+fn each_loop_head_gets_facts_of_its_own() {
+    let text = "int main() { unsigned x = 1; _Bool is_locked = 0;
+        while (any()) x += 4;
+        x++;
+        while (any()) {
+            is_locked = 1;
+            while (any()) x += 8;
+            assert(is_locked); is_locked = 0;
+        }
+        assert(!is_locked && x % @ == 2); }";
+    twins(text, ["4", "8"]);
+}
+
+#[test]
+fn a_counterexample_has_the_inputs_that_do_not_matter_too() {
+    let text = "int main() { int state = 0, noise = 0, junk;
+        for (;;) {
+            if (noise++ % 2 == 0) any();
+            int x = any();
+            if (x == 9) return 0;
+            if (state == 0 && x == 100) state = 1;
+            else if (state == 1 && x == 2000 && junk == -77) state = 2;
+            else if (state == 2 && x == 30000) state = 3;
+            assert(state != @);
+        } }";
+    twins(text, ["4", "3"]);
+}
+
+#[test]
+fn small_static_objects_are_registers() {
+    let text = "char flags[4];
+        int main() { while (any()) {
+            unsigned i = any() & 3;
+            if (i == 0 || flags[i - 1]) flags[i] = 1;
+            assert(flags[@] >= flags[2]);
+        } }";
+    twins(text, ["1", "3"]);
+}
+
+#[test]
+fn a_large_object_is_arbitrary_which_never_gives_a_wrong_answer() {
+    let text = "int a[1000]; int main() { unsigned i = 0;
+        while (any()) { a[i] = 1; i = (i + 1) % 512; assert(@); } }";
+    let proof = certified(search, &lower(&text.replace('@', "1")));
+    assert!(matches!(proof, Evidence::Invariants(_)));
+    let reason = reason(search, &lower(&text.replace('@', "a[999] == 0")), MOST_WORK);
+    assert_eq!(reason, "the circuit leaves out memory that matters");
+}
+
+#[test]
+fn what_is_no_circuit_is_refused_with_the_reason() {
+    for (text, expected) in [
+        (
+            "int f(int n) { return n ? f(n - 1) : 0; } int main() { f(3); }",
+            "makes calls",
+        ),
+        ("int main() { free(malloc(4)); }", "allocates memory"),
+        (
+            "int x, *p[2]; int main() { p[any() & 1] = &x; }",
+            "stores pointers",
+        ),
+        (
+            "int x[2]; int main() { int *p = x; while (any()) *p++ = 1; }",
+            "keeps a pointer",
+        ),
+        (
+            "int other(void); int main() { while (any()) other(); }",
+            "test.c:6: ",
+        ),
+    ] {
+        let reason = reason(search, &lower(text), MOST_WORK);
+        assert!(reason.contains(expected), "{reason}");
+    }
+}
+
+#[test]
+fn the_pace_stops_the_circuit_engine() {
+    let text = "int main() { unsigned long long x = 1;
+        for (;;) { x = x * 6364136223846793005 + 1; assert(x != 0); } }";
+    assert_eq!(
+        reason(search, &lower(text), 50_000_000),
+        "the search was stopped"
+    );
+}
