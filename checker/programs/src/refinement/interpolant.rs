@@ -18,14 +18,16 @@ const MAX_RELATED: usize = 5;
 
 #[derive(Clone, Copy)]
 pub enum Source {
+    /// The signs and orders of the live variables. They are finitely many, and so come first.
+    Orders,
     /// The predicates of the location's other nodes, which let edges be redirected.
     Known,
     /// The strongest postcondition of the step.
     Forward,
     /// The predicates of the weakest precondition of the rest.
     Backward,
-    /// Orders, differences and bounds of the live variables.
-    Relations,
+    /// The differences and bounds of the live variables.
+    Distances,
     /// The value of all that the rest reads.
     Values,
 }
@@ -34,9 +36,9 @@ pub enum Source {
 pub const PREFERENCES: [[Source; 4]; 3] = {
     use Source::*;
     [
-        [Known, Relations, Forward, Backward],
-        [Known, Forward, Backward, Relations],
-        [Known, Backward, Forward, Relations],
+        [Distances, Known, Forward, Backward],
+        [Known, Forward, Backward, Distances],
+        [Known, Backward, Forward, Distances],
     ]
 };
 
@@ -47,6 +49,8 @@ pub struct Cut {
     pub state: State,
     /// What holds on the rest of the path, in terms of the state here.
     pub after: Vec<TermId>,
+    /// Equivalent to `after`.
+    pub simplified: Vec<TermId>,
     pub scope: Scope,
     pub known: Vec<TermId>,
 }
@@ -66,7 +70,10 @@ impl Cut {
                 Outcome::Unknown => break,
                 Outcome::Satisfiable => {}
             }
-            let sources = preference.into_iter().chain([Source::Values]);
+            let sources = [Source::Orders]
+                .into_iter()
+                .chain(preference)
+                .chain([Source::Values]);
             let offers: Vec<Vec<TermId>> = sources
                 .map(|source| self.literals(prover, source))
                 .collect();
@@ -88,7 +95,8 @@ impl Cut {
             Source::Known => self.known.clone(),
             Source::Forward => strongest_postcondition(prover, self, &self.live(prover)),
             Source::Backward => self.after.clone(),
-            Source::Relations => self.relations(prover),
+            Source::Orders => self.orders(prover),
+            Source::Distances => self.distances(prover),
             Source::Values => self.values(prover),
         };
         let algebra = prover.algebra();
@@ -124,38 +132,46 @@ impl Cut {
         prover.algebra().terms.constant(value)
     }
 
-    fn relations(&self, prover: &mut Prover) -> Vec<TermId> {
+    /// Pairs of live numbers, then each of them with zero.
+    fn pairs(&self, prover: &mut Prover) -> Vec<(TermId, TermId)> {
         let mut numbers = self.live(prover);
-        let terms = &prover.algebra().terms;
-        numbers.retain(|&term| matches!(terms.sort(term), Sort::Integer | Sort::Bits(_)));
+        let algebra = prover.algebra();
+        numbers.retain(|&term| matches!(algebra.terms.sort(term), Sort::Integer | Sort::Bits(_)));
         numbers.truncate(MAX_RELATED);
-        let (mut orders, mut differences, mut bounds) = (Vec::new(), Vec::new(), Vec::new());
+        let mut pairs = Vec::new();
         for (at, &a) in numbers.iter().enumerate() {
-            let (sort, value) = (prover.algebra().terms.sort(a), self.value(prover, a));
-            let algebra = prover.algebra();
-            let zero = algebra.number(sort, 0);
-            orders.extend([
-                algebra.less(Sign::Signed, a, zero),
-                algebra.less(Sign::Signed, zero, a),
-            ]);
-            bounds.extend([
-                algebra.less(Sign::Signed, a, value),
-                algebra.less(Sign::Signed, value, a),
-            ]);
-            for &b in &numbers[at + 1..] {
-                let algebra = prover.algebra();
-                if algebra.terms.sort(b) == sort {
-                    orders.extend([
-                        algebra.less(Sign::Signed, a, b),
-                        algebra.less(Sign::Signed, b, a),
-                    ]);
-                    let difference = algebra.subtract(a, b);
-                    let value = self.value(prover, difference);
-                    differences.push(prover.algebra().equal(difference, value));
-                }
-            }
+            let alike = numbers[at + 1..]
+                .iter()
+                .filter(|&&b| algebra.terms.sort(a) == algebra.terms.sort(b));
+            pairs.extend(alike.map(|&b| (a, b)));
         }
-        [orders, differences, bounds].concat()
+        pairs.extend(
+            numbers
+                .iter()
+                .map(|&a| (a, algebra.number(algebra.terms.sort(a), 0))),
+        );
+        pairs
+    }
+
+    fn orders(&self, prover: &mut Prover) -> Vec<TermId> {
+        let both_ways = self
+            .pairs(prover)
+            .into_iter()
+            .flat_map(|(a, b)| [(a, b), (b, a)]);
+        both_ways
+            .map(|(a, b)| prover.algebra().less(Sign::Signed, a, b))
+            .collect()
+    }
+
+    fn distances(&self, prover: &mut Prover) -> Vec<TermId> {
+        let mut bounds = Vec::new();
+        for (a, b) in self.pairs(prover) {
+            let distance = prover.algebra().subtract(a, b);
+            let value = self.value(prover, distance);
+            let both_ways = [(distance, value), (value, distance)];
+            bounds.extend(both_ways.map(|(a, b)| prover.algebra().less(Sign::Signed, a, b)));
+        }
+        bounds
     }
 
     fn values(&self, prover: &mut Prover) -> Vec<TermId> {
@@ -190,7 +206,11 @@ impl Cut {
                 literals.extend((!literals.contains(&literal)).then_some(literal));
             }
             let is_new = index == 0 || literals.len() > before;
-            if is_new && prover.core(&self.after, &literals, QUERY_LIMIT)?.is_some() {
+            if is_new
+                && prover
+                    .core(&self.simplified, &literals, QUERY_LIMIT)?
+                    .is_some()
+            {
                 return self.shrink(prover, literals).map(Some);
             }
         }
@@ -204,12 +224,16 @@ impl Cut {
         mut literals: Vec<TermId>,
     ) -> Result<Vec<TermId>, Stopped> {
         let mut core = prover
-            .core(&self.after, &literals, QUERY_LIMIT)?
+            .core(&self.simplified, &literals, QUERY_LIMIT)?
             .unwrap_or_else(|| literals.clone());
         let mut needed = Vec::new();
         while let Some(last) = literals.pop() {
             if core.contains(&last) {
-                match prover.core(&self.after, &[&literals[..], &needed].concat(), QUERY_LIMIT)? {
+                match prover.core(
+                    &self.simplified,
+                    &[&literals[..], &needed].concat(),
+                    QUERY_LIMIT,
+                )? {
                     Some(smaller) => core = smaller,
                     None => needed.push(last),
                 }

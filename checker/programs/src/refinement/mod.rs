@@ -187,13 +187,15 @@ impl Refinement<'_, '_> {
         let machine = &mut self.prover.machine;
         let location = self.graph.node(path.steps[position].to).location;
         let (before, state) = self.steps.transition(machine, &self.graph, from, way);
+        let after = self
+            .steps
+            .suffix(machine, &self.graph, path, position + 1)
+            .formulas;
         let cut = Cut {
             before,
             state,
-            after: self
-                .steps
-                .suffix(machine, &self.graph, path, position + 1)
-                .formulas,
+            simplified: machine.algebra.propagate(&after),
+            after,
             scope: machine.scope(location),
             known: self.graph.formulas_at(location),
         };

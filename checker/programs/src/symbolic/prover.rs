@@ -89,8 +89,7 @@ impl<'a> Prover<'a> {
         tracked: &[TermId],
         limit: u64,
     ) -> Result<Option<Vec<TermId>>, Stopped> {
-        let conjuncts = self.algebra().propagate(formulas);
-        let outcome = self.ask(conjuncts, tracked, limit)?;
+        let outcome = self.ask(formulas.to_vec(), tracked, limit)?;
         Ok((outcome == Outcome::Unsatisfiable).then(|| self.solver.core().to_vec()))
     }
 
