@@ -161,7 +161,8 @@ fn prove(
     engine: Engine,
     seed: u64,
 ) -> Result<Answer, crate::symbolic::Stopped> {
-    use crate::{candidates, refinement};
+    use crate::candidates::{self, Survivors};
+    use crate::refinement;
     /// After this much, candidates start no further round and leave the rest to refinement.
     const CANDIDATES_WORK: u64 = 7_000_000_000;
 
@@ -172,13 +173,12 @@ fn prove(
         _ if prover.machine.may_leak() => 0,
         _ => CANDIDATES_WORK,
     };
-    let survivors = candidates::search(prover, seed, budget)?;
-    if survivors.exclude_targets {
-        prover.conclude(&survivors.facts)
-    } else if engine == Engine::Candidates {
-        let reason = "the candidate invariants that hold do not exclude every error";
-        Ok(Answer::Unknown(reason.to_owned()))
-    } else {
-        refinement::search(prover, survivors.facts)
+    match candidates::search(prover, seed, budget)? {
+        Survivors::Proof(facts) => Ok(prover.conclude(facts)),
+        Survivors::Inductive(_) if engine == Engine::Candidates => {
+            let reason = "the candidate invariants that hold do not exclude every error";
+            Ok(Answer::Unknown(reason.to_owned()))
+        }
+        Survivors::Inductive(seeds) => refinement::search(prover, seeds),
     }
 }

@@ -1,6 +1,7 @@
 //! The candidates other than equalities, as chains in which each is stronger than the next.
 
 use num_bigint::BigInt;
+use num_traits::ToPrimitive;
 use vouch_formats::program::{Operator, Sign, Sort, TermId};
 
 use super::runs::Sample;
@@ -10,11 +11,13 @@ use crate::symbolic::{Algebra, number_of};
 /// How many quantities are compared pair by pair.
 const ORDERED: usize = 9;
 const ADDED: usize = 6;
+/// Orders and equalities cover what grows more slowly.
+const LEAST_RATE: u16 = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Forms {
     Basic,
-    /// Also bounds on sums and differences, and equalities with products.
+    /// Also bounds on sums, differences and rates of growth, and equalities with products.
     Rich,
     /// The basic forms, apart for where this holds and where it does not.
     Guarded(TermId),
@@ -58,6 +61,8 @@ pub fn chains(
         for (at, &a) in added.iter().enumerate() {
             for &b in &added[at + 1..] {
                 maker.bound_sums(a, b);
+                maker.bound_rate(a, b);
+                maker.bound_rate(b, a);
             }
         }
     }
@@ -141,6 +146,33 @@ impl Maker<'_> {
                 algebra.at_most(sign, low, beyond),
             ]);
         }
+    }
+
+    /// That a total grows by no more than some large constant for each step of a counter.
+    fn bound_rate(&mut self, total: Quantity, counter: Quantity) {
+        let Some((x, y, sign)) = self
+            .alike(total, counter)
+            .filter(|_| total.varies && counter.varies)
+        else {
+            return;
+        };
+        let [Some(x), Some(y)] = [x, y].map(|term| {
+            let start = self.first.value(self.algebra, term)?;
+            let start = self.algebra.terms.constant(start);
+            Some(self.algebra.subtract(term, start))
+        }) else {
+            return;
+        };
+        let mut rates = self.thresholds.to_vec();
+        rates.retain(|rate| rate.to_u16().is_some_and(|rate| rate > LEAST_RATE));
+        rates.push(u8::MAX.into());
+        rates.sort();
+        let bound = |rate: BigInt| {
+            let rate = self.algebra.number(self.algebra.terms.sort(y), rate);
+            let most = self.algebra.multiply(rate, y);
+            self.algebra.at_most(sign, x, most)
+        };
+        self.chains.push(rates.into_iter().map(bound).collect());
     }
 
     fn bound_sums(&mut self, a: Quantity, b: Quantity) {

@@ -4,6 +4,10 @@
 //! there. A state that a block leads to and that breaks one weakens them, until none does. Each
 //! round adds forms, and builds on what the rounds before it proved.
 //!
+//! Most candidates are of no use, and some are hard to prove. So a round first presumes what Z3
+//! cannot refute quickly, and proves only what safety needs of it. If that does not end the
+//! search, the round is later repeated to prove all that it can.
+//!
 //! | File | Job |
 //! |---|---|
 //! | `vocabulary/` | The quantities, predicates and constants that the program suggests |
@@ -20,24 +24,25 @@ mod round;
 mod runs;
 mod vocabulary;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 
 use rustc_hash::FxHashSet;
 use vouch_formats::program::{LocationId, TermId};
 
 use crate::solver::Outcome;
-use crate::symbolic::{Calls, Facts, Prover, Stopped};
+use crate::symbolic::{Calls, Facts, Prover, Standing, Stopped};
 use forms::Forms;
 use round::Round;
 use vocabulary::Vocabulary;
 
 const SAFETY_LIMIT: u64 = 2_000_000_000;
+const PRUNING_LIMIT: u64 = 100_000_000;
 const MAX_GUARDS: usize = 24;
 
-pub struct Survivors {
-    /// Inductive.
-    pub facts: Facts,
-    pub exclude_targets: bool,
+pub enum Survivors {
+    /// Inductive, and just enough to exclude every target.
+    Proof(Facts),
+    Inductive(Facts),
 }
 
 /// What lasts from round to round.
@@ -48,8 +53,8 @@ struct Knowledge {
     implied: FxHashSet<(LocationId, TermId)>,
     /// The solver could not decide these.
     too_hard: FxHashSet<(LocationId, TermId)>,
-    /// The blocks that may still reach a target.
-    unsafe_blocks: Vec<LocationId>,
+    /// Where blocks start, first the one that last seemed to reach a target.
+    suspects: Vec<LocationId>,
     random: fastrand::Rng,
 }
 
@@ -60,29 +65,30 @@ pub fn search(prover: &mut Prover, seed: u64, budget: u64) -> Result<Survivors, 
         facts: Facts::new(),
         implied: FxHashSet::default(),
         too_hard: FxHashSet::default(),
-        unsafe_blocks: prover.machine.flow.points.clone(),
+        suspects: prover.machine.flow.points.clone(),
         random: fastrand::Rng::with_seed(seed),
     };
-    let mut exclude_targets = knowledge.excludes_targets(prover)?;
-    if !exclude_targets {
-        knowledge.vocabularies = vocabulary::collect(prover)?;
-        for forms in knowledge.schedule() {
-            let learnt = Round::new(prover, &mut knowledge, forms).run()?;
-            let before = knowledge.facts.clone();
-            let is_new = knowledge.learn(&learnt);
-            exclude_targets = is_new && knowledge.excludes_targets(prover)?;
-            if exclude_targets || prover.spent() > budget {
-                break;
-            }
-            if forms != Forms::Basic {
-                knowledge.facts = without_consequences(prover, before, &learnt)?;
-            }
+    let quickly = SAFETY_LIMIT / 16;
+    if knowledge.excludes_targets(prover, &Facts::new(), quickly)? {
+        return Ok(Survivors::Proof(Facts::new()));
+    }
+    knowledge.vocabularies = vocabulary::collect(prover)?;
+    let hasty = knowledge
+        .schedule()
+        .into_iter()
+        .map(|forms| (forms, Standing::Presumed));
+    let mut rounds: VecDeque<(Forms, Standing)> = hasty.collect();
+    while let Some((forms, standing)) = rounds.pop_front() {
+        match Round::new(prover, &mut knowledge, forms, standing).run()? {
+            Some(Survivors::Inductive(learnt)) => knowledge.learn(prover, &learnt, forms)?,
+            Some(proof) => return Ok(proof),
+            None => rounds.push_back((forms, Standing::Proved)),
+        }
+        if prover.spent() > budget {
+            break;
         }
     }
-    Ok(Survivors {
-        facts: knowledge.facts,
-        exclude_targets,
-    })
+    Ok(Survivors::Inductive(knowledge.facts))
 }
 
 impl Knowledge {
@@ -99,48 +105,41 @@ impl Knowledge {
         schedule
     }
 
-    fn learn(&mut self, learnt: &Facts) -> bool {
-        for (&at, facts) in learnt {
-            self.facts.entry(at).or_default().extend(facts);
-            self.implied.extend(facts.iter().map(|&fact| (at, fact)));
+    /// Later rounds add only enough to imply all they learnt, since a fact slows every query.
+    fn learn(&mut self, prover: &mut Prover, learnt: &Facts, forms: Forms) -> Result<(), Stopped> {
+        for (&at, learnt) in learnt {
+            self.implied.extend(learnt.iter().map(|&fact| (at, fact)));
+            let known = self.facts.entry(at).or_default();
+            let all = prover.algebra().all(learnt);
+            let given = [&known[..], &[prover.algebra().not(all)]].concat();
+            if forms != Forms::Basic
+                && let (Outcome::Unsatisfiable, chosen) =
+                    prover.cover(&given, learnt, PRUNING_LIMIT)?
+            {
+                known.extend(chosen.into_iter().map(|index| learnt[index]));
+            } else {
+                known.extend(learnt);
+            }
         }
-        learnt.values().any(|facts| !facts.is_empty())
+        Ok(())
     }
 
-    fn excludes_targets(&mut self, prover: &mut Prover) -> Result<bool, Stopped> {
-        while let Some(&from) = self.unsafe_blocks.last() {
+    fn excludes_targets(
+        &mut self,
+        prover: &mut Prover,
+        facts: &Facts,
+        limit: u64,
+    ) -> Result<bool, Stopped> {
+        for (index, &from) in self.suspects.iter().enumerate() {
             let block = prover.machine.block(from, Calls::Summarised);
-            let premises = prover.premises(&self.facts, from, &block, block.calls.len());
+            let premises = prover.premises(facts, from, &block, block.calls.len());
             let mut query: Vec<TermId> = premises.iter().map(|premise| premise.instance).collect();
             query.push(prover.failure(&block));
-            let limit = if self.facts.is_empty() {
-                SAFETY_LIMIT / 8
-            } else {
-                SAFETY_LIMIT
-            };
             if prover.check(&query, limit)? != Outcome::Unsatisfiable {
+                self.suspects.swap(0, index);
                 return Ok(false);
             }
-            self.unsafe_blocks.pop();
         }
         Ok(true)
     }
-}
-
-/// Adds only enough to imply all that was learnt, since every fact slows every later query.
-fn without_consequences(
-    prover: &mut Prover,
-    mut facts: Facts,
-    learnt: &Facts,
-) -> Result<Facts, Stopped> {
-    for (&at, learnt) in learnt {
-        let known = facts.entry(at).or_default();
-        let all = prover.algebra().all(learnt);
-        let broken = prover.algebra().not(all);
-        match prover.cover(&[&known[..], &[broken]].concat(), learnt)? {
-            Some(chosen) => known.extend(chosen.into_iter().map(|index| learnt[index])),
-            None => known.extend(learnt),
-        }
-    }
-    Ok(facts)
 }

@@ -6,14 +6,15 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use vouch_formats::program::{LocationId, TermId, Value};
 
-use super::Knowledge;
 use super::forms::Forms;
 use super::guesses::Guesses;
 use super::runs::{Inputs, Sample};
+use super::{Knowledge, SAFETY_LIMIT, Survivors};
 use crate::solver::Outcome;
-use crate::symbolic::{Block, Calls, Event, Facts, Prover, Stopped};
+use crate::symbolic::{Block, Calls, Event, Facts, Gap, Prover, Standing, Stopped};
 
 const QUERY_LIMIT: u64 = 400_000_000;
+const HASTY_LIMIT: u64 = 100_000_000;
 const WORK_PER_VALUE: u64 = 70;
 const FIRST_RUNS: usize = 24;
 /// A run ends once it has evaluated so many terms since it last taught anything.
@@ -24,6 +25,15 @@ const ATTEMPTS: usize = 4;
 /// A block's start, and the index of one of its arrivals.
 type Way = (LocationId, usize);
 
+/// What is known of a way, for as long as the beliefs at its start stay the same.
+#[derive(Default)]
+struct Check {
+    hypotheses: Vec<TermId>,
+    passed: FxHashSet<TermId>,
+    /// Whether a guess has passed without a proof.
+    presumes: bool,
+}
+
 pub struct Round<'r, 'a> {
     prover: &'r mut Prover<'a>,
     knowledge: &'r mut Knowledge,
@@ -32,14 +42,19 @@ pub struct Round<'r, 'a> {
     believed: Facts,
     /// The locations whose guesses have changed since they were copied to `believed`.
     stale: FxHashSet<LocationId>,
-    /// The hypotheses that a way was last checked under, and the guesses that they establish.
-    proved: FxHashMap<Way, (Vec<TermId>, FxHashSet<TermId>)>,
+    may_presume: bool,
+    checks: FxHashMap<Way, Check>,
     /// The leaves of a way's destination, in terms of its start.
     leaves: FxHashMap<Way, Rc<[TermId]>>,
 }
 
 impl<'r, 'a> Round<'r, 'a> {
-    pub fn new(prover: &'r mut Prover<'a>, knowledge: &'r mut Knowledge, forms: Forms) -> Self {
+    pub fn new(
+        prover: &'r mut Prover<'a>,
+        knowledge: &'r mut Knowledge,
+        forms: Forms,
+        standing: Standing,
+    ) -> Self {
         let vocabularies = knowledge.vocabularies.iter();
         let guesses =
             vocabularies.map(|(&at, words)| (at, Guesses::new(prover.algebra(), words, forms)));
@@ -47,40 +62,75 @@ impl<'r, 'a> Round<'r, 'a> {
             guesses: guesses.collect(),
             believed: knowledge.facts.clone(),
             stale: knowledge.vocabularies.keys().copied().collect(),
-            proved: FxHashMap::default(),
+            may_presume: standing == Standing::Presumed,
+            checks: FxHashMap::default(),
             leaves: FxHashMap::default(),
             prover,
             knowledge,
         }
     }
 
-    /// The new facts, which are inductive together with the old.
-    pub fn run(mut self) -> Result<Facts, Stopped> {
+    /// A proof, or else the new facts. `None` if those were only presumed.
+    pub fn run(mut self) -> Result<Option<Survivors>, Stopped> {
         for _ in 0..FIRST_RUNS {
             self.walk(self.prover.machine.start(), Sample::default())?;
         }
-        let points = self.prover.machine.flow.points.clone();
         loop {
-            let mut changed = false;
-            for &from in &points {
-                let block = self.block(from);
-                // A loop settles before its guesses are passed on.
-                let mut order: Vec<usize> = (0..block.arrivals.len()).collect();
-                order.sort_by_key(|&index| block.arrivals[index].to != from);
-                for index in order {
-                    while self.weaken((from, index), &block)? {
-                        changed = true;
-                    }
+            while self.weaken_all()? {}
+            if !self
+                .knowledge
+                .excludes_targets(self.prover, &self.believed, SAFETY_LIMIT)?
+            {
+                break;
+            }
+            let (from, index, goal, is_broken) =
+                match self.prover.minimise(&self.believed, self.standing())? {
+                    Ok(facts) => return Ok(Some(Survivors::Proof(facts))),
+                    Err(Gap { goal: None, .. }) => break,
+                    Err(Gap {
+                        goal: Some((from, index, goal)),
+                        is_broken,
+                    }) => (from, index, goal, is_broken),
+                };
+            let block = self.block(from);
+            let arrival = &block.arrivals[index];
+            if !self.guessed(arrival.to).contains(&goal) {
+                break;
+            } else if is_broken {
+                let instance = self.prover.machine.evaluate(&arrival.state, goal);
+                self.learn_from_model((from, index), &block, &[(goal, instance)])?;
+            } else {
+                self.abandon(arrival.to, goal);
+            }
+        }
+        let learnt = self
+            .guesses
+            .keys()
+            .map(|&at| (at, self.guessed(at).to_vec()));
+        Ok((self.standing() == Standing::Proved).then(|| Survivors::Inductive(learnt.collect())))
+    }
+
+    fn weaken_all(&mut self) -> Result<bool, Stopped> {
+        let mut changed = false;
+        for from in self.prover.machine.flow.points.clone() {
+            let block = self.block(from);
+            // A loop settles before its guesses are passed on.
+            let mut order: Vec<usize> = (0..block.arrivals.len()).collect();
+            order.sort_by_key(|&index| block.arrivals[index].to != from);
+            for index in order {
+                while self.weaken((from, index), &block)? {
+                    changed = true;
                 }
             }
-            if !changed {
-                self.refresh();
-                let learnt = self
-                    .guesses
-                    .keys()
-                    .map(|&at| (at, self.guessed(at).to_vec()));
-                return Ok(learnt.collect());
-            }
+        }
+        self.refresh();
+        Ok(changed)
+    }
+
+    fn standing(&self) -> Standing {
+        match self.checks.values().any(|check| check.presumes) {
+            true => Standing::Presumed,
+            false => Standing::Proved,
         }
     }
 
@@ -127,27 +177,33 @@ impl<'r, 'a> Round<'r, 'a> {
             .map(|premise| premise.instance)
             .chain([arrival.guard])
             .collect();
-        let (checked_under, proved) = self.proved.entry(way).or_default();
-        if *checked_under != hypotheses {
-            checked_under.clone_from(&hypotheses);
-            proved.clear();
+        let check = self.checks.entry(way).or_default();
+        if check.hypotheses != hypotheses {
+            *check = Check::default();
+            check.hypotheses.clone_from(&hypotheses);
         }
-        goals.retain(|goal| !proved.contains(goal));
+        goals.retain(|goal| !check.passed.contains(goal));
         let instances = self.prover.machine.evaluate_all(&arrival.state, &goals);
         let goals: Vec<(TermId, TermId)> = goals.into_iter().zip(instances).collect();
         let mut groups = Vec::from_iter((!goals.is_empty()).then_some(&goals[..]));
         while let Some(group) = groups.pop() {
             let instances: Vec<TermId> = group.iter().map(|&(_, instance)| instance).collect();
-            match self.prover.refute(&hypotheses, &instances, QUERY_LIMIT)? {
-                Outcome::Unsatisfiable => {
-                    let proved = &mut self.proved.entry(way).or_default().1;
-                    proved.extend(group.iter().map(|&(goal, _)| goal));
-                }
+            let limit = if self.may_presume {
+                HASTY_LIMIT
+            } else {
+                QUERY_LIMIT
+            };
+            match self.prover.refute(&hypotheses, &instances, limit)? {
                 Outcome::Satisfiable => {
                     return self.learn_from_model(way, block, &goals).map(|()| true);
                 }
-                Outcome::Unknown if group.len() > 1 => groups.extend(group.chunks(1).rev()),
-                Outcome::Unknown => self.abandon(arrival.to, group[0].0),
+                outcome if outcome == Outcome::Unsatisfiable || self.may_presume => {
+                    let check = self.checks.entry(way).or_default();
+                    check.passed.extend(group.iter().map(|&(goal, _)| goal));
+                    check.presumes |= outcome == Outcome::Unknown;
+                }
+                _ if group.len() > 1 => groups.extend(group.chunks(1).rev()),
+                _ => self.abandon(arrival.to, group[0].0),
             }
         }
         Ok(!self.stale.is_empty())

@@ -25,7 +25,7 @@ use vouch_formats::program::{LocationId, Target, TermId};
 use crate::Answer;
 use crate::execute::{self, End};
 use crate::solver::Outcome;
-use crate::symbolic::{Facts, Prover, Stopped};
+use crate::symbolic::{Facts, Prover, Standing, Stopped};
 use graph::{ErrorPath, Graph, NodeId, Way};
 use interpolant::{Cut, PREFERENCES};
 use steps::Steps;
@@ -62,7 +62,12 @@ pub fn search(prover: &mut Prover, seeds: Facts) -> Result<Answer, Stopped> {
         (Err(stopped), None) => Err(stopped),
         (Ok(None), None) => {
             let facts = graph.invariants(&mut prover.machine, steps.seeds);
-            prover.conclude(&facts)
+            Ok(match prover.minimise(&facts, Standing::Proved)? {
+                Ok(facts) => prover.conclude(facts),
+                Err(_) => {
+                    Answer::Unknown("refinement's invariants failed a second check".to_owned())
+                }
+            })
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Keeping only the facts that the proof needs, since the certifier must prove each one it is given.
+//! Proving only the facts that safety needs, since the certifier must prove each one it is given.
 
 use rustc_hash::FxHashMap;
 use vouch_formats::program::evidence::{Evidence, Invariants};
@@ -8,126 +8,166 @@ use super::{Block, Calls, Facts, Prover, Stopped};
 use crate::solver::Outcome;
 use crate::{Answer, GraphNode};
 
-const QUERY_LIMIT: u64 = 1_000_000_000;
+const QUERY_LIMIT: u64 = 1_500_000_000;
 /// For asking whether a fact can go, which is never necessary.
-const TRIAL_LIMIT: u64 = 100_000_000;
+const TRIAL_LIMIT: u64 = 50_000_000;
 
-impl Prover<'_> {
-    /// The part of inductive facts that it takes to exclude every target. `None` if they turn out
-    /// not to.
-    pub fn minimise(&mut self, facts: &Facts) -> Result<Option<Facts>, Stopped> {
-        let mut needed = Facts::new();
-        let points = self.machine.flow.points.clone();
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Standing {
+    /// The facts are known to be inductive, so a query that is too hard only makes all needed.
+    Proved,
+    Presumed,
+}
+
+/// What keeps facts from being a proof.
+pub struct Gap {
+    /// A block's start, one of its arrivals, and the fact to establish there. `None` for a target.
+    pub goal: Option<(LocationId, usize, TermId)>,
+    /// Whether the last model breaks it from a state that satisfies all facts, or Z3 cannot tell.
+    pub is_broken: bool,
+}
+
+struct Minimiser<'m, 'a> {
+    prover: &'m mut Prover<'a>,
+    facts: &'m Facts,
+    standing: Standing,
+    needed: Facts,
+}
+
+impl Minimiser<'_, '_> {
+    fn find_gap(&mut self) -> Result<Option<Gap>, Stopped> {
+        let points = self.prover.machine.flow.points.clone();
+        let gap = |goal, outcome| {
+            let is_broken = outcome == Outcome::Satisfiable;
+            Ok(Some(Gap { goal, is_broken }))
+        };
         for &from in points.iter().rev() {
-            let block = self.machine.block(from, Calls::Summarised);
-            let failure = self.failure(&block);
-            if !self.justify(facts, &mut needed, from, &block, block.calls.len(), failure)? {
-                return Ok(None);
+            let block = self.prover.machine.block(from, Calls::Summarised);
+            let failure = self.prover.failure(&block);
+            match self.exclude(from, &block, block.calls.len(), failure)? {
+                Outcome::Unsatisfiable => {}
+                outcome => return gap(None, outcome),
             }
         }
         // By block and arrival, how many of the facts needed there it has established.
         let mut established: FxHashMap<(LocationId, usize), usize> = FxHashMap::default();
         loop {
-            let before = needed.clone();
+            let before = self.needed.clone();
             for &from in points.iter().rev() {
-                let block = self.machine.block(from, Calls::Summarised);
+                let block = self.prover.machine.block(from, Calls::Summarised);
                 for (index, arrival) in block.arrivals.iter().enumerate() {
-                    let goals = needed.get(&arrival.to).map_or(&[][..], Vec::as_slice);
-                    let done = established.insert((from, index), goals.len()).unwrap_or(0);
-                    let goals = self.machine.evaluate_all(&arrival.state, &goals[done..]);
-                    let algebra = self.algebra();
-                    let all = algebra.all(&goals);
-                    let broken = algebra.not(all);
-                    let broken = algebra.and(arrival.guard, broken);
-                    if !self.justify(facts, &mut needed, from, &block, arrival.calls, broken)? {
-                        return Ok(None);
+                    let done = established.entry((from, index)).or_default();
+                    while let Some(&goal) = self
+                        .needed
+                        .get(&arrival.to)
+                        .and_then(|goals| goals.get(*done))
+                    {
+                        let instance = self.prover.machine.evaluate(&arrival.state, goal);
+                        let broken = self.prover.algebra().not(instance);
+                        let broken = self.prover.algebra().and(arrival.guard, broken);
+                        match self.exclude(from, &block, arrival.calls, broken)? {
+                            Outcome::Unsatisfiable => *done += 1,
+                            outcome => return gap(Some((from, index, goal)), outcome),
+                        }
                     }
                 }
             }
-            if needed == before {
-                return Ok(Some(needed));
+            if self.needed == before {
+                return Ok(None);
             }
         }
     }
 
-    /// Adds to `needed` the facts that exclude `bad`.
-    fn justify(
+    /// Adds to what is needed the facts that exclude `bad`.
+    fn exclude(
         &mut self,
-        facts: &Facts,
-        needed: &mut Facts,
         from: LocationId,
         block: &Block,
         calls: usize,
         bad: TermId,
-    ) -> Result<bool, Stopped> {
-        let (given, offered) = (
-            self.premises(needed, from, block, calls),
-            self.premises(facts, from, block, calls),
-        );
+    ) -> Result<Outcome, Stopped> {
+        let prover = &mut *self.prover;
+        let given = prover.premises(&self.needed, from, block, calls);
         let given: Vec<TermId> = given
             .iter()
             .map(|premise| premise.instance)
             .chain([bad])
             .collect();
+        let offered = prover.premises(self.facts, from, block, calls);
         let pool: Vec<TermId> = offered.iter().map(|premise| premise.instance).collect();
-        let Some(mut chosen) = self.cover(&given, &pool)? else {
-            return Ok(false);
-        };
-        // The last was chosen against a model of all the others.
-        for at in (0..chosen.len().saturating_sub(1)).rev() {
-            let others = chosen.iter().filter(|&&other| other != chosen[at]);
-            let query: Vec<TermId> = others.map(|&other| pool[other]).collect();
-            if self.check(&[&query, &given[..]].concat(), TRIAL_LIMIT)? == Outcome::Unsatisfiable {
-                chosen.remove(at);
+        let chosen = match prover.cover(&given, &pool, QUERY_LIMIT)? {
+            (Outcome::Unsatisfiable, mut chosen) => {
+                // The last was chosen against a model of all the others.
+                for at in (0..chosen.len().saturating_sub(1)).rev() {
+                    let others = chosen.iter().filter(|&&other| other != chosen[at]);
+                    let query: Vec<TermId> = others.map(|&other| pool[other]).collect();
+                    if prover.check(&[&query, &given[..]].concat(), TRIAL_LIMIT)?
+                        == Outcome::Unsatisfiable
+                    {
+                        chosen.remove(at);
+                    }
+                }
+                chosen
             }
-        }
+            (Outcome::Unknown, _) if self.standing == Standing::Proved => (0..pool.len()).collect(),
+            (outcome, _) => return Ok(outcome),
+        };
         for premise in chosen.into_iter().map(|at| offered[at]) {
-            let needed = needed.entry(premise.location).or_default();
+            let needed = self.needed.entry(premise.location).or_default();
             if !needed.contains(&premise.fact) {
                 needed.push(premise.fact);
             }
         }
-        Ok(true)
+        Ok(Outcome::Unsatisfiable)
+    }
+}
+
+impl Prover<'_> {
+    /// A part of the facts that is inductive and excludes every target.
+    pub fn minimise(
+        &mut self,
+        facts: &Facts,
+        standing: Standing,
+    ) -> Result<Result<Facts, Gap>, Stopped> {
+        let mut minimiser = Minimiser {
+            prover: self,
+            facts,
+            standing,
+            needed: Facts::new(),
+        };
+        Ok(minimiser.find_gap()?.map_or(Ok(minimiser.needed), Err))
     }
 
-    /// Members of the pool, preferably early ones, that contradict what is given. The whole pool is
-    /// taken to do so unless a model shows otherwise.
+    /// Adds to what is given the first member of the pool that each model breaks, until there is
+    /// no model or one satisfies the whole pool. Returns the last outcome and the members added.
     pub fn cover(
         &mut self,
         given: &[TermId],
         pool: &[TermId],
-    ) -> Result<Option<Vec<usize>>, Stopped> {
+        limit: u64,
+    ) -> Result<(Outcome, Vec<usize>), Stopped> {
         let (mut query, mut chosen) = (given.to_vec(), Vec::new());
         loop {
-            match self.check(&query, QUERY_LIMIT)? {
-                Outcome::Unsatisfiable => return Ok(Some(chosen)),
-                Outcome::Unknown => return Ok(Some((0..pool.len()).collect())),
-                Outcome::Satisfiable => match pool.iter().position(|&fact| !self.holds(fact)) {
-                    Some(at) if !chosen.contains(&at) => {
-                        chosen.push(at);
-                        query.insert(chosen.len() - 1, pool[at]);
-                    }
-                    _ => return Ok(None),
-                },
+            let outcome = self.check(&query, limit)?;
+            if outcome == Outcome::Satisfiable
+                && let Some(at) = pool.iter().position(|&fact| !self.holds(fact))
+                && !chosen.contains(&at)
+            {
+                query.insert(chosen.len(), pool[at]);
+                chosen.push(at);
+            } else {
+                return Ok((outcome, chosen));
             }
         }
     }
 
     /// The answer for facts that are inductive and exclude every target.
-    pub fn conclude(&mut self, facts: &Facts) -> Result<Answer, Stopped> {
-        let Some(facts) = self.minimise(facts)? else {
-            return Ok(Answer::Unknown(
-                "the invariants that were found did not pass a second check".to_owned(),
-            ));
-        };
+    pub fn conclude(&mut self, facts: Facts) -> Answer {
         if !self.has_published() {
             self.publish_cut_points(&facts);
         }
         let terms = self.machine.algebra.terms.clone();
-        Ok(Answer::Decided(Evidence::Invariants(Invariants {
-            terms,
-            facts,
-        })))
+        Answer::Decided(Evidence::Invariants(Invariants { terms, facts }))
     }
 
     fn publish_cut_points(&mut self, facts: &Facts) {

@@ -15,5 +15,6 @@ mod state;
 
 pub use algebra::{Algebra, Sum, number_of};
 pub use block::{Block, Calls, Event};
+pub use minimise::{Gap, Standing};
 pub use prover::{Facts, Prover, Stopped};
 pub use state::{Machine, Scope, State};

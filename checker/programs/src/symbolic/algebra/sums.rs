@@ -256,6 +256,11 @@ impl Algebra {
                 let factor = self.number(sort, 1u128 << distance);
                 Some(self.multiply(operands[0], factor))
             }
+            (Divide(Sign::Unsigned), _) => {
+                let distance =
+                    self.number(sort, last.filter(|last| last.is_power_of_two())?.ilog2());
+                Some(self.on_choices(ShiftRight(Sign::Unsigned), &[operands[0], distance]))
+            }
             (Remainder(Sign::Unsigned), _) => {
                 let mask = self.number(sort, last.filter(|last| last.is_power_of_two())? - 1);
                 Some(self.on_choices(BitAnd, &[operands[0], mask]))
