@@ -9,7 +9,7 @@ use vouch_formats::program::evidence::{Evidence, Invariants};
 
 use crate::execute::{End, Executor, Replay};
 use crate::turns::Turns;
-use crate::{Answer, Engine, Monitor, NO_Z3, Settings};
+use crate::{Answer, Engine, Monitor, NO_Z3, Settings, bounded, circuit};
 
 /// Z3 recurses over deep terms. Only the pages that are touched cost memory.
 const STACK_BYTES: usize = 256 << 20;
@@ -96,8 +96,9 @@ impl Race<'_> {
     fn search(&self, engine: Engine, pace: &mut dyn FnMut(u64) -> bool) -> Answer {
         let (program, monitor) = (self.program, self.monitor);
         match engine {
-            Engine::Circuit | Engine::Bounded => {
-                Answer::Unknown("this engine is not in the portfolio".to_owned())
+            Engine::Circuit => circuit::search(program, monitor, pace),
+            Engine::Bounded => {
+                crate::solver::interruptibly(monitor, || bounded::search(program, monitor, pace))
             }
             _ => crate::solver::interruptibly(monitor, || {
                 let prover = &mut crate::symbolic::Prover::new(program, monitor, pace);
@@ -109,9 +110,8 @@ impl Race<'_> {
     #[cfg(not(feature = "z3"))]
     fn search(&self, engine: Engine, pace: &mut dyn FnMut(u64) -> bool) -> Answer {
         match engine {
-            Engine::Circuit | Engine::Bounded => {
-                Answer::Unknown("this engine is not in the portfolio".to_owned())
-            }
+            Engine::Circuit => circuit::search(self.program, self.monitor, pace),
+            Engine::Bounded => bounded::search(self.program, self.monitor, pace),
             _ => Answer::Unknown(NO_Z3.to_owned()),
         }
     }
