@@ -165,6 +165,8 @@ fn prove(
     use crate::refinement;
     /// After this much, candidates start no further round and leave the rest to refinement.
     const CANDIDATES_WORK: u64 = 7_000_000_000;
+    /// Refinement gets half a share, since the other engines solve most of what it can.
+    const REFINEMENT_PRICE: u64 = 2;
 
     let budget = match engine {
         Engine::Refinement => return refinement::search(prover, Default::default()),
@@ -179,6 +181,9 @@ fn prove(
             let reason = "the candidate invariants that hold do not exclude every error";
             Ok(Answer::Unknown(reason.to_owned()))
         }
-        Survivors::Inductive(seeds) => refinement::search(prover, seeds),
+        Survivors::Inductive(seeds) => {
+            prover.price = REFINEMENT_PRICE;
+            refinement::search(prover, seeds)
+        }
     }
 }

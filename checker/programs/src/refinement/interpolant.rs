@@ -12,6 +12,7 @@ use crate::symbolic::{Prover, Scope, State, Stopped};
 
 const QUERY_LIMIT: u64 = 1_000_000_000;
 const MAX_CORES: usize = 32;
+const GENERAL_CORES: usize = 2;
 /// In nodes, as a tree.
 const MAX_PREDICATE_SIZE: usize = 400;
 const MAX_RELATED: usize = 5;
@@ -64,13 +65,19 @@ impl Cut {
     ) -> Result<Option<Vec<TermId>>, Stopped> {
         let mut cores: Vec<Vec<TermId>> = Vec::new();
         let mut uncovered = self.before.clone();
-        for _ in 0..MAX_CORES {
+        for found in 0..MAX_CORES {
             match prover.check(&uncovered, QUERY_LIMIT)? {
                 Outcome::Unsatisfiable => return Ok(Some(disjunction(prover, &cores))),
                 Outcome::Unknown => break,
                 Outcome::Satisfiable => {}
             }
-            let sources = [Source::Orders]
+            // Past a few cores, the step's own predicates are the quickest way to cover the rest.
+            let first = if found < GENERAL_CORES {
+                Source::Orders
+            } else {
+                Source::Forward
+            };
+            let sources = [first]
                 .into_iter()
                 .chain(preference)
                 .chain([Source::Values]);

@@ -39,7 +39,8 @@ pub enum Outcome {
 enum Reply {
     Model(Rc<Model>),
     Core(Vec<TermId>),
-    Unknown,
+    /// Within this limit.
+    Unknown(u64),
 }
 
 /// Serves one [`Terms`], which may grow between queries, on the thread that made it.
@@ -65,7 +66,7 @@ impl<'a> Solver<'a> {
             z3,
             encoder: Encoder::default(),
             cache: FxHashMap::default(),
-            reply: Reply::Unknown,
+            reply: Reply::Unknown(0),
             values: FxHashMap::default(),
             work: 0,
         }
@@ -89,8 +90,10 @@ impl<'a> Solver<'a> {
         key.0.dedup();
         self.values.clear();
         self.reply = if self.monitor.is_over() {
-            Reply::Unknown
-        } else if let Some(reply) = self.cache.get(&key) {
+            Reply::Unknown(0)
+        } else if let Some(reply) = self.cache.get(&key)
+            && !matches!(*reply, Reply::Unknown(tried) if tried < limit)
+        {
             self.monitor.state().statistics.reused_queries += 1;
             reply.clone()
         } else {
@@ -99,7 +102,7 @@ impl<'a> Solver<'a> {
         let outcome = match self.reply {
             Reply::Model(_) => Outcome::Satisfiable,
             Reply::Core(_) => Outcome::Unsatisfiable,
-            Reply::Unknown => return Outcome::Unknown,
+            Reply::Unknown(_) => Outcome::Unknown,
         };
         if self.cache.len() == CACHED_QUERIES {
             self.cache.clear();
@@ -153,8 +156,8 @@ impl<'a> Solver<'a> {
         self.record(terms, &cone, &formulas);
 
         let mut params = Params::new();
-        let limit = (limit / WORK_PER_RESOURCE).clamp(1, u32::MAX.into());
-        params.set_u32("rlimit", limit as u32);
+        let resources_allowed = (limit / WORK_PER_RESOURCE).clamp(1, u32::MAX.into());
+        params.set_u32("rlimit", resources_allowed as u32);
         self.z3.set_params(&params);
         self.z3.push();
         let (asserted, guarded) = formulas.split_at(conjuncts.len());
@@ -166,10 +169,10 @@ impl<'a> Solver<'a> {
         }
         let reply = match self.z3.check_assumptions(&switches) {
             // An interrupt may have made Z3 skip a command.
-            _ if self.monitor.is_over() => Reply::Unknown,
-            SatResult::Unknown => Reply::Unknown,
+            _ if self.monitor.is_over() => Reply::Unknown(0),
+            SatResult::Unknown => Reply::Unknown(limit),
             SatResult::Sat => {
-                (self.z3.get_model().map(Rc::new)).map_or(Reply::Unknown, Reply::Model)
+                (self.z3.get_model().map(Rc::new)).map_or(Reply::Unknown(0), Reply::Model)
             }
             SatResult::Unsat => {
                 let core = self.z3.get_unsat_core();
@@ -183,7 +186,7 @@ impl<'a> Solver<'a> {
             + WORK_PER_QUERY;
         match reply {
             // Nothing that was cut short may affect a later answer.
-            Reply::Unknown => self.z3 = new_z3(),
+            Reply::Unknown(_) => self.z3 = new_z3(),
             _ => self.z3.pop(1),
         }
         reply

@@ -36,6 +36,8 @@ pub struct Prover<'a> {
     /// The part of the machine's work that has been accounted for.
     machine_work: u64,
     spent: u64,
+    /// What the other engines are told that each unit of work has cost.
+    pub price: u64,
 }
 
 impl<'a> Prover<'a> {
@@ -51,6 +53,7 @@ impl<'a> Prover<'a> {
             pace,
             machine_work: 0,
             spent: 0,
+            price: 1,
         }
     }
 
@@ -70,7 +73,7 @@ impl<'a> Prover<'a> {
         let own = total - std::mem::replace(&mut self.machine_work, total);
         let work = work + own + self.solver.take_work();
         self.spent += work;
-        (self.pace)(work).then_some(()).ok_or(Stopped)
+        (self.pace)(work * self.price).then_some(()).ok_or(Stopped)
     }
 
     pub fn check(&mut self, formulas: &[TermId], limit: u64) -> Result<Outcome, Stopped> {

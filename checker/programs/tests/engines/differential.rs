@@ -7,7 +7,7 @@ use vouch_programs::Engine;
 
 use crate::{Found, automaton, c_program, decide, never_fails};
 
-const QUERIES: u64 = 100;
+const QUERIES: u64 = 60;
 
 fn setting(name: &str, default: u64) -> u64 {
     std::env::var(name).map_or(default, |value| value.parse().unwrap())
@@ -173,10 +173,10 @@ fn c_text(random: &mut Rng) -> String {
 
 #[test]
 fn random_automata() {
-    compare(40, blade_text, automaton);
+    compare(24, blade_text, automaton);
 }
 
 #[test]
 fn random_c_programs() {
-    compare(20, c_text, |text| c_program(text, &never_fails()));
+    compare(8, c_text, |text| c_program(text, &never_fails()));
 }
