@@ -28,7 +28,13 @@ fn matches(pattern: &str, text: &str) -> bool {
 fn console_sessions_replay() {
     let pages =
         ["usage", "properties", "flows", "rtl", "seeing"].map(|name| format!("docs/{name}.md"));
-    for name in pages.iter().map(String::as_str).chain(["README.md"]) {
+    let needs_z3 = cfg!(feature = "z3").then_some("docs/programs.md");
+    for name in pages
+        .iter()
+        .map(String::as_str)
+        .chain(["README.md"])
+        .chain(needs_z3)
+    {
         let (page, sandbox) = (page(name), Sandbox::new());
         let commands: Vec<&str> = blocks(&page, "console")
             .flat_map(|block| block.split("\n$ ").skip(1))

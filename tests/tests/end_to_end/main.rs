@@ -9,6 +9,8 @@ mod harness;
 mod limits;
 mod outputs;
 mod portfolio;
+#[cfg(feature = "z3")]
+mod programs;
 mod properties;
 mod protocols;
 mod usage;

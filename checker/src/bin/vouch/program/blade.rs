@@ -1,7 +1,9 @@
 //! The answer in the layout of the Blade model checker, whose users count lines from both ends.
 
+use std::iter;
+
 use vouch_formats::printable;
-use vouch_formats::program::{Node, Program, Sort, TermId, Terms};
+use vouch_formats::program::{LocationId, Node, Program, Sort, TermId, Terms};
 use vouch_programs::{Monitor, Statistics};
 
 use super::Conclusion;
@@ -17,11 +19,14 @@ pub fn text(conclusion: &Conclusion, program: Option<&Program>, monitor: &Monito
         }
         (status, None) => printable(&status.headline(conclusion.reason.as_deref().unwrap_or(""))),
     };
+    // A location that Vouch added, such as the start, stands for the node that it leads to.
+    let next = |&location: &LocationId| Some(program?.location(location).edges.first()?.to);
     let mut tree = String::new();
     if let Some(graph) = monitor.graph() {
         for node in &graph.nodes {
             let predicates = predicates(&graph.terms, &node.formula);
-            let id = name(node.location).unwrap_or("-");
+            let id = iter::successors(Some(node.location), next).find_map(name);
+            let id = id.unwrap_or("-");
             tree += &format!("[ Node ID:{id} # Pred:{predicates} ]\n");
         }
     }

@@ -150,6 +150,7 @@ fn node(task: &Task, id: LocationId, lines: &[&str]) -> String {
     let location = task.program.location(id);
     let name = match (&location.name, location.position.line) {
         (Some(name), _) => name.clone(),
+        _ if id == task.program.procedure(task.program.start).entry => "start".to_owned(),
         (None, line @ 1..) if task.c.is_some() => format!("line {line}"),
         (None, _) => String::new(),
     };

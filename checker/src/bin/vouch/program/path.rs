@@ -3,7 +3,8 @@
 use anyhow::bail;
 use vouch_formats::program::evidence::Counterexample;
 use vouch_formats::program::{
-    LocationId, Node, Origin, Position, Program, Role, Statement, Value, VariableId, Violation,
+    LocationId, Node, Operator, Origin, Position, Program, Role, Statement, Value, VariableId,
+    Violation,
 };
 use vouch_programs::execute::{End, Executor, Replay, Step, UninitialisedRead};
 
@@ -188,6 +189,15 @@ fn narrate(task: &Task, step: &Step) -> String {
         (&Statement::Call { procedure, .. }, _) if !step.is_return => {
             let parameters = program.procedure(procedure).parameters.iter();
             parameters.filter_map(|&id| named(id)).collect()
+        }
+        // A bit-field is stored together with its neighbours.
+        (&Statement::Store { value, .. }, _)
+            if matches!(
+                program.terms.node(value),
+                Node::Apply(Operator::Concatenate, _)
+            ) =>
+        {
+            Vec::new()
         }
         (statement, Some(value)) => {
             let assignment = statement.assigned().and_then(named);

@@ -34,7 +34,8 @@ pub(super) fn write(witness: &Witness) -> String {
         Content::Correctness(invariants) => ("correctness_witness", correctness(invariants)),
     };
     let mut text = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n\
-        <graphml xmlns=\"http://graphml.graphdrawing.org/xmlns\">\n"
+        <graphml xmlns=\"http://graphml.graphdrawing.org/xmlns\" \
+        xmlns:xsi=\"http://www.w3.org/2001/XMLSchema-instance\">\n"
         .to_owned();
     for (key, domain, kind) in KEYS {
         let default = if *kind == "boolean" {
