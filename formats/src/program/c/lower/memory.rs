@@ -70,18 +70,23 @@ impl Lowering<'_> {
     }
 
     pub(super) fn is_writable(&mut self, pointer: TermId) -> TermId {
-        let mut is_writable = self.boolean(true);
-        if let Some(object @ 1..) = self.known_object(pointer) {
+        let (base, _) = self.base(pointer);
+        if let Some(object @ 1..) = self.known_object(base) {
             let name = &self.program.statics[object as usize - 1].name;
             return self.boolean(!self.facts.read_only.contains(name));
-        } else if self.known_size(pointer).is_none() {
+        } else if let Some(&known) = self.writable.get(&base) {
+            return known;
+        }
+        let mut is_writable = self.boolean(true);
+        if self.known_size(base).is_none() {
             for name in self.facts.read_only.clone() {
                 let object = self.static_object(&name, Length::Unknown);
-                let is_same = self.same_object(pointer, object);
+                let is_same = self.same_object(base, object);
                 let is_other = self.not(is_same);
                 is_writable = self.and(is_writable, is_other);
             }
         }
+        self.writable.insert(base, is_writable);
         is_writable
     }
 

@@ -113,6 +113,8 @@ struct Lowering<'a> {
     strings: FxHashMap<Vec<u8>, String>,
     /// The sizes of local objects, by the variables that point at them.
     extents: FxHashMap<TermId, TermId>,
+    /// By pointer, the term for "its object is not read-only".
+    writable: FxHashMap<TermId, TermId>,
     definitions: BTreeMap<String, Definition<'a>>,
     /// The definitions whose bodies are still to be lowered.
     pending: VecDeque<String>,
@@ -186,6 +188,7 @@ impl<'a> Lowering<'a> {
             statics: FxHashMap::default(),
             strings: FxHashMap::default(),
             extents: FxHashMap::default(),
+            writable: FxHashMap::default(),
             definitions: BTreeMap::new(),
             pending: VecDeque::new(),
             declared: FxHashMap::default(),

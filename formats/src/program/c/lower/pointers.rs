@@ -13,7 +13,7 @@ pub struct Moved {
 
 impl Lowering<'_> {
     /// A pointer into the same object, and what is added to it.
-    fn base(&mut self, pointer: TermId) -> (TermId, TermId) {
+    pub(super) fn base(&mut self, pointer: TermId) -> (TermId, TermId) {
         match self.operator(pointer) {
             Some((Operator::Advance, &[base, distance])) => (base, distance),
             _ => (pointer, self.word(0)),
