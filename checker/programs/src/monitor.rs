@@ -51,7 +51,7 @@ pub struct Monitor {
 #[derive(Debug, Default)]
 pub(crate) struct State {
     pub statistics: Statistics,
-    pub graph: Option<Arc<Graph>>,
+    graph: Option<Arc<Graph>>,
     pub query_log: Option<QueryLog>,
 }
 
@@ -81,6 +81,13 @@ impl Monitor {
     pub fn reach_depth(&self, depth: u64) {
         let statistics = &mut self.state().statistics;
         statistics.depth = statistics.depth.max(depth);
+    }
+
+    pub(crate) fn publish(&self, graph: Graph, predicates: u64) {
+        let mut state = self.state();
+        state.statistics.predicates = predicates;
+        state.statistics.nodes = graph.nodes.len() as u64;
+        state.graph = Some(Arc::new(graph));
     }
 
     /// The state is consistent whenever an engine can panic.

@@ -9,7 +9,7 @@ use vouch_formats::program::evidence::{Evidence, Invariants};
 
 use crate::execute::{End, Executor, Replay};
 use crate::turns::Turns;
-use crate::{Answer, Engine, Monitor, NO_Z3, Settings, bounded, circuit};
+use crate::{Answer, Engine, Graph, GraphNode, Monitor, NO_Z3, Settings, bounded, circuit};
 
 /// Z3 recurses over deep terms. Only the pages that are touched cost memory.
 const STACK_BYTES: usize = 256 << 20;
@@ -21,6 +21,17 @@ const CIRCUIT_DELAY: u64 = 150_000_000;
 /// Decides whether a program, as `Program::for_verification` leaves it, reaches a violation.
 pub fn check(program: &Program, settings: &Settings, monitor: &Monitor) -> Answer {
     if program.locations.iter().all(|at| at.target.is_none()) {
+        let start = GraphNode {
+            location: program.procedure(program.start).entry,
+            formula: Vec::new(),
+        };
+        monitor.publish(
+            Graph {
+                nodes: vec![start],
+                ..Graph::default()
+            },
+            0,
+        );
         return Answer::Decided(Evidence::Invariants(Invariants {
             terms: program.terms.clone(),
             facts: Default::default(),

@@ -1,7 +1,6 @@
 //! Queries about a program's blocks, at an engine's expense.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use vouch_formats::program::{LocationId, Operator, Program, TermId, Value};
 
@@ -199,13 +198,14 @@ impl<'a> Prover<'a> {
                 .filter(|&term| is_predicate(&terms, term))
                 .count() as u64
         };
-        let mut state = self.monitor.state();
-        state.statistics.predicates = nodes.iter().map(predicates).sum();
-        state.statistics.nodes = nodes.len() as u64;
-        state.graph = Some(Arc::new(Graph {
-            terms,
-            nodes,
-            edges,
-        }));
+        let predicates = nodes.iter().map(predicates).sum();
+        self.monitor.publish(
+            Graph {
+                terms,
+                nodes,
+                edges,
+            },
+            predicates,
+        );
     }
 }

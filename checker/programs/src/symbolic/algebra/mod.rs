@@ -6,6 +6,8 @@
 mod pointers;
 mod rewrite;
 mod sums;
+#[cfg(test)]
+mod tests;
 
 use std::rc::Rc;
 

@@ -17,11 +17,13 @@ impl Algebra {
     ) -> TermId {
         let mut pending = vec![root];
         while let Some(&term) = pending.last() {
-            let old = self.terms.operands(term);
-            let new: Operands = old.iter().map_while(|old| done.get(old).copied()).collect();
             if done.contains_key(&term) {
                 pending.pop();
-            } else if let Some(&next) = old.get(new.len()) {
+                continue;
+            }
+            let old = self.terms.operands(term);
+            let new: Operands = old.iter().map_while(|old| done.get(old).copied()).collect();
+            if let Some(&next) = old.get(new.len()) {
                 pending.push(next);
             } else {
                 done.insert(term, step(self, term, &new));
