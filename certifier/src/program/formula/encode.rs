@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use num_bigint::BigInt;
 use num_traits::Signed;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use vouch_formats::Lit;
 use vouch_formats::program::{Operator, Sort, Value};
 
@@ -14,6 +14,9 @@ use crate::graph::Graph;
 use crate::program::{Clock, Result, within_limit};
 
 const MOST_GATES: u64 = 1 << 25;
+/// Taking an inequality apart by cases recurses, and can double it each time.
+const DEEPEST_SPLIT: usize = 500;
+const MOST_SPLITS: usize = 1 << 14;
 
 pub struct Encoding {
     pub graph: Graph,
@@ -31,6 +34,11 @@ pub struct Encoding {
     applications: FxHashMap<Function, [Vec<(Word, [Word; 2])>; 2]>,
     /// Those that are not encoded yet.
     axioms: Vec<Word>,
+    /// Integers that no inequality mentions yet, and those that now need their definitions.
+    undefined: FxHashSet<Word>,
+    mentioned: Vec<Word>,
+    /// Inequalities that were taken apart by cases.
+    split: FxHashMap<Linear, Lit>,
 }
 
 impl Encoding {
@@ -44,6 +52,9 @@ impl Encoding {
             bounds: FxHashMap::default(),
             applications: FxHashMap::default(),
             axioms: Vec::new(),
+            undefined: FxHashSet::default(),
+            mentioned: Vec::new(),
+            split: FxHashMap::default(),
         }
     }
 
@@ -52,6 +63,9 @@ impl Encoding {
         while let Some(axiom) = self.axioms.pop() {
             self.encode_cone(words, axiom, clock)?;
             self.hypotheses.push(self.bits[&axiom][0]);
+        }
+        while let Some(integer) = self.mentioned.pop() {
+            self.define_integer(words, integer);
         }
         Ok(&self.bits[&word])
     }
@@ -102,7 +116,7 @@ impl Encoding {
         }
         Ok(match &*node {
             _ if width == 0 => {
-                self.define_integer(words, word, &node);
+                self.undefined.insert(word);
                 Vec::new()
             }
             Node::Sum(sum) => {
@@ -130,9 +144,14 @@ impl Encoding {
                 let difference = words
                     .linear(operands[1])
                     .plus(-1, &words.linear(operands[0]));
+                let mut compare = |sum| self.compare(words, sum, 0);
                 vec![match operator {
-                    Operator::Equal => self.is_zero(difference),
-                    Operator::Less(_) => self.is_natural(difference.shifted(-1)),
+                    Operator::Equal => {
+                        let (at_most, at_least) =
+                            (compare(difference.times(-1)), compare(difference));
+                        self.graph.and(at_most, at_least)
+                    }
+                    Operator::Less(_) => compare(difference.shifted(-1)),
                     _ => unreachable!("{operator:?} has been rewritten"),
                 }]
             }
@@ -172,10 +191,10 @@ impl Encoding {
     }
 
     /// Ties an integer that is an atom of sums to its operands.
-    fn define_integer(&mut self, words: &Words, word: Word, node: &Node) {
+    fn define_integer(&mut self, words: &Words, word: Word) {
         let own = Linear::atom(word);
-        let definition = match node {
-            Node::Sum(sum) if words.as_sum(word).is_none() => self.is_zero(own.plus(-1, sum)),
+        let definition = match &**words.node(word).expect("an integer has a node") {
+            Node::Sum(sum) => self.is_zero(own.plus(-1, sum)),
             Node::Apply(Operator::IfThenElse, operands) => {
                 let [a, b] =
                     [1, 2].map(|place| self.is_zero(own.plus(-1, &words.linear(operands[place]))));
@@ -200,6 +219,33 @@ impl Encoding {
             _ => return,
         };
         self.hypotheses.push(definition);
+    }
+
+    /// `sum ≥ 0`. A single choice in it is taken apart, which leaves less to the arithmetic.
+    fn compare(&mut self, words: &Words, sum: Linear, depth: usize) -> Lit {
+        if let Some(&lit) = self.split.get(&sum) {
+            return lit;
+        }
+        let mut choices = sum.terms.iter().filter_map(|(atom, factor)| {
+            Some((*atom, factor, words.operands(Operator::IfThenElse, *atom)?))
+        });
+        let is_small = depth < DEEPEST_SPLIT && self.split.len() < MOST_SPLITS;
+        let (Some((atom, factor, [condition, a, b])), None, true) =
+            (choices.next(), choices.next(), is_small)
+        else {
+            return self.is_natural(sum.clone());
+        };
+        let rest = sum.plus(-factor, &Linear::atom(atom));
+        let [a, b] = [a, b].map(|case| {
+            self.compare(
+                words,
+                rest.plus(factor.clone(), &words.linear(case)),
+                depth + 1,
+            )
+        });
+        let lit = gates::mux(&mut self.graph, self.bits[&condition][0], a, b);
+        self.split.insert(sum.clone(), lit);
+        lit
     }
 
     fn is_zero(&mut self, sum: Linear) -> Lit {
@@ -229,6 +275,8 @@ impl Encoding {
             self.hypotheses.push(self.graph.or(!lit, weaker));
         }
         bounds.insert(sum.constant.clone(), lit);
+        let atoms = sum.terms.iter().map(|term| term.0);
+        (self.mentioned).extend(atoms.filter(|atom| self.undefined.remove(atom)));
         self.inequalities.insert(lit.var(), sum);
         lit
     }

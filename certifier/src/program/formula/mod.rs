@@ -6,6 +6,7 @@
 mod encode;
 mod gates;
 mod linear;
+mod logic;
 mod omega;
 mod simplify;
 mod words;

@@ -5,19 +5,22 @@
 //! targets and establish the facts where it ends. A call must establish its procedure's
 //! precondition, and goes on from any state that satisfies the summary.
 
+mod effects;
+mod scope;
+
 use std::collections::BTreeSet;
 
 use num_traits::One;
 use vouch_formats::program::evidence::Invariants;
-use vouch_formats::program::{
-    LocationId, Node, Operator, ProcedureId, Program, Statement, TermId, VariableId,
-};
+use vouch_formats::program::{LocationId, Operator, ProcedureId, Program, VariableId};
 
 use super::evaluator::Evaluator;
 use super::formula::{FALSE, Linear, TRUE, Word, Words};
 use super::symbolic::{ALWAYS, Datum, Goal, Layout, Machine, State, Turn};
-use super::{Failure, Ledger, Result, describe};
+use super::{Ledger, Result};
 use crate::Options;
+use effects::{Effects, effects};
+use scope::check_scope;
 
 const OBLIGATIONS: [&str; 3] = ["Safety", "Initiation", "Consecution"];
 
@@ -54,92 +57,6 @@ pub fn check(
         }
     }
     Ok(())
-}
-
-/// Facts may speak only of their own activation and the globals, which no other activation's
-/// steps change behind their back.
-fn check_scope(program: &Program, Invariants { terms, facts }: &Invariants) -> Result<()> {
-    // Statements are evaluated among the evidence's terms, so those must include the program's.
-    let statements =
-        (program.locations.iter().flat_map(|at| &at.edges)).flat_map(|edge| edge.statement.terms());
-    let differs = |term: TermId| {
-        term.index() >= terms.count() || terms.node(term) != program.terms.node(term)
-    };
-    if program.terms.cone(statements).into_iter().any(differs) {
-        return Err(Failure::Invalid(
-            "the facts are about another program".into(),
-        ));
-    }
-    for (&at, facts) in facts {
-        let own = program.location(at).procedure;
-        for term in terms.cone(facts.iter().copied()) {
-            let (&Node::Variable(id, sort) | &Node::Old(id, sort)) = terms.node(term) else {
-                continue;
-            };
-            let (variable, is_old) = (
-                program.variable(id),
-                matches!(terms.node(term), Node::Old(..)),
-            );
-            let fault = match variable.procedure {
-                _ if variable.sort != sort => "has another sort",
-                Some(owner) if owner != own => "belongs to another procedure",
-                Some(_) if is_old && !program.procedure(own).parameters.contains(&id) => {
-                    "is not a parameter, and so has no old value"
-                }
-                _ => continue,
-            };
-            return Err(Failure::Invalid(format!(
-                "at {}, {} {fault}",
-                describe(program, at),
-                variable.name
-            )));
-        }
-    }
-    Ok(())
-}
-
-/// What a procedure and its callees can change.
-#[derive(Clone, Default, PartialEq)]
-struct Effects {
-    /// Globals, and its own locals.
-    variables: BTreeSet<VariableId>,
-    memory: bool,
-}
-
-fn effects(program: &Program) -> Vec<Effects> {
-    let mut effects = vec![Effects::default(); program.procedures.len()];
-    let mut calls = BTreeSet::new();
-    for location in &program.locations {
-        let own = &mut effects[location.procedure.index()];
-        for edge in &location.edges {
-            use Statement::*;
-            own.variables.extend(edge.statement.assigned());
-            match edge.statement {
-                Skip | Assume(_) | Assign(..) | Havoc(..) => {}
-                Call { procedure, .. } => drop(calls.insert((location.procedure, procedure))),
-                Allocate { .. }
-                | Release(_)
-                | Store { .. }
-                | Fill { .. }
-                | Copy { .. }
-                | External { .. } => own.memory = true,
-            }
-        }
-    }
-    loop {
-        let before = effects.clone();
-        for (caller, callee) in &calls {
-            let (caller, callee) = (&mut effects[caller.index()], &before[callee.index()]);
-            let is_global = |id: &&VariableId| program.variable(**id).procedure.is_none();
-            caller
-                .variables
-                .extend(callee.variables.iter().filter(is_global));
-            caller.memory |= callee.memory;
-        }
-        if effects == before {
-            return effects;
-        }
-    }
 }
 
 struct Proof<'a> {

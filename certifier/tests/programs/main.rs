@@ -1,0 +1,36 @@
+//! Evidence about programs: its file, and what the certifier makes of it.
+
+mod build;
+mod c;
+mod examples;
+mod explicit;
+mod operators;
+mod random;
+mod soundness;
+
+use vouch_certifier::{Options, Outcome};
+use vouch_formats::program::Program;
+use vouch_formats::program::evidence::Evidence;
+
+fn text(program: &Program, evidence: &Evidence) -> String {
+    let mut bytes = Vec::new();
+    evidence.write(program, &mut bytes).unwrap();
+    String::from_utf8(bytes).unwrap()
+}
+
+/// Certifies evidence after it has been written and read back.
+fn certify(program: &Program, evidence: &Evidence) -> Outcome {
+    let evidence = Evidence::parse(text(program, evidence).as_bytes(), program).unwrap();
+    vouch_certifier::program::certify(program, &evidence, &Options::default())
+}
+
+/// The seeds of a property test. `VOUCH_TEST_CASES` and `VOUCH_TEST_SEED` ask for others.
+fn seeds(cases: u64) -> std::ops::Range<u64> {
+    let setting = |name| {
+        std::env::var(name)
+            .ok()
+            .map(|text| text.parse::<u64>().unwrap())
+    };
+    let first = setting("VOUCH_TEST_SEED").unwrap_or(0) << 32;
+    first..first + setting("VOUCH_TEST_CASES").unwrap_or(cases)
+}
