@@ -249,7 +249,7 @@ impl Audit<'_> {
         lines: &[usize],
     ) -> Result<(), Failure> {
         self.claim = Some(Claim::Safe);
-        let options = self.options;
+        let (options, selection) = (self.options, self.selection.clone());
         let simulation = Simulation::new(model, witness)?;
         let graph = &mut Graph::new();
         let obligations = obligations(graph, &simulation);
@@ -272,6 +272,7 @@ impl Audit<'_> {
                             obligation,
                             &nodes,
                             lines,
+                            &selection,
                         ),
                         Unproved::Stopped(reason) => Failure::Unchecked(reason),
                     }

@@ -1,5 +1,7 @@
 //! Putting a rejection in the design's own names. Nothing here can make evidence valid.
 
+use std::mem::discriminant;
+
 use rustc_hash::FxHashSet;
 use vouch_formats::{Circuit, Lit, Node, PropertyId, Section};
 
@@ -92,13 +94,15 @@ pub fn broken_trace(model: &Circuit, fault: Fault, step: usize, values: &[bool])
     }
 }
 
-/// `lines` places the witness's bad signals in a file of clauses.
+/// `lines` places the witness's bad signals in a file of clauses. `selection` has the positions
+/// that the model's properties had in its file, if some were left out.
 pub fn broken_obligation(
     graph: &Graph,
     simulation: &Simulation,
     obligation: &Obligation,
     true_nodes: &FxHashSet<usize>,
     lines: &[usize],
+    selection: &[PropertyId],
 ) -> Failure {
     let values = graph.evaluate(|node| u64::from(true_nodes.contains(&node)));
     let holds = |lit| value_of(&values, lit) & 1 == 1;
@@ -132,7 +136,7 @@ pub fn broken_obligation(
         }
         Goal::ModelBad(index) => format!(
             "the invariant does not exclude bad state {}",
-            property(model, PropertyId::Bad(index))
+            selected(model, selection, PropertyId::Bad(index))
         ),
         Goal::WitnessBad(index) => {
             let leaves = obligation.witness_states.last().into_iter().flatten();
@@ -141,21 +145,26 @@ pub fn broken_obligation(
                     "the lemma on line {line}, {},",
                     clause(simulation, !witness.bad_signals()[index])
                 ),
-                None => false_lemma(simulation, index, leaves.map(|&lit| holds(lit)).collect()),
+                None => false_lemma(
+                    simulation,
+                    selection,
+                    index,
+                    leaves.map(|&lit| holds(lit)).collect(),
+                ),
             };
             format!("{subject} can be false {when}")
         }
         Goal::ModelSignal(index) => format!(
             "the witness's counterpart of {} can be false while the model's is true",
-            live_signal(model, index)
+            live_signal(model, selection, index)
         ),
         Goal::ModelJustice(index) => format!(
             "a step is covered by no counterpart of the literals of {}",
-            property(model, PropertyId::Justice(index))
+            selected(model, selection, PropertyId::Justice(index))
         ),
         Goal::WitnessSignal(index) => format!(
             "the witness's {} can turn true between two steps that keep the rank",
-            live_signal(witness, index)
+            live_signal(witness, &[], index)
         ),
         Goal::WitnessJustice(index) => {
             format!("the witness's justice property j{index} does not order these states")
@@ -201,7 +210,12 @@ pub fn broken_obligation(
 }
 
 /// Names the conjunct of a witness's property that is false, given its inputs and latches.
-fn false_lemma(simulation: &Simulation, bad: usize, mut values: Vec<bool>) -> String {
+fn false_lemma(
+    simulation: &Simulation,
+    selection: &[PropertyId],
+    bad: usize,
+    mut values: Vec<bool>,
+) -> String {
     let (model, witness) = (simulation.model.circuit, simulation.witness.circuit);
     let value = |values: &[bool], lit: Lit| values[lit.var()] != lit.is_negated();
     for &[a, b] in &witness.gates {
@@ -223,7 +237,7 @@ fn false_lemma(simulation: &Simulation, bad: usize, mut values: Vec<bool>) -> St
             (Some(index), _) => {
                 return format!(
                     "the property itself, \"not {}\",",
-                    property(model, PropertyId::Bad(index))
+                    selected(model, selection, PropertyId::Bad(index))
                 );
             }
             (None, Node::And(a, b)) if !lemma.is_negated() => {
@@ -308,12 +322,23 @@ pub fn property(model: &Circuit, id: PropertyId) -> String {
     with_name(id.to_string(), model.property_name(id))
 }
 
+/// A property of `model.select(selection)`, by the position that the user knows.
+fn selected(model: &Circuit, selection: &[PropertyId], id: PropertyId) -> String {
+    let mut of_its_kind =
+        (selection.iter()).filter(|&other| discriminant(other) == discriminant(&id));
+    let original = match id {
+        PropertyId::Bad(index) | PropertyId::Justice(index) => of_its_kind.nth(index),
+        _ => None,
+    };
+    with_name(original.unwrap_or(&id).to_string(), model.property_name(id))
+}
+
 fn with_name(position: String, name: Option<&str>) -> String {
     name.map_or(position.clone(), |name| format!("{position} ({name})"))
 }
 
 /// The fairness or justice literal at this position among them all.
-fn live_signal(circuit: &Circuit, position: usize) -> String {
+fn live_signal(circuit: &Circuit, selection: &[PropertyId], position: usize) -> String {
     let fairness = (0..circuit.fairness.len()).map(|index| {
         format!(
             "fairness constraint {}",
@@ -328,7 +353,7 @@ fn live_signal(circuit: &Circuit, position: usize) -> String {
             (0..literals.len()).map(move |literal| {
                 format!(
                     "literal {literal} of {}",
-                    property(circuit, PropertyId::Justice(index))
+                    selected(circuit, selection, PropertyId::Justice(index))
                 )
             })
         });

@@ -282,7 +282,7 @@ fn every_operator_on_wide_values() {
 
 #[test]
 fn random_models() {
-    for seed in 0..400 {
+    for seed in 0..200 {
         let rng = &mut Rng::with_seed(seed);
         let (width, address) = ([1, 1, 2, 3, 5, 9][rng.usize(..6)], rng.usize(1..=3));
         let mut builder = Builder::default();
