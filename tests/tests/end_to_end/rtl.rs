@@ -1,0 +1,501 @@
+//! SystemVerilog designs, through the real Yosys.
+
+use std::env;
+
+use serde_json::Value;
+use vouch_formats::{Circuit, Lit, Section};
+
+use crate::harness::{Run, Sandbox, run};
+
+/// Shell prefixes that choose each Yosys at hand: the usual one, and a newer one.
+fn versions() -> Vec<&'static str> {
+    if env::var_os("VOUCH_TEST_NEW_YOSYS").is_some() {
+        vec!["", "YOSYS=\"$VOUCH_TEST_NEW_YOSYS\""]
+    } else {
+        eprintln!("skipped the newer Yosys: VOUCH_TEST_NEW_YOSYS is not set");
+        vec![""]
+    }
+}
+
+fn with_design(design: &str) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("top.sv", design);
+    sandbox
+}
+
+/// The JSON report from each Yosys, with every verdict certified.
+fn reports(design: &str) -> Vec<Value> {
+    let sandbox = with_design(design);
+    let check = |yosys| sandbox.run(&format!("{yosys} vouch check top.sv --certify --json"));
+    versions()
+        .into_iter()
+        .map(|yosys| check(yosys).json())
+        .collect()
+}
+
+/// Some fields of each property, joined by spaces.
+fn listed(report: &Value, fields: &[&str]) -> Vec<String> {
+    let row = |property: &Value| {
+        let text = |&field: &&str| {
+            property[field]
+                .as_str()
+                .map_or_else(|| property[field].to_string(), str::to_owned)
+        };
+        fields.iter().map(text).collect::<Vec<_>>().join(" ")
+    };
+    report["properties"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(row)
+        .collect()
+}
+
+/// Each label starts with the verdict that it should get.
+fn assert_verdicts_match_labels(design: &str) {
+    let count = design.matches(" fails_").count() + design.matches(" holds_").count();
+    for report in reports(design) {
+        let rows = listed(&report, &["verdict", "name"]);
+        assert_eq!(rows.len(), count, "{report:#}");
+        for row in rows {
+            assert!(
+                row.starts_with("safe holds_") || row.starts_with("unsafe fails_"),
+                "{row}"
+            );
+        }
+    }
+}
+
+#[track_caller]
+fn assert_warns(report: &Value, text: &str) {
+    let warnings = report["warnings"].to_string();
+    assert!(warnings.contains(text), "no {text:?} in {warnings}");
+}
+
+#[test]
+fn each_example_goes_from_source_to_certified_verdicts_and_waveforms() {
+    let examples: [(&str, &[&str]); 3] = [
+        ("fifo", &["data_in_order"]),
+        (
+            "arbiter",
+            &[
+                "client[1].rules.served",
+                "client[2].rules.served",
+                "client[3].rules.served",
+                "client[0].rules.served",
+            ],
+        ),
+        ("pipeline", &["right_value"]),
+    ];
+    for yosys in versions() {
+        for (top, faults) in examples {
+            for (suffix, faults) in [("", &[][..]), ("_broken", faults)] {
+                let sandbox = Sandbox::new();
+                let file = format!("examples/{top}{suffix}.sv");
+                let checked = sandbox.run(&format!(
+                    "{yosys} vouch check {file} --top {top} --certify -o out --json"
+                ));
+                assert_eq!(
+                    checked.code,
+                    Some(i32::from(!faults.is_empty())),
+                    "{checked:#?}"
+                );
+                let report = checked.json();
+                assert_eq!(report["warnings"].to_string(), "[]");
+                let source = String::from_utf8(sandbox.read(&file)).unwrap();
+                for property in report["properties"].as_array().unwrap() {
+                    assert_explained(&sandbox, property, faults, &source);
+                }
+                let audit = sandbox.run("vouch-certify --manifest out/manifest.json");
+                assert_eq!(audit.code, Some(0), "{audit:#?}");
+            }
+        }
+    }
+}
+
+/// The verdict is right, the line holds the label, and a trace comes with its waveform.
+fn assert_explained(sandbox: &Sandbox, property: &Value, faults: &[&str], source: &str) {
+    let [id, name, kind, place] =
+        ["id", "name", "kind", "source"].map(|field| property[field].as_str().unwrap());
+    let verdict = match kind {
+        "cover" => "reached",
+        _ if faults.contains(&name) => "unsafe",
+        _ => "safe",
+    };
+    assert_eq!(property["verdict"], verdict, "{property:#}");
+    let line: usize = place.rsplit(':').next().unwrap().parse().unwrap();
+    let label = name.rsplit('.').next().unwrap();
+    assert!(
+        source
+            .lines()
+            .nth(line - 1)
+            .unwrap()
+            .contains(&format!("{label}:")),
+        "{property:#}"
+    );
+    if verdict != "safe" {
+        let waveform = String::from_utf8(sandbox.read(&format!("out/{id}.vcd"))).unwrap();
+        assert!(waveform.contains(&format!(" {id}_")) && waveform.contains(" clk $end"));
+    }
+}
+
+#[test]
+fn what_the_design_leaves_open_stays_free() {
+    assert_verdicts_match_labels(
+        "module top (input clk, input write, input [1:0] two, input [2:0] three);
+           logic kept, twin;
+           logic set = 1;
+           logic [1:0] half;
+           initial half[0] = 0;
+           logic [1:0] ram[4], rom[4], short_rom[3];
+           initial rom[0] = 0;
+           initial for (int i = 0; i < 3; i++) short_rom[i] = 0;
+           wire undriven;
+           wire [2:0] zeros = 0;
+           logic [3:0] cleared = 0;
+           logic [1:0] zeroed[4];
+           initial for (int i = 0; i < 4; i++) zeroed[i] = 0;
+           logic other, full;
+           (* anyconst *) logic constant;
+           (* anyseq *) logic changing;
+           logic first = 1;
+           logic a, b;
+
+           always @(posedge clk) begin
+             kept <= kept;
+             twin <= kept;
+             set <= set;
+             half <= half;
+             cleared <= cleared;
+             a <= 0;
+             b <= 0;
+             first <= 0;
+             if (write) ram[two] <= 0;
+             if (write) zeroed[three] <= three[2];
+           end
+           always @* if (write) other = 0; else other = 'x;
+           always @* case (two) 0, 1: full = 0; 2: full = 0; default: full = 'x; endcase
+           always @(posedge clk) begin
+             fails_register: assert (!kept);
+             fails_register_other_way: assert (kept);
+             fails_twins: assert (a == b);
+             fails_half: assert (!half[1]);
+             fails_ram: assert (ram[two] == 0);
+             fails_rom: assert (rom[two] == 0);
+             fails_past_the_memory: assert (short_rom[two] == 0);
+             fails_wide_address: assert (zeroed[three] == 0);
+             fails_past_the_vector: assert (!zeros[two]);
+             fails_wide_index: assert (!cleared[three]);
+             fails_undriven: assert (!undriven);
+             fails_x: assert (!other);
+             fails_x_default: assert (!full);
+             fails_division: assert (two != 0 || three / two == 7);
+             fails_remainder: assert (two != 0 || three % two == three);
+             fails_past: assert (!$past(first) || !first);
+             fails_anyconst: assert (!constant);
+             fails_anyseq: assert (first || $stable(changing));
+             holds_set: assert (set);
+             holds_half: assert (!half[0]);
+             holds_twins: assert (first || a == b);
+             holds_rom: assert (first || rom[1] == $past(rom[1]) && rom[0] == 0);
+             holds_in_the_memory: assert (zeroed[two] == 0 && (two == 3 || short_rom[two] == 0));
+             holds_in_the_vector: assert (!cleared[two] && (two == 3 || !zeros[two]));
+             holds_x: assert (!write || !other);
+             holds_division: assert (two == 0 || three / two * two + three % two == three);
+             holds_anyconst: assert (first || $stable(constant));
+           end
+         endmodule",
+    );
+}
+
+#[test]
+fn asynchronous_resets_and_latches_act_within_the_step() {
+    assert_verdicts_match_labels(
+        "module top (input clk, rst_n, set, enable, input [1:0] d);
+           logic [1:0] q, held, cleared;
+           logic both, first = 1;
+           always @(negedge clk) first <= 0;
+           always @(negedge clk or negedge rst_n) if (!rst_n) q <= 2'b01; else q <= d;
+           always @(negedge clk or negedge rst_n or posedge set)
+             if (!rst_n) both <= 0; else if (set) both <= 1; else both <= d[0];
+           always_latch if (enable) held = d;
+           always_latch if (!rst_n) cleared = 2; else if (enable) cleared = d;
+           always @(negedge clk) begin
+             if (!rst_n) holds_at_once: assert (q == 1 && !both && cleared == 2);
+             if (rst_n && set) holds_set: assert (both);
+             if (enable) holds_transparent: assert (held == d);
+             if (!first && !enable) holds_opaque: assert (held == $past(held));
+             if (!first && rst_n) holds_after: assert (q == ($past(rst_n) ? $past(d) : 1));
+             if (!first && rst_n) fails_stuck: assert (q == 1);
+             if (first) fails_before_reset: assert (q == 1);
+           end
+         endmodule",
+    );
+}
+
+#[test]
+fn eventually_needs_a_response_to_every_request() {
+    assert_verdicts_match_labels(
+        "module top (input clk, fair, unfair, ask);
+           logic [1:0] count = 0;
+           logic first = 1;
+           always @(posedge clk) begin
+             first <= 0;
+             count <= count + fair;
+             if (ask) holds_by_fairness: assert property (s_eventually count == 3);
+             if (first) holds_at_once: assert property (s_eventually first);
+             if (ask) fails_later: assert property (s_eventually first);
+             if (ask) fails_unfair: assert property (s_eventually unfair);
+           end
+           assume property (s_eventually fair);
+         endmodule",
+    );
+}
+
+#[test]
+fn every_copy_of_a_statement_has_its_own_name_line_and_verdict() {
+    let design = "module leaf (input clk, value);
+          always @(posedge clk) begin
+            // Neither this assert, nor the blank line.
+
+            assert (value ||
+                    value);
+            named: assert (value);
+          end
+        endmodule
+        module pair (input clk);
+          leaf good (clk, 1'b1), bad (clk, 1'b0);
+        endmodule
+        module top (input clk, a);
+          pair inner (clk);
+          for (genvar i = 0; i < 3; i++) begin : copy
+            always @* assert (i != 1 || a);
+          end
+          always @* begin
+            obvious: assert (1); twin: assert (1);
+            if (0) assert (a);
+            never: cover (a && !a);
+          end
+        endmodule";
+    for report in reports(design) {
+        assert_eq!(
+            listed(&report, &["name", "source", "verdict", "depth"]),
+            [
+                "inner.bad.assert@top.sv:5 top.sv:5 unsafe 0",
+                "inner.good.assert@top.sv:5 top.sv:5 safe null",
+                "inner.bad.named top.sv:7 unsafe 0",
+                "inner.good.named top.sv:7 safe null",
+                "assert@top.sv:16#1 top.sv:16 safe null",
+                "assert@top.sv:16#2 top.sv:16 unsafe 0",
+                "assert@top.sv:16#3 top.sv:16 safe null",
+                "obvious top.sv:19 safe null",
+                "twin top.sv:19 safe null",
+                "never top.sv:21 unreachable null",
+            ]
+        );
+        assert_warns(
+            &report,
+            "top.sv:20: this `assert` is in a branch that is never taken",
+        );
+        assert_eq!(
+            report["warnings"].as_array().unwrap().len(),
+            2,
+            "{report:#}"
+        );
+    }
+}
+
+#[test]
+fn the_circuit_has_the_names_and_resets_of_the_design() {
+    let sandbox = with_design(
+        "module top (input clk, input [2:1] d, output [0:1] alias_of_r);
+           logic [1:0] r = 2'b10;
+           logic loose;
+           always @(posedge clk) begin r <= d; loose <= d[1]; end
+           assign alias_of_r = r;
+           always @* cover (loose);
+         endmodule",
+    );
+    for yosys in versions() {
+        let converted = sandbox.run(&format!("{yosys} vouch convert top.sv"));
+        let circuit = Circuit::parse(converted.stdout.as_bytes()).unwrap();
+        let symbols: Vec<&str> = circuit.symbols.values().map(String::as_str).collect();
+        assert_eq!(
+            symbols.join(" "),
+            "clk d[1] d[2] loose r[0] r[1] alias_of_r[1] alias_of_r[0] cover@top.sv:6"
+        );
+        let resets: Vec<Lit> = circuit.latches.iter().map(|latch| latch.reset).collect();
+        assert_eq!(resets, [circuit.latch_lit(0), Lit::FALSE, Lit::TRUE]);
+        assert_eq!(circuit.name(Section::Bad, 0), Some("cover@top.sv:6"));
+        assert_eq!(
+            circuit.comments,
+            [
+                "vouch-clock i0 posedge",
+                "vouch-source b0 top.sv:6",
+                "vouch-cover b0"
+            ]
+        );
+    }
+}
+
+#[test]
+fn a_design_with_no_assertion_has_no_property_and_gets_a_warning() {
+    for report in reports("module top (input a, output b); assign b = a; endmodule") {
+        assert_eq!(listed(&report, &["id"]), [""; 0]);
+        assert_warns(&report, "no assertion");
+    }
+}
+
+#[test]
+fn conflicting_assumptions_and_undriven_wires_are_named() {
+    let design = "module top (input a, b);
+          wire floating;
+          always @* begin
+            high: assume (a);
+            innocent: assume (b);
+            low: assume (!a);
+            assert (floating);
+          end
+        endmodule";
+    for report in reports(design) {
+        assert_warns(&report, "top.sv:4: c0 (high), top.sv:6: c2 (low)");
+        assert_warns(&report, "nothing drives floating");
+    }
+}
+
+#[test]
+fn what_cannot_be_modelled_is_refused() {
+    let cases = [
+        (
+            "always @(posedge clk) p <= a;\nalways @(posedge a) q <= p;",
+            "only one clock edge",
+        ),
+        (
+            "always @(posedge clk) p <= a;\nalways @(negedge clk) q <= p;",
+            "negedge clk at top.sv:3",
+        ),
+        (
+            "always @(posedge clk) q <= a;\nalways @(posedge a) assert (q);",
+            "posedge a at top.sv:3",
+        ),
+        (
+            "wire gated = clk & a; always @(posedge gated) q <= a;",
+            "the clock at top.sv:2 is not an input",
+        ),
+        (
+            "always @(posedge clk) q <= clk;",
+            "the clock clk is also used as data",
+        ),
+        (
+            "assign q = 0; assign q = 1;",
+            "top.q has more than one driver",
+        ),
+        (
+            "assign q = a ^ p; assign p = q & clk;",
+            "a combinational loop",
+        ),
+        (
+            "assert property (@(posedge clk) a |=> q);",
+            "top.sv:2: Yosys: syntax error",
+        ),
+        (
+            "endmodule\nbind top other watcher (a);\nmodule other (input a);",
+            "top.sv:3: Yosys ignores `bind`",
+        ),
+    ];
+    for (body, cause) in cases {
+        let sandbox = with_design(&format!(
+            "module top (input clk, a, output logic p, q);\n{body}\nendmodule"
+        ));
+        for yosys in versions() {
+            (sandbox.run(&format!("{yosys} vouch check top.sv --top top"))).refuses(cause);
+        }
+        assert_eq!(sandbox.files(), ["top.sv"]);
+    }
+}
+
+#[test]
+fn a_statement_beside_an_asynchronous_reset_runs_only_in_its_branch() {
+    assert_verdicts_match_labels(
+        "module top (input clk, rst_n, a, b, output logic q);
+           always @(negedge rst_n or posedge clk)
+             if (!rst_n) q <= 0;
+             else begin
+               q <= a;
+               assume (b);
+               holds_out_of_reset: assert (rst_n);
+               if (q) fails_later: assert (a);
+             end
+           always @* fails_in_reset: assert (b);
+         endmodule",
+    );
+    for body in [
+        "if (rst) begin q <= 0; assert (!rst); end else q <= a;",
+        "if (rst) q <= 0; else q <= a; assert (!rst);",
+        "if (a) assert (!rst);",
+    ] {
+        let sandbox = with_design(&format!(
+            "module top (input clk, rst, a, output logic p, q); always @(posedge clk) p <= a;
+               always @(posedge clk or posedge rst) begin {body} end
+             endmodule"
+        ));
+        for yosys in versions() {
+            let checked = sandbox.run(&format!("{yosys} vouch check top.sv"));
+            // Either answer is right, but SAFE is not.
+            match checked.code {
+                Some(2) => checked.refuses("Yosys"),
+                _ => checked.answers("UNSAFE"),
+            };
+        }
+    }
+}
+
+#[test]
+fn names_and_definitions_stay_text() {
+    let sandbox = Sandbox::new();
+    sandbox.run("mkdir 'my \"headers\";'");
+    sandbox.write(
+        "my \"headers\";/rule.svh",
+        "always @* included: assert (`TEXT == \"a; b\");\r\n",
+    );
+    sandbox.write("-é \"1\"; x.sv", "the pattern below would match this file");
+    sandbox.write(
+        "-é \"[1]\"; x.sv",
+        "module top #(parameter N = 1) (); // é\r\n`include \"rule.svh\"\r\nalways @* assert (N == 5);\r\nendmodule",
+    );
+    let flags = "--top top --parameter N=5 -D 'TEXT=\"a; b\"' -I 'my \"headers\";' --json";
+    for yosys in versions() {
+        let checked = sandbox.run(&format!(
+            "{yosys} vouch check {flags} -- '-é \"[1]\"; x.sv'"
+        ));
+        assert_eq!(
+            listed(&checked.json(), &["source", "verdict"]),
+            [
+                "./-é \"[1]\"; x.sv:3 safe",
+                "my \"headers\";/rule.svh:1 safe"
+            ]
+        );
+    }
+    let check = |flag: &str| run(&format!("vouch check examples/fifo.sv {flag}"));
+    check("--top 'fifo; !true'").refuses("expected a name");
+    check("--top fifo --parameter 'DEPTH=2; help'").refuses("expected NAME=NUMBER");
+    check("-D 'A=1\nmodule'").refuses("one line");
+}
+
+#[test]
+fn unusable_sources_are_explained() {
+    let check = |design: &str| -> Run { with_design(design).run("vouch check top.sv") };
+    check("\u{feff}module top; endmodule").refuses("top.sv:1: Yosys cannot read a byte order mark");
+    check("module one; endmodule module two; endmodule")
+        .refuses("one or two; choose one with --top");
+    check("").refuses("no module");
+    run("vouch check examples/fifo.sv --top nothing").refuses("nothing");
+    run("vouch check examples/fifo.sv absent.sv").refuses("absent.sv: cannot read");
+}
+
+#[test]
+fn a_missing_yosys_gets_advice() {
+    run("vouch=$(command -v vouch); YOSYS= PATH= $vouch check examples/fifo.sv")
+        .refuses("apt install yosys");
+    run("YOSYS=./absent vouch check examples/fifo.sv").refuses("no program ./absent");
+}
