@@ -391,7 +391,7 @@ fn what_cannot_be_modelled_is_refused() {
             "top.q has more than one driver",
         ),
         (
-            "assign q = a ^ p; assign p = q & clk;",
+            "assign q = a ^ p; assign p = q & clk; always @* assert (p);",
             "a combinational loop",
         ),
         (
