@@ -11,5 +11,7 @@ mod outputs;
 mod portfolio;
 mod properties;
 mod protocols;
+mod rtl;
+mod seeing;
 mod usage;
 mod verdicts;

@@ -44,9 +44,8 @@ impl Input {
     /// The first trace in the file: AIGER's, or a BTOR2 witness if the model is BTOR2.
     pub fn read_trace(&self, path: &Path) -> anyhow::Result<Trace> {
         let source = Source::load(path)?;
-        let is_witness = |line: &[u8]| line.trim_ascii().ends_with(b"sat");
         if let Some(words) = &self.words
-            && source.bytes.split(|&byte| byte == b'\n').any(is_witness)
+            && btor2::Counterexample::recognises(&source.bytes)
         {
             return Ok(source.parse(|bytes| words.read_counterexample(bytes))?);
         }
