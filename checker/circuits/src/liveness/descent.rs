@@ -21,16 +21,33 @@ pub fn search(
     let mut path = Path::new(rounds);
     // The steps just before a shoal are cheaper to replace than a whole round.
     let mut retreat: usize = 1;
+    // Runs with parts switched off come first, and so do shoals that do not depend on those parts.
+    let mut switches = rounds.switches();
+    let optional = rounds.switched_off(&switches);
     loop {
-        let query = Query::new(rounds, 1, &shoals, path.state());
+        let mut query = Query::new(rounds, 1, &shoals, path.state());
+        if path.state().is_none() {
+            query.assume(&switches);
+        }
         // IC3 keeps its turn once it trims, so only the final proof may.
-        variant.trim = settings.passes.trimming && path.state().is_none();
-        match query.decide(variant, settings, pace)? {
+        variant.trim = settings.passes.trimming && path.state().is_none() && switches.is_empty();
+        let general = match path.state() {
+            Some(_) => query.prove_without(&optional, variant, settings, pace)?,
+            None => None,
+        };
+        let evidence = match general {
+            Some(proof) => Evidence::Proof(proof),
+            None => query.decide(variant, settings, pace)?,
+        };
+        match evidence {
             Evidence::Failure(run) => {
                 if let Some(lasso) = query.follow(&run, &mut path) {
                     return Ok(Finding::Lasso(lasso));
                 }
                 retreat = retreat.div_ceil(2);
+            }
+            Evidence::Proof(_) if path.state().is_none() && !switches.is_empty() => {
+                switches.clear()
             }
             Evidence::Proof(proof) if path.state().is_none() => {
                 return Ok(Finding::Ranking(query.into_ranking(&proof)));

@@ -16,6 +16,7 @@ mod counting;
 mod descent;
 mod extension;
 mod lasso;
+mod orbit;
 mod path;
 mod query;
 mod race;

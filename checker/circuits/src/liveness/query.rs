@@ -1,6 +1,6 @@
 //! The safety question behind every proof: can a run complete so many rounds?
 
-use vouch_formats::{Circuit, Invariant, Lit};
+use vouch_formats::{Circuit, Invariant, Latch, Lit};
 use vouch_sat::Solver;
 
 use super::extension::Extension;
@@ -26,6 +26,7 @@ pub struct Query<'a> {
     rounds: &'a Rounds<'a>,
     /// Its last latches count rounds in unary. It is bad when they are full, and shuns the shoals.
     circuit: Circuit,
+    is_in_orbit: Lit,
     is_in_shoal: Lit,
     ends_round: Lit,
     digits: Vec<Lit>,
@@ -40,6 +41,11 @@ impl<'a> Query<'a> {
         {
             latch.reset = Lit::FALSE ^ is_set;
         }
+        let cubes: Vec<Lit> = (rounds.orbit.iter())
+            .map(|cube| logic.all(cube.iter().copied()))
+            .collect();
+        let is_in_orbit = logic.any(cubes);
+        logic.circuit.constraints.push(is_in_orbit);
         let mut stages = Vec::new();
         let mut is_in_shoal = Lit::FALSE;
         for shoal in shoals {
@@ -68,11 +74,21 @@ impl<'a> Query<'a> {
         }
         Query {
             rounds,
+            is_in_orbit,
             is_in_shoal,
             ends_round,
             digits,
             awaited: logic.copy_all(&rounds.awaited),
             circuit: logic.finish(),
+        }
+    }
+
+    /// Admits only the runs in which these latches' literals hold after step 0. A proof then says
+    /// nothing about the others.
+    pub fn assume(&mut self, latches: &[Lit]) {
+        for latch in latches {
+            let next = self.circuit.latches[latch.var() - 1 - self.circuit.inputs].next;
+            self.circuit.constraints.push(next ^ latch.is_negated());
         }
     }
 
@@ -83,14 +99,33 @@ impl<'a> Query<'a> {
         settings: &Settings,
         pace: &mut Pace,
     ) -> Result<Evidence, Stopped> {
-        let evidence = on_system(&self.circuit, settings, pace, |system, pace| {
-            #[cfg(feature = "z3")]
-            if settings.backend == crate::Backend::Z3 {
-                return ic3::prove::<ic3::Z3Solver>(system, variant, None, pace).map(Some);
-            }
-            ic3::prove::<Solver>(system, variant, None, pace).map(Some)
-        })?;
-        Ok(evidence.expect("IC3 never gives up"))
+        prove(&self.circuit, variant, settings, pace)
+    }
+
+    /// For a query from one state, a proof that holds whatever values these latches take.
+    pub fn prove_without(
+        &self,
+        latches: &[Lit],
+        variant: Variant,
+        settings: &Settings,
+        pace: &mut Pace,
+    ) -> Result<Option<Invariant>, Stopped> {
+        if latches.is_empty() {
+            return Ok(None);
+        }
+        let mut logic = Extension::new(&self.circuit, latches.len(), 0);
+        for (input, latch) in (self.circuit.inputs..).zip(logic.copy_all(latches)) {
+            let next = logic.circuit.input_lit(input);
+            *logic.latch(latch) = Latch { next, reset: latch };
+        }
+        logic.circuit.bads = logic.copy_all(&self.circuit.bads);
+        let Evidence::Proof(mut proof) = prove(&logic.finish(), variant, settings, pace)? else {
+            return Ok(None);
+        };
+        for lit in proof.clauses.iter_mut().flatten() {
+            *lit = Lit::positive(lit.var() - latches.len()) ^ lit.is_negated();
+        }
+        Ok(Some(proof))
     }
 
     /// Adds a counterexample to the path whose end it starts from, unless a lasso comes first.
@@ -124,17 +159,35 @@ impl<'a> Query<'a> {
     pub fn into_ranking(self, proof: &Invariant) -> Ranking {
         let mut circuit = self.circuit;
         // As bad signals, they are renumbered along with the rest.
-        let carried = [&self.digits[..], &self.awaited, &[self.is_in_shoal]].concat();
+        let regions = [self.is_in_shoal, self.is_in_orbit];
+        let carried = [&self.digits[..], &self.awaited, &regions].concat();
         circuit.bads.extend(&carried);
         let mut circuit = proof.to_itemized_witness(&circuit);
         let mut digits = circuit.bads.split_off(circuit.bads.len() - carried.len());
         Ranking {
-            is_in_shoal: digits.remove(carried.len() - 1),
+            is_in_orbit: digits.remove(carried.len() - 1),
+            is_in_shoal: digits.remove(carried.len() - 2),
             awaited: digits.split_off(self.digits.len()),
             digits,
             circuit: Box::new(circuit),
         }
     }
+}
+
+fn prove(
+    circuit: &Circuit,
+    variant: Variant,
+    settings: &Settings,
+    pace: &mut Pace,
+) -> Result<Evidence, Stopped> {
+    let evidence = on_system(circuit, settings, pace, |system, pace| {
+        #[cfg(feature = "z3")]
+        if settings.backend == crate::Backend::Z3 {
+            return ic3::prove::<ic3::Z3Solver>(system, variant, None, pace).map(Some);
+        }
+        ic3::prove::<Solver>(system, variant, None, pace).map(Some)
+    })?;
+    Ok(evidence.expect("IC3 never gives up"))
 }
 
 /// Runs an engine on the circuit's cone of influence, and translates what it finds.

@@ -28,10 +28,10 @@ fn tasks(settings: &Settings) -> Vec<(Task, Share)> {
     match settings.engine {
         _ if settings.backend != Backend::Builtin => alone(Task::Descent),
         Engine::Portfolio => vec![
-            (Task::Bounded, share(0.0, 30.0, 0.6)),
+            (Task::Bounded, share(0.0, 150.0, 0.15)),
             (Task::Descent, share(0.0, 0.0, 1.0)),
-            (Task::Counting { localize: false }, share(5.0, 30.0, 0.6)),
-            (Task::Walk, share(20.0, 30.0, 0.4)),
+            (Task::Counting { localize: false }, share(5.0, 30.0, 0.45)),
+            (Task::Walk, share(20.0, 30.0, 0.6)),
         ],
         Engine::Ic3 | Engine::Signals => alone(Task::Descent),
         Engine::Abstraction => alone(Task::Counting { localize: true }),

@@ -6,6 +6,7 @@
 use vouch_formats::{Circuit, Lit, Node};
 
 use super::extension::Extension;
+use super::orbit::find_orbit;
 use super::stability::{Fact, find_facts};
 use crate::graph::{first_gate, fold, image};
 use crate::pace::{Pace, Stopped};
@@ -19,6 +20,8 @@ pub struct Rounds<'a> {
     pub literals: Vec<Lit>,
     /// Per literal, whether it has occurred in the earlier steps of this round.
     pub seen: Vec<Lit>,
+    /// Cubes over latches, one of which holds in every step of every run.
+    pub orbit: Vec<Vec<Lit>>,
     /// Literals of latches that no calm step changes.
     pub rising: Vec<Lit>,
     /// Those among them, or their negations, that hold in every calm step.
@@ -83,6 +86,7 @@ impl<'a> Rounds<'a> {
             circuit: logic.finish(),
             literals,
             seen,
+            orbit: find_orbit(model, &cone, pace)?,
             rising,
             needed,
             is_calm,
@@ -91,6 +95,24 @@ impl<'a> Rounds<'a> {
             is_viable,
             awaited,
         })
+    }
+
+    /// The rising latches that switch part of the circuit off, as far as the property can tell.
+    pub fn switches(&self) -> Vec<Lit> {
+        let cone_size = |also: &[Lit]| self.relevant_latches(&[&self.needed, also].concat()).len();
+        let whole = cone_size(&[]);
+        let is_switch =
+            |&latch: &Lit| !self.needed.contains(&!latch) && cone_size(&[latch]) < whole;
+        self.rising.iter().copied().filter(is_switch).collect()
+    }
+
+    /// The switches, and the latches that stop mattering once they are all thrown.
+    pub fn switched_off(&self, switches: &[Lit]) -> Vec<Lit> {
+        let mut latches = self.relevant_latches(&self.needed);
+        let left = self.relevant_latches(&[&self.needed, switches].concat());
+        latches.retain(|latch| left.binary_search(latch).is_err());
+        latches.extend(switches.iter().map(|latch| Lit::positive(latch.var())));
+        latches
     }
 
     /// The model's latches that decide whether a run goes on calmly and has rounds, given that
