@@ -489,6 +489,12 @@ fn unusable_sources_are_explained() {
     check("module one; endmodule module two; endmodule")
         .refuses("one or two; choose one with --top");
     check("").refuses("no module");
+    check("// top\rmodule top; endmodule\r").refuses("lone carriage return");
+    let converted = with_design("module top (output a); endmodule").run("vouch convert top.sv");
+    assert!(
+        converted.stderr.contains("its outputs are left out"),
+        "{converted:#?}"
+    );
     run("vouch check examples/fifo.sv --top nothing").refuses("nothing");
     run("vouch check examples/fifo.sv absent.sv").refuses("absent.sv: cannot read");
 }

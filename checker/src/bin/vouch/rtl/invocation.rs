@@ -6,7 +6,7 @@
 use std::env::{self, consts::EXE_SUFFIX};
 use std::ffi::OsString;
 use std::fmt::Write;
-use std::fs::{self, File};
+use std::fs;
 use std::path::{self, Path, PathBuf};
 use std::process::Command;
 
@@ -119,7 +119,12 @@ fn source_argument(file: &Path) -> anyhow::Result<String> {
     let cannot_read = || format!("{}: cannot read", shown(file));
     let is_file = fs::metadata(file).with_context(cannot_read)?.is_file();
     ensure!(is_file, "{}: not a regular file", cannot_read());
-    File::open(file).with_context(cannot_read)?;
+    let bytes = fs::read(file).with_context(cannot_read)?;
+    ensure!(
+        bytes.contains(&b'\n') || !bytes.trim_ascii().contains(&b'\r'),
+        "{}: lines end with a lone carriage return; save the file with LF or CRLF",
+        shown(file)
+    );
     let name = text(file)?;
     let mut word = String::new();
     if name.starts_with(['-', '+', '~', '<', '"']) {

@@ -117,5 +117,7 @@ impl Log {
 /// Turns `fifo.sv:3: ERROR: text` into `fifo.sv:3: Yosys: text`.
 fn reword(line: &str, marker: &str) -> Option<String> {
     let (place, text) = line.split_once(marker)?;
+    // This stands for Yosys's command line.
+    let place = place.strip_prefix("input:0: ").unwrap_or(place);
     (place.is_empty() || place.ends_with(": ")).then(|| format!("{place}Yosys: {text}"))
 }

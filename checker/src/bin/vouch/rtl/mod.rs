@@ -49,10 +49,15 @@ pub fn is_rtl(path: &Path) -> bool {
     (path.extension()).is_some_and(|extension| extension == "sv" || extension == "v")
 }
 
+/// For the subcommands that have no report: the warnings go straight to standard error.
 pub fn elaborate(files: &[PathBuf], arguments: &RtlArguments) -> anyhow::Result<Design> {
     let elaboration = prepare(files, arguments)?;
     let status = elaboration.command().status().context("cannot run Yosys")?;
-    elaboration.finish(status)
+    let mut design = elaboration.finish(status)?;
+    for warning in design.warnings.drain(..) {
+        eprintln!("warning: {warning}");
+    }
+    Ok(design)
 }
 
 pub fn prepare(files: &[PathBuf], arguments: &RtlArguments) -> anyhow::Result<Elaboration> {

@@ -7,7 +7,7 @@ use vouch_formats::{Circuit, Lit, Node, PropertyId, Section, printable};
 use super::signals::{self, Signal};
 use super::simulation::Step;
 
-const PORT: &str = "shape=triangle, color=blue, fillcolor=lightblue, margin=0";
+const PORT: &str = "shape=triangle, color=blue, fillcolor=lightblue, margin=\"0,0.04\"";
 const LATCH: &str = "shape=diamond, color=deeppink, fillcolor=pink, margin=0.03";
 
 /// Graphviz refuses very long strings.
@@ -143,11 +143,11 @@ impl<'a> Picture<'a> {
                     reset if reset == lit => "\\nstarts free",
                     _ => "",
                 };
-                let label = self.label(Section::Latch, index, latch.next);
+                let next = self.by_value(latch.next, "\\nnext 1", "\\nnext 0");
                 let name = self.circuit.name(Section::Latch, index);
                 let title = name.map_or(code.to_string(), escape);
                 writeln!(out, "  {node} [shape=box, label=\"{title}{start}\"{fill}];")?;
-                writeln!(out, "  {diamond} [{LATCH}, {label}];")?;
+                writeln!(out, "  {diamond} [{LATCH}, label=\"L{index}{next}\"];")?;
                 self.write_edge(out, latch.next, &diamond, "")?;
                 // Drawn from the state, so that the latch stays above its next-state logic.
                 writeln!(
@@ -169,13 +169,9 @@ impl<'a> Picture<'a> {
         writeln!(out, "  n{code} -> {to} [arrowhead={head}{colour}{more}];")
     }
 
-    /// A latch's name is on its state.
     fn label(&self, section: Section, index: usize, lit: Lit) -> String {
         let value = self.by_value(lit, "=1", "=0");
-        let name = self
-            .circuit
-            .name(section, index)
-            .filter(|_| section != Section::Latch);
+        let name = self.circuit.name(section, index);
         let name = name.map_or(String::new(), |name| format!("\\n{}", escape(name)));
         format!(
             "label=\"{}{value}{name}\"",

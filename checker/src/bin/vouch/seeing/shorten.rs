@@ -12,7 +12,7 @@ use super::simulation::{self, Step};
 
 /// Equal states are found at any distance. States that agree only on the latches that matter are
 /// looked for among this many first steps and this many preceding ones, which keeps time linear.
-const WINDOW: usize = 256;
+const WINDOW: usize = 64;
 
 /// Setting the irrelevant inputs to 0 can open further short cuts, but seldom more than once.
 const MOST_ROUNDS: usize = 4;
