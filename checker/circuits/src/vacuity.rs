@@ -61,8 +61,8 @@ fn walk(system: &TransitionSystem, pace: &mut Pace) -> Result<usize, Stopped> {
         if let Outcome::Unsatisfiable(_) = pace.solve(&mut solver, query)? {
             return Ok(step);
         }
-        for var in 1..system.latches.end {
-            values[var] = solver.is_true(Lit::positive(var));
+        for (var, value) in values[..system.latches.end].iter_mut().enumerate().skip(1) {
+            *value = solver.is_true(Lit::positive(var));
         }
         evaluate(&system.circuit.gates, &mut values);
         advance(system.circuit, &mut values);

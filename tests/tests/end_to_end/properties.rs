@@ -210,6 +210,10 @@ fn a_btor2_model_gets_evidence_of_its_own_kind() {
         let checked = sandbox.run("vouch check model --certify -o evidence");
         checked.answers(&verdict.to_uppercase()).says("b0 (hit)");
         assert!(sandbox.read("evidence").starts_with(start.as_bytes()));
+        if verdict == "unsafe" {
+            let table = sandbox.run("vouch simulate model evidence --show count");
+            assert_eq!((table.code, &*table.says("1010").stderr), (Some(0), ""));
+        }
         sandbox.run("vouch check model -k -o out");
         (sandbox.run("vouch-certify --manifest out/manifest.json")).answers("VALID (1 valid");
     }
