@@ -118,7 +118,7 @@ fn one_witness_proves_all_properties_and_no_other() {
         let Some(rankings) = rankings.collect::<Option<Vec<_>>>() else {
             continue;
         };
-        let safety = match vouch_circuits::check(&model, &settings, &Monitor::default()) {
+        let safety = match vouch_circuits::check(&model, &using(Engine::Ic3), &Monitor::default()) {
             Answer::Safe(invariant) => invariant,
             _ => {
                 model.bads.clear();
