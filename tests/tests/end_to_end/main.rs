@@ -13,5 +13,7 @@ mod portfolio;
 mod programs;
 mod properties;
 mod protocols;
+mod rtl;
+mod seeing;
 mod usage;
 mod verdicts;
