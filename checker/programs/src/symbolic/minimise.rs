@@ -11,6 +11,8 @@ use crate::{Answer, GraphNode};
 const QUERY_LIMIT: u64 = 1_500_000_000;
 /// For asking whether a fact can go, which is never necessary.
 const TRIAL_LIMIT: u64 = 50_000_000;
+/// After this much work, facts that are already proved are all kept.
+const PATIENCE: u64 = 2_000_000_000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Standing {
@@ -37,6 +39,7 @@ struct Minimiser<'m, 'a> {
 impl Minimiser<'_, '_> {
     fn find_gap(&mut self) -> Result<Option<Gap>, Stopped> {
         let points = self.prover.machine.flow.points.clone();
+        let deadline = self.prover.spent() + PATIENCE;
         let gap = |goal, outcome| {
             let is_broken = outcome == Outcome::Satisfiable;
             Ok(Some(Gap { goal, is_broken }))
@@ -62,6 +65,10 @@ impl Minimiser<'_, '_> {
                         .get(&arrival.to)
                         .and_then(|goals| goals.get(*done))
                     {
+                        if self.standing == Standing::Proved && self.prover.spent() > deadline {
+                            self.needed.clone_from(self.facts);
+                            return Ok(None);
+                        }
                         let instance = self.prover.machine.evaluate(&arrival.state, goal);
                         let broken = self.prover.algebra().not(instance);
                         let broken = self.prover.algebra().and(arrival.guard, broken);

@@ -5,6 +5,8 @@ use vouch_formats::program::{Operator, Sign, Sort, TermId, Value};
 use super::{Collector, MAX_POINTERS, NEARBY_BLOCKS, Quantity, distinct};
 use crate::symbolic::{Calls, State};
 
+const MAX_CHARACTERS: usize = 2;
+
 impl Collector<'_, '_> {
     pub fn pointer_predicates(
         &mut self,
@@ -77,15 +79,23 @@ impl Collector<'_, '_> {
         predicates
     }
 
-    /// The program's conditions, parities if it looks at any, and whether a loop has yet to run.
+    /// Whether a character ends a string, the program's conditions, parities if it looks at any,
+    /// and whether a loop has yet to run.
     pub fn guards(
         &mut self,
         conditions: &[TermId],
         quantities: &[Quantity],
         everything: &[TermId],
     ) -> Vec<TermId> {
-        let mut guards = conditions.to_vec();
         let algebra = &mut self.machine.algebra;
+        let end = algebra.number(Sort::Bits(8), 0);
+        let mut guards = self.scope.symbols.clone();
+        guards.retain(|&symbol| algebra.terms.sort(symbol) == Sort::Bits(8));
+        guards.truncate(MAX_CHARACTERS);
+        guards
+            .iter_mut()
+            .for_each(|character| *character = algebra.equal(*character, end));
+        guards.extend(conditions);
         guards.retain(|&guard| {
             algebra
                 .terms
