@@ -23,6 +23,7 @@ pub struct Check {
     /// Those to check, as yet undecided, in the searched circuit's order.
     properties: Vec<Property>,
     settings: Settings,
+    relies_on_warnings: bool,
     monitor: Monitor,
     conclusion: OnceLock<Conclusion>,
     vacuity: OnceLock<Option<String>>,
@@ -71,6 +72,7 @@ impl Check {
             selected: selected.map(|id| (id, circuit.project(id))),
             model,
             settings,
+            relies_on_warnings: options.relies_on_warnings,
             monitor: Monitor::default(),
             conclusion: OnceLock::new(),
             vacuity: OnceLock::new(),
@@ -110,7 +112,9 @@ impl Check {
         }
         let is_bounded_pass = decided.verdict == Verdict::Unknown && self.settings.depth.is_some();
         if decided.verdict == Verdict::Safe || is_bounded_pass {
-            outcome.warnings.extend(self.vacuity());
+            outcome
+                .warnings
+                .extend(self.vacuity(self.relies_on_warnings));
         }
         Outcome {
             verdict: decided.verdict,
@@ -125,7 +129,7 @@ impl Check {
     /// a warning about the constraints comes first, in an unknown outcome that lists none.
     /// The error says why some properties were not decided.
     pub fn run_each<'a>(&'a self, found: impl Fn(Outcome<'a>) + Sync) -> Result<(), String> {
-        if let Some(warning) = self.vacuity() {
+        if let Some(warning) = self.vacuity(true) {
             found(Outcome {
                 properties: Vec::new(),
                 warnings: vec![warning],
@@ -217,8 +221,8 @@ impl Check {
         self.selected.as_ref().map_or(id, |&(original, _)| original)
     }
 
-    fn vacuity(&self) -> Option<String> {
-        let search = || vacuity::warning(self.circuit(), &self.monitor);
+    fn vacuity(&self, is_thorough: bool) -> Option<String> {
+        let search = || vacuity::warning(self.circuit(), is_thorough, &self.monitor);
         let failed = |error| Some(format!("the constraints could not be examined: {error}"));
         (self
             .vacuity

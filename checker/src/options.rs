@@ -99,6 +99,9 @@ pub struct Options {
     pub jobs: Option<NonZeroUsize>,
     /// Seeds every random choice. On one thread, equal seeds give equal evidence.
     pub seed: u64,
+    /// Spend up to a second on a warning about the constraints, however easy the proof was.
+    #[doc(hidden)]
+    pub relies_on_warnings: bool,
     #[doc(hidden)]
     pub without: Vec<Pass>,
 }

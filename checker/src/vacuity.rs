@@ -10,8 +10,8 @@ use crate::outcome::label;
 const MOST_NAMED: usize = 20;
 
 /// Says after how many steps the constraints end every run, and which of them do.
-pub fn warning(model: &Circuit, monitor: &Monitor) -> Option<String> {
-    let dead_end = find_dead_end(model, monitor)?;
+pub fn warning(model: &Circuit, is_thorough: bool, monitor: &Monitor) -> Option<String> {
+    let dead_end = find_dead_end(model, is_thorough, monitor)?;
     let finding = match dead_end.step {
         0 => "no initial state satisfies the constraints, so any property would hold".to_owned(),
         steps => format!(

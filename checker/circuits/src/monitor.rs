@@ -15,6 +15,8 @@ pub struct Progress {
     pub lemmas: u64,
     /// SAT queries made by all engines.
     pub queries: u64,
+    /// In the units that turns and budgets count.
+    pub work: u64,
 }
 
 /// Shared by the caller and every engine of one search. Engines rely on its depth, so a search of
@@ -29,12 +31,14 @@ struct Watch {
     whole: Option<Arc<Watch>>,
     /// Whether the depth holds for the whole as well.
     shares_depth: bool,
+    budget: Option<u64>,
     /// Is told of each slice of work, and says whether to go on.
     may_go_on: Option<Hook>,
     stopped: AtomicBool,
     depth: AtomicU64,
     lemmas: AtomicU64,
     queries: AtomicU64,
+    work: AtomicU64,
 }
 
 impl Monitor {
@@ -58,13 +62,10 @@ impl Monitor {
     }
 
     fn nested(&self, budget: Option<u64>, shares_depth: bool) -> Monitor {
-        let spent = AtomicU64::new(0);
-        let within =
-            move |work| budget.is_none_or(|most| spent.fetch_add(work, Relaxed) + work < most);
         Monitor(Arc::new(Watch {
             whole: Some(self.0.clone()),
             shares_depth,
-            may_go_on: Some(AssertUnwindSafe(Box::new(within))),
+            budget,
             ..Watch::default()
         }))
     }
@@ -113,7 +114,10 @@ impl Monitor {
     pub(crate) fn add(&self, queries: u64, work: u64) {
         for watch in self.watches() {
             watch.queries.fetch_add(queries, Relaxed);
-            if watch.may_go_on.as_ref().is_some_and(|hook| !hook.0(work)) {
+            let spent = watch.work.fetch_add(work, Relaxed) + work;
+            if watch.budget.is_some_and(|budget| spent >= budget)
+                || watch.may_go_on.as_ref().is_some_and(|hook| !hook.0(work))
+            {
                 watch.stopped.store(true, Relaxed);
             }
         }
@@ -125,6 +129,7 @@ impl Monitor {
             depth: self.0.depth.load(Relaxed),
             lemmas: self.0.lemmas.load(Relaxed),
             queries: self.0.queries.load(Relaxed),
+            work: self.0.work.load(Relaxed),
         }
     }
 }

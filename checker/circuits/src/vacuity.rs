@@ -14,8 +14,11 @@ use crate::unrolling::Unrolling;
 
 /// A model with a run this long is not suspected.
 const FEW_STEPS: usize = 20;
-/// For what only a warning depends on: under a second.
-const BUDGET: u64 = 200_000_000;
+/// For what only a warning depends on: from some milliseconds to under a second.
+const LEAST_BUDGET: u64 = 3_000_000;
+const MOST_BUDGET: u64 = 200_000_000;
+/// An easy circuit must stay instant, so the budget is this fraction of the search before it.
+const SEARCH_DIVISOR: u64 = 8;
 
 /// No run meets these constraints in all of steps `0..=step`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -27,7 +30,7 @@ pub struct DeadEnd {
 }
 
 /// Always finds a dead end in step 0, and a later one if the budget allows.
-pub fn find_dead_end(model: &Circuit, monitor: &Monitor) -> Option<DeadEnd> {
+pub fn find_dead_end(model: &Circuit, is_thorough: bool, monitor: &Monitor) -> Option<DeadEnd> {
     if model.constraints.is_empty() {
         return None;
     }
@@ -44,7 +47,11 @@ pub fn find_dead_end(model: &Circuit, monitor: &Monitor) -> Option<DeadEnd> {
         step: 0,
         constraints: (0..system.bads.len()).collect(),
     });
-    let _ = alone(&monitor.part(Some(BUDGET)), |pace| {
+    let budget = match is_thorough || walked == 0 {
+        true => MOST_BUDGET,
+        false => (monitor.progress().work / SEARCH_DIVISOR).clamp(LEAST_BUDGET, MOST_BUDGET),
+    };
+    let _ = alone(&monitor.part(Some(budget)), |pace| {
         unroll(&system, pace, &mut dead_end)
     });
     dead_end

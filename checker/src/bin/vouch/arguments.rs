@@ -147,6 +147,7 @@ impl CheckArguments {
         options.solver = self.solver;
         options.jobs = jobs.and_then(|jobs| NonZeroUsize::new(jobs.into()));
         options.seed = seed;
+        options.relies_on_warnings = self.deny_warnings;
         options.without = self.without.clone();
         options
     }
