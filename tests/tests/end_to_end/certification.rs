@@ -78,3 +78,32 @@ fn a_missing_certifier_is_reported() {
     let missing = alone().run("PATH= ./vouch check examples/fifo.aag --certify");
     missing.refuses("vouch-certify");
 }
+
+#[test]
+fn a_manifest_and_its_report_keep_what_was_asked_of_a_program() {
+    // Only under ILP32 does the error call stay out of reach, and only unreach-call allows the leak.
+    let program = "#include <stdlib.h>\nvoid reach_error(void);\n\
+                   int main(void) { malloc(1); if (sizeof(long) == 8) reach_error(); }\n";
+    let sandbox = Sandbox::new();
+    sandbox.write("p.c", program);
+    sandbox.write(
+        "p.prp",
+        "CHECK( init(main()), LTL(G ! call(reach_error())) )\n",
+    );
+    (sandbox.run("vouch check p.c --spec p.prp --data-model ILP32 -o proof")).answers("SAFE");
+    for (asked, answer) in [
+        (r#""spec": "p.prp", "data_model": "ILP32""#, "VALID"),
+        (r#""spec": "p.prp""#, "INVALID"),
+    ] {
+        let pair = format!(r#"{{"model": "p.c", "evidence": "proof", {asked}}}"#);
+        sandbox.write(
+            "list",
+            format!(r#"{{"format_version": 1, "pairs": [{pair}]}}"#),
+        );
+        (sandbox.run("vouch-certify --manifest list --report report")).answers(answer);
+        sandbox
+            .run("vouch-certify --recheck report")
+            .answers(answer);
+    }
+    (sandbox.run("vouch-certify p.c proof --property b0")).refuses("for circuits");
+}
