@@ -18,6 +18,9 @@ const MOST_GATES: u64 = 1 << 25;
 const DEEPEST_SPLIT: usize = 500;
 const MOST_SPLITS: usize = 1 << 14;
 
+/// A function's result, and its arguments.
+type Application = (Word, [Word; 2]);
+
 pub struct Encoding {
     pub graph: Graph,
     /// What is taken for granted. It includes the definitions of integers, and the axioms.
@@ -30,8 +33,8 @@ pub struct Encoding {
     pub bits: FxHashMap<Word, Vec<Lit>>,
     /// The inequalities, by their terms and then their constant.
     bounds: FxHashMap<Vec<(Word, BigInt)>, BTreeMap<BigInt, Lit>>,
-    /// Each function's results and arguments: first those at constants, then the others.
-    applications: FxHashMap<Function, [Vec<(Word, [Word; 2])>; 2]>,
+    /// By function: first those at constants, then the others.
+    applications: FxHashMap<Function, [Vec<Application>; 2]>,
     /// Those that are not encoded yet.
     axioms: Vec<Word>,
     /// Integers that no inequality mentions yet, and those that now need their definitions.
