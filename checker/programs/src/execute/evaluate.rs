@@ -1,8 +1,7 @@
 //! The values of terms. Only the operands that decide a value are looked at, so that an
 //! uninitialised one on the side not taken does not count as read.
 
-use arrayvec::ArrayVec;
-use vouch_formats::program::{Node, Operator, TermId, Terms, Value, VariableId};
+use vouch_formats::program::{Node, Operator, Sort, TermId, Terms, Value, VariableId};
 
 use super::choices::Recorder;
 use super::memory::{Address, Memory};
@@ -42,27 +41,14 @@ impl State<'_> {
         slot.value.clone()
     }
 
-    fn apply(&mut self, operator: Operator, operands: &[&Value]) -> Value {
-        if let [Value::Integer(a), Value::Integer(b)] = operands {
-            self.arithmetic += (1 + a.bits() / 512) * (1 + b.bits() / 512);
-            if a.bits() + b.bits() > LONGEST_INTEGER_BITS {
-                self.overflowed = true;
-                let zero = Value::zero(operands[0].sort());
-                return self.apply(operator, &[&zero, &zero]);
-            }
-        }
-        (operator.evaluate(operands)).unwrap_or_else(|| self.apply_to_memory(operator, operands))
-    }
-
-    fn apply_to_memory(&mut self, operator: Operator, operands: &[&Value]) -> Value {
-        let &[pointer @ &Value::Pointer { width, .. }] = operands else {
-            assert_eq!(operator, Operator::Leaked, "on {operands:?}");
-            return Value::Bool(self.memory.has_leak(self.variables.pointees()));
-        };
+    fn inspect_memory(&mut self, operator: Operator, pointer: &Value) -> Value {
         let address = Address::of(pointer);
         let object = self.memory.object(address.object);
         match operator {
-            Operator::Size => Value::bits(width, object.size.into()),
+            Operator::Size => match pointer.sort() {
+                Sort::Pointer(width) => Value::bits(width, object.size.into()),
+                sort => unreachable!("{sort:?} has no size"),
+            },
             Operator::IsLive => Value::Bool(object.is_live),
             Operator::IsOnHeap => Value::Bool(object.on_heap),
             Operator::HoldsPointer(cells) => Value::Bool((0..cells.into()).any(|distance| {
@@ -100,11 +86,11 @@ impl Evaluator {
     }
 
     pub fn evaluate(&mut self, terms: &Terms, root: TermId, state: &mut State) -> &Value {
-        if self.known(root).is_err() {
+        if self.values[root.index()].1 != self.epoch {
             self.pending.push(root);
         }
         while let Some(&term) = self.pending.last() {
-            match self.attempt(terms.node(term), state) {
+            match self.attempt(terms, term, state) {
                 Ok(value) => {
                     self.values[term.index()] = (value, self.epoch);
                     self.pending.pop();
@@ -115,32 +101,61 @@ impl Evaluator {
         &self.values[root.index()].0
     }
 
-    /// The node's value, or an operand that is needed first.
-    fn attempt(&self, node: &Node, state: &mut State) -> Result<Value, TermId> {
-        let (operator, operands) = match node {
+    /// The term's value, or an operand that is needed first.
+    fn attempt(&self, terms: &Terms, term: TermId, state: &mut State) -> Result<Value, TermId> {
+        let (operator, operands) = match terms.node(term) {
             Node::Constant(value) => return Ok(value.clone()),
             Node::Variable(variable, _) => return Ok(state.read(*variable)),
             Node::Old(variable, _) => return Ok(state.variables.old(*variable)),
-            Node::Apply(operator, operands) => (*operator, operands),
+            Node::Apply(operator, operands) => (*operator, operands.as_slice()),
         };
-        let first_holds = || Ok::<_, TermId>(matches!(self.known(operands[0])?, Value::Bool(true)));
-        let deciding = match operator {
-            Operator::And => usize::from(first_holds()?),
-            Operator::Or => usize::from(!first_holds()?),
-            Operator::IfThenElse => 2 - usize::from(first_holds()?),
-            _ => {
-                let mut values = ArrayVec::<&Value, 3>::new();
-                for &operand in operands {
-                    values.push(self.known(operand)?);
+        let known = |term| self.known(terms, term, &state.variables);
+        let holds = |term| known(term).map(|value| matches!(value, Value::Bool(true)));
+        match (operator, operands) {
+            (Operator::And, &[a, b]) => known(if holds(a)? { b } else { a }).cloned(),
+            (Operator::Or, &[a, b]) => known(if holds(a)? { a } else { b }).cloned(),
+            (_, &[condition, a, b]) => known(if holds(condition)? { a } else { b }).cloned(),
+            (_, &[a, b]) => {
+                let mut pair = [known(a)?, known(b)?];
+                let zero;
+                if let [Value::Integer(a), Value::Integer(b)] = pair {
+                    state.arithmetic += (1 + a.bits() / 512) * (1 + b.bits() / 512);
+                    if a.bits() + b.bits() > LONGEST_INTEGER_BITS {
+                        (state.overflowed, zero) = (true, Value::zero(Sort::Integer));
+                        pair = [&zero; 2];
+                    }
                 }
-                return Ok(state.apply(operator, &values));
+                Ok((operator.evaluate(&pair)).expect("no binary operator reads memory"))
             }
-        };
-        self.known(operands[deciding]).cloned()
+            (_, &[a]) => {
+                let operand = known(a)?;
+                Ok(match (operator.evaluate(&[operand]), operand) {
+                    (Some(value), _) => value,
+                    (None, pointer) => state.inspect_memory(operator, &pointer.clone()),
+                })
+            }
+            _ => Ok(Value::Bool(
+                state.memory.has_leak(state.variables.pointees()),
+            )),
+        }
     }
 
-    fn known(&self, term: TermId) -> Result<&Value, TermId> {
-        let (value, epoch) = &self.values[term.index()];
-        (*epoch == self.epoch).then_some(value).ok_or(term)
+    /// Most operands are constants and variables, which are not worth a copy.
+    fn known<'a>(
+        &'a self,
+        terms: &'a Terms,
+        term: TermId,
+        variables: &'a Variables,
+    ) -> Result<&'a Value, TermId> {
+        match *terms.node(term) {
+            Node::Constant(ref value) => Ok(value),
+            Node::Variable(id, _) if variables.slot(id).uninitialised.is_none() => {
+                Ok(variables.get(id))
+            }
+            _ => {
+                let (value, epoch) = &self.values[term.index()];
+                (*epoch == self.epoch).then_some(value).ok_or(term)
+            }
+        }
     }
 }

@@ -29,8 +29,7 @@ pub struct Execution {
     pub location: LocationId,
     /// The edges taken and the returns.
     pub steps: u64,
-    /// One for each step, and more for those that go through much memory or long integers. A unit
-    /// takes about 50 ns.
+    /// One for each step, and more for those that go through much memory or long integers.
     pub work: u64,
     /// What makes this run again.
     pub choices: Counterexample,

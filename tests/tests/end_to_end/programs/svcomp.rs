@@ -165,7 +165,7 @@ fn every_other_ending_is_unknown_and_leaves_no_witness() {
     sandbox.write("end.prp", "CHECK( init(main()), LTL(F end) )\n");
     for (arguments, code, words) in [
         (
-            format!("{UNREACH} p.c 32bit --timeout 0.3"),
+            format!("{UNREACH} p.c 32bit --timeout 0.3 -j1"),
             3,
             "time limit",
         ),

@@ -101,7 +101,7 @@ fn what_is_not_modelled_is_unknown_with_its_line() {
 fn limits_and_signals_end_the_search_and_keep_older_files() {
     let sandbox = with_file("p.c", HARD);
     sandbox.write("evidence", "older");
-    let check = "vouch check p.c -o evidence --sarif sarif --harness harness --certify";
+    let check = "vouch check p.c -o evidence --sarif sarif --harness harness --certify -j1";
     let limited = |flag| sandbox.run(&format!("{check} {flag}"));
     limited("--timeout 0.5 --query-log log").answers("UNKNOWN (time limit");
     limited("--memory 1").answers("UNKNOWN (memory limit");
