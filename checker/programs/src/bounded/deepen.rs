@@ -1,7 +1,7 @@
 //! Unrollings of growing size. Each starts afresh, and is a few times as large as the last.
 
 use vouch_formats::program::evidence::{Bounds, Counterexample};
-use vouch_formats::program::{LocationId, Operator, Program, Sign, Target};
+use vouch_formats::program::{LocationId, Operator, Program, Sign, Target, Violation};
 
 use super::bounds::Bounder;
 use super::growth::Growth;
@@ -119,7 +119,7 @@ impl<'a> Deepening<'a> {
 }
 
 /// The solver has just found that some run fails. This looks for one that a compiled program can
-/// repeat, and that is easy to read.
+/// repeat, and that is easy to read. Undefined behaviour matters more than a leak.
 fn failure(machine: &mut Machine, solver: &mut Solver, fails: Word) -> Counterexample {
     let mut valuation = solver.valuation(&machine.words);
     let mut granted = vec![fails];
@@ -140,7 +140,13 @@ fn failure(machine: &mut Machine, solver: &mut Solver, fails: Word) -> Counterex
 /// The most important first.
 fn wishes(machine: &mut Machine, fails: Word) -> Vec<Word> {
     let (mut sizes, mut inputs) = (Vec::new(), Vec::new());
-    let words = &mut machine.words;
+    let (program, words) = (machine.code.program, &mut machine.words);
+    let leak = Some(Target::Violation(Violation::Leak));
+    let leaks = machine
+        .targets
+        .iter()
+        .filter(|it| program.location(it.1).target == leak);
+    let leaks = words.any(leaks.map(|target| target.0));
     for &(guard, ref choice) in &machine.choices {
         match *choice {
             Choice::Allocation(_, size) if size.as_known().is_none() => sizes.push((guard, size)),
@@ -165,6 +171,7 @@ fn wishes(machine: &mut Machine, fails: Word) -> Vec<Word> {
             })
     };
     vec![
+        !leaks,
         within(&sizes, 0, 1 << 20),
         is_defined,
         within(&sizes, 0, 1 << 10),

@@ -9,6 +9,7 @@
 
 mod bounds;
 mod deepen;
+mod dice;
 mod growth;
 pub(crate) mod machine;
 mod memory;

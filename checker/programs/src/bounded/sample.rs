@@ -1,26 +1,30 @@
-//! Concrete runs on random, small and boundary values, and on the program's own constants.
+//! Concrete runs on thrown inputs, and the best failure that is known.
 
-use fastrand::Rng;
 use vouch_formats::program::evidence::Counterexample;
-use vouch_formats::program::{LocationId, Program, Sort, Statement, Value, VariableId};
+use vouch_formats::program::{Program, Statement, Value, Violation};
 
 use super::Halt;
-use crate::execute::{self, Choices, End, Execution, Executor, Step};
+use super::dice::Dice;
+use crate::execute::{self, End, Execution, Executor, Step};
 
 /// [`Execution::work`] counts steps, more or less.
-const WORK_PER_STEP: u64 = 50;
+const WORK_PER_STEP: u64 = 120;
 const STEPS_PER_REPORT: u64 = 4096;
 const SHORT_RUN: u64 = 10_000;
 const LONGEST_RUN: u64 = 1 << 25;
 /// Samples get as much work as the unrolling at first, when they find most, and then a part.
-const EARLY_WORK: u64 = 200_000_000;
-const LATE_DIVISOR: u64 = 4;
-const WORK_ALONE: u64 = 500_000_000;
-/// The least work spent on replacing a counterexample that reads something uninitialised.
+const EARLY_WORK: u64 = 100_000_000;
+const LATE_DIVISOR: u64 = 6;
+const WORK_ALONE: u64 = 2_000_000_000;
+/// The work spent on replacing a counterexample that has [`Flaws`].
 const WORK_FOR_A_BETTER_ONE: u64 = 50_000_000;
 // A compiled program must be able to repeat the run within its stack.
 const MOST_CALLS: usize = 20_000;
 const LARGEST_CHOSEN_SIZE: u128 = 1 << 20;
+
+/// Why another counterexample might serve better: this one is a mere leak, in a program that may
+/// also have undefined behaviour, or it reads something uninitialised. Less is better.
+type Flaws = [bool; 2];
 
 pub struct Sampler<'a> {
     program: &'a Program,
@@ -28,13 +32,14 @@ pub struct Sampler<'a> {
     pace: &'a mut dyn FnMut(u64) -> bool,
     dice: Dice,
     earned: u64,
-    /// On short runs and on long ones, which share the work equally.
-    spent: [u64; 2],
+    spent: u64,
+    /// The work that short runs have earned for long ones.
+    for_long_runs: i64,
     /// The limit of the next long run, once a run has needed more than a short one.
     long_run: Option<u64>,
     /// The runs so far made no choice, so that only a longer one could be different.
     is_determined: bool,
-    failure: Option<Counterexample>,
+    failure: Option<(Flaws, Counterexample)>,
     /// The work after which that failure is good enough.
     deadline: u64,
     is_stopped: bool,
@@ -48,7 +53,8 @@ impl<'a> Sampler<'a> {
             pace,
             dice: Dice::new(program),
             earned: 0,
-            spent: [0; 2],
+            spent: 0,
+            for_long_runs: 0,
             long_run: None,
             is_determined: false,
             failure: None,
@@ -62,7 +68,7 @@ impl<'a> Sampler<'a> {
     }
 
     pub fn take_failure(&mut self) -> Option<Counterexample> {
-        self.failure.take()
+        self.failure.take().map(|failure| failure.1)
     }
 
     /// Accounts for the unrolling's work, and takes the samples that it earns.
@@ -74,7 +80,7 @@ impl<'a> Sampler<'a> {
             work / LATE_DIVISOR
         };
         self.spend();
-        match self.is_stopped || self.earned.max(self.spent()) >= self.deadline {
+        match self.is_stopped || self.earned.max(self.spent) >= self.deadline {
             true => Err(Halt::Stopped),
             false => Ok(()),
         }
@@ -88,17 +94,13 @@ impl<'a> Sampler<'a> {
     /// Keeps the counterexample if it replays, unless a better one turns up.
     pub fn improve_on(&mut self, counterexample: &Counterexample) {
         self.consider(execute::run(self.program, counterexample, 16 * LONGEST_RUN));
-        self.earned = self.spent() + WORK_FOR_A_BETTER_ONE;
+        self.earned = self.spent + WORK_FOR_A_BETTER_ONE;
         self.spend();
     }
 
-    fn spent(&self) -> u64 {
-        self.spent[0] + self.spent[1]
-    }
-
     fn spend(&mut self) {
-        while !self.is_stopped && self.spent() < self.earned.min(self.deadline) {
-            let is_due = self.is_determined || self.spent[1] < self.spent[0];
+        while !self.is_stopped && self.spent < self.earned.min(self.deadline) {
+            let is_due = self.is_determined || self.for_long_runs > 0;
             let long_run = self.long_run.filter(|_| is_due);
             if long_run.is_none() && self.is_determined {
                 return;
@@ -106,8 +108,15 @@ impl<'a> Sampler<'a> {
             let limit = long_run.unwrap_or(SHORT_RUN);
             let execution = self.sample(limit);
             let set_up = 100 + self.program.variables.len() as u64 / 8;
-            self.spent[usize::from(long_run.is_some())] +=
-                WORK_PER_STEP * (execution.work + set_up);
+            let work = WORK_PER_STEP * (execution.work + set_up);
+            self.spent += work;
+            // Where short runs are cut off, long ones get most of the work.
+            self.for_long_runs = match long_run {
+                Some(_) => self.for_long_runs - work as i64,
+                None if execution.end == End::Limit => self.for_long_runs + 3 * work as i64,
+                None if self.long_run.is_some() => self.for_long_runs + work as i64 / 2,
+                None => 0,
+            };
             self.is_determined = !self.dice.was_thrown;
             if execution.end == End::Limit && limit < LONGEST_RUN {
                 self.long_run = self.long_run.max(Some((4 * limit).min(LONGEST_RUN)));
@@ -149,104 +158,21 @@ impl<'a> Sampler<'a> {
     }
 
     fn consider(&mut self, execution: Execution) {
-        match (execution.end, execution.uninitialised) {
-            (End::Violation(_), None) => {
-                (self.failure, self.deadline) = (Some(execution.choices), 0)
-            }
-            (End::Violation(_), Some(_)) if self.failure.is_none() => {
-                self.failure = Some(execution.choices);
-                self.deadline = self.spent() + WORK_FOR_A_BETTER_ONE;
-            }
-            _ => {}
-        }
-    }
-}
-
-/// Each place that reads a value has a habit for the length of a run. Independent throws would
-/// almost never keep a loop going for long, or fill an array with like values.
-struct Dice {
-    random: Rng,
-    constants: Vec<i128>,
-    habits: u64,
-    was_thrown: bool,
-}
-
-impl Dice {
-    fn new(program: &Program) -> Dice {
-        let edges = program
-            .locations
-            .iter()
-            .flat_map(|location| &location.edges);
-        let terms = (program.terms).cone(edges.flat_map(|edge| edge.statement.terms()));
-        let number = |term| match program.terms.as_constant(term)? {
-            Value::Integer(integer) => integer.try_into().ok(),
-            value => value.as_signed(),
+        let End::Violation(violation) = execution.end else {
+            return;
         };
-        Dice {
-            random: Rng::with_seed(0),
-            constants: terms.into_iter().filter_map(number).chain([0]).collect(),
-            habits: 0,
-            was_thrown: false,
+        let flaws = [
+            violation == Violation::Leak,
+            execution.uninitialised.is_some(),
+        ];
+        if self.failure.as_ref().is_none_or(|best| flaws < best.0) {
+            self.failure = Some((flaws, execution.choices));
+            self.deadline = match flaws {
+                [false, false] => 0,
+                _ => self
+                    .deadline
+                    .min(self.earned.max(self.spent) + WORK_FOR_A_BETTER_ONE),
+            };
         }
-    }
-
-    fn start_run(&mut self) {
-        (self.habits, self.was_thrown) = (self.random.u64(..), false);
-    }
-
-    fn throw(&mut self, place: u32, sort: Sort) -> Value {
-        self.was_thrown = true;
-        let shares_habit = self.habits.is_multiple_of(2);
-        let place = if shares_habit { 0 } else { u64::from(place) };
-        let mut habit = Rng::with_seed(self.habits ^ place.wrapping_mul(0x9e37_79b9_7f4a_7c15));
-        let zeros_in_64 = [0, 0, 2, 8, 16, 32, 32, 56][habit.usize(..8)];
-        if self.random.u8(..64) < zeros_in_64 {
-            return Value::zero(sort);
-        }
-        let kind = if habit.bool() {
-            habit.u8(..8)
-        } else {
-            self.random.u8(..8)
-        };
-        let random = if habit.u8(..6) == 0 {
-            &mut habit
-        } else {
-            &mut self.random
-        };
-        let near = random.i128(-2..=2) / 2;
-        let number = match kind {
-            0 | 1 => random.i128(1..=4),
-            2 | 3 => random.i128(-4..=40),
-            4 | 5 => self.constants[random.usize(..self.constants.len())].wrapping_add(near),
-            6 => [0, 1 << 7, 1 << 8, 1 << 15, 1 << 16, 1 << 31, 1 << 63][random.usize(..7)] + near,
-            _ => (random.i64(..) >> random.u32(..56)).into(),
-        };
-        match sort {
-            Sort::Bool => Value::Bool(number != 0),
-            Sort::Integer => Value::Integer(number.into()),
-            Sort::Bits(1) => Value::bits(1, (number != 0).into()),
-            Sort::Bits(width) => Value::bits(width, number as u128),
-            Sort::Float(width) => Value::float(width, number as f64),
-            Sort::Pointer(width) => Value::pointer(width, 0, number as u64),
-        }
-    }
-}
-
-impl Choices for Dice {
-    fn input(&mut self, variable: VariableId, sort: Sort) -> Value {
-        self.throw(variable.0, sort)
-    }
-
-    fn uninitialised(&mut self, variable: VariableId, _: u64, sort: Sort) -> Value {
-        self.throw(variable.0, sort)
-    }
-
-    fn byte(&mut self, object: u32, _: u64) -> u8 {
-        self.throw(!object, Sort::Bits(8)).as_signed().unwrap_or(0) as u8
-    }
-
-    fn branch(&mut self, among: &[LocationId]) -> Option<LocationId> {
-        self.was_thrown = true;
-        self.random.choice(among).copied()
     }
 }

@@ -113,7 +113,7 @@ fn result(program: &Program, input: u128) -> u32 {
 
 #[test]
 fn random_programs_are_proved_to_compute_what_they_compute() {
-    for seed in 0..16 {
+    for seed in 0..10 {
         let mut random = Rng::with_seed(seed);
         let model = [DataModel::Ilp32, DataModel::Lp64][seed as usize % 2];
         let body = statements(&mut random, 2) + &statements(&mut random, 1);

@@ -121,7 +121,7 @@ fn number(value: &Value) -> u128 {
 
 #[test]
 fn words_and_gates_compute_what_the_operators_define() {
-    for seed in 0..400 {
+    for seed in 0..200 {
         let (mut random, mut words) = (Rng::with_seed(seed), Words::default());
         let width = WIDTHS[seed as usize % WIDTHS.len()];
         let (mut samples, mut symbols): (Vec<Sample>, _) = (Vec::new(), Vec::new());

@@ -157,6 +157,17 @@ fn a_counterexample_reads_nothing_uninitialised_and_allocates_little_if_it_can()
 }
 
 #[test]
+fn undefined_behaviour_is_reported_before_a_leak() {
+    let text =
+        "int main() { char *p = malloc(4); p[any() * 40503u == 123456789u ? @ : 0] = 1; p = 0; }";
+    for (index, violation) in [("3", Violation::Leak), ("4", Violation::InvalidDereference)] {
+        let program = lower(&text.replace('@', index));
+        let execution = execute::run(&program, &failure(search, &program), u64::MAX);
+        assert_eq!(execution.end, End::Violation(violation));
+    }
+}
+
+#[test]
 fn what_is_not_modelled_rules_out_a_proof_but_not_a_failure() {
     let text = "int elsewhere(void); int main() { int n = any();
         if (n == @) elsewhere();

@@ -13,22 +13,26 @@ const TRUE: i32 = 1;
 const UNENCODED: i32 = 0;
 // CaDiCaL does not tell its work, so that is estimated, as it is for circuits.
 const WORK_PER_CLAUSE: u64 = 500;
-const WORK_PER_VARIABLE: u64 = 30;
+const WORK_PER_VARIABLE: u64 = 100;
 const WORK_PER_POLL: u64 = 7_000;
 const WORK_PER_CONFLICT: u64 = 18_000;
+/// A conflict takes longer in a long unrolling, much of which is propagated again after it.
+const WORK_PER_CONFLICT_AND_VARIABLE: u64 = 2;
 const CLAUSES_PER_REPORT: u64 = 1_000;
 
 struct Meter<'a> {
     pace: Pace<'a>,
     conflicts: u64,
     reported: u64,
+    vars: u64,
     halt: Option<Halt>,
 }
 
 impl Callbacks for Meter<'_> {
     fn terminate(&mut self) -> bool {
         let conflicts = self.conflicts - std::mem::replace(&mut self.reported, self.conflicts);
-        let halt = (self.pace)(WORK_PER_POLL + conflicts * WORK_PER_CONFLICT).err();
+        let each = WORK_PER_CONFLICT + WORK_PER_CONFLICT_AND_VARIABLE * self.vars;
+        let halt = (self.pace)(WORK_PER_POLL + conflicts * each).err();
         self.halt = self.halt.or(halt);
         self.halt.is_some()
     }
@@ -62,6 +66,7 @@ impl<'a> Sat<'a> {
             pace,
             conflicts: 0,
             reported: 0,
+            vars: 0,
             halt: None,
         }));
         Sat {
@@ -93,10 +98,14 @@ impl<'a> Sat<'a> {
             Effort::Unlimited => -1,
         };
         (self.solver.set_limit("conflicts", limit)).expect("CaDiCaL has this limit");
+        self.meter().vars = self.vars as u64;
         let answer = self.solver.solve_with(assumptions);
-        let meter = self.solver.get_callbacks().expect("it was given a meter");
-        self.conflicts = meter.conflicts;
-        meter.halt.map_or(Ok(answer), Err)
+        self.conflicts = self.meter().conflicts;
+        self.meter().halt.map_or(Ok(answer), Err)
+    }
+
+    fn meter(&mut self) -> &mut Meter<'a> {
+        self.solver.get_callbacks().expect("it was given a meter")
     }
 
     /// What the last query found.

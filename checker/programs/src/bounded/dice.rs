@@ -1,0 +1,96 @@
+//! Inputs for samples: random, small and boundary values, and the program's own constants.
+
+use fastrand::Rng;
+use vouch_formats::program::{LocationId, Program, Sort, Value, VariableId};
+
+use crate::execute::Choices;
+
+/// Each place that reads a value has a habit for the length of a run. Independent throws would
+/// almost never keep a loop going for long, or fill an array with like values.
+pub struct Dice {
+    random: Rng,
+    constants: Vec<i128>,
+    habits: u64,
+    /// In this run.
+    pub was_thrown: bool,
+}
+
+impl Dice {
+    pub fn new(program: &Program) -> Dice {
+        let edges = program
+            .locations
+            .iter()
+            .flat_map(|location| &location.edges);
+        let terms = (program.terms).cone(edges.flat_map(|edge| edge.statement.terms()));
+        let number = |term| match program.terms.as_constant(term)? {
+            Value::Integer(integer) => integer.try_into().ok(),
+            value => value.as_signed(),
+        };
+        Dice {
+            random: Rng::with_seed(0),
+            constants: terms.into_iter().filter_map(number).chain([0]).collect(),
+            habits: 0,
+            was_thrown: false,
+        }
+    }
+
+    pub fn start_run(&mut self) {
+        (self.habits, self.was_thrown) = (self.random.u64(..), false);
+    }
+
+    fn throw(&mut self, place: u32, sort: Sort) -> Value {
+        self.was_thrown = true;
+        let shares_habit = self.habits.is_multiple_of(2);
+        let place = if shares_habit { 0 } else { u64::from(place) };
+        let mut habit = Rng::with_seed(self.habits ^ place.wrapping_mul(0x9e37_79b9_7f4a_7c15));
+        let zeros_in_64 = [0, 0, 2, 8, 16, 32, 32, 56][habit.usize(..8)];
+        if self.random.u8(..64) < zeros_in_64 {
+            return Value::zero(sort);
+        }
+        let kind = if habit.bool() {
+            habit.u8(..8)
+        } else {
+            self.random.u8(..8)
+        };
+        let random = if habit.u8(..6) == 0 {
+            &mut habit
+        } else {
+            &mut self.random
+        };
+        let near = random.i128(-2..=2) / 2;
+        let number = match kind {
+            0 | 1 => random.i128(1..=4),
+            2 | 3 => random.i128(-4..=40),
+            4 | 5 => self.constants[random.usize(..self.constants.len())].wrapping_add(near),
+            6 => [0, 1 << 7, 1 << 8, 1 << 15, 1 << 16, 1 << 31, 1 << 63][random.usize(..7)] + near,
+            _ => (random.i64(..) >> random.u32(..56)).into(),
+        };
+        match sort {
+            Sort::Bool => Value::Bool(number != 0),
+            Sort::Integer => Value::Integer(number.into()),
+            Sort::Bits(1) => Value::bits(1, (number != 0).into()),
+            Sort::Bits(width) => Value::bits(width, number as u128),
+            Sort::Float(width) => Value::float(width, number as f64),
+            Sort::Pointer(width) => Value::pointer(width, 0, number as u64),
+        }
+    }
+}
+
+impl Choices for Dice {
+    fn input(&mut self, variable: VariableId, sort: Sort) -> Value {
+        self.throw(variable.0, sort)
+    }
+
+    fn uninitialised(&mut self, variable: VariableId, _: u64, sort: Sort) -> Value {
+        self.throw(variable.0, sort)
+    }
+
+    fn byte(&mut self, object: u32, _: u64) -> u8 {
+        self.throw(!object, Sort::Bits(8)).as_signed().unwrap_or(0) as u8
+    }
+
+    fn branch(&mut self, among: &[LocationId]) -> Option<LocationId> {
+        self.was_thrown = true;
+        self.random.choice(among).copied()
+    }
+}
