@@ -7,7 +7,7 @@ use super::{Action, Address, Caller, Choice, Gatekeeper, Lap, Machine, State};
 use crate::bounded::Halt;
 use crate::bounded::words::{FALSE, TRUE};
 
-const WORK_PER_STEP: u64 = 15;
+const WORK_PER_STEP: u64 = 20;
 
 impl Machine<'_> {
     /// Where the state goes next, if it goes on.

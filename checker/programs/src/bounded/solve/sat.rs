@@ -17,7 +17,8 @@ const WORK_PER_VARIABLE: u64 = 100;
 const WORK_PER_POLL: u64 = 7_000;
 const WORK_PER_CONFLICT: u64 = 18_000;
 /// A conflict takes longer in a long unrolling, much of which is propagated again after it.
-const WORK_PER_CONFLICT_AND_VARIABLE: u64 = 2;
+const WORK_PER_CONFLICT_AND_VARIABLE: u64 = 20;
+const MOST_PROPAGATED: u64 = 50_000;
 const CLAUSES_PER_REPORT: u64 = 1_000;
 
 struct Meter<'a> {
@@ -31,7 +32,8 @@ struct Meter<'a> {
 impl Callbacks for Meter<'_> {
     fn terminate(&mut self) -> bool {
         let conflicts = self.conflicts - std::mem::replace(&mut self.reported, self.conflicts);
-        let each = WORK_PER_CONFLICT + WORK_PER_CONFLICT_AND_VARIABLE * self.vars;
+        let each =
+            WORK_PER_CONFLICT + WORK_PER_CONFLICT_AND_VARIABLE * self.vars.min(MOST_PROPAGATED);
         let halt = (self.pace)(WORK_PER_POLL + conflicts * each).err();
         self.halt = self.halt.or(halt);
         self.halt.is_some()

@@ -16,7 +16,7 @@ use vouch_formats::program::{Node, Operator, Sign, Sort, TermId, Terms, Value, V
 pub use cases::Case;
 pub use valuation::Valuation;
 
-const WORK_PER_TERM: u64 = 120;
+const WORK_PER_TERM: u64 = 300;
 const BYTES_PER_TERM: usize = 250;
 /// A loop that squares an integer would otherwise fill the memory in a few dozen steps.
 const BYTES_PER_SQUARED_DIGIT: usize = 4;
