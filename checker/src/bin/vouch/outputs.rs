@@ -38,19 +38,21 @@ pub fn sha256(bytes: &[u8]) -> String {
 
 /// Whether standard output is taken, so that the report must go to standard error.
 pub fn use_stdout(arguments: &CheckArguments) -> bool {
-    paths(arguments).any(is_stdout)
+    named(arguments).iter().any(|(_, path)| is_stdout(path))
 }
 
 /// Finds now, not after a long search, an output that cannot or must not be written.
-pub fn try_out(arguments: &CheckArguments, output_is_folder: bool) -> anyhow::Result<()> {
-    if let (Some(evidence), Some(invariant)) = (&arguments.output, &arguments.invariant)
-        && destination(evidence) == destination(invariant)
-    {
-        bail!("-o and --invariant both name {}", shown(evidence));
-    }
-    let folder = arguments.output.as_deref().filter(|_| output_is_folder);
-    for path in paths(arguments).filter(|&path| !is_stream(path) && Some(path) != folder) {
-        if arguments.files.iter().any(|model| is_model(path, model)) {
+pub fn try_out(arguments: &CheckArguments, outputs: &[(&str, &Path)]) -> anyhow::Result<()> {
+    for (index, &(flag, path)) in outputs.iter().enumerate() {
+        let is_same = |(_, other): &&(_, &Path)| destination(other) == destination(path);
+        if let Some((other_flag, _)) = outputs[..index].iter().find(is_same) {
+            bail!("{other_flag} and {flag} both name {}", shown(path));
+        }
+        if is_stream(path) {
+            continue;
+        }
+        let mut inputs = arguments.files.iter().chain(&arguments.program.task.spec);
+        if inputs.any(|input| is_model(path, input)) {
             bail!("{}: refusing to overwrite the model", shown(path));
         }
         if path.file_name().is_none() || path.to_string_lossy().ends_with(path::is_separator) {
@@ -73,13 +75,24 @@ pub fn shown(path: &Path) -> String {
     printable(&path.to_string_lossy())
 }
 
-fn paths(arguments: &CheckArguments) -> impl Iterator<Item = &Path> {
+/// The outputs that the user has named, each with its flag.
+pub fn named(arguments: &CheckArguments) -> Vec<(&'static str, &Path)> {
     let trace = match &arguments.protocol {
-        Protocol::Hwmcc(trace) => Some(trace),
+        // Only one of the two is written, so they may be the same.
+        Protocol::Hwmcc(trace) if arguments.output.as_ref() != Some(trace) => Some(trace),
         _ => None,
     };
-    let named = arguments.output.iter().chain(&arguments.invariant);
-    named.chain(trace).map(PathBuf::as_path)
+    let all = [
+        ("-o", arguments.output.as_ref()),
+        ("--invariant", arguments.invariant.as_ref()),
+        ("--sarif", arguments.program.sarif.as_ref()),
+        ("--harness", arguments.program.harness.as_ref()),
+        ("--query-log", arguments.program.query_log.as_ref()),
+        ("TRACE_OUT", trace),
+    ];
+    (all.into_iter())
+        .filter_map(|(flag, path)| Some((flag, path?.as_path())))
+        .collect()
 }
 
 pub fn encoding(path: &Path) -> Encoding {

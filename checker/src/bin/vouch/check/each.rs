@@ -37,7 +37,9 @@ pub fn check(supervisor: &Supervisor, run: &Run, subject: &Subject) -> anyhow::R
         let _lock = supervisor.lock();
         let open = |path| Folder::open(path, arguments, &subject.bytes);
         let folder = arguments.output.as_deref().map(open).transpose()?;
-        outputs::try_out(arguments, true)?;
+        let mut files = outputs::named(arguments);
+        files.retain(|&(flag, _)| flag != "-o");
+        outputs::try_out(arguments, &files)?;
         *run.tally() = Some(Tally {
             total: subject.check.unknown(String::new()).properties.len(),
             folder,

@@ -13,7 +13,7 @@ use crate::supervisor::Supervisor;
 
 pub fn check(supervisor: &Supervisor, run: &Run, subject: &Subject) -> anyhow::Result<Infallible> {
     let arguments = &run.arguments;
-    outputs::try_out(arguments, false)?;
+    outputs::try_out(arguments, &outputs::named(arguments))?;
     let mut outcome = subject.check.run();
     run.polish(subject, &mut outcome);
     let (verdict, evidence) = (outcome.verdict, outcome.evidence.take());

@@ -1,7 +1,7 @@
 //! The flags of `vouch check` that are about programs.
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::thread;
 
 use anyhow::{bail, ensure};
@@ -10,7 +10,7 @@ use vouch_formats::program::c::DataModel;
 use vouch_programs::{Engine, Settings};
 
 use crate::arguments::{CheckArguments, find};
-use crate::outputs::{self, shown};
+use crate::outputs::shown;
 
 const HEADING: &str = "Programs";
 
@@ -136,51 +136,4 @@ pub fn settings(arguments: &CheckArguments) -> anyhow::Result<Settings> {
         seed: arguments.resources.seed,
         query_log: None,
     })
-}
-
-/// The outputs that the user has named, each with its flag.
-pub fn named_outputs(arguments: &CheckArguments) -> Vec<(&'static str, &Path)> {
-    let all = [
-        ("-o", &arguments.output),
-        ("--invariant", &arguments.invariant),
-        ("--sarif", &arguments.program.sarif),
-        ("--harness", &arguments.program.harness),
-        ("--query-log", &arguments.program.query_log),
-    ];
-    (all.into_iter())
-        .filter_map(|(flag, path)| Some((flag, path.as_deref()?)))
-        .collect()
-}
-
-/// Finds now, not after a long search, an output that cannot or must not be written.
-pub fn try_out(arguments: &CheckArguments, named: &[(&str, &Path)]) -> anyhow::Result<()> {
-    let spec = arguments.program.task.spec.iter();
-    let inputs: Vec<PathBuf> = arguments.files.iter().chain(spec).cloned().collect();
-    for (index, &(flag, path)) in named.iter().enumerate() {
-        let mut rehearsal = writing(path);
-        rehearsal.files = inputs.clone();
-        outputs::try_out(&rehearsal, false)?;
-        for &(other_flag, other) in &named[..index] {
-            rehearsal.invariant = Some(other.to_owned());
-            let are_apart = outputs::try_out(&rehearsal, false).is_ok();
-            ensure!(
-                are_apart,
-                "{other_flag} and {flag} both name {}",
-                shown(path)
-            );
-        }
-    }
-    Ok(())
-}
-
-/// Whether standard output is taken, so that the report must go to standard error.
-pub fn use_stdout(arguments: &CheckArguments) -> bool {
-    (named_outputs(arguments).iter()).any(|(_, path)| outputs::use_stdout(&writing(path)))
-}
-
-fn writing(path: &Path) -> CheckArguments {
-    CheckArguments {
-        output: Some(path.to_owned()),
-        ..CheckArguments::default()
-    }
 }

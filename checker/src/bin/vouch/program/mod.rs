@@ -97,7 +97,7 @@ impl Run {
             true => ensure!(flags.protocol.is_none(), "--protocol blade is for automata"),
             false => ensure!(flags.harness.is_none(), "--harness is for C programs"),
         }
-        arguments::try_out(arguments, &arguments::named_outputs(arguments))?;
+        outputs::try_out(arguments, &outputs::named(arguments))?;
         if arguments.certify && c::is_c(arguments.model()) {
             for input in flags.task.spec.iter().chain(&arguments.files) {
                 let is_stream = outputs::is_stream(input);
@@ -210,7 +210,7 @@ impl Run {
         } else {
             report::text(self, conclusion)
         };
-        if arguments::use_stdout(self.arguments) {
+        if outputs::use_stdout(self.arguments) {
             conclusion.status.exit_saying(text.as_bytes(), io::stderr())
         }
         conclusion.status.exit_saying(text.as_bytes(), io::stdout())

@@ -19,11 +19,11 @@ use vouch_formats::{Source, printable, write_atomically};
 
 use super::path::{ErrorPath, MOST_NOTES};
 use super::task::{CTask, Task};
-use super::{Conclusion, Output, ProgramArguments, Run, TaskArguments, arguments, report};
+use super::{Conclusion, Output, ProgramArguments, Run, TaskArguments, report};
 use crate::arguments::{CheckArguments, Resources, one_of};
 use crate::certifier::Certifier;
 use crate::exit::{self, Status};
-use crate::outputs::shown;
+use crate::outputs::{self, shown};
 use crate::supervisor::Supervisor;
 use invariants::LoopInvariant;
 
@@ -86,7 +86,7 @@ pub fn svcomp(svcomp: SvcompArguments) -> ! {
     }));
     let run = Run::new(arguments, true);
     let names = [LOG, ERROR_PATH, GRAPHML, YAML].map(|name| (name, Path::new(name)));
-    let supervisor = arguments::try_out(run.arguments, &names)
+    let supervisor = outputs::try_out(run.arguments, &names)
         .and_then(|()| Supervisor::start(svcomp.resources, run))
         .unwrap_or_else(|error| exit::fail(&error));
     let Err(error) = check(run, &supervisor);
