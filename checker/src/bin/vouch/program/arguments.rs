@@ -27,7 +27,7 @@ pub const ENGINES: &[(&str, Engine)] = &[
 pub struct TaskArguments {
     /// What a C program must satisfy, as an SV-COMP property file [default: assert and memory safety]
     #[arg(long, value_name = "FILE.prp", help_heading = HEADING)]
-    pub(super) spec: Option<PathBuf>,
+    pub spec: Option<PathBuf>,
 
     /// The widths of a C program's types [default: LP64]
     #[arg(long, value_name = "NAME", value_parser = data_models(), ignore_case = true, help_heading = HEADING)]
@@ -37,19 +37,19 @@ pub struct TaskArguments {
 #[derive(clap::Args, Default)]
 pub struct ProgramArguments {
     #[command(flatten)]
-    pub(super) task: TaskArguments,
+    pub task: TaskArguments,
 
     /// Write the verdict and the error path here as SARIF, for an editor
     #[arg(long, value_name = "FILE", help_heading = HEADING)]
-    pub(super) sarif: Option<PathBuf>,
+    pub sarif: Option<PathBuf>,
 
     /// If UNSAFE, write C here that makes the program fail when gcc compiles the two together
     #[arg(long, value_name = "FILE", help_heading = HEADING)]
-    pub(super) harness: Option<PathBuf>,
+    pub harness: Option<PathBuf>,
 
     /// Write every query to the solver here, as SMT-LIB
     #[arg(long, value_name = "FILE", help_heading = HEADING)]
-    pub(super) query_log: Option<PathBuf>,
+    pub query_log: Option<PathBuf>,
 
     /// Print an automaton's verdict and statistics as this tool does
     #[arg(long, value_name = "NAME", value_parser = ["blade"], conflicts_with = "json", help_heading = HEADING)]
