@@ -19,11 +19,11 @@ pub fn project() -> &'static Path {
 pub static PROGRAMS: LazyLock<PathBuf> = LazyLock::new(|| {
     let mut cargo = Command::new(env!("CARGO"));
     cargo.current_dir(project());
-    cargo.args(["build", "--bins", "--message-format=json"]);
-    cargo
-        .args(["checker", "certifier", "benchmarks"].map(|name| format!("--package=vouch-{name}")));
+    // With a test among the targets, dependencies get the features that they were just built with.
+    cargo.args(["build", "--workspace", "--bins", "--test=end_to_end"]);
+    cargo.arg("--message-format=json");
     if cfg!(feature = "z3") {
-        cargo.arg("--features=vouch-checker/z3");
+        cargo.arg("--all-features");
     }
     let built = cargo.output().unwrap();
     let log = String::from_utf8_lossy(&built.stderr);
@@ -33,7 +33,8 @@ pub static PROGRAMS: LazyLock<PathBuf> = LazyLock::new(|| {
         let message = message.unwrap();
         message["executable"].as_str().map(PathBuf::from)
     });
-    programs.next().unwrap().parent().unwrap().to_owned()
+    let vouch = programs.find(|program| program.ends_with("vouch"));
+    vouch.unwrap().parent().unwrap().to_owned()
 });
 
 /// A scratch folder, with links to `examples` and `data` and a `tmp` for temporary files.
