@@ -47,7 +47,11 @@ impl ErrorPath {
         let program = &task.program;
         let mut executor = Executor::new(program);
         let (mut length, mut last_position) = (0, Position::default());
+        let mut last_test = Position::default();
         let execution = executor.run(&mut Replay::new(counterexample), u64::MAX, &mut |step| {
+            if let Role::Branch(..) = step.edge.role {
+                last_test = step.edge.position;
+            }
             length += usize::from(is_shown(step));
             last_position = known_or(step.edge.position, last_position);
             true
@@ -64,6 +68,11 @@ impl ErrorPath {
             nodes: Vec::new(),
             uninitialised: execution.uninitialised,
         };
+        // `assert` fails in its expansion, at a column that the source does not have.
+        let line = |position: Position| (position.file, position.line);
+        if violation == Violation::Assertion && line(last_test) == line(path.position) {
+            path.position = last_test;
+        }
         if let Some(read) = &mut path.uninitialised {
             read.position = known_or(read.position, path.position);
         }
