@@ -83,7 +83,7 @@ pub fn run(options: &Options) -> Result<Findings> {
         let scratch = Scratch::new()?;
         let model = scratch.link(&case.model, "model")?;
         let evidence = scratch.link(&case.evidence, "evidence")?;
-        let ours = certifier.check(&scratch, &model, &evidence, claim, None)?;
+        let ours = certifier.check(&scratch, &model, &evidence, claim, &[])?;
         let (ruling, total) = (ours.ruling.word(), cases.len());
         note(format_args!(
             "[{number}/{total}] {name}: {ruling} {:.2} s",

@@ -1,6 +1,7 @@
 //! Calls the certifiers: `vouch-certify`, and the competition's as the reference.
 
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -28,21 +29,21 @@ impl Certifier {
         })
     }
 
-    /// Checks evidence and, if given, that it supports this claim.
+    /// Checks evidence and, if given, that it supports this claim. `flags` say what was asked.
     pub fn check(
         &self,
         scratch: &Scratch,
         model: &str,
         evidence: &str,
         claim: Option<Verdict>,
-        property: Option<&str>,
+        flags: &[&OsStr],
     ) -> Result<Check> {
         let mut command = Command::new(&self.program);
         command.args([model, evidence, "--jobs", "1"]);
         if let Some(claim) = claim {
             command.args(["--expect", claim.word()]);
         }
-        command.args(property.map(|id| format!("--property={id}")));
+        command.args(flags);
         self.run(scratch, &mut command)
     }
 

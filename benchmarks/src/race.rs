@@ -268,7 +268,10 @@ impl<'a> Race<'a> {
         if let Some(certifier) = &self.certifier
             && (contestant.tool == Tool::Vouch || !self.options.skip_peer_certify)
         {
-            let mut check = certifier.check(&scratch, &model, evidence, Some(verdict), property)?;
+            let flag = property.map(|id| format!("--property={id}"));
+            let flag = flag.as_ref().map(AsRef::as_ref);
+            let mut check =
+                certifier.check(&scratch, &model, evidence, Some(verdict), flag.as_slice())?;
             // ABC's files describe its own renumbered circuit, so a mismatch refutes nothing.
             if contestant.tool == Tool::Abc && check.ruling == Ruling::Invalid {
                 check.ruling = Ruling::Unchecked;

@@ -17,8 +17,9 @@ use anyhow::{Result, ensure};
 use serde_json::Value;
 use signal_hook::consts::SIGABRT;
 
+use crate::certify::Certifier;
 use crate::contestant::Contestant;
-use crate::process::{self, Scratch, find_ours, parse_limit};
+use crate::process::{self, Scratch, parse_limit};
 use crate::results::{Check, FORMAT_VERSION, Journal, Property, Record, Ruling, Verdict};
 use crate::{Findings, listing, note, schedule};
 use tasks::Task;
@@ -66,7 +67,7 @@ pub struct Options {
 struct Bench<'a> {
     options: &'a Options,
     vouch: Contestant,
-    certifier: PathBuf,
+    certifier: Certifier,
     journal: Mutex<Journal>,
 }
 
@@ -76,7 +77,7 @@ pub fn run(options: &Options) -> Result<Findings> {
     let bench = Bench {
         options,
         vouch: Contestant::variant(&options.variant, options.vouch.as_deref())?,
-        certifier: find_ours("vouch-certify", options.certifier.as_deref())?,
+        certifier: Certifier::find(options.certifier.as_deref(), options.certify_timeout)?,
         journal: Mutex::new(Journal::open(&options.results)?),
     };
     let (label, limit) = (&bench.vouch.label, options.timeout.as_secs_f64());
@@ -146,7 +147,10 @@ impl Bench<'_> {
             properties: violation["property"].as_str().map(violated),
         };
         if let Some(verdict) = record.verdict() {
-            let check = self.certify(&scratch, task, verdict)?;
+            let (evidence, flags) = (self.vouch.evidence(verdict), task.flags());
+            let check =
+                self.certifier
+                    .check(&scratch, &task.file, evidence, Some(verdict), &flags)?;
             for property in record.properties.iter_mut().flatten() {
                 property.certified = check.ruling == Ruling::Valid;
             }
@@ -160,27 +164,6 @@ impl Bench<'_> {
         let (summary, reason) = (report::summary(&record), reason.unwrap_or_default());
         note(format_args!("{progress} {}: {summary}{reason}", task.name));
         self.journal().append(record)
-    }
-
-    fn certify(&self, scratch: &Scratch, task: &Task, verdict: Verdict) -> Result<Check> {
-        let mut command = Command::new(&self.certifier);
-        command.args([&task.file, self.vouch.evidence(verdict)]);
-        command.args(["--jobs", "1", "--expect", verdict.word()]);
-        let run = scratch.run(command.args(task.flags()), self.options.certify_timeout)?;
-        let ruling = match run.status.code() {
-            _ if run.timed_out => Ruling::Timeout,
-            Some(0) if run.stdout_tail.starts_with("VALID") => Ruling::Valid,
-            Some(1) => Ruling::Invalid,
-            Some(2) => Ruling::Unreadable,
-            Some(3) => Ruling::Unchecked,
-            _ => Ruling::Crash,
-        };
-        let first_line = run.stdout_tail.lines().next();
-        Ok(Check {
-            ruling,
-            seconds: run.seconds,
-            detail: first_line.map_or_else(|| run.last_words(), str::to_owned),
-        })
     }
 
     /// Tasks also call `abort` to end a run that is of no interest, so the failure must name the
