@@ -11,6 +11,7 @@ use std::thread;
 
 use vouch_formats::{Circuit, Invariant, PropertyId, Trace};
 
+use crate::apart::{Until, search_apart};
 use crate::liveness::{self, Liveness, Ranking};
 use crate::pace::alone;
 use crate::run::Run;
@@ -141,9 +142,13 @@ impl Survey<'_> {
 
     fn round(&self, budget: u64) {
         let shared_budget = || budget.saturating_mul(self.open_bads().len() as u64);
+        let some_fail = budget == FIRST_BUDGET && self.attempt_apart();
         if self.settings.is_portfolio() && self.open_bads().len() > 1 {
             self.simulate(shared_budget() / SIMULATION_DIVISOR);
             self.unroll(usize::MAX, Some(shared_budget() / UNROLLING_DIVISOR));
+        }
+        if some_fail {
+            self.attempt_apart();
         }
         while self.open_bads().len() > 1 {
             let part = self.monitor.attempt(Some(shared_budget()));
@@ -152,6 +157,24 @@ impl Survey<'_> {
             }
         }
         self.attempt_singly(budget);
+    }
+
+    /// Returns whether a failure kept some group from being proved.
+    fn attempt_apart(&self) -> bool {
+        let (bads, settings) = (self.open_bads(), &self.settings);
+        let easy = search_apart(
+            &self.circuit,
+            &bads,
+            Until::LastGroup,
+            settings,
+            self.monitor,
+        );
+        if !easy.proved.is_empty() {
+            self.prove(easy.proved, easy.invariant);
+        }
+        let some_fail = !easy.failures.is_empty();
+        easy.failures.into_iter().for_each(|run| self.fail(run));
+        some_fail
     }
 
     fn simulate(&self, budget: u64) {
@@ -250,17 +273,19 @@ impl Survey<'_> {
         settings.passes.equivalences &= !self.swept;
         match search(&circuit, &settings, part) {
             Some(Evidence::Failure(run)) => self.fail(run),
-            Some(Evidence::Proof(invariant)) => {
-                let ways_back = self.ways_back.iter().rev().cloned();
-                let invariant =
-                    ways_back.fold(invariant, |inner, way| way.translate_invariant(inner));
-                bads.iter()
-                    .for_each(|&bad| _ = self.close(PropertyId::Bad(bad)));
-                (self.found)(Finding::Proof(bads.to_vec(), invariant));
-            }
+            Some(Evidence::Proof(invariant)) => self.prove(bads.to_vec(), invariant),
             None => return false,
         }
         true
+    }
+
+    fn prove(&self, bads: Vec<usize>, invariant: Invariant) {
+        let ways_back = self.ways_back.iter().rev().cloned();
+        let invariant = ways_back.fold(invariant, |inner, way| way.translate_invariant(inner));
+        for &bad in &bads {
+            self.close(PropertyId::Bad(bad));
+        }
+        (self.found)(Finding::Proof(bads, invariant));
     }
 
     /// Reports every open property that the run breaks.

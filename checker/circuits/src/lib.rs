@@ -1,5 +1,6 @@
 //! The circuit engines inside Vouch; internal, with no stable interface.
 
+mod apart;
 mod bmc;
 mod each;
 mod graph;
@@ -48,7 +49,7 @@ enum Evidence {
 
 /// Decides whether any of the model's bad signals can hold. Justice is the caller's concern.
 pub fn check(model: &Circuit, settings: &Settings, monitor: &Monitor) -> Answer {
-    match search(model, settings, monitor) {
+    match search_easy_first(model, settings, monitor) {
         Some(Evidence::Proof(invariant)) => Answer::Safe(invariant),
         Some(Evidence::Failure(run)) => run.to_trace(model).map_or_else(
             || Answer::Unknown("internal error: a counterexample did not replay".into()),
@@ -56,6 +57,23 @@ pub fn check(model: &Circuit, settings: &Settings, monitor: &Monitor) -> Answer 
         ),
         None => Answer::Unknown(why_undecided(settings, monitor)),
     }
+}
+
+fn search_easy_first(model: &Circuit, settings: &Settings, monitor: &Monitor) -> Option<Evidence> {
+    let mut bads: Vec<usize> = (0..model.bad_signals().len()).collect();
+    let mut easy = apart::search_apart(model, &bads, apart::Until::FirstFailure, settings, monitor);
+    if let Some(run) = easy.failures.pop() {
+        return Some(Evidence::Failure(run));
+    } else if easy.proved.is_empty() {
+        return search(model, settings, monitor);
+    }
+    bads.retain(|bad| easy.proved.binary_search(bad).is_err());
+    let rest = simplify::cone_of(model, bads);
+    let evidence = search(&rest.circuit, settings, monitor)?;
+    Some(match rest.way_back.translate(evidence) {
+        Evidence::Proof(invariant) => Evidence::Proof(conjoin(model, easy.invariant, invariant)),
+        failure => failure,
+    })
 }
 
 fn search(model: &Circuit, settings: &Settings, monitor: &Monitor) -> Option<Evidence> {

@@ -11,10 +11,20 @@ pub fn identity(circuit: &Circuit) -> Vec<Lit> {
     (0..circuit.var_count()).map(Lit::positive).collect()
 }
 
+/// What these of the bad signals, and the constraints, depend on.
+pub fn cone_of(parent: &Circuit, bads: impl IntoIterator<Item = usize>) -> Simplified {
+    let bads: Vec<Lit> = (bads.into_iter().map(|bad| parent.bad_signals()[bad])).collect();
+    rebuild(parent, identity(parent), &bads)
+}
+
 /// Replaces each variable by its leader, an earlier literal that it equals in every reachable
 /// state, and keeps what the bad signals and constraints then depend on. The equalities, which
 /// must be inductive together, become the first clauses of the invariant.
-pub fn merge(parent: &Circuit, mut leaders: Vec<Lit>) -> Simplified {
+pub fn merge(parent: &Circuit, leaders: Vec<Lit>) -> Simplified {
+    rebuild(parent, leaders, parent.bad_signals())
+}
+
+fn rebuild(parent: &Circuit, mut leaders: Vec<Lit>, bads: &[Lit]) -> Simplified {
     let mut equalities = Invariant::default();
     let first_gate = first_gate(parent);
     let mut operands = parent.gates.clone();
@@ -49,7 +59,7 @@ pub fn merge(parent: &Circuit, mut leaders: Vec<Lit>) -> Simplified {
 
     let mut needed = vec![false; parent.var_count()];
     needed[0] = true;
-    let mut pending = [parent.bad_signals(), &parent.constraints].concat();
+    let mut pending = [bads, &parent.constraints].concat();
     while let Some(lit) = pending.pop() {
         let var = leaders[lit.var()].var();
         if !std::mem::replace(&mut needed[var], true) {
@@ -83,7 +93,7 @@ pub fn merge(parent: &Circuit, mut leaders: Vec<Lit>) -> Simplified {
             Node::And(..) => (circuit.gates).push(operands[origin.var() - first_gate].map(rename)),
         }
     }
-    circuit.bads = parent.bad_signals().iter().copied().map(rename).collect();
+    circuit.bads = bads.iter().copied().map(rename).collect();
     circuit.constraints = parent.constraints.iter().copied().map(rename).collect();
     circuit.constraints.retain(|&lit| lit != Lit::TRUE);
     Simplified {

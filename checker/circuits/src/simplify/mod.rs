@@ -8,6 +8,7 @@ mod normalize;
 
 pub use constants::merge_constant_latches;
 pub use equivalences::merge_equivalent_signals;
+pub use merge::cone_of;
 pub use normalize::{normalize, normalize_each};
 
 use vouch_formats::{Circuit, Invariant, Latch, Lit};

@@ -1,5 +1,6 @@
 //! Circuits of up to 11 latches.
 
+mod arrays;
 mod builder;
 mod explicit;
 mod recipe;
@@ -7,6 +8,7 @@ mod trial;
 
 use std::num::NonZeroUsize;
 
+use proptest::collection::vec;
 use proptest::prelude::any;
 use proptest::strategy::{Strategy, ValueTree};
 use vouch_checker::{Engine, Options, Pass, Solver};
@@ -122,6 +124,26 @@ fn a_verdict_for_each_property() {
         let engines = [Engine::Portfolio, Engine::Ic3].map(|engine| variations(engine, seed));
         [engines.concat(), vec![bounded]].concat()
     });
+}
+
+/// So many are searched in groups, whose evidence must be joined.
+#[test]
+fn hundreds_of_properties() {
+    let array = |(recipes, may_fail): &(Vec<Recipe>, bool)| {
+        Trial::array(recipes.iter().map(build).collect(), 600, *may_fail)
+    };
+    let cases = (vec(recipe(), 1..12), any::<bool>());
+    campaign::run(
+        8,
+        cases,
+        "aag",
+        |case| array(case).aiger(),
+        |case| {
+            let (trial, options) = (array(case), options(Engine::Portfolio, 1, 0));
+            trial.run(&options)?;
+            trial.run_each(&options)
+        },
+    );
 }
 
 /// One run for each circuit, so a long campaign sees the most circuits for its time.

@@ -9,7 +9,9 @@ use vouch_certifier as certifier;
 use vouch_checker::{Check, Encoding, Engine, Model, Options, Outcome, Verdict};
 use vouch_formats::{Circuit, Evidence, Lit};
 
+use super::arrays::side_by_side;
 use super::explicit::{explore, first_dead_step};
+use super::recipe::MOST_BADS;
 
 /// Given to a search that need not end. Whatever it has found by then must be right.
 const GLANCE: Duration = Duration::from_millis(10);
@@ -28,6 +30,44 @@ impl Trial {
             first_failures: explore(&circuit).first_failures,
             circuit,
         }
+    }
+
+    /// Copies of the units, with at least this many properties. Only one near the end may keep
+    /// those that fail, and only the first its constraints, unless they hide a failure.
+    pub fn array(mut units: Vec<Circuit>, properties: usize, may_fail: bool) -> Trial {
+        let mut first = units[0].clone();
+        units.iter_mut().for_each(|unit| unit.constraints.clear());
+        let last = Trial::new(units[0].clone());
+        let latest = last.first_failures.iter().flatten().max();
+        if first_dead_step(&first, 1 + *latest.unwrap_or(&0) as usize).is_some() {
+            first.constraints.clear();
+        }
+        let safe = |unit| Trial::new(unit).without_failures();
+        let (first, units): (_, Vec<_>) = (safe(first), units.into_iter().map(safe).collect());
+        let mut all = vec![&first];
+        let count = |all: &[&Trial]| {
+            all.iter()
+                .map(|unit| unit.first_failures.len())
+                .sum::<usize>()
+        };
+        while count(&all) < properties {
+            all.extend(&units);
+        }
+        if may_fail {
+            all.insert(all.len() * 3 / 4, &last);
+        }
+        Trial {
+            circuit: side_by_side(&all.iter().map(|unit| &unit.circuit).collect::<Vec<_>>()),
+            first_failures: (all.iter().flat_map(|unit| &unit.first_failures).copied()).collect(),
+        }
+    }
+
+    fn without_failures(mut self) -> Trial {
+        let bads = self.circuit.bad_signals().iter().zip(&self.first_failures);
+        let safe = bads.map(|(&bad, failure)| failure.map_or(bad, |_| Lit::FALSE));
+        self.circuit.bads = safe.collect();
+        self.first_failures.fill(None);
+        self
     }
 
     pub fn aiger(&self) -> String {
@@ -92,8 +132,9 @@ impl Trial {
         let (mut decided, mut alone) = (Vec::new(), options.clone());
         for outcome in outcomes.into_inner().unwrap() {
             self.compare_properties(&outcome)?;
-            for property in &outcome.properties {
-                decided.push(property.index);
+            decided.extend(outcome.properties.iter().map(|property| property.index));
+            let stride = outcome.properties.len().div_ceil(MOST_BADS).max(1);
+            for property in outcome.properties.iter().step_by(stride) {
                 alone.property = Some(property.id.clone());
                 self.certify_evidence(&outcome, &alone, false)?;
             }

@@ -101,6 +101,18 @@ fn a_million_latches() {
 }
 
 #[test]
+fn a_hundred_thousand_properties() {
+    const LATCHES_AND_GATES_EACH: usize = 8;
+    for (is_safe, verdict) in [(true, "SAFE"), (false, "UNSAFE")] {
+        let model = |size| models::properties(size / LATCHES_AND_GATES_EACH, is_safe);
+        let trial = Trial::new(LATCHES_AND_GATES_EACH * 100_000, 2000, model);
+        trial.decide("", verdict);
+        (trial.run("vouch check model -j1 --keep-going -o each")).answers(verdict);
+        (trial.run("vouch-certify --manifest each/manifest.json -j1")).answers("VALID");
+    }
+}
+
+#[test]
 fn a_trace_of_a_million_steps() {
     let trial = Trial::new(MILLION, 500, |steps| models::counter(steps, 1));
     trial.decide("--engine simulation", "UNSAFE");

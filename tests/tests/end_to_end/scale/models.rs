@@ -109,6 +109,22 @@ pub fn latches(count: usize, is_safe: bool) -> String {
     aiger.finish(&nexts, &[any])
 }
 
+/// Pipelines of five stages, each with the property that its tokens are never two stages apart,
+/// which takes lemmas to prove. The last may let them in too early.
+pub fn properties(count: usize, is_safe: bool) -> String {
+    let mut aiger = Aiger::new(count, 5 * count);
+    let (mut nexts, mut bads) = (Vec::new(), Vec::new());
+    for unit in 0..count {
+        let [a, b, c, d, e] = std::array::from_fn(|at| aiger.latch(5 * unit + at));
+        let (busy, request) = (aiger.or(a, b), aiger.input(unit));
+        let is_faulty = !is_safe && unit + 1 == count;
+        let start = aiger.and(request, if is_faulty { a } else { busy } ^ 1);
+        nexts.extend([start, a, b, c, d]);
+        bads.push(aiger.and(c, e));
+    }
+    aiger.finish(&nexts, &bads)
+}
+
 /// A counter that can fail in the last of these steps, and no earlier, if its inputs are odd.
 pub fn counter(steps: usize, inputs: usize) -> String {
     let bits = steps.ilog2() as usize + 1;
