@@ -1,9 +1,9 @@
 //! What earlier releases wrote still opens, whole.
 //!
-//! `data/stored/1` is the output of the first release, in which every format has version 1. Its
-//! files never change; a new format or version gets a new folder.
+//! `data/stored/1` is the output of the first release, and `2` that of the formats which the second
+//! added. Every format has version 1. These files never change; a new format or version gets a new folder.
 
-use crate::harness::run;
+use crate::harness::{Sandbox, run};
 
 #[test]
 fn every_kind_of_evidence_is_still_valid() {
@@ -31,4 +31,30 @@ fn evidence_from_before_contracts_claims_nothing_about_them() {
     let refused = certify("count.c count.evidence 2>&1");
     assert_ne!(refused.says("needs --ignore-contracts").code, Some(0));
     certify("../calls.c ../calls.evidence --json").says("\"ignore_contracts\": false");
+}
+
+#[test]
+fn a_proof_of_dead_code_is_still_valid() {
+    run("cd data/stored/2 && vouch-certify dead.c suite/dead-1.proof --spec suite/dead-1.prp")
+        .answers("VALID safe");
+}
+
+#[test]
+fn every_entry_of_a_cache_is_still_a_hit() {
+    let batch = run("cp -r data/stored/2/. . && vouch batch jobs.json -o night");
+    (batch.says("PASSED (7 passed)")).says("7 of 7 certified, 7 from the cache");
+}
+
+#[test]
+fn a_killed_batch_can_still_be_resumed() {
+    let sandbox = Sandbox::new();
+    sandbox.run("cp -r data/stored/2/. . && touch night/.vouch-unfinished");
+    (sandbox.run("vouch batch jobs.json -o night")).says("PASSED (7 passed)");
+    let results = String::from_utf8(sandbox.read("night/results.jsonl")).unwrap();
+    // Another version certifies the evidence again.
+    let kept = match env!("CARGO_PKG_VERSION") {
+        "0.1.0" => "\"resumed\":true",
+        _ => "\"cached\":true",
+    };
+    assert_eq!(results.matches(kept).count(), 7, "{results}");
 }
