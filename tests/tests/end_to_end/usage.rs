@@ -63,3 +63,10 @@ fn z3_does_not_pretend_to_run_other_engines() {
 fn a_build_without_z3_says_how_to_get_it() {
     run("vouch check examples/arbiter.aag --solver z3").refuses("--features z3");
 }
+
+#[test]
+fn a_file_for_another_subcommand_is_pointed_there() {
+    run("vouch check examples/signal/mutual.sig").refuses("seems to be for `vouch deadlock`");
+    run("vouch check examples/solve/either.cnf").refuses("seems to be for `vouch solve`");
+    run("vouch convert examples/programs/stack.c").refuses("seems to be a program");
+}

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
 use vouch_checker::Model;
+use vouch_formats::program::c;
 use vouch_formats::{Circuit, Source, Trace, btor2, printable};
 
 use crate::naming::shown;
@@ -19,8 +20,13 @@ pub fn is_design(files: &[PathBuf], rtl: &RtlArguments) -> anyhow::Result<bool> 
     match files.iter().find(|file| !rtl::is_rtl(file)) {
         None => Ok(true),
         Some(_) if files.len() == 1 && !rtl.is_given() => Ok(false),
+        Some(other) if files.len() == 1 && c::is_c(other) => bail!(
+            "{}: --top, -D and -I are for designs in .sv and .v files; for C, define macros in a \
+             file that includes this one",
+            shown(other)
+        ),
         Some(other) => bail!(
-            "{}: several files, and flags such as --top, are for designs in .sv and .v files",
+            "{}: several files, and flags such as --top, -D and -I, are for designs in .sv and .v files",
             shown(other)
         ),
     }
@@ -37,7 +43,20 @@ pub fn load(files: &[PathBuf], rtl: &RtlArguments) -> anyhow::Result<Input> {
 }
 
 pub fn parse(source: &Source) -> anyhow::Result<Model> {
-    Model::parse(&source.bytes).with_context(|| printable(&source.name))
+    let name = printable(&source.name);
+    Model::parse(&source.bytes).with_context(|| match other_kind(Path::new(&source.name)) {
+        Some(kind) => format!("{name} is no circuit, but seems to be {kind}"),
+        None => name,
+    })
+}
+
+fn other_kind(path: &Path) -> Option<&'static str> {
+    match path.extension()?.to_str()? {
+        "sig" => Some("for `vouch deadlock`"),
+        "smt2" | "cnf" => Some("for `vouch solve`"),
+        "c" | "i" | "cfa" => Some("a program"),
+        _ => None,
+    }
 }
 
 impl Input {

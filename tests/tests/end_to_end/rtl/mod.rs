@@ -196,6 +196,24 @@ fn every_copy_of_a_statement_has_its_own_name_line_and_verdict() {
 }
 
 #[test]
+fn a_statement_that_is_translated_off_gets_a_warning() {
+    let design = "module top (input a);
+          // synthesis translate_off
+          always @* skipped: assert (a);
+          /* synopsys translate_on */
+          always @* if (0) assert (a);
+        `ifndef SYNTHESIS
+          always @* kept: assert (a);
+        `endif
+        endmodule";
+    for report in reports(design) {
+        assert_eq!(listed(&report, &["name", "verdict"]), ["kept unsafe"]);
+        assert_warns(&report, "top.sv:3: this `assert` follows `translate_off`");
+        assert_warns(&report, "top.sv:5: this `assert` is in a branch");
+    }
+}
+
+#[test]
 fn the_circuit_has_the_names_and_resets_of_the_design() {
     let sandbox = with_design(
         "module top (input clk, input [2:1] d, output [0:1] alias_of_r);

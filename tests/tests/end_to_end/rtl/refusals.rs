@@ -42,6 +42,16 @@ fn what_cannot_be_modelled_is_refused() {
             "endmodule\nbind top other watcher (a);\nmodule other (input a);",
             "top.sv:3: Yosys ignores `bind`",
         ),
+        (
+            "other u (a);\nalways @* assert (u.r != 5);\nendmodule\n\
+             module other (input a); wire [3:0] r = 5;",
+            "top.sv:3: Yosys cannot resolve `u.r`",
+        ),
+        (
+            "wire [3:0] r = 5; other u (a);\nendmodule\n\
+             module other (input a); always @* assume (top.r[1]);",
+            "top.sv:4: Yosys cannot resolve `top.r`",
+        ),
     ];
     for (body, cause) in cases {
         let sandbox = with_design(&format!(
@@ -67,6 +77,8 @@ fn unusable_sources_are_explained() {
         converted.stderr.contains("its outputs are left out"),
         "{converted:#?}"
     );
+    run("cp examples/fifo.sv 'a\".sv' && vouch check 'a\".sv'").refuses("unpaired double quote");
+    run("vouch check examples/programs/stack.c -DX=1").refuses("for C, define macros in a file");
     run("vouch check examples/fifo.sv --top nothing").refuses("nothing");
     run("vouch check examples/fifo.sv absent.sv").refuses("absent.sv: cannot read");
 }

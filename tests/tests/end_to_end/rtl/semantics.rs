@@ -150,3 +150,45 @@ fn a_statement_beside_an_asynchronous_reset_runs_only_in_its_branch() {
         }
     }
 }
+
+#[test]
+fn names_with_dots_that_stay_in_their_module_are_resolved() {
+    assert_verdicts_match_labels(
+        "interface bus_if;
+           logic valid; logic [3:0] data;
+           modport source (output valid, data);
+         endinterface
+         module sender (bus_if.source bus); assign bus.valid = 1; assign bus.data = 5; endmodule
+         module top (input a);
+           bus_if bus ();
+           sender u (.bus(bus));
+           struct packed { logic high, low; } pair;
+           assign pair = {a, 1'b0};
+           if (1) begin : block wire inner = !a; end
+           always @* begin
+             holds_valid: assert (bus.valid);
+             fails_data: assert (bus.data != 5);
+             holds_members: assert (pair.high != block.inner && !pair.low);
+           end
+         endmodule",
+    );
+}
+
+#[test]
+fn a_division_of_narrow_numbers_has_its_wide_result() {
+    assert_verdicts_match_labels(
+        "module top (input [2:0] a, b, input signed [2:0] s, t);
+           wire [31:0] quotient = a / b, remainder = a % 5;
+           wire signed [31:0] signed_quotient = s / t, signed_remainder = s % t;
+           always @* begin
+             holds_quotient: assert (b == 0 || quotient < 8 && a - 6'(quotient[2:0]) * b < b);
+             holds_remainder: assert (remainder == (a < 5 ? a : a - 5));
+             fails_by_zero: assert (quotient < 8);
+             holds_least: assert (!(s == -4 && t == -1) || signed_quotient == 4);
+             holds_negative: assert (!(s == -3 && t == 2) || signed_quotient == -1);
+             holds_sign: assert (!(s == -3 && t == 2) || signed_remainder == -1);
+             fails_sign: assert (t == 0 || signed_remainder >= 0);
+           end
+         endmodule",
+    );
+}

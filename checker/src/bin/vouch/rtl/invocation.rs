@@ -12,6 +12,7 @@ use std::process::Command;
 
 use anyhow::{Context, bail, ensure};
 use vouch_formats::text::check_plain_text;
+use vouch_formats::write_atomically;
 
 use super::RtlArguments;
 use crate::naming::shown;
@@ -35,9 +36,10 @@ impl Invocation {
         folder: &Path,
     ) -> anyhow::Result<Invocation> {
         let definitions = folder.join("definitions.sv");
-        let lines =
-            (arguments.define.iter()).map(|(name, text)| format!("`define {name} {text} \n"));
-        fs::write(&definitions, lines.collect::<String>())?;
+        write_atomically(&definitions, |out| {
+            (arguments.define.iter())
+                .try_for_each(|(name, text)| writeln!(out, "`define {name} {text} "))
+        })?;
         let mut sources = vec![source_argument(&definitions)?];
         for file in files {
             check_source(file)?;
@@ -71,7 +73,9 @@ impl Invocation {
         }
 
         let (script_file, netlist) = (folder.join("script.ys"), folder.join("netlist.json"));
-        fs::write(&script_file, script(arguments))?;
+        write_atomically(&script_file, |out| {
+            out.write_all(script(arguments).as_bytes())
+        })?;
         let flags = ["-Q", "-T", "-b", "json", "-f", reader.as_str()];
         let mut words: Vec<OsString> = flags.map(OsString::from).into();
         for (flag, file) in [("-s", &script_file), ("-o", &netlist)] {
@@ -138,6 +142,10 @@ pub fn check_source(file: &Path) -> anyhow::Result<()> {
 /// The word that makes Yosys read exactly this file, although it expands patterns and prefixes.
 fn source_argument(file: &Path) -> anyhow::Result<String> {
     let name = text(file)?;
+    ensure!(
+        name.matches('"').count() % 2 == 0,
+        "{name}: Yosys cannot read a file whose name has an unpaired double quote"
+    );
     let mut word = String::new();
     if name.starts_with(['-', '+', '~', '<', '"']) {
         word.push_str("./");

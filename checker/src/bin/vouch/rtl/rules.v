@@ -1,4 +1,4 @@
-// The operators that can give x. Yosys's own rules would pick a convenient value instead.
+// Above all, the operators that can give x. Yosys's own rules would pick a convenient value instead.
 
 (* techmap_celltype = "$shiftx" *)
 module select_or_free (A, B, Y);
@@ -27,6 +27,27 @@ module divide_or_free (A, B, Y);
     \$mod #(.A_SIGNED(A_SIGNED), .B_SIGNED(B_SIGNED), .A_WIDTH(A_WIDTH), .B_WIDTH(B_WIDTH), .Y_WIDTH(Y_WIDTH))
       remainder (.A(A), .B(B), .Y(\$result ));
   assign Y = |B ? \$result : {Y_WIDTH{1'bx}};
+endmodule
+
+// One bit more than the operands holds the least signed number divided by -1.
+(* techmap_celltype = "vouch_narrow_div vouch_narrow_mod" *)
+module divide_narrowly (A, B, Y);
+  parameter A_SIGNED = 0, B_SIGNED = 0, A_WIDTH = 1, B_WIDTH = 1, Y_WIDTH = 1;
+  parameter _TECHMAP_CELLTYPE_ = "";
+  localparam SIGNED = A_SIGNED && B_SIGNED;
+  localparam NEEDED = (A_WIDTH > B_WIDTH ? A_WIDTH : B_WIDTH) + SIGNED;
+  localparam WIDTH = NEEDED < Y_WIDTH ? NEEDED : Y_WIDTH;
+  input [A_WIDTH-1:0] A;
+  input [B_WIDTH-1:0] B;
+  output [Y_WIDTH-1:0] Y;
+  wire [WIDTH-1:0] \$result ;
+  if (_TECHMAP_CELLTYPE_ == "vouch_narrow_div")
+    \$div #(.A_SIGNED(A_SIGNED), .B_SIGNED(B_SIGNED), .A_WIDTH(A_WIDTH), .B_WIDTH(B_WIDTH), .Y_WIDTH(WIDTH))
+      quotient (.A(A), .B(B), .Y(\$result ));
+  else
+    \$mod #(.A_SIGNED(A_SIGNED), .B_SIGNED(B_SIGNED), .A_WIDTH(A_WIDTH), .B_WIDTH(B_WIDTH), .Y_WIDTH(WIDTH))
+      remainder (.A(A), .B(B), .Y(\$result ));
+  assign Y = {{Y_WIDTH{SIGNED && \$result [WIDTH-1]}}, \$result };
 endmodule
 
 (* techmap_celltype = "vouch_known" *)

@@ -84,7 +84,33 @@ impl Log {
             let wire = wire.trim_end_matches(':').replace('\\', "");
             bail!("{} has more than one driver", printable(&wire));
         }
+        if let Some((place, name)) = self.unresolved_name() {
+            bail!(
+                "{}: Yosys cannot resolve `{}`, and would take it for a new wire of one bit; \
+                 bring the signal out through a port, or move the statement into its module",
+                printable(place),
+                printable(name)
+            );
+        }
         Ok(())
+    }
+
+    /// A name with a dot that Yosys declared for itself, and where. It does so for an interface's
+    /// signals too, but replaces those before the script lists what is left.
+    fn unresolved_name(&self) -> Option<(&str, &str)> {
+        let lines = || self.messages.lines().map(str::trim_start);
+        let dumped = lines().zip(lines().skip(1)).filter_map(|(source, wire)| {
+            let (_, span) = source.strip_prefix("attribute \\src ")?.rsplit_once(':')?;
+            let (_, name) = wire.strip_prefix("wire")?.split_once('\\')?;
+            Some((span.split_once('.')?.0, name))
+        });
+        let left: BTreeSet<(&str, &str)> = dumped.collect();
+        lines().find_map(|line| {
+            let warning = line.strip_suffix("' is implicitly declared.")?;
+            let (place, name) = warning.split_once(": Warning: Identifier `\\")?;
+            let (_, number) = place.rsplit_once(':')?;
+            left.contains(&(number, name)).then_some((place, name))
+        })
     }
 
     pub fn warnings(&self) -> Vec<String> {

@@ -39,12 +39,7 @@ impl Design {
 
         let mut warnings = log.warnings();
         let left_out = statements.missing_from(&netlist, &log.used_modules());
-        warnings.extend(left_out.iter().map(|statement| {
-            format!(
-                "{}: this `{}` is in a branch that is never taken, so it is left out",
-                statement.position, statement.keyword
-            )
-        }));
+        warnings.extend(left_out.iter().map(|statement| statement.why_left_out()));
         let mut aiger = Vec::new();
         build(&netlist, &statements, &mut warnings)?.write_binary(&mut aiger)?;
         let warnings = warnings.iter().map(|warning| printable(warning)).collect();

@@ -15,9 +15,26 @@ use super::netlist::{Netlist, Position};
 const KEYWORDS: [&str; 4] = ["assert", "assume", "cover", "restrict"];
 
 pub struct Statement {
-    pub position: Position,
-    pub keyword: &'static str,
+    position: Position,
+    keyword: &'static str,
     module: String,
+    is_translated_off: bool,
+}
+
+impl Statement {
+    /// The warning for one that became no cell.
+    pub fn why_left_out(&self) -> String {
+        let (position, keyword) = (&self.position, self.keyword);
+        match self.is_translated_off {
+            true => format!(
+                "{position}: this `{keyword}` follows `translate_off`, so it is left out; \
+                 to have it checked, guard it with `ifndef SYNTHESIS instead"
+            ),
+            false => format!(
+                "{position}: this `{keyword}` is in a branch that is never taken, so it is left out"
+            ),
+        }
+    }
 }
 
 #[derive(Default)]
@@ -28,6 +45,7 @@ impl Statements {
         let mut statements = Statements::default();
         let mut open_files: Vec<Position> = Vec::new();
         let (mut module, mut previous_word) = ("", "");
+        let mut is_translated_off = false;
         let mut rest = code;
         while !rest.is_empty() {
             let token;
@@ -45,11 +63,13 @@ impl Statements {
                 continue;
             };
             check(token, position)?;
+            is_translated_off = translates_off(token).unwrap_or(is_translated_off);
             if let Some(keyword) = KEYWORDS.into_iter().find(|&keyword| keyword == token) {
                 let statement = Statement {
                     position: position.clone(),
                     keyword,
                     module: module.to_owned(),
+                    is_translated_off,
                 };
                 statements.0.insert(position.clone(), statement);
             }
@@ -97,6 +117,17 @@ impl Statements {
             modules.contains(statement.module.as_str()) && !present.contains(&statement.position)
         };
         self.0.values().filter(is_missing).collect()
+    }
+}
+
+/// For a comment that Yosys obeys, whether it turns reading off, or on again.
+fn translates_off(token: &str) -> Option<bool> {
+    let comment = token.strip_prefix("/*")?.strip_suffix("*/")?.trim();
+    let order = (comment.strip_prefix("synopsys")).or(comment.strip_prefix("synthesis"))?;
+    match order.trim_start() {
+        "translate_off" => Some(true),
+        "translate_on" => Some(false),
+        _ => None,
     }
 }
 
