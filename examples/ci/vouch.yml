@@ -28,7 +28,8 @@ jobs:
           sudo apt-get install --yes --no-install-recommends yosys
 
       - name: Check the design and audit the evidence
-        run: sh ci/check-design evidence rtl/fifo.sv --top fifo --timeout 600
+        # Without --deny-warnings, a design would pass whose assumptions conflict, or that asserts nothing.
+        run: sh ci/check-design evidence rtl/fifo.sv --top fifo --timeout 600 --deny-warnings
 
       - name: Publish the JUnit reports
         if: ${{ !cancelled() }}

@@ -218,3 +218,15 @@ fn a_btor2_model_gets_evidence_of_its_own_kind() {
         (sandbox.run("vouch-certify --manifest out/manifest.json")).answers("VALID (1 valid");
     }
 }
+
+#[test]
+fn only_a_manifest_of_evidence_is_replaced() {
+    let sandbox = Sandbox::new();
+    let check = || sandbox.run("vouch check examples/arbiter.aag --keep-going -o .");
+    check().answers("SAFE");
+    check().answers("SAFE");
+    let jobs = r#"{"format_version": 1, "jobs": []}"#;
+    sandbox.write("manifest.json", jobs);
+    check().refuses("manifest.json: this lists no evidence");
+    assert_eq!(sandbox.read("manifest.json"), jobs.as_bytes());
+}

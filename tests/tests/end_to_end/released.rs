@@ -76,6 +76,8 @@ fn each_public_subcommand_has_a_man_page_and_completions() {
         assert!(read(&format!("vouch-{name}.1")).contains(".SH OPTIONS"));
         assert!(completions.iter().all(|script| script.contains(name)));
     }
-    assert!(!completions.iter().any(|script| script.contains("manual")));
+    for hidden in ["manual", "--without", "-l without"] {
+        assert!(!completions.iter().any(|script| script.contains(hidden)));
+    }
     sandbox.run("vouch manual missing").refuses("cannot write");
 }

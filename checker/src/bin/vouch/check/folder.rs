@@ -13,6 +13,7 @@ use crate::naming::{sha256, shown};
 use crate::outputs;
 use crate::report::Report;
 
+const MANIFEST: &str = "manifest.json";
 const MANIFEST_VERSION: u32 = 1;
 
 pub struct Folder {
@@ -37,6 +38,7 @@ impl Folder {
                 shown(path)
             );
         }
+        refuse_foreign_manifest(&path.join(MANIFEST))?;
         fs::create_dir_all(path).with_context(|| format!("{}: cannot write", shown(path)))?;
         let (model_name, trace_extension) = match model {
             _ if btor2::recognises(model) => ("model.btor2", "wit"),
@@ -103,6 +105,19 @@ impl Folder {
     fn write_manifest(&self) -> anyhow::Result<(PathBuf, Vec<u8>)> {
         let manifest = json!({ "format_version": MANIFEST_VERSION, "pairs": self.pairs });
         let bytes = format!("{manifest:#}\n").into_bytes();
-        Ok((self.add("manifest.json", &bytes)?, bytes))
+        Ok((self.add(MANIFEST, &bytes)?, bytes))
     }
+}
+
+/// Many tools use this name, and so do users for their batches.
+fn refuse_foreign_manifest(path: &Path) -> anyhow::Result<()> {
+    let bytes = path.is_file().then(|| fs::read(path).ok()).flatten();
+    let manifest = bytes.and_then(|bytes| serde_json::from_slice::<Value>(&bytes).ok());
+    if manifest.is_some_and(|manifest| manifest.get("pairs").is_none()) {
+        bail!(
+            "{}: this lists no evidence, and would be replaced; choose another folder with -o",
+            shown(path)
+        );
+    }
+    Ok(())
 }
