@@ -15,6 +15,7 @@ pub mod deductive;
 pub mod execute;
 mod monitor;
 mod portfolio;
+mod products;
 mod query_log;
 #[cfg(feature = "z3")]
 mod refinement;
@@ -22,6 +23,7 @@ mod refinement;
 pub mod solver;
 #[cfg(feature = "z3")]
 mod symbolic;
+mod terms;
 
 use vouch_formats::program::evidence::Evidence;
 use vouch_formats::program::{LocationId, Program, Target};
@@ -34,6 +36,9 @@ pub use query_log::QueryLog;
 pub const NO_Z3: &str = "this build of Vouch has no Z3, which most program engines need; \
     build it with `tests/with-z3 cargo build --release --features z3`";
 
+/// Z3 recurses over deep terms. Only the pages that are touched cost memory.
+const STACK_BYTES: usize = 256 << 20;
+
 #[derive(Clone, Debug)]
 pub enum Answer {
     Decided(Evidence),
@@ -44,7 +49,7 @@ pub enum Answer {
 impl Answer {
     /// The answer of an engine that was told to stop.
     pub fn stopped() -> Answer {
-        Answer::Unknown(STOPPED.to_owned())
+        Answer::Unknown("the search was stopped".to_owned())
     }
 
     /// The answer when a run reaches this [`Target::Unmodelled`], and none is known to reach a
@@ -65,8 +70,6 @@ impl Answer {
 pub fn names_a_line(program: &Program, reason: &str) -> bool {
     (program.files.iter()).any(|file| reason.starts_with(&format!("{file}:")))
 }
-
-const STOPPED: &str = "the search was stopped";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Engine {

@@ -45,6 +45,8 @@ pub struct Monitor {
     stopped: AtomicBool,
     /// Whether an engine has the answer, so that the others may end.
     pub(crate) decided: AtomicBool,
+    /// Whether an engine left something undone because of the limits on products.
+    pub(crate) met_large_product: AtomicBool,
     state: Mutex<State>,
 }
 
@@ -78,9 +80,13 @@ impl Monitor {
         self.state().graph.clone()
     }
 
-    pub fn reach_depth(&self, depth: u64) {
+    pub(crate) fn reach_depth(&self, depth: u64) {
         let statistics = &mut self.state().statistics;
         statistics.depth = statistics.depth.max(depth);
+    }
+
+    pub(crate) fn note_large_product(&self) {
+        self.met_large_product.store(true, Relaxed);
     }
 
     pub(crate) fn publish(&self, graph: Graph, predicates: u64) {

@@ -9,12 +9,12 @@ use vouch_formats::program::Program;
 use vouch_formats::program::evidence::{Evidence, Invariants};
 
 use crate::execute::{End, Executor, Replay};
+use crate::products::TOO_LARGE;
 use crate::{
-    Answer, Engine, Graph, GraphNode, Monitor, NO_Z3, Settings, bounded, circuit, names_a_line,
+    Answer, Engine, Graph, GraphNode, Monitor, NO_Z3, STACK_BYTES, Settings, bounded, circuit,
+    names_a_line,
 };
 
-/// Z3 recurses over deep terms. Only the pages that are touched cost memory.
-const STACK_BYTES: usize = 256 << 20;
 /// Some minutes. No engine finds a longer counterexample.
 const REPLAY_WORK: u64 = 1 << 32;
 /// Easy programs are decided before they are lowered to a circuit.
@@ -22,6 +22,13 @@ const CIRCUIT_SHARE: Share = Share {
     delay: 150e6,
     ..Share::FULL
 };
+
+/// As an entrant, [`Engine::Portfolio`] is the candidates and then refinement.
+const PORTFOLIO: [(Engine, Share); 3] = [
+    (Engine::Portfolio, Share::FULL),
+    (Engine::Bounded, Share::FULL),
+    (Engine::Circuit, CIRCUIT_SHARE),
+];
 
 /// Decides whether a program, as `Program::for_verification` leaves it, reaches a violation.
 pub fn check(program: &Program, settings: &Settings, monitor: &Monitor) -> Answer {
@@ -51,28 +58,10 @@ pub fn check_within(
     allowance: &AtomicI64,
 ) -> Answer {
     if program.locations.iter().all(|at| at.target.is_none()) {
-        let start = GraphNode {
-            location: program.procedure(program.start).entry,
-            formula: Vec::new(),
-        };
-        monitor.publish(
-            Graph {
-                nodes: vec![start],
-                ..Graph::default()
-            },
-            0,
-        );
-        return Answer::Decided(Evidence::Invariants(Invariants {
-            terms: program.terms.clone(),
-            facts: Default::default(),
-        }));
+        return without_targets(program, monitor);
     }
     let entrants: &[(Engine, Share)] = match settings.engine {
-        Engine::Portfolio => &[
-            (Engine::Portfolio, Share::FULL),
-            (Engine::Bounded, Share::FULL),
-            (Engine::Circuit, CIRCUIT_SHARE),
-        ],
+        Engine::Portfolio => &PORTFOLIO,
         Engine::Deductive => {
             let lack = if cfg!(feature = "z3") {
                 "deduction needs C with annotations"
@@ -85,32 +74,34 @@ pub fn check_within(
     };
     monitor.state().query_log = settings.query_log.clone();
     let shares: Vec<Share> = entrants.iter().map(|&(_, share)| share).collect();
-    let race = &Race {
+    let race = Race {
         program,
         settings,
         monitor,
         allowance,
         turns: Turns::new(&shares, settings.jobs.max(1)),
     };
-    // Our own monitor stops the engines, so this one only counts their work.
-    let meter = &vouch_circuits::Monitor::default();
-    let answers: Vec<Answer> = thread::scope(|scope| {
-        let start = |(seat, &(engine, _))| {
-            let builder = thread::Builder::new().stack_size(STACK_BYTES);
-            // If the thread does not start, dropping this gives up the seat.
-            let turn = Pace::new(&race.turns, seat, meter);
-            builder.spawn_scoped(scope, move || race.enter(turn, engine))
-        };
-        let threads: Vec<_> = entrants.iter().enumerate().map(start).collect();
-        let finish = |thread: std::io::Result<thread::ScopedJoinHandle<Answer>>| match thread {
-            Ok(thread) => thread.join().expect("an engine's panic is caught"),
-            Err(error) => Answer::Unknown(format!("cannot start a thread: {error}")),
-        };
-        threads.into_iter().map(finish).collect()
-    });
+    let answers = race.run(entrants);
     monitor.decided.store(false, Relaxed);
     monitor.state().query_log = None;
     race.conclude(answers)
+}
+
+/// Nothing can go wrong, so no facts are needed.
+fn without_targets(program: &Program, monitor: &Monitor) -> Answer {
+    let start = GraphNode {
+        location: program.procedure(program.start).entry,
+        formula: Vec::new(),
+    };
+    let graph = Graph {
+        nodes: vec![start],
+        ..Graph::default()
+    };
+    monitor.publish(graph, 0);
+    Answer::Decided(Evidence::Invariants(Invariants {
+        terms: program.terms.clone(),
+        facts: Default::default(),
+    }))
 }
 
 struct Race<'a> {
@@ -122,6 +113,25 @@ struct Race<'a> {
 }
 
 impl Race<'_> {
+    fn run(&self, entrants: &[(Engine, Share)]) -> Vec<Answer> {
+        // Our own monitor stops the engines, so this one only counts their work.
+        let meter = &vouch_circuits::Monitor::default();
+        thread::scope(|scope| {
+            let start = |(seat, &(engine, _))| {
+                let builder = thread::Builder::new().stack_size(STACK_BYTES);
+                // If the thread does not start, dropping this gives up the seat.
+                let turn = Pace::new(&self.turns, seat, meter);
+                builder.spawn_scoped(scope, move || self.enter(turn, engine))
+            };
+            let threads: Vec<_> = entrants.iter().enumerate().map(start).collect();
+            let finish = |thread: std::io::Result<thread::ScopedJoinHandle<Answer>>| match thread {
+                Ok(thread) => thread.join().expect("an engine's panic is caught"),
+                Err(error) => Answer::Unknown(format!("cannot start a thread: {error}")),
+            };
+            threads.into_iter().map(finish).collect()
+        })
+    }
+
     /// Only the first engine to decide returns its evidence.
     fn enter(&self, mut turn: Pace, engine: Engine) -> Answer {
         if turn.wait_for_turn().is_err() || self.monitor.is_over() {
@@ -172,6 +182,7 @@ impl Race<'_> {
         }
     }
 
+    /// A counterexample counts only if it fails when it is run.
     fn confirm(&self, answer: Answer) -> Answer {
         let Answer::Decided(Evidence::Counterexample(choices)) = &answer else {
             return answer;
@@ -186,7 +197,9 @@ impl Race<'_> {
         }
     }
 
+    /// The verdict, or else the most telling reason, or else all reasons.
     fn conclude(&self, answers: Vec<Answer>) -> Answer {
+        let met_large_product = self.monitor.met_large_product.swap(false, Relaxed);
         let mut reasons: Vec<String> = Vec::new();
         for answer in answers {
             match answer {
@@ -202,6 +215,8 @@ impl Race<'_> {
         let lacked_z3 = reasons.iter().any(|reason| reason == NO_Z3);
         if self.monitor.is_stopped() && !lacked_z3 && self.settings.engine == Engine::Portfolio {
             return Answer::stopped();
+        } else if met_large_product && !self.monitor.is_stopped() {
+            return Answer::Unknown(TOO_LARGE.to_owned());
         }
         Answer::Unknown(reasons.join("; "))
     }

@@ -6,17 +6,24 @@ use vouch_formats::program::{LocationId, Operator, Program, Sign, Target, Violat
 use super::bounds::Bounder;
 use super::growth::Growth;
 use super::machine::{AtLoopHeads, Choice, Code, Machine, Transcript};
+use super::sample::LARGEST_SIZE;
 use super::solve::{Effort, Solver};
-use super::words::{Word, Words};
+use super::words::{TRUE, Word, Words};
 use super::{Halt, Pace};
 use crate::Monitor;
 
 // What the certifier, whose solver is slower than ours, can be expected to check.
 const MOST_PROOF_CLAUSES: u64 = 3_000_000;
 const MOST_PROOF_CONFLICTS: u64 = 1_000_000;
+/// For a better counterexample than the one in hand, which is never necessary.
 const EFFORT_PER_WISH: Effort = Effort::Conflicts(2_000);
 /// Asking for small inputs pays only while a person would read them.
 const MOST_SHRUNK_INPUTS: usize = 1_000;
+/// Inputs that are easy to read.
+const SMALL_INPUTS: (i64, i64) = (-128, 127);
+/// An allocation that is easy to read about. A compiled program can make one of [`LARGEST_SIZE`].
+const SMALL_SIZE: i64 = 1 << 10;
+const UNDECIDED: &str = "the solver could not decide an unrolling";
 
 pub enum Ending {
     Failure(Counterexample),
@@ -32,6 +39,7 @@ pub struct Deepening<'a> {
     monitor: &'a Monitor,
     pace: Pace<'a>,
     growth: Growth,
+    /// What each [`Bounder`] leaves to the next.
     reached: Vec<u64>,
     /// A location that some run reaches, and that rules out a proof.
     pub unmodelled: Option<LocationId>,
@@ -74,20 +82,14 @@ impl<'a> Deepening<'a> {
         let words = &mut machine.words;
         let mut can_reach =
             |words: &mut Words, goal| solver.check(words, &[goal], Effort::Unlimited);
-        let undecided = Ok(Some(Ending::OutOfReach(
-            "the solver could not decide an unrolling",
-        )));
         let fails = words.any(violations.iter().map(|target| target.0));
         match can_reach(words, fails)? {
             Some(true) => {
-                return Ok(Some(Ending::Failure(failure(
-                    &mut machine,
-                    &mut solver,
-                    fails,
-                ))));
+                let counterexample = failure(&mut machine, &mut solver, fails);
+                return Ok(Some(Ending::Failure(counterexample)));
             }
             Some(false) => {}
-            None => return undecided,
+            None => return Ok(Some(Ending::OutOfReach(UNDECIDED))),
         }
         let goes_on = words.any(cuts.guards.iter().copied());
         let is_complete =
@@ -101,7 +103,7 @@ impl<'a> Deepening<'a> {
                     self.unmodelled = reached.or(unmodelled.first()).map(|target| target.1);
                 }
                 Some(false) => {}
-                None => return undecided,
+                None => return Ok(Some(Ending::OutOfReach(UNDECIDED))),
             }
         }
         if is_complete {
@@ -158,23 +160,24 @@ fn wishes(machine: &mut Machine, fails: Word) -> Vec<Word> {
     }
     inputs.truncate(MOST_SHRUNK_INPUTS);
     let is_defined = !words.depends_on_uninitialised(fails);
-    let mut within = |values: &[(Word, Word)], least: i64, most: i64| {
-        values
-            .iter()
-            .fold(Word::Bool(true), |all, &(guard, value)| {
-                let constant = |number: i64| Word::known(words.width(value), number as u64);
-                let (least, span) = (constant(least), constant(most - least));
-                let above_least = words.apply(Operator::Subtract, value, least);
-                let is_outside = words.apply(Operator::Less(Sign::Unsigned), span, above_least);
-                let is_broken = words.and(guard, is_outside);
-                words.and(all, !is_broken)
-            })
-    };
+    let mut within = |values: &[_], range| all_within(words, values, range);
     vec![
         !leaks,
-        within(&sizes, 0, 1 << 20),
+        within(&sizes, (0, LARGEST_SIZE as i64)),
         is_defined,
-        within(&sizes, 0, 1 << 10),
-        within(&inputs, -128, 127),
+        within(&sizes, (0, SMALL_SIZE)),
+        within(&inputs, SMALL_INPUTS),
     ]
+}
+
+/// That each value is in the range on the runs of its guard.
+fn all_within(words: &mut Words, values: &[(Word, Word)], (least, most): (i64, i64)) -> Word {
+    values.iter().fold(TRUE, |all, &(guard, value)| {
+        let constant = |number: i64| Word::known(words.width(value), number as u64);
+        let (least, span) = (constant(least), constant(most - least));
+        let above_least = words.apply(Operator::Subtract, value, least);
+        let is_outside = words.apply(Operator::Less(Sign::Unsigned), span, above_least);
+        let is_broken = words.and(guard, is_outside);
+        words.and(all, !is_broken)
+    })
 }

@@ -5,6 +5,11 @@ use vouch_formats::program::{LocationId, Program, Sort, Value, VariableId};
 
 use crate::execute::Choices;
 
+/// How often a place gives 0, which is what ends most loops and strings. Each habit picks one.
+const ZEROS_IN_64: [u8; 8] = [0, 0, 2, 8, 16, 32, 32, 56];
+/// Where C's integer types wrap.
+const BOUNDARIES: [i128; 7] = [0, 1 << 7, 1 << 8, 1 << 15, 1 << 16, 1 << 31, 1 << 63];
+
 /// Each place that reads a value has a habit for the length of a run. Independent throws would
 /// almost never keep a loop going for long, or fill an array with like values.
 pub struct Dice {
@@ -46,12 +51,24 @@ impl Dice {
 
     fn throw(&mut self, place: u32, sort: Sort) -> Value {
         self.was_thrown = true;
+        let number = self.number(place);
+        match sort {
+            Sort::Bool => Value::Bool(number != 0),
+            Sort::Integer => Value::Integer(number.into()),
+            Sort::Bits(1) => Value::bits(1, (number != 0).into()),
+            Sort::Bits(width) => Value::bits(width, number as u128),
+            Sort::Float(width) => Value::float(width, number as f64),
+            Sort::Pointer(width) => Value::pointer(width, 0, number as u64),
+        }
+    }
+
+    fn number(&mut self, place: u32) -> i128 {
         let shares_habit = self.habits.is_multiple_of(2);
         let place = if shares_habit { 0 } else { u64::from(place) };
         let mut habit = Rng::with_seed(self.habits ^ place.wrapping_mul(0x9e37_79b9_7f4a_7c15));
-        let zeros_in_64 = [0, 0, 2, 8, 16, 32, 32, 56][habit.usize(..8)];
+        let zeros_in_64 = ZEROS_IN_64[habit.usize(..ZEROS_IN_64.len())];
         if self.random.u8(..64) < zeros_in_64 {
-            return Value::zero(sort);
+            return 0;
         }
         let kind = if habit.bool() {
             habit.u8(..8)
@@ -64,20 +81,12 @@ impl Dice {
             &mut self.random
         };
         let near = random.i128(-2..=2) / 2;
-        let number = match kind {
+        match kind {
             0 | 1 => random.i128(1..=4),
             2 | 3 => random.i128(-4..=40),
             4 | 5 => self.constants[random.usize(..self.constants.len())].wrapping_add(near),
-            6 => [0, 1 << 7, 1 << 8, 1 << 15, 1 << 16, 1 << 31, 1 << 63][random.usize(..7)] + near,
+            6 => BOUNDARIES[random.usize(..BOUNDARIES.len())] + near,
             _ => (random.i64(..) >> random.u32(..56)).into(),
-        };
-        match sort {
-            Sort::Bool => Value::Bool(number != 0),
-            Sort::Integer => Value::Integer(number.into()),
-            Sort::Bits(1) => Value::bits(1, (number != 0).into()),
-            Sort::Bits(width) => Value::bits(width, number as u128),
-            Sort::Float(width) => Value::float(width, number as f64),
-            Sort::Pointer(width) => Value::pointer(width, 0, number as u64),
         }
     }
 }

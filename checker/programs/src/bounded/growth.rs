@@ -2,6 +2,7 @@
 
 use super::bounds::{Cuts, Limits};
 
+/// An unrolling of some milliseconds.
 const FIRST: Limits = Limits {
     forks: 1,
     laps: 1 << 12,
@@ -51,6 +52,7 @@ impl Growth {
             (limits.laps, self.base_work) = (4 * limits.laps, None);
             true
         } else {
+            // The less the last stride made the unrolling grow, the longer the next.
             self.stride = match ratio {
                 0..=1 => (3 * self.stride).min(2 * limits.forks),
                 2 => (2 * self.stride).min(limits.forks),

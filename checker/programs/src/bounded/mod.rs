@@ -3,9 +3,10 @@
 //! | Part | Job |
 //! |---|---|
 //! | `deepen` | Unrolls further and further, until a run fails or none goes beyond the bounds |
+//! | `bounds`, `growth` | Which laps one unrolling takes, and how that rises for the next |
 //! | `machine`, `memory` | Executes all runs within the bounds at once |
 //! | `words`, `solve` | Their values, and whether those can be true |
-//! | `sample` | Runs on random inputs in between, which go deeper than any unrolling |
+//! | `sample`, `dice` | Runs on random inputs in between, which go deeper than any unrolling |
 
 mod bounds;
 mod deepen;
@@ -22,7 +23,9 @@ use std::cell::RefCell;
 use vouch_formats::program::Program;
 use vouch_formats::program::evidence::Evidence;
 
-use crate::{Answer, Monitor};
+use crate::execute::End;
+use crate::products::TOO_LARGE;
+use crate::{Answer, Monitor, NO_Z3};
 use deepen::{Deepening, Ending};
 use sample::Sampler;
 
@@ -31,6 +34,7 @@ use sample::Sampler;
 pub enum Halt {
     Stopped,
     TooLarge,
+    LargeProduct,
     /// Integers need Z3.
     NoSolver,
 }
@@ -47,28 +51,27 @@ pub fn search(program: &Program, monitor: &Monitor, pace: &mut dyn FnMut(u64) ->
     let mut deepening = Deepening::new(program, monitor, &pace);
     let ending = deepening.run();
     let mut sampler = sampler.borrow_mut();
+    let mut leave_to_samples = |reason| {
+        sampler.go_on_alone();
+        reason
+    };
     let reason = match ending {
         Ok(Ending::Proof(bounds)) => {
             let failure = sampler.take_failure().map(Evidence::Counterexample);
             return Answer::Decided(failure.unwrap_or(Evidence::Unrolling(bounds)));
         }
-        Ok(Ending::Failure(counterexample)) => {
-            sampler.improve_on(&counterexample);
-            "internal error: a counterexample did not replay"
-        }
+        Ok(Ending::Failure(counterexample)) => match sampler.improve_on(&counterexample) {
+            End::Limit => "a counterexample is too large to run",
+            _ => "internal error: a counterexample did not replay",
+        },
         Ok(Ending::Exhausted) => "no run fails, but the unrolling is too large to certify",
-        Ok(Ending::OutOfReach(reason)) => {
-            sampler.go_on_alone();
-            reason
+        Ok(Ending::OutOfReach(reason)) => leave_to_samples(reason),
+        Err(Halt::TooLarge) => leave_to_samples("bounded search reached its limit of memory"),
+        Err(Halt::LargeProduct) => {
+            monitor.note_large_product();
+            leave_to_samples(TOO_LARGE)
         }
-        Err(Halt::TooLarge) => {
-            sampler.go_on_alone();
-            "bounded search reached its limit of memory"
-        }
-        Err(Halt::NoSolver) => {
-            sampler.go_on_alone();
-            crate::NO_Z3
-        }
+        Err(Halt::NoSolver) => leave_to_samples(NO_Z3),
         Err(Halt::Stopped) => "",
     };
     match (sampler.take_failure(), deepening.unmodelled) {

@@ -10,21 +10,32 @@ use crate::execute::{self, End, Execution, Executor, Step};
 /// [`Execution::work`] counts steps, more or less.
 const WORK_PER_STEP: u64 = 120;
 const STEPS_PER_REPORT: u64 = 4096;
+/// What starting a run costs, in steps, besides one for every [`VARIABLES_PER_STEP`].
+const STEPS_PER_RUN: u64 = 100;
+const VARIABLES_PER_STEP: u64 = 8;
+// In steps. Most runs are short, so that an endless loop does not take all the work.
 const SHORT_RUN: u64 = 10_000;
 const LONGEST_RUN: u64 = 1 << 25;
+/// An unrolling may be longer than any sample.
+const LONGEST_REPLAY: u64 = 16 * LONGEST_RUN;
 /// Samples get as much work as the unrolling at first, when they find most, and then a part.
 const EARLY_WORK: u64 = 100_000_000;
 const LATE_DIVISOR: u64 = 6;
+/// What samples still get once the unrolling has given up.
 const WORK_ALONE: u64 = 2_000_000_000;
 /// The work spent on replacing a counterexample that has [`Flaws`].
 const WORK_FOR_A_BETTER_ONE: u64 = 50_000_000;
 // A compiled program must be able to repeat the run within its stack.
 const MOST_CALLS: usize = 20_000;
-const LARGEST_CHOSEN_SIZE: u128 = 1 << 20;
+pub const LARGEST_SIZE: u128 = 1 << 20;
 
-/// Why another counterexample might serve better: this one is a mere leak, in a program that may
-/// also have undefined behaviour, or it reads something uninitialised. Less is better.
-type Flaws = [bool; 2];
+/// Why another counterexample might serve better. Less is better.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Flaws {
+    /// The program may also have undefined behaviour.
+    is_mere_leak: bool,
+    reads_uninitialised: bool,
+}
 
 pub struct Sampler<'a> {
     program: &'a Program,
@@ -91,11 +102,14 @@ impl<'a> Sampler<'a> {
         self.spend();
     }
 
-    /// Keeps the counterexample if it replays, unless a better one turns up.
-    pub fn improve_on(&mut self, counterexample: &Counterexample) {
-        self.consider(execute::run(self.program, counterexample, 16 * LONGEST_RUN));
+    /// Keeps the counterexample if it replays, unless a better one turns up. Returns how it ends.
+    pub fn improve_on(&mut self, counterexample: &Counterexample) -> End {
+        let execution = execute::run(self.program, counterexample, LONGEST_REPLAY);
+        let end = execution.end.clone();
+        self.consider(execution);
         self.earned = self.spent + WORK_FOR_A_BETTER_ONE;
         self.spend();
+        end
     }
 
     fn spend(&mut self) {
@@ -107,7 +121,7 @@ impl<'a> Sampler<'a> {
             }
             let limit = long_run.unwrap_or(SHORT_RUN);
             let execution = self.sample(limit);
-            let set_up = 100 + self.program.variables.len() as u64 / 8;
+            let set_up = STEPS_PER_RUN + self.program.variables.len() as u64 / VARIABLES_PER_STEP;
             let work = WORK_PER_STEP * (execution.work + set_up);
             self.spent += work;
             // Where short runs are cut off, long ones get most of the work.
@@ -136,13 +150,8 @@ impl<'a> Sampler<'a> {
             }
             let is_modest = match step.edge.statement {
                 Statement::Allocate { size, .. } if terms.as_constant(size).is_none() => {
-                    matches!(
-                        step.evaluate(terms, size),
-                        Value::Bits {
-                            bits: ..=LARGEST_CHOSEN_SIZE,
-                            ..
-                        }
-                    )
+                    let size = step.evaluate(terms, size);
+                    matches!(size, Value::Bits { bits, .. } if bits <= LARGEST_SIZE)
                 }
                 _ => step.depth() <= MOST_CALLS,
             };
@@ -153,7 +162,8 @@ impl<'a> Sampler<'a> {
         let unreported = execution
             .work
             .saturating_sub(steps - steps % STEPS_PER_REPORT);
-        self.is_stopped = self.is_stopped || !(self.pace)(WORK_PER_STEP * (unreported + 100));
+        self.is_stopped =
+            self.is_stopped || !(self.pace)(WORK_PER_STEP * (unreported + STEPS_PER_RUN));
         execution
     }
 
@@ -161,17 +171,16 @@ impl<'a> Sampler<'a> {
         let End::Violation(violation) = execution.end else {
             return;
         };
-        let flaws = [
-            violation == Violation::Leak,
-            execution.uninitialised.is_some(),
-        ];
+        let flaws = Flaws {
+            is_mere_leak: violation == Violation::Leak,
+            reads_uninitialised: execution.uninitialised.is_some(),
+        };
         if self.failure.as_ref().is_none_or(|best| flaws < best.0) {
             self.failure = Some((flaws, execution.choices));
-            self.deadline = match flaws {
-                [false, false] => 0,
-                _ => self
-                    .deadline
-                    .min(self.earned.max(self.spent) + WORK_FOR_A_BETTER_ONE),
+            let soon = self.earned.max(self.spent) + WORK_FOR_A_BETTER_ONE;
+            self.deadline = match flaws == Flaws::default() {
+                true => 0,
+                false => self.deadline.min(soon),
             };
         }
     }

@@ -8,17 +8,26 @@ use num_traits::ToPrimitive;
 use vouch_formats::program::{Operator, Sign, Sort, TermId};
 
 use super::forms::Forms;
-use super::runs::Sample;
-use super::vocabulary::{Vocabulary, is_product};
+use super::sample::Sample;
+use super::vocabulary::{Quantity, Vocabulary};
 use crate::symbolic::{Algebra, Sum, number_of};
+use crate::terms::is_product;
 
+/// Each column takes one more sample, and perhaps one more query, to settle.
 const MAX_COLUMNS: usize = 16;
-const MULTIPLIED: usize = 3;
+/// How many quantities are multiplied pair by pair, each product being one more column.
+const MAX_MULTIPLIED: usize = 3;
 /// A row is tried with odd factors up to this, which turns x = y × 2/3 into 3x = 2y.
 const MAX_FACTOR: u64 = 15;
 /// Integers get no equality with a greater coefficient, and no congruence beyond this many bits.
 const MAX_INTEGER_COEFFICIENT: u64 = 1 << 32;
 const MAX_INTEGER_CONGRUENCE: u32 = 3;
+/// Each with its [`Equalities::shift`].
+const SORTS: [(Sort, u32); 3] = [
+    (Sort::Bits(32), 32),
+    (Sort::Bits(64), 0),
+    (Sort::Integer, 0),
+];
 
 pub struct Equalities {
     sort: Sort,
@@ -40,52 +49,20 @@ impl Equalities {
         forms: Forms,
         first: &mut Sample,
     ) -> Vec<Equalities> {
-        let mut systems = Vec::new();
-        for (sort, shift) in [
-            (Sort::Bits(32), 32),
-            (Sort::Bits(64), 0),
-            (Sort::Integer, 0),
-        ] {
-            let quantities = &vocabulary.quantities[..MAX_COLUMNS.min(vocabulary.quantities.len())];
-            if quantities
-                .iter()
-                .all(|quantity| algebra.terms.sort(quantity.term) != sort)
-            {
-                continue;
-            }
-            let mut columns = Vec::new();
-            for quantity in quantities {
-                match (algebra.terms.sort(quantity.term), sort) {
-                    (own, _) if own == sort => columns.push(quantity.term),
-                    (Sort::Bits(32), Sort::Bits(64)) => {
-                        columns.push(
-                            algebra.apply(Operator::Extend(quantity.sign, 64), &[quantity.term]),
-                        );
-                    }
-                    _ => {}
-                }
-            }
-            if forms == Forms::Rich && vocabulary.multiplies {
-                let factors = columns[..MULTIPLIED.min(columns.len())].to_vec();
-                for (at, &a) in factors.iter().enumerate() {
-                    columns.extend(factors[at..].iter().map(|&b| algebra.multiply(a, b)));
-                }
-            }
-            let unit = |at: usize| {
-                (0..columns.len())
-                    .map(|column| u64::from(column == at))
-                    .collect()
-            };
-            systems.extend(values(algebra, &columns, first).map(|origin| Equalities {
+        let system = |(sort, shift)| {
+            let columns = columns(algebra, vocabulary, forms, sort)?;
+            let indices = 0..columns.len();
+            let unit = |row| indices.clone().map(|at| u64::from(at == row)).collect();
+            Some(Equalities {
                 sort,
                 shift,
-                origin,
-                rows: (0..columns.len()).map(unit).collect(),
-                columns: columns.clone(),
+                origin: values(algebra, &columns, first)?,
+                rows: indices.clone().map(unit).collect(),
+                columns,
                 moves: Vec::new(),
-            }));
-        }
-        systems
+            })
+        };
+        SORTS.into_iter().filter_map(system).collect()
     }
 
     /// Returns whether the equalities have changed.
@@ -148,6 +125,7 @@ impl Equalities {
             .collect()
     }
 
+    /// All coefficients are multiples of 2 to the power of `twos`.
     fn fact(&self, algebra: &mut Algebra, row: &[u64], twos: u32) -> Option<TermId> {
         let bits = 64 - self.shift - twos;
         let small = self.with_small_coefficients(row).filter(|_| twos == 0);
@@ -161,7 +139,7 @@ impl Equalities {
             self.columns.iter().zip(&self.origin).zip(&coefficients)
         {
             let is_unwieldy = match self.sort {
-                _ if is_product(algebra, column) => small.is_none(),
+                _ if is_product(&algebra.terms, column) => small.is_none(),
                 Sort::Integer => coefficient.unsigned_abs() > MAX_INTEGER_COEFFICIENT,
                 _ => false,
             };
@@ -211,6 +189,34 @@ impl Equalities {
             .filter(holds)
             .min_by_key(size)
     }
+}
+
+/// The quantities that fit into a sort, and some products. `None` if no quantity has that sort.
+fn columns(
+    algebra: &mut Algebra,
+    vocabulary: &Vocabulary,
+    forms: Forms,
+    sort: Sort,
+) -> Option<Vec<TermId>> {
+    let quantities = || vocabulary.quantities.iter().take(MAX_COLUMNS);
+    quantities().find(|quantity| algebra.terms.sort(quantity.term) == sort)?;
+    let mut columns = Vec::new();
+    for &Quantity { term, sign, .. } in quantities() {
+        match (algebra.terms.sort(term), sort) {
+            (own, _) if own == sort => columns.push(term),
+            (Sort::Bits(32), Sort::Bits(64)) => {
+                columns.push(algebra.apply(Operator::Extend(sign, 64), &[term]));
+            }
+            _ => {}
+        }
+    }
+    if forms == Forms::Rich && vocabulary.multiplies {
+        let factors = columns[..MAX_MULTIPLIED.min(columns.len())].to_vec();
+        for (at, &a) in factors.iter().enumerate() {
+            columns.extend(factors[at..].iter().map(|&b| algebra.multiply(a, b)));
+        }
+    }
+    Some(columns)
 }
 
 fn values(algebra: &Algebra, columns: &[TermId], sample: &mut Sample) -> Option<Vec<BigInt>> {

@@ -4,13 +4,13 @@ use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 use vouch_formats::program::{Operator, Sign, Sort, TermId};
 
-use super::runs::Sample;
+use super::sample::Sample;
 use super::vocabulary::{Quantity, Vocabulary};
 use crate::symbolic::{Algebra, number_of};
 
-/// How many quantities are compared pair by pair.
-const ORDERED: usize = 9;
-const ADDED: usize = 6;
+// How many quantities are compared, and how many are added, pair by pair.
+const MAX_ORDERED: usize = 9;
+const MAX_ADDED: usize = 6;
 /// Orders and equalities cover what grows more slowly.
 const LEAST_RATE: u16 = 8;
 
@@ -36,19 +36,13 @@ pub fn chains(
         first,
         chains: Vec::new(),
     };
-    let ordered: Vec<Quantity> = (vocabulary.quantities.iter().take(ORDERED))
-        .chain(&vocabulary.expressions)
-        .copied()
-        .collect();
+    let leading = |most: usize| &vocabulary.quantities[..most.min(vocabulary.quantities.len())];
+    let ordered = [leading(MAX_ORDERED), &vocabulary.expressions].concat();
     for &predicate in &vocabulary.predicates {
         let negation = maker.algebra.not(predicate);
         maker.chains.extend([vec![predicate], vec![negation]]);
     }
-    for (at, &a) in ordered
-        .iter()
-        .enumerate()
-        .take(ORDERED.min(vocabulary.quantities.len()))
-    {
+    for (at, &a) in leading(MAX_ORDERED).iter().enumerate() {
         for &b in &ordered[at + 1..] {
             maker.order(a, b);
         }
@@ -57,7 +51,7 @@ pub fn chains(
         maker.bound(quantity.term, quantity.sign);
     }
     if forms == Forms::Rich {
-        let added = &vocabulary.quantities[..ADDED.min(vocabulary.quantities.len())];
+        let added = leading(MAX_ADDED);
         for (at, &a) in added.iter().enumerate() {
             for &b in &added[at + 1..] {
                 maker.bound_sums(a, b);
@@ -77,6 +71,7 @@ struct Maker<'a> {
 }
 
 impl Maker<'_> {
+    /// Chains of upper and of lower bounds, from the first value through the thresholds.
     fn bound(&mut self, term: TermId, sign: Sign) {
         let value = self.first.value(self.algebra, term);
         let Some(start) = value.and_then(|value| number_of(&value, sign)) else {
@@ -91,27 +86,18 @@ impl Maker<'_> {
         let mut stops = Vec::new();
         for threshold in self.thresholds.iter().chain(&halfway).chain([&start]) {
             let stop = self.algebra.number(sort, threshold.clone());
-            stops.extend(
-                self.algebra
-                    .as_number(stop, sign)
-                    .map(|number| (number, stop)),
-            );
+            let number = self.algebra.as_number(stop, sign);
+            stops.extend(number.map(|number| (number, stop)));
         }
         stops.sort();
         stops.dedup();
         let algebra = &mut *self.algebra;
         let above = stops.iter().filter(|(number, _)| *number >= start);
-        self.chains.push(
-            above
-                .map(|&(_, stop)| algebra.at_most(sign, term, stop))
-                .collect(),
-        );
+        let upper = above.map(|&(_, stop)| algebra.at_most(sign, term, stop));
+        self.chains.push(upper.collect());
         let below = stops.iter().rev().filter(|(number, _)| *number <= start);
-        self.chains.push(
-            below
-                .map(|&(_, stop)| algebra.at_most(sign, stop, term))
-                .collect(),
-        );
+        let lower = below.map(|&(_, stop)| algebra.at_most(sign, stop, term));
+        self.chains.push(lower.collect());
     }
 
     /// As C would convert them for a comparison.

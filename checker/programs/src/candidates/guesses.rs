@@ -5,7 +5,7 @@ use vouch_formats::program::TermId;
 
 use super::equalities::Equalities;
 use super::forms::{self, Forms};
-use super::runs::Sample;
+use super::sample::Sample;
 use super::vocabulary::{Vocabulary, distinct};
 use crate::symbolic::Algebra;
 
@@ -68,12 +68,7 @@ impl Guesses {
                 changed |= equalities.observe(algebra, sample);
             }
             seen.chains.retain_mut(|chain| {
-                while chain
-                    .pop_if(|&mut fact| sample.truth(algebra, fact) == Some(false))
-                    .is_some()
-                {
-                    changed = true;
-                }
+                changed |= weaken(chain, |fact| sample.truth(algebra, fact) == Some(false));
                 !chain.is_empty()
             });
         }
@@ -93,16 +88,11 @@ impl Guesses {
             match &mut case.seen {
                 None => bodies.push(algebra.truth(false)),
                 Some(seen) => {
-                    bodies.extend(
-                        seen.equalities
-                            .iter()
-                            .flat_map(|system| system.facts(algebra)),
-                    );
+                    for system in &seen.equalities {
+                        bodies.extend(system.facts(algebra));
+                    }
                     for chain in &mut seen.chains {
-                        while chain
-                            .pop_if(|&mut body| too_hard(algebra.implies(case.guard, body)))
-                            .is_some()
-                        {}
+                        weaken(chain, |body| too_hard(algebra.implies(case.guard, body)));
                         bodies.extend(chain.last());
                     }
                 }
@@ -112,15 +102,18 @@ impl Guesses {
             } else {
                 bodies.retain(|body| !unguarded.contains(body) && !known(*body));
             }
-            facts.extend(
-                bodies
-                    .into_iter()
-                    .map(|body| algebra.implies(case.guard, body)),
-            );
+            facts.extend(bodies.iter().map(|&body| algebra.implies(case.guard, body)));
         }
         facts.retain(|&fact| {
             !known(fact) && !too_hard(fact) && algebra.as_truth(fact) != Some(true)
         });
-        distinct(facts.into_iter(), usize::MAX)
+        distinct(facts).collect()
     }
+}
+
+/// Drops a chain's strongest facts for as long as they must go, and returns whether any did.
+fn weaken(chain: &mut Vec<TermId>, mut must_go: impl FnMut(TermId) -> bool) -> bool {
+    let before = chain.len();
+    while chain.pop_if(|&mut fact| must_go(fact)).is_some() {}
+    chain.len() < before
 }

@@ -14,14 +14,14 @@
 //! | `forms.rs` | Bounds, orders and facts on pointers, as chains from strong to weak |
 //! | `equalities.rs` | Linear equalities and congruences |
 //! | `guesses.rs` | What is still believed at one location |
-//! | `round.rs` | The filter |
-//! | `runs.rs` | Concrete runs, which find most states more cheaply than the solver |
+//! | `round/` | The filter, and the concrete runs that find most states for it |
+//! | `sample.rs` | A concrete state, and random inputs to go on from it |
 
 mod equalities;
 mod forms;
 mod guesses;
 mod round;
-mod runs;
+mod sample;
 mod vocabulary;
 
 use std::collections::{BTreeMap, VecDeque};
@@ -35,8 +35,13 @@ use forms::Forms;
 use round::Round;
 use vocabulary::Vocabulary;
 
+/// For asking whether facts exclude the targets, which would end the search.
 const SAFETY_LIMIT: u64 = 2_000_000_000;
+/// For asking that of no facts at all, which seldom does.
+const FIRST_SAFETY_LIMIT: u64 = SAFETY_LIMIT / 16;
+/// For asking which facts imply the others, which is never necessary.
 const PRUNING_LIMIT: u64 = 100_000_000;
+/// Each guard costs a round.
 const MAX_GUARDS: usize = 24;
 
 pub enum Survivors {
@@ -68,16 +73,12 @@ pub fn search(prover: &mut Prover, seed: u64, budget: u64) -> Result<Survivors, 
         suspects: prover.machine.flow.points.clone(),
         random: fastrand::Rng::with_seed(seed),
     };
-    let quickly = SAFETY_LIMIT / 16;
-    if knowledge.excludes_targets(prover, &Facts::new(), quickly)? {
+    if knowledge.excludes_targets(prover, &Facts::new(), FIRST_SAFETY_LIMIT)? {
         return Ok(Survivors::Proof(Facts::new()));
     }
     knowledge.vocabularies = vocabulary::collect(prover)?;
-    let hasty = knowledge
-        .schedule()
-        .into_iter()
-        .map(|forms| (forms, Standing::Presumed));
-    let mut rounds: VecDeque<(Forms, Standing)> = hasty.collect();
+    let hasty = |forms| (forms, Standing::Presumed);
+    let mut rounds: VecDeque<_> = knowledge.schedule().into_iter().map(hasty).collect();
     while let Some((forms, standing)) = rounds.pop_front() {
         match Round::new(prover, &mut knowledge, forms, standing).run()? {
             Some(Survivors::Inductive(learnt)) => knowledge.learn(prover, &learnt, forms)?,
@@ -132,9 +133,8 @@ impl Knowledge {
     ) -> Result<bool, Stopped> {
         for (index, &from) in self.suspects.iter().enumerate() {
             let block = prover.machine.block(from, Calls::Summarised);
-            let premises = prover.premises(facts, from, &block, block.calls.len());
-            let mut query: Vec<TermId> = premises.iter().map(|premise| premise.instance).collect();
-            query.push(prover.failure(&block));
+            let mut query = prover.hypotheses(facts, from, &block, block.calls.len());
+            query.push(block.fails(prover.algebra()));
             if prover.check(&query, limit)? != Outcome::Unsatisfiable {
                 self.suspects.swap(0, index);
                 return Ok(false);

@@ -6,7 +6,7 @@
 use std::mem;
 
 use vouch_formats::program::evidence::Counterexample;
-use vouch_formats::program::{LocationId, Operator, Sort, Terms, Value, VariableId};
+use vouch_formats::program::{Operator, Sort, Terms, Value, VariableId};
 
 use crate::bounded::machine::{Address, Choice, Code, Machine, State, Transcript};
 use crate::bounded::words::{FALSE, Valuation, Word};
@@ -33,6 +33,7 @@ pub struct Register {
     pub next: Word,
 }
 
+// Indices into `Blocks::registers`.
 pub const HAS_FAILED: usize = 0;
 const BLOCK: usize = 1;
 
@@ -135,17 +136,7 @@ impl<'c> Blocks<'c> {
         machine.run(from, state, &mut |_, _| unreachable!("a block has no laps"))?;
         self.choices.push(mem::take(&mut machine.choices));
 
-        // Where each state has paused is merged with it, as one more variable.
-        let with_block = |(head, mut state): (LocationId, State)| {
-            let index = code.heads.partition_point(|&other| other < head);
-            state.variables.push(Word::known(width, index as u64 + 1));
-            state
-        };
-        let paused: Vec<State> = machine.paused.drain(..).map(with_block).collect();
-        let end = match paused.is_empty() {
-            true => None,
-            false => Some(machine.merge(paused)?),
-        };
+        let end = merge_paused(machine, width)?;
         let Machine { words, memory, .. } = machine;
         let fails = words.any(machine.targets.drain(..).map(|target| target.0));
         let is_now = words.apply(Operator::Equal, block, Word::known(width, number as u64));
@@ -176,4 +167,18 @@ impl<'c> Blocks<'c> {
         }
         Ok(())
     }
+}
+
+/// One state for the runs that have come to a loop head, if any have. Its last variable is one
+/// more, of this width: the number of the block that starts there.
+fn merge_paused(machine: &mut Machine, width: u32) -> Result<Option<State>, Halt> {
+    let mut states = Vec::new();
+    for (head, mut state) in machine.paused.drain(..) {
+        let block = machine.code.index_of(head) as u64 + 1;
+        state.variables.push(Word::known(width, block));
+        states.push(state);
+    }
+    (!states.is_empty())
+        .then(|| machine.merge(states))
+        .transpose()
 }

@@ -20,27 +20,17 @@ pub fn translate(
         let (mut facts, mut seen) = (Vec::new(), FxHashSet::default());
         for clause in &invariant.clauses {
             let literal = |&lit: &Lit| {
-                let (meaning, bit) = match netlist.circuit.node(lit.var()) {
-                    Node::Latch(index) => {
-                        let (register, bit) = netlist.latches[index];
-                        (registers[register].meaning, bit)
-                    }
-                    _ => unreachable!("plain IC3's lemmas name only latches"),
+                let Node::Latch(index) = netlist.circuit.node(lit.var()) else {
+                    unreachable!("plain IC3's lemmas name only latches");
                 };
-                has_bit(
-                    code.program,
-                    &mut terms,
-                    block,
-                    (meaning, bit),
-                    !lit.is_negated(),
-                )
+                let (register, bit) = netlist.latches[index];
+                let latch = (registers[register].meaning, bit);
+                has_bit(code.program, &mut terms, block, latch, !lit.is_negated())
             };
             let mut literals: Vec<TermId> = clause.iter().map(literal).collect();
             literals.retain(|&term| terms.as_constant(term) != Some(&Value::Bool(false)));
-            if literals
-                .iter()
-                .all(|&term| terms.as_constant(term).is_none())
-            {
+            let is_true = |&term: &TermId| terms.as_constant(term).is_some();
+            if !literals.iter().any(is_true) {
                 let any = (literals.into_iter()).reduce(|a, b| terms.apply(Operator::Or, &[a, b]));
                 let fact = any.unwrap_or_else(|| terms.constant(Value::Bool(false)));
                 facts.extend(seen.insert(fact).then_some(fact));

@@ -25,6 +25,9 @@ use netlist::Netlist;
 
 /// The circuit engines count work in units of a few nanoseconds.
 const WORK_PER_UNIT: u64 = 3;
+// An edge that fills or copies memory counts for more than one step of a run.
+const REPLAY_WORK_PER_EDGE: u64 = 100;
+const LEAST_REPLAY_WORK: u64 = 1_000_000;
 
 /// `pace` is called often with the work done, about a unit per nanosecond. False stops the search.
 pub fn search(program: &Program, monitor: &Monitor, pace: &mut dyn FnMut(u64) -> bool) -> Answer {
@@ -54,9 +57,10 @@ fn decide(code: &Code, pace: Pace) -> Result<Answer, Halt> {
         vouch_circuits::Answer::Unsafe(trace) => {
             let steps = trace.inputs.iter().map(Vec::as_slice);
             let choices = blocks.replay(steps, |terms, inputs| netlist.valuation(terms, inputs));
-            // A block takes each edge at most once, and some edges count for more than one.
-            let limit = 100 * (trace.inputs.len() * code.steps.len()) as u64;
-            let execution = execute::run(code.program, &choices, limit + 1_000_000);
+            // A block takes each edge at most once.
+            let edges = (trace.inputs.len() * code.steps.len()) as u64;
+            let limit = LEAST_REPLAY_WORK + REPLAY_WORK_PER_EDGE * edges;
+            let execution = execute::run(code.program, &choices, limit);
             match execution.end {
                 End::Violation(_) => Answer::Decided(Evidence::Counterexample(choices)),
                 End::Unmodelled(_) => Answer::unmodelled(code.program, execution.location),

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use vouch_formats::program::evidence::Counterexample;
-use vouch_formats::program::{LocationId, Operator, Sort, Value};
+use vouch_formats::program::{LocationId, Operator, Sort, TermId, Value};
 
 use super::steps::Suffix;
 use crate::symbolic::{Event, Prover};
@@ -44,7 +44,20 @@ pub fn read(prover: &mut Prover, path: &Suffix) -> Counterexample {
             }
         }
     }
-    for term in prover.algebra().terms.cone(evaluated) {
+    choices.memory = initial_bytes(prover, evaluated, &objects)
+        .into_iter()
+        .collect();
+    choices
+}
+
+/// By object and offset, the bytes other than 0 that the terms read from these objects.
+fn initial_bytes(
+    prover: &mut Prover,
+    terms: Vec<TermId>,
+    objects: &FxHashMap<u32, u32>,
+) -> FxHashMap<(u32, u64), u8> {
+    let mut found = FxHashMap::default();
+    for term in prover.algebra().terms.cone(terms) {
         let algebra = prover.algebra();
         if let (Some(Operator::Load(Sort::Bits(_))), &[pointer]) =
             (algebra.operator(term), algebra.terms.operands(term))
@@ -59,9 +72,9 @@ pub fn read(prover: &mut Prover, path: &Suffix) -> Counterexample {
             let bytes = (0..u64::from(width / 8)).zip(bits.to_le_bytes());
             for (at, byte) in bytes.filter(|&(_, byte)| byte != 0) {
                 let offset = offset.wrapping_add(at) & u64::MAX >> (64 - pointer_bits);
-                choices.memory.insert((object, offset), byte);
+                found.insert((object, offset), byte);
             }
         }
     }
-    choices
+    found
 }

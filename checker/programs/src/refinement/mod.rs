@@ -10,6 +10,7 @@
 //! | `graph/` | Nodes, edges, and the shortest error path as a nested word |
 //! | `steps.rs` | What an edge and a path mean as formulas |
 //! | `interpolant.rs` | Interpolants from unsatisfiable cores |
+//! | `predicates.rs` | The literals that the cores are taken from |
 //! | `postcondition.rs` | Strongest postconditions, over live variables |
 //! | `counterexample.rs` | The choices in a feasible path's model |
 
@@ -17,6 +18,7 @@ mod counterexample;
 mod graph;
 mod interpolant;
 mod postcondition;
+mod predicates;
 mod steps;
 
 use vouch_formats::program::evidence::Evidence;
@@ -27,9 +29,11 @@ use crate::execute::{self, End};
 use crate::solver::Outcome;
 use crate::symbolic::{Facts, Prover, Standing, Stopped};
 use graph::{ErrorPath, Graph, NodeId, Way};
-use interpolant::{Cut, PREFERENCES};
-use steps::Steps;
+use interpolant::PREFERENCES;
+use predicates::Cut;
+use steps::{Steps, Suffix};
 
+/// Refinement gives up at an error path that Z3 cannot decide within this.
 const QUERY_LIMIT: u64 = 3_000_000_000;
 /// A redirection is never necessary.
 const REDIRECT_LIMIT: u64 = 300_000_000;
@@ -56,17 +60,16 @@ pub fn search(prover: &mut Prover, seeds: Facts) -> Result<Answer, Stopped> {
     let (nodes, edges) = graph.picture(&steps.seeds);
     prover.publish(nodes, edges);
     match (answer, doubt) {
-        (Ok(Some(answer @ Answer::Decided(_))), _)
-        | (_, Some(answer))
-        | (Ok(Some(answer)), None) => Ok(answer),
+        (Ok(Some(answer @ Answer::Decided(_))), _) => Ok(answer),
+        (_, Some(doubt)) => Ok(doubt),
+        (Ok(Some(unknown)), None) => Ok(unknown),
         (Err(stopped), None) => Err(stopped),
         (Ok(None), None) => {
             let facts = graph.invariants(&mut prover.machine, steps.seeds);
+            let failed = "refinement's invariants failed a second check";
             Ok(match prover.minimise(&facts, Standing::Proved)? {
                 Ok(facts) => prover.conclude(facts),
-                Err(_) => {
-                    Answer::Unknown("refinement's invariants failed a second check".to_owned())
-                }
+                Err(_) => Answer::Unknown(failed.to_owned()),
             })
         }
     }
@@ -95,9 +98,7 @@ impl Refinement<'_, '_> {
             if self.redirect_along(&path)? {
                 continue;
             }
-            let whole = self
-                .steps
-                .suffix(&mut self.prover.machine, &self.graph, &path, 0);
+            let whole = self.suffix(&path, 0);
             match self.prover.check(&whole.formulas, QUERY_LIMIT)? {
                 Outcome::Unknown => return give_up("met an error path that Z3 cannot decide"),
                 Outcome::Satisfiable => {
@@ -113,8 +114,12 @@ impl Refinement<'_, '_> {
         }
     }
 
+    fn suffix(&mut self, path: &ErrorPath, start: usize) -> Suffix {
+        (self.steps).suffix(&mut self.prover.machine, &self.graph, path, start)
+    }
+
     /// A feasible path gives a counterexample, or else a doubt about its target.
-    fn examine(&mut self, path: &steps::Suffix) -> Option<Answer> {
+    fn examine(&mut self, path: &Suffix) -> Option<Answer> {
         let program = self.prover.machine.program;
         let choices = counterexample::read(self.prover, path);
         let run = execute::run(program, &choices, REPLAY_WORK);
@@ -125,6 +130,10 @@ impl Refinement<'_, '_> {
             End::Unmodelled(_) => {
                 self.doubt = Some(Answer::unmodelled(program, run.location));
                 self.graph.ignore_targets(&is_unmodelled);
+            }
+            End::Limit => {
+                let reason = "a counterexample is too large to run";
+                self.doubt.get_or_insert(Answer::Unknown(reason.to_owned()));
             }
             // A formula says nothing of leaks, so only the run can tell.
             _ => {
@@ -146,10 +155,8 @@ impl Refinement<'_, '_> {
         // Up to the last node whose formula rules out the rest, every interpolant is `true`.
         let (mut pivot, mut beyond) = (0, path.steps.len() + 1);
         while beyond - pivot > 1 {
-            let middle = (pivot + beyond).div_ceil(2).min(beyond - 1);
-            let rest = self
-                .steps
-                .suffix(&mut self.prover.machine, &self.graph, path, middle);
+            let middle = (pivot + beyond).div_ceil(2);
+            let rest = self.suffix(path, middle);
             match self.prover.check(&rest.formulas, QUERY_LIMIT)? {
                 Outcome::Unsatisfiable => pivot = middle,
                 _ => beyond = middle,
@@ -192,10 +199,8 @@ impl Refinement<'_, '_> {
         let machine = &mut self.prover.machine;
         let location = self.graph.node(path.steps[position].to).location;
         let (before, state) = self.steps.transition(machine, &self.graph, from, way);
-        let after = self
-            .steps
-            .suffix(machine, &self.graph, path, position + 1)
-            .formulas;
+        let after = self.suffix(path, position + 1).formulas;
+        let machine = &mut self.prover.machine;
         let cut = Cut {
             before,
             state,
@@ -239,11 +244,8 @@ impl Refinement<'_, '_> {
                         return Ok(true);
                     }
                     Outcome::Satisfiable => {
-                        open.retain(|node| {
-                            formula(node)
-                                .iter()
-                                .all(|fact| self.prover.holds(instance(fact)))
-                        });
+                        let mut holds = |fact| self.prover.holds(instance(fact));
+                        open.retain(|node| formula(node).iter().all(&mut holds));
                     }
                     Outcome::Unknown => {}
                 }

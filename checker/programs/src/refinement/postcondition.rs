@@ -6,20 +6,22 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use vouch_formats::program::{Operator, TermId};
 
-use super::interpolant::Cut;
-use crate::solver::is_predicate;
-use crate::symbolic::{Algebra, Prover};
+use crate::symbolic::{Algebra, Prover, State};
+use crate::terms::is_predicate;
 
 /// The predicates of a larger step would take longer to eliminate from than they are worth.
 const MAX_PREDICATES: usize = 200;
 
-/// Literals over the `live` leaves, in the state after the step.
-pub fn strongest_postcondition(prover: &mut Prover, cut: &Cut, live: &[TermId]) -> Vec<TermId> {
-    let values = prover.machine.evaluate_all(&cut.state, live);
-    let cone = prover
-        .algebra()
-        .terms
-        .cone(cut.before.iter().chain(&values).copied());
+/// Literals over the `live` leaves, in the `state` after a step on which `conditions` hold.
+pub fn strongest_postcondition(
+    prover: &mut Prover,
+    conditions: &[TermId],
+    state: &State,
+    live: &[TermId],
+) -> Vec<TermId> {
+    let values = prover.machine.evaluate_all(state, live);
+    let roots = conditions.iter().chain(&values).copied();
+    let cone = prover.algebra().terms.cone(roots);
     let (mut taken, mut predicates) = (FxHashMap::default(), Vec::new());
     for &term in &cone {
         if prover.algebra().operator(term) == Some(Operator::IfThenElse) {
@@ -48,15 +50,17 @@ pub fn strongest_postcondition(prover: &mut Prover, cut: &Cut, live: &[TermId]) 
     }
     for (predicate, holds) in predicates {
         let predicate = algebra.substitute_within(predicate, &mut taken);
-        literals.push(if holds {
-            predicate
-        } else {
-            algebra.not(predicate)
-        });
+        literals.push(algebra.signed(predicate, holds));
     }
+    let literals = eliminate(algebra, &literals, &kept);
+    let rename = |literal| algebra.substitute(literal, &mut names);
+    literals.into_iter().map(rename).collect()
+}
 
+/// Conjuncts that follow from the literals, and have no variables but those that are `kept`.
+fn eliminate(algebra: &mut Algebra, literals: &[TermId], kept: &FxHashSet<TermId>) -> Vec<TermId> {
     let is_lost = |algebra: &Algebra, term: TermId| algebra.is_leaf(term) && !kept.contains(&term);
-    let mut literals = algebra.conjuncts(&literals);
+    let mut literals = algebra.conjuncts(literals);
     for at in 0..literals.len() {
         if let Some(solution) = algebra.solve(literals[at], &is_lost) {
             let mut solution = FxHashMap::from_iter([solution]);
@@ -65,14 +69,7 @@ pub fn strongest_postcondition(prover: &mut Prover, cut: &Cut, live: &[TermId]) 
             }
         }
     }
-    literals.retain(|&literal| {
-        let cone = algebra.terms.cone([literal]);
-        !cone
-            .iter()
-            .any(|&term| algebra.operator(term).is_none() && is_lost(algebra, term))
-    });
+    let is_lost_variable = |term| algebra.operator(term).is_none() && is_lost(algebra, term);
+    literals.retain(|&literal| !algebra.mentions(literal, is_lost_variable));
     literals
-        .into_iter()
-        .map(|literal| algebra.substitute(literal, &mut names))
-        .collect()
 }

@@ -81,22 +81,8 @@ impl Steps {
             ..Suffix::default()
         };
         let mut state = machine.state_at(location(start));
-        let mut callers: Vec<State> = Vec::new();
-        for step in &path.steps[start..] {
-            if let Letter::Return(call) = step.letter
-                && call < start
-            {
-                let (caller, ties) =
-                    machine.caller_of(location(call), callers.last().unwrap_or(&state));
-                let known = self.known_at(graph, path.node(call));
-                suffix
-                    .formulas
-                    .extend(machine.evaluate_all(&caller, &known));
-                suffix.formulas.extend(ties);
-                callers.push(caller);
-            }
-        }
-        callers.reverse();
+        let (mut callers, known) = self.earlier_callers(machine, graph, path, start, &state);
+        suffix.formulas.extend(known);
         for position in start..=path.steps.len() {
             let at = location(position);
             state = match path.steps.get(position).map(|step| step.letter) {
@@ -116,16 +102,12 @@ impl Steps {
                     let mut block = machine.run(at, state, Calls::Cut, number);
                     suffix.events.append(&mut block.events);
                     if letter.is_none() {
-                        block
-                            .failures
-                            .retain(|(target, _)| path.targets.contains(target));
                         suffix.failures = block.failures;
+                        suffix.failures.retain(|(at, _)| path.targets.contains(at));
                         break;
                     }
-                    let mut arrivals = block.arrivals.into_iter();
-                    let Some(arrival) =
-                        arrivals.find(|arrival| arrival.to == location(position + 1))
-                    else {
+                    let to = location(position + 1);
+                    let Some(arrival) = block.arrivals.into_iter().find(|it| it.to == to) else {
                         break;
                     };
                     suffix.formulas.push(arrival.guard);
@@ -136,5 +118,31 @@ impl Steps {
         let guards: Vec<TermId> = suffix.failures.iter().map(|&(_, guard)| guard).collect();
         suffix.formulas.push(machine.algebra.any(&guards));
         suffix
+    }
+
+    /// For the calls before `start` that return after it, the callers' states with the innermost
+    /// last, and what is known of them.
+    fn earlier_callers(
+        &self,
+        machine: &mut Machine,
+        graph: &Graph,
+        path: &ErrorPath,
+        start: usize,
+        state: &State,
+    ) -> (Vec<State>, Vec<TermId>) {
+        let (mut callers, mut formulas) = (Vec::new(), Vec::new());
+        for step in &path.steps[start..] {
+            if let Letter::Return(call) = step.letter
+                && call < start
+            {
+                let (node, callee) = (path.node(call), callers.last().unwrap_or(state));
+                let (caller, ties) = machine.caller_of(graph.node(node).location, callee);
+                formulas.extend(machine.evaluate_all(&caller, &self.known_at(graph, node)));
+                formulas.extend(ties);
+                callers.push(caller);
+            }
+        }
+        callers.reverse();
+        (callers, formulas)
     }
 }

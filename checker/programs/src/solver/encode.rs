@@ -7,6 +7,8 @@ use vouch_formats::program::{Node, Operator, Sign, Sort, TermId, Terms, Value};
 use z3::Model;
 use z3::ast::{Array, Ast, BV, Bool, Dynamic, Int};
 
+use crate::terms::BottomUp;
+
 const OBJECT_BITS: u32 = 24;
 /// Tags and the program's variables point below this, so objects from here up are new to them.
 pub const FIRST_NEW_OBJECT: u32 = 1 << (OBJECT_BITS - 1);
@@ -48,17 +50,10 @@ impl Encoder {
     }
 
     fn encode(&mut self, terms: &Terms, root: TermId) -> Dynamic {
-        let mut pending = vec![root];
-        while let Some(&term) = pending.last() {
-            let is_missing = |term: &&TermId| !self.encoded.contains_key(*term);
-            if !is_missing(&&term) {
-                pending.pop();
-            } else if let Some(&operand) = terms.operands(term).iter().find(is_missing) {
-                pending.push(operand);
-            } else {
-                let encoded = self.encode_node(terms, term);
-                self.encoded.insert(term, encoded);
-            }
+        let mut walk = BottomUp::new(root);
+        while let Some(term) = walk.next(terms, &self.encoded) {
+            let encoded = self.encode_node(terms, term);
+            self.encoded.insert(term, encoded);
         }
         self.encoded[&root].clone()
     }
@@ -229,15 +224,8 @@ fn on_pointer(operator: Operator, width: u32, pointer: &BV, last: &BV) -> Dynami
             object.concat(bytes(width / 8)).into()
         }
         Operator::HoldsPointer(count) => {
-            let tagged: Vec<Bool> = tags(count)
-                .iter()
-                .map(|tag| tag.eq(&no_tag).not())
-                .collect();
-            tagged
-                .into_iter()
-                .reduce(|a, b| a | b)
-                .expect("a cell at least")
-                .into()
+            let tagged = tags(count).into_iter().map(|tag| tag.eq(&no_tag).not());
+            tagged.reduce(|a, b| a | b).expect("a cell at least").into()
         }
         Operator::Size => select("sizes", &object, z3::Sort::bitvector(width)),
         Operator::IsLive => select("live", &object, z3::Sort::bool()),

@@ -4,17 +4,19 @@
 //! Floats are not supported.
 
 mod encode;
+mod powers;
 
 use std::rc::Rc;
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
 
 use rustc_hash::FxHashMap;
-use vouch_formats::program::{Node, Operator, Sort, TermId, Terms, Value};
+use vouch_formats::program::{TermId, Terms, Value};
 use z3::ast::Bool;
 use z3::{Context, Model, Params, SatResult, StatisticsValue, Tactic};
 
 use crate::Monitor;
+use crate::terms::{compute, is_predicate};
 use encode::Encoder;
 pub(crate) use encode::{FIRST_NEW_OBJECT, FIRST_UNKNOWN};
 
@@ -23,6 +25,7 @@ const WORK_PER_RESOURCE: u64 = 200;
 /// What Z3 spends on a query without counting it.
 const WORK_PER_QUERY: u64 = 300_000;
 const WORK_PER_TERM: u64 = 2_000;
+const WORK_PER_VALUE: u64 = 500;
 /// The cache is emptied at this size, since models take room.
 const CACHED_QUERIES: usize = 20_000;
 const STOP_SIGNAL_PERIOD: Duration = Duration::from_millis(20);
@@ -31,7 +34,7 @@ const STOP_SIGNAL_PERIOD: Duration = Duration::from_millis(20);
 pub enum Outcome {
     Satisfiable,
     Unsatisfiable,
-    /// The limit was reached, or the search is over.
+    /// The limit was reached, the query's powers are too high, or the search is over.
     Unknown,
 }
 
@@ -70,6 +73,14 @@ impl<'a> Solver<'a> {
             values: FxHashMap::default(),
             work: 0,
         }
+    }
+
+    /// Stops Z3 from deriving bounds along chains of comparisons, which it does anew after each
+    /// decision. It holds until a query is cut short.
+    pub fn skip_bound_propagation(&mut self) {
+        let mut params = Params::new();
+        params.set_u32("smt.arith.propagation_mode", 0);
+        self.z3.set_params(&params);
     }
 
     /// Each call stands alone. `limit` is in work, about a unit per nanosecond.
@@ -119,7 +130,7 @@ impl<'a> Solver<'a> {
         }
     }
 
-    /// After [`Outcome::Satisfiable`], any term's value in the model.
+    /// After [`Outcome::Satisfiable`], any term's value in the model, or zero if that is too long.
     pub fn value(&mut self, terms: &Terms, term: TermId) -> Value {
         let (reply, encoder) = (&self.reply, &mut self.encoder);
         let before = self.values.len();
@@ -132,8 +143,11 @@ impl<'a> Solver<'a> {
             Some(value.unwrap_or_else(|| Value::zero(terms.sort(leaf))))
         };
         let value = compute(terms, term, &mut self.values, &mut leaf);
-        self.work += (self.values.len() - before) as u64 * WORK_PER_TERM / 4;
-        value.expect("every leaf has a value")
+        self.work += (self.values.len() - before) as u64 * WORK_PER_VALUE;
+        value.unwrap_or_else(|| {
+            self.monitor.note_large_product();
+            Value::zero(terms.sort(term))
+        })
     }
 
     /// The work done since the last call.
@@ -150,15 +164,17 @@ impl<'a> Solver<'a> {
     ) -> Reply {
         let all = || conjuncts.iter().chain(tracked).copied();
         let cone = terms.cone(all());
+        if powers::are_too_high(terms, &cone) {
+            self.monitor.note_large_product();
+            self.work += cone.len() as u64 * WORK_PER_TERM;
+            return Reply::Unknown(u64::MAX);
+        }
         let formulas: Vec<Bool> = all()
             .map(|term| self.encoder.formula(terms, term))
             .collect();
         self.record(terms, &cone, &formulas);
 
-        let mut params = Params::new();
-        let resources_allowed = (limit / WORK_PER_RESOURCE).clamp(1, u32::MAX.into());
-        params.set_u32("rlimit", resources_allowed as u32);
-        self.z3.set_params(&params);
+        self.set_limit(limit);
         self.z3.push();
         let (asserted, guarded) = formulas.split_at(conjuncts.len());
         asserted.iter().for_each(|formula| self.z3.assert(formula));
@@ -190,6 +206,13 @@ impl<'a> Solver<'a> {
             _ => self.z3.pop(1),
         }
         reply
+    }
+
+    fn set_limit(&mut self, limit: u64) {
+        let mut params = Params::new();
+        let resources_allowed = (limit / WORK_PER_RESOURCE).clamp(1, u32::MAX.into());
+        params.set_u32("rlimit", resources_allowed as u32);
+        self.z3.set_params(&params);
     }
 
     fn record(&self, terms: &Terms, cone: &[TermId], formulas: &[Bool]) {
@@ -225,52 +248,6 @@ pub(crate) fn interruptibly<T>(monitor: &Monitor, engine: impl FnOnce() -> T) ->
         });
         engine()
     })
-}
-
-/// Whether a term is a formula that no connective makes from others.
-pub(crate) fn is_predicate(terms: &Terms, term: TermId) -> bool {
-    use Operator::*;
-    let is_connective = matches!(
-        terms.node(term),
-        Node::Constant(_) | Node::Apply(Not | And | Or | IfThenElse, _)
-    );
-    terms.sort(term) == Sort::Bool && !is_connective
-}
-
-/// A term's value from those of its leaves, which are variables and reads of memory. `None` if
-/// one that matters has no value.
-pub(crate) fn compute(
-    terms: &Terms,
-    root: TermId,
-    values: &mut FxHashMap<TermId, Value>,
-    leaf: &mut dyn FnMut(TermId) -> Option<Value>,
-) -> Option<Value> {
-    let mut pending = vec![root];
-    while let Some(&term) = pending.last() {
-        if values.contains_key(&term) {
-            pending.pop();
-            continue;
-        }
-        let value = match terms.node(term) {
-            Node::Constant(value) => value.clone(),
-            Node::Apply(operator, operands) if !operator.reads_memory() => {
-                let known = operands.iter().map_while(|operand| values.get(operand));
-                let known: arrayvec::ArrayVec<&Value, 3> = known.collect();
-                match (operator, &known[..]) {
-                    (Operator::And, [first @ Value::Bool(false)])
-                    | (Operator::Or, [first @ Value::Bool(true)]) => (*first).clone(),
-                    _ if known.len() == operands.len() => operator.evaluate(&known)?,
-                    _ => {
-                        pending.push(operands[known.len()]);
-                        continue;
-                    }
-                }
-            }
-            _ => leaf(term)?,
-        };
-        values.insert(term, value);
-    }
-    values.get(&root).cloned()
 }
 
 /// Z3's incremental core: on small queries, preprocessing costs more than it saves.

@@ -57,8 +57,9 @@ impl Flow {
         let order = flow.rank(program);
         let mut sources: Vec<Vec<LocationId>> = vec![Vec::new(); count];
         for &from in &order {
-            (program.location(from).edges.iter())
-                .for_each(|edge| sources[edge.to.index()].push(from));
+            for edge in &program.location(from).edges {
+                sources[edge.to.index()].push(from);
+            }
         }
         flow.find_what_matters(program, &order, &sources);
         flow.find_live_variables(program, &order, &sources);
@@ -131,7 +132,24 @@ impl Flow {
         order: &[LocationId],
         sources: &[Vec<LocationId>],
     ) {
-        let mut uses: Vec<Vec<LocationId>> = vec![Vec::new(); program.variables.len()];
+        let uses = self.uses(program, order);
+        for (mut pending, variable) in uses.into_iter().zip((0..).map(VariableId)) {
+            // Of several edges none assigns, so the first speaks for all.
+            let keeps = |from: &&LocationId| {
+                program.location(**from).edges[0].statement.assigned() != Some(variable)
+            };
+            while let Some(at) = pending.pop() {
+                if self.live[at.index()].last() != Some(&variable) {
+                    self.live[at.index()].push(variable);
+                    pending.extend(sources[at.index()].iter().filter(keeps));
+                }
+            }
+        }
+    }
+
+    /// By variable, the locations that read it.
+    fn uses(&self, program: &Program, order: &[LocationId]) -> Vec<Vec<LocationId>> {
+        let mut uses = vec![Vec::new(); program.variables.len()];
         // Calls and returns use every global that a called procedure mentions.
         let (mut shared, mut boundaries) = (BTreeSet::new(), Vec::new());
         for &at in order {
@@ -160,21 +178,10 @@ impl Flow {
                 boundaries.push(at);
             }
         }
-        shared
-            .iter()
-            .for_each(|global| uses[global.index()].extend(&boundaries));
-        for (mut pending, variable) in uses.into_iter().zip((0..).map(VariableId)) {
-            // Of several edges none assigns, so the first speaks for all.
-            let keeps = |from: &&LocationId| {
-                program.location(**from).edges[0].statement.assigned() != Some(variable)
-            };
-            while let Some(at) = pending.pop() {
-                if self.live[at.index()].last() != Some(&variable) {
-                    self.live[at.index()].push(variable);
-                    pending.extend(sources[at.index()].iter().filter(keeps));
-                }
-            }
+        for global in shared {
+            uses[global.index()].extend(&boundaries);
         }
+        uses
     }
 
     /// Whether anything may read the value that a variable has at a location.

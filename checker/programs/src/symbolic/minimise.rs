@@ -1,13 +1,12 @@
 //! Proving only the facts that safety needs, since the certifier must prove each one it is given.
 
 use rustc_hash::FxHashMap;
-use vouch_formats::program::evidence::{Evidence, Invariants};
 use vouch_formats::program::{LocationId, TermId};
 
 use super::{Block, Calls, Facts, Prover, Stopped};
 use crate::solver::Outcome;
-use crate::{Answer, GraphNode};
 
+/// For a query that the proof rests on.
 const QUERY_LIMIT: u64 = 1_500_000_000;
 /// For asking whether a fact can go, which is never necessary.
 const TRIAL_LIMIT: u64 = 50_000_000;
@@ -21,10 +20,19 @@ pub enum Standing {
     Presumed,
 }
 
+/// A fact that a block must establish at one of its arrivals.
+#[derive(Clone, Copy)]
+pub struct Goal {
+    pub from: LocationId,
+    /// An index into [`Block::arrivals`].
+    pub arrival: usize,
+    pub fact: TermId,
+}
+
 /// What keeps facts from being a proof.
 pub struct Gap {
-    /// A block's start, one of its arrivals, and the fact to establish there. `None` for a target.
-    pub goal: Option<(LocationId, usize, TermId)>,
+    /// `None` for a target.
+    pub goal: Option<Goal>,
     /// Whether the last model breaks it from a state that satisfies all facts, or Z3 cannot tell.
     pub is_broken: bool,
 }
@@ -46,7 +54,7 @@ impl Minimiser<'_, '_> {
         };
         for &from in points.iter().rev() {
             let block = self.prover.machine.block(from, Calls::Summarised);
-            let failure = self.prover.failure(&block);
+            let failure = block.fails(self.prover.algebra());
             match self.exclude(from, &block, block.calls.len(), failure)? {
                 Outcome::Unsatisfiable => {}
                 outcome => return gap(None, outcome),
@@ -60,21 +68,19 @@ impl Minimiser<'_, '_> {
                 let block = self.prover.machine.block(from, Calls::Summarised);
                 for (index, arrival) in block.arrivals.iter().enumerate() {
                     let done = established.entry((from, index)).or_default();
-                    while let Some(&goal) = self
-                        .needed
-                        .get(&arrival.to)
-                        .and_then(|goals| goals.get(*done))
-                    {
+                    while let Some(fact) = self.needed_at(arrival.to, *done) {
                         if self.standing == Standing::Proved && self.prover.spent() > deadline {
                             self.needed.clone_from(self.facts);
                             return Ok(None);
                         }
-                        let instance = self.prover.machine.evaluate(&arrival.state, goal);
-                        let broken = self.prover.algebra().not(instance);
-                        let broken = self.prover.algebra().and(arrival.guard, broken);
-                        match self.exclude(from, &block, arrival.calls, broken)? {
+                        let goal = Goal {
+                            from,
+                            arrival: index,
+                            fact,
+                        };
+                        match self.establish(&block, goal)? {
                             Outcome::Unsatisfiable => *done += 1,
-                            outcome => return gap(Some((from, index, goal)), outcome),
+                            outcome => return gap(Some(goal), outcome),
                         }
                     }
                 }
@@ -83,6 +89,18 @@ impl Minimiser<'_, '_> {
                 return Ok(None);
             }
         }
+    }
+
+    fn needed_at(&self, location: LocationId, index: usize) -> Option<TermId> {
+        self.needed.get(&location)?.get(index).copied()
+    }
+
+    fn establish(&mut self, block: &Block, goal: Goal) -> Result<Outcome, Stopped> {
+        let arrival = &block.arrivals[goal.arrival];
+        let instance = self.prover.machine.evaluate(&arrival.state, goal.fact);
+        let broken = self.prover.algebra().not(instance);
+        let broken = self.prover.algebra().and(arrival.guard, broken);
+        self.exclude(goal.from, block, arrival.calls, broken)
     }
 
     /// Adds to what is needed the facts that exclude `bad`.
@@ -94,12 +112,8 @@ impl Minimiser<'_, '_> {
         bad: TermId,
     ) -> Result<Outcome, Stopped> {
         let prover = &mut *self.prover;
-        let given = prover.premises(&self.needed, from, block, calls);
-        let given: Vec<TermId> = given
-            .iter()
-            .map(|premise| premise.instance)
-            .chain([bad])
-            .collect();
+        let mut given = prover.hypotheses(&self.needed, from, block, calls);
+        given.push(bad);
         let offered = prover.premises(self.facts, from, block, calls);
         let pool: Vec<TermId> = offered.iter().map(|premise| premise.instance).collect();
         let chosen = match prover.cover(&given, &pool, QUERY_LIMIT)? {
@@ -108,9 +122,8 @@ impl Minimiser<'_, '_> {
                 for at in (0..chosen.len().saturating_sub(1)).rev() {
                     let others = chosen.iter().filter(|&&other| other != chosen[at]);
                     let query: Vec<TermId> = others.map(|&other| pool[other]).collect();
-                    if prover.check(&[&query, &given[..]].concat(), TRIAL_LIMIT)?
-                        == Outcome::Unsatisfiable
-                    {
+                    let query = [&query, &given[..]].concat();
+                    if prover.check(&query, TRIAL_LIMIT)? == Outcome::Unsatisfiable {
                         chosen.remove(at);
                     }
                 }
@@ -166,31 +179,5 @@ impl Prover<'_> {
                 return Ok((outcome, chosen));
             }
         }
-    }
-
-    /// The answer for facts that are inductive and exclude every target.
-    pub fn conclude(&mut self, facts: Facts) -> Answer {
-        if !self.has_published() {
-            self.publish_cut_points(&facts);
-        }
-        let terms = self.machine.algebra.terms.clone();
-        Answer::Decided(Evidence::Invariants(Invariants { terms, facts }))
-    }
-
-    fn publish_cut_points(&mut self, facts: &Facts) {
-        let points = self.machine.flow.points.clone();
-        let numbers: FxHashMap<LocationId, usize> = points.iter().copied().zip(0..).collect();
-        let (mut nodes, mut edges) = (Vec::new(), Vec::new());
-        for location in points {
-            let block = self.machine.block(location, Calls::Summarised);
-            let onward = block
-                .arrivals
-                .iter()
-                .filter_map(|arrival| numbers.get(&arrival.to));
-            edges.extend(onward.map(|&to| (nodes.len(), to)));
-            let formula = facts.get(&location).cloned().unwrap_or_default();
-            nodes.push(GraphNode { location, formula });
-        }
-        self.publish(nodes, edges);
     }
 }

@@ -4,17 +4,27 @@
 //! A term over the program's variables and memory describes a state. A [`State`] gives the values
 //! after some steps as terms over the state before them and over *unknowns*, which stand for the
 //! choices made on the way.
+//!
+//! | Part | Job |
+//! |---|---|
+//! | `algebra`, `memory` | Terms in a normal form, and reads resolved through writes |
+//! | `flow`, `scope` | Cut points, live variables, and what a formula may speak of |
+//! | `state`, `calls`, `block` | The [`Machine`], which executes a program on terms |
+//! | `prover`, `minimise` | The [`Prover`], which asks the solver and pays for it |
 
 mod algebra;
 mod block;
+mod calls;
 mod flow;
 mod memory;
 mod minimise;
 mod prover;
+mod scope;
 mod state;
 
 pub use algebra::{Algebra, Sum, number_of};
 pub use block::{Block, Calls, Event};
-pub use minimise::{Gap, Standing};
+pub use minimise::{Gap, Goal, Standing};
 pub use prover::{Facts, Prover, Stopped};
-pub use state::{Machine, Scope, State};
+pub use scope::Scope;
+pub use state::{Machine, State};

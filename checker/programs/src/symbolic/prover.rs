@@ -2,12 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashMap;
+use vouch_formats::program::evidence::{Evidence, Invariants};
 use vouch_formats::program::{LocationId, Operator, Program, TermId, Value};
 
 use super::memory::static_fact;
-use super::{Algebra, Block, Machine};
-use crate::solver::{Outcome, Solver, is_predicate};
-use crate::{Graph, GraphNode, Monitor};
+use super::{Algebra, Block, Calls, Machine};
+use crate::solver::{Outcome, Solver};
+use crate::terms::is_predicate;
+use crate::{Answer, Graph, GraphNode, Monitor};
 
 const WORK_PER_TERM: u64 = 700;
 const WORK_PER_STEP: u64 = 1_500;
@@ -67,6 +70,9 @@ impl<'a> Prover<'a> {
     /// Accounts for this work and for the machine's and the solver's.
     pub fn spend(&mut self, work: u64) -> Result<(), Stopped> {
         let machine = &self.machine;
+        if machine.algebra.has_forgotten_a_number {
+            self.monitor.note_large_product();
+        }
         let terms = (machine.algebra.terms.count() + machine.memories.reads()) as u64;
         let total = terms * WORK_PER_TERM + machine.steps * WORK_PER_STEP;
         let own = total - std::mem::replace(&mut self.machine_work, total);
@@ -101,31 +107,34 @@ impl<'a> Prover<'a> {
         tracked: &[TermId],
         limit: u64,
     ) -> Result<Outcome, Stopped> {
-        let Machine {
-            program, algebra, ..
-        } = &mut self.machine;
-        let cone = algebra.terms.cone(conjuncts.iter().chain(tracked).copied());
+        let terms = &self.machine.algebra.terms;
+        let cone = terms.cone(conjuncts.iter().chain(tracked).copied());
+        conjuncts.extend(self.static_facts(&cone));
+        let terms = &self.machine.algebra.terms;
+        let outcome = (self.solver).check_tracking(terms, &conjuncts, tracked, limit);
+        self.spend(cone.len() as u64 * WORK_PER_TERM)?;
+        Ok(outcome)
+    }
+
+    /// What the solver's arrays must say of the static objects that these terms point into.
+    fn static_facts(&mut self, cone: &[TermId]) -> Vec<TermId> {
+        let (program, algebra) = (self.machine.program, &mut self.machine.algebra);
+        let mut facts = Vec::new();
         for operator in [Operator::Size, Operator::IsLive, Operator::IsOnHeap] {
-            if cone
-                .iter()
-                .all(|&term| algebra.operator(term) != Some(operator))
-            {
+            let is_read = |&term: &TermId| algebra.operator(term) == Some(operator);
+            if !cone.iter().any(is_read) {
                 continue;
             }
-            for &term in &cone {
+            for &term in cone {
                 if let Some(Value::Pointer { .. }) = algebra.terms.as_constant(term)
                     && let Some(fact) = static_fact(program, algebra, operator, term)
                 {
                     let read = algebra.apply(operator, &[term]);
-                    conjuncts.push(algebra.equal(read, fact));
+                    facts.push(algebra.equal(read, fact));
                 }
             }
         }
-        let outcome = self
-            .solver
-            .check_tracking(&algebra.terms, &conjuncts, tracked, limit);
-        self.spend(cone.len() as u64 * WORK_PER_TERM)
-            .map(|()| outcome)
+        facts
     }
 
     /// In the last query's model.
@@ -163,31 +172,28 @@ impl<'a> Prover<'a> {
             fact,
             instance,
         };
-        let mut premises: Vec<Premise> = at(from)
-            .iter()
-            .map(|&fact| premise(from, fact, fact))
-            .collect();
+        let own = at(from).iter().map(|&fact| premise(from, fact, fact));
+        let mut premises: Vec<Premise> = own.collect();
         for call in &block.calls[..calls] {
             let summary = self.machine.evaluate_all(&call.state, at(call.exit));
             for (&fact, instance) in at(call.exit).iter().zip(summary) {
-                premises.push(premise(
-                    call.exit,
-                    fact,
-                    self.algebra().implies(call.guard, instance),
-                ));
+                let instance = self.algebra().implies(call.guard, instance);
+                premises.push(premise(call.exit, fact, instance));
             }
         }
         premises
     }
 
-    /// That the block reaches a target.
-    pub fn failure(&mut self, block: &Block) -> TermId {
-        let guards: Vec<TermId> = block.failures.iter().map(|&(_, guard)| guard).collect();
-        self.algebra().any(&guards)
-    }
-
-    pub fn has_published(&self) -> bool {
-        self.monitor.graph().is_some()
+    /// What the [premises](Prover::premises) say.
+    pub fn hypotheses(
+        &mut self,
+        facts: &Facts,
+        from: LocationId,
+        block: &Block,
+        calls: usize,
+    ) -> Vec<TermId> {
+        let premises = self.premises(facts, from, block, calls);
+        premises.iter().map(|premise| premise.instance).collect()
     }
 
     pub fn publish(&self, nodes: Vec<GraphNode>, edges: Vec<(usize, usize)>) {
@@ -199,13 +205,37 @@ impl<'a> Prover<'a> {
                 .count() as u64
         };
         let predicates = nodes.iter().map(predicates).sum();
-        self.monitor.publish(
-            Graph {
-                terms,
-                nodes,
-                edges,
-            },
-            predicates,
-        );
+        let graph = Graph {
+            terms,
+            nodes,
+            edges,
+        };
+        self.monitor.publish(graph, predicates);
+    }
+
+    /// The answer for facts that are inductive and exclude every target.
+    pub fn conclude(&mut self, facts: Facts) -> Answer {
+        if self.monitor.graph().is_none() {
+            self.publish_cut_points(&facts);
+        }
+        let terms = self.machine.algebra.terms.clone();
+        Answer::Decided(Evidence::Invariants(Invariants { terms, facts }))
+    }
+
+    fn publish_cut_points(&mut self, facts: &Facts) {
+        let points = self.machine.flow.points.clone();
+        let numbers: FxHashMap<LocationId, usize> = points.iter().copied().zip(0..).collect();
+        let (mut nodes, mut edges) = (Vec::new(), Vec::new());
+        for location in points {
+            let block = self.machine.block(location, Calls::Summarised);
+            let onward = block
+                .arrivals
+                .iter()
+                .filter_map(|arrival| numbers.get(&arrival.to));
+            edges.extend(onward.map(|&to| (nodes.len(), to)));
+            let formula = facts.get(&location).cloned().unwrap_or_default();
+            nodes.push(GraphNode { location, formula });
+        }
+        self.publish(nodes, edges);
     }
 }

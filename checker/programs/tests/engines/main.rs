@@ -4,6 +4,7 @@
 
 mod automata;
 mod c_programs;
+mod products;
 mod solver;
 
 use std::sync::mpsc::{RecvTimeoutError, channel};

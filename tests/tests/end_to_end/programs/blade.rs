@@ -60,3 +60,13 @@ fn the_first_line_is_the_counterexample_backwards() {
     text.answers("UNSAFE").says("a:2:1: note: ").says("[x = 2]");
     text.says("a:5:1: error: an error node is reached");
 }
+
+#[test]
+fn squaring_a_constant_again_and_again_ends_without_a_timeout() {
+    let square = |from| format!("ASSIGN ({from},{}) x := (* x x)\n", from + 1);
+    let squarings: String = (1..50).map(square).collect();
+    let automaton =
+        format!("ENTRY 0\nASSIGN (0,1) x := 2\n{squarings}ASSUME (50,51) (> x 7)\nERROR 51\n");
+    let printed = with_file("a", &automaton).run("vouch check a");
+    printed.answers("UNKNOWN").says("65536 bits");
+}

@@ -12,8 +12,15 @@ pub enum Choice {
     Uninitialised(VariableId, Word),
     /// An object and its size. Its number on a run depends on the allocations that the run makes.
     Allocation(u32, Word),
-    /// Per way, whether it is enabled, whether it is taken, and where it leads.
-    Branch(Vec<(Word, Word, LocationId)>),
+    Branch(Vec<Way>),
+}
+
+/// A way out of a branch. Several may be enabled on a run, but only one is taken.
+#[derive(Clone, Copy)]
+pub struct Way {
+    pub enabled: Word,
+    pub taken: Word,
+    pub to: LocationId,
 }
 
 /// Puts a counterexample together from one or more stretches of a run.
@@ -71,9 +78,9 @@ impl Transcript {
                 }
                 Choice::Branch(ref ways) => {
                     let mut holds = |word| valuation.holds(words, word);
-                    let taken = ways.iter().find(|way| holds(way.1)).map(|way| way.2);
+                    let taken = ways.iter().find(|way| holds(way.taken)).map(|way| way.to);
                     let mut has_rival =
-                        |&to: &_| ways.iter().any(|way| way.2 != to && holds(way.0));
+                        |&to: &_| ways.iter().any(|way| way.to != to && holds(way.enabled));
                     found.branches.extend(taken.filter(&mut has_rival));
                 }
             }

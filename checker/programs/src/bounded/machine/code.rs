@@ -87,50 +87,27 @@ impl<'p> Code<'p> {
             locals: vec![Vec::new(); program.procedures.len()],
         };
         code.assign_slots();
-        let mut places = called(program).into_iter().flatten().collect::<Vec<_>>();
-        code.heads
-            .extend(places.iter().filter_map(|&place| match place {
-                Place::Repeat(head) => Some(head),
-                _ => None,
-            }));
+        let mut places: Vec<Place> = called(program).into_iter().flatten().collect();
+        let head = |&place: &Place| match place {
+            Place::Repeat(head) => Some(head),
+            _ => None,
+        };
+        code.heads = places.iter().filter_map(head).collect();
         code.heads.sort_unstable();
         if at_heads == AtLoopHeads::Pause {
             places.extend(code.heads.iter().copied().map(Place::Pause));
         }
-        let addresses: FxHashMap<Place, Address> = places.iter().copied().zip(0..).collect();
-        // Backwards, so that it is known where the steps that do nothing lead.
-        let mut onward: Vec<Address> = (0..places.len() as Address).collect();
-        for (at, &place) in places.iter().enumerate().rev() {
-            let destination = |to: LocationId| match addresses[&Place::Location(to)] {
-                _ if addresses.contains_key(&Place::Pause(to)) => addresses[&Place::Pause(to)],
-                forward if forward as usize > at => onward[forward as usize],
-                _ => addresses[&Place::Repeat(to)],
-            };
-            let step = match place {
-                Place::Location(location) => {
-                    code.addresses[location.index()] = at as Address;
-                    code.translate(location, destination)
-                }
-                Place::Repeat(head) => {
-                    Step::only(Action::Repeat(code.heads.partition_point(|&it| it < head)))
-                }
-                Place::Pause(head) => Step::only(Action::Pause(head)),
-            };
-            match (&step.action, &step.operands[..]) {
-                (&Action::Statement(Statement::Skip, next), _) => onward[at] = next,
-                (Action::Branch(ways), [Operand::Constant(Word::Bool(true))]) => {
-                    onward[at] = ways[0].0;
-                }
-                _ => {}
-            }
-            code.steps.push(step);
-        }
-        code.steps.reverse();
+        code.add_steps(&places);
         code
     }
 
     pub fn entry(&self, procedure: ProcedureId) -> Address {
         self.addresses[self.program.procedure(procedure).entry.index()]
+    }
+
+    /// The place of a loop's head in [`Code::heads`].
+    pub fn index_of(&self, head: LocationId) -> usize {
+        self.heads.partition_point(|&other| other < head)
     }
 
     /// Whether edges and calls lead from the start to the location.
@@ -160,6 +137,36 @@ impl<'p> Code<'p> {
             *slot = (first + zeros.len()) as u32;
             zeros.push(self.words.constant(Value::zero(variable.sort)));
         }
+    }
+
+    fn add_steps(&mut self, places: &[Place]) {
+        let addresses: FxHashMap<Place, Address> = places.iter().copied().zip(0..).collect();
+        // Backwards, so that it is known where the steps that do nothing lead.
+        let mut onward: Vec<Address> = (0..places.len() as Address).collect();
+        for (at, &place) in places.iter().enumerate().rev() {
+            let destination = |to: LocationId| match addresses[&Place::Location(to)] {
+                _ if addresses.contains_key(&Place::Pause(to)) => addresses[&Place::Pause(to)],
+                forward if forward as usize > at => onward[forward as usize],
+                _ => addresses[&Place::Repeat(to)],
+            };
+            let step = match place {
+                Place::Location(location) => {
+                    self.addresses[location.index()] = at as Address;
+                    self.translate(location, destination)
+                }
+                Place::Repeat(head) => Step::only(Action::Repeat(self.index_of(head))),
+                Place::Pause(head) => Step::only(Action::Pause(head)),
+            };
+            match (&step.action, &step.operands[..]) {
+                (&Action::Statement(Statement::Skip, next), _) => onward[at] = next,
+                (Action::Branch(ways), [Operand::Constant(Word::Bool(true))]) => {
+                    onward[at] = ways[0].0;
+                }
+                _ => {}
+            }
+            self.steps.push(step);
+        }
+        self.steps.reverse();
     }
 
     fn translate(&mut self, id: LocationId, address: impl Fn(LocationId) -> Address) -> Step<'p> {

@@ -2,12 +2,16 @@
 
 use vouch_formats::program::{LocationId, ProcedureId, Sort, VariableId};
 
+use super::choices::Way;
 use super::code::Operand;
 use super::{Action, Address, Caller, Choice, Gatekeeper, Lap, Machine, State};
 use crate::bounded::Halt;
-use crate::bounded::words::{FALSE, TRUE};
+use crate::bounded::words::{FALSE, TRUE, Words};
 
 const WORK_PER_STEP: u64 = 20;
+// Each besides a unit for every variable that it copies.
+const WORK_PER_FORK: u64 = 200;
+const WORK_PER_CALL: u64 = 50;
 
 impl Machine<'_> {
     /// Where the state goes next, if it goes on.
@@ -66,37 +70,32 @@ impl Machine<'_> {
         })
     }
 
+    /// The state takes the last way that goes on, and copies of it wait at the others.
     fn fork(
         &mut self,
         ways: &[(Address, LocationId)],
         conditions: &[Operand],
         state: &mut State,
     ) -> Option<Address> {
-        let mut open = Vec::new();
-        for (&(next, location), &condition) in ways.iter().zip(conditions) {
+        let (mut addresses, mut open) = (Vec::new(), Vec::new());
+        for (&(next, to), &condition) in ways.iter().zip(conditions) {
             let enabled = self.read(condition, state);
-            open.extend((enabled != FALSE).then_some((next, (enabled, enabled, location))));
-        }
-        let (addresses, mut open): (Vec<Address>, Vec<_>) = open.into_iter().unzip();
-        if open.len() > 2 || (open.len() == 2 && open[0].0 != !open[1].0) {
-            // The last enabled way is taken, unless an earlier enabled one is preferred.
-            for at in 1..open.len() {
-                let words = &mut self.words;
-                let earlier = words.any(open[..at].iter().map(|way| way.0));
-                let preferred = words.symbol(Sort::Bool, false);
-                let yields = words.and(earlier, preferred);
-                let taken = words.and(open[at].0, !yields);
-                open[at].1 = taken;
-                (open[..at].iter_mut()).for_each(|way| way.1 = words.and(way.1, !taken));
+            if enabled != FALSE {
+                let taken = enabled;
+                addresses.push(next);
+                open.push(Way { enabled, taken, to });
             }
-            self.choose(state, Choice::Branch(open.clone()));
+        }
+        if open.len() > 2 || (open.len() == 2 && open[0].enabled != !open[1].enabled) {
+            take_only_one(&mut self.words, &mut open);
+            self.record(state, Choice::Branch(open.clone()));
         }
         let (parent, mut going_on) = (state.guard, None);
-        for (next, (_, taken, _)) in addresses.into_iter().zip(open) {
-            let guard = self.guards.assume(&mut self.words, parent, taken);
+        for (next, way) in addresses.into_iter().zip(open) {
+            let guard = self.guards.assume(&mut self.words, parent, way.taken);
             if let Some(guard) = guard.filter(|&guard| !self.ends(next, guard)) {
                 if let Some(earlier) = going_on.replace(next) {
-                    self.words.work += 200 + state.variables.len() as u64;
+                    self.words.work += WORK_PER_FORK + state.variables.len() as u64;
                     self.postpone(earlier, state.clone());
                 }
                 state.guard = guard;
@@ -126,7 +125,7 @@ impl Machine<'_> {
         let locals = self.saved.len();
         (self.saved).extend(state.variables.drain(code.globals.len()..));
         state.variables.extend(&code.locals[procedure.index()]);
-        self.words.work += 50 + state.variables.len() as u64;
+        self.words.work += WORK_PER_CALL + state.variables.len() as u64;
         let parameters = &code.program.procedure(procedure).parameters;
         for (&parameter, &value) in parameters.iter().zip(&self.results[first_argument..]) {
             state.variables[code.slot(parameter) as usize] = value;
@@ -139,5 +138,19 @@ impl Machine<'_> {
             next,
         });
         Ok(Some(code.entry(procedure)))
+    }
+}
+
+/// The last enabled way is taken, unless a new symbol prefers an earlier enabled one.
+fn take_only_one(words: &mut Words, ways: &mut [Way]) {
+    for at in 1..ways.len() {
+        let earlier = words.any(ways[..at].iter().map(|way| way.enabled));
+        let preferred = words.symbol(Sort::Bool, false);
+        let yields = words.and(earlier, preferred);
+        let taken = words.and(ways[at].enabled, !yields);
+        ways[at].taken = taken;
+        for way in &mut ways[..at] {
+            way.taken = words.and(way.taken, !taken);
+        }
     }
 }

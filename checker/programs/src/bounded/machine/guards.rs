@@ -11,6 +11,7 @@ use crate::bounded::words::{Case, FALSE, TRUE, Word, Words};
 const MOST_FACTS: usize = 32;
 /// How far into a conjunction known facts are looked for.
 const DEEPEST_PART: u32 = 2;
+const WORK_PER_CASE: u64 = 30;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Guard(u32);
@@ -111,7 +112,7 @@ impl Guards {
             Word::Literal(..) => self.decide(words, guard, word, DEEPEST_PART),
             Word::Cases(_) => {
                 let cases = words.cases(word);
-                words.work += cases.len() as u64 * 30;
+                words.work += cases.len() as u64 * WORK_PER_CASE;
                 let narrow = |&case: &Case| Case {
                     when: self.decide(words, guard, case.when, DEEPEST_PART),
                     ..case

@@ -21,8 +21,11 @@ pub use choices::{Choice, Transcript};
 pub use code::{Action, Address, AtLoopHeads, Code};
 use guards::{Guard, Guards};
 
+/// By the estimate in [`Machine::report`].
 const MOST_BYTES: usize = 1 << 30;
 const WORK_PER_REPORT: u64 = 100_000;
+const WORK_PER_MERGE: u64 = 300;
+const WORK_PER_MERGED_VARIABLE: u64 = 3;
 
 #[derive(Clone)]
 pub struct State {
@@ -167,7 +170,7 @@ impl<'c> Machine<'c> {
                     *own = words.choose(is_other, theirs, *own);
                 }
             }
-            words.work += 300 + 3 * state.variables.len() as u64;
+            words.work += WORK_PER_MERGE + WORK_PER_MERGED_VARIABLE * state.variables.len() as u64;
             (self.memory).merge(words, is_other, &other.objects, &mut state.objects);
             deepest.push((self.guards.depth(guard), at));
             states[at] = Some(state);
@@ -208,7 +211,7 @@ impl<'c> Machine<'c> {
         std::mem::replace(&mut self.frame, self.outer_frames.pop()?).caller
     }
 
-    fn choose(&mut self, state: &State, choice: Choice) {
+    fn record(&mut self, state: &State, choice: Choice) {
         self.choices.push((self.guards.word(state.guard), choice));
     }
 
@@ -220,6 +223,7 @@ impl<'c> Machine<'c> {
         }
     }
 
+    /// Passes on the work done, unless the memory in use is too much.
     fn report(&mut self) -> Result<(), Halt> {
         let bytes = self.words.bytes()
             + self.guards.bytes()

@@ -46,6 +46,9 @@ impl Machine<'_> {
                     let roots = state.variables.iter().chain(&self.saved).copied();
                     (self.memory).has_leak(&mut self.words, &state.objects, roots)?
                 }
+                Operator::Multiply if self.words.product_overflows(first, second) => {
+                    return Err(Halt::LargeProduct);
+                }
                 _ if operator.reads_memory() => {
                     (self.memory).inspect(&mut self.words, &state.objects, operator, first)
                 }
@@ -79,8 +82,8 @@ impl Machine<'_> {
                 let word = (self.words).symbol(code.program.variable(variable).sort, uninitialised);
                 state.variables[code.slot(variable) as usize] = word;
                 match uninitialised {
-                    true => self.choose(state, Choice::Uninitialised(variable, word)),
-                    false => self.choose(state, Choice::Input(variable, word)),
+                    true => self.record(state, Choice::Uninitialised(variable, word)),
+                    false => self.record(state, Choice::Input(variable, word)),
                 }
             }
             Statement::Allocate {
@@ -93,7 +96,7 @@ impl Machine<'_> {
                 let object = (self.memory).allocate(&mut state.objects, size, on_heap, zeroed);
                 let address = Word::tagged(code.program.pointer_bits, object, 0);
                 state.variables[code.slot(pointer) as usize] = address;
-                self.choose(state, Choice::Allocation(object, size));
+                self.record(state, Choice::Allocation(object, size));
             }
             Statement::Release(_) => {
                 let pointer = operand(0);

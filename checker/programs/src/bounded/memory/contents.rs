@@ -83,14 +83,12 @@ impl Layers {
     pub fn store(&mut self, words: &mut Words, contents: &mut Contents, offset: Word, value: Word) {
         let Some(start) = offset.as_known() else {
             let below = self.seal(words, contents);
-            *contents = self.add(
-                words,
-                Layer::Store {
-                    offset,
-                    value,
-                    below,
-                },
-            );
+            let store = Layer::Store {
+                offset,
+                value,
+                below,
+            };
+            *contents = self.add(words, store);
             return;
         };
         let cells = (0..words.width(value) / 8).map(|index| Cell {
@@ -118,15 +116,13 @@ impl Layers {
             return self.write(words, contents, start, (0..length).map(|_| cell));
         }
         let below = self.seal(words, contents);
-        *contents = self.add(
-            words,
-            Layer::Fill {
-                offset,
-                length,
-                byte,
-                below,
-            },
-        );
+        let fill = Layer::Fill {
+            offset,
+            length,
+            byte,
+            below,
+        };
+        *contents = self.add(words, fill);
     }
 
     pub fn copy(
@@ -145,16 +141,14 @@ impl Layers {
             return self.write(words, contents, start, cells.into_iter());
         }
         let (source, below) = (self.seal(words, source), self.seal(words, contents));
-        *contents = self.add(
-            words,
-            Layer::Copy {
-                offset,
-                length,
-                source,
-                from,
-                below,
-            },
-        );
+        let copy = Layer::Copy {
+            offset,
+            length,
+            source,
+            from,
+            below,
+        };
+        *contents = self.add(words, copy);
     }
 
     /// Makes `contents` equal `other` on the runs where `is_other` holds.
@@ -167,14 +161,12 @@ impl Layers {
     ) {
         if contents.below != other.below {
             let (then, otherwise) = (self.seal(words, other), self.seal(words, contents));
-            *contents = self.add(
-                words,
-                Layer::Choice {
-                    condition: is_other,
-                    then,
-                    otherwise,
-                },
-            );
+            let choice = Layer::Choice {
+                condition: is_other,
+                then,
+                otherwise,
+            };
+            *contents = self.add(words, choice);
             return;
         }
         let (own, mut done_to) = (contents.clone(), None);

@@ -13,9 +13,16 @@ use crate::bounded::words::{FALSE, TRUE, Word, Words};
 const ROOT: u32 = 0;
 /// One question about a tangled heap must not fill the memory.
 const MOST_SHORTCUTS: usize = 2_000_000;
+const WORK_PER_VARIABLE: u64 = 2;
+const WORK_PER_CELL: u64 = 30;
 
-/// From an object to another, under a condition.
-type Link = (u32, u32, Word);
+/// From an object to another, on the runs where a condition holds.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Link {
+    from: u32,
+    to: u32,
+    when: Word,
+}
 
 impl Memory {
     pub fn has_leak(
@@ -29,7 +36,7 @@ impl Memory {
         }
         let mut links = Vec::new();
         for variable in variables {
-            words.work += 2;
+            words.work += WORK_PER_VARIABLE;
             link(words, &mut links, ROOT, TRUE, variable);
         }
         let mut heap = BTreeMap::new();
@@ -38,19 +45,17 @@ impl Memory {
             let object = object(objects, number);
             if object.is_live != FALSE {
                 self.link_cells(words, &mut links, number, object);
-                heap.extend(
-                    self.shapes[number as usize]
-                        .on_heap
-                        .then_some((number, object.is_live)),
-                );
+                if self.shapes[number as usize].on_heap {
+                    heap.insert(number, object.is_live);
+                }
             }
         }
         words.work += WORK_PER_OBJECT * links.len() as u64;
         let surely = surely_reached(&links);
         heap.retain(|number, _| !surely.contains(number));
-        links.retain(|link| heap.contains_key(&link.1));
-        for link in links.iter_mut().filter(|link| surely.contains(&link.0)) {
-            link.0 = ROOT;
+        links.retain(|link| heap.contains_key(&link.to));
+        for link in links.iter_mut().filter(|link| surely.contains(&link.from)) {
+            link.from = ROOT;
         }
         let reached = reached(words, heap.keys().copied(), links)?;
         Ok(heap.iter().fold(FALSE, |any, (number, &is_live)| {
@@ -78,7 +83,7 @@ impl Memory {
             let cell = |at| Some((self.layers.offset(at), contents.cells.get(at)?.word));
             cells.extend(contents.cells.keys().into_iter().filter_map(cell));
         }
-        words.work += 30 * cells.len() as u64;
+        words.work += WORK_PER_CELL * cells.len() as u64;
         cells.retain(|cell| words.is_tagged(cell.1));
         for cell in &mut cells {
             cell.0 = words.apply(Operator::Less(Sign::Unsigned), cell.0, shape.size);
@@ -94,25 +99,21 @@ impl Memory {
 fn link(words: &mut Words, links: &mut Vec<Link>, from: u32, condition: Word, pointer: Word) {
     if words.is_tagged(pointer) {
         for case in words.cases(pointer).iter().filter(|it| it.object != ROOT) {
-            let when = words.and(condition, case.when);
-            links.extend((when != FALSE).then_some((from, case.object, when)));
+            let (to, when) = (case.object, words.and(condition, case.when));
+            links.extend((when != FALSE).then_some(Link { from, to, when }));
         }
     }
 }
 
 fn surely_reached(links: &[Link]) -> FxHashSet<u32> {
-    let mut sure: Vec<&Link> = links.iter().filter(|link| link.2 == TRUE).collect();
+    let mut sure: Vec<&Link> = links.iter().filter(|link| link.when == TRUE).collect();
     sure.sort_unstable();
     let (mut reached, mut pending) = (FxHashSet::default(), vec![ROOT]);
     while let Some(from) = pending.pop() {
         if reached.insert(from) {
-            let onward = &sure[sure.partition_point(|link| link.0 < from)..];
-            pending.extend(
-                onward
-                    .iter()
-                    .take_while(|link| link.0 == from)
-                    .map(|link| link.1),
-            );
+            let onward = &sure[sure.partition_point(|link| link.from < from)..];
+            let onward = onward.iter().take_while(|link| link.from == from);
+            pending.extend(onward.map(|link| link.to));
         }
     }
     reached
@@ -129,16 +130,16 @@ fn reached(
     let mut filed: BTreeMap<u32, BTreeMap<(u32, u32), Word>> =
         objects.map(|object| (object, BTreeMap::new())).collect();
     let file = |filed: &mut BTreeMap<u32, BTreeMap<_, _>>, words: &mut Words, link: Link| {
-        let (from, to, when) = link;
+        let Link { from, to, when } = link;
         if from != to && when != FALSE {
             let either = filed.entry(from.max(to)).or_default().entry((from, to));
             let either = either.or_insert(FALSE);
             *either = words.or(*either, when);
         }
     };
-    links
-        .into_iter()
-        .for_each(|link| file(&mut filed, words, link));
+    for link in links {
+        file(&mut filed, words, link);
+    }
     let (mut taken_out, mut shortcuts) = (Vec::new(), 0);
     while let Some((object, links)) = filed.pop_last() {
         let (inward, outward): (Vec<_>, Vec<_>) =
@@ -150,7 +151,7 @@ fn reached(
         for &((from, _), first) in &inward {
             for &((_, to), second) in &outward {
                 let when = words.and(first, second);
-                file(&mut filed, words, (from, to, when));
+                file(&mut filed, words, Link { from, to, when });
             }
         }
         taken_out.push((object, inward));

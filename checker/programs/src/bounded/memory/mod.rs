@@ -39,6 +39,7 @@ pub struct Memory {
 }
 
 impl Memory {
+    /// With object 0 and the static objects.
     pub fn new(program: &Program) -> (Memory, Objects) {
         let mut memory = Memory {
             shapes: Vec::new(),

@@ -10,6 +10,7 @@ use vouch_formats::program::{Node, Operator, Sign, Sort, TermId, Terms, Value};
 use super::gates::Gates;
 use crate::bounded::words::Valuation;
 use crate::bounded::{Halt, Pace};
+use crate::terms::BottomUp;
 
 /// With CaDiCaL's clauses for them, these take about two gigabytes.
 const MOST_GATES: usize = 6_000_000;
@@ -27,19 +28,12 @@ pub struct Blaster {
 
 impl Blaster {
     pub fn blast(&mut self, terms: &Terms, root: TermId, pace: Pace) -> Result<Rc<[Lit]>, Halt> {
-        let (mut pending, mut work) = (vec![root], 0);
-        while let Some(&term) = pending.last() {
-            let is_open = |term: &&TermId| !self.bits.contains_key(term);
-            if !is_open(&&term) {
-                pending.pop();
-            } else if let Some(&operand) = terms.operands(term).iter().find(is_open) {
-                pending.push(operand);
-            } else {
-                let before = self.gates.count();
-                let bits = self.translate(terms, term);
-                self.bits.insert(term, bits.into());
-                work += WORK_PER_TERM + WORK_PER_GATE * (self.gates.count() - before) as u64;
-            }
+        let (mut walk, mut work) = (BottomUp::new(root), 0);
+        while let Some(term) = walk.next(terms, &self.bits) {
+            let before = self.gates.count();
+            let bits = self.translate(terms, term);
+            self.bits.insert(term, bits.into());
+            work += WORK_PER_TERM + WORK_PER_GATE * (self.gates.count() - before) as u64;
             if self.gates.count() > MOST_GATES {
                 return Err(Halt::TooLarge);
             } else if work > WORK_PER_REPORT {
@@ -103,14 +97,8 @@ fn apply(gates: &mut Gates, operator: Operator, operands: &[&[Lit]]) -> Vec<Lit>
         (Less(sign), [a, b]) => vec![gates.less(sign, a, b)],
         (Add | Subtract, [a, b]) => gates.add(a, b, operator == Subtract).0,
         (Multiply, [a, b]) => gates.multiply(a, b),
-        (Divide(sign) | Remainder(sign), [a, b]) => {
-            let [quotient, remainder] = gates.divide(sign, a, b);
-            if operator == Divide(sign) {
-                quotient
-            } else {
-                remainder
-            }
-        }
+        (Divide(sign), [a, b]) => gates.divide(sign, a, b).0,
+        (Remainder(sign), [a, b]) => gates.divide(sign, a, b).1,
         (ShiftLeft, [a, b]) => reversed(&gates.shift_right(&reversed(a), b, Lit::FALSE)),
         (ShiftRight(sign), [a, b]) => gates.shift_right(a, b, filler(sign, a)),
         (Extract { low, width }, [a]) => a[low as usize..][..width as usize].to_vec(),

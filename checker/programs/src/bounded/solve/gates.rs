@@ -149,7 +149,7 @@ impl Gates {
     }
 
     /// The quotient and the remainder.
-    pub fn divide(&mut self, sign: Sign, left: &[Lit], right: &[Lit]) -> [Vec<Lit>; 2] {
+    pub fn divide(&mut self, sign: Sign, left: &[Lit], right: &[Lit]) -> (Vec<Lit>, Vec<Lit>) {
         if sign == Sign::Unsigned {
             return self.divide_unsigned(left, right);
         }
@@ -164,13 +164,14 @@ impl Gates {
         let (left_sign, right_sign) = (left[width - 1], right[width - 1]);
         let dividend = self.negate_if(left_sign, &left[..width]);
         let divisor = self.negate_if(right_sign, &right[..width]);
-        let [quotient, remainder] = self.divide_unsigned(&dividend, &divisor);
+        let (quotient, remainder) = self.divide_unsigned(&dividend, &divisor);
         let signs_differ = self.xor(left_sign, right_sign);
-        [(signs_differ, quotient), (left_sign, remainder)].map(|(is_negative, magnitude)| {
+        let mut signed = |is_negative, magnitude: Vec<Lit>| {
             let mut result = self.negate_if(is_negative, &magnitude);
             result.resize(left.len(), result[width - 1]);
             result
-        })
+        };
+        (signed(signs_differ, quotient), signed(left_sign, remainder))
     }
 
     /// Towards the low end, with `filler` coming in.
@@ -207,7 +208,7 @@ impl Gates {
         })
     }
 
-    fn divide_unsigned(&mut self, left: &[Lit], right: &[Lit]) -> [Vec<Lit>; 2] {
+    fn divide_unsigned(&mut self, left: &[Lit], right: &[Lit]) -> (Vec<Lit>, Vec<Lit>) {
         let used = right.iter().rposition(|&lit| lit != Lit::FALSE);
         let used = used.map_or(0, |top| top + 1);
         let padded = |bits: &[Lit]| {
@@ -218,7 +219,7 @@ impl Gates {
         if let [low @ .., Lit::TRUE] = &right[..used]
             && low.iter().all(|&lit| lit == Lit::FALSE)
         {
-            return [padded(&left[low.len()..]), padded(&left[..low.len()])];
+            return (padded(&left[low.len()..]), padded(&left[..low.len()]));
         }
         let divisor = [right, &[Lit::FALSE]].concat();
         let is_zero = !self.any(right);
@@ -232,9 +233,7 @@ impl Gates {
             remainder.truncate(used);
             quotient[at] = self.and(fits, !is_zero);
         }
-        [
-            quotient,
-            self.choose_each(is_zero, left, &padded(&remainder)),
-        ]
+        let remainder = self.choose_each(is_zero, left, &padded(&remainder));
+        (quotient, remainder)
     }
 }

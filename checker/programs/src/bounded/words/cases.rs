@@ -12,6 +12,7 @@ use super::{FALSE, TRUE, Word, Words};
 
 /// Beyond this many constants for one object, a term is smaller.
 const MOST_CONSTANTS: usize = 64;
+/// Beyond this many pairs of cases, an operator is applied to one term for each object.
 const MOST_PAIRS: usize = 256;
 const WORK_PER_CASE: u64 = 40;
 

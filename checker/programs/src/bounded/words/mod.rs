@@ -13,12 +13,13 @@ use std::ops::Not;
 use arrayvec::ArrayVec;
 use vouch_formats::program::{Node, Operator, Sign, Sort, TermId, Terms, Value, VariableId};
 
+use crate::products::overflows;
 pub use cases::Case;
 pub use valuation::Valuation;
 
 const WORK_PER_TERM: u64 = 300;
 const BYTES_PER_TERM: usize = 250;
-/// A loop that squares an integer would otherwise fill the memory in a few dozen steps.
+/// A loop that keeps doubling an integer leaves ever longer ones behind.
 const BYTES_PER_SQUARED_DIGIT: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -164,6 +165,19 @@ impl Words {
     #[inline]
     pub fn apply(&mut self, operator: Operator, left: Word, right: Word) -> Word {
         quickly(operator, left, right).unwrap_or_else(|| self.apply_slowly(operator, left, right))
+    }
+
+    /// Whether two integers are constants whose product is too long to compute.
+    #[inline]
+    pub fn product_overflows(&self, left: Word, right: Word) -> bool {
+        let (Word::Term(left), Word::Term(right)) = (left, right) else {
+            return false;
+        };
+        let constants = self
+            .terms
+            .as_constant(left)
+            .zip(self.terms.as_constant(right));
+        constants.is_some_and(|(left, right)| overflows(Operator::Multiply, &[left, right]))
     }
 
     fn apply_slowly(&mut self, operator: Operator, left: Word, right: Word) -> Word {

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use vouch_formats::program::{Node, Operator, TermId, Value};
 
 use super::{FALSE, Word, Words};
+use crate::terms::compute;
 
 /// Values of symbols, and of the terms computed from them so far. Other symbols are zero.
 #[derive(Default)]
@@ -34,34 +35,17 @@ impl Valuation {
         }
     }
 
-    /// Without the tag.
+    /// Without the tag. It is zero if an integer grows too long, and then a run will not replay.
     pub fn value(&mut self, words: &mut Words, word: Word) -> Value {
         let root = match word {
             Word::Bool(holds) => return Value::Bool(holds),
             Word::Known { width, bits, .. } => return Value::bits(width.into(), bits.into()),
             _ => words.term(word),
         };
-        let mut pending = vec![root];
-        while let Some(&term) = pending.last() {
-            let is_open = |term: &&TermId| !self.0.contains_key(term);
-            if !is_open(&&term) {
-                pending.pop();
-            } else if let Some(&operand) = words.terms.operands(term).iter().find(is_open) {
-                pending.push(operand);
-            } else {
-                let value = match words.terms.node(term) {
-                    Node::Constant(value) => value.clone(),
-                    Node::Variable(_, sort) | Node::Old(_, sort) => Value::zero(*sort),
-                    Node::Apply(operator, operands) => {
-                        let values: ArrayVec<_, 3> =
-                            operands.iter().map(|it| &self.0[it]).collect();
-                        operator.evaluate(&values).expect("words read no memory")
-                    }
-                };
-                self.0.insert(term, value);
-            }
-        }
-        self.0[&root].clone()
+        let terms = &words.terms;
+        let zero = |term| Value::zero(terms.sort(term));
+        compute(terms, root, &mut self.0, &mut |symbol| Some(zero(symbol)))
+            .unwrap_or_else(|| zero(root))
     }
 }
 

@@ -5,9 +5,15 @@ use vouch_formats::program::{Operator, Sign, Sort, TermId, Value};
 use super::{Collector, MAX_POINTERS, NEARBY_BLOCKS, Quantity, distinct};
 use crate::symbolic::{Calls, State};
 
+// Each character and each parity is a guard, which costs a round.
 const MAX_CHARACTERS: usize = 2;
+const MAX_PARITIES: usize = 3;
+/// How many of a block's targets give safety conditions, and how many conjuncts each has.
+const MAX_CONDITIONS: usize = 4;
+const LOAD_BYTE: Operator = Operator::Load(Sort::Bits(8));
 
 impl Collector<'_, '_> {
+    /// Whether pointers are live, on the heap, in one object, and in one that ends in a zero.
     pub fn pointer_predicates(
         &mut self,
         pointers: &[TermId],
@@ -15,53 +21,47 @@ impl Collector<'_, '_> {
     ) -> Vec<TermId> {
         let (algebra, width) = (&mut self.machine.algebra, self.machine.program.pointer_bits);
         let statics = self.machine.program.statics.len();
-        let objects =
-            everything
-                .iter()
-                .filter_map(|&term| match *algebra.terms.as_constant(term)? {
-                    Value::Pointer { object, .. } if object as usize <= statics => Some(object),
-                    _ => None,
-                });
-        let objects = distinct([0].into_iter().chain(objects), MAX_POINTERS).into_iter();
-        let mut others: Vec<TermId> = objects
-            .map(|at| algebra.terms.constant(Value::pointer(width, at, 0)))
-            .collect();
-        let byte = Operator::Load(Sort::Bits(8));
-        let reads_text = everything
-            .iter()
-            .any(|&term| algebra.operator(term) == Some(byte));
+        let object = |&term: &TermId| match *algebra.terms.as_constant(term)? {
+            Value::Pointer { object, .. } if object as usize <= statics => Some(object),
+            _ => None,
+        };
+        let objects = distinct([0].into_iter().chain(everything.iter().filter_map(object)));
+        let objects: Vec<u32> = objects.take(MAX_POINTERS).collect();
+        let start_of = |object| algebra.terms.constant(Value::pointer(width, object, 0));
+        let mut others: Vec<TermId> = objects.into_iter().map(start_of).collect();
         let mut predicates = Vec::new();
         for &pointer in pointers {
-            predicates.extend(
-                [Operator::IsLive, Operator::IsOnHeap].map(|is| algebra.apply(is, &[pointer])),
-            );
-            predicates.extend(
-                others
-                    .iter()
-                    .map(|&other| algebra.same_object(pointer, other)),
-            );
+            for operator in [Operator::IsLive, Operator::IsOnHeap] {
+                predicates.push(algebra.apply(operator, &[pointer]));
+            }
+            for &other in &others {
+                predicates.push(algebra.same_object(pointer, other));
+            }
             others.push(pointer);
         }
-        // A scan for the end of a string stays in an object whose last byte is zero.
-        for pointer in others.into_iter().skip(1).filter(|_| reads_text) {
-            let size = self.machine.algebra.apply(Operator::Size, &[pointer]);
-            let size = self.machine.evaluate(&State::default(), size);
-            let algebra = &mut self.machine.algebra;
-            let (last, offset) = (algebra.add_number(size, -1), algebra.offset(pointer));
-            let distance = algebra.subtract(last, offset);
-            let end = algebra.advance(pointer, distance);
-            let (last_byte, zero) = (
-                algebra.apply(byte, &[end]),
-                algebra.number(Sort::Bits(8), 0),
-            );
-            predicates.push(algebra.equal(last_byte, zero));
+        let reads_text = |&term: &TermId| algebra.operator(term) == Some(LOAD_BYTE);
+        if everything.iter().any(reads_text) {
+            let except_null = others[1..].iter();
+            predicates.extend(except_null.map(|&pointer| self.ends_in_zero(pointer)));
         }
         predicates
     }
 
+    /// A scan for the end of a string stays in an object whose last byte is zero.
+    fn ends_in_zero(&mut self, pointer: TermId) -> TermId {
+        let size = self.machine.algebra.apply(Operator::Size, &[pointer]);
+        let size = self.machine.evaluate(&State::default(), size);
+        let algebra = &mut self.machine.algebra;
+        let (last, offset) = (algebra.add_number(size, -1), algebra.offset(pointer));
+        let distance = algebra.subtract(last, offset);
+        let end = algebra.advance(pointer, distance);
+        let last_byte = algebra.apply(LOAD_BYTE, &[end]);
+        let zero = algebra.number(Sort::Bits(8), 0);
+        algebra.equal(last_byte, zero)
+    }
+
     /// For the targets of the location's block, the conditions of getting there, less one at most.
     pub fn safety_conditions(&mut self) -> Vec<TermId> {
-        const MAX_CONDITIONS: usize = 4;
         let block = self.machine.block(self.at, Calls::Summarised);
         let algebra = &mut self.machine.algebra;
         let mut predicates = Vec::new();
@@ -71,9 +71,8 @@ impl Collector<'_, '_> {
             conditions.drain(..conditions.len().saturating_sub(MAX_CONDITIONS));
             predicates.push(algebra.all(&conditions));
             for omitted in 0..conditions.len().saturating_sub(1) {
-                predicates.push(
-                    algebra.all(&[&conditions[..omitted], &conditions[omitted + 1..]].concat()),
-                );
+                let others = [&conditions[..omitted], &conditions[omitted + 1..]].concat();
+                predicates.push(algebra.all(&others));
             }
         }
         predicates
@@ -92,17 +91,12 @@ impl Collector<'_, '_> {
         let mut guards = self.scope.symbols.clone();
         guards.retain(|&symbol| algebra.terms.sort(symbol) == Sort::Bits(8));
         guards.truncate(MAX_CHARACTERS);
-        guards
-            .iter_mut()
-            .for_each(|character| *character = algebra.equal(*character, end));
+        for character in &mut guards {
+            *character = algebra.equal(*character, end);
+        }
         guards.extend(conditions);
-        guards.retain(|&guard| {
-            algebra
-                .terms
-                .cone([guard])
-                .iter()
-                .all(|&part| !algebra.operator(part).is_some_and(Operator::reads_memory))
-        });
+        let reads_memory = |part| algebra.operator(part).is_some_and(Operator::reads_memory);
+        guards.retain(|&guard| !algebra.mentions(guard, reads_memory));
         let divides = |&term: &TermId| {
             matches!(
                 algebra.operator(term),
@@ -110,7 +104,7 @@ impl Collector<'_, '_> {
             )
         };
         if everything.iter().any(divides) {
-            for quantity in quantities.iter().take(3) {
+            for quantity in quantities.iter().take(MAX_PARITIES) {
                 let sort = algebra.terms.sort(quantity.term);
                 let [zero, two] = [0, 2].map(|number| algebra.number(sort, number));
                 let parity =
@@ -118,34 +112,29 @@ impl Collector<'_, '_> {
                 guards.push(algebra.equal(parity, zero));
             }
         }
-        let ranks = &self.machine.flow.ranks;
+        guards.extend(self.starting_values());
+        let algebra = &self.machine.algebra;
+        distinct(guards.into_iter().map(|guard| algebra.literal(guard).0)).collect()
+    }
+
+    /// That what the loop changes still has a constant that an earlier block gave it.
+    fn starting_values(&mut self) -> Vec<TermId> {
+        let (ranks, mut equalities) = (&self.machine.flow.ranks, Vec::new());
         let mut earlier = self.machine.flow.points.clone();
         earlier.retain(|from| ranks[from.index()] < ranks[self.at.index()]);
         for from in earlier.into_iter().rev().take(NEARBY_BLOCKS) {
             let block = self.machine.block(from, Calls::Summarised);
             let algebra = &mut self.machine.algebra;
-            for arrival in block
-                .arrivals
-                .iter()
-                .filter(|arrival| arrival.to == self.at)
-            {
-                for &symbol in self
-                    .scope
-                    .symbols
-                    .iter()
-                    .filter(|&at| self.changed.contains(at))
-                {
+            for arrival in block.arrivals.iter().filter(|it| it.to == self.at) {
+                let symbols = self.scope.symbols.iter();
+                for &symbol in symbols.filter(|&symbol| self.changed.contains(symbol)) {
                     let start = arrival.state.get(symbol);
                     if algebra.as_number(start, Sign::Signed).is_some() {
-                        guards.push(algebra.equal(symbol, start));
+                        equalities.push(algebra.equal(symbol, start));
                     }
                 }
             }
         }
-        let algebra = &self.machine.algebra;
-        distinct(
-            guards.into_iter().map(|guard| algebra.literal(guard).0),
-            usize::MAX,
-        )
+        equalities
     }
 }

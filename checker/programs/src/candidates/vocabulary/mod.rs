@@ -4,23 +4,26 @@ mod conditions;
 mod numbers;
 
 use std::collections::BTreeMap;
+use std::hash::Hash;
 
 use num_bigint::BigInt;
 use rustc_hash::{FxHashMap, FxHashSet};
 use vouch_formats::program::{LocationId, Sign, Sort, TermId};
 
-use crate::solver::is_predicate;
-use crate::symbolic::{Block, Calls, Machine, Prover, Scope, State, Stopped};
-pub use numbers::is_product;
+use crate::symbolic::{Calls, Machine, Prover, Scope, State, Stopped};
+use crate::terms::{is_predicate, is_product};
 use numbers::thresholds;
 
 /// In nodes, as a tree.
 const MAX_TERM_SIZE: usize = 40;
+/// They are compared pair by pair.
 const MAX_POINTERS: usize = 10;
+/// Each is a candidate, and so is its negation.
 const MAX_PREDICATES: usize = 48;
 /// How many of the nearest locations and blocks lend their terms.
 const NEARBY_LOCATIONS: usize = 600;
 const NEARBY_BLOCKS: usize = 6;
+const WORK_PER_VOCABULARY: u64 = 1_000 * NEARBY_LOCATIONS as u64;
 
 /// A number, of at least 32 bits.
 #[derive(Clone, Copy, PartialEq)]
@@ -37,7 +40,6 @@ pub struct Vocabulary {
     pub quantities: Vec<Quantity>,
     /// What the program computes from those and compares or assigns.
     pub expressions: Vec<Quantity>,
-
     /// Either they or their negations may hold.
     pub predicates: Vec<TermId>,
     /// Sorted.
@@ -54,7 +56,7 @@ pub fn collect(prover: &mut Prover) -> Result<BTreeMap<LocationId, Vocabulary>, 
     for at in prover.machine.flow.points.clone() {
         if at != prover.machine.start() {
             vocabularies.insert(at, Collector::new(&mut prover.machine, at).collect());
-            prover.spend(NEARBY_LOCATIONS as u64 * 1000)?;
+            prover.spend(WORK_PER_VOCABULARY)?;
         }
     }
     Ok(vocabularies)
@@ -92,27 +94,22 @@ impl<'m, 'p> Collector<'m, 'p> {
         let in_scope = sources
             .iter()
             .flat_map(|roots| self.scope.subterms(algebra, roots, MAX_TERM_SIZE));
-        let terms = distinct(
-            self.scope.symbols.iter().copied().chain(in_scope),
-            usize::MAX,
-        );
-        let everything = distinct(
-            sources
-                .iter()
-                .flat_map(|roots| algebra.terms.cone(roots.clone())),
-            usize::MAX,
-        );
+        let symbols = self.scope.symbols.iter().copied();
+        let terms: Vec<TermId> = distinct(symbols.chain(in_scope)).collect();
+        let cone = |roots: &Vec<TermId>| algebra.terms.cone(roots.iter().copied());
+        let everything: Vec<TermId> = distinct(sources.iter().flat_map(cone)).collect();
 
         let is_pointer = |&term: &TermId| {
             algebra.is_leaf(term) && matches!(algebra.terms.sort(term), Sort::Pointer(_))
         };
-        let pointers = distinct(terms.iter().copied().filter(is_pointer), MAX_POINTERS);
-        let conditions = terms
+        let pointers = terms.iter().copied().filter(is_pointer);
+        let pointers: Vec<TermId> = pointers.take(MAX_POINTERS).collect();
+        let is_condition = |&term: &TermId| is_predicate(&algebra.terms, term);
+        let conditions = terms.iter().copied().filter(is_condition);
+        let conditions: Vec<TermId> = conditions.take(MAX_PREDICATES).collect();
+        let multiplies = everything
             .iter()
-            .copied()
-            .filter(|&term| is_predicate(&algebra.terms, term));
-        let conditions = distinct(conditions, MAX_PREDICATES);
-        let multiplies = everything.iter().any(|&term| is_product(algebra, term));
+            .any(|&term| is_product(&algebra.terms, term));
         let thresholds = thresholds(algebra, &everything);
 
         let quantities = self.quantities(&terms, &pointers);
@@ -123,17 +120,9 @@ impl<'m, 'p> Collector<'m, 'p> {
         predicates.extend(self.safety_conditions());
 
         let algebra = &self.machine.algebra;
-        let numbers = quantities
-            .iter()
-            .chain(&expressions)
-            .map(|quantity| quantity.term);
-        let roots = numbers.chain(
-            [&self.scope.symbols, &predicates, &pointers]
-                .into_iter()
-                .flatten()
-                .copied(),
-        );
-        let mut leaves = algebra.terms.cone(roots);
+        let numbers = quantities.iter().chain(&expressions).map(|it| it.term);
+        let others = [&self.scope.symbols[..], &predicates, &pointers].concat();
+        let mut leaves = algebra.terms.cone(numbers.chain(others));
         leaves.retain(|&term| algebra.is_leaf(term));
         Vocabulary {
             scope: self.scope,
@@ -170,14 +159,10 @@ impl<'m, 'p> Collector<'m, 'p> {
         let mut sources = Vec::new();
         for from in points {
             let block = machine.block(from, Calls::Summarised);
-            sources.push(
-                block
-                    .arrivals
-                    .iter()
-                    .map(|arrival| arrival.guard)
-                    .chain(values(&block))
-                    .collect(),
-            );
+            let guards = block.arrivals.iter().map(|arrival| arrival.guard);
+            let states = block.arrivals.iter().map(|arrival| &arrival.state);
+            let values = states.flat_map(|state| state.values.values().copied());
+            sources.push(guards.chain(values).collect());
             sources.push(block.failures.iter().map(|&(_, guard)| guard).collect());
         }
         let edges = locations.iter().flat_map(|&at| &program.location(at).edges);
@@ -197,20 +182,10 @@ impl<'m, 'p> Collector<'m, 'p> {
     }
 }
 
-fn values(block: &Block) -> impl Iterator<Item = TermId> {
-    block
-        .arrivals
-        .iter()
-        .flat_map(|arrival| arrival.state.values.values().copied())
-}
-
-pub fn distinct<T: Clone + Eq + std::hash::Hash>(
-    items: impl Iterator<Item = T>,
-    most: usize,
-) -> Vec<T> {
+/// The first of each item, in order.
+pub fn distinct<T: Clone + Eq + Hash>(
+    items: impl IntoIterator<Item = T>,
+) -> impl Iterator<Item = T> {
     let mut seen = FxHashSet::default();
-    items
-        .filter(|item| seen.insert(item.clone()))
-        .take(most)
-        .collect()
+    items.into_iter().filter(move |it| seen.insert(it.clone()))
 }

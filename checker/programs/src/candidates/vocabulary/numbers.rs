@@ -5,7 +5,9 @@ use vouch_formats::program::{Node, Operator, Sign, Sort, TermId};
 
 use super::{Collector, Quantity, distinct};
 use crate::symbolic::Algebra;
+use crate::terms::is_product;
 
+// Each quantity or expression gets two chains of bounds, with three links for each constant.
 const MAX_QUANTITIES: usize = 48;
 const MAX_EXPRESSIONS: usize = 6;
 const MAX_CONSTANTS: usize = 20;
@@ -13,11 +15,7 @@ const MAX_CONSTANTS: usize = 20;
 impl Collector<'_, '_> {
     fn quantity(&mut self, term: TermId, sign: Sign) -> Option<Quantity> {
         let algebra = &mut self.machine.algebra;
-        let varies = algebra
-            .terms
-            .cone([term])
-            .iter()
-            .any(|part| self.changed.contains(part));
+        let varies = algebra.mentions(term, |part| self.changed.contains(&part));
         let (term, sign) = match algebra.terms.sort(term) {
             Sort::Bits(..32) => (
                 algebra.apply(Operator::Extend(sign, 32), &[term]),
@@ -30,27 +28,16 @@ impl Collector<'_, '_> {
         Some(Quantity { term, sign, varies })
     }
 
-    /// The sign of the first variable in a term.
+    /// The sign of the first variable in a term. What is loaded counts as signed.
     fn sign(&self, term: TermId) -> Sign {
-        let terms = &self.machine.algebra.terms;
-        let is_signed = terms
-            .cone([term])
-            .into_iter()
-            .find_map(|part| match *terms.node(part) {
-                _ if self.machine.algebra.operator(term)
-                    == Some(Operator::Load(terms.sort(term))) =>
-                {
-                    Some(true)
-                }
-                Node::Variable(id, _) | Node::Old(id, _) => {
-                    Some(self.machine.program.variable(id).signed)
-                }
-                _ => None,
-            });
-        if is_signed == Some(false) {
-            Sign::Unsigned
-        } else {
-            Sign::Signed
+        let (program, algebra) = (self.machine.program, &self.machine.algebra);
+        let variable = |part| match *algebra.terms.node(part) {
+            Node::Variable(id, _) | Node::Old(id, _) => Some(program.variable(id)),
+            _ => None,
+        };
+        match algebra.terms.cone([term]).into_iter().find_map(variable) {
+            Some(first) if !first.signed && !is_load(algebra, term) => Sign::Unsigned,
+            _ => Sign::Signed,
         }
     }
 
@@ -73,7 +60,8 @@ impl Collector<'_, '_> {
         }
         // A value at a moving address seldom has a relation to anything.
         let algebra = &self.machine.algebra;
-        quantities.retain(|quantity| !quantity.varies || !loads(algebra, quantity.term));
+        let loads = |term| algebra.mentions(term, |part| is_load(algebra, part));
+        quantities.retain(|quantity| !quantity.varies || !loads(quantity.term));
         quantities.sort_by_key(|quantity| !quantity.varies);
         quantities.truncate(MAX_QUANTITIES);
         quantities
@@ -94,17 +82,15 @@ impl Collector<'_, '_> {
                 let mut sum = algebra.sum(side);
                 sum.constant = BigInt::ZERO;
                 let is_plain = |&part: &TermId| {
-                    is_product(algebra, part) || quantities.iter().any(|known| known.term == part)
+                    is_product(&algebra.terms, part)
+                        || quantities.iter().any(|known| known.term == part)
                 };
                 if sum.parts.is_empty() || !sum.parts.keys().all(is_plain) {
                     continue;
                 }
                 let side = algebra.total(sort, sum);
-                if quantities
-                    .iter()
-                    .chain(&expressions)
-                    .all(|known| known.term != side)
-                {
+                let mut known = quantities.iter().chain(&expressions);
+                if known.all(|known| known.term != side) {
                     expressions.extend(self.quantity(side, self.sign(side)));
                 }
             }
@@ -114,16 +100,8 @@ impl Collector<'_, '_> {
     }
 }
 
-pub fn is_product(algebra: &Algebra, term: TermId) -> bool {
-    let mut factors = algebra.terms.operands(term).iter();
-    algebra.operator(term) == Some(Operator::Multiply)
-        && factors.all(|&factor| algebra.terms.as_constant(factor).is_none())
-}
-
-fn loads(algebra: &Algebra, term: TermId) -> bool {
-    let cone = algebra.terms.cone([term]);
-    cone.into_iter()
-        .any(|part| matches!(algebra.operator(part), Some(Operator::Load(_))))
+fn is_load(algebra: &Algebra, term: TermId) -> bool {
+    matches!(algebra.operator(term), Some(Operator::Load(_)))
 }
 
 /// The program's constants and their neighbours, those that it compares with first.
@@ -141,11 +119,8 @@ pub fn thresholds(algebra: &Algebra, terms: &[TermId]) -> Vec<BigInt> {
     let constants = compared
         .chain(terms)
         .filter_map(|&term| algebra.as_number(term, Sign::Signed));
-    let constants = distinct([BigInt::ZERO].into_iter().chain(constants), MAX_CONSTANTS);
-    let mut thresholds: Vec<BigInt> = constants
-        .iter()
-        .flat_map(|at| [at - 1, at.clone(), at + 1])
-        .collect();
+    let constants = distinct([BigInt::ZERO].into_iter().chain(constants)).take(MAX_CONSTANTS);
+    let mut thresholds: Vec<BigInt> = constants.flat_map(|at| [&at - 1, &at + 1, at]).collect();
     thresholds.sort();
     thresholds.dedup();
     thresholds

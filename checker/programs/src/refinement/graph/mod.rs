@@ -5,14 +5,13 @@
 //! root that knows nothing of the caller, and proves its summary.
 
 mod paths;
+mod results;
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashMap;
 use vouch_formats::program::{LocationId, TermId};
 
-use crate::GraphNode;
-use crate::symbolic::{Calls, Facts, Machine};
+use crate::symbolic::{Calls, Machine};
 pub use paths::{ErrorPath, Letter, TooLong};
 
 const START: NodeId = 0;
@@ -70,21 +69,14 @@ impl Graph {
         {
             let mut ways = Vec::new();
             if let Some(callee) = machine.callee(location).map(|id| program.procedure(id)) {
-                let (root, exit) = (
-                    graph.first_at((callee.entry, true)),
-                    graph.first_at((callee.exit, true)),
-                );
+                let root = graph.first_at((callee.entry, true));
+                let exit = graph.first_at((callee.exit, true));
                 graph.roots.insert(location, root);
                 ways.push((Way::Return(exit), program.location(location).edges[0].to));
                 ways.extend((!returns).then_some((Way::Enter, callee.entry)));
             } else {
                 let block = machine.block(location, Calls::Cut);
-                ways.extend(
-                    block
-                        .arrivals
-                        .iter()
-                        .map(|arrival| (Way::Block(arrival.to), arrival.to)),
-                );
+                ways.extend(block.arrivals.iter().map(|it| (Way::Block(it.to), it.to)));
                 let targets = block.failures.iter().filter(|_| !returns);
                 graph.nodes[next].targets = targets.map(|&(target, _)| target).collect();
             }
@@ -171,20 +163,16 @@ impl Graph {
         node.formula.extend(conjuncts);
         node.formula.sort_unstable();
         node.formula.dedup();
-        if let Some(&known) = self
-            .siblings(original)
-            .iter()
-            .find(|&&id| self.nodes[id].formula == node.formula)
-        {
+        let is_same = |&&id: &&NodeId| self.nodes[id].formula == node.formula;
+        if let Some(&known) = self.siblings(original).iter().find(is_same) {
             return known;
         }
         node.edges.values_mut().for_each(|edge| edge.tried = 0);
         let copy = self.add(node);
         for caller in &mut self.nodes {
             if let Some(&Edge { to, .. }) = caller.edges.get(&Way::Return(original)) {
-                caller
-                    .edges
-                    .insert(Way::Return(copy), Edge { to, tried: 0 });
+                let edge = Edge { to, tried: 0 };
+                caller.edges.insert(Way::Return(copy), edge);
             }
         }
         copy
@@ -207,80 +195,5 @@ impl Graph {
     fn includes(&self, strong: NodeId, weak: NodeId) -> bool {
         (self.nodes[weak].formula.iter())
             .all(|conjunct| self.nodes[strong].formula.contains(conjunct))
-    }
-
-    /// A run at a cut point is in one of the nodes that can be reached there, of either set.
-    pub fn invariants(&self, machine: &mut Machine, mut facts: Facts) -> Facts {
-        let found = self.derivations();
-        for at in machine.flow.points.clone() {
-            let in_start = machine.program.location(at).procedure == machine.program.start;
-            let sets = [(false, !machine.returns(at)), (true, !in_start)];
-            for (returns, _) in sets.into_iter().filter(|&(_, applies)| applies) {
-                let mut nodes = self.places.get(&(at, returns)).cloned().unwrap_or_default();
-                nodes.retain(|&id| found[id].is_some());
-                let weakest = nodes.iter().filter(|&&id| {
-                    nodes
-                        .iter()
-                        .all(|&other| other == id || !self.includes(id, other))
-                });
-                let cases: Vec<TermId> = weakest
-                    .map(|&id| machine.algebra.all(&self.nodes[id].formula))
-                    .collect();
-                let any = machine.algebra.any(&cases);
-                facts
-                    .entry(at)
-                    .or_default()
-                    .extend(machine.algebra.conjuncts(&[any]));
-            }
-        }
-        facts
-    }
-
-    /// The nodes that can be reached, with one more for each target that is left.
-    pub fn picture(&self, seeds: &Facts) -> (Vec<GraphNode>, Vec<(usize, usize)>) {
-        let found = self.derivations();
-        let reached: Vec<NodeId> = (0..self.nodes.len())
-            .filter(|&id| found[id].is_some())
-            .collect();
-        let number = |id: NodeId| reached.binary_search(&id).ok();
-        let show = |location: LocationId, formula: &[TermId]| GraphNode {
-            location,
-            formula: seeds
-                .get(&location)
-                .into_iter()
-                .flatten()
-                .chain(formula)
-                .copied()
-                .collect(),
-        };
-        let mut nodes: Vec<GraphNode> = reached
-            .iter()
-            .map(|&id| show(self.nodes[id].location, &self.nodes[id].formula))
-            .collect();
-        let (mut edges, mut targets) = (Vec::new(), FxHashMap::default());
-        for (from, node) in reached.iter().map(|&id| &self.nodes[id]).enumerate() {
-            for (&way, edge) in &node.edges {
-                let source = match way {
-                    Way::Return(exit) => number(exit),
-                    _ => Some(from),
-                };
-                edges.extend(source.zip(number(edge.to)));
-            }
-            edges.extend(
-                self.roots
-                    .get(&node.location)
-                    .and_then(|&root| Some((from, number(root)?))),
-            );
-            for &target in &node.targets {
-                let to = *targets.entry(target).or_insert_with(|| {
-                    nodes.push(show(target, &[]));
-                    nodes.len() - 1
-                });
-                edges.push((from, to));
-            }
-        }
-        edges.sort_unstable();
-        edges.dedup();
-        (nodes, edges)
     }
 }

@@ -8,6 +8,7 @@ use vouch_formats::program::LocationId;
 
 use super::{Graph, NodeId, START, Way};
 
+/// In steps. Each takes an interpolant, whose queries hold all the steps after it.
 const MAX_PATH: usize = 4000;
 const WORK_PER_EDGE: u64 = 100;
 
@@ -62,7 +63,7 @@ pub struct TooLong;
 
 /// How a node is reached in the fewest steps.
 #[derive(Clone, Copy)]
-pub struct Derivation {
+pub(super) struct Derivation {
     steps: usize,
     /// `None` for a root.
     last: Option<(NodeId, Way)>,
@@ -70,11 +71,8 @@ pub struct Derivation {
 
 impl Graph {
     pub fn search_work(&self) -> u64 {
-        self.nodes
-            .iter()
-            .map(|node| node.edges.len() as u64 + 1)
-            .sum::<u64>()
-            * WORK_PER_EDGE
+        let sizes = self.nodes.iter().map(|node| node.edges.len() as u64 + 1);
+        sizes.sum::<u64>() * WORK_PER_EDGE
     }
 
     /// Dijkstra's search, in which a return waits for both the caller and the exit.
@@ -88,17 +86,10 @@ impl Graph {
                 continue;
             }
             found[id] = Some(Derivation { steps, last });
-            let resumed = callers
-                .remove(&id)
-                .into_iter()
-                .flatten()
-                .map(|caller| (caller, Way::Return(id)));
-            for (from, way) in self.nodes[id]
-                .edges
-                .keys()
-                .map(|&way| (id, way))
-                .chain(resumed)
-            {
+            let waiting = callers.remove(&id).into_iter().flatten();
+            let resumed = waiting.map(|caller| (caller, Way::Return(id)));
+            let own = self.nodes[id].edges.keys().map(|&way| (id, way));
+            for (from, way) in own.chain(resumed) {
                 let length = |node: NodeId| found[node].map(|derivation| derivation.steps);
                 let inside = match way {
                     Way::Return(exit) if found[exit].is_none() => {
@@ -109,11 +100,8 @@ impl Graph {
                     _ => 1,
                 };
                 let steps = length(from).unwrap_or(0).saturating_add(inside);
-                queue.push(Reverse((
-                    steps,
-                    self.nodes[from].edges[&way].to,
-                    Some((from, way)),
-                )));
+                let to = self.nodes[from].edges[&way].to;
+                queue.push(Reverse((steps, to, Some((from, way)))));
             }
         }
         found

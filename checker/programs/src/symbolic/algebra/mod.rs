@@ -3,6 +3,7 @@
 //! The only comparisons are `Equal` and `Less`, and numbers are sorted sums. A pointer is a base
 //! that is advanced at most once.
 
+mod bits;
 mod pointers;
 mod rewrite;
 mod sums;
@@ -29,6 +30,8 @@ pub struct Algebra {
     sums: FxHashMap<TermId, Rc<Sum>>,
     applied: FxHashMap<(Operator, Operands), TermId>,
     unknowns: u32,
+    /// Whether an unknown stands for a product that was too long to compute.
+    pub(super) has_forgotten_a_number: bool,
 }
 
 impl Algebra {
@@ -38,6 +41,7 @@ impl Algebra {
             sums: FxHashMap::default(),
             applied: FxHashMap::default(),
             unknowns: 0,
+            has_forgotten_a_number: false,
         }
     }
 
@@ -67,6 +71,11 @@ impl Algebra {
         }
     }
 
+    /// Whether a term or any of its subterms passes a test.
+    pub fn mentions(&self, term: TermId, test: impl FnMut(TermId) -> bool) -> bool {
+        self.terms.cone([term]).into_iter().any(test)
+    }
+
     pub fn truth(&mut self, truth: bool) -> TermId {
         self.terms.constant(Value::Bool(truth))
     }
@@ -83,6 +92,14 @@ impl Algebra {
         match self.terms.node(formula) {
             Node::Apply(Operator::Not, operands) => (operands[0], false),
             _ => (formula, true),
+        }
+    }
+
+    /// The inverse of [`Algebra::literal`].
+    pub fn signed(&mut self, formula: TermId, is_positive: bool) -> TermId {
+        match is_positive {
+            true => formula,
+            false => self.not(formula),
         }
     }
 
@@ -104,8 +121,10 @@ impl Algebra {
     fn connect(&mut self, operator: Operator, a: TermId, b: TermId) -> TermId {
         let absorbing = operator == Operator::Or;
         match (self.as_truth(a), self.as_truth(b)) {
-            (Some(truth), _) => [b, a][usize::from(truth == absorbing)],
-            (_, Some(truth)) => [a, b][usize::from(truth == absorbing)],
+            (Some(truth), _) if truth == absorbing => a,
+            (Some(_), _) => b,
+            (_, Some(truth)) if truth == absorbing => b,
+            (_, Some(_)) => a,
             _ if a == b => a,
             _ if self.literal(a).0 == self.literal(b).0 => self.truth(absorbing),
             _ => self.terms.apply(operator, &[a, b]),
@@ -138,11 +157,8 @@ impl Algebra {
                 continue;
             }
             let (inner, is_positive) = self.literal(formula);
-            match (
-                self.operator(inner),
-                is_positive,
-                self.terms.operands(inner),
-            ) {
+            let operands = self.terms.operands(inner);
+            match (self.operator(inner), is_positive, operands) {
                 (Some(Operator::And), true, &[a, b]) => pending.extend([b, a]),
                 (Some(Operator::Or), false, &[a, b]) => pending.extend([self.not(b), self.not(a)]),
                 _ => conjuncts.push(formula),

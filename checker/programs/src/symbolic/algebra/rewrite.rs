@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use vouch_formats::program::{Operator, TermId};
 
 use super::{Algebra, Operands};
-use crate::solver::is_predicate;
+use crate::terms::{BottomUp, is_predicate};
 
 impl Algebra {
     /// Rewrites from the leaves up. `step` gets each term that is not `done`, with its new operands.
@@ -15,19 +15,11 @@ impl Algebra {
         done: &mut FxHashMap<TermId, TermId>,
         step: &mut dyn FnMut(&mut Algebra, TermId, &[TermId]) -> TermId,
     ) -> TermId {
-        let mut pending = vec![root];
-        while let Some(&term) = pending.last() {
-            if done.contains_key(&term) {
-                pending.pop();
-                continue;
-            }
-            let old = self.terms.operands(term);
-            let new: Operands = old.iter().map_while(|old| done.get(old).copied()).collect();
-            if let Some(&next) = old.get(new.len()) {
-                pending.push(next);
-            } else {
-                done.insert(term, step(self, term, &new));
-            }
+        let mut walk = BottomUp::new(root);
+        while let Some(term) = walk.next(&self.terms, done) {
+            let operands = self.terms.operands(term).iter();
+            let operands: Operands = operands.map(|old| done[old]).collect();
+            done.insert(term, step(self, term, &operands));
         }
         done[&root]
     }
@@ -71,18 +63,12 @@ impl Algebra {
             return None;
         };
         let difference = self.difference(a, b);
-        let operands = difference
-            .parts
-            .keys()
-            .flat_map(|&part| self.terms.operands(part));
+        let parts = &difference.parts;
+        let operands = parts.keys().flat_map(|&part| self.terms.operands(part));
         let nested = self.terms.cone(operands.copied());
-        let (&part, sign) = difference
-            .parts
-            .iter()
-            .rev()
-            .find(|&(&part, coefficient)| {
-                coefficient.magnitude().is_one() && wanted(self, part) && !nested.contains(&part)
-            })?;
+        let (&part, sign) = parts.iter().rev().find(|&(&part, coefficient)| {
+            coefficient.magnitude().is_one() && wanted(self, part) && !nested.contains(&part)
+        })?;
         let mut value = self.sum(part);
         value.add(&difference, &-sign);
         Some((part, self.total(self.terms.sort(part), value)))
@@ -137,11 +123,7 @@ impl Algebra {
         for conjunct in &mut conjuncts {
             let (formula, is_positive) = self.literal(*conjunct);
             let formula = self.substitute_within(formula, &mut truths);
-            *conjunct = if is_positive {
-                formula
-            } else {
-                self.not(formula)
-            };
+            *conjunct = self.signed(formula, is_positive);
         }
         conjuncts
     }

@@ -8,6 +8,7 @@ use num_traits::{One, Signed, ToPrimitive, Zero};
 use vouch_formats::program::{Node, Operator, Sign, Sort, TermId, Value};
 
 use super::Algebra;
+use crate::products::is_too_long;
 
 /// A longer sum counts as one part of others, which keeps a chain of additions linear in size.
 const MAX_PARTS: usize = 24;
@@ -49,6 +50,12 @@ impl Sum {
             }
         }
         self.parts.retain(|_, coefficient| !coefficient.is_zero());
+    }
+
+    /// The length of its longest number.
+    fn bits(&self) -> u64 {
+        let coefficients = self.parts.values().map(BigInt::bits);
+        coefficients.fold(self.constant.bits(), u64::max)
     }
 
     fn leads_negative(&self) -> bool {
@@ -149,7 +156,12 @@ impl Algebra {
 
     pub fn multiply(&mut self, a: TermId, b: TermId) -> TermId {
         let (left, mut right) = (self.sum(a), self.sum(b));
-        if left.parts.len() * right.parts.len() > MAX_PRODUCTS {
+        let is_too_long = is_too_long(left.bits(), right.bits());
+        if is_too_long && left.parts.is_empty() && right.parts.is_empty() {
+            // What holds of any number holds of this one, and counterexamples are run.
+            self.has_forgotten_a_number = true;
+            return self.unknown(Sort::Integer);
+        } else if is_too_long || left.parts.len() * right.parts.len() > MAX_PRODUCTS {
             return self.terms.apply(Operator::Multiply, &[a.min(b), a.max(b)]);
         }
         let mut product = left.times(&std::mem::take(&mut right.constant));
@@ -235,37 +247,5 @@ impl Algebra {
             };
         }
         self.on_choices(Operator::Less(sign), &[a, b])
-    }
-
-    /// The few rules for bits that C's conversions and the bytes of memory call for.
-    pub(super) fn on_bits(&mut self, operator: Operator, operands: &[TermId]) -> Option<TermId> {
-        use Operator::*;
-        let sort @ Sort::Bits(all) = self.terms.sort(operands[0]) else {
-            return None;
-        };
-        let last = self.as_number(operands[operands.len() - 1], Sign::Unsigned);
-        let last = last.and_then(|number| number.to_u128());
-        match (operator, self.operator(operands[0])) {
-            (Extract { width, .. }, _) if width == all => Some(operands[0]),
-            (Extract { low: 0, width }, Some(Extend(..))) => {
-                let narrow = self.terms.operands(operands[0])[0];
-                (self.terms.sort(narrow) == Sort::Bits(width)).then_some(narrow)
-            }
-            (ShiftLeft, _) => {
-                let distance = last.filter(|&distance| distance < all.into())?;
-                let factor = self.number(sort, 1u128 << distance);
-                Some(self.multiply(operands[0], factor))
-            }
-            (Divide(Sign::Unsigned), _) => {
-                let distance =
-                    self.number(sort, last.filter(|last| last.is_power_of_two())?.ilog2());
-                Some(self.on_choices(ShiftRight(Sign::Unsigned), &[operands[0], distance]))
-            }
-            (Remainder(Sign::Unsigned), _) => {
-                let mask = self.number(sort, last.filter(|last| last.is_power_of_two())? - 1);
-                Some(self.on_choices(BitAnd, &[operands[0], mask]))
-            }
-            _ => None,
-        }
     }
 }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use vouch_formats::program::{Node, Operator, Sign, Sort, TermId, Terms, Value, VariableId};
 
 use super::Algebra;
-use crate::solver::compute;
+use crate::terms::compute;
 
 const SORTS: [Sort; 5] = [
     Sort::Bool,

@@ -99,6 +99,7 @@ impl<'p> Memories<'p> {
         self.known.len()
     }
 
+    /// Only [`Operator::Leaked`] has no pointer, and no formula says what it is.
     pub fn read(
         &mut self,
         algebra: &mut Algebra,

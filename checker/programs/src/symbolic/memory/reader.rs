@@ -50,11 +50,8 @@ impl Reader<'_, '_> {
     }
 
     fn sort(&self) -> Sort {
-        let sort = self
-            .read
-            .operator
-            .sort(&[self.algebra.terms.sort(self.read.pointer)]);
-        sort.expect("terms are well sorted")
+        let pointer = self.algebra.terms.sort(self.read.pointer);
+        (self.read.operator.sort(&[pointer])).expect("terms are well sorted")
     }
 
     fn zero(&mut self) -> TermId {
@@ -62,29 +59,32 @@ impl Reader<'_, '_> {
     }
 
     fn number(&mut self, number: u32) -> TermId {
-        self.algebra
-            .number(Sort::Bits(self.memories.program.pointer_bits), number)
+        let width = self.memories.program.pointer_bits;
+        self.algebra.number(Sort::Bits(width), number)
     }
 
     pub(super) fn resolve(&mut self) -> Resolved {
-        use Operator::*;
         let Read {
             memory,
             operator,
             pointer,
         } = self.read;
-        let (older, target, write) = match self.memories.layers[memory.0 as usize] {
-            Layer::Arbitrary => return Ok(self.algebra.apply(operator, &[pointer])),
-            Layer::Initial => return self.initially(),
-            Layer::Opaque => return Ok(self.algebra.unknown(self.sort())),
+        match self.memories.layers[memory.0 as usize] {
+            Layer::Arbitrary => Ok(self.algebra.apply(operator, &[pointer])),
+            Layer::Initial => self.initially(),
+            Layer::Opaque => Ok(self.algebra.unknown(self.sort())),
             Layer::Merge(condition, a, b) => {
-                return self.choose(condition, |this| this.below(a), |this| this.below(b));
+                self.choose(condition, |this| this.below(a), |this| this.below(b))
             }
-            Layer::Write(older, target, write) => (older, target, write),
-        };
-        let same = self.algebra.same_object(pointer, target);
+            Layer::Write(older, target, write) => self.after_write(older, target, write),
+        }
+    }
+
+    fn after_write(&mut self, older: MemoryId, target: TermId, write: Write) -> Resolved {
+        use Operator::*;
+        let same = self.algebra.same_object(self.read.pointer, target);
         let unchanged = |this: &mut Self| this.below(older);
-        let new = match (write, operator) {
+        let new = match (write, self.read.operator) {
             (Write::Allocate { size, .. }, Size) => size,
             (Write::Allocate { .. }, IsLive) => self.algebra.truth(true),
             (Write::Allocate { on_heap, .. }, IsOnHeap) => self.algebra.truth(on_heap),
@@ -100,11 +100,8 @@ impl Reader<'_, '_> {
                 return unchanged(self);
             }
             _ => {
-                return self.choose(
-                    same,
-                    |this| this.overwritten(older, target, write),
-                    unchanged,
-                );
+                let overwritten = |this: &mut Self| this.overwritten(older, target, write);
+                return self.choose(same, overwritten, unchanged);
             }
         };
         self.choose(same, |_| Ok(new), unchanged)
@@ -113,10 +110,8 @@ impl Reader<'_, '_> {
     fn is_static(&mut self, objects: impl Iterator<Item = u32>) -> TermId {
         let width = self.memories.program.pointer_bits;
         let same = |object| {
-            let other = self
-                .algebra
-                .terms
-                .constant(Value::pointer(width, object, 0));
+            let other = Value::pointer(width, object, 0);
+            let other = self.algebra.terms.constant(other);
             self.algebra.same_object(self.read.pointer, other)
         };
         let cases: Vec<TermId> = objects.map(same).collect();
@@ -167,23 +162,22 @@ impl Reader<'_, '_> {
             Operator::HoldsPointer(cells) => cells,
             _ => self.sort().bytes().expect("what is loaded takes cells"),
         };
-        let (length, count) = match write {
-            Write::Fill { length, .. } | Write::Copy { length, .. } => (length, self.number(cells)),
+        let length = match write {
+            Write::Fill { length, .. } | Write::Copy { length, .. } => length,
             Write::Store(value) => {
                 let bytes = self.algebra.terms.sort(value).bytes();
-                (
-                    self.number(bytes.expect("what is stored takes cells")),
-                    self.number(cells),
-                )
+                self.number(bytes.expect("what is stored takes cells"))
             }
             Write::Allocate { .. } | Write::Release => unreachable!("these write no cell"),
         };
+        let count = self.number(cells);
         let algebra = &mut *self.algebra;
         let (here, there) = (algebra.offset(self.read.pointer), algebra.offset(target));
         let (ahead, behind) = (algebra.subtract(here, there), algebra.subtract(there, here));
         let unchanged = |this: &mut Self| this.below(older);
         let inside = |this: &mut Self| this.inside(older, write, ahead);
 
+        // Aligned accesses of one size are the same or apart.
         let distance = algebra.sum(ahead);
         let mut multiples = distance.parts.values().chain([&distance.constant]);
         if length == count && cells.is_power_of_two() && multiples.all(|m| (m % cells).is_zero()) {
@@ -201,7 +195,7 @@ impl Reader<'_, '_> {
             let ends_inside = algebra.at_most(Sign::Unsigned, count, room);
             algebra.and(starts_inside, ends_inside)
         };
-        let zero = algebra.subtract(length, length);
+        let zero = algebra.number(algebra.terms.sort(length), 0);
         let reaches = algebra.less(Sign::Unsigned, behind, count);
         let is_written = algebra.less(Sign::Unsigned, zero, length);
         let reaches = algebra.and(reaches, is_written);
@@ -227,28 +221,7 @@ impl Reader<'_, '_> {
         match (operator, stored) {
             (Operator::Load(sort), _) if sort == stored => Ok(value),
             (Operator::Load(Sort::Pointer(_)), _) => self.untagged(),
-            (BYTE, _) => {
-                let is_pointer = matches!(stored, Sort::Pointer(_));
-                let bits = if is_pointer {
-                    self.algebra.offset(value)
-                } else {
-                    value
-                };
-                let mut byte = self.zero();
-                for at in 0..stored.bytes().unwrap_or(0) {
-                    let (low, width, index) = (8 * at, 8, self.number(at));
-                    let part = self
-                        .algebra
-                        .apply(Operator::Extract { low, width }, &[bits]);
-                    let is_this = self.algebra.equal(distance, index);
-                    byte = if at == 0 {
-                        part
-                    } else {
-                        self.algebra.choose(is_this, part, byte)
-                    };
-                }
-                Ok(byte)
-            }
+            (BYTE, _) => Ok(self.byte_of(value, distance)),
             (Operator::Load(sort), _) => self.cell_by_cell(sort.bytes().unwrap_or(1)),
             (_, Sort::Pointer(_)) => {
                 let null = self.algebra.terms.constant(Value::zero(stored));
@@ -257,6 +230,27 @@ impl Reader<'_, '_> {
             }
             _ => Ok(self.zero()),
         }
+    }
+
+    /// The byte at this distance into a stored value.
+    fn byte_of(&mut self, value: TermId, distance: TermId) -> TermId {
+        let stored = self.algebra.terms.sort(value);
+        let bits = match stored {
+            Sort::Pointer(_) => self.algebra.offset(value),
+            _ => value,
+        };
+        let mut byte = self.zero();
+        for at in 0..stored.bytes().unwrap_or(0) {
+            let (low, width, index) = (8 * at, 8, self.number(at));
+            let algebra = &mut *self.algebra;
+            let part = algebra.apply(Operator::Extract { low, width }, &[bits]);
+            let is_this = algebra.equal(distance, index);
+            byte = match at {
+                0 => part,
+                _ => algebra.choose(is_this, part, byte),
+            };
+        }
+        byte
     }
 
     /// Only some of the cells were written.

@@ -1,15 +1,13 @@
 //! Large-block encoding: all loop-free paths from one location to the next cut points, at once.
 
+mod statements;
+
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use vouch_formats::program::{
-    Edge, LocationId, Node, Origin, Sort, Statement, TermId, Value, VariableId,
-};
+use vouch_formats::program::{LocationId, Node, Sort, Statement, TermId, VariableId};
 
-use super::memory::Write;
-use super::{Machine, State};
-use crate::solver::FIRST_NEW_OBJECT;
+use super::{Algebra, Machine, State};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Calls {
@@ -29,6 +27,14 @@ pub struct Block {
     pub calls: Vec<Call>,
     /// With their guards, in the order of any run.
     pub events: Vec<(TermId, Event)>,
+}
+
+impl Block {
+    /// That the block reaches a target.
+    pub fn fails(&self, algebra: &mut Algebra) -> TermId {
+        let guards: Vec<TermId> = self.failures.iter().map(|&(_, guard)| guard).collect();
+        algebra.any(&guards)
+    }
 }
 
 pub struct Arrival {
@@ -66,6 +72,7 @@ struct Path {
     state: State,
 }
 
+/// One execution of a block. Paths wait at each location until all that lead there have come.
 struct Run<'m, 'p> {
     machine: &'m mut Machine<'p>,
     number: u32,
@@ -149,10 +156,7 @@ impl Run<'_, '_> {
         match location.edges.first() {
             None if location.target.is_some() => self.block.failures.push((at, guard)),
             None => {}
-            Some(Edge {
-                statement: Statement::Assume(_),
-                ..
-            }) => self.branch(at, path),
+            Some(edge) if matches!(edge.statement, Statement::Assume(_)) => self.branch(at, path),
             Some(edge) => {
                 self.execute(at, &edge.statement, &mut path);
                 self.go(edge.to, path);
@@ -164,10 +168,8 @@ impl Run<'_, '_> {
     fn branch(&mut self, at: LocationId, path: Path) {
         let program = self.machine.program;
         let edges = &program.location(at).edges;
-        let conditions: Vec<TermId> = edges
-            .iter()
-            .flat_map(|edge| edge.statement.terms())
-            .collect();
+        let conditions = edges.iter().flat_map(|edge| edge.statement.terms());
+        let conditions: Vec<TermId> = conditions.collect();
         let conditions = self.machine.evaluate_all(&path.state, &conditions);
         let mut ways: Vec<(LocationId, TermId)> =
             edges.iter().map(|edge| edge.to).zip(conditions).collect();
@@ -189,9 +191,8 @@ impl Run<'_, '_> {
             }
             let guard = self.machine.algebra.and(before, taken);
             if overlap {
-                self.block
-                    .events
-                    .push((guard, Event::Branch(to, ways.clone())));
+                let event = Event::Branch(to, ways.clone());
+                self.block.events.push((guard, event));
             }
             if program.location(to).target.is_some() {
                 self.block.failures.push((to, guard));
@@ -211,103 +212,6 @@ impl Run<'_, '_> {
         *known.or_insert_with(|| self.machine.algebra.unknown(sort))
     }
 
-    fn execute(&mut self, at: LocationId, statement: &Statement, path: &mut Path) {
-        let guard = self.guard(path);
-        let terms = self.machine.evaluate_all(&path.state, &statement.terms());
-        let width = self.machine.program.pointer_bits;
-        let (value, write) = match *statement {
-            Statement::Skip | Statement::Assume(_) => return,
-            Statement::Call { .. } => return self.call(at, path),
-            Statement::External { .. } => unreachable!("external calls are not verified"),
-            Statement::Assign(..) => (Some(terms[0]), None),
-            Statement::Havoc(variable, ref origin) => {
-                let value = self.arbitrary(at, self.machine.program.variable(variable).sort);
-                let event = match origin {
-                    Origin::Input(_) => Event::Input(value),
-                    Origin::Uninitialised => Event::Uninitialised(variable, value),
-                };
-                self.block.events.push((guard, event));
-                (Some(value), None)
-            }
-            Statement::Allocate {
-                on_heap, zeroed, ..
-            } => {
-                let object = FIRST_NEW_OBJECT + self.machine.choices.len() as u32;
-                let new = || {
-                    self.machine
-                        .algebra
-                        .terms
-                        .constant(Value::pointer(width, object, 0))
-                };
-                let pointer = *self
-                    .machine
-                    .choices
-                    .entry((self.number, at, 0))
-                    .or_insert_with(new);
-                self.block
-                    .events
-                    .push((guard, Event::Allocation { pointer, zeroed }));
-                let size = terms[0];
-                (
-                    Some(pointer),
-                    Some((
-                        pointer,
-                        Write::Allocate {
-                            size,
-                            on_heap,
-                            zeroed,
-                        },
-                    )),
-                )
-            }
-            Statement::Release(_) => (None, Some((terms[0], Write::Release))),
-            Statement::Store { .. } => (None, Some((terms[0], Write::Store(terms[1])))),
-            Statement::Fill { .. } => {
-                let (byte, length) = (terms[1], terms[2]);
-                (None, Some((terms[0], Write::Fill { byte, length })))
-            }
-            Statement::Copy { .. } => {
-                let (from, length) = (terms[1], terms[2]);
-                (None, Some((terms[0], Write::Copy { from, length })))
-            }
-        };
-        if let Some((variable, value)) = statement.assigned().zip(value) {
-            path.state
-                .values
-                .insert(self.machine.symbol(variable), value);
-        }
-        if let Some((pointer, write)) = write {
-            path.state.memory = self
-                .machine
-                .memories
-                .write(path.state.memory, pointer, write);
-        }
-    }
-
-    fn arbitrary(&mut self, at: LocationId, sort: Sort) -> TermId {
-        let Sort::Pointer(width) = sort else {
-            return self.unknown(at, 0, sort);
-        };
-        let offset = self.unknown(at, 0, Sort::Bits(width));
-        let null = self.machine.algebra.terms.constant(Value::zero(sort));
-        self.machine.algebra.advance(null, offset)
-    }
-
-    fn call(&mut self, site: LocationId, path: &mut Path) {
-        let callee = self.machine.callee(site).expect("the location is a call");
-        let callee = self.machine.program.procedure(callee);
-        let entry = self.machine.enter(site, &path.state);
-        let call = Call {
-            guard: self.guard(path),
-            exit: callee.exit,
-            state: self.machine.skip_body(site, &entry),
-        };
-        let caller = std::mem::replace(&mut path.state, entry);
-        self.arrive(callee.entry, path.clone());
-        path.state = self.machine.resume(site, caller, &call.state);
-        self.block.calls.push(call);
-    }
-
     /// Joins the paths that parted last first, so that their conditions cancel.
     fn merge(&mut self, at: LocationId, mut paths: Vec<Path>) -> Path {
         paths.sort_by(|a, b| {
@@ -318,32 +222,21 @@ impl Run<'_, '_> {
     }
 
     fn join(&mut self, at: LocationId, mut a: Path, mut b: Path) -> Path {
-        let Machine {
-            algebra,
-            flow,
-            memories,
-            ..
-        } = &mut *self.machine;
-        let shared = a
-            .conditions
-            .iter()
-            .zip(&b.conditions)
-            .take_while(|(a, b)| a == b)
-            .count();
+        let (algebra, flow) = (&mut self.machine.algebra, &self.machine.flow);
+        let pairs = a.conditions.iter().zip(&b.conditions);
+        let shared = pairs.take_while(|(a, b)| a == b).count();
         let [in_b, in_a] = [&mut b, &mut a].map(|path| {
-            let own: Vec<TermId> = path
-                .conditions
-                .drain(shared..)
-                .map(|(own, _)| own)
-                .collect();
-            algebra.all(&own)
+            let own = path.conditions.drain(shared..).map(|(own, _)| own);
+            algebra.all(&own.collect::<Vec<_>>())
         });
+        let memories = &mut self.machine.memories;
         let mut state = State {
             memory: memories.merge(in_b, b.state.memory, a.state.memory),
             ..State::default()
         };
         for &symbol in a.state.values.keys().chain(b.state.values.keys()) {
-            let is_dead = matches!(*algebra.terms.node(symbol), Node::Variable(id, _) if !flow.tracks(at, id));
+            let node = algebra.terms.node(symbol);
+            let is_dead = matches!(*node, Node::Variable(id, _) if !flow.tracks(at, id));
             if !is_dead {
                 let choose = || algebra.choose(in_b, b.state.get(symbol), a.state.get(symbol));
                 state.values.entry(symbol).or_insert_with(choose);

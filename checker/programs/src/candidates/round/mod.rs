@@ -1,26 +1,26 @@
 //! One round of the filter: weakening the guesses until every block preserves them.
 
+mod runs;
+
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use vouch_formats::program::{LocationId, TermId, Value};
+use vouch_formats::program::{LocationId, TermId};
 
 use super::forms::Forms;
 use super::guesses::Guesses;
-use super::runs::{Inputs, Sample};
+use super::sample::Sample;
 use super::{Knowledge, SAFETY_LIMIT, Survivors};
 use crate::solver::Outcome;
-use crate::symbolic::{Block, Calls, Event, Facts, Gap, Prover, Standing, Stopped};
+use crate::symbolic::{Block, Calls, Facts, Gap, Goal, Prover, Standing, Stopped};
 
+/// A guess that Z3 cannot decide within this is given up.
 const QUERY_LIMIT: u64 = 400_000_000;
+/// A guess that Z3 cannot refute within this is presumed, in a round that may.
 const HASTY_LIMIT: u64 = 100_000_000;
-const WORK_PER_VALUE: u64 = 70;
+/// Runs from the start, before the first query.
 const FIRST_RUNS: usize = 24;
-/// A run ends once it has evaluated so many terms since it last taught anything.
-const PATIENCE: usize = 6_000;
-/// How often inputs are drawn for one block, since its assumptions may reject them.
-const ATTEMPTS: usize = 4;
 
 /// A block's start, and the index of one of its arrivals.
 type Way = (LocationId, usize);
@@ -56,8 +56,8 @@ impl<'r, 'a> Round<'r, 'a> {
         standing: Standing,
     ) -> Self {
         let vocabularies = knowledge.vocabularies.iter();
-        let guesses =
-            vocabularies.map(|(&at, words)| (at, Guesses::new(prover.algebra(), words, forms)));
+        let guesses = vocabularies
+            .map(|(&at, vocabulary)| (at, Guesses::new(prover.algebra(), vocabulary, forms)));
         Round {
             guesses: guesses.collect(),
             believed: knowledge.facts.clone(),
@@ -77,37 +77,41 @@ impl<'r, 'a> Round<'r, 'a> {
         }
         loop {
             while self.weaken_all()? {}
-            if !self
-                .knowledge
-                .excludes_targets(self.prover, &self.believed, SAFETY_LIMIT)?
-            {
+            if !(self.knowledge).excludes_targets(self.prover, &self.believed, SAFETY_LIMIT)? {
                 break;
             }
-            let (from, index, goal, is_broken) =
-                match self.prover.minimise(&self.believed, self.standing())? {
-                    Ok(facts) => return Ok(Some(Survivors::Proof(facts))),
-                    Err(Gap { goal: None, .. }) => break,
-                    Err(Gap {
-                        goal: Some((from, index, goal)),
-                        is_broken,
-                    }) => (from, index, goal, is_broken),
-                };
-            let block = self.block(from);
-            let arrival = &block.arrivals[index];
-            if !self.guessed(arrival.to).contains(&goal) {
-                break;
-            } else if is_broken {
-                let instance = self.prover.machine.evaluate(&arrival.state, goal);
-                self.learn_from_model((from, index), &block, &[(goal, instance)])?;
-            } else {
-                self.abandon(arrival.to, goal);
+            match self.prover.minimise(&self.believed, self.standing())? {
+                Ok(facts) => return Ok(Some(Survivors::Proof(facts))),
+                Err(gap) if self.give_up_guess(&gap)? => {}
+                Err(_) => break,
             }
         }
-        let learnt = self
-            .guesses
-            .keys()
-            .map(|&at| (at, self.guessed(at).to_vec()));
+        let locations = self.guesses.keys();
+        let learnt = locations.map(|&at| (at, self.guessed(at).to_vec()));
         Ok((self.standing() == Standing::Proved).then(|| Survivors::Inductive(learnt.collect())))
+    }
+
+    /// Returns whether the gap was at a guess.
+    fn give_up_guess(&mut self, gap: &Gap) -> Result<bool, Stopped> {
+        let Some(Goal {
+            from,
+            arrival: index,
+            fact,
+        }) = gap.goal
+        else {
+            return Ok(false);
+        };
+        let block = self.block(from);
+        let arrival = &block.arrivals[index];
+        if !self.guessed(arrival.to).contains(&fact) {
+            return Ok(false);
+        } else if gap.is_broken {
+            let instance = self.prover.machine.evaluate(&arrival.state, fact);
+            self.learn_from_model((from, index), &block, &[(fact, instance)])?;
+        } else {
+            self.abandon(arrival.to, fact);
+        }
+        Ok(true)
     }
 
     fn weaken_all(&mut self) -> Result<bool, Stopped> {
@@ -138,23 +142,16 @@ impl<'r, 'a> Round<'r, 'a> {
         self.prover.machine.block(from, Calls::Summarised)
     }
 
+    /// Copies the guesses that have changed to `believed`.
     fn refresh(&mut self) {
-        let Knowledge {
-            facts,
-            implied,
-            too_hard,
-            ..
-        } = &*self.knowledge;
-        for (&at, guesses) in self
-            .guesses
-            .iter_mut()
-            .filter(|(at, _)| self.stale.contains(at))
-        {
-            let is_known = |fact| implied.contains(&(at, fact));
-            let is_too_hard = |fact| too_hard.contains(&(at, fact));
+        let knowledge = &*self.knowledge;
+        let all = self.guesses.iter_mut();
+        for (&at, guesses) in all.filter(|(at, _)| self.stale.contains(at)) {
+            let is_known = |fact| knowledge.implied.contains(&(at, fact));
+            let is_too_hard = |fact| knowledge.too_hard.contains(&(at, fact));
             let guessed = guesses.facts(self.prover.algebra(), &is_known, &is_too_hard);
             let believed = self.believed.entry(at).or_default();
-            believed.truncate(facts.get(&at).map_or(0, Vec::len));
+            believed.truncate(knowledge.facts.get(&at).map_or(0, Vec::len));
             believed.extend(guessed);
         }
         self.stale.clear();
@@ -169,14 +166,8 @@ impl<'r, 'a> Round<'r, 'a> {
         self.refresh();
         let arrival = &block.arrivals[way.1];
         let mut goals = self.guessed(arrival.to).to_vec();
-        let premises = self
-            .prover
-            .premises(&self.believed, way.0, block, arrival.calls);
-        let hypotheses: Vec<TermId> = premises
-            .iter()
-            .map(|premise| premise.instance)
-            .chain([arrival.guard])
-            .collect();
+        let mut hypotheses = (self.prover).hypotheses(&self.believed, way.0, block, arrival.calls);
+        hypotheses.push(arrival.guard);
         let check = self.checks.entry(way).or_default();
         if check.hypotheses != hypotheses {
             *check = Check::default();
@@ -185,14 +176,15 @@ impl<'r, 'a> Round<'r, 'a> {
         goals.retain(|goal| !check.passed.contains(goal));
         let instances = self.prover.machine.evaluate_all(&arrival.state, &goals);
         let goals: Vec<(TermId, TermId)> = goals.into_iter().zip(instances).collect();
+        let limit = if self.may_presume {
+            HASTY_LIMIT
+        } else {
+            QUERY_LIMIT
+        };
+        // All goals are tried at once, and one by one if Z3 cannot decide that.
         let mut groups = Vec::from_iter((!goals.is_empty()).then_some(&goals[..]));
         while let Some(group) = groups.pop() {
             let instances: Vec<TermId> = group.iter().map(|&(_, instance)| instance).collect();
-            let limit = if self.may_presume {
-                HASTY_LIMIT
-            } else {
-                QUERY_LIMIT
-            };
             match self.prover.refute(&hypotheses, &instances, limit)? {
                 Outcome::Satisfiable => {
                     return self.learn_from_model(way, block, &goals).map(|()| true);
@@ -221,13 +213,9 @@ impl<'r, 'a> Round<'r, 'a> {
         goals: &[(TermId, TermId)],
     ) -> Result<(), Stopped> {
         let (to, ahead) = (block.arrivals[way.1].to, self.leaves_ahead(way, block));
-        let leaves = self.knowledge.vocabularies[&to]
-            .leaves
-            .iter()
-            .zip(ahead.iter());
-        let mut sample: Sample = leaves
-            .map(|(&leaf, &term)| (leaf, self.prover.value(term)))
-            .collect();
+        let leaves = &self.knowledge.vocabularies[&to].leaves;
+        let values = ahead.iter().map(|&term| self.prover.value(term));
+        let mut sample: Sample = leaves.iter().copied().zip(values).collect();
         if !self.observe(to, &mut sample) {
             // The sample does not show the fault, as when integers differ by a multiple of 2⁶⁴.
             let broken = goals
@@ -241,80 +229,16 @@ impl<'r, 'a> Round<'r, 'a> {
     fn leaves_ahead(&mut self, way: Way, block: &Block) -> Rc<[TermId]> {
         let arrival = &block.arrivals[way.1];
         let leaves = &self.knowledge.vocabularies[&arrival.to].leaves;
-        let evaluate = || {
-            self.prover
-                .machine
-                .evaluate_all(&arrival.state, leaves)
-                .into()
-        };
+        let machine = &mut self.prover.machine;
+        let evaluate = || machine.evaluate_all(&arrival.state, leaves).into();
         self.leaves.entry(way).or_insert_with(evaluate).clone()
     }
 
     fn observe(&mut self, at: LocationId, sample: &mut Sample) -> bool {
-        let guesses = self
-            .guesses
-            .get_mut(&at)
-            .expect("a block ends at a cut point");
-        let changed = guesses.observe(
-            self.prover.algebra(),
-            &self.knowledge.vocabularies[&at],
-            sample,
-        );
+        let guesses = (self.guesses.get_mut(&at)).expect("a block ends at a cut point");
+        let vocabulary = &self.knowledge.vocabularies[&at];
+        let changed = guesses.observe(self.prover.algebra(), vocabulary, sample);
         self.stale.extend(changed.then_some(at));
         changed
-    }
-
-    fn walk(&mut self, mut at: LocationId, mut sample: Sample) -> Result<(), Stopped> {
-        let mut idle = 0;
-        while idle < PATIENCE
-            && let Some((to, mut next, mut work)) =
-                (0..ATTEMPTS).find_map(|_| self.step(at, &sample))
-        {
-            let taught = self.observe(to, &mut next);
-            work += next.size() + 10;
-            idle = if taught { 0 } else { idle + work };
-            self.prover.spend(work as u64 * WORK_PER_VALUE)?;
-            (at, sample) = (to, next);
-        }
-        Ok(())
-    }
-
-    /// Where a run goes next, its state there, and the terms that this took.
-    fn step(&mut self, from: LocationId, sample: &Sample) -> Option<(LocationId, Sample, usize)> {
-        let block = self.block(from);
-        // A second pass through an allocation would give its object the same number.
-        let allocates = block
-            .events
-            .iter()
-            .any(|(_, event)| matches!(event, Event::Allocation { .. }));
-        if allocates && from != self.prover.machine.start() {
-            return None;
-        }
-        let own = self.knowledge.vocabularies.get(&from);
-        let mut here = sample.restricted(own.map_or(&[], |own| &own.leaves));
-        for (index, arrival) in block
-            .arrivals
-            .iter()
-            .enumerate()
-            .filter(|(_, arrival)| arrival.calls == 0)
-        {
-            let ahead = self.leaves_ahead((from, index), &block);
-            let (algebra, there) = (
-                &self.prover.machine.algebra,
-                &self.knowledge.vocabularies[&arrival.to],
-            );
-            let inputs = &mut Inputs {
-                random: &mut self.knowledge.random,
-                thresholds: &there.thresholds,
-            };
-            if here.value_ahead(algebra, arrival.guard, inputs) == Some(Value::Bool(true)) {
-                let leaves = there.leaves.iter().zip(ahead.iter());
-                let next = leaves.filter_map(|(&leaf, &term)| {
-                    Some((leaf, here.value_ahead(algebra, term, inputs)?))
-                });
-                return Some((arrival.to, next.collect(), here.size()));
-            }
-        }
-        None
     }
 }

@@ -1,15 +1,15 @@
-//! Concrete runs from cut point to cut point, on random inputs.
-//!
-//! A run may start in any state that the solver found: whatever is inductive and holds there also
-//! holds along the run.
+//! Concrete states at cut points, and random inputs for the blocks that start there.
 
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 use rustc_hash::FxHashMap;
 use vouch_formats::program::{Sort, TermId, Value};
 
-use crate::solver::compute;
 use crate::symbolic::Algebra;
+use crate::terms::compute;
+
+/// A run that squares an integer would go on with ever slower steps that teach nothing.
+const MAX_SAMPLED_BITS: u64 = 256;
 
 /// A state at a cut point. Of memory it knows only some reads.
 #[derive(Default)]
@@ -51,7 +51,7 @@ impl Sample {
         known.collect()
     }
 
-    /// The value of a term of the block that starts in this state, with its unknowns chosen at random.
+    /// The value of a term of the block that starts in this state, with random unknowns.
     pub fn value_ahead(
         &mut self,
         algebra: &Algebra,
@@ -64,8 +64,8 @@ impl Sample {
                 .then(|| inputs.choose(algebra.terms.sort(leaf)))?
         };
         let value = compute(&algebra.terms, term, &mut self.values, &mut choose)?;
-        // Repeated squaring would fill the memory.
-        (!matches!(&value, Value::Integer(number) if number.bits() > 256)).then_some(value)
+        let is_long = matches!(&value, Value::Integer(number) if number.bits() > MAX_SAMPLED_BITS);
+        (!is_long).then_some(value)
     }
 }
 
