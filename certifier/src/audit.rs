@@ -1,6 +1,7 @@
 //! From each kind of evidence to its obligations, and from those to a verdict.
 
 use std::collections::BTreeSet;
+use std::mem::take;
 use std::time::Instant;
 
 use vouch_formats::{
@@ -15,6 +16,7 @@ use crate::prove::{Unproved, prove, prove_comparison};
 use crate::replay::replay;
 use crate::replay_btor2::replay_btor2;
 use crate::simulation::{Side, Simulation};
+use crate::traces::duties;
 use crate::{Checked, Claim, Options, Outcome, Verdict, dimacs, explain};
 
 const ABC_ADVICE: &str = "ABC's invariant does not hold under any numbering of the latches that can be \
@@ -54,68 +56,46 @@ fn conduct(
     let selection = [options.property.as_slice(), &options.properties].concat();
     let known: BTreeSet<PropertyId> = model.properties().collect();
     if let Some(property) = selection.iter().find(|property| !known.contains(property)) {
-        return Err(Error::new(
-            Place::Whole,
-            format!("the model has no property {property}"),
-        ));
+        let cause = format!("the model has no property {property}");
+        return Err(Error::new(Place::Whole, cause));
     }
     let mut audit = Audit {
         options,
         selection,
-        claim: None,
-        checked: Vec::new(),
-        warnings: Vec::new(),
+        outcome: Outcome::unchecked(""),
     };
     let result = catch_panic(|| check(&mut audit), Failure::Unchecked);
-    let Audit {
-        claim,
-        checked: mut obligations,
-        warnings,
-        ..
-    } = audit;
-    let (verdict, reason, state) = match result {
-        Ok(()) => (Verdict::Valid, None, Vec::new()),
+    let mut outcome = audit.outcome;
+    (outcome.verdict, outcome.reason) = match result {
+        Ok(()) => (Verdict::Valid, None),
         Err(Failure::Invalid {
             obligation,
             reason,
             state,
         }) => {
-            if obligations
-                .last()
-                .is_none_or(|last| last.result != Verdict::Invalid)
-            {
-                obligations.push(Checked {
+            // A check that needs no solver has not been recorded.
+            if (outcome.obligations.last()).is_none_or(|last| last.result != Verdict::Invalid) {
+                outcome.obligations.push(Checked {
                     name: obligation.into(),
                     result: Verdict::Invalid,
                     seconds: 0.0,
                 });
             }
-            (
-                Verdict::Invalid,
-                Some(format!("{obligation}: {reason}")),
-                state,
-            )
+            outcome.state = state;
+            (Verdict::Invalid, Some(format!("{obligation}: {reason}")))
         }
-        Err(Failure::Unchecked(reason)) => (Verdict::Unchecked, Some(reason), Vec::new()),
+        Err(Failure::Unchecked(reason)) => (Verdict::Unchecked, Some(reason)),
         Err(Failure::Output(error)) => return Err(error),
     };
-    Ok(Outcome {
-        verdict,
-        claim,
-        reason,
-        obligations,
-        state,
-        warnings,
-    })
+    Ok(outcome)
 }
 
 struct Audit<'a> {
     options: &'a Options,
     /// The properties to check; all of them if empty.
     selection: Vec<PropertyId>,
-    claim: Option<Claim>,
-    checked: Vec<Checked>,
-    warnings: Vec<String>,
+    /// What has been found so far. The verdict comes last.
+    outcome: Outcome,
 }
 
 impl Audit<'_> {
@@ -130,7 +110,7 @@ impl Audit<'_> {
                 readings,
                 ambiguous,
             } => {
-                self.claim = Some(Claim::Safe);
+                self.outcome.claim = Some(Claim::Safe);
                 match self.some_reading(readings, |audit, lemmas| audit.lemmas(selected, lemmas)) {
                     Err(Failure::Invalid { .. }) if *ambiguous => {
                         Err(Failure::Unchecked(ABC_ADVICE.into()))
@@ -161,16 +141,18 @@ impl Audit<'_> {
         for reading in readings {
             match check(self, reading) {
                 Err(failure @ Failure::Invalid { .. }) => {
-                    first.get_or_insert((failure, std::mem::take(&mut self.checked)));
+                    first.get_or_insert((failure, take(&mut self.outcome.obligations)));
                 }
                 result => return result,
             }
         }
-        let failure;
-        (failure, self.checked) = first.unwrap_or((
-            Failure::invalid("Evidence", "the file does not fit the model"),
-            Vec::new(),
-        ));
+        let Some((failure, obligations)) = first else {
+            return Err(Failure::invalid(
+                "Evidence",
+                "the file does not fit the model",
+            ));
+        };
+        self.outcome.obligations = obligations;
         Err(failure)
     }
 
@@ -182,33 +164,14 @@ impl Audit<'_> {
         })
     }
 
-    /// `named` has the properties that each trace names. One that names none stands for any.
+    /// `named` has the properties that each trace names.
     fn replay_each(
         &mut self,
         named: &[&[PropertyId]],
         replay: impl Fn(usize, &[PropertyId]) -> Result<(), Failure>,
     ) -> Result<(), Failure> {
-        self.claim = Some(Claim::Unsafe);
-        let selection: BTreeSet<PropertyId> = self.selection.iter().copied().collect();
-        let duty = |(index, &named): (usize, &&[PropertyId])| {
-            let mut duty = if named.is_empty() {
-                &self.selection[..]
-            } else {
-                named
-            }
-            .to_vec();
-            duty.retain(|id| selection.is_empty() || selection.contains(id));
-            (selection.is_empty() || !duty.is_empty()).then_some((index, duty))
-        };
-        let duties: Vec<_> = named.iter().enumerate().filter_map(duty).collect();
-        let covered = duties.iter().flat_map(|(_, duty)| duty).copied().collect();
-        let uncovered = selection.difference(&covered).next();
-        if duties.is_empty() || uncovered.is_some() {
-            let which = uncovered.map_or(String::new(), |id| format!(" {id}"));
-            let reason = format!("the file has no trace for the selected property{which}");
-            return Err(Failure::invalid("Evidence", reason));
-        }
-        for (index, duty) in duties {
+        self.outcome.claim = Some(Claim::Unsafe);
+        for (index, duty) in duties(named, &self.selection)? {
             let mut result = self.record("Replay", || replay(index, &duty));
             if let (Err(Failure::Invalid { reason, .. }), 2..) = (&mut result, named.len()) {
                 *reason += &format!(" (trace {} of {})", index + 1, named.len());
@@ -216,24 +179,20 @@ impl Audit<'_> {
             result?;
         }
         if self.options.dimacs.is_some() {
-            self.warnings
-                .push("no DIMACS file was written: a trace is checked without a solver".into());
+            self.warn("no DIMACS file was written: a trace is checked without a solver");
         }
         Ok(())
     }
 
     fn lemmas(&mut self, model: &Circuit, lemmas: &Lemmas) -> Result<(), Failure> {
-        self.claim = Some(Claim::Safe);
+        self.outcome.claim = Some(Claim::Safe);
         if !model.justice.is_empty() {
             let reason =
                 "clauses cannot prove the model's justice properties; select a bad-state property";
             return Err(Failure::invalid("Evidence", reason));
         }
-        self.witness(
-            model,
-            &lemmas.invariant.to_itemized_witness(model).into(),
-            &lemmas.lines,
-        )
+        let witness = lemmas.invariant.to_itemized_witness(model).into();
+        self.witness(model, &witness, &lemmas.lines)
     }
 
     fn witness(
@@ -242,7 +201,7 @@ impl Audit<'_> {
         witness: &Witness,
         lines: &[usize],
     ) -> Result<(), Failure> {
-        self.claim = Some(Claim::Safe);
+        self.outcome.claim = Some(Claim::Safe);
         let (options, selection) = (self.options, self.selection.clone());
         let simulation = Simulation::new(model, witness)?;
         let graph = &mut Graph::new();
@@ -279,23 +238,24 @@ impl Audit<'_> {
 
     fn warn_if_vacuous(&mut self, model: &Side) {
         if model.circuit.properties().next().is_none() {
-            self.warnings
-                .push("the proof is vacuous: the model has no property".into());
+            self.warn("the proof is vacuous: the model has no property");
         }
         if !model.circuit.constraints.is_empty() {
             let graph = &mut Graph::new();
             let constraints = Frame::initial(graph, model.circuit, model.latches.iter().copied())
                 .constraints(graph);
             match prove(graph, &constraints, &[Lit::FALSE], self.options) {
-                Ok(()) => self
-                    .warnings
-                    .push("the proof is vacuous: no initial state meets the constraints".into()),
-                Err(Unproved::Stopped(reason)) => self
-                    .warnings
-                    .push(format!("the proof may be vacuous: {reason}")),
+                Ok(()) => self.warn("the proof is vacuous: no initial state meets the constraints"),
+                Err(Unproved::Stopped(why)) => {
+                    self.warn(format!("the proof may be vacuous: {why}"))
+                }
                 Err(Unproved::Counterexample(_)) => {}
             }
         }
+    }
+
+    fn warn(&mut self, warning: impl Into<String>) {
+        self.outcome.warnings.push(warning.into());
     }
 
     fn record(
@@ -304,17 +264,16 @@ impl Audit<'_> {
         check: impl FnOnce() -> Result<(), Failure>,
     ) -> Result<(), Failure> {
         let start = Instant::now();
-        let outcome = self
-            .options
-            .limits
-            .exceeded()
-            .map_or_else(check, |reason| Err(Failure::Unchecked(reason)));
+        let outcome = match self.options.limits.exceeded() {
+            Some(reason) => Err(Failure::Unchecked(reason)),
+            None => check(),
+        };
         let result = match outcome {
             Ok(()) => Verdict::Valid,
             Err(Failure::Invalid { .. }) => Verdict::Invalid,
             Err(_) => Verdict::Unchecked,
         };
-        self.checked.push(Checked {
+        self.outcome.obligations.push(Checked {
             name: name.into(),
             result,
             seconds: start.elapsed().as_secs_f64(),

@@ -28,6 +28,7 @@ mod prove;
 mod replay;
 mod replay_btor2;
 mod simulation;
+mod traces;
 
 use std::path::PathBuf;
 

@@ -7,6 +7,7 @@ use vouch_formats::{Circuit, Lit, Node, PropertyId, Trace};
 use crate::Limits;
 use crate::explain::{self, Fault};
 use crate::outcome::Failure;
+use crate::traces::break_all;
 
 /// Checks that the trace breaks all of `properties`; if there are none, some bad-state property.
 pub fn replay(
@@ -16,36 +17,22 @@ pub fn replay(
     limits: &Limits,
 ) -> Result<(), Failure> {
     check_shape(model, trace)?;
-    let mut unreached = BTreeSet::new();
-    for &property in properties {
-        match property {
-            PropertyId::Bad(index) if index < model.bad_signals().len() => {
-                unreached.insert(index);
-            }
-            PropertyId::Justice(index) if index < model.justice.len() => {
-                check_lasso(model, trace, index, limits)?
-            }
-            _ => {
-                return Err(Failure::invalid(
-                    "Shape",
-                    format!("the model has no property {property}"),
-                ));
-            }
-        }
-    }
-    if unreached.is_empty() && !properties.is_empty() {
-        return Ok(());
-    }
-    let mut run = Run::start(model, trace, limits)?;
+    break_all(
+        model,
+        properties,
+        |index| check_lasso(model, trace, index, limits),
+        |bads| reach(Run::start(model, trace, limits)?, bads),
+    )
+}
+
+/// Each of these bad states must be reached; if there are none, any one.
+fn reach(mut run: Run, mut unreached: BTreeSet<usize>) -> Result<(), Failure> {
+    let (bads, any_will_do) = (run.model.bad_signals(), unreached.is_empty());
     loop {
         run.check_constraints()?;
-        unreached.retain(|&index| !run.value(model.bad_signals()[index]));
-        let is_done = match properties {
-            [] => model.bad_signals().iter().any(|&bad| run.value(bad)),
-            _ => unreached.is_empty(),
-        };
+        unreached.retain(|&index| !run.value(bads[index]));
         // What follows the last bad step is of no concern, even if it breaks a constraint.
-        if is_done {
+        if unreached.is_empty() && (!any_will_do || bads.iter().any(|&bad| run.value(bad))) {
             return Ok(());
         }
         if !run.advance()? {
@@ -56,11 +43,8 @@ pub fn replay(
 
 fn check_shape(model: &Circuit, trace: &Trace) -> Result<(), Failure> {
     let (latches, inputs) = (model.latches.len(), model.inputs);
-    let reason = match trace
-        .inputs
-        .iter()
-        .position(|vector| vector.len() != inputs)
-    {
+    let misfit = (trace.inputs.iter()).position(|vector| vector.len() != inputs);
+    let reason = match misfit {
         _ if trace.initial.len() != latches => format!(
             "the initial state has {} values, but the model has {latches} latches",
             trace.initial.len()
@@ -167,20 +151,12 @@ impl<'a> Run<'a> {
     }
 
     fn next_state(&self) -> Vec<bool> {
-        self.model
-            .latches
-            .iter()
-            .map(|latch| self.value(latch.next))
-            .collect()
+        let latches = self.model.latches.iter();
+        latches.map(|latch| self.value(latch.next)).collect()
     }
 
     fn check_constraints(&self) -> Result<(), Failure> {
-        match self
-            .model
-            .constraints
-            .iter()
-            .position(|&constraint| !self.value(constraint))
-        {
+        match (self.model.constraints.iter()).position(|&lit| !self.value(lit)) {
             Some(index) => Err(self.reject(Fault::Constraint(index))),
             None => Ok(()),
         }

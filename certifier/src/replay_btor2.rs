@@ -8,6 +8,7 @@ use vouch_formats::{Circuit, PropertyId, Section};
 use crate::Limits;
 use crate::explain::{entry, property};
 use crate::outcome::Failure;
+use crate::traces::break_all;
 
 /// Checks that the trace breaks all of `properties`; if there are none, some bad-state property.
 pub fn replay_btor2(
@@ -23,23 +24,8 @@ pub fn replay_btor2(
         trace,
         limits,
     };
-    let mut bads = BTreeSet::new();
-    for &id in properties {
-        match id {
-            PropertyId::Bad(index) if index < outline.bads.len() => {
-                bads.insert(index);
-            }
-            PropertyId::Justice(index) if index < outline.justice.len() => replay.lasso(index)?,
-            _ => {
-                let reason = format!("the model has no property {id}");
-                return Err(Failure::invalid("Shape", reason));
-            }
-        }
-    }
-    if bads.is_empty() && !properties.is_empty() {
-        return Ok(());
-    }
-    replay.reach(bads)
+    let lasso = |index| replay.lasso(index);
+    break_all(outline, properties, lasso, |bads| replay.reach(bads))
 }
 
 struct Replay<'a> {

@@ -70,15 +70,9 @@ impl<'a> Simulation<'a> {
                     .collect(),
             },
         };
-        if simulation
-            .interventions
-            .iter()
-            .any(|[_, stand_in]| stand_in.var() == 0)
-        {
-            return Err(Failure::invalid(
-                "Mapping",
-                "an intervention replaces a constant",
-            ));
+        if (simulation.interventions.iter()).any(|[_, stand_in]| stand_in.var() == 0) {
+            let reason = "an intervention replaces a constant";
+            return Err(Failure::invalid("Mapping", reason));
         }
         let pairs = match &witness.mapping {
             Some(pairs) => resolve(pairs, circuit, model, "model")?,
@@ -99,35 +93,22 @@ impl<'a> Simulation<'a> {
 
     /// Any other kind of pair would restrict the model's runs, and so assume what is to be proved.
     fn share(&mut self, [in_witness, in_model]: [Lit; 2]) -> Result<(), Failure> {
-        let codes = (
-            self.witness.circuit.file_code(in_witness),
-            self.model.circuit.file_code(in_model),
+        let (witness, model) = (&mut self.witness, &mut self.model);
+        let (left, right) = (
+            witness.circuit.file_code(in_witness),
+            model.circuit.file_code(in_model),
         );
-        let pair = || {
-            format!(
-                "witness literal {} is mapped to model literal {}",
-                codes.0, codes.1
-            )
-        };
-        if !self.model.is_input_or_latch(in_model) {
-            Err(Failure::invalid(
-                "Mapping",
-                format!("{}, which is neither an input nor a latch", pair()),
-            ))
-        } else if !self.witness.is_input_or_latch(in_witness) {
-            Err(Failure::Unchecked(format!(
-                "{}; mapping a witness's gates or constants is not supported",
-                pair()
-            )))
-        } else if !self.witness.pair(in_witness, in_model) || !self.model.pair(in_model, in_witness)
-        {
-            Err(Failure::invalid(
-                "Mapping",
-                format!(
-                    "{}, but one of them already has another counterpart",
-                    pair()
-                ),
-            ))
+        let reason =
+            |fault| format!("witness literal {left} is mapped to model literal {right}{fault}");
+        if !model.is_input_or_latch(in_model) {
+            let fault = ", which is neither an input nor a latch";
+            Err(Failure::invalid("Mapping", reason(fault)))
+        } else if !witness.is_input_or_latch(in_witness) {
+            let fault = "; mapping a witness's gates or constants is not supported";
+            Err(Failure::Unchecked(reason(fault)))
+        } else if !witness.pair(in_witness, in_model) || !model.pair(in_model, in_witness) {
+            let fault = ", but one of them already has another counterpart";
+            Err(Failure::invalid("Mapping", reason(fault)))
         } else {
             Ok(())
         }

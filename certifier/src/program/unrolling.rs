@@ -6,7 +6,7 @@ use vouch_formats::program::evidence::Bounds;
 
 use super::evaluator::Evaluator;
 use super::formula::FALSE;
-use super::symbolic::{Datum, Goal, Layout, Machine, Turn};
+use super::symbolic::{Datum, Goal, Layout, Machine};
 use super::{Ledger, Result};
 use crate::Options;
 
@@ -30,19 +30,13 @@ pub fn check(
     machine.schedule(entry_turn(program.start), state);
     let mut loops: Vec<Repeated> = Vec::new();
     while let Some((turn, state)) = machine.take_turn()? {
-        let (
-            Turn {
-                location: at,
-                is_repeat,
-            },
-            open_calls,
-        ) = (layout.turns[turn], machine.open_calls());
+        let (at, open_calls) = (layout.turns[turn].location, machine.open_calls());
         let is_left = |it: &mut Repeated| {
             it.open_calls > open_calls || it.open_calls == open_calls && it.turn < turn
         };
         while loops.pop_if(is_left).is_some() {}
         let location = program.location(at);
-        if is_repeat {
+        if layout.turns[turn].is_repeat {
             let earlier = loops.pop_if(|it| (it.open_calls, it.turn) == (open_calls, turn));
             let count = earlier.map_or(1, |it| it.count + 1);
             loops.push(Repeated {

@@ -37,7 +37,7 @@ pub fn sweep(graph: &mut Graph, roots: &[Lit], options: &Options) -> Vec<Lit> {
             let normal = definition ^ inverted;
             let keys = neighbours(graph, definition)
                 .into_iter()
-                .map(|near| (signature, near));
+                .map(|near| (signature, near.var()));
             let mut partners: Vec<Lit> = Vec::new();
             for &partner in keys
                 .clone()
@@ -83,21 +83,10 @@ fn signatures(graph: &Graph, random: &mut fastrand::Rng) -> Vec<(u64, bool)> {
 }
 
 /// A node's operands and theirs.
-fn neighbours(graph: &Graph, lit: Lit) -> Vec<usize> {
-    let mut near: Vec<usize> = graph
-        .gate(lit.var())
-        .operands()
-        .iter()
-        .map(|lit| lit.var())
-        .collect();
+fn neighbours(graph: &Graph, lit: Lit) -> Vec<Lit> {
+    let mut near = graph.gate(lit.var()).operands().to_vec();
     for index in 0..near.len() {
-        near.extend(
-            graph
-                .gate(near[index])
-                .operands()
-                .iter()
-                .map(|lit| lit.var()),
-        );
+        near.extend(graph.gate(near[index].var()).operands());
     }
     near
 }

@@ -10,7 +10,8 @@ use vouch_formats::printable;
 use vouch_formats::program::c::is_c;
 
 use crate::manifest::Pair;
-use crate::report::{FORMAT_VERSION, Report, Tool, claim_word};
+use crate::program::ProgramArguments;
+use crate::report::{FORMAT_VERSION, Report, Tool, claim_word, count};
 use crate::{Arguments, EXIT_BAD_INPUT};
 
 /// Tells the process for a pair which process waits for it.
@@ -31,14 +32,9 @@ pub fn certify_all(pairs: &[Pair], arguments: &Arguments) -> Batch {
         .iter()
         .map(|pair| certify_one(pair, arguments))
         .collect();
-    let occurs = |verdict: &Verdict| {
-        results
-            .iter()
-            .any(|report| report.outcome.verdict == *verdict)
-    };
     let verdict = [Verdict::Invalid, Verdict::Unchecked]
         .into_iter()
-        .find(occurs)
+        .find(|&verdict| count(&results, verdict) > 0)
         .unwrap_or(Verdict::Valid);
     Batch {
         format_version: FORMAT_VERSION,
@@ -51,17 +47,14 @@ pub fn certify_all(pairs: &[Pair], arguments: &Arguments) -> Batch {
 
 fn certify_one(pair: &Pair, arguments: &Arguments) -> Report {
     let start = Instant::now();
-    let mut report = Report::new(
-        &pair.model,
-        &pair.evidence,
-        pair.property.clone(),
-        arguments.expect.or(pair.expect),
-    );
-    report.program.spec = pair.spec.clone();
-    report.program.data_model = pair.data_model.clone();
-    report.program.ignore_contracts =
-        pair.ignore_contracts || arguments.program.ignore_contracts && is_c(&pair.model);
-    report.ignore_contracts = is_c(&pair.model).then_some(report.program.ignore_contracts);
+    let program = ProgramArguments {
+        spec: pair.spec.clone(),
+        data_model: pair.data_model.clone(),
+        ignore_contracts: pair.ignore_contracts
+            || arguments.program.ignore_contracts && is_c(&pair.model),
+    };
+    let (property, expect) = (pair.property.clone(), arguments.expect.or(pair.expect));
+    let mut report = Report::new(&pair.model, &pair.evidence, property, program, expect);
     let reason = match run_child(pair, &report, arguments) {
         Ok(output) => match serde_json::from_slice::<Report>(&output.stdout) {
             Ok(child) if output.status.code() == Some(child.exit_code().into()) => {
@@ -84,22 +77,13 @@ fn certify_one(pair: &Pair, arguments: &Arguments) -> Report {
 
 fn run_child(pair: &Pair, report: &Report, arguments: &Arguments) -> io::Result<Output> {
     let flags = [
-        report
-            .expect
-            .map(|claim| format!("--expect={}", claim_word(claim))),
-        report
-            .property
-            .as_ref()
-            .map(|id| format!("--property={id}")),
+        (report.expect).map(|claim| format!("--expect={}", claim_word(claim))),
+        (pair.property.as_ref()).map(|id| format!("--property={id}")),
         (pair.data_model.as_ref()).map(|name| format!("--data-model={name}")),
         (report.program.ignore_contracts).then(|| "--ignore-contracts".into()),
         arguments.jobs.map(|jobs| format!("--jobs={jobs}")),
-        arguments
-            .timeout
-            .map(|time| format!("--timeout={}", time.as_secs_f64())),
-        arguments
-            .memory
-            .map(|mebibytes| format!("--memory={mebibytes}")),
+        (arguments.timeout).map(|time| format!("--timeout={}", time.as_secs_f64())),
+        (arguments.memory).map(|mebibytes| format!("--memory={mebibytes}")),
         arguments.check_solver.then(|| "--check-solver".into()),
     ];
     let mut command = Command::new(env::current_exe()?);
@@ -158,14 +142,8 @@ impl Batch {
 
 impl fmt::Display for Batch {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let count = |verdict| {
-            self.results
-                .iter()
-                .filter(|report| report.outcome.verdict == verdict)
-                .count()
-        };
-        let [valid, invalid, unchecked] =
-            [Verdict::Valid, Verdict::Invalid, Verdict::Unchecked].map(count);
+        let [valid, invalid, unchecked] = [Verdict::Valid, Verdict::Invalid, Verdict::Unchecked]
+            .map(|verdict| count(&self.results, verdict));
         let verdict = format!("{:?}", self.verdict).to_uppercase();
         writeln!(
             f,

@@ -3,32 +3,25 @@
 use std::io::{self, Write};
 
 use vouch_certifier::Verdict;
+use vouch_formats::text::for_markup;
 
-use crate::report::Report;
+use crate::report::{Report, count};
 
 /// UNCHECKED is an error rather than a skipped test, since CI passes on those.
 pub fn write(results: &[Report], out: &mut dyn Write) -> io::Result<()> {
-    let count = |verdict| {
-        results
-            .iter()
-            .filter(|report| report.outcome.verdict == verdict)
-            .count()
-    };
     let totals = format!(
         r#"name="vouch-certify" tests="{}" failures="{}" errors="{}" time="{:.3}""#,
         results.len(),
-        count(Verdict::Invalid),
-        count(Verdict::Unchecked),
+        count(results, Verdict::Invalid),
+        count(results, Verdict::Unchecked),
         results.iter().map(|report| report.seconds).sum::<f64>()
     );
     writeln!(out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
     writeln!(out, "<testsuites {totals}>\n  <testsuite {totals}>")?;
     for report in results {
-        let (name, message, details) = (
-            escape(&report.title()),
-            escape(&report.headline()),
-            escape(&report.to_string()),
-        );
+        let [name, message] = [report.title(), report.headline()].map(|line| for_markup(&line));
+        let text = report.to_string();
+        let details: String = text.lines().map(|line| for_markup(line) + "\n").collect();
         writeln!(
             out,
             r#"    <testcase classname="vouch-certify" name="{name}" time="{:.3}">"#,
@@ -45,12 +38,4 @@ pub fn write(results: &[Report], out: &mut dyn Write) -> io::Result<()> {
         writeln!(out, "    </testcase>")?;
     }
     writeln!(out, "  </testsuite>\n</testsuites>")
-}
-
-/// The report's text is already free of the characters that XML forbids.
-fn escape(text: &str) -> String {
-    text.replace('&', "&amp;")
-        .replace('<', "&lt;")
-        .replace('>', "&gt;")
-        .replace('"', "&quot;")
 }

@@ -11,7 +11,6 @@ use std::time::{Duration, Instant};
 
 use vouch_certifier::{Limits, Options, Outcome, certify, certify_btor2};
 use vouch_formats::btor2::{self, Counterexample};
-use vouch_formats::program::c::is_c;
 use vouch_formats::{Circuit, Error, Evidence, Place, Source};
 
 use crate::report::Report;
@@ -32,19 +31,11 @@ pub fn certify_files(arguments: &Arguments) -> Result<Report, Error> {
     let [model, evidence] =
         [&arguments.model, &arguments.evidence].map(|path| path.clone().unwrap_or_default());
     if model == Path::new("-") && evidence == model {
-        return Err(Error::new(
-            Place::Whole,
-            "only one of MODEL and EVIDENCE can be standard input",
-        ));
+        let cause = "only one of MODEL and EVIDENCE can be standard input";
+        return Err(Error::new(Place::Whole, cause));
     }
-    let mut report = Report::new(
-        &model,
-        &evidence,
-        arguments.property.clone(),
-        arguments.expect,
-    );
-    report.program = arguments.program.clone();
-    report.ignore_contracts = is_c(&model).then_some(report.program.ignore_contracts);
+    let (property, program) = (arguments.property.clone(), arguments.program.clone());
+    let mut report = Report::new(&model, &evidence, property, program, arguments.expect);
     let (sender, receiver) = mpsc::channel();
     let arguments = arguments.clone();
     thread::Builder::new()

@@ -7,6 +7,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use vouch_certifier::{Assignment, Claim, Outcome, Verdict};
 use vouch_formats::printable;
+use vouch_formats::program::c::is_c;
 
 use crate::program::ProgramArguments;
 
@@ -64,11 +65,17 @@ pub fn claim_word(claim: Claim) -> &'static str {
     }
 }
 
+pub fn count(reports: &[Report], verdict: Verdict) -> usize {
+    let verdicts = reports.iter().map(|report| report.outcome.verdict);
+    verdicts.filter(|&own| own == verdict).count()
+}
+
 impl Report {
     pub fn new(
         model: &Path,
         evidence: &Path,
         property: Option<String>,
+        program: ProgramArguments,
         expect: Option<Claim>,
     ) -> Report {
         let file = |path: &Path| File {
@@ -81,8 +88,8 @@ impl Report {
             model: file(model),
             evidence: file(evidence),
             property,
-            program: ProgramArguments::default(),
-            ignore_contracts: None,
+            ignore_contracts: is_c(model).then_some(program.ignore_contracts),
+            program,
             expect,
             outcome: Outcome::unchecked("not started"),
             unreadable: false,

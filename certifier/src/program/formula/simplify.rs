@@ -141,25 +141,7 @@ impl Words {
             }
             (BitAnd | BitOr | BitXor, &[a, b]) => self.plain(operator, &[a.min(b), a.max(b)], sort),
             (Extract { low, width }, &[a]) => self.part(a, low, width)?,
-            (Concatenate, &[a, b]) => match (self.applied(a)?, self.applied(b)?) {
-                (
-                    (
-                        Extract {
-                            low: middle,
-                            width: upper,
-                        },
-                        [whole],
-                    ),
-                    (Extract { low, width }, [same]),
-                ) if whole == same && low + width == middle => self.apply(
-                    Extract {
-                        low,
-                        width: width + upper,
-                    },
-                    &[whole],
-                ),
-                _ => return None,
-            },
+            (Concatenate, &[a, b]) => self.rejoined(a, b)?,
             _ => return None,
         })
     }
@@ -252,6 +234,17 @@ impl Words {
             _ => atom(a, b),
         };
         self.sum(product, sort)
+    }
+
+    /// Adjacent parts of one word are one part of it.
+    fn rejoined(&mut self, upper: Word, lower: Word) -> Option<Word> {
+        let bounds = |part| match self.applied(part)? {
+            (Extract { low, width }, [whole]) => Some((whole, low, low + width)),
+            _ => None,
+        };
+        let ((whole, middle, end), (same, low, seam)) = (bounds(upper)?, bounds(lower)?);
+        let width = (whole == same && seam == middle).then(|| end - low)?;
+        Some(self.apply(Extract { low, width }, &[whole]))
     }
 
     fn part(&mut self, word: Word, low: u32, width: u32) -> Option<Word> {

@@ -115,11 +115,8 @@ impl Proof<'_> {
                 location: at,
                 is_repeat,
             } = self.layout.turns[turn];
-            let is_exit = at
-                == self
-                    .program
-                    .procedure(self.program.location(at).procedure)
-                    .exit;
+            let own = self.program.location(at).procedure;
+            let is_exit = at == self.program.procedure(own).exit;
             let is_head = self.layout.repeat[at.index()].is_some();
             if is_head || is_exit || self.invariants.facts.contains_key(&at) {
                 let goal = if is_head && !is_repeat {

@@ -171,13 +171,8 @@ impl Run<'_> {
             let zero = Value::zero(self.program.variable(local).sort);
             (self.saved).push(std::mem::replace(&mut self.variables[local.index()], zero));
         }
-        for (parameter, value) in self
-            .program
-            .procedure(procedure)
-            .parameters
-            .iter()
-            .zip(arguments)
-        {
+        let parameters = &self.program.procedure(procedure).parameters;
+        for (parameter, value) in parameters.iter().zip(arguments) {
             self.variables[parameter.index()] = value;
         }
         Ok(())

@@ -36,11 +36,10 @@ pub enum Content {
     },
 }
 
-pub struct Write {
-    pub guard: Guard,
-    /// `None` for every object.
-    pub to: Option<Datum>,
-    pub content: Content,
+struct Write {
+    guard: Guard,
+    to: Option<Datum>,
+    content: Content,
 }
 
 /// What some adjacent cells hold.
@@ -79,19 +78,21 @@ pub struct Log {
 }
 
 impl Log {
-    pub fn push(&mut self, words: &Words, write: Write) -> Result<()> {
+    /// `to` is `None` for every object.
+    pub fn push(
+        &mut self,
+        words: &Words,
+        guard: Guard,
+        to: Option<Datum>,
+        content: Content,
+    ) -> Result<()> {
         let time = self.writes.len() as u32;
         let mut list = |key| self.index.entry(key).or_default().push(time);
-        match write
-            .to
-            .as_ref()
-            .and_then(|to| Some((words.choices(&to.object)?, to.value)))
-        {
+        match (to.as_ref()).and_then(|to| Some((words.choices(&to.object)?, to.value))) {
             None => list(Key::AnyObject),
             Some((objects, offset)) => {
                 for &object in objects {
-                    if let (Word::Bits(width, offset), Content::Value(_, size)) =
-                        (offset, write.content)
+                    if let (Word::Bits(width, offset), Content::Value(_, size)) = (offset, content)
                     {
                         cell_keys(object, width, offset, size).for_each(&mut list);
                         list(Key::SomeCell(object));
@@ -101,23 +102,20 @@ impl Log {
                 }
             }
         }
-        self.writes.push(write);
+        self.writes.push(Write { guard, to, content });
         within_limit(time.into(), MOST_WRITES, "writes to memory")
     }
 
     /// The result is right wherever the guard holds.
     pub fn read(&self, paths: &mut Paths, at: Datum, size: u32, guard: Guard) -> Result<Cells> {
-        let time = self.writes.len();
-        self.read_cases(
-            paths,
-            Read {
-                at,
-                size,
-                guard,
-                time,
-                copies: 0,
-            },
-        )
+        let read = Read {
+            at,
+            size,
+            guard,
+            time: self.writes.len(),
+            copies: 0,
+        };
+        self.read_cases(paths, read)
     }
 
     fn read_cases(&self, paths: &mut Paths, read: Read) -> Result<Cells> {
@@ -134,14 +132,8 @@ impl Log {
                     let mut bytes = Vec::new();
                     for distance in 0..read.size {
                         let at = advance(&mut paths.words, at, distance.into());
-                        let byte = self.read_whole(
-                            paths,
-                            Read {
-                                at,
-                                size: 1,
-                                ..read
-                            },
-                        )?;
+                        let size = 1;
+                        let byte = self.read_whole(paths, Read { at, size, ..read })?;
                         bytes.push(byte.expect("no write covers a part of a byte"));
                     }
                     side_by_side(&mut paths.words, &bytes)
@@ -206,12 +198,8 @@ impl Log {
         read: Read,
         layers: &mut Vec<(Word, Cells)>,
     ) -> Result<bool> {
-        let (
-            Read {
-                at, size, guard, ..
-            },
-            write,
-        ) = (read, &self.writes[read.time]);
+        let (at, size, guard) = (read.at, read.size, read.guard);
+        let write = &self.writes[read.time];
         let to = write.to.unwrap_or(at);
         let is_made = paths.relative(write.guard, guard);
         let same_object = paths.words.equal(to.object, at.object);
@@ -246,13 +234,8 @@ impl Log {
                 for start in starts.step_by(size as usize) {
                     let wanted = super::number_like(words, distance, start.into());
                     let is_here = words.equal(distance, wanted);
-                    let value = words.apply(
-                        Operator::Extract {
-                            low: 8 * start,
-                            width: 8 * size,
-                        },
-                        &[value],
-                    );
+                    let (low, width) = (8 * start, 8 * size);
+                    let value = words.apply(Operator::Extract { low, width }, &[value]);
                     let (datum, applies) = (Datum { object, value }, words.and(applies, is_here));
                     layers.push((applies, Cells { datum, has_tag }));
                     if applies == TRUE {

@@ -193,15 +193,12 @@ impl<'a, 'b> Machine<'a, 'b> {
                 ref arguments,
                 result,
             } => {
-                self.enter(
-                    Call {
-                        procedure,
-                        result,
-                        turn,
-                    },
-                    arguments,
-                    &mut state,
-                )?;
+                let call = Call {
+                    procedure,
+                    result,
+                    turn,
+                };
+                self.enter(call, arguments, &mut state)?;
                 return Ok(Some((procedure, state)));
             }
             Statement::External { ref function, .. } => {
@@ -268,12 +265,8 @@ impl<'a, 'b> Machine<'a, 'b> {
             let zero = Value::zero(program.variable(local).sort);
             state.set(local, Datum::constant(&mut self.paths.words, &zero));
         }
-        for (&parameter, datum) in program
-            .procedure(call.procedure)
-            .parameters
-            .iter()
-            .zip(arguments)
-        {
+        let parameters = &program.procedure(call.procedure).parameters;
+        for (&parameter, datum) in parameters.iter().zip(arguments) {
             state.set(parameter, datum);
         }
         self.calls.push(call);

@@ -10,7 +10,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use vouch_formats::program::{Operator, Program, Sort, Statement};
 
-use super::log::{Content, Log, Write};
+use super::log::{Content, Log};
 use super::paths::{ALWAYS, Guard, Paths};
 use super::{Datum, NO_OBJECT, advance, object};
 use crate::program::Result;
@@ -92,16 +92,9 @@ impl Memory {
             heap: BTreeSet::new(),
             tagged: BTreeMap::new(),
         };
-        let everywhere = |content| Write {
-            guard: ALWAYS,
-            to: None,
-            content,
-        };
-        let content = memory.arbitrary(0);
-        memory.cells.push(&paths.words, everywhere(content))?;
-        memory
-            .lives
-            .push(&paths.words, everywhere(Content::Zeros))?;
+        let (words, content) = (&paths.words, memory.arbitrary(0));
+        memory.cells.push(words, ALWAYS, None, content)?;
+        memory.lives.push(words, ALWAYS, None, Content::Zeros)?;
         for (_, number) in program.statics.iter().zip(1..).filter(|(it, _)| it.zeroed) {
             memory.write(paths, memory.start(object(number)), Content::Zeros, ALWAYS)?;
         }
@@ -121,23 +114,9 @@ impl Memory {
         } else {
             self.newest()
         });
-        self.cells.push(
-            &paths.words,
-            Write {
-                guard,
-                to: None,
-                content,
-            },
-        )?;
+        self.cells.push(&paths.words, guard, None, content)?;
         let content = self.arbitrary(0);
-        self.lives.push(
-            &paths.words,
-            Write {
-                guard,
-                to: None,
-                content,
-            },
-        )
+        self.lives.push(&paths.words, guard, None, content)
     }
 
     pub fn allocate(&mut self, paths: &Paths, made: Object, zeroed: bool) -> Result<Datum> {
@@ -227,27 +206,14 @@ impl Memory {
         guard: Guard,
     ) -> Result<()> {
         let guard = self.beyond_birth(to.object, guard);
-        self.cells.push(
-            &paths.words,
-            Write {
-                guard,
-                to: Some(to),
-                content,
-            },
-        )
+        self.cells.push(&paths.words, guard, Some(to), content)
     }
 
     /// A write under the guard of its object's birth is made in every run that can read it.
     fn beyond_birth(&self, number: Word, guard: Guard) -> Guard {
+        let birth = |number| Some(self.objects.get(&number)?.birth);
         match number {
-            Word::Bits(_, number)
-                if self
-                    .objects
-                    .get(&number)
-                    .is_some_and(|it| it.birth == guard) =>
-            {
-                ALWAYS
-            }
+            Word::Bits(_, number) if birth(number) == Some(guard) => ALWAYS,
             _ => guard,
         }
     }
@@ -255,7 +221,7 @@ impl Memory {
     fn set_life(&mut self, paths: &Paths, number: Word, is_live: bool, guard: Guard) -> Result<()> {
         let content = Content::Value(Datum::plain(Word::Bits(8, is_live.into())), 1);
         let to = Some(self.start(number));
-        self.lives.push(&paths.words, Write { guard, to, content })
+        self.lives.push(&paths.words, guard, to, content)
     }
 
     /// The objects that a word may be, as far as the search for leaks needs to know.
