@@ -39,6 +39,29 @@ fn the_gravest_pair_decides() {
 }
 
 #[test]
+fn junit_passes_only_what_is_valid() {
+    let folder = folder();
+    for (evidence, totals, content) in [
+        ("e", r#"failures="0" errors="0""#, "<system-out>VALID safe<"),
+        (
+            "weak",
+            r#"failures="1" errors="0""#,
+            "step\n  step 0 latches: ",
+        ),
+        (
+            "odd",
+            r#"failures="0" errors="1""#,
+            "<error message=\"UNCHECKED",
+        ),
+    ] {
+        folder.run(&["m", evidence, "--junit", "xml"]);
+        let xml = fs::read_to_string(folder.path("xml")).unwrap();
+        assert!(xml.contains(totals) && xml.contains(content), "{xml}");
+        assert_eq!(xml.contains("<failure "), evidence == "weak");
+    }
+}
+
+#[test]
 fn a_recheck_holds_the_files_to_the_report() {
     let folder = folder();
     expect(

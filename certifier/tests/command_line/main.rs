@@ -4,6 +4,7 @@ mod batches;
 mod btor2;
 mod lists;
 mod programs;
+mod rejections;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -275,6 +276,26 @@ fn abc_output_is_read_in_each_form() {
         1,
         "INVALID Evidence",
     );
+}
+
+#[test]
+fn an_abc_invariant_with_one_reading_is_refuted_outright() {
+    let model = "aag 2 0 2 0 0 1\n2 2\n4 2\n4\n";
+    for (cube, code, answer) in [("1-", 0, "VALID safe"), ("0-", 1, "INVALID Base")] {
+        let table = format!(".i 2\n.o 1\n.p 1\n.ilb lo0 lo1\n.ob inv\n{cube} 1\n.e\n");
+        let evidence = format!("# Inductive invariant for \"m\"\n{table}");
+        expect(certify(model, &evidence, &[]), code, answer);
+    }
+}
+
+#[test]
+fn the_model_may_be_standard_input() {
+    let folder = Folder::with(&[("m", SAFE), ("e", PROOF), ("weak", "vouch-invariant 1")]);
+    for (evidence, code) in [("e", 0), ("weak", 1)] {
+        let model = fs::File::open(folder.path("m")).unwrap();
+        let output = folder.command(&["-", evidence]).stdin(model).output();
+        assert_eq!(output.unwrap().status.code(), Some(code));
+    }
 }
 
 #[test]

@@ -88,3 +88,22 @@ fn dimacs_is_said_to_write_nothing() {
     expect(answer, 0, "VALID safe");
     assert_eq!(folder.run(&["m", "e"]).err, "");
 }
+
+#[test]
+fn a_claim_without_contracts_says_so() {
+    let folder = folder();
+    for (line, code, warns, advises) in [
+        ("annotated.c e --ignore-contracts", 0, true, false),
+        ("annotated.c e", 1, false, true),
+        ("annotated.c spec", 2, false, true),
+        ("annotated.c spec --ignore-contracts", 2, false, false),
+        ("wild.c e --ignore-contracts", 1, false, false),
+        ("wild.c e", 1, false, false),
+    ] {
+        let answer = folder.run(&line.split(' ').collect::<Vec<_>>());
+        let text = answer.out + &answer.err;
+        let found =
+            ["not part of the claim", "needs --ignore-contracts"].map(|it| text.contains(it));
+        assert_eq!((answer.code, found), (code, [warns, advises]), "{line}");
+    }
+}

@@ -22,6 +22,8 @@ fn products_of_unknown_integers_are_equal_only_if_their_factors_are() {
             "(= (* (+ i 2) (- j 3)) (+ (* i j) (* -3 i) (* 2 j) -6))",
             "Valid",
         ),
+        ("(= (/ j (- (+ i 1) i)) j)", "Valid"),
+        ("(= (/ j (- (+ i 2) i)) j)", "Invalid Safety"),
         ("(= (* i j) (* i k))", "Unchecked"),
         ("(= (* i j) (/ i j))", "Unchecked"),
         ("(= (/ i j) (/ j i))", "Unchecked"),
@@ -131,5 +133,14 @@ fn the_only_point_of_a_triangle_is_found() {
         let sides = sides.map(|[a, b, c]| format!("assume (>= (+ (* {a} i) (* {b} j) {c}) 0);"));
         let text = format!("any i, j; {}", sides.concat());
         holds(&text, "(and (= i 0) (= j 0))", "false");
+    }
+}
+
+#[test]
+fn a_coefficient_cannot_fill_the_memory() {
+    let large = format!("any i; set j, 2; {}", "set j, (* j j);".repeat(15));
+    for (factor, wanted) in [("2", "Valid"), ("j", "Unchecked the evidence needs more")] {
+        let program = script(&format!("{large} set i, (* (* i j) {factor})"));
+        expect(&program, "unrolling", wanted);
     }
 }

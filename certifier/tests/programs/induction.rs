@@ -47,6 +47,34 @@ fn a_leak_is_not_forgotten_with_the_heap() {
 }
 
 #[test]
+fn an_object_may_be_on_the_heap_only_if_the_program_has_one() {
+    for (verb, wanted) in [("alloca", "Valid"), ("calloc", "Invalid Safety")] {
+        let text = format!("{verb} p, 1:32; {LOOP}; assert (not (on-heap p))");
+        expect(&script(&text), "invariants", wanted);
+    }
+}
+
+#[test]
+fn a_rejection_has_the_fact_and_the_values_that_break_it() {
+    let program = program("int main() { int x = 0;\n while (x > -9) x--; }");
+    let certify = |avoided: i32| {
+        let facts = format!("fact (<= main::x 0) fact (!= main::x {avoided})");
+        let text = format!("vouch-program 1 invariants at main:3 {facts}");
+        crate::certify(
+            &program,
+            &Evidence::parse(text.as_bytes(), &program).unwrap(),
+        )
+    };
+    let outcome = certify(-10);
+    assert_eq!(outcome.verdict, Verdict::Valid);
+    let names: Vec<&str> = outcome.obligations.iter().map(|it| &*it.name).collect();
+    assert_eq!(names, ["Scope", "Safety", "Initiation", "Consecution"]);
+    let reason = certify(-4).reason.unwrap();
+    assert!(reason.starts_with("Consecution: fact 2 at"), "{reason}");
+    assert!(reason.ends_with("test.c:3) with main::x = -3"), "{reason}");
+}
+
+#[test]
 fn a_call_has_the_effects_of_all_calls_below_it() {
     let text = "unsigned char a[1]; int g;
         void low(unsigned n) { if (n) low(n - 1); else (void)0; }

@@ -217,3 +217,12 @@ fn an_object_is_lost_exactly_when_nothing_live_points_to_it() {
         }
     }
 }
+
+#[test]
+fn copies_of_copies_are_followed_only_so_far() {
+    for (rounds, wanted) in [(50, "Valid"), (51, "Unchecked the evidence needs more")] {
+        let copies = "copy q, p, 300:32; copy p, q, 300:32;".repeat(rounds);
+        let text = format!("calloc p, 300:32; calloc q, 300:32; {copies} assert (= (load 8 p) 0)");
+        expect(&script(&text), "unrolling", wanted);
+    }
+}
