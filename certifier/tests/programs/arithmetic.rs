@@ -66,6 +66,7 @@ fn an_identity_applies_only_to_its_own_shape() {
     let halves = |high, low| format!("(concat (extract {high}) (extract {low}))");
     for (term, same, other) in [
         (&*halves("8 8 m", "0 8 m"), "(extract 0 16 m)", "0"),
+        (&halves("12 8 m", "4 8 m"), "(extract 4 16 m)", "0"),
         (
             &halves("8 8 m", "0 8 n"),
             "(extract 0 16 (| (& m -256) (& n 255)))",
