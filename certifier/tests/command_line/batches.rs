@@ -62,6 +62,36 @@ fn junit_passes_only_what_is_valid() {
 }
 
 #[test]
+fn a_report_replaces_no_input_and_no_other_report() {
+    let folder = folder();
+    let pairs = json!([{"model": "m", "evidence": "e"}]);
+    folder.write_json("list", json!({"format_version": 1, "pairs": pairs}));
+    let input = "refusing to overwrite an input";
+    for (line, code, answer) in [
+        ("m e --report one --junit xml", 0, ""),
+        ("--recheck one --report one --junit xml", 0, ""),
+        ("m e --report - --junit -", 0, ""),
+        ("m e --report /dev/stderr --junit /dev/stderr", 0, ""),
+        ("m e --report ./m", 2, input),
+        ("m e --junit e", 2, input),
+        ("m e --spec weak --junit weak", 2, input),
+        ("--manifest list --report list", 2, input),
+        ("--manifest list --report e", 2, input),
+        ("--recheck one --junit m", 2, input),
+        ("--recheck one --junit one", 2, input),
+        ("m e --report new --junit ./new", 2, "both name this file"),
+    ] {
+        let found = folder.run(&line.split(' ').collect::<Vec<_>>());
+        assert!(
+            found.code == code && found.err.contains(answer),
+            "{line}: {}",
+            found.err
+        );
+    }
+    expect(folder.run(&["--recheck", "one"]), 0, "VALID");
+}
+
+#[test]
 fn a_recheck_holds_the_files_to_the_report() {
     let folder = folder();
     expect(

@@ -6,6 +6,7 @@ mod arguments;
 mod batch;
 mod junit;
 mod manifest;
+mod outputs;
 mod pair;
 mod program;
 mod report;
@@ -33,6 +34,7 @@ fn run(arguments: &Arguments) -> Result<u8, Error> {
         (Some(path), _) => manifest::read(path)?,
         (_, Some(path)) => manifest::from_report(path)?,
         (None, None) => {
+            outputs::refuse_clashes(arguments, &[])?;
             let report = pair::certify_files(arguments)?;
             publish(
                 arguments,
@@ -46,6 +48,7 @@ fn run(arguments: &Arguments) -> Result<u8, Error> {
             return Ok(report.exit_code());
         }
     };
+    outputs::refuse_clashes(arguments, &pairs)?;
     let batch = batch::certify_all(&pairs, arguments);
     publish(arguments, &batch, &batch.results, &batch.to_string())?;
     Ok(batch.exit_code())
