@@ -108,10 +108,7 @@ impl Options {
             #[cfg(feature = "z3")]
             Solver::Z3 => Ok(circuits::Backend::Z3),
             #[cfg(not(feature = "z3"))]
-            Solver::Z3 => Err(Error::new(
-                "this build has no Z3; to get one that has, run \
-                 `tests/with-z3 cargo build --release --features z3` in Vouch's source folder",
-            )),
+            Solver::Z3 => Err(Error::new(vouch_programs::NO_Z3)),
         }
     }
 }

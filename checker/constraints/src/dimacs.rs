@@ -1,9 +1,10 @@
 //! Formulas in conjunctive normal form: reading, solving and checking a model.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use vouch_formats::text::excerpt;
 use vouch_formats::{Error, Place};
 
-use crate::{Answer, Model, at_line, excerpt};
+use crate::{Answer, Model, at_line};
 
 const HEADER: &str = "`p cnf VARIABLES CLAUSES`";
 
@@ -21,7 +22,7 @@ impl Cnf {
         let empty = || Error::new(Place::Whole, "the file holds no formula");
         let (header, mut last_line) = lines.next().ok_or_else(empty)?;
         let (variables, clauses) = counts(header).ok_or_else(|| {
-            let found = excerpt(header);
+            let found = excerpt(header.as_bytes());
             let cause = format!("expected {HEADER} or an SMT-LIB command, found {found}");
             at_line(last_line, cause)
         })?;
@@ -37,7 +38,16 @@ impl Cnf {
         if let Some((_, number)) = lines.find(|&(line, _)| line != "0") {
             return Err(at_line(number, "text after the `%` that ends the formula"));
         }
+        Cnf::reconcile(literals, variables, clauses, last_line)
+    }
 
+    /// Compares what was read with the header's counts, which may vouch for a missing last 0.
+    fn reconcile(
+        mut literals: Vec<i32>,
+        variables: u64,
+        clauses: u64,
+        last_line: usize,
+    ) -> Result<Cnf, Error> {
         let mut warnings = Vec::new();
         let mut found = literals.iter().filter(|&&literal| literal == 0).count() as u64;
         if literals.last().is_some_and(|&literal| literal != 0) {
@@ -124,7 +134,7 @@ fn literal(word: &str) -> Result<i32, String> {
         Ok(literal) if literal != i32::MIN && (literal != 0 || word == "0") => Ok(literal),
         _ => Err(format!(
             "expected 0 or a literal between -{most} and {most}, found {}",
-            excerpt(word),
+            excerpt(word.as_bytes()),
             most = i32::MAX
         )),
     }

@@ -86,12 +86,3 @@ fn plain_text(bytes: &[u8]) -> Result<Cow<'_, str>, Error> {
 fn at_line(line: usize, cause: impl std::fmt::Display) -> Error {
     Error::new(Place::Line(line), cause)
 }
-
-/// The start of some text from a file, quoted for a message.
-fn excerpt(text: &str) -> String {
-    const SHOWN: usize = 40;
-    match text.char_indices().nth(SHOWN) {
-        Some((end, _)) => format!("`{}...`", &text[..end]),
-        None => format!("`{text}`"),
-    }
-}

@@ -21,7 +21,7 @@ pub use decide::decide;
 pub use draw::draw;
 pub use finding::{Finding, State, Step, Verdict, Witness};
 pub use graph::{Edge, Fact, Graph, Node};
-pub use program::{Position, Program, Role, Signal, Warning, excerpt};
+pub use program::{Position, Program, Role, Signal, Warning, abridged};
 pub use read::recognises;
 
 /// Says how to get a build that can decide.

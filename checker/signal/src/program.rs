@@ -128,8 +128,8 @@ pub(crate) enum Relation {
     Apart,
 }
 
-/// The start of some source text, on one line.
-pub fn excerpt(text: &str) -> String {
+/// The start of some source text, on one line: the name of an expression, or of an equation.
+pub fn abridged(text: &str) -> String {
     const SHOWN: usize = 80;
     let start: String = text.trim_start().chars().take(SHOWN).collect();
     let is_cut = start.len() < text.trim().len();

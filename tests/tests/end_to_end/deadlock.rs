@@ -15,6 +15,7 @@ fn ends(run: &Run, code: i32, first_word: &str) {
 }
 
 #[test]
+#[cfg_attr(not(feature = "z3"), ignore = "needs Z3")]
 fn signals_that_sample_each_other_deadlock() {
     for name in ["mutual", "mutual_bare"] {
         let text = run(&format!("vouch deadlock examples/signal/{name}.sig"));
@@ -37,6 +38,7 @@ fn signals_that_sample_each_other_deadlock() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "z3"), ignore = "needs Z3")]
 fn a_cycle_whose_conditions_conflict_is_harmless() {
     let free = run("vouch deadlock examples/signal/cycle_dependency.sig");
     ends(&free, 0, "DEADLOCK-FREE");
@@ -48,6 +50,7 @@ fn a_cycle_whose_conditions_conflict_is_harmless() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "z3"), ignore = "needs Z3")]
 fn an_unreached_state_is_only_possible() {
     let possible = run("vouch deadlock examples/signal/negative_count.sig");
     ends(&possible, 3, "POSSIBLE");
@@ -74,7 +77,7 @@ fn bad_input_is_refused_with_its_place() {
     sandbox.write("p.sig", "process P = (! integer y)\n(| y := z |)");
     for command in ["deadlock", "draw"] {
         let refused = sandbox.run(&format!("vouch {command} p.sig"));
-        refused.refuses("p.sig: line 2: column 9: `z` is not declared");
+        refused.refuses("p.sig: line 2: column 9: \"z\" is not declared");
     }
     run("vouch draw examples/signal/mutual.sig --tree").refuses("not for Signal");
 }

@@ -7,10 +7,8 @@ mod certification;
 mod competition;
 #[cfg(feature = "z3")]
 mod contracts;
-#[cfg(feature = "z3")]
 mod deadlock;
 mod documentation;
-#[cfg(feature = "z3")]
 mod explore;
 mod harness;
 mod interruption;
@@ -28,7 +26,6 @@ mod saved_files;
 mod scale;
 mod seeing;
 mod shortening;
-#[cfg(feature = "z3")]
 mod solve;
 mod stored;
 mod usage;

@@ -51,6 +51,7 @@ fn pigeons(holes: usize) -> Vec<Vec<i64>> {
 }
 
 #[test]
+#[cfg_attr(not(feature = "z3"), ignore = "needs Z3")]
 fn the_small_examples_are_solved() {
     let either = run("gzip <examples/solve/either.cnf | vouch solve -");
     assert!(matches!(satisfied(&either)[..], ["v 1 -2 0" | "v -1 2 0"]));
@@ -66,6 +67,7 @@ fn the_small_examples_are_solved() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "z3"), ignore = "needs Z3")]
 fn the_sudoku_keeps_its_rules_and_clues() {
     let run = run("vouch solve examples/solve/sudoku.smt2 --board");
     let grid = board(&run, "x:");
@@ -91,6 +93,7 @@ fn the_sudoku_keeps_its_rules_and_clues() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "z3"), ignore = "needs Z3")]
 fn no_queen_attacks_another() {
     for seed in [0, u64::MAX - 1] {
         let command = format!("vouch solve examples/solve/queens.smt2 --board --seed {seed}");
@@ -107,6 +110,7 @@ fn no_queen_attacks_another() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "z3"), ignore = "needs Z3")]
 fn boards_are_ordered_by_number_and_lose_no_value() {
     let mut text = String::new();
     let names = ["a_10_2", "a_9_2", "a_9_99999999999", "b_1_1", "b_01_1"];
@@ -149,6 +153,7 @@ fn dimacs_is_read_as_people_save_it() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "z3"), ignore = "needs Z3")]
 fn broken_files_are_refused_with_line_and_cause() {
     for (text, error) in [
         ("", "the file holds no formula"),
@@ -167,7 +172,7 @@ fn broken_files_are_refused_with_line_and_cause() {
         ("\n(assert (and true\n(check-sat)", "line 2: this command's"),
         ("(assert true))", "line 1: a `)` that closes nothing"),
         ("(assert true) false", "line 1: expected a command"),
-        ("(assert true false)", "line 1: `assert` has the wrong"),
+        ("(assert true false)", "line 1: \"assert\" has the wrong"),
         (
             "(set-info :a |\n|)\n(assert\n y)",
             "line 4: unknown constant y",
@@ -180,7 +185,7 @@ fn broken_files_are_refused_with_line_and_cause() {
         ("(define-fun-rec f () Int 1)\n(assert y)", "line 2: unknown"),
         (
             "(asert false)",
-            "line 1: `asert` is not a supported command",
+            "line 1: \"asert\" is not a supported command",
         ),
         (&"(".repeat(1 << 20), "line 1: nested deeper than the limit"),
     ] {
@@ -191,6 +196,7 @@ fn broken_files_are_refused_with_line_and_cause() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "z3"), ignore = "needs Z3")]
 fn the_one_question_is_answered_and_others_are_refused() {
     let with_x = |commands: &str| solve(format!("{X}(assert (= x 1))\n{commands}"), "");
     for commands in [
@@ -220,6 +226,7 @@ fn the_one_question_is_answered_and_others_are_refused() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "z3"), ignore = "needs Z3")]
 fn a_file_cannot_make_z3_touch_other_files() {
     let write = "(set-option :regular-output-channel \"written\")(echo \"text\")";
     let run = solve(format!("{X}{write}"), "");
@@ -241,6 +248,7 @@ fn a_file_cannot_make_z3_touch_other_files() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "z3"), ignore = "needs Z3")]
 fn a_model_that_evaluation_cannot_confirm_is_not_printed() {
     for (assertion, why) in [
         ("(exists ((y Int)) (< x (* y y) (+ x 9)))", "quantifier"),
@@ -253,6 +261,7 @@ fn a_model_that_evaluation_cannot_confirm_is_not_printed() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "z3"), ignore = "needs Z3")]
 fn deep_terms_are_solved() {
     let (open, close) = ("(not ".repeat(99_000), ")".repeat(99_000));
     let run = solve(format!("{X}(assert {open}(= x 3){close})"), "");
@@ -260,6 +269,7 @@ fn deep_terms_are_solved() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "z3"), ignore = "needs Z3")]
 fn limits_end_either_solver() {
     let clauses = pigeons(20);
     let mut dimacs = format!("p cnf 420 {}\n", clauses.len());
@@ -279,4 +289,12 @@ fn limits_end_either_solver() {
         let report = solve(&text, "--memory 1 --json").json();
         assert_eq!(report["reason"], "memory limit of 1 MiB reached");
     }
+}
+
+#[cfg(not(feature = "z3"))]
+#[test]
+fn without_z3_smtlib_is_refused_with_advice() {
+    solve(X, "")
+        .refuses("problem: cannot solve SMT-LIB: ")
+        .refuses("--features z3");
 }

@@ -60,10 +60,7 @@ impl fmt::Display for Definition {
 #[cfg(not(feature = "z3"))]
 impl Script {
     pub(crate) fn solve(&self, _seed: u64) -> Result<crate::Answer, vouch_formats::Error> {
-        Err(vouch_formats::Error::new(
-            vouch_formats::Place::Whole,
-            "SMT-LIB needs Z3, and this build has none; \
-             build it with `tests/with-z3 cargo build --release --features z3`",
-        ))
+        let place = vouch_formats::Place::Whole;
+        Err(vouch_formats::Error::new(place, "cannot solve SMT-LIB"))
     }
 }

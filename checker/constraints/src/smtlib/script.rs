@@ -3,10 +3,13 @@
 //! Only declarations, definitions and assertions are kept for Z3. Its parser would run any other
 //! command, such as those that read and write files, or skip it without a word.
 
+use vouch_formats::text::excerpt;
 use vouch_formats::{Error, Place};
 
 use super::tokens::{Expression, expressions, tokenize};
-use crate::{at_line, excerpt};
+use crate::at_line;
+
+const MALFORMED: &str = "has the wrong arguments";
 
 pub struct Script {
     /// Those in force at the `check-sat`, or else at the end.
@@ -55,7 +58,7 @@ impl Script {
                 Some("exit") => break,
                 Some(name) => reader.read(name, &parts[1..], command)?,
                 None => {
-                    let found = excerpt(&command.on_one_line());
+                    let found = excerpt(command.on_one_line().as_bytes());
                     let cause = format!("expected a command, found {found}");
                     return Err(at_line(command.line(), cause));
                 }
@@ -73,14 +76,14 @@ impl Script {
 
 impl Reader {
     fn read(&mut self, name: &str, arguments: &[Expression], all: Expression) -> Result<(), Error> {
-        let (line, shown) = (all.line(), excerpt(name));
+        let (line, shown) = (all.line(), excerpt(name.as_bytes()));
         let refusal = |cause: &str| at_line(line, format!("{shown} {cause}"));
-        let malformed = || refusal("has the wrong arguments");
+        let malformed = || refusal(MALFORMED);
         match (name, self.question) {
             ("set-info" | "get-model", _) | ("pop" | "reset", Some(_)) => {}
             ("set-option", _) if arguments.first().is_some_and(is_about_replies) => {}
             _ if name.starts_with("get-") || matches!(name, "set-option" | "echo" | "eval") => {
-                let command = excerpt(&all.on_one_line());
+                let command = excerpt(all.on_one_line().as_bytes());
                 (self.warnings).push(format!("line {line}: {command} is ignored"));
             }
             (_, Some(asked)) => {
@@ -155,17 +158,16 @@ fn kind(name: &str, arguments: &[Expression]) -> Result<Kind, &'static str> {
             sort: sort.on_one_line(),
         })
     };
-    let malformed = "has the wrong arguments";
     Ok(match (name, arguments) {
         ("assert", [_]) => Kind::Assertion,
         ("set-logic", [_]) => Kind::Logic,
         ("declare-sort", [name, ..]) => Kind::Sort(name.on_one_line()),
         ("declare-const", [name, sort]) => unknown(name, Vec::new(), sort),
         ("declare-fun", [name, parameters, sort]) => {
-            unknown(name, parameters.list().ok_or(malformed)?, sort)
+            unknown(name, parameters.list().ok_or(MALFORMED)?, sort)
         }
         ("assert" | "set-logic" | "declare-sort" | "declare-const" | "declare-fun", _) => {
-            return Err(malformed);
+            return Err(MALFORMED);
         }
         ("declare-datatype" | "declare-datatypes" | "define-sort" | "define-const", _)
         | ("define-fun" | "define-fun-rec" | "define-funs-rec", _) => Kind::Definition,

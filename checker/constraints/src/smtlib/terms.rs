@@ -10,7 +10,7 @@ use z3::ast::Bool;
 
 use crate::at_line;
 
-/// Parts of Z3 recurse over terms and sorts.
+/// Parts of Z3 recurse over terms and sorts. This holds the deepest nesting that `tokens` allows.
 const STACK_BYTES: usize = 256 << 20;
 
 /// Z3 keeps a context for each thread, so the work shares no term or state with any other.

@@ -5,8 +5,9 @@
 //! at a character that it does not know.
 
 use vouch_formats::Error;
+use vouch_formats::text::excerpt;
 
-use crate::{at_line, excerpt};
+use crate::at_line;
 
 /// Far above the `let` chains that tools write, and within the stack that Z3 is given.
 const DEEPEST: usize = 100_000;
@@ -53,10 +54,8 @@ pub fn tokenize(mut rest: &str) -> Result<Vec<Token<'_>>, Error> {
 
 /// Comments and white space count as tokens here.
 fn token_length(first: char, text: &str) -> Result<usize, String> {
-    let word_end = || {
-        let in_symbol = |c: char| c.is_ascii_alphanumeric() || "~!@$%^&*_-+=<>.?/".contains(c);
-        (text[1..].find(|c| !in_symbol(c))).map_or(text.len(), |length| 1 + length)
-    };
+    let in_symbol = |c: char| c.is_ascii_alphanumeric() || "~!@$%^&*_-+=<>.?/".contains(c);
+    let word_end = || (text[1..].find(|c| !in_symbol(c))).map_or(text.len(), |length| 1 + length);
     match first {
         '(' | ')' => Ok(1),
         _ if first.is_whitespace() => Ok(first.len_utf8()),
@@ -77,13 +76,13 @@ fn token_length(first: char, text: &str) -> Result<usize, String> {
                 let digits = word.strip_prefix(prefix).unwrap_or_default();
                 !digits.is_empty() && digits.chars().all(|digit| digit.is_digit(radix))
             };
-            let is_bits = has("#b", 2) || has("#x", 16);
-            (is_bits.then_some(word.len()))
-                .ok_or_else(|| format!("{} is no bit-vector such as #b01 or #xff", excerpt(word)))
+            if has("#b", 2) || has("#x", 16) {
+                return Ok(word.len());
+            }
+            let found = excerpt(word.as_bytes());
+            Err(format!("{found} is no bit-vector such as #b01 or #xff"))
         }
-        _ if first.is_ascii_alphanumeric() || ":~!@$%^&*_-+=<>.?/".contains(first) => {
-            Ok(word_end())
-        }
+        _ if first == ':' || in_symbol(first) => Ok(word_end()),
         _ => Err(format!("unexpected character `{first}`")),
     }
 }

@@ -8,9 +8,12 @@ use vouch_formats::program::{Node, Operator, Sign, Sort, TermId, Value};
 
 use super::symbols::{Function, Meaning, Slot, Symbols, Values, as_bits, as_sort};
 
+// In about nanoseconds: to evaluate a term, and to set it up.
 const WORK_PER_TERM: u64 = 25;
+const WORK_PER_NEW_TERM: u64 = 200;
 /// How deep a distance looks into conjunctions.
 const DEPTH: u32 = 6;
+/// The goal's constants that are tried as an input's value.
 const MOST_CONSTANTS: usize = 6;
 /// The goal's inputs that one round tries.
 const INPUTS_PER_ROUND: usize = 4;
@@ -52,7 +55,7 @@ impl<'a, 'p> Descent<'a, 'p> {
             operands: terms.iter().map(operands).collect(),
             conditions: conditions.iter().map(index).collect(),
             constants: constants.take(MOST_CONSTANTS).cloned().collect(),
-            work: 8 * WORK_PER_TERM * terms.len() as u64,
+            work: WORK_PER_NEW_TERM * terms.len() as u64,
             terms,
             values,
             inputs,

@@ -183,7 +183,7 @@ impl<'p> Explorer<'p> {
 
     fn is_news(&self, test: &Test) -> bool {
         let improves = |known: Option<&bool>| known.copied() < Some(test.uninitialised.is_none());
-        matches!(test.outcome, Outcome::Fault(it) if improves(self.faults.get(&(it.violation, it.place))))
+        matches!(test.outcome, Outcome::Fault(fault) if improves(self.faults.get(&fault.key())))
             || (test.counts.iter()).any(|(way, _)| improves(self.tested.get(way)))
     }
 
@@ -193,10 +193,7 @@ impl<'p> Explorer<'p> {
             *self.tested.entry(way).or_default() |= is_clean;
         }
         if let Outcome::Fault(fault) = test.outcome {
-            *self
-                .faults
-                .entry((fault.violation, fault.place))
-                .or_default() |= is_clean;
+            *self.faults.entry(fault.key()).or_default() |= is_clean;
         }
         self.last_news = self.work;
         self.tests.push(test);

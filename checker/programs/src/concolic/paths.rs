@@ -11,6 +11,7 @@ use super::supply::Plan;
 use crate::bounded::words::{TRUE, Word};
 
 pub const ROOT: usize = 0;
+// Estimates, with the share of the tables that hold them.
 const BYTES_PER_NODE: usize = 150;
 const BYTES_PER_VALUE: usize = 80;
 

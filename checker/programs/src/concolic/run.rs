@@ -3,9 +3,7 @@
 use std::rc::Rc;
 use std::{mem, ptr};
 
-use vouch_formats::program::{
-    Edge, Origin, Position, Program, Role, Statement, Value, VariableId, Violation,
-};
+use vouch_formats::program::{Edge, Origin, Position, Program, Role, Statement, Value, VariableId};
 
 use super::externals::{self, External};
 use super::search::SHORT_RUN;
@@ -13,15 +11,19 @@ use super::shadow::Shadow;
 use super::supply::{Plan, Supply};
 use super::test::{Fault, Input, Outcome, Test};
 use super::{Explorer, WORK_PER_STEP, Way};
-use crate::execute::{End, Step};
+use crate::execute::{End, Execution, Step, shown_place};
 
+// In about nanoseconds, as all work.
 const WORK_PER_SHADOWED_STEP: u64 = 150;
 const WORK_PER_RUN: u64 = 20_000;
 const WORK_PER_VARIABLE: u64 = 15;
+/// Asking whether to stop reads the clock.
 const STEPS_PER_POLL: u64 = 1 << 14;
 // A compiled program must be able to repeat the run, within its stack.
 const MOST_CALLS: usize = 20_000;
 const MOST_INPUTS: usize = 1 << 20;
+/// A run that ended early is no reason to let its successors take more than this many times as long.
+const MOST_GROWTH: u64 = 4;
 
 /// The most bytes in an object whose size is computed.
 pub fn largest_size(on_heap: bool) -> i128 {
@@ -44,6 +46,7 @@ pub struct Run<'p> {
 }
 
 /// What is noted of every step.
+#[derive(Default)]
 struct Log<'p> {
     inputs: Vec<Input<'p>>,
     position: Position,
@@ -51,6 +54,10 @@ struct Log<'p> {
     last_condition: Position,
     /// A stub returned what its function never does.
     is_impossible: bool,
+    /// Each edge once.
+    taken: Vec<Way>,
+    /// The counts of inputs at which it has taken an untested edge.
+    news: Vec<usize>,
 }
 
 impl<'p> Explorer<'p> {
@@ -64,25 +71,16 @@ impl<'p> Explorer<'p> {
             &mut self.scratch,
         );
         let mut supply = Supply::new(plan, &mut self.dice);
-        let mut log = Log {
-            inputs: Vec::new(),
-            position: Position::default(),
-            last_shown: None,
-            last_condition: Position::default(),
-            is_impossible: false,
-        };
-        let (mut taken, mut steps): (Vec<Way>, u64) = (Vec::new(), 0);
-        // The counts of inputs at which it has taken an untested edge.
-        let mut news = Vec::new();
+        let (mut log, mut steps) = (Log::default(), 0u64);
         let mut execution = self.executor.run(&mut supply, plan.limit, &mut |step| {
             if !step.is_return {
                 let mut edges = program.location(step.from).edges.iter();
                 let index = edges.position(|edge| ptr::eq(edge, step.edge)).unwrap_or(0);
                 let count = &mut self.counts[step.from.index()][index];
                 if *count == 0 {
-                    taken.push((step.from, index));
+                    log.taken.push((step.from, index));
                     if !self.tested.contains_key(&(step.from, index)) {
-                        news.push(log.inputs.len());
+                        log.news.push(log.inputs.len());
                     }
                 }
                 *count += 1;
@@ -101,32 +99,23 @@ impl<'p> Explorer<'p> {
             + (self.symbols.words.work - earlier_work);
         self.statistics.runs += 1;
 
-        let location = program.location(execution.location);
-        if location.position.line > 0 && !matches!(execution.end, End::Limit | End::Stopped) {
-            log.position = location.position;
-        }
-        let outcome = match execution.end {
-            End::Violation(violation) => Some(Outcome::Fault(log.fault(violation))),
-            End::Finished => Some(Outcome::Returns),
-            End::Blocked if location.edges.is_empty() => Some(log.ending()),
-            End::Stopped if most_inputs.is_some_and(|most| log.inputs.len() > most) => {
-                log.inputs.pop();
-                Some(Outcome::OutOfInputs)
-            }
-            _ => None,
-        };
+        let outcome = log.close(program, &execution, most_inputs);
         let is_dead_end = log.is_impossible || execution.end == End::Blocked;
         let reads_garbage = (execution.uninitialised).is_some_and(|read| read.variable.is_none());
         self.is_exact &= (outcome.is_some() || is_dead_end) && !lost_track && !reads_garbage;
         let plan = Rc::new(Plan {
             listed: Vec::new(),
             values,
-            // A run that ended early is no reason to let its successors run long.
-            limit: plan.limit.min((4 * execution.work).max(SHORT_RUN)),
+            limit: plan
+                .limit
+                .min((MOST_GROWTH * execution.work).max(SHORT_RUN)),
             ..*plan
         });
         self.paths.end_run(&plan);
-        let useful_inputs = news.into_iter().rfind(|&count| count < log.inputs.len());
+        let useful_inputs = log
+            .news
+            .into_iter()
+            .rfind(|&count| count < log.inputs.len());
         let mut garbage = supply.garbage;
         garbage.memory = mem::take(&mut execution.choices.memory);
         let count = |way: Way| (way, mem::take(&mut self.counts[way.0.index()][way.1]));
@@ -136,7 +125,7 @@ impl<'p> Explorer<'p> {
             test: Test {
                 inputs: log.inputs,
                 outcome: outcome.unwrap_or(Outcome::OutOfInputs),
-                counts: taken.into_iter().map(count).collect(),
+                counts: log.taken.into_iter().map(count).collect(),
                 uninitialised: execution.uninitialised,
                 garbage,
             },
@@ -204,19 +193,30 @@ impl<'p> Log<'p> {
         value
     }
 
-    fn fault(&self, violation: Violation) -> Fault {
-        // `assert` fails in its expansion, at a column that the source does not have.
-        let line = |position: Position| (position.file, position.line);
-        let is_macro =
-            violation == Violation::Assertion && line(self.last_condition) == line(self.position);
-        Fault {
-            violation,
-            place: self.position,
-            shown: if is_macro {
-                self.last_condition
-            } else {
-                self.position
-            },
+    /// `None` if the run is not complete.
+    fn close(
+        &mut self,
+        program: &Program,
+        execution: &Execution,
+        most_inputs: Option<usize>,
+    ) -> Option<Outcome> {
+        let location = program.location(execution.location);
+        if location.position.line > 0 && !matches!(execution.end, End::Limit | End::Stopped) {
+            self.position = location.position;
+        }
+        match execution.end {
+            End::Violation(violation) => Some(Outcome::Fault(Fault {
+                violation,
+                place: self.position,
+                shown: shown_place(violation, self.position, self.last_condition),
+            })),
+            End::Finished => Some(Outcome::Returns),
+            End::Blocked if location.edges.is_empty() => Some(self.ending()),
+            End::Stopped if most_inputs.is_some_and(|most| self.inputs.len() > most) => {
+                self.inputs.pop();
+                Some(Outcome::OutOfInputs)
+            }
+            _ => None,
         }
     }
 

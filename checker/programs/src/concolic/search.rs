@@ -10,9 +10,10 @@ use super::symbols::Symbols;
 use super::{Ending, Explorer, WORK_PER_STEP, Way};
 use crate::execute::End;
 
-/// In steps.
+/// In steps. Most runs get about a millisecond, so that many are made.
 pub const SHORT_RUN: u64 = 1 << 15;
 const LONG_RUN: u64 = 8 * SHORT_RUN;
+/// Inputs from the model checker are known to lead somewhere new, so they get about a second.
 pub const LISTED_RUN: u64 = 1 << 25;
 /// Until then, inputs that no condition is about are zero, so that small programs get plain tests.
 const PLAIN_RUNS: u64 = 50;
@@ -22,6 +23,9 @@ const MOST_BYTES: usize = 400 << 20;
 const LUCK_DIVISOR: u64 = 16;
 /// Solving is partly chance, which is worth taking again for an edge that no run has taken.
 const RETRIES: u32 = 8;
+/// One random run in this many has random values for what is uninitialised too.
+const GARBAGE_ODDS: u8 = 4;
+/// Choosing what to do next looks at every queue.
 const WORK_PER_QUEUE: u64 = 30;
 
 #[derive(Clone, Copy)]
@@ -138,7 +142,7 @@ impl<'p> Explorer<'p> {
     fn random_plan(&mut self, limit: u64) -> Plan {
         Plan {
             seed: Some(self.random.u64(..)),
-            throws_uninitialised: self.random.u8(..4) == 0,
+            throws_uninitialised: self.random.u8(..GARBAGE_ODDS) == 0,
             limit,
             ..Plan::default()
         }

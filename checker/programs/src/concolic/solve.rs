@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 
+use fastrand::Rng;
 use vouch_formats::program::{Operator, Sign, TermId, Value};
 
 use super::Explorer;
@@ -12,9 +13,11 @@ use crate::bounded::Halt;
 use crate::bounded::solve::{Effort, Solver};
 use crate::bounded::words::{Word, Words};
 
+// A query gets a fraction of a second, since another branch may be easier to negate.
 const CONFLICTS: u32 = 1_000;
 const MOST_SOLVER_WORK: u64 = 150_000_000;
 const MOST_DESCENT_WORK: u64 = 20_000_000;
+// In about nanoseconds, as all work.
 const WORK_PER_QUERY: u64 = 100_000;
 const WORK_PER_SLICED_TERM: u64 = 120;
 /// Inputs of up to this size make short runs and readable tests.
@@ -25,6 +28,42 @@ pub enum Solution {
     Found(Values),
     Impossible,
     Unknown,
+}
+
+/// Conditions that make a query easier, or its solution plainer.
+#[derive(Default)]
+struct Restrictions {
+    /// What the solver cannot express keeps its value, and so does all that it is computed from.
+    fixed: Vec<Word>,
+    /// Each other input keeps its value or is small.
+    small: Vec<Word>,
+    /// All of those but one keep their values, which makes a product linear.
+    linear: Vec<Word>,
+}
+
+impl Restrictions {
+    fn of(symbols: &mut Symbols, concrete: &[(TermId, Value)], random: &mut Rng) -> Restrictions {
+        let is_opaque =
+            |term: &TermId| matches!(symbols.meaning(*term), Some((Meaning::Opaque(..), _)));
+        let opaque: Vec<TermId> = concrete.iter().map(|it| it.0).filter(is_opaque).collect();
+        let beyond_solver = symbols.cone(&opaque);
+        let mut all = Restrictions::default();
+        for (symbol, value) in concrete {
+            let (word, words) = (as_word(*symbol, value), &mut symbols.words);
+            let value = words.constant(value.clone());
+            let is_as_it_was = words.apply(Operator::Equal, word, value);
+            if beyond_solver.binary_search(symbol).is_ok() {
+                all.fixed.push(is_as_it_was);
+            } else {
+                all.linear.push(is_as_it_was);
+                (all.small).extend(is_small(words, word).map(|it| words.or(it, is_as_it_was)));
+            }
+        }
+        if !all.linear.is_empty() {
+            all.linear.swap_remove(random.usize(..all.linear.len()));
+        }
+        all
+    }
 }
 
 impl Explorer<'_> {
@@ -56,26 +95,11 @@ impl Explorer<'_> {
     /// What the solver cannot cope with is fixed at its `concrete` value.
     fn ask_solver(&mut self, conditions: &[Word], concrete: &[(TermId, Value)]) -> Solution {
         let (symbols, work) = (&mut self.symbols, Cell::new(WORK_PER_QUERY));
-        let is_opaque =
-            |term: &TermId| matches!(symbols.meaning(*term), Some((Meaning::Opaque(..), _)));
-        let opaque: Vec<TermId> = concrete.iter().map(|it| it.0).filter(is_opaque).collect();
-        let beyond_solver = symbols.cone(&opaque);
-        let (mut fixed, mut free, mut small) = (Vec::new(), Vec::new(), Vec::new());
-        for (symbol, value) in concrete {
-            let (word, words) = (as_word(*symbol, value), &mut symbols.words);
-            let value = words.constant(value.clone());
-            let is_as_it_was = words.apply(Operator::Equal, word, value);
-            if beyond_solver.binary_search(symbol).is_ok() {
-                fixed.push(is_as_it_was);
-            } else {
-                free.push(is_as_it_was);
-                small.extend(is_small(words, word).map(|it| words.or(it, is_as_it_was)));
-            }
-        }
-        // With all factors but one fixed, a product is linear.
-        if !free.is_empty() {
-            free.swap_remove(self.random.usize(..free.len()));
-        }
+        let Restrictions {
+            fixed,
+            small,
+            linear,
+        } = Restrictions::of(symbols, concrete, &mut self.random);
         let pace = |more| {
             work.set(work.get() + more);
             match work.get() > MOST_SOLVER_WORK || (self.is_interrupted)() {
@@ -106,7 +130,7 @@ impl Explorer<'_> {
             any => (ask(&fixed, &small).found())
                 .or_else(|| any.found().filter(|_| fixed.is_empty()))
                 .or_else(|| (!fixed.is_empty()).then(|| ask(&fixed, &[]).found())?)
-                .or_else(|| ask(&fixed, &free).found())
+                .or_else(|| ask(&fixed, &linear).found())
                 .map_or(Solution::Unknown, Solution::Found),
         };
         self.work += work.get();

@@ -7,6 +7,10 @@ use super::Way;
 use super::supply::{Garbage, Repeat};
 use crate::execute::{End, Executor, UninitialisedRead};
 
+// Inlining adds steps, but not without end.
+const REPLAY_WORK_PER_STEP: u64 = 1 << 10;
+const LEAST_REPLAY_WORK: u64 = 1 << 28;
+
 #[derive(Clone, Debug)]
 pub struct Test<'p> {
     /// One for each call of a `__VERIFIER_nondet_` function or of a stub.
@@ -51,8 +55,9 @@ pub struct Fault {
 }
 
 impl Fault {
-    pub fn is_same_as(self, other: Fault) -> bool {
-        (self.violation, self.place) == (other.violation, other.place)
+    /// Equal for the runs that show the same fault.
+    pub fn key(self) -> (Violation, Position) {
+        (self.violation, self.place)
     }
 }
 
@@ -70,9 +75,10 @@ impl Test<'_> {
             garbage: &self.garbage,
             declarations: 0,
         };
-        // Inlining adds steps, but not without end.
         let steps: u64 = self.counts.iter().map(|count| count.1).sum();
-        let limit = steps.saturating_mul(1 << 10).max(1 << 28);
+        let limit = steps
+            .saturating_mul(REPLAY_WORK_PER_STEP)
+            .max(LEAST_REPLAY_WORK);
         let execution = Executor::new(program).run(&mut choices, limit, &mut |_| true);
         match (execution.end, self.outcome) {
             (End::Violation(violation), Outcome::Fault(fault)) if violation == fault.violation => {

@@ -9,6 +9,8 @@ use super::variables::Variables;
 
 /// A run that squares an integer again and again ends here.
 const LONGEST_INTEGER_BITS: u64 = 1 << 18;
+/// Multiplying two integers of this length takes about as long as a step.
+const BITS_PER_WORK: u64 = 512;
 
 /// What terms read, and what reading them leaves behind.
 pub(super) struct State<'r> {
@@ -133,7 +135,8 @@ impl Evaluator {
                 let mut pair = [known(a)?, known(b)?];
                 let zero;
                 if let [Value::Integer(a), Value::Integer(b)] = pair {
-                    state.arithmetic += (1 + a.bits() / 512) * (1 + b.bits() / 512);
+                    state.arithmetic +=
+                        (1 + a.bits() / BITS_PER_WORK) * (1 + b.bits() / BITS_PER_WORK);
                     if a.bits() + b.bits() > LONGEST_INTEGER_BITS {
                         (state.overflowed, zero) = (true, Value::zero(Sort::Integer));
                         pair = [&zero; 2];

@@ -14,6 +14,7 @@ use super::{End, Execution, Step, UninitialisedRead};
 /// These keep a run to some hundreds of megabytes.
 const MOST_VALUES: usize = 1 << 22;
 const MOST_MEMORY_PARTS: usize = 1 << 20;
+/// Going through this many cells takes about as long as a step.
 const CELLS_PER_WORK: u64 = 16;
 
 pub(super) struct Machine<'p, 'r> {
@@ -181,15 +182,7 @@ impl<'p, 'r> Machine<'p, 'r> {
             Statement::Assume(_) if !self.is_enabled(edge) => return Err(End::Blocked),
             Statement::Skip | Statement::Assume(_) => {}
             Statement::Assign(variable, term) => self.assign(variable, term),
-            Statement::Havoc(variable, ref origin) => {
-                let sort = program.variable(variable).sort;
-                let chosen = self.state.choices.havoc(variable, sort, origin);
-                let slot = Slot {
-                    value: chosen.ok_or(End::BadChoice)?,
-                    uninitialised: matches!(origin, Origin::Uninitialised).then_some(variable),
-                };
-                self.state.variables.set(variable, slot);
-            }
+            Statement::Havoc(variable, ref origin) => self.havoc(variable, origin)?,
             Statement::Allocate {
                 pointer,
                 size,
@@ -242,20 +235,38 @@ impl<'p, 'r> Machine<'p, 'r> {
                 ref function,
                 ref arguments,
                 result,
-            } => {
-                let values = self.values(arguments);
-                let wanted = result.map(|result| (result, program.variable(result).sort));
-                let Some(value) = (self.state.choices.source).external(function, &values, wanted)
-                else {
-                    let reason = format!("a call of the undefined function {function}");
-                    return Err(End::Unmodelled(reason));
-                };
-                if let Some(result) = result {
-                    self.state.variables.set(result, value);
-                }
-            }
+            } => self.external(function, arguments, result)?,
         }
         Ok(edge.to)
+    }
+
+    fn havoc(&mut self, variable: VariableId, origin: &Origin) -> Result<(), End> {
+        let sort = self.program.variable(variable).sort;
+        let chosen = self.state.choices.havoc(variable, sort, origin);
+        let slot = Slot {
+            value: chosen.ok_or(End::BadChoice)?,
+            uninitialised: matches!(origin, Origin::Uninitialised).then_some(variable),
+        };
+        self.state.variables.set(variable, slot);
+        Ok(())
+    }
+
+    fn external(
+        &mut self,
+        function: &str,
+        arguments: &[TermId],
+        result: Option<VariableId>,
+    ) -> Result<(), End> {
+        let values = self.values(arguments);
+        let wanted = result.map(|result| (result, self.program.variable(result).sort));
+        let Some(value) = (self.state.choices.source).external(function, &values, wanted) else {
+            let reason = format!("a call of the undefined function {function}");
+            return Err(End::Unmodelled(reason));
+        };
+        if let Some(result) = result {
+            self.state.variables.set(result, value);
+        }
+        Ok(())
     }
 
     fn assign(&mut self, variable: VariableId, term: TermId) {

@@ -66,6 +66,16 @@ pub fn run(program: &Program, choices: &Counterexample, limit: u64) -> Execution
     Executor::new(program).run(&mut Replay::new(choices), limit, &mut |_| true)
 }
 
+/// Where a reader should look for a violation at `place`. An `assert` fails in its expansion, at a
+/// column that the source does not have, so its condition is shown.
+pub fn shown_place(violation: Violation, place: Position, last_condition: Position) -> Position {
+    let is_same_line = (place.file, place.line) == (last_condition.file, last_condition.line);
+    match violation {
+        Violation::Assertion if is_same_line => last_condition,
+        _ => place,
+    }
+}
+
 /// What the runs of one program share.
 pub struct Executor<'p> {
     program: &'p Program,

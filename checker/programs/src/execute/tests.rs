@@ -7,6 +7,7 @@ use vouch_formats::program::{
 
 use super::choices::Recorder;
 use super::memory::{Address, Memory};
+use super::variables::Variables;
 use super::*;
 
 const WORD: Sort = Sort::Bits(32);
@@ -164,6 +165,43 @@ fn an_observer_sees_old_values_and_results_and_can_stop_the_run() {
     });
     assert_eq!(summaries, [[0, 0], [1, 1], [2, 3], [3, 6]]);
     assert_eq!(execution.end, End::Stopped);
+}
+
+#[test]
+fn old_globals_are_those_at_the_call_and_take_room_only_once_changed() {
+    const CHANGED: u32 = 3;
+    let mut sketch = Sketch::new(2);
+    for _ in 0..1000 {
+        let (global, _) = sketch.variable(WORD, 0);
+        sketch.0.variables[global.index()].procedure = None;
+    }
+    let scopes = Scopes::of(&sketch.0);
+    let mut variables = Variables::new(&sketch.0, &scopes);
+    let (unused, mut random) = (variables.count(), fastrand::Rng::with_seed(1));
+    let globals = || (0..=CHANGED).map(VariableId);
+    let mut at_calls: Vec<Vec<Value>> = Vec::new();
+    for number in 1..5000 {
+        match random.u8(..3) {
+            0 => {
+                let global = VariableId(random.u32(..CHANGED));
+                variables.set(global, Value::bits(32, number));
+            }
+            1 if !at_calls.is_empty() => {
+                at_calls.pop();
+                variables.leave(ProcedureId(0));
+            }
+            _ if at_calls.len() < 5 => {
+                at_calls.push(globals().map(|id| variables.get(id).clone()).collect());
+                variables.enter(ProcedureId(0), std::iter::empty());
+            }
+            _ => {}
+        }
+        if let Some(expected) = at_calls.last() {
+            let old: Vec<Value> = globals().map(|id| variables.old(id)).collect();
+            assert_eq!(old, *expected);
+        }
+        assert!(variables.count() - unused <= at_calls.len() * (1 + CHANGED as usize));
+    }
 }
 
 struct Random(fastrand::Rng);

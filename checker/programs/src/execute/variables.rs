@@ -1,27 +1,29 @@
 //! The variables of all activations. Each has one slot, which a call saves and a return restores.
+//!
+//! What a global was when a call began is kept only once the call changes it, so a call does not
+//! pay for the globals that it leaves alone.
 
 use std::mem;
 
 use vouch_formats::program::{ProcedureId, Program, Value, VariableId};
 
-/// Which variables belong where.
+/// The [`Variables::kept_at`] of a local, which no depth reaches.
+const LOCAL: usize = usize::MAX;
+
+/// The locals of each procedure.
 pub(super) struct Scopes {
-    /// By procedure.
     locals: Vec<Vec<VariableId>>,
-    globals: Vec<VariableId>,
 }
 
 impl Scopes {
     pub fn of(program: &Program) -> Scopes {
         let mut locals = vec![Vec::new(); program.procedures.len()];
-        let mut globals = Vec::new();
         for (variable, id) in program.variables.iter().zip((0..).map(VariableId)) {
-            match variable.procedure {
-                Some(procedure) => locals[procedure.index()].push(id),
-                None => globals.push(id),
+            if let Some(procedure) = variable.procedure {
+                locals[procedure.index()].push(id);
             }
         }
-        Scopes { locals, globals }
+        Scopes { locals }
     }
 }
 
@@ -41,26 +43,38 @@ impl From<Value> for Slot {
     }
 }
 
+/// A variable as a call found it.
+struct Old {
+    variable: VariableId,
+    value: Value,
+    /// What [`Variables::kept_at`] said before.
+    kept_at: usize,
+}
+
 pub(super) struct Variables<'r> {
     scopes: &'r Scopes,
     slots: Vec<Slot>,
     /// What the open calls have displaced.
     saved: Vec<Slot>,
-    /// The parameters and globals as each open call found them.
-    old: Vec<(VariableId, Value)>,
+    /// For each open call, its parameters and the globals that it has changed.
+    old: Vec<Old>,
     /// Where each open call's part of `old` begins.
     old_starts: Vec<usize>,
+    /// For each global, the depth of the innermost call whose part of `old` has it, or else 0.
+    kept_at: Vec<usize>,
 }
 
 impl<'r> Variables<'r> {
     pub fn new(program: &Program, scopes: &'r Scopes) -> Self {
         let zeros = (program.variables.iter()).map(|variable| Value::zero(variable.sort).into());
+        let kept_at = (program.variables.iter()).map(|it| it.procedure.map_or(0, |_| LOCAL));
         Variables {
             scopes,
             slots: zeros.collect(),
             saved: Vec::new(),
             old: Vec::new(),
             old_starts: Vec::new(),
+            kept_at: kept_at.collect(),
         }
     }
 
@@ -73,13 +87,25 @@ impl<'r> Variables<'r> {
     }
 
     pub fn set(&mut self, variable: VariableId, slot: impl Into<Slot>) {
-        self.slots[variable.index()] = slot.into();
+        let before = mem::replace(&mut self.slots[variable.index()], slot.into());
+        let (kept_at, depth) = (&mut self.kept_at[variable.index()], self.old_starts.len());
+        if *kept_at < depth {
+            self.old.push(Old {
+                variable,
+                value: before.value,
+                kept_at: mem::replace(kept_at, depth),
+            });
+        }
     }
 
+    /// A parameter or a global as the innermost call found it. Anything else is zero.
     pub fn old(&self, variable: VariableId) -> Value {
+        if self.kept_at[variable.index()] < self.old_starts.len() {
+            return self.get(variable).clone();
+        }
         let innermost = &self.old[self.old_starts.last().copied().unwrap_or(0)..];
-        match innermost.iter().find(|(id, _)| *id == variable) {
-            Some((_, value)) => value.clone(),
+        match innermost.iter().find(|old| old.variable == variable) {
+            Some(old) => old.value.clone(),
             None => Value::zero(self.get(variable).sort()),
         }
     }
@@ -95,12 +121,13 @@ impl<'r> Variables<'r> {
             self.saved.push(mem::replace(slot, zero.into()));
         }
         self.old_starts.push(self.old.len());
-        for (parameter, value) in parameters {
-            self.old.push((parameter, value.clone()));
-            self.set(parameter, value);
-        }
-        for &global in &self.scopes.globals {
-            self.old.push((global, self.get(global).clone()));
+        for (variable, value) in parameters {
+            self.set(variable, value.clone());
+            self.old.push(Old {
+                variable,
+                value,
+                kept_at: LOCAL,
+            });
         }
     }
 
@@ -110,7 +137,14 @@ impl<'r> Variables<'r> {
         for (local, slot) in locals.iter().zip(saved) {
             self.slots[local.index()] = slot;
         }
-        self.old.truncate(self.old_starts.pop().unwrap_or(0));
+        // The caller has changed what the callee has, and may not have kept it yet.
+        let start = self.old_starts.pop().unwrap_or(0);
+        let depth = self.old_starts.len();
+        let is_dropped = |old: &mut Old| {
+            self.kept_at[old.variable.index()] = old.kept_at.max(depth);
+            old.kept_at >= depth
+        };
+        self.old.extract_if(start.., is_dropped).for_each(drop);
     }
 
     /// How many values are held.

@@ -5,7 +5,7 @@ use vouch_formats::program::Value;
 
 use super::flatten::{Binding, Flattener, signal_member, sort_member};
 use super::syntax::{Expression, Part, Phrase};
-use crate::program::{Definition, Relation, Role, excerpt};
+use crate::program::{Definition, Relation, Role};
 
 #[derive(Clone)]
 pub enum Meaning {
@@ -43,13 +43,8 @@ impl<'a> Operand<'a> {
     pub fn constant(&self) -> Result<Value, Error> {
         match &self.meaning {
             Meaning::Constant(value) => Ok(value.clone()),
-            Meaning::Signal(_) => Err(self.error("is not a constant")),
+            Meaning::Signal(_) => Err(self.phrase.error("is not a constant")),
         }
-    }
-
-    pub fn error(&self, cause: &str) -> Error {
-        let text = excerpt(self.phrase.text);
-        self.phrase.position.error(format!("`{text}` {cause}"))
     }
 }
 
@@ -83,16 +78,13 @@ impl<'a> Flattener<'a> {
     ) -> Result<(), Error> {
         let mut ids = Vec::new();
         for &name in targets {
-            let fail = |cause: &str| Err(name.position.error(format!("`{}` {cause}", name.text)));
             let Binding::Signal(id) = self.look_up(name)? else {
-                return fail("is not a signal");
+                return Err(name.error("is not a signal"));
             };
             let signal = &mut self.program.signals[id];
             if !signal.is_free() {
-                return fail(&format!(
-                    "is already defined in line {}",
-                    signal.position.line
-                ));
+                let line = signal.position.line;
+                return Err(name.error(format!("is already defined in line {line}")));
             }
             // Taken from here on, so that a process that is called cannot define it as well.
             (signal.position, signal.definition) = (name.position, Definition::Copy(id));
@@ -106,7 +98,9 @@ impl<'a> Flattener<'a> {
         self.agree(operand.member(), signal_member(target), operand.phrase)?;
         let signals = &mut self.program.signals;
         if signals[target].is_event && !operand.is_event {
-            return Err(operand.error("is not an event; `when` or `^` makes one"));
+            return Err(operand
+                .phrase
+                .error("is not an event; `when` or `^` makes one"));
         }
         signals[target].definition = match &operand.meaning {
             Meaning::Constant(value) => Definition::Constant(value.clone()),
@@ -156,9 +150,7 @@ impl<'a> Flattener<'a> {
             };
             let (given, wanted) = (results.len(), if is_last { count } else { 1 });
             if given != wanted {
-                let text = excerpt(phrase.text);
-                let cause = format!("`{text}` gives {given} signal(s), not {wanted}");
-                return Err(phrase.position.error(cause));
+                return Err(phrase.error(format!("gives {given} signal(s), not {wanted}")));
             }
             stack.extend(results);
         }

@@ -8,7 +8,7 @@ use vouch_formats::program::{Sort, Value};
 use super::equations::{Meaning, Operand};
 use super::syntax::{Block, Declaration, File, Phrase, Process, Statement, Type};
 use super::{MOST_NESTING, MOST_PARTS};
-use crate::program::{Definition, Program, Role, Signal, Warning, excerpt};
+use crate::program::{Definition, Program, Role, Signal, Warning, abridged};
 use crate::walks::Partition;
 
 #[derive(Clone)]
@@ -84,8 +84,8 @@ impl<'a> Flattener<'a> {
         for id in self.undeclared.unwrap_or_default() {
             let signal = &mut signals[id];
             if signal.is_free() && lists_inputs {
-                let cause = format!("`{}` is neither an input nor defined", signal.name);
-                return Err(signal.position.error(cause));
+                let (text, position) = (&*signal.name, signal.position);
+                return Err(Phrase { text, position }.error("is neither an input nor defined"));
             } else if signal.is_free() {
                 signal.role = Role::Input;
             }
@@ -122,7 +122,7 @@ impl<'a> Flattener<'a> {
 
     pub fn add_signal(&mut self, phrase: Phrase, role: Role) -> usize {
         let name = match role {
-            Role::Expression => excerpt(phrase.text),
+            Role::Expression => abridged(phrase.text),
             _ => self.scopes[self.scope].prefix.clone() + phrase.text,
         };
         self.sorts.grow();
@@ -143,9 +143,7 @@ impl<'a> Flattener<'a> {
         if let (Some((_, is)), Some((_, needed))) = (SORTS.get(member), SORTS.get(wanted))
             && member != wanted
         {
-            let text = excerpt(phrase.text);
-            let cause = format!("`{text}` is {is}, where {needed} is needed");
-            return Err(phrase.position.error(cause));
+            return Err(phrase.error(format!("is {is}, where {needed} is needed")));
         }
         self.sorts.unite(member, wanted);
         Ok(())
@@ -153,7 +151,7 @@ impl<'a> Flattener<'a> {
 
     fn bind(&mut self, name: Phrase<'a>, binding: Binding<'a>) -> Result<(), Error> {
         match self.scopes[self.scope].names.insert(name.text, binding) {
-            Some(_) => Err((name.position).error(format!("`{}` is declared twice", name.text))),
+            Some(_) => Err(name.error("is declared twice")),
             None => self.spend(name),
         }
     }
@@ -169,7 +167,7 @@ impl<'a> Flattener<'a> {
         }
         let id = self.add_signal(name, Role::Local);
         let undeclared = self.undeclared.as_mut();
-        let missing = || (name.position).error(format!("`{}` is not declared", name.text));
+        let missing = || name.error("is not declared");
         undeclared.ok_or_else(missing)?.push(id);
         self.scopes[0].names.insert(name.text, Binding::Signal(id));
         Ok(Binding::Signal(id))
@@ -222,8 +220,7 @@ impl<'a> Flattener<'a> {
     fn block(&mut self, block: &'a Block<'a>) -> Result<(), Error> {
         self.parts += 1;
         for declaration in &block.constants {
-            let name = declaration.name;
-            let missing = || (name.position).error(format!("`{}` needs a value", name.text));
+            let missing = || declaration.name.error("needs a value");
             let value = self.expression(declaration.value.as_ref().ok_or_else(missing)?)?;
             self.bind_constant(declaration, value)?;
         }

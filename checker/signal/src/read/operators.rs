@@ -8,6 +8,9 @@ use super::flatten::{Binding, Flattener, signal_member, sort_member};
 use super::syntax::{Part, Phrase};
 use crate::program::{ClockOperator, Definition, Function, Relation, Role};
 
+/// The result's definition, whether it is an event, and whether it adapts to its context's clock.
+type Applied = (Definition, bool, bool);
+
 impl<'a> Flattener<'a> {
     /// For any part but a call. The result is `target`, unless it is a name or a constant.
     pub fn apply(
@@ -47,21 +50,7 @@ impl<'a> Flattener<'a> {
                 let z = self.signal(second);
                 (Definition::Clocks(operator, x, z), true, false)
             }
-            Part::Default => {
-                self.agree(second.member(), first.member(), second.phrase)?;
-                let z = self.signal(second);
-                for (operand, id) in [(first, x), (second, z)] {
-                    if operand.adapts {
-                        self.program.relations.push((Relation::Same, id, y));
-                    }
-                }
-                let is_event = first.is_event && second.is_event;
-                (
-                    Definition::Default(x, z),
-                    is_event,
-                    first.adapts || second.adapts,
-                )
-            }
+            Part::Default => self.default([first, second], x, y)?,
             Part::Delay { .. } => {
                 let initial = self.initial_value(&operands, y)?;
                 (self.delay(x, second, initial, phrase)?, false, first.adapts)
@@ -75,19 +64,7 @@ impl<'a> Flattener<'a> {
                 self.program.relations.push((Relation::Same, y, clock));
                 (Definition::Default(x, last), false, false)
             }
-            _ => {
-                self.agree(second.member(), boolean, second.phrase)?;
-                let b = self.signal(second);
-                self.adapt(first, x, b);
-                self.adapt(second, b, x);
-                // The result has a clock of its own if the condition can be false.
-                let is_true = second.adapts && second.is_event;
-                (
-                    Definition::When(x, b),
-                    first.is_event,
-                    first.adapts && is_true,
-                )
-            }
+            _ => self.when(first, x, second)?,
         };
         self.program.signals[y].definition = definition;
         Ok(Operand {
@@ -98,14 +75,45 @@ impl<'a> Flattener<'a> {
         })
     }
 
+    /// `x` is the signal of the first operand, and `y` that of the result.
+    fn default(
+        &mut self,
+        [first, second]: [&Operand; 2],
+        x: usize,
+        y: usize,
+    ) -> Result<Applied, Error> {
+        self.agree(second.member(), first.member(), second.phrase)?;
+        let z = self.signal(second);
+        for (operand, id) in [(first, x), (second, z)] {
+            if operand.adapts {
+                self.program.relations.push((Relation::Same, id, y));
+            }
+        }
+        let is_event = first.is_event && second.is_event;
+        let adapts = first.adapts || second.adapts;
+        Ok((Definition::Default(x, z), is_event, adapts))
+    }
+
+    /// `x` is the signal of `value`.
+    fn when(&mut self, value: &Operand, x: usize, condition: &Operand) -> Result<Applied, Error> {
+        self.agree(
+            condition.member(),
+            sort_member(Sort::Bool),
+            condition.phrase,
+        )?;
+        let b = self.signal(condition);
+        self.adapt(value, x, b);
+        self.adapt(condition, b, x);
+        // The result has a clock of its own if the condition can be false.
+        let adapts = value.adapts && condition.adapts && condition.is_event;
+        Ok((Definition::When(x, b), value.is_event, adapts))
+    }
+
     fn name(&mut self, name: Phrase<'a>) -> Result<Operand<'a>, Error> {
         match self.look_up(name)? {
             Binding::Signal(id) => Ok(self.named(id, name)),
             Binding::Constant(value) => Ok(Operand::literal(value, name)),
-            Binding::Process(..) => {
-                let cause = format!("`{}` is a process, not a signal", name.text);
-                Err(name.position.error(cause))
-            }
+            Binding::Process(..) => Err(name.error("is a process, not a signal")),
         }
     }
 
@@ -151,15 +159,15 @@ impl<'a> Flattener<'a> {
             Value::Integer(number) => usize::try_from(number).ok().filter(|&number| number > 0),
             _ => None,
         };
-        for _ in
-            1..instants.ok_or_else(|| distance.error("is not a positive number of instants"))?
-        {
+        let refusal = || {
+            distance
+                .phrase
+                .error("is not a positive number of instants")
+        };
+        for _ in 1..instants.ok_or_else(refusal)? {
             self.spend(phrase)?;
-            x = self.helper(
-                Definition::Delay(x, initial.clone()),
-                signal_member(x),
-                phrase,
-            );
+            let earlier = Definition::Delay(x, initial.clone());
+            x = self.helper(earlier, signal_member(x), phrase);
         }
         Ok(Definition::Delay(x, initial))
     }
@@ -178,29 +186,14 @@ impl<'a> Flattener<'a> {
             };
             operands.insert(0, Operand::literal(Value::zero(Sort::Integer), zero));
         }
-        let (integer, boolean) = (sort_member(Sort::Integer), sort_member(Sort::Bool));
-        let (operator, takes, gives) = match symbol {
-            "not" => (Operator::Not, boolean, boolean),
-            "and" => (Operator::And, boolean, boolean),
-            "or" => (Operator::Or, boolean, boolean),
-            "xor" => (Operator::Equal, boolean, boolean),
-            "=" | "==" | "/=" => (Operator::Equal, operands[0].member(), boolean),
-            "<" | ">=" => (Operator::Less(Sign::Signed), integer, boolean),
-            "<=" | ">" => (Operator::LessOrEqual(Sign::Signed), integer, boolean),
-            "+" => (Operator::Add, integer, integer),
-            "-" => (Operator::Subtract, integer, integer),
-            "*" => (Operator::Multiply, integer, integer),
-            "/" => (Operator::Divide(Sign::Signed), integer, integer),
-            "modulo" => (Operator::Remainder(Sign::Signed), integer, integer),
-            _ => (
-                Operator::IfThenElse,
-                operands[1].member(),
-                operands[1].member(),
-            ),
-        };
+        let (operator, takes, gives) = signature(symbol, &operands);
         for (at, operand) in operands.iter().enumerate() {
             let is_condition = operator == Operator::IfThenElse && at == 0;
-            let wanted = if is_condition { boolean } else { takes };
+            let wanted = if is_condition {
+                sort_member(Sort::Bool)
+            } else {
+                takes
+            };
             self.agree(operand.member(), wanted, operand.phrase)?;
         }
         let function = Function {
@@ -232,5 +225,29 @@ impl<'a> Flattener<'a> {
             is_event: false,
             adapts: operands.iter().all(|operand| operand.adapts),
         })
+    }
+}
+
+/// The operator that a symbol is or negates, and what stands for the sorts that it takes and gives.
+fn signature(symbol: &str, operands: &[Operand]) -> (Operator, usize, usize) {
+    let (integer, boolean) = (sort_member(Sort::Integer), sort_member(Sort::Bool));
+    match symbol {
+        "not" => (Operator::Not, boolean, boolean),
+        "and" => (Operator::And, boolean, boolean),
+        "or" => (Operator::Or, boolean, boolean),
+        "xor" => (Operator::Equal, boolean, boolean),
+        "=" | "==" | "/=" => (Operator::Equal, operands[0].member(), boolean),
+        "<" | ">=" => (Operator::Less(Sign::Signed), integer, boolean),
+        "<=" | ">" => (Operator::LessOrEqual(Sign::Signed), integer, boolean),
+        "+" => (Operator::Add, integer, integer),
+        "-" => (Operator::Subtract, integer, integer),
+        "*" => (Operator::Multiply, integer, integer),
+        "/" => (Operator::Divide(Sign::Signed), integer, integer),
+        "modulo" => (Operator::Remainder(Sign::Signed), integer, integer),
+        _ => (
+            Operator::IfThenElse,
+            operands[1].member(),
+            operands[1].member(),
+        ),
     }
 }

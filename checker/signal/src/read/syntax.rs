@@ -1,6 +1,10 @@
 //! A file as it is written.
 
+use std::fmt::Display;
+
+use vouch_formats::Error;
 use vouch_formats::program::Value;
+use vouch_formats::text::excerpt;
 
 use crate::program::{ClockOperator, Position, Role};
 
@@ -9,6 +13,14 @@ use crate::program::{ClockOperator, Position, Role};
 pub struct Phrase<'a> {
     pub text: &'a str,
     pub position: Position,
+}
+
+impl Phrase<'_> {
+    /// An error that quotes the phrase, and goes on with `complaint`.
+    pub fn error(self, complaint: impl Display) -> Error {
+        let quoted = excerpt(self.text.as_bytes());
+        self.position.error(format!("{quoted} {complaint}"))
+    }
 }
 
 pub struct File<'a> {

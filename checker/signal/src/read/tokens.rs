@@ -1,10 +1,11 @@
 //! Words and symbols, and a cursor over them.
 
 use vouch_formats::Error;
+use vouch_formats::text::excerpt;
 
 use super::MOST_NESTING;
 use super::syntax::Phrase;
-use crate::program::{Position, excerpt};
+use crate::program::Position;
 
 const LONGEST_WORD: usize = 200;
 /// Each may also be written in capitals.
@@ -146,16 +147,16 @@ impl<'a> Parser<'a> {
 
     pub fn unexpected(&self, wanted: &str) -> Error {
         let token = self.peek();
-        let found = excerpt(token.text);
+        let found = excerpt(token.text.as_bytes());
         token.position.error(match token.text {
             "" => format!("expected {wanted}, found the end of the file"),
             "{" => "static parameters are not supported; declare a `constant`".to_owned(),
             "[" | "**" | "." | "#" | "window" | "var" | "after" | "from" | "count" | "module"
             | "use" | "type" | "real" | "dreal" | "complex" | "char" | "string" | "node"
             | "function" | "action" | "statevar" | "shared" | "spec" => {
-                format!("expected {wanted}; `{found}` is not in the supported kernel of Signal")
+                format!("expected {wanted}; {found} is not in the supported kernel of Signal")
             }
-            _ => format!("expected {wanted}, found `{found}`"),
+            _ => format!("expected {wanted}, found {found}"),
         })
     }
 

@@ -17,29 +17,29 @@ fn process(body: &str) -> String {
 #[test]
 fn errors_name_line_column_and_cause() {
     for (body, message) in [
-        ("y := z", "column 9: `z` is not declared"),
+        ("y := z", "column 9: \"z\" is not declared"),
         (
             "y := x | y := 1",
-            "column 13: `y` is already defined in line 2",
+            "column 13: \"y\" is already defined in line 2",
         ),
         (
             "y := x + b",
-            "column 13: `b` is a boolean, where an integer",
+            "column 13: \"b\" is a boolean, where an integer",
         ),
         (
             "y := x when x",
-            "column 16: `x` is an integer, where a boolean",
+            "column 16: \"x\" is an integer, where a boolean",
         ),
-        ("y := x default b", "column 19: `b` is a boolean"),
-        ("y := x > 0", "column 11: `x > 0` is a boolean"),
-        ("y := x $ init true", "column 18: `true` is a boolean"),
-        ("y := x $ init x", "column 18: `x` is not a constant"),
-        ("y := x $ 0", "column 13: `0` is not a positive number"),
-        ("e := b", "column 9: `b` is not an event"),
+        ("y := x default b", "column 19: \"b\" is a boolean"),
+        ("y := x > 0", "column 11: \"x > 0\" is a boolean"),
+        ("y := x $ init true", "column 18: \"true\" is a boolean"),
+        ("y := x $ init x", "column 18: \"x\" is not a constant"),
+        ("y := x $ 0", "column 13: \"0\" is not a positive number"),
+        ("e := b", "column 9: \"b\" is not an event"),
         ("y := x % 2", "column 11: this comment has no closing"),
         (
             "y := x ** 2",
-            "column 11: expected `|` or `|)`; `**` is not in",
+            "column 11: expected `|` or `|)`; \"**\" is not in",
         ),
         ("y := Q(x)", "column 9: no process `Q`"),
         ("y = x", "column 4: expected an equation"),
@@ -51,11 +51,11 @@ fn errors_name_line_column_and_cause() {
         ),
         (
             "(| |) where integer z, z end",
-            "column 27: `z` is declared twice",
+            "column 27: \"z\" is declared twice",
         ),
         (
             "(| |) where integer z end | y := z",
-            "column 37: `z` is not",
+            "column 37: \"z\" is not",
         ),
     ] {
         refuses(&process(body), &format!("line 2: {message}"));
@@ -63,9 +63,9 @@ fn errors_name_line_column_and_cause() {
     refuses("", "line 1: column 1: expected an expression");
     refuses(
         "input: x\ny := z",
-        "line 2: column 6: `z` is neither an input",
+        "line 2: column 6: \"z\" is neither an input",
     );
-    refuses("y := x when c | z := c + 1", "`c` is a boolean");
+    refuses("y := x when c | z := c + 1", "\"c\" is a boolean");
     refuses(&process("").repeat(2), "a file holds one process");
 }
 

@@ -160,3 +160,21 @@ fn a_thousand_equations_with_exponentially_many_cycles() {
     assert_eq!(verdict(&ladder("c < 1")), "free");
     assert_eq!(verdict(&ladder("c < 2")), "instant 1");
 }
+
+#[test]
+fn a_ring_is_free_if_only_all_its_comparisons_together_conflict() {
+    const LAYERS: usize = 30;
+    let ring = |order: &str| {
+        let mut text = String::new();
+        for before in 0..LAYERS {
+            let layer = (before + 1) % LAYERS;
+            for name in ["a", "b"] {
+                let gated = format!("a{before} + b{before} when c{before} {order} c{layer}");
+                text += &format!("{name}{layer} := ({gated}) default x\n");
+            }
+        }
+        verdict(&text)
+    };
+    assert_eq!(ring("<"), "free");
+    assert_eq!(ring("<="), "instant 1");
+}

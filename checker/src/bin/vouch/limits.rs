@@ -2,9 +2,14 @@
 
 use std::time::Duration;
 
-#[derive(Clone, Copy)]
+#[derive(clap::Args, Clone, Copy, Default)]
 pub struct Limits {
+    /// Stop after this much wall-clock time; what is still open is UNKNOWN
+    #[arg(long = "timeout", value_name = "SECONDS", value_parser = seconds)]
     pub time: Option<Duration>,
+
+    /// Stop above this much resident memory; what is still open is UNKNOWN
+    #[arg(long = "memory", value_name = "MIB", value_parser = clap::value_parser!(u32).range(1..))]
     pub memory_mib: Option<u32>,
 }
 
@@ -37,6 +42,15 @@ impl Limits {
         let time = (self.time).map(|time| format!("--timeout={}", time.as_secs_f64()));
         let memory = self.memory_mib.map(|mib| format!("--memory={mib}"));
         time.into_iter().chain(memory)
+    }
+}
+
+pub fn seconds(text: &str) -> Result<Duration, &'static str> {
+    match text.parse() {
+        Ok(seconds) if seconds > 0.0 => {
+            Duration::try_from_secs_f64(seconds).map_err(|_| "too long; leave it out for no limit")
+        }
+        _ => Err("expected a positive number of seconds, such as 10 or 0.5"),
     }
 }
 

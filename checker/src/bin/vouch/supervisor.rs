@@ -16,7 +16,6 @@ use anyhow::Context;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::{flag, low_level};
 
-use crate::arguments::Resources;
 use crate::exit;
 use crate::limits::Limits;
 use crate::progress_line::ProgressLine;
@@ -59,7 +58,7 @@ struct Helper {
 }
 
 impl Supervisor {
-    pub fn start(resources: Resources, job: &'static dyn Job) -> anyhow::Result<Arc<Supervisor>> {
+    pub fn start(limits: Limits, job: &'static dyn Job) -> anyhow::Result<Arc<Supervisor>> {
         let received = Arc::new(AtomicUsize::new(0));
         let reporting = Arc::new(AtomicBool::new(false));
         exit::report_file_size_limit();
@@ -70,10 +69,7 @@ impl Supervisor {
                 .context("cannot handle signals")?;
         }
         let supervisor = Arc::new(Supervisor {
-            limits: Limits {
-                time: resources.timeout,
-                memory_mib: resources.memory,
-            },
+            limits,
             started: Instant::now(),
             state: Mutex::new(State {
                 job,

@@ -177,6 +177,7 @@ fn bad_input_is_refused() {
         ("examples/programs/transfer.cfa", "ends in .c or .i"),
         ("p.c --function g", "there is no function g"),
         ("p.c --function f", "p.c: line 3: --function needs numbers"),
+        ("p.c --timeout -1", "a positive number of seconds"),
         ("p.c -o p.c", "-o names a folder"),
         ("p.c --lcov p.c", "refusing to overwrite"),
         ("p.c --lcov nowhere/info", "cannot write"),

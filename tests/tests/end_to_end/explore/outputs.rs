@@ -89,6 +89,18 @@ fn an_earlier_runs_files_go_and_the_users_stay() {
 }
 
 #[test]
+fn the_printed_command_runs_the_test_whatever_the_names() {
+    for name in ["a b'$(touch c).c", "-o.c", "@p.c"] {
+        let sandbox = Sandbox::new();
+        sandbox.write(name, "int main(void) { return 42; }");
+        let explored = sandbox.run("vouch explore -o 'the suite' -- *.c");
+        let (_, command) = explored.stdout.split_once("to run test 1: ").unwrap();
+        assert_eq!(sandbox.run(command).code, Some(42), "{command}");
+        assert!(!sandbox.path("c").exists());
+    }
+}
+
+#[test]
 fn lcov_may_take_standard_output() {
     let ran = run("vouch explore examples/explore/dead.c --lcov -");
     assert!(ran.stdout.starts_with("TN:") && ran.stdout.ends_with("end_of_record\n"));

@@ -2,19 +2,21 @@
 
 pub mod program;
 
+use std::ffi::{OsStr, OsString};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::thread;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, value_parser};
 use vouch_checker::{Engine, Options, Pass, Solver};
 
 use self::program::ProgramArguments;
+use crate::limits::Limits;
 use crate::rtl::RtlArguments;
 
 /// More threads than any engine mix can use; a larger number is a slip of the keyboard.
-const MOST_JOBS: i64 = 1024;
+pub const MOST_THREADS: i64 = 1024;
 
 #[derive(Args, Default)]
 #[command(allow_negative_numbers = true)]
@@ -105,16 +107,11 @@ pub enum Protocol {
 #[derive(Args, Clone, Copy, Default)]
 pub struct Resources {
     /// Threads to use [default: the machine's cores]
-    #[arg(short, long, value_name = "N", value_parser = value_parser!(u16).range(1..=MOST_JOBS))]
+    #[arg(short, long, value_name = "N", value_parser = value_parser!(u16).range(1..=MOST_THREADS))]
     pub jobs: Option<u16>,
 
-    /// Answer UNKNOWN after this much wall-clock time
-    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
-    pub timeout: Option<Duration>,
-
-    /// Answer UNKNOWN above this much resident memory
-    #[arg(long, value_name = "MIB", value_parser = value_parser!(u32).range(1..))]
-    pub memory: Option<u32>,
+    #[command(flatten)]
+    pub limits: Limits,
 
     /// Seed for random choices; with --jobs 1, equal seeds give equal evidence
     #[arg(long, value_name = "N", default_value_t = 0)]
@@ -154,6 +151,17 @@ impl CheckArguments {
     }
 }
 
+/// `--name=value`, in which no value reads as another flag.
+pub fn flag(name: &str, value: impl AsRef<OsStr>) -> OsString {
+    let mut word = OsString::from(format!("--{name}="));
+    word.push(value);
+    word
+}
+
+pub fn cores() -> usize {
+    thread::available_parallelism().map_or(1, usize::from)
+}
+
 pub fn one_of<T>(named: &'static [(&str, T)]) -> impl TypedValueParser<Value = T>
 where
     T: Copy + Send + Sync + 'static,
@@ -162,7 +170,7 @@ where
         .try_map(move |given| find(named, &given).ok_or("no such name"))
 }
 
-pub fn find<T: Copy>(named: &[(&str, T)], given: &str) -> Option<T> {
+fn find<T: Copy>(named: &[(&str, T)], given: &str) -> Option<T> {
     let entry = named.iter().find(|(name, _)| *name == given);
     entry.map(|&(_, value)| value)
 }
@@ -172,13 +180,4 @@ fn engine_names() -> PossibleValuesParser {
     let for_programs = for_programs.filter(|name| find(Engine::NAMED, name).is_none());
     let for_circuits = Engine::NAMED.iter().map(|&(name, _)| name);
     PossibleValuesParser::new(for_circuits.chain(for_programs))
-}
-
-pub fn seconds(text: &str) -> Result<Duration, &'static str> {
-    match text.parse() {
-        Ok(seconds) if seconds > 0.0 => {
-            Duration::try_from_secs_f64(seconds).map_err(|_| "too long; leave it out for no limit")
-        }
-        _ => Err("expected a positive number of seconds, such as 10 or 0.5"),
-    }
 }

@@ -2,19 +2,18 @@
 
 use std::ffi::OsString;
 use std::path::PathBuf;
-use std::thread;
 
 use anyhow::{bail, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use vouch_formats::program::c::DataModel;
 use vouch_programs::{Engine, Settings};
 
-use super::{CheckArguments, find};
+use super::{CheckArguments, cores, find, flag};
 use crate::naming::shown;
 
 const HEADING: &str = "Programs";
 
-pub const ENGINES: &[(&str, Engine)] = &[
+pub(super) const ENGINES: &[(&str, Engine)] = &[
     ("portfolio", Engine::Portfolio),
     ("refinement", Engine::Refinement),
     ("bounded", Engine::Bounded),
@@ -61,7 +60,7 @@ pub struct ProgramArguments {
     pub protocol: Option<String>,
 }
 
-fn data_models() -> impl TypedValueParser<Value = DataModel> {
+pub fn data_models() -> impl TypedValueParser<Value = DataModel> {
     PossibleValuesParser::new(["ILP32", "LP64"]).map(|name| {
         match name.eq_ignore_ascii_case("ILP32") {
             true => DataModel::Ilp32,
@@ -84,20 +83,16 @@ impl TaskArguments {
 
     /// The same, for `vouch-certify`.
     pub fn as_flags(&self) -> Vec<OsString> {
-        let spec = self.spec.iter().map(|path| {
-            let mut flag = OsString::from("--spec=");
-            flag.push(path);
-            flag
-        });
+        let spec = self.spec.iter().map(|path| flag("spec", path));
         let name = self.data_model.map(data_model_name);
-        spec.chain(name.map(|name| format!("--data-model={name}").into()))
+        spec.chain(name.map(|name| flag("data-model", name)))
             .chain(self.ignore_contracts.then(|| "--ignore-contracts".into()))
             .collect()
     }
 }
 
 impl ProgramArguments {
-    pub fn is_given(&self) -> bool {
+    fn is_given(&self) -> bool {
         let files = [&self.sarif, &self.harness, &self.query_log];
         self.task.is_given() || self.protocol.is_some() || files.iter().any(|file| file.is_some())
     }
@@ -139,7 +134,6 @@ pub fn settings(arguments: &CheckArguments) -> anyhow::Result<Settings> {
         let names = names.join(", ");
         bail!("--engine {name} is for circuits; those for programs are {names}");
     };
-    let cores = || thread::available_parallelism().map_or(1, usize::from);
     Ok(Settings {
         engine,
         jobs: arguments.resources.jobs.map_or_else(cores, usize::from),

@@ -72,24 +72,27 @@ impl Answer {
 
     /// What fails, in words.
     pub fn failures(&self) -> Vec<String> {
-        let describe = |Finding {
-                            id, name, source, ..
-                        }: &Finding| {
-            let source = source.as_ref().map(|source| format!("{source}: "));
-            let name = name.as_ref().map(|name| format!(" ({name})"));
-            let [source, name] = [source, name].map(Option::unwrap_or_default);
-            format!("{source}{id}{name} fails")
-        };
         match &self.violation {
-            Some(Violation {
-                file,
-                line,
-                message,
-            }) => vec![match file.is_empty() {
-                true => format!("line {line}: {message}"),
-                false => format!("{file}:{line}: {message}"),
-            }],
-            None => self.with_verdict("unsafe").map(describe).collect(),
+            Some(violation) => vec![violation.describe()],
+            None => self.with_verdict("unsafe").map(Finding::failure).collect(),
+        }
+    }
+}
+
+impl Finding {
+    fn failure(&self) -> String {
+        let source = self.source.as_ref().map(|source| format!("{source}: "));
+        let name = self.name.as_ref().map(|name| format!(" ({name})"));
+        let [source, name] = [source, name].map(Option::unwrap_or_default);
+        format!("{source}{}{name} fails", self.id)
+    }
+}
+
+impl Violation {
+    fn describe(&self) -> String {
+        match &*self.file {
+            "" => format!("line {}: {}", self.line, self.message),
+            file => format!("{file}:{}: {}", self.line, self.message),
         }
     }
 }

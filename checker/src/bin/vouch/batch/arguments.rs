@@ -4,9 +4,12 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{ValueEnum, value_parser};
+use vouch_formats::program::c::DataModel;
 
 use super::job::Expectation;
-use crate::arguments::seconds;
+use crate::arguments::MOST_THREADS;
+use crate::arguments::program::data_models;
+use crate::limits::seconds;
 
 const DEFAULTS: &str = "For each job, unless its manifest says otherwise";
 
@@ -30,7 +33,7 @@ pub struct Arguments {
     pub(super) jobs: Option<u16>,
 
     /// Threads for each job
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u16).range(1..=1024))]
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u16).range(1..=MOST_THREADS))]
     pub(super) threads: u16,
 
     /// Where evidence is cached; batches may share it [default: `cache` in the output folder]
@@ -74,8 +77,8 @@ pub struct Arguments {
     pub(super) spec: Option<PathBuf>,
 
     /// The widths of a C program's types
-    #[arg(long, value_name = "NAME", value_parser = ["ILP32", "LP64"], ignore_case = true, help_heading = DEFAULTS)]
-    pub(super) data_model: Option<String>,
+    #[arg(long, value_name = "NAME", value_parser = data_models(), ignore_case = true, help_heading = DEFAULTS)]
+    pub(super) data_model: Option<DataModel>,
 
     /// Internal: answer from this entry of the cache. The inputs are the words of a `vouch check`
     #[arg(long, hide = true)]

@@ -10,6 +10,9 @@ use std::time::{Duration, Instant};
 use crate::limits::Limits;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
+/// Beyond a share of each limit, a process gets this much to notice it and write its report.
+const GRACE: Duration = Duration::from_secs(3);
+const GRACE_MIB: u32 = 64;
 
 pub struct Finished {
     /// If it had to be killed, why.
@@ -20,10 +23,10 @@ pub struct Finished {
 
 /// Where the backstop stands: far enough out that a process can report a limit by itself.
 pub fn beyond(limits: Limits) -> Limits {
-    let later = |time: Duration| time.saturating_add(time / 10 + Duration::from_secs(3));
+    let later = |time: Duration| time.saturating_add(time / 10 + GRACE);
     Limits {
         time: limits.time.map(later),
-        memory_mib: (limits.memory_mib).map(|mib| mib.saturating_add(mib / 4 + 64)),
+        memory_mib: (limits.memory_mib).map(|mib| mib.saturating_add(mib / 4 + GRACE_MIB)),
     }
 }
 

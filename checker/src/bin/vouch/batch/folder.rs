@@ -1,7 +1,7 @@
 //! The output folder, which one batch holds at a time.
 
 use std::collections::HashSet;
-use std::fs::{self, File};
+use std::fs::{self, DirEntry, File};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
@@ -43,6 +43,11 @@ pub fn of_job(id: &str) -> String {
 /// Whether this is where some batch keeps its proofs, which look like models.
 pub fn holds_evidence(path: &Path) -> bool {
     path.ends_with(JOBS) && path.with_file_name(LOCK).exists()
+}
+
+/// What can be read of a folder, which need not exist.
+pub fn entries(folder: PathBuf) -> impl Iterator<Item = DirEntry> {
+    fs::read_dir(folder).into_iter().flatten().flatten()
 }
 
 /// Removes a file, a link or a whole folder, if it is there.
@@ -103,6 +108,7 @@ impl Folder {
         file.with_context(|| format!("{}: cannot write", shown(&results)))
     }
 
+    /// Writes the reports. A finished batch also drops the folders of jobs that it did not have.
     pub fn close(&self, records: &[Record], is_finished: bool) -> anyhow::Result<()> {
         self.write_results(records.iter())?;
         write_atomically(&self.path.join(JUNIT), |out| {
@@ -115,11 +121,7 @@ impl Folder {
             return Ok(());
         }
         let ids: HashSet<&str> = records.iter().map(|record| &*record.id).collect();
-        for own in fs::read_dir(self.path.join(JOBS))
-            .into_iter()
-            .flatten()
-            .flatten()
-        {
+        for own in entries(self.path.join(JOBS)) {
             if !ids.contains(&*own.file_name().to_string_lossy()) {
                 remove(&own.path())?;
             }

@@ -36,16 +36,20 @@ pub fn jobs(arguments: &Arguments) -> anyhow::Result<Vec<Job>> {
     }
     let mut ids = HashSet::new();
     jobs.retain(|job| ids.insert(job.id.clone()));
-    // CI systems merge the test cases that share a name.
+    number_namesakes(&mut jobs);
+    Ok(jobs)
+}
+
+/// CI systems merge the test cases that share a name.
+fn number_namesakes(jobs: &mut [Job]) {
     let mut uses = HashMap::new();
-    for job in &mut jobs {
+    for job in jobs {
         let count = uses.entry(job.name.clone()).or_insert(0);
         *count += 1;
         if *count > 1 {
             job.name += &format!(" #{count}");
         }
     }
-    Ok(jobs)
 }
 
 fn models_in(root: &Path) -> anyhow::Result<Vec<PathBuf>> {

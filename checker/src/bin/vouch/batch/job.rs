@@ -13,10 +13,14 @@ use sha2::{Digest, Sha256};
 use vouch_formats::Source;
 use vouch_formats::program::c;
 
-use crate::arguments::CheckArguments;
+use crate::arguments::{CheckArguments, flag};
 use crate::limits::Limits;
 use crate::naming::{sha256, shown};
 use crate::rtl;
+
+/// An id is so many bytes of the model's name, for people, and so many digits of a digest.
+const NAME_IN_ID: usize = 40;
+const DIGEST_IN_ID: usize = 16;
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -58,8 +62,9 @@ impl Job {
             true => char::from(*byte),
             false => '_',
         };
-        let stem: String = file.as_encoded_bytes().iter().take(40).map(plain).collect();
-        self.id = format!("{stem}-{}", &digest(&self)[..16]);
+        let start = file.as_encoded_bytes().iter().take(NAME_IN_ID);
+        let stem: String = start.map(plain).collect();
+        self.id = format!("{stem}-{}", &digest(&self)[..DIGEST_IN_ID]);
         self
     }
 
@@ -114,18 +119,12 @@ impl Job {
     }
 }
 
-/// `--name=value`, in which no value reads as another flag.
-pub fn flag(name: &str, value: impl AsRef<OsStr>) -> OsString {
-    let mut word = OsString::from(format!("--{name}="));
-    word.push(value);
-    word
-}
-
 /// Reads [`Job::words`] as `vouch` would.
 pub fn parse(words: &[impl AsRef<OsStr>]) -> anyhow::Result<Box<CheckArguments>> {
     let check = CheckArguments::augment_args(clap::Command::new("check"));
     let matches = check.try_get_matches_from(words).map_err(|error| {
         let text = error.to_string();
+        // Clap's text is `error:`, the cause, a blank line and the usage.
         let cause = text.split("\n\n").next().unwrap_or_default();
         let words: Vec<&str> = cause.split_whitespace().skip(1).collect();
         anyhow!(words.join(" "))

@@ -11,8 +11,10 @@ use vouch_formats::Source;
 use vouch_formats::program::c;
 
 use super::arguments::Arguments;
-use super::job::{self, Expectation, Job, flag};
-use crate::arguments::seconds;
+use super::job::{self, Expectation, Job};
+use crate::arguments::flag;
+use crate::arguments::program::data_model_name;
+use crate::limits::seconds;
 use crate::naming::shown;
 
 const FORMAT_VERSION: u32 = 1;
@@ -98,7 +100,8 @@ impl Entry {
             path => path.into_os_string(),
         };
         let is_c = c::is_c(&self.model[0]);
-        let data_model = (self.data_model).or(defaults.data_model.clone().filter(|_| is_c));
+        let default_model = defaults.data_model.filter(|_| is_c).map(data_model_name);
+        let data_model = self.data_model.or(default_model.map(str::to_owned));
         let default_spec = defaults.spec.clone().filter(|_| is_c).map(Into::into);
 
         let mut flags = Vec::new();

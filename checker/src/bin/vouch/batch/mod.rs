@@ -32,6 +32,7 @@ use self::folder::Folder;
 use self::job::Job;
 use self::runner::Runner;
 use self::tally::Tally;
+use crate::arguments::cores;
 use crate::certifier::Certifier;
 use crate::exit;
 
@@ -99,8 +100,7 @@ fn run_here(batch: &Batch) -> anyhow::Result<()> {
         }
         Ok(())
     };
-    let cores = thread::available_parallelism().map_or(1, usize::from);
-    let fitting = (cores / usize::from(batch.arguments.threads)).max(1);
+    let fitting = (cores() / usize::from(batch.arguments.threads)).max(1);
     let at_once = batch.arguments.jobs.map_or(fitting, usize::from);
     thread::scope(|scope| {
         let start = |_| thread::Builder::new().spawn_scoped(scope, work);

@@ -18,7 +18,7 @@ use vouch_formats::{Circuit, Source, Trace, write_atomically};
 use super::answer::{Answer, Finding, Verdict};
 use super::cache::{self, Header, Piece};
 use super::job;
-use crate::arguments::CheckArguments;
+use crate::arguments::{CheckArguments, flag};
 use crate::certifier::{Certifier, Claim, Judgement};
 use crate::check::folder::Folder;
 use crate::exit::{self, Status};
@@ -49,7 +49,7 @@ impl Job for Unattended {
 
 pub fn run(entry: &Path, words: &[PathBuf]) -> anyhow::Result<Infallible> {
     let arguments = job::parse(words)?;
-    let supervisor = Supervisor::start(arguments.resources, &Unattended)?;
+    let supervisor = Supervisor::start(arguments.resources.limits, &Unattended)?;
     let entry = fs::read(entry)?;
     let (header, evidence) = cache::split(&entry)?;
     let audit = Audit {
@@ -80,12 +80,8 @@ pub fn run(entry: &Path, words: &[PathBuf]) -> anyhow::Result<Infallible> {
 impl Audit<'_> {
     fn program(&self, model: &[u8]) -> anyhow::Result<Answer> {
         let (verdict, evidence) = self.only_piece()?;
-        self.certify(
-            model,
-            evidence,
-            verdict,
-            self.arguments.program.task.as_flags(),
-        )?;
+        let flags = self.arguments.program.task.as_flags();
+        self.certify(model, evidence, verdict, flags)?;
         write_atomically(self.output, |out| out.write_all(evidence))?;
         Ok(Answer {
             verdict,
@@ -97,7 +93,7 @@ impl Audit<'_> {
     fn circuit(&self, model: &[u8], is_design: bool) -> anyhow::Result<Answer> {
         let check = Check::new(Model::parse(model)?, &self.arguments.options())?;
         let asked = check.unknown(String::new()).properties;
-        let is_cover = |property: &Property| property.kind == Kind::Cover;
+        // As in `vouch check`, whose evidence is then a folder.
         let is_each = is_design || self.arguments.keep_going || asked.iter().any(is_cover);
         let open = || Folder::open(self.output, self.arguments, model);
         let mut folder = is_each.then(open).transpose()?;
@@ -106,7 +102,7 @@ impl Audit<'_> {
         for (piece, evidence) in self.header.pieces.iter().zip(&self.evidence) {
             let selected = (self.arguments.property.as_ref()).map(|_| asked[0].id.clone());
             let list = piece.properties.clone().or(selected);
-            let flags = list.iter().map(|list| job::flag("property", list));
+            let flags = list.iter().map(|list| flag("property", list));
             self.certify(model, evidence, piece.verdict, flags.collect())?;
             let ids = decided_by(piece, check.model_circuit(), &asked)?;
             if let Some(folder) = &mut folder {
@@ -170,10 +166,8 @@ impl Audit<'_> {
             Judgement::Unfinished(reason) => bail!(reason),
             // The first line blames the checker.
             Judgement::Rejected(reason) => {
-                bail!(
-                    "vouch-certify rejected it: {}",
-                    reason.lines().nth(1).unwrap_or_default()
-                )
+                let why = reason.lines().nth(1).unwrap_or_default();
+                bail!("vouch-certify rejected it: {why}")
             }
         }
     }
@@ -182,14 +176,17 @@ impl Audit<'_> {
 /// The properties that a piece decides once it is accepted, read as the certifier reads them.
 fn decided_by(piece: &Piece, circuit: &Circuit, asked: &[Property]) -> anyhow::Result<Vec<String>> {
     Ok(match (&piece.properties, piece.verdict) {
-        (Some(list), _) => (circuit
-            .find_properties(list)?
-            .iter()
-            .map(ToString::to_string))
-        .collect(),
+        (Some(list), _) => {
+            let listed = circuit.find_properties(list)?;
+            listed.iter().map(ToString::to_string).collect()
+        }
         (None, Verdict::Safe) => asked.iter().map(|own| own.id.clone()).collect(),
         (None, _) => bail!("a counterexample names no property"),
     })
+}
+
+fn is_cover(property: &Property) -> bool {
+    property.kind == Kind::Cover
 }
 
 fn failure(property: &Property) -> Finding {

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use vouch_formats::printable;
 
-use super::answer::Verdict;
+use super::answer::{Answer, Verdict};
 use super::job::{Expectation, Job};
 
 /// Rises when a field goes or changes its meaning.
@@ -78,7 +78,31 @@ impl Standing {
 }
 
 impl Record {
+    /// For an answer whose evidence the certifier has accepted.
+    pub fn decided(job: &Job, answer: Answer) -> Record {
+        let status = match (job.expect, answer.verdict) {
+            (Expectation::Safe, Verdict::Unsafe) | (Expectation::Unsafe, Verdict::Safe) => {
+                Standing::Failed
+            }
+            _ => Standing::Passed,
+        };
+        Record {
+            verdict: answer.verdict,
+            certified: true,
+            failures: answer.failures(),
+            warnings: answer.warnings,
+            ..Record::new(job, status)
+        }
+    }
+
     pub fn undecided(job: &Job, status: Standing, reason: String) -> Record {
+        Record {
+            reason: Some(reason),
+            ..Record::new(job, status)
+        }
+    }
+
+    fn new(job: &Job, status: Standing) -> Record {
         let file = |path| File {
             path: Path::new(path).to_string_lossy().into_owned(),
             sha256: None,
@@ -95,7 +119,7 @@ impl Record {
             status,
             verdict: Verdict::Unknown,
             expect: job.expect,
-            reason: Some(reason),
+            reason: None,
             certified: false,
             cached: false,
             resumed: false,

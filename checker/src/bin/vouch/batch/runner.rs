@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::{self, Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, ExitStatus};
 use std::sync::atomic::AtomicBool;
 use std::time::{Instant, SystemTime};
 
@@ -18,8 +18,10 @@ use super::arguments::Arguments;
 use super::backstop::{self, Finished};
 use super::cache;
 use super::folder::{self, CACHE, LOG, MANIFEST};
-use super::job::{self, Digests, Expectation, Job};
+use super::job::{Digests, Job};
 use super::record::{Record, Standing};
+use crate::arguments::flag;
+use crate::exit::Status;
 use crate::naming::shown;
 
 const EVIDENCE: &str = "evidence";
@@ -113,8 +115,7 @@ impl Runner {
         record.log = existing(LOG);
         if record.certified || record.status == Standing::Unknown {
             record.evidence = existing(EVIDENCE).or(existing(&format!("{EVIDENCE}/{MANIFEST}")));
-            let files = fs::read_dir(output.join(&own).join(EVIDENCE));
-            record.waveforms = (files.into_iter().flatten().flatten())
+            record.waveforms = folder::entries(output.join(&own).join(EVIDENCE))
                 .map(|file| format!("{own}/{EVIDENCE}/{}", file.file_name().display()))
                 .filter(|link| link.ends_with(".vcd"))
                 .collect();
@@ -127,37 +128,33 @@ impl Attempt<'_> {
     /// `None` for a miss, which leaves the search its whole time.
     fn recertify(&self, entry: &Path) -> anyhow::Result<Option<Record>> {
         writeln!(&self.log, "Trying the cache's entry {}", shown(entry))?;
-        let finished = self.vouch(&["batch".into(), job::flag("recertify", entry), "--".into()])?;
+        let finished = self.vouch(&["batch".into(), flag("recertify", entry), "--".into()])?;
         let Some(answer) = finished.as_ref().and_then(certified) else {
             folder::remove(&self.evidence)?;
             return Ok(None);
         };
         // So that entries can be pruned by age. It fails in a cache that is only to be read.
         let _ = File::open(entry).and_then(|file| file.set_modified(SystemTime::now()));
-        let mut record = self.decided(answer);
+        let mut record = Record::decided(self.job, answer);
         record.cached = true;
         Ok(Some(record))
     }
 
     fn check(&self, entry: Option<&Path>) -> anyhow::Result<Option<Record>> {
-        writeln!(
-            &self.log,
-            "Running vouch {:?}",
-            self.job.words(&self.evidence)
-        )?;
+        let words = self.job.words(&self.evidence);
+        writeln!(&self.log, "Running vouch {words:?}")?;
         let Some(finished) = self.vouch(&[])? else {
             return Ok(None);
         };
         let Some(mut answer) = certified(&finished) else {
-            return Ok(Some(self.undecided(finished)));
+            return Ok(Some(undecided(self.job, finished)));
         };
         answer.anonymise(&self.job.models[0].to_string_lossy());
         if let Some(Err(error)) = entry.map(|entry| cache::store(entry, &answer, &self.evidence)) {
-            answer
-                .warnings
-                .push(format!("the evidence was not cached: {error:#}"));
+            let warning = format!("the evidence was not cached: {error:#}");
+            answer.warnings.push(warning);
         }
-        Ok(Some(self.decided(answer)))
+        Ok(Some(Record::decided(self.job, answer)))
     }
 
     /// Runs `vouch` with the job's words after `prefix`.
@@ -167,66 +164,63 @@ impl Attempt<'_> {
         let scratch = Scratch::new()?;
         scratch.adopt(&mut command);
         let finished = backstop::run(&mut command, self.job.limits(), self.stop)?;
-        if let Some(Finished {
-            status,
-            stdout,
-            stderr,
-        }) = &finished
-        {
-            let answer = serde_json::from_str::<serde_json::Value>(stdout);
-            let answer = answer.map_or(stdout.clone(), |answer| format!("{answer:#}\n"));
-            let ending = status
-                .as_ref()
-                .map_or_else(String::clone, ToString::to_string);
-            writeln!(&self.log, "{stderr}{answer}{ending}\n")?;
+        if let Some(finished) = &finished {
+            writeln!(&self.log, "{}\n", transcript(finished))?;
         }
         Ok(finished)
     }
+}
 
-    fn decided(&self, answer: Answer) -> Record {
-        let status = match (self.job.expect, answer.verdict) {
-            (Expectation::Safe, Verdict::Unsafe) | (Expectation::Unsafe, Verdict::Safe) => {
-                Standing::Failed
+/// What the process said, with its JSON laid out for reading, and how it ended.
+fn transcript(finished: &Finished) -> String {
+    let answer = match serde_json::from_str::<serde_json::Value>(&finished.stdout) {
+        Ok(answer) => format!("{answer:#}\n"),
+        Err(_) => finished.stdout.clone(),
+    };
+    let ending = (finished.status.as_ref()).map_or_else(String::clone, ToString::to_string);
+    format!("{}{answer}{ending}", finished.stderr)
+}
+
+/// The record of a process that gave no certified verdict.
+fn undecided(job: &Job, finished: Finished) -> Record {
+    let answer: Answer = serde_json::from_str(&finished.stdout).unwrap_or_default();
+    let error = (finished.stderr.split_once("error: ")).map(|(_, error)| error.trim_end());
+    let was_cut_short = |reason: &str| {
+        reason.starts_with("interrupted by") || reason.contains("ended without an answer")
+    };
+    let (status, reason) = match finished.status {
+        Err(reason) => (Standing::Unknown, reason),
+        Ok(ending) => match (status_of(ending), answer.reason, error) {
+            (Some(Status::BadInput), _, Some(error)) => (Standing::Error, error.to_owned()),
+            (Some(Status::Unknown), Some(reason), _) if was_cut_short(&reason) => {
+                (Standing::Aborted, reason)
             }
-            _ => Standing::Passed,
-        };
-        let mut record = Record::undecided(self.job, status, String::new());
-        (record.verdict, record.certified, record.reason) = (answer.verdict, true, None);
-        (record.failures, record.warnings) = (answer.failures(), answer.warnings);
-        record
-    }
-
-    fn undecided(&self, finished: Finished) -> Record {
-        let answer: Answer = serde_json::from_str(&finished.stdout).unwrap_or_default();
-        let was_cut_short = |reason: &str| {
-            reason.starts_with("interrupted by") || reason.contains("ended without an answer")
-        };
-        let (status, reason) = match finished.status {
-            Err(reason) => (Standing::Unknown, reason),
-            Ok(status) => match (status.code(), answer.reason) {
-                (Some(2), _) if finished.stderr.contains("error: ") => {
-                    let error = finished.stderr.split_once("error: ").unwrap_or_default().1;
-                    (Standing::Error, error.trim_end().to_owned())
-                }
-                (Some(3), Some(reason)) if was_cut_short(&reason) => (Standing::Aborted, reason),
-                (Some(3), Some(reason)) => (Standing::Unknown, reason),
-                (Some(4), Some(reason)) => (Standing::Rejected, reason),
-                _ => (
-                    Standing::Aborted,
-                    format!("the checker ended with {status}"),
-                ),
-            },
-        };
-        let mut record = Record::undecided(self.job, status, reason);
-        record.warnings = answer.warnings;
-        record
-    }
+            (Some(Status::Unknown), Some(reason), _) => (Standing::Unknown, reason),
+            (Some(Status::Rejected), Some(reason), _) => (Standing::Rejected, reason),
+            _ => {
+                let reason = format!("the checker ended with {ending}");
+                (Standing::Aborted, reason)
+            }
+        },
+    };
+    let mut record = Record::undecided(job, status, reason);
+    record.warnings = answer.warnings;
+    record
 }
 
 /// The answer, if it has a certified verdict and the exit status agrees.
 fn certified(finished: &Finished) -> Option<Answer> {
     let answer: Answer = serde_json::from_str(&finished.stdout).ok()?;
-    let ending = (finished.status.as_ref().ok()?.code()?, answer.verdict);
-    let agrees = matches!(ending, (0, Verdict::Safe) | (1, Verdict::Unsafe));
+    let status = status_of(*finished.status.as_ref().ok()?)?;
+    let agrees = matches!(
+        (status, answer.verdict),
+        (Status::Safe, Verdict::Safe) | (Status::Unsafe, Verdict::Unsafe)
+    );
     (agrees && answer.certified).then_some(answer)
+}
+
+fn status_of(ending: ExitStatus) -> Option<Status> {
+    use Status::*;
+    let mut all = [Safe, Unsafe, BadInput, Unknown, Rejected].into_iter();
+    all.find(|&status| ending.code() == Some(status as i32))
 }

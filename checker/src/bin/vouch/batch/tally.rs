@@ -17,6 +17,8 @@ use super::record::{Record, Standing};
 use crate::naming::shown;
 
 const BAR: &str = "{elapsed_precise} [{bar:30}] {pos}/{len} {wide_msg}";
+/// Keeps the clock in the bar running while no job ends.
+const TICK: Duration = Duration::from_millis(500);
 
 pub struct Tally {
     records: Mutex<HashMap<String, Record>>,
@@ -57,7 +59,7 @@ impl Tally {
         if is_resumed {
             tally.say(&format!("resuming, with {kept} of {total} jobs done"));
         }
-        tally.bar.enable_steady_tick(Duration::from_millis(500));
+        tally.bar.enable_steady_tick(TICK);
         Ok(tally)
     }
 
@@ -70,18 +72,15 @@ impl Tally {
         let written = (&self.results).write_all(record.line().as_bytes());
         written.with_context(|| format!("{}: cannot write", shown(&self.path)))?;
         if self.bar.is_hidden() || record.status != Standing::Passed {
+            let progress = format!("{}/{}", records.len() + 1, self.total);
+            let (name, seconds, result) = (&record.name, record.seconds, record.headline());
+            let origin = if record.cached {
+                " (from the cache)"
+            } else {
+                ""
+            };
             self.say(&format!(
-                "[{}/{}, {:.2} s] {}: {}{}",
-                records.len() + 1,
-                self.total,
-                record.seconds,
-                record.name,
-                record.headline(),
-                if record.cached {
-                    " (from the cache)"
-                } else {
-                    ""
-                }
+                "[{progress}, {seconds:.2} s] {name}: {result}{origin}"
             ));
         }
         self.bar.inc(1);
@@ -100,12 +99,11 @@ impl Tally {
     pub fn close(self, jobs: &[Job]) -> Vec<Record> {
         self.bar.finish_and_clear();
         let mut records = self.records();
-        let not_run =
-            |job| Record::undecided(job, Standing::Aborted, "the batch was interrupted".into());
-        (jobs
-            .iter()
-            .map(|job| records.remove(&job.id).unwrap_or_else(|| not_run(job))))
-        .collect()
+        let not_run = |job: &Job| {
+            Record::undecided(job, Standing::Aborted, "the batch was interrupted".into())
+        };
+        let record = |job: &Job| records.remove(&job.id).unwrap_or_else(|| not_run(job));
+        jobs.iter().map(record).collect()
     }
 
     fn records(&self) -> MutexGuard<'_, HashMap<String, Record>> {

@@ -46,7 +46,7 @@ pub fn run(arguments: CheckArguments) -> ! {
         subject: OnceLock::new(),
         tally: Mutex::new(None),
     }));
-    let supervisor = Supervisor::start(run.arguments.resources, run);
+    let supervisor = Supervisor::start(run.arguments.resources.limits, run);
     let supervisor = supervisor.unwrap_or_else(|error| exit::fail(&error));
     let Err(error) = run.check(&supervisor);
     supervisor.fail(&error)

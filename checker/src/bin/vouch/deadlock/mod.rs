@@ -12,8 +12,8 @@ use vouch_programs::Monitor;
 use vouch_signal::{Finding, Program, Verdict};
 
 use self::report::Report;
-use crate::arguments::{Resources, seconds};
 use crate::exit;
+use crate::limits::Limits;
 use crate::supervisor::{Job, Supervisor};
 
 #[derive(clap::Args)]
@@ -26,13 +26,8 @@ pub struct Arguments {
     #[arg(value_name = "PROGRAM")]
     file: PathBuf,
 
-    /// Answer with what is known after this much wall-clock time
-    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
-    timeout: Option<Duration>,
-
-    /// Answer with what is known above this much resident memory
-    #[arg(long, value_name = "MIB", value_parser = clap::value_parser!(u32).range(1..))]
-    memory: Option<u32>,
+    #[command(flatten)]
+    limits: Limits,
 
     /// Print one JSON object in place of the text
     #[arg(long)]
@@ -49,24 +44,16 @@ struct Run {
 }
 
 pub fn run(arguments: Arguments) -> ! {
-    let resources = Resources {
-        timeout: arguments.timeout,
-        memory: arguments.memory,
-        ..Resources::default()
-    };
     let run: &'static Run = Box::leak(Box::new(Run {
         arguments,
         input: OnceLock::new(),
         monitor: Monitor::default(),
         so_far: Mutex::new(None),
     }));
-    let supervisor = Supervisor::start(resources, run).unwrap_or_else(|error| exit::fail(&error));
+    let supervisor =
+        Supervisor::start(run.arguments.limits, run).unwrap_or_else(|error| exit::fail(&error));
     let input = Source::load(&run.arguments.file)
-        .and_then(|source| {
-            source
-                .parse(Program::parse)
-                .map(|program| (source, program))
-        })
+        .and_then(|source| source.parse(Program::parse).map(|read| (source, read)))
         .unwrap_or_else(|error| supervisor.fail(&error.into()));
     let (_, program) = run.input.get_or_init(|| input);
     let remember = |finding| *run.so_far() = Some(finding);

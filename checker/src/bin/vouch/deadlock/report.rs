@@ -4,11 +4,12 @@ use std::path::Path;
 use std::time::Duration;
 
 use serde_json::{Value as Json, json};
+use vouch_formats::Source;
 use vouch_formats::program::Value;
-use vouch_formats::{Source, printable};
-use vouch_signal::{Finding, Program, Signal, State, Step, Verdict, Warning, Witness, excerpt};
+use vouch_signal::{Finding, Program, Signal, State, Step, Verdict, Warning, Witness, abridged};
 
 use crate::exit::Status;
+use crate::naming::{printable_lines, tool};
 
 /// Rises when a JSON field goes or changes its meaning.
 const FORMAT_VERSION: u32 = 1;
@@ -54,15 +55,10 @@ impl Report<'_> {
     }
 
     pub fn warnings(&self) -> Vec<String> {
-        let place = |warning: &Warning| match warning.position {
-            Some(at) => format!(
-                "{}:{}:{}: {}",
-                self.file(),
-                at.line,
-                at.column,
-                warning.text
-            ),
-            None => format!("{}: {}", self.file(), warning.text),
+        let file = self.file();
+        let place = |Warning { position, text }: &Warning| match position {
+            Some(at) => format!("{file}:{}:{}: {text}", at.line, at.column),
+            None => format!("{file}: {text}"),
         };
         let all = self.program.warnings.iter().chain(&self.finding.warnings);
         all.map(place).collect()
@@ -80,7 +76,7 @@ impl Report<'_> {
             lines.extend(self.values(witness));
         }
         lines.extend(self.basis());
-        lines.iter().map(|line| printable(line) + "\n").collect()
+        printable_lines(&lines)
     }
 
     fn cycle(&self, witness: &Witness) -> Vec<String> {
@@ -88,12 +84,9 @@ impl Report<'_> {
         let describe = |step: &Step| {
             let (node, needs) = (step.node.name(self.program), step.needs.name(self.program));
             let line = source[step.line - 1].trim_start();
-            let line = excerpt(line.trim_start_matches("(|").trim_start_matches('|'));
-            format!(
-                "{}:{}: {node} needs {needs}: {line}",
-                self.file(),
-                step.line
-            )
+            let line = abridged(line.trim_start_matches("(|").trim_start_matches('|'));
+            let (file, number) = (self.file(), step.line);
+            format!("{file}:{number}: {node} needs {needs}: {line}")
         };
         shorten(witness.cycle.iter().map(describe).collect())
     }
@@ -160,7 +153,7 @@ impl Report<'_> {
         let witness = self.witness();
         json!({
             "format_version": FORMAT_VERSION,
-            "tool": { "name": "vouch", "version": env!("CARGO_PKG_VERSION") },
+            "tool": tool(),
             "verdict": verdict,
             "reason": reason,
             "certified": false,

@@ -118,7 +118,7 @@ fn first_finding(run: &Run, task: &Task, settings: &Settings) -> Finding {
         };
     };
     run.deduction.get_or_init(|| failure);
-    let answer = match (arguments.resources.timeout, settings.engine) {
+    let answer = match (arguments.resources.limits.time, settings.engine) {
         (Some(_), Engine::Portfolio) => check(program, settings, monitor),
         _ => briefly(LAST_WORK),
     };

@@ -15,6 +15,7 @@ use vouch_programs::{Answer, Engine, Graph, Monitor, Settings};
 
 use super::task::Task;
 use crate::arguments::program::TaskArguments;
+use crate::limits::seconds;
 
 /// Graphviz refuses very long strings.
 const LONGEST_LINE: usize = 200;
@@ -33,7 +34,7 @@ pub struct DrawArguments {
     tree: bool,
 
     /// Stop refining after this long, and draw the graph so far
-    #[arg(long, value_name = "SECONDS", default_value = "10", requires = "tree", value_parser = crate::arguments::seconds, help_heading = "Programs")]
+    #[arg(long, value_name = "SECONDS", default_value = "10", requires = "tree", value_parser = seconds, help_heading = "Programs")]
     timeout: Duration,
 }
 

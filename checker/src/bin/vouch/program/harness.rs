@@ -6,20 +6,27 @@ use vouch_formats::program::{Value, Violation};
 use super::path::ErrorPath;
 use super::task::CTask;
 
-const VALUES_PER_LINE: usize = 8;
+pub const VALUES_PER_LINE: usize = 8;
 
-/// The compiler and its flags. Without a sanitiser, a memory fault may go unnoticed.
+/// The compiler and its flags.
 pub fn compiler(task: &CTask, violation: Violation) -> String {
     let width = match task.data_model {
         DataModel::Ilp32 => " -m32",
         DataModel::Lp64 => "",
     };
-    let sanitiser = match violation {
-        Violation::Error | Violation::Assertion => "",
-        Violation::DivisionByZero => " -fsanitize=integer-divide-by-zero -fno-sanitize-recover",
-        _ => " -fsanitize=address",
-    };
+    let sanitiser = sanitiser(violation).map_or(String::new(), |flags| format!(" {flags}"));
     format!("gcc{width} -fwrapv{sanitiser}")
+}
+
+/// The flags without which a compiled program may not notice the fault.
+pub fn sanitiser(violation: Violation) -> Option<&'static str> {
+    match violation {
+        Violation::Error | Violation::Assertion => None,
+        Violation::DivisionByZero => {
+            Some("-fsanitize=integer-divide-by-zero -fno-sanitize-recover")
+        }
+        _ => Some("-fsanitize=address"),
+    }
 }
 
 pub fn write(task: &CTask, path: &ErrorPath) -> String {

@@ -5,6 +5,7 @@ mod contracts;
 mod draw;
 pub mod explore;
 mod harness;
+mod narration;
 mod path;
 mod report;
 mod sarif;
@@ -31,7 +32,7 @@ pub use self::svcomp::{SvcompArguments, svcomp};
 use self::task::Task;
 pub use self::task::is_program;
 use crate::arguments::CheckArguments;
-use crate::arguments::program::settings;
+use crate::arguments::program::{TaskArguments, settings};
 use crate::certifier::{Certifier, Claim, Judgement};
 use crate::exit::{self, DENIED, Status};
 use crate::naming::shown;
@@ -81,6 +82,43 @@ pub fn check(
     run.check(supervisor, source, certifier)
 }
 
+/// Finds now, not after a long search, what is wrong with the command line.
+fn refuse_misuse(arguments: &CheckArguments) -> anyhow::Result<()> {
+    let (flags, is_c) = (&arguments.program, c::is_c(arguments.model()));
+    match is_c {
+        true => ensure!(flags.protocol.is_none(), "--protocol blade is for automata"),
+        false => ensure!(flags.harness.is_none(), "--harness is for C programs"),
+    }
+    outputs::try_out(arguments, &outputs::named(arguments))?;
+    if arguments.certify && is_c {
+        refuse_streams(&flags.task, arguments.model())?;
+    }
+    Ok(())
+}
+
+/// For a C program that is to be certified.
+fn refuse_streams(task: &TaskArguments, program: &Path) -> anyhow::Result<()> {
+    for input in task.spec.as_deref().into_iter().chain([program]) {
+        ensure!(
+            !outputs::is_stream(input),
+            "{}: the certifier reads it again, so it must be a file",
+            shown(input)
+        );
+    }
+    Ok(())
+}
+
+/// For the subcommands that take nothing but C.
+fn load_c(path: &Path) -> anyhow::Result<Source> {
+    let source = Source::load(path)?;
+    ensure!(
+        c::is_c(path),
+        "{}: the name of a C program ends in .c or .i",
+        shown(path)
+    );
+    Ok(source)
+}
+
 impl Run {
     fn new(arguments: &'static CheckArguments, is_svcomp: bool) -> &'static Run {
         Box::leak(Box::new(Run {
@@ -102,26 +140,8 @@ impl Run {
     ) -> anyhow::Result<Infallible> {
         let (arguments, flags) = (self.arguments, &self.arguments.program);
         let mut settings = settings(arguments)?;
-        match c::is_c(arguments.model()) {
-            true => ensure!(flags.protocol.is_none(), "--protocol blade is for automata"),
-            false => ensure!(flags.harness.is_none(), "--harness is for C programs"),
-        }
-        outputs::try_out(arguments, &outputs::named(arguments))?;
-        if arguments.certify && c::is_c(arguments.model()) {
-            for input in flags.task.spec.iter().chain(&arguments.files) {
-                let is_stream = outputs::is_stream(input);
-                ensure!(
-                    !is_stream,
-                    "{}: the certifier reads it again, so it must be a file",
-                    shown(input)
-                );
-            }
-        }
-        if flags.query_log.is_some() {
-            let file = tempfile::tempfile().context("cannot make a temporary file")?;
-            let log = QueryLog::new(BufWriter::new(file.try_clone()?));
-            settings.query_log = Some(self.query_log.get_or_init(|| (log, file)).0.clone());
-        }
+        refuse_misuse(arguments)?;
+        settings.query_log = self.open_query_log()?;
         let task = Task::read(arguments.model(), source, &flags.task)?.for_verification();
         let task = self.task.get_or_init(|| task);
 
@@ -156,15 +176,11 @@ impl Run {
                 Judgement::Accepted => {}
                 Judgement::Unfinished(reason) => supervisor.give_up(reason),
                 Judgement::Rejected(reason) => {
-                    conclusion = Conclusion::unknown(reason);
-                    conclusion.status = Status::Rejected;
+                    conclusion = Conclusion::undecided(Status::Rejected, reason);
                 }
             }
         }
-        let files = conclusion
-            .files
-            .iter()
-            .map(|file| (file.path, &file.bytes[..]));
+        let files = (conclusion.files.iter()).map(|file| (file.path, &file.bytes[..]));
         let _lock = outputs::write_last(supervisor, &files.collect::<Vec<_>>())?;
         self.exit(&conclusion, supervisor.elapsed())
     }
@@ -246,6 +262,15 @@ impl Run {
         conclusion.status.exit_saying(text.as_bytes(), io::stdout())
     }
 
+    fn open_query_log(&self) -> anyhow::Result<Option<QueryLog>> {
+        if self.arguments.program.query_log.is_none() {
+            return Ok(None);
+        }
+        let file = tempfile::tempfile().context("cannot make a temporary file")?;
+        let log = QueryLog::new(BufWriter::new(file.try_clone()?));
+        Ok(Some(self.query_log.get_or_init(|| (log, file)).0.clone()))
+    }
+
     /// Whatever the verdict: the log of a search that failed is the one that gets read.
     fn save_query_log(&self) -> anyhow::Result<()> {
         let wanted = self.arguments.program.query_log.as_ref();
@@ -262,8 +287,9 @@ impl Run {
 }
 
 impl Conclusion {
-    fn unknown(reason: String) -> Conclusion {
+    fn undecided(status: Status, reason: String) -> Conclusion {
         Conclusion {
+            status,
             reason: Some(reason),
             ..Conclusion::default()
         }
@@ -284,6 +310,6 @@ impl Job for Run {
         } else if let Some(finding) = self.deduction.get().filter(|_| reason != DENIED) {
             reason += &format!("; {finding}");
         }
-        self.exit(&Conclusion::unknown(reason), elapsed)
+        self.exit(&Conclusion::undecided(Status::Unknown, reason), elapsed)
     }
 }

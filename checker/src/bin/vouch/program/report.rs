@@ -1,10 +1,10 @@
 //! The last words about a program, as text or JSON.
 
+use std::path::Path;
 use std::time::Duration;
 
 use serde_json::{Value, json};
 use vouch_checker::Verdict;
-use vouch_formats::printable;
 use vouch_formats::program::Position;
 
 use super::contracts::UNCERTIFIED;
@@ -13,7 +13,7 @@ use super::task::{Rule, Task};
 use super::{Conclusion, Run, harness};
 use crate::arguments::program::data_model_name;
 use crate::exit::Status;
-use crate::naming::{sha256, shown};
+use crate::naming::{printable_lines, sha256, shown, tool};
 
 /// That of the report on a circuit, whose fields this one has too.
 const FORMAT_VERSION: u32 = 1;
@@ -35,7 +35,7 @@ pub fn text(run: &Run, conclusion: &Conclusion) -> String {
         }
         lines.extend(backing(run, task, conclusion));
     }
-    lines.iter().map(|line| printable(line) + "\n").collect()
+    printable_lines(&lines)
 }
 
 fn what_holds(task: &Task) -> String {
@@ -95,7 +95,7 @@ pub fn json(run: &Run, conclusion: &Conclusion, time: Duration) -> Value {
     let statistics = run.monitor.statistics();
     let mut report = json!({
         "format_version": FORMAT_VERSION,
-        "tool": { "name": "vouch", "version": env!("CARGO_PKG_VERSION") },
+        "tool": tool(),
         "verdict": verdict.name(),
         "reason": conclusion.reason,
         "certified": run.arguments.certify && verdict != Verdict::Unknown,
@@ -123,9 +123,8 @@ pub fn json(run: &Run, conclusion: &Conclusion, time: Duration) -> Value {
             "nodes": statistics.nodes,
         },
     });
-    for file in &conclusion.files {
-        report[file.field] =
-            json!({ "path": file.path.to_string_lossy(), "sha256": sha256(&file.bytes) });
+    for output in &conclusion.files {
+        report[output.field] = file(output.path, &output.bytes);
     }
     if let (Some(task), Some(path)) = (task, &conclusion.path) {
         report["violation"] = violation(task, path);
@@ -155,11 +154,19 @@ fn properties(task: &Task, conclusion: &Conclusion) -> Vec<Value> {
 }
 
 fn violation(task: &Task, path: &ErrorPath) -> Value {
-    let place =
-        |at: Position| json!({ "file": task.file(at), "line": at.line, "column": at.column });
-    let mut violation = place(path.position);
+    let mut violation = place(task, path.position);
     violation["property"] = json!(path.rule.name);
     violation["message"] = json!(path.rule.description);
-    violation["uninitialised_read"] = json!(path.uninitialised.map(|read| place(read.position)));
+    let read = path.uninitialised.map(|read| place(task, read.position));
+    violation["uninitialised_read"] = json!(read);
     violation
+}
+
+pub fn place(task: &Task, at: Position) -> Value {
+    json!({ "file": task.file(at), "line": at.line, "column": at.column })
+}
+
+/// A file that has been written.
+pub fn file(path: &Path, bytes: &[u8]) -> Value {
+    json!({ "path": path.to_string_lossy(), "sha256": sha256(bytes) })
 }

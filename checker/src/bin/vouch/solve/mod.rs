@@ -6,12 +6,12 @@ use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use clap::value_parser;
 use vouch_constraints::{Answer, Problem};
-use vouch_formats::Source;
+use vouch_formats::{Error, Source};
+use vouch_programs::NO_Z3;
 
-use crate::arguments::{Resources, seconds};
 use crate::exit;
+use crate::limits::Limits;
 use crate::supervisor::{Job, Supervisor};
 
 #[derive(clap::Args)]
@@ -28,13 +28,8 @@ pub struct Arguments {
     #[arg(long, conflicts_with = "json")]
     board: bool,
 
-    /// Answer UNKNOWN after this much wall-clock time
-    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
-    timeout: Option<Duration>,
-
-    /// Answer UNKNOWN above this much resident memory
-    #[arg(long, value_name = "MIB", value_parser = value_parser!(u32).range(1..))]
-    memory: Option<u32>,
+    #[command(flatten)]
+    limits: Limits,
 
     /// Seed for random choices; equal seeds give equal models
     #[arg(long, value_name = "N", default_value_t = 0)]
@@ -53,17 +48,13 @@ struct Run {
 }
 
 pub fn run(arguments: Arguments) -> ! {
-    let resources = Resources {
-        timeout: arguments.timeout,
-        memory: arguments.memory,
-        ..Resources::default()
-    };
     let run: &Run = Box::leak(Box::new(Run {
         arguments,
         sha256: OnceLock::new(),
         problem: OnceLock::new(),
     }));
-    let supervisor = Supervisor::start(resources, run).unwrap_or_else(|error| exit::fail(&error));
+    let supervisor =
+        Supervisor::start(run.arguments.limits, run).unwrap_or_else(|error| exit::fail(&error));
     let answer = (run.solve()).unwrap_or_else(|error| supervisor.fail(&error.into()));
     let mut state = supervisor.lock();
     state.tidy_up();
@@ -71,12 +62,18 @@ pub fn run(arguments: Arguments) -> ! {
 }
 
 impl Run {
-    fn solve(&self) -> Result<Answer, vouch_formats::Error> {
+    fn solve(&self) -> Result<Answer, Error> {
         let source = Source::load(&self.arguments.file)?;
         self.sha256.get_or_init(|| source.sha256.clone());
         source.parse(|bytes| {
             let problem = Problem::parse(bytes)?;
-            (self.problem.get_or_init(|| problem)).solve(self.arguments.seed)
+            let answer = (self.problem.get_or_init(|| problem)).solve(self.arguments.seed);
+            match answer {
+                Err(lack) if cfg!(not(feature = "z3")) => {
+                    Err(Error::new(lack.place, format!("{}: {NO_Z3}", lack.cause)))
+                }
+                answer => answer,
+            }
         })
     }
 }

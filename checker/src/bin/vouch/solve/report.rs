@@ -1,6 +1,6 @@
 //! The answer, as text or JSON.
 
-use std::io::{self, Write};
+use std::io;
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -9,8 +9,8 @@ use vouch_constraints::{Answer, Model, Problem, board};
 use vouch_formats::printable;
 
 use super::Run;
-use crate::exit::Status;
-use crate::naming::shown;
+use crate::exit::{self, Status};
+use crate::naming::{printable_lines, shown, tool};
 
 /// Rises when a JSON field goes or changes its meaning.
 const FORMAT_VERSION: u32 = 1;
@@ -34,7 +34,7 @@ pub fn conclude(run: &Run, answer: &Answer, time: Duration) -> ! {
     if run.arguments.json {
         let mut report = json!({
             "format_version": FORMAT_VERSION,
-            "tool": { "name": "vouch", "version": env!("CARGO_PKG_VERSION") },
+            "tool": tool(),
             "verdict": verdict,
             "reason": reason,
             "model": { "path": run.arguments.file.to_string_lossy(), "sha256": run.sha256.get() },
@@ -55,13 +55,12 @@ pub fn conclude(run: &Run, answer: &Answer, time: Duration) -> ! {
             "there is no certificate: this is the solver's word".to_owned(),
         ],
     };
-    let text: String = lines.iter().map(|line| printable(line) + "\n").collect();
-    status.exit_saying(text.as_bytes(), io::stdout())
+    status.exit_saying(printable_lines(&lines).as_bytes(), io::stdout())
 }
 
 fn warn(run: &Run, warning: &str) {
     let (file, warning) = (shown(&run.arguments.file), printable(warning));
-    let _ = writeln!(io::stderr(), "warning: {file}: {warning}");
+    exit::warn(&format!("{file}: {warning}"));
 }
 
 fn model_lines(run: &Run, model: &Model) -> Vec<String> {

@@ -83,8 +83,6 @@ fn gravest_first(records: &[Record]) -> Vec<&Record> {
 fn details(record: &Record) -> impl Iterator<Item = String> {
     let reason = record.reason.iter().flat_map(|reason| reason.lines());
     let warnings = (record.warnings.iter()).map(|warning| format!("warning: {warning}"));
-    (reason
-        .map(str::to_owned)
-        .chain(record.failures.iter().cloned()))
-    .chain(warnings)
+    let failures = record.failures.iter().cloned();
+    reason.map(str::to_owned).chain(failures).chain(warnings)
 }

@@ -1,34 +1,27 @@
 //! The HTML report. It is whole without its script, which only sorts and filters.
 
 use std::io::{self, Write};
-use std::time::SystemTime;
 
 use super::{backing, cactus, counts, details, escape, gravest_first, headline};
 use crate::batch::record::{Record, Standing};
+use crate::naming::now;
 
 /// A row's further lines and waveforms are in its log and its evidence.
 const MOST_IN_A_CELL: usize = 8;
 
 pub fn write(records: &[Record], out: &mut dyn Write) -> io::Result<()> {
     let option = |(status, count): (Standing, usize)| {
-        format!(
-            r#"<option value="{0}">{0} ({count})</option>"#,
-            status.name()
-        )
+        let name = status.name();
+        format!(r#"<option value="{name}">{name} ({count})</option>"#)
     };
+    let options: String = counts(records).into_iter().map(option).collect();
     let (top, bottom) = (include_str!("page.html").split_once("{rows}")).expect("it has a table");
     // No text of the user's goes into these.
     let top = (top.replace("{headline}", &headline(records).1))
         .replace("{backing}", &backing(records))
         .replace("{version}", env!("CARGO_PKG_VERSION"))
-        .replace(
-            "{time}",
-            &humantime::format_rfc3339_seconds(SystemTime::now()).to_string(),
-        )
-        .replace(
-            "{options}",
-            &counts(records).into_iter().map(option).collect::<String>(),
-        )
+        .replace("{time}", &now())
+        .replace("{options}", &options)
         .replace("{cactus}", &cactus::draw(records));
     out.write_all(top.as_bytes())?;
     (gravest_first(records).into_iter()).try_for_each(|record| row(record, out))?;

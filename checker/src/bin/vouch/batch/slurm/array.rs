@@ -15,12 +15,13 @@ use serde::{Deserialize, Serialize};
 use vouch_formats::write_atomically;
 
 use crate::batch::Batch;
-use crate::batch::folder::SLURM;
+use crate::batch::folder::{SLURM, entries};
 use crate::batch::job::Job;
 use crate::batch::record::{Record, Standing};
 use crate::batch::runner::Runner;
 use crate::exit::Status;
 
+const NAME_PREFIX: &str = "vouch-";
 const PLAN: &str = "plan.json";
 const FORMAT_VERSION: u32 = 1;
 
@@ -71,7 +72,7 @@ impl Plan {
 
 impl Array {
     pub fn create(batch: &Batch, jobs: Vec<Job>) -> anyhow::Result<Array> {
-        let name = format!("vouch-{:016x}", fastrand::u64(..));
+        let name = format!("{NAME_PREFIX}{:016x}", fastrand::u64(..));
         let folder = path::absolute(batch.folder.path.join(SLURM).join(&name))?;
         let plan = Plan {
             format_version: FORMAT_VERSION,
@@ -91,15 +92,10 @@ impl Array {
         let open = |entry: fs::DirEntry| {
             let name = entry.file_name().into_string().ok()?;
             let jobs = Plan::read(&entry.path()).map_or(Vec::new(), |plan| plan.jobs);
-            (name.starts_with("vouch-")).then(|| Array::new(name, entry.path(), jobs, true))
+            (name.starts_with(NAME_PREFIX)).then(|| Array::new(name, entry.path(), jobs, true))
         };
-        let entries = fs::read_dir(batch.folder.path.join(SLURM));
-        entries
-            .into_iter()
-            .flatten()
-            .flatten()
-            .filter_map(open)
-            .collect()
+        let folder = batch.folder.path.join(SLURM);
+        entries(folder).filter_map(open).collect()
     }
 
     fn new(name: String, folder: PathBuf, jobs: Vec<Job>, is_inherited: bool) -> Array {
@@ -115,13 +111,10 @@ impl Array {
 
     /// The records that have come since the last call, each with its task's index.
     pub fn take_records(&mut self) -> Vec<(usize, Record)> {
+        let files = entries(self.folder.clone());
         let read = |entry: fs::DirEntry| {
-            let index = entry
-                .file_name()
-                .to_str()?
-                .strip_suffix(".json")?
-                .parse()
-                .ok()?;
+            let name = entry.file_name().into_string().ok()?;
+            let index = name.strip_suffix(".json")?.parse().ok()?;
             if index >= self.jobs.len() || self.taken.contains(&index) {
                 return None;
             }
@@ -129,13 +122,7 @@ impl Array {
             self.taken.insert(index);
             Some((index, record))
         };
-        let entries = fs::read_dir(&self.folder);
-        entries
-            .into_iter()
-            .flatten()
-            .flatten()
-            .filter_map(read)
-            .collect()
+        files.filter_map(read).collect()
     }
 
     pub fn is_complete(&self) -> bool {

@@ -12,9 +12,10 @@ use std::time::Duration;
 use anyhow::{Context, anyhow, ensure};
 use vouch_formats::output::Scratch;
 
+use crate::arguments::flag;
 use crate::batch::Batch;
 use crate::batch::backstop;
-use crate::batch::job::{Job, flag};
+use crate::batch::job::Job;
 use crate::limits::Limits;
 
 /// `sbatch` itself retries for two minutes when the queue is full.
@@ -26,6 +27,9 @@ const PATIENCE: Limits = Limits {
 /// Each task reads the list of its array's jobs, so that must not grow without bound.
 const MOST_TASKS: usize = 5000;
 
+/// How `squeue` abbreviates that state.
+const PENDING: &str = "PD";
+
 /// What a task needs beside its job.
 const SPARE_MINUTES: u64 = 1;
 const SPARE_MIB: u32 = 64;
@@ -34,13 +38,12 @@ const SPARE_MIB: u32 = 64;
 pub fn request(job: &Job) -> Vec<String> {
     let hard = backstop::beyond(job.limits());
     // A stale entry of the cache may use up the time once, before the search does.
-    let minutes = hard
-        .time
-        .map(|time| time.as_secs().div_ceil(30) + SPARE_MINUTES);
+    let twice_in_minutes = |time: Duration| time.as_secs().div_ceil(60 / 2);
+    let minutes = hard.time.map(|time| twice_in_minutes(time) + SPARE_MINUTES);
+    let memory = hard.memory_mib.map(|mib| mib.saturating_add(SPARE_MIB));
     let mut options = vec![format!("--cpus-per-task={}", job.threads)];
     options.extend(minutes.map(|minutes| format!("--time={minutes}")));
-    options
-        .extend((hard.memory_mib).map(|mib| format!("--mem={}M", mib.saturating_add(SPARE_MIB))));
+    options.extend(memory.map(|mib| format!("--mem={mib}M")));
     options
 }
 
@@ -102,10 +105,9 @@ pub fn queue(names: &[&str], stop: &AtomicBool) -> anyhow::Result<HashMap<String
     let mut queue = HashMap::new();
     for line in call(&mut squeue, stop)?.lines() {
         match line.splitn(3, ' ').collect::<Vec<_>>()[..] {
-            [name, "PD", reason] => {
-                _ = queue
-                    .entry(name.to_owned())
-                    .or_insert(Some(reason.to_owned()))
+            [name, PENDING, reason] => {
+                let known = queue.entry(name.to_owned());
+                known.or_insert_with(|| Some(reason.to_owned()));
             }
             [name, ..] => _ = queue.insert(name.to_owned(), None),
             [] => {}
@@ -116,20 +118,16 @@ pub fn queue(names: &[&str], stop: &AtomicBool) -> anyhow::Result<HashMap<String
 
 /// No signal cuts this short, since a signal is what calls for it.
 pub fn cancel(name: &str) -> anyhow::Result<()> {
-    call(
-        Command::new("scancel").arg(flag("name", name)),
-        &AtomicBool::new(false),
-    )
-    .map(drop)
+    let never = AtomicBool::new(false);
+    call(Command::new("scancel").arg(flag("name", name)), &never).map(drop)
 }
 
 fn call(command: &mut Command, stop: &AtomicBool) -> anyhow::Result<String> {
     let program = command.get_program().display().to_string();
     // A user's default filters would hide our arrays.
     let is_filter = |name: &OsString| {
-        ["SQUEUE_", "SCANCEL_"]
-            .iter()
-            .any(|prefix| name.to_string_lossy().starts_with(prefix))
+        let name = name.as_encoded_bytes();
+        name.starts_with(b"SQUEUE_") || name.starts_with(b"SCANCEL_")
     };
     for name in env::vars_os().map(|(name, _)| name).filter(is_filter) {
         command.env_remove(name);

@@ -24,6 +24,7 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 /// How long a controller may be away, as for a restart.
 const LONGEST_OUTAGE: Duration = Duration::from_secs(900);
 
+/// Follows arrays from their submission until they have left the queue.
 struct Follower<'a> {
     batch: &'a Batch<'a>,
     /// The ids of the jobs whose records are of use.
@@ -41,10 +42,8 @@ pub fn run(batch: &Batch) -> anyhow::Result<()> {
     let submitted: HashSet<&str> = (arrays.iter().flat_map(|array| &array.jobs))
         .map(|job| &*job.id)
         .collect();
-    let unsubmitted = batch
-        .open_jobs()
-        .filter(|job| !submitted.contains(&*job.id));
-    let unsubmitted = unsubmitted.cloned().collect();
+    let is_new = |job: &&Job| !submitted.contains(&*job.id);
+    let unsubmitted = batch.open_jobs().filter(is_new).cloned().collect();
     let wanted = batch.jobs.iter().map(|job| &*job.id).collect();
     Follower::new(batch, wanted, arrays, unsubmitted).run()
 }

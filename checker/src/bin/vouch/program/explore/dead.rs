@@ -12,11 +12,12 @@ use vouch_checker::Verdict;
 use vouch_formats::program::Program;
 use vouch_formats::program::c::{self, Branch, Specification};
 use vouch_formats::program::evidence::Evidence;
-use vouch_programs::{Answer, Monitor, Settings, check_within};
+use vouch_programs::{Answer, Monitor, Settings, check_within, names_a_line};
 
-use super::{Proof, Session};
+use super::findings::{Finder, Proof, property};
+use super::session::Session;
 use crate::arguments::program::TaskArguments;
-use crate::certifier::{Claim, Judgement};
+use crate::certifier::Judgement;
 
 /// The work of all attempts: some seconds. Each may use half of what is left.
 const ALLOWANCE: i64 = 4_000_000_000;
@@ -25,21 +26,12 @@ const WORK_PER_ATTEMPT: i64 = 60_000_000;
 /// Without `--timeout`, so that one hard proof does not hold up the report.
 const CERTIFIER_LIMIT: &str = "--timeout=30";
 
-pub fn property(branches: &[Branch]) -> String {
-    branches.iter().map(Branch::as_property).collect()
-}
-
-impl Session<'_> {
-    pub(super) fn prove_dead(&mut self) -> anyhow::Result<()> {
-        let subject = self.subject;
-        let settings = Settings {
-            seed: self.exploration.arguments.resources.seed,
-            ..Settings::default()
-        };
-        let mut groups = VecDeque::from([subject.outline.branches.keys().cloned().collect()]);
-        let mut left = ALLOWANCE;
+impl Session {
+    pub fn prove_dead(&mut self) -> anyhow::Result<()> {
+        let all = self.subject.outline.branches.keys().cloned().collect();
+        let (mut groups, mut work_left) = (VecDeque::from([all]), ALLOWANCE);
         while let Some(group) = groups.pop_front()
-            && left > 2 * WORK_PER_ATTEMPT
+            && work_left > 2 * WORK_PER_ATTEMPT
             && self.certifier.is_some()
             && !self.has_failed_fast()
         {
@@ -47,38 +39,23 @@ impl Session<'_> {
             if group.is_empty() {
                 continue;
             }
-            let claim = Specification::Unreachable(group.clone());
-            let unit = c::read(
-                &subject.path,
-                &subject.task.source,
-                &claim,
-                subject.c().data_model,
-            );
-            let program = unit.map(|unit| unit.program.for_verification());
-            let allowance = AtomicI64::new(left / 2);
-            let check = |program| check_within(program, &settings, &Monitor::default(), &allowance);
-            let answer = program.as_ref().map(check);
-            left -= left / 2 - allowance.into_inner() + WORK_PER_ATTEMPT;
-            match (answer, &program) {
-                (Ok(Answer::Decided(Evidence::Counterexample(choices))), _) => {
+            match self.attempt(&group, &mut work_left) {
+                Some((Answer::Decided(Evidence::Counterexample(choices)), _)) => {
                     self.explorer.try_inputs(choices.inputs);
-                    self.collect(true);
+                    self.collect(Finder::Checker);
                     if self.untaken(group.clone()).len() < group.len() {
                         groups.push_front(group);
                         continue;
                     }
                 }
-                (Ok(Answer::Decided(proof)), Ok(program)) => {
-                    self.certify(group, &proof, program)?;
+                Some((Answer::Decided(proof), program)) => {
+                    self.certify(group, &proof, &program)?;
                     continue;
                 }
                 // After undefined behaviour a run could go anywhere, so no claim can be proved.
-                (Ok(Answer::Unknown(reason)), Ok(program)) => {
-                    let is_named = |file: &String| reason.starts_with(&format!("{file}:"));
-                    if program.files.iter().any(is_named) {
-                        self.warn(format!("nothing can be proved dead: {reason}"));
-                        break;
-                    }
+                Some((Answer::Unknown(reason), program)) if names_a_line(&program, &reason) => {
+                    self.warn(format!("nothing can be proved dead: {reason}"));
+                    break;
                 }
                 _ => {}
             }
@@ -94,6 +71,24 @@ impl Session<'_> {
         let ways = &self.subject.outline.branches;
         branches.retain(|branch| !ways[branch].iter().any(|&way| self.explorer.has_taken(way)));
         branches
+    }
+
+    /// Whether a run takes any of the branches, with the program that the answer is about.
+    fn attempt(&self, branches: &[Branch], work_left: &mut i64) -> Option<(Answer, Program)> {
+        let (subject, share) = (self.subject, *work_left / 2);
+        *work_left -= WORK_PER_ATTEMPT;
+        let claim = Specification::Unreachable(branches.to_vec());
+        let data_model = subject.c().data_model;
+        let unit = c::read(&subject.path, &subject.task.source, &claim, data_model).ok()?;
+        let program = unit.program.for_verification();
+        let settings = Settings {
+            seed: self.exploration.arguments.resources.seed,
+            ..Settings::default()
+        };
+        let allowance = AtomicI64::new(share);
+        let answer = check_within(&program, &settings, &Monitor::default(), &allowance);
+        *work_left -= share - allowance.into_inner();
+        Some((answer, program))
     }
 
     fn certify(
@@ -112,34 +107,19 @@ impl Session<'_> {
             ..TaskArguments::default()
         };
         let mut flags = task.as_flags();
-        flags.extend(
-            self.supervisor
-                .limits
-                .time
-                .is_none()
-                .then(|| CERTIFIER_LIMIT.into()),
-        );
-        let claim = Claim {
-            model: &subject.task.source.bytes,
-            in_place: Some(&subject.path),
-            evidence: &evidence,
-            verdict: Verdict::Safe,
-            flags,
-        };
-        match self
-            .certifier
-            .as_ref()
-            .map(|it| it.judge(self.supervisor, &claim))
-        {
-            Some(Judgement::Accepted) => self
-                .exploration
-                .findings()
-                .proofs
-                .push(Proof { branches, evidence }),
-            Some(Judgement::Rejected(reason) | Judgement::Unfinished(reason)) => {
+        if self.supervisor.limits.time.is_none() {
+            flags.push(CERTIFIER_LIMIT.into());
+        }
+        let certifier = self.certifier.as_ref().expect("nothing is tried without");
+        let claim = subject.claim(&evidence, Verdict::Safe, flags);
+        match certifier.judge(self.supervisor, &claim) {
+            Judgement::Accepted => {
+                let proof = Proof { branches, evidence };
+                self.exploration.findings().proofs.push(proof);
+            }
+            Judgement::Rejected(reason) | Judgement::Unfinished(reason) => {
                 self.warn(format!("a proof of dead code does not count: {reason}"));
             }
-            None => {}
         }
         Ok(())
     }

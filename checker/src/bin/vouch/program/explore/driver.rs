@@ -8,7 +8,7 @@ use anyhow::{Context, bail};
 use vouch_formats::printable;
 use vouch_formats::program::{Program, Sort, Variable};
 
-use super::folder::MARK;
+use super::MARK;
 use crate::naming::shown;
 
 pub const FILE: &str = "driver.c";
@@ -19,15 +19,10 @@ pub fn write(
     function: &str,
     read: impl FnOnce(&str) -> anyhow::Result<Program>,
 ) -> anyhow::Result<String> {
-    let included = path::absolute(file)?;
+    let (included, file) = (path::absolute(file)?, shown(file));
     let included = (included.to_str())
         .filter(|name| !name.contains(|c: char| c.is_control() || "\"\\".contains(c)))
-        .with_context(|| {
-            format!(
-                "{}: for --function, an #include must be able to name it",
-                shown(file)
-            )
-        })?;
+        .with_context(|| format!("{file}: for --function, an #include must be able to name it"))?;
     let driver = |declarations: &str, body: &str| {
         format!(
             "/* {MARK}. Compile and certify this in place of the file that it includes. */\n\
@@ -38,13 +33,7 @@ pub fn write(
     let program = read(&driver("", ""))?;
     let procedure = (program.procedures.iter())
         .find(|it| it.name == function && program.location(it.entry).position.line > 0)
-        .with_context(|| {
-            format!(
-                "{}: there is no function {}",
-                shown(file),
-                printable(function)
-            )
-        })?;
+        .with_context(|| format!("{file}: there is no function {}", printable(function)))?;
     let (mut declarations, mut body, mut names) = (String::new(), String::new(), Vec::new());
     for (number, &parameter) in (1..).zip(&procedure.parameters) {
         let parameter = program.variable(parameter);
@@ -52,7 +41,7 @@ pub fn write(
             .filter(|name| !name.is_empty() && name != function)
             .unwrap_or_else(|| format!("parameter_{number}"));
         let Some((ty, kind)) = input_type(parameter) else {
-            let (file, line) = (shown(file), program.location(procedure.entry).position.line);
+            let line = program.location(procedure.entry).position.line;
             bail!(
                 "{file}: line {line}: --function needs numbers as parameters and no struct as the result, \
                  but {name} of {function} is none; write a main that calls it"

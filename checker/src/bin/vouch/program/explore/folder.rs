@@ -10,14 +10,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, ensure};
 use vouch_formats::write_atomically;
 
+use super::findings::{Findings, property};
 use super::listing::LCOV_START;
 use super::subject::Subject;
-use super::{Arguments, Findings, dead, driver, harness, suite};
+use super::{Arguments, MARK, driver, harness, suite};
 use crate::arguments::CheckArguments;
 use crate::naming::shown;
 use crate::outputs;
 
-pub const MARK: &str = "Written by vouch explore";
 pub const HARNESS: &str = "harness.c";
 pub const LCOV: &str = "coverage.info";
 const METADATA: &str = "metadata.xml";
@@ -25,7 +25,7 @@ const METADATA: &str = "metadata.xml";
 const START_BYTES: u64 = 512;
 
 /// These take an index, and count from 1.
-pub fn test(index: usize) -> String {
+fn test(index: usize) -> String {
     format!("test-{}.xml", index + 1)
 }
 
@@ -94,10 +94,8 @@ pub fn try_out(arguments: &Arguments) -> anyhow::Result<()> {
         );
         fs::create_dir_all(folder).with_context(|| format!("{}: cannot write", shown(folder)))?;
         earlier(folder, arguments)?;
-        let lcov = arguments
-            .lcov
-            .as_ref()
-            .and_then(|path| path.file_name()?.to_str());
+        let lcov = (arguments.lcov.as_ref()).and_then(|path| path.file_name()?.to_str());
+        // If `--lcov` has one of our names, that is the file of the folder to compare it with.
         let clash = lcov.filter(|&name| name != LCOV && marks(name).is_some());
         named.push(("-o", folder.join(clash.unwrap_or(METADATA))));
     }
@@ -117,16 +115,12 @@ pub fn contents(subject: &Subject, findings: &Findings, lcov: &str) -> Vec<(Stri
         files.push((test(index), suite::test_case(it).into()));
     }
     for (index, fault) in findings.faults.iter().enumerate() {
-        files.extend(
-            fault
-                .counterexample
-                .clone()
-                .ok()
-                .map(|it| (counterexample(index), it)),
-        );
+        if let Ok(bytes) = &fault.counterexample {
+            files.push((counterexample(index), bytes.clone()));
+        }
     }
     for (index, it) in findings.proofs.iter().enumerate() {
-        let both = [it.evidence.clone(), dead::property(&it.branches).into()];
+        let both = [it.evidence.clone(), property(&it.branches).into()];
         files.extend(proof(index).into_iter().zip(both));
     }
     if subject.has_driver {

@@ -1,19 +1,19 @@
 //! The report as one JSON object.
 
-use std::path::Path;
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use vouch_formats::program::Position;
 use vouch_programs::concolic::{Ending, Outcome, Test};
 
 use super::coverage::{Coverage, File, Outlet};
-use super::report::{self, Report};
+use super::findings::{Finding, Proof};
+use super::report::Report;
 use super::subject::Subject;
-use super::{Finding, Proof, folder, harness, suite};
+use super::{folder, harness, inputs};
 use crate::arguments::program::data_model_name;
 use crate::exit::Status;
-use crate::naming::sha256;
+use crate::naming::tool;
+use crate::program::report::{file, place};
 
 const FORMAT_VERSION: u32 = 1;
 /// The test's own file has them all.
@@ -29,7 +29,7 @@ pub fn write(report: &Report, time: Duration) -> Value {
     };
     let mut object = json!({
         "format_version": FORMAT_VERSION,
-        "tool": { "name": "vouch", "version": env!("CARGO_PKG_VERSION") },
+        "tool": tool(),
         "verdict": match report.status {
             Status::Safe => "no-fault-found",
             status => status.verdict().name(),
@@ -62,47 +62,34 @@ pub fn write(report: &Report, time: Duration) -> Value {
         },
     });
     if let Some((subject, covered)) = &report.subject {
-        let (faults, tests) = (
-            findings.faults.iter().enumerate(),
-            findings.tests.iter().enumerate(),
-        );
-        object["faults"] = faults
-            .map(|(index, it)| fault(report, subject, index, it))
-            .collect();
+        let faults = findings.faults.iter().enumerate();
+        let faults = faults.map(|(index, it)| fault(report, subject, index, it));
+        object["faults"] = faults.collect();
+        let tests = findings.tests.iter().enumerate();
         object["tests"] = tests.map(|(index, it)| test(subject, index, it)).collect();
         object["coverage"] = coverage(subject, covered);
     }
     object
 }
 
-fn file(path: &Path, bytes: &[u8]) -> Value {
-    json!({ "path": path.to_string_lossy(), "sha256": sha256(bytes) })
-}
-
 /// Null unless `-o` has written it.
 fn written(report: &Report, name: &str) -> Value {
-    let bytes = report.files.iter().find(|it| it.0 == name).map(|it| &it.1);
-    json!(
-        (report.arguments.output.as_ref().zip(bytes))
-            .map(|(folder, bytes)| file(&folder.join(name), bytes))
-    )
-}
-
-fn place(subject: &Subject, at: Position) -> Value {
-    json!({ "file": subject.task.file(at), "line": at.line, "column": at.column })
+    match (
+        &report.arguments.output,
+        report.files.iter().find(|it| it.0 == name),
+    ) {
+        (Some(folder), Some((_, bytes))) => file(&folder.join(name), bytes),
+        _ => Value::Null,
+    }
 }
 
 fn fault(report: &Report, subject: &Subject, index: usize, finding: &Finding) -> Value {
-    let mut object = place(subject, finding.fault.shown);
+    let mut object = place(&subject.task, finding.fault.shown);
     object["property"] = json!(subject.task.property_name(finding.fault.violation));
     object["message"] = json!(subject.task.describe(finding.fault.violation));
     object["test"] = json!(finding.test + 1);
     object["seconds"] = json!(finding.time.as_secs_f64());
-    object["found_by"] = json!(if finding.is_from_checker {
-        "checker"
-    } else {
-        "search"
-    });
+    object["found_by"] = json!(finding.finder);
     object["certified"] = json!(finding.is_certified);
     object["evidence"] = written(report, &folder::counterexample(index));
     object["no_evidence"] = json!(finding.counterexample.as_ref().err());
@@ -110,8 +97,8 @@ fn fault(report: &Report, subject: &Subject, index: usize, finding: &Finding) ->
 }
 
 fn test(subject: &Subject, index: usize, test: &Test) -> Value {
-    let inputs = report::used_inputs(test).take(MOST_INPUTS).map(|input| {
-        json!({ "name": report::name(&subject.task.program, input), "value": suite::decimal(input) })
+    let used = inputs::used(test).take(MOST_INPUTS).map(|input| {
+        json!({ "name": inputs::name(&subject.task.program, input), "value": inputs::decimal(input) })
     });
     json!({
         "number": index + 1,
@@ -122,16 +109,16 @@ fn test(subject: &Subject, index: usize, test: &Test) -> Value {
             Outcome::OutOfInputs => "out-of-inputs",
             Outcome::Fault(fault) => subject.task.property_name(fault.violation),
         },
-        "inputs": inputs.collect::<Value>(),
-        "stubs": report::stubs(test),
-        "uninitialised_read": test.uninitialised.map(|read| place(subject, read.position)),
+        "inputs": used.collect::<Value>(),
+        "stubs": inputs::stubs(test),
+        "uninitialised_read": test.uninitialised.map(|read| place(&subject.task, read.position)),
     })
 }
 
 fn coverage(subject: &Subject, coverage: &Coverage) -> Value {
     let [functions, lines, branches] = coverage.tallies();
     let branch = |outlet: &Outlet| {
-        let mut object = place(subject, outlet.position);
+        let mut object = place(&subject.task, outlet.position);
         object["condition"] = json!(outlet.condition);
         object["holds"] = json!(outlet.holds);
         object["count"] = json!(outlet.mark.count());

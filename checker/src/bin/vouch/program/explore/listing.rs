@@ -16,31 +16,29 @@ pub fn annotated(subject: &Subject, coverage: &Coverage) -> Vec<String> {
     let mut listing = Vec::new();
     for (&index, file) in &coverage.0 {
         let name = &subject.task.program.files[index as usize];
-        let bytes = match *name == subject.source.name {
-            true => subject.source.bytes.clone(),
-            false => Source::load(Path::new(name)).map_or(Vec::new(), |source| source.bytes),
-        };
-        let text = String::from_utf8_lossy(&bytes)
-            .replace("\r\n", "\n")
-            .replace('\r', "\n");
         listing.push(format!("{name}:"));
-        for (number, text) in (1..).zip(text.trim_start_matches('\u{feff}').lines()) {
+        for (number, text) in (1..).zip(source(subject, name).lines()) {
             let (line, text) = (file.lines.get(&number), text.replace('\t', "    "));
             let mark = line.map_or(String::new(), |line| shown(line.mark));
-            listing.push(
-                format!("{mark:>11} {number:>4} | {text}")
-                    .trim_end()
-                    .to_owned(),
-            );
+            let marked = format!("{mark:>11} {number:>4} | {text}");
+            listing.push(marked.trim_end().to_owned());
             let forks = line.iter().flat_map(|line| &line.forks);
-            listing.extend(
-                forks
-                    .flat_map(|it| fork(it))
-                    .map(|it| format!("{:16} > {it}", "")),
-            );
+            for branches in forks.flat_map(|outlets| fork(outlets)) {
+                listing.push(format!("{:16} > {branches}", ""));
+            }
         }
     }
     listing
+}
+
+/// With its lines as the front end counts them. Empty if an included file has gone since.
+fn source(subject: &Subject, name: &str) -> String {
+    let bytes = match name == subject.source.name {
+        true => subject.source.bytes.clone(),
+        false => Source::load(Path::new(name)).map_or(Vec::new(), |source| source.bytes),
+    };
+    let text = String::from_utf8_lossy(&bytes).replace("\r\n", "\n");
+    text.trim_start_matches('\u{feff}').replace('\r', "\n")
 }
 
 fn shown(mark: Mark) -> String {
@@ -51,19 +49,16 @@ fn shown(mark: Mark) -> String {
 }
 
 fn fork(outlets: &[Outlet]) -> Vec<String> {
+    let case = |case: &Outlet| format!("{}: {}", case.condition, shown(case.mark));
     match outlets {
         [yes, no] if !no.holds => {
+            let [if_true, if_false] = [yes.mark, no.mark].map(shown);
             vec![format!(
-                "{}: true {}, false {}",
-                yes.condition,
-                shown(yes.mark),
-                shown(no.mark)
+                "{}: true {if_true}, false {if_false}",
+                yes.condition
             )]
         }
-        cases => (cases
-            .iter()
-            .map(|case| format!("{}: {}", case.condition, shown(case.mark))))
-        .collect(),
+        cases => cases.iter().map(case).collect(),
     }
 }
 

@@ -1,19 +1,21 @@
 //! The program under test, read once to be run and once as the certifier reads it.
 
+use std::ffi::OsString;
 use std::fs;
 use std::path::{self, Path, PathBuf};
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
+use vouch_checker::Verdict;
 use vouch_formats::Source;
 use vouch_formats::program::Program;
 use vouch_formats::program::c::{self, DataModel, Specification};
 
-use super::coverage::Outline;
+use super::outline::Outline;
 use super::{Arguments, driver};
 use crate::arguments::program::TaskArguments;
-use crate::naming::shown;
-use crate::outputs;
+use crate::certifier::Claim;
 use crate::program::task::{CTask, Task};
+use crate::program::{load_c, refuse_streams};
 
 pub struct Subject {
     /// The user's file.
@@ -34,19 +36,8 @@ pub struct Subject {
 impl Subject {
     pub fn read(arguments: &Arguments, scratch: PathBuf) -> anyhow::Result<Subject> {
         let file = &arguments.file;
-        for input in arguments.task.spec.iter().chain([file]) {
-            ensure!(
-                !outputs::is_stream(input),
-                "{}: the certifier reads it again, so it must be a file",
-                shown(input)
-            );
-        }
-        let source = Source::load(file)?;
-        ensure!(
-            c::is_c(file),
-            "{}: the name of a C program ends in .c or .i",
-            shown(file)
-        );
+        refuse_streams(&arguments.task, file)?;
+        let source = load_c(file)?;
         let flags = TaskArguments {
             spec: arguments.task.spec.clone(),
             data_model: arguments.task.data_model,
@@ -54,35 +45,25 @@ impl Subject {
         };
         let model = flags.data_model.unwrap_or(DataModel::Lp64);
         let function = arguments.function.as_deref().filter(|&name| name != "main");
-        let mut path = file.clone();
-        if let Some(function) = function {
-            path = scratch.join(driver::FILE);
-            let load = |text: &str| {
-                fs::write(&path, text).context("cannot write a temporary file")?;
-                let specification = Specification::WithoutContracts;
-                Ok(c::read_whole(&path, &Source::load(&path)?, &specification, model)?.program)
-            };
-            fs::write(&path, driver::write(file, function, load)?)?;
-        }
-        let compiled = match function {
-            Some(_) => Source::load(&path)?,
-            None => source.clone(),
+        let (path, compiled) = match function {
+            Some(function) => {
+                let path = scratch.join(driver::FILE);
+                let driver = save_driver(&path, file, function, model)?;
+                (path, driver)
+            }
+            None => (file.clone(), source.clone()),
         };
         let mut task = Task::read(&path, compiled, &flags)?;
         let verified = task.program.for_verification();
         let specification = &task.c.as_ref().expect("it is C").specification;
         task.program = c::read_whole(&path, &task.source, specification, model)?.program;
         if function.is_some() {
-            let included = path::absolute(file)?;
-            for name in task
-                .program
-                .files
-                .iter_mut()
-                .filter(|it| Path::new(it) == included)
-            {
+            // Reports name the two files as the user knows them.
+            let (included, names) = (path::absolute(file)?, &mut task.program.files);
+            for name in names.iter_mut().filter(|name| Path::new(name) == included) {
                 name.clone_from(&source.name);
             }
-            task.program.files[0] = driver::FILE.to_owned();
+            names[0] = driver::FILE.to_owned();
         }
         Ok(Subject {
             outline: Outline::of(&task.program, specification, function.is_some()),
@@ -99,4 +80,35 @@ impl Subject {
     pub fn c(&self) -> &CTask {
         self.task.c.as_ref().expect("it is C")
     }
+
+    pub fn claim<'a>(
+        &'a self,
+        evidence: &'a [u8],
+        verdict: Verdict,
+        flags: Vec<OsString>,
+    ) -> Claim<'a> {
+        Claim {
+            model: &self.task.source.bytes,
+            in_place: Some(&self.path),
+            evidence,
+            verdict,
+            flags,
+        }
+    }
+}
+
+fn save_driver(
+    path: &Path,
+    file: &Path,
+    function: &str,
+    model: DataModel,
+) -> anyhow::Result<Source> {
+    let save = |text: &str| {
+        fs::write(path, text).context("cannot write a temporary file")?;
+        anyhow::Ok(Source::load(path)?)
+    };
+    let specification = Specification::WithoutContracts;
+    let lower =
+        |draft: &str| Ok(c::read_whole(path, &save(draft)?, &specification, model)?.program);
+    save(&driver::write(file, function, lower)?)
 }

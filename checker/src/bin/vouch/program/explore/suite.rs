@@ -1,15 +1,14 @@
 //! Tests in Test-Comp's exchange format, version 1.1.
 
-use std::time::SystemTime;
-
-use vouch_formats::program::c::DataModel;
-use vouch_formats::program::{Value, Violation};
+use vouch_formats::program::Violation;
 use vouch_formats::text::for_markup;
-use vouch_programs::concolic::{Input, Outcome, Test};
+use vouch_programs::concolic::{Outcome, Test};
 
-use super::driver;
-use super::folder::MARK;
+use super::inputs::decimal;
 use super::subject::Subject;
+use super::{MARK, driver};
+use crate::naming::now;
+use crate::program::svcomp::architecture;
 
 const GOAL: &str = "COVER( init(main()), FQL(COVER EDGES(@DECISIONEDGE)) )";
 
@@ -29,16 +28,12 @@ fn element(name: &str, text: &str) -> String {
 }
 
 pub fn metadata(subject: &Subject) -> String {
-    let architecture = match subject.c().data_model {
-        DataModel::Ilp32 => "32bit",
-        DataModel::Lp64 => "64bit",
-    };
     let file = if subject.has_driver {
         driver::FILE
     } else {
         &subject.source.name
     };
-    let time = humantime::format_rfc3339_seconds(SystemTime::now()).to_string();
+    let time = now();
     let elements = [
         ("sourcecodelang", "C"),
         ("producer", concat!("Vouch ", env!("CARGO_PKG_VERSION"))),
@@ -46,7 +41,7 @@ pub fn metadata(subject: &Subject) -> String {
         ("programfile", file),
         ("programhash", &subject.task.source.sha256),
         ("entryfunction", "main"),
-        ("architecture", architecture),
+        ("architecture", architecture(subject.c().data_model)),
         ("creationtime", &time),
     ];
     let body = elements.map(|(name, text)| element(name, text));
@@ -62,18 +57,4 @@ pub fn test_case(test: &Test) -> String {
         _ => "",
     };
     document("testcase", attributes, &body)
-}
-
-pub fn decimal(input: &Input) -> String {
-    match input.value {
-        Value::Bool(truth) => u8::from(truth).to_string(),
-        Value::Bits { .. } if input.is_signed => {
-            input.value.as_signed().unwrap_or_default().to_string()
-        }
-        Value::Bits { bits, .. } => bits.to_string(),
-        Value::Float { width: 32, bits } => format!("{:?}", f32::from_bits(bits as u32)),
-        Value::Float { bits, .. } => format!("{:?}", f64::from_bits(bits)),
-        Value::Pointer { offset, .. } => offset.to_string(),
-        Value::Integer(ref number) => number.to_string(),
-    }
 }

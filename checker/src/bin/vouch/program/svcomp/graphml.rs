@@ -1,9 +1,12 @@
 //! SV-COMP's witness automata, in GraphML 1.0.
 
+use std::collections::BTreeMap;
+
 use vouch_formats::printable;
+use vouch_formats::text::for_markup;
 
 use super::invariants::LoopInvariant;
-use super::{ARCHITECTURES, Content, Witness};
+use super::{Content, Witness, architecture};
 use crate::program::harness::literal;
 use crate::program::path::ErrorPath;
 
@@ -49,9 +52,6 @@ pub(super) fn write(witness: &Witness) -> String {
     }
     text += " <graph edgedefault=\"directed\">\n";
     let source = &witness.task.source;
-    let architecture = ARCHITECTURES
-        .iter()
-        .find(|(_, model)| *model == witness.c.data_model);
     for pair in [
         ("witness-type", kind),
         ("sourcecodelang", "C"),
@@ -59,7 +59,7 @@ pub(super) fn write(witness: &Witness) -> String {
         ("specification", &witness.specification),
         ("programfile", &printable(&source.name)),
         ("programhash", &source.sha256),
-        ("architecture", architecture.map_or("", |&(name, _)| name)),
+        ("architecture", architecture(witness.c.data_model)),
         ("creationtime", &witness.time),
     ] {
         text += &format!("  {}\n", data(&[pair]));
@@ -87,6 +87,10 @@ fn violation(path: &ErrorPath) -> String {
 
 /// The automaton is in an invariant's node from the loop's head until its condition is decided.
 fn correctness(invariants: &[LoopInvariant]) -> String {
+    let mut loops_entered = BTreeMap::<u32, usize>::new();
+    for &line in invariants.iter().flat_map(|own| &own.entered_from) {
+        *loops_entered.entry(line).or_default() += 1;
+    }
     let mut text = String::new();
     for (id, invariant) in (1..).zip(invariants) {
         let facts = [
@@ -95,8 +99,7 @@ fn correctness(invariants: &[LoopInvariant]) -> String {
         ];
         text += &node(id, &facts);
         for line in &invariant.entered_from {
-            let enters = |other: &&LoopInvariant| other.entered_from.contains(line);
-            if invariants.iter().filter(enters).count() == 1 {
+            if loops_entered[line] == 1 {
                 let guards = [("startline", &*line.to_string()), ("enterLoopHead", "true")];
                 text += &edge(0, id, &guards);
             }
@@ -121,8 +124,9 @@ fn edge(from: usize, to: usize, pairs: &[(&str, &str)]) -> String {
 
 fn data(pairs: &[(&str, &str)]) -> String {
     let element = |(key, value): &(&str, &str)| {
-        let text = (value.replace('&', "&amp;").replace('<', "&lt;")).replace('>', "&gt;");
-        format!("<data key=\"{key}\">{text}</data>")
+        // A specification has a line for each property.
+        let lines: Vec<String> = value.lines().map(for_markup).collect();
+        format!("<data key=\"{key}\">{}</data>", lines.join("\n"))
     };
     pairs.iter().map(element).collect()
 }

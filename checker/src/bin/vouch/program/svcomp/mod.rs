@@ -7,24 +7,23 @@ mod yaml;
 
 use std::convert::Infallible;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 use std::{fs, io};
 
-use anyhow::ensure;
 use clap::builder::PossibleValuesParser;
 use vouch_formats::program::Position;
-use vouch_formats::program::c::{self, DataModel, Specification};
+use vouch_formats::program::c::{DataModel, Specification};
 use vouch_formats::program::evidence::Evidence;
-use vouch_formats::{Source, printable, write_atomically};
+use vouch_formats::write_atomically;
 
 use super::path::{ErrorPath, MOST_NOTES};
 use super::task::{CTask, Task};
-use super::{Conclusion, Output, Run, report};
+use super::{Conclusion, Output, Run, load_c, report};
 use crate::arguments::program::{ProgramArguments, TaskArguments};
 use crate::arguments::{CheckArguments, Resources, one_of};
 use crate::certifier::Certifier;
 use crate::exit::{self, Status};
-use crate::naming::shown;
+use crate::naming::{now, printable_lines};
 use crate::outputs;
 use crate::supervisor::Supervisor;
 use invariants::LoopInvariant;
@@ -72,6 +71,12 @@ enum Content<'a> {
     Correctness(Vec<LoopInvariant>),
 }
 
+/// What the competitions call a data model.
+pub fn architecture(data_model: DataModel) -> &'static str {
+    let named = ARCHITECTURES.iter().find(|(_, own)| *own == data_model);
+    named.expect("both are listed").0
+}
+
 pub fn svcomp(svcomp: SvcompArguments) -> ! {
     let arguments = Box::leak(Box::new(CheckArguments {
         files: vec![svcomp.file],
@@ -90,25 +95,18 @@ pub fn svcomp(svcomp: SvcompArguments) -> ! {
     let run = Run::new(arguments, true);
     let names = [LOG, ERROR_PATH, GRAPHML, YAML].map(|name| (name, Path::new(name)));
     let supervisor = outputs::try_out(run.arguments, &names)
-        .and_then(|()| Supervisor::start(svcomp.resources, run))
+        .and_then(|()| Supervisor::start(svcomp.resources.limits, run))
         .unwrap_or_else(|error| exit::fail(&error));
     let Err(error) = check(run, &supervisor);
     // The caller looks for a result whatever happens.
     let mut state = supervisor.lock();
     state.tidy_up();
-    let mut conclusion = Conclusion::unknown(format!("{error:#}"));
-    conclusion.status = Status::BadInput;
+    let conclusion = Conclusion::undecided(Status::BadInput, format!("{error:#}"));
     run.exit(&conclusion, supervisor.elapsed())
 }
 
 fn check(run: &Run, supervisor: &Supervisor) -> anyhow::Result<Infallible> {
-    let file = run.arguments.model();
-    let source = Source::load(file)?;
-    ensure!(
-        c::is_c(file),
-        "{}: the name of a C program ends in .c or .i",
-        shown(file)
-    );
+    let source = load_c(run.arguments.model())?;
     let certifier = Certifier::find(run.arguments.resources.jobs)?;
     run.check(supervisor, source, Some(certifier))
 }
@@ -128,7 +126,7 @@ pub(super) fn files(
         task,
         c,
         specification: specification(task, c, path),
-        time: humantime::format_rfc3339_seconds(SystemTime::now()).to_string(),
+        time: now(),
         content,
     };
     let output = |field, name, text: String| Output {
@@ -137,8 +135,7 @@ pub(super) fn files(
         bytes: text.into(),
     };
     let error_path = path.map(|path| {
-        let lines = path.diagnostics(task, MOST_NOTES);
-        let text = lines.iter().map(|line| printable(line) + "\n").collect();
+        let text = printable_lines(&path.diagnostics(task, MOST_NOTES));
         output("error path", ERROR_PATH, text)
     });
     let witnesses = [

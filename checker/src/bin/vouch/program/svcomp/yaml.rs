@@ -68,31 +68,21 @@ fn segments(task: &Task, path: &ErrorPath) -> String {
     let source = SourceLines::of(task);
     let mut text = String::new();
     for input in path.inputs.iter().filter(|input| input.position.file == 0) {
-        let column = closing_parenthesis(&source, input).unwrap_or(0);
-        let value = format!("\\result == {}", literal(&input.value, input.signed));
-        text += &segment(
-            task,
-            "function_return",
-            Position {
-                column,
-                ..input.position
-            },
-        );
-        text += &format!(
-            "\n            constraint: {{value: {}, format: acsl_expression}}",
-            quoted(&value)
-        );
+        let mut end = input.position;
+        end.column = closing_parenthesis(&source, input).unwrap_or(0);
+        let value = quoted(&format!(
+            "\\result == {}",
+            literal(&input.value, input.signed)
+        ));
+        text += &segment(task, "function_return", end);
+        text += &format!("\n            constraint: {{value: {value}, format: acsl_expression}}");
     }
     // The target is the start of a statement, which a call is but a memory access need not be.
-    let column = path.position.column * u32::from(path.violation == Violation::Error);
-    text + &segment(
-        task,
-        "target",
-        Position {
-            column,
-            ..path.position
-        },
-    )
+    let mut target = path.position;
+    if path.violation != Violation::Error {
+        target.column = 0;
+    }
+    text + &segment(task, "target", target)
 }
 
 fn closing_parenthesis(source: &SourceLines, input: &Input) -> Option<u32> {
