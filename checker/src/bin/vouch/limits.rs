@@ -48,7 +48,7 @@ impl Limits {
 pub fn seconds(text: &str) -> Result<Duration, &'static str> {
     match text.parse() {
         Ok(seconds) if seconds > 0.0 => {
-            Duration::try_from_secs_f64(seconds).map_err(|_| "too long; leave it out for no limit")
+            Duration::try_from_secs_f64(seconds).map_err(|_| "too long to be counted")
         }
         _ => Err("expected a positive number of seconds, such as 10 or 0.5"),
     }

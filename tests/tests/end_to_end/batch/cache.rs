@@ -121,7 +121,12 @@ fn no_random_change_to_an_entry_changes_the_verdict() {
 fn a_changed_include_is_noticed() {
     let c = "#include <assert.h>\n#include \"n.h\"\nint main() { assert(N == 1); }\n";
     let design = "`include \"n.h\"\nmodule m(input a); always @* assert (a <= `N); endmodule\n";
-    for (name, text, mark) in [("m.c", c, '#'), ("m.sv", design, '`')] {
+    let imports = c.replace("#include \"", "#import \"");
+    for (name, text, mark) in [
+        ("m.c", c, '#'),
+        ("m.c", &imports, '#'),
+        ("m.sv", design, '`'),
+    ] {
         let sandbox = with_models(&[(name, text), ("n.h", &format!("{mark}define N 1\n"))]);
         write_manifest(
             &sandbox,

@@ -19,6 +19,10 @@ fn a_folder_is_searched_for_models_but_not_for_a_batchs_own_proofs() {
         (".git/hidden.aag", UNSAFE),
     ]);
     sandbox.run("gzip in/b/zipped.aag; cp data/btor2/counter.btor2 in; ln -s .. in/a/up");
+    sandbox.run("vouch check in/a/m.aag --keep-going -o in/a/evidence");
+    // A model's name and a batch's manifest make no folder of evidence.
+    sandbox.write("in/b/model.aag", SAFE);
+    write_manifest(&sandbox, "in/b/manifest.json", json!([]));
     sandbox.run("mkdir in/results; ln -s in/results out");
     for _ in 0..2 {
         exits(
@@ -27,11 +31,14 @@ fn a_folder_is_searched_for_models_but_not_for_a_batchs_own_proofs() {
         );
         assert_eq!(
             column(&sandbox, "name"),
-            "in/a/m.aag in/b/m.aag in/b/zipped.aag.gz in/counter.btor2 in/jobs/covered.aag"
+            "in/a/m.aag in/b/m.aag in/b/model.aag in/b/zipped.aag.gz in/counter.btor2 in/jobs/covered.aag"
         );
-        assert_eq!(column(&sandbox, "verdict"), "safe unsafe safe unsafe safe");
+        assert_eq!(
+            column(&sandbox, "verdict"),
+            "safe unsafe safe safe unsafe safe"
+        );
     }
-    assert_eq!(column(&sandbox, "cached"), "true true true true true");
+    assert_eq!(column(&sandbox, "cached"), "true true true true true true");
 }
 
 #[test]
@@ -160,6 +167,7 @@ fn bad_input_is_refused_before_anything_is_written() {
     for (arguments, cause) in [
         ("list.json", "format_version 2 is not supported"),
         ("absent", "absent: cannot read"),
+        ("in --spec absent.prp", "absent.prp: cannot read"),
         ("in/empty", "in/empty: no model"),
         ("in -o in", "in/jobs: no batch made this"),
         ("in --sbatch=--hold", "--sbatch is for --executor slurm"),
@@ -169,4 +177,22 @@ fn bad_input_is_refused_before_anything_is_written() {
             .refuses(cause);
     }
     assert_eq!(sandbox.files(), ["in", "list.json"]);
+}
+
+#[test]
+fn bad_input_leaves_no_report_of_an_earlier_batch() {
+    let sandbox = with_models(&[("m.aag", SAFE)]);
+    exits(sandbox.run("vouch batch in -o out"), 0);
+    sandbox.run("vouch batch absent -o out").refuses("absent");
+    assert_eq!(sandbox.run("ls out").stdout, "cache\njobs\nresults.jsonl\n");
+}
+
+#[test]
+fn no_two_jobs_share_a_name() {
+    let sandbox = with_models(&[("m.aag", SAFE)]);
+    let job = |(name, timeout)| json!({"model": "in/m.aag", "name": name, "timeout": timeout});
+    let jobs = ["a", "a", "a #2", "a"].into_iter().zip(100..).map(job);
+    write_manifest(&sandbox, "list.json", jobs.collect());
+    exits(sandbox.run("vouch batch list.json -o out"), 0);
+    assert_eq!(column(&sandbox, "name"), "a a #3 a #2 a #4");
 }

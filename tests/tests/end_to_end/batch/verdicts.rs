@@ -158,3 +158,55 @@ fn a_terminal_gets_a_bar_in_place_of_the_lines() {
     run.says("] 1/2").says(" s] in/b.aag: unsafe");
     assert!(!run.stdout.contains(" s] in/a.aag"), "{run:#?}");
 }
+
+#[test]
+fn many_jobs_at_once_are_not_held_to_the_soft_limit_on_open_files() {
+    let sandbox = with_models(&[("m.aag", SAFE)]);
+    let job = |timeout| json!({"model": "in/m.aag", "timeout": timeout});
+    write_manifest(&sandbox, "list.json", (100..116).map(job).collect());
+    exits(sandbox.run("ulimit -Sn 24; vouch batch list.json -j 16"), 0);
+}
+
+#[test]
+fn a_full_temporary_folder_is_named_as_the_cause() {
+    let sandbox = with_models(&[("m.aag", SAFE)]);
+    let mount = "mount -t tmpfs -o nr_blocks=1 none tmp";
+    if sandbox.run(&format!("unshare -rm {mount}")).code != Some(0) {
+        return eprintln!("skipped: this system does not let a test mount a small disk");
+    }
+    let script = format!("unshare -rm sh -c '{mount}; echo >tmp/full; vouch batch in'");
+    exits(sandbox.run(&script), 3).says("No space left");
+}
+
+#[test]
+fn a_failing_program_has_its_error_path_also_from_the_cache() {
+    let fails = "#include <assert.h>\nint main(void) {\n  int n = 7;\n  assert(n < 7);\n}\n";
+    let sandbox = with_models(&[("a.c", fails), ("b.c", &fails.replace("n < 7", "n < 8"))]);
+    let paths = [0, 2].map(|cached| {
+        exits(sandbox.run("vouch batch in -o out"), 1).says(&format!("{cached} from the cache"));
+        let records = records(&sandbox, "out");
+        assert!(records[1]["sarif"].is_null());
+        let link = records[0]["sarif"].as_str().unwrap();
+        sandbox.run("cat out/report.html").says(link);
+        String::from_utf8(sandbox.read(&format!("out/{link}"))).unwrap()
+    });
+    assert!(
+        paths[0].contains("n = 7") && paths[0] == paths[1],
+        "{paths:?}"
+    );
+}
+
+#[test]
+fn a_property_that_was_to_get_a_verdict_is_named_if_it_has_none() {
+    // `b0` fails and `b1` holds, but no proof is certified.
+    let mixed = marked("aag 2 0 2 0 0 2\n2 3\n4 4\n2\n4\nb1 hard\n", "odd");
+    let sandbox = with_models(&[("m.aag", &mixed)]);
+    let job = |each| json!({"model": "in/m.aag", "expect": "unsafe", "keep_going": each});
+    write_manifest(&sandbox, "list.json", json!([job(true), job(false)]));
+    let mock = mocking(&sandbox, "[ \"$4\" = safe ] && { echo UNCHECKED; exit 3; }");
+    exits(sandbox.run(&(mock + "./vouch batch list.json -o out")), 0);
+    assert_eq!(
+        column(&sandbox, "warnings"),
+        r#"["b1 (hard) is undecided"] []"#
+    );
+}

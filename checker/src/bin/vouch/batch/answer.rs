@@ -74,17 +74,22 @@ impl Answer {
     pub fn failures(&self) -> Vec<String> {
         match &self.violation {
             Some(violation) => vec![violation.describe()],
-            None => self.with_verdict("unsafe").map(Finding::failure).collect(),
+            None => self.describe("unsafe", "fails"),
         }
     }
-}
 
-impl Finding {
-    fn failure(&self) -> String {
-        let source = self.source.as_ref().map(|source| format!("{source}: "));
-        let name = self.name.as_ref().map(|name| format!(" ({name})"));
-        let [source, name] = [source, name].map(Option::unwrap_or_default);
-        format!("{source}{}{name} fails", self.id)
+    pub fn open_properties(&self) -> Vec<String> {
+        self.describe("unknown", "is undecided")
+    }
+
+    fn describe(&self, verdict: &str, words: &str) -> Vec<String> {
+        let describe = |own: &Finding| {
+            let source = own.source.as_ref().map(|source| format!("{source}: "));
+            let name = own.name.as_ref().map(|name| format!(" ({name})"));
+            let [source, name] = [source, name].map(Option::unwrap_or_default);
+            format!("{source}{}{name} {words}", own.id)
+        };
+        self.with_verdict(verdict).map(describe).collect()
     }
 }
 

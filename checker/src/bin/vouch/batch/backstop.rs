@@ -2,10 +2,13 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read, Seek};
+use std::path::Path;
 use std::process::{Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::thread;
 use std::time::{Duration, Instant};
+
+use tempfile::tempfile_in;
 
 use crate::limits::Limits;
 
@@ -31,13 +34,14 @@ pub fn beyond(limits: Limits) -> Limits {
 }
 
 /// `None` if `stop` came first. What the process has started is left to the caller's `Scratch`.
+/// What it says goes to nameless files in `folder`, since nobody has to drain those.
 pub fn run(
     command: &mut Command,
     limits: Limits,
+    folder: &Path,
     stop: &AtomicBool,
 ) -> io::Result<Option<Finished>> {
-    // Files, since nobody has to drain them.
-    let (stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
+    let (stdout, stderr) = (tempfile_in(folder)?, tempfile_in(folder)?);
     (command.stdin(Stdio::null()))
         .stdout(stdout.try_clone()?)
         .stderr(stderr.try_clone()?);

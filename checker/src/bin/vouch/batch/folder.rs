@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail};
 use rustix::fs::{FlockOperation, flock};
 use rustix::io::Errno;
+use serde_json::Value;
 use vouch_formats::write_atomically;
 
 use super::record::Record;
@@ -29,6 +30,8 @@ const UNFINISHED: &str = ".vouch-unfinished";
 pub const LOG: &str = "log.txt";
 /// In a job's evidence, if that is a folder.
 pub const MANIFEST: &str = "manifest.json";
+/// One of these is beside it.
+const KEPT_MODELS: [&str; 3] = ["model.aig", "model.aag", "model.btor2"];
 
 pub struct Folder {
     pub path: PathBuf,
@@ -40,9 +43,28 @@ pub fn of_job(id: &str) -> String {
     format!("{JOBS}/{id}")
 }
 
-/// Whether this is where some batch keeps its proofs, which look like models.
+/// Whether a batch has used this as its output folder.
+pub fn is_a_batchs(path: &Path) -> bool {
+    path.join(LOCK).exists()
+}
+
+/// Whether a batch or `vouch check` keeps its proofs here, which look like models.
 pub fn holds_evidence(path: &Path) -> bool {
-    path.ends_with(JOBS) && path.with_file_name(LOCK).exists()
+    path.ends_with(JOBS) && path.parent().is_some_and(is_a_batchs) || audits_a_kept_model(path)
+}
+
+/// Whether the folder's manifest is one for `vouch-certify`, about the copy of a model beside it.
+fn audits_a_kept_model(folder: &Path) -> bool {
+    let path = folder.join(MANIFEST);
+    let bytes = path.is_file().then(|| fs::read(path).ok()).flatten();
+    let manifest: Value = serde_json::from_slice(&bytes.unwrap_or_default()).unwrap_or_default();
+    let Some(pairs) = manifest["pairs"].as_array() else {
+        return false;
+    };
+    let is_kept = |name: &&str| {
+        folder.join(name).is_file() && pairs.iter().all(|pair| pair["model"] == *name)
+    };
+    KEPT_MODELS.iter().any(is_kept)
 }
 
 /// What can be read of a folder, which need not exist.
@@ -66,7 +88,7 @@ impl Folder {
     pub fn open(path: &Path) -> anyhow::Result<Folder> {
         let names = [RESULTS, JUNIT, PAGE, JOBS, SLURM];
         let taken = names.iter().find(|name| path.join(name).exists());
-        if let Some(name) = taken.filter(|_| !path.join(LOCK).exists()) {
+        if let Some(name) = taken.filter(|_| !is_a_batchs(path)) {
             bail!(
                 "{}: no batch made this, and one would replace it; choose another folder with -o",
                 shown(&path.join(name))
@@ -78,6 +100,9 @@ impl Folder {
             Err(Errno::WOULDBLOCK) => bail!("{}: another batch is running there", shown(path)),
             other => other.with_context(|| format!("{}: cannot lock", shown(path)))?,
         }
+        // If this batch is killed or refused, the last one's reports must not speak for it.
+        remove(&path.join(JUNIT))?;
+        remove(&path.join(PAGE))?;
         Ok(Folder {
             path: path.to_owned(),
             _lock: lock,
@@ -98,9 +123,6 @@ impl Folder {
 
     /// Starts the results with `kept`, and returns the file to add to.
     pub fn start<'a>(&self, kept: impl Iterator<Item = &'a Record>) -> anyhow::Result<File> {
-        // If this batch is killed, the last one's reports must not speak for it.
-        remove(&self.path.join(JUNIT))?;
-        remove(&self.path.join(PAGE))?;
         self.write_results(kept)?;
         write_atomically(&self.path.join(UNFINISHED), |_| Ok(()))?;
         let results = self.path.join(RESULTS);

@@ -5,6 +5,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
+use vouch_formats::Source;
+use vouch_formats::program::c::Specification;
 use walkdir::{DirEntry, WalkDir};
 
 use super::arguments::{Arguments, Executor};
@@ -22,6 +24,9 @@ pub fn jobs(arguments: &Arguments) -> anyhow::Result<Vec<Job>> {
         arguments.sbatch.is_empty() || arguments.executor == Executor::Slurm,
         "--sbatch is for --executor slurm"
     );
+    if let Some(spec) = &arguments.spec {
+        Source::load(spec)?.parse(Specification::parse)?;
+    }
     let mut jobs = Vec::new();
     let alone = |model| Entry::of(model).into_job(Path::new(""), arguments);
     for input in &arguments.inputs {
@@ -42,12 +47,16 @@ pub fn jobs(arguments: &Arguments) -> anyhow::Result<Vec<Job>> {
 
 /// CI systems merge the test cases that share a name.
 fn number_namesakes(jobs: &mut [Job]) {
+    let given: HashSet<String> = jobs.iter().map(|job| job.name.clone()).collect();
     let mut uses = HashMap::new();
     for job in jobs {
-        let count = uses.entry(job.name.clone()).or_insert(0);
-        *count += 1;
-        if *count > 1 {
-            job.name += &format!(" #{count}");
+        let number = uses.entry(job.name.clone()).or_insert(0);
+        *number += 1;
+        if *number > 1 {
+            while given.contains(&format!("{} #{number}", job.name)) {
+                *number += 1;
+            }
+            job.name += &format!(" #{number}");
         }
     }
 }

@@ -10,13 +10,15 @@ use anyhow::{Context, anyhow, ensure};
 use clap::{Args, FromArgMatches, ValueEnum};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
-use vouch_formats::Source;
 use vouch_formats::program::c;
 
 use crate::arguments::{CheckArguments, flag};
 use crate::limits::Limits;
 use crate::naming::{sha256, shown};
 use crate::rtl;
+
+/// Beside the evidence of a C program.
+pub const ERROR_PATH: &str = "path.sarif";
 
 /// An id is so many bytes of the model's name, for people, and so many digits of a digest.
 const NAME_IN_ID: usize = 40;
@@ -83,6 +85,9 @@ impl Job {
         words.extend(self.flags.iter().cloned());
         words.extend(self.spec.iter().map(|spec| flag("spec", spec)));
         words.extend(self.deny_warnings.then(|| "--deny-warnings".into()));
+        if c::is_c(Path::new(&self.models[0])) {
+            words.push(flag("sarif", evidence.with_file_name(ERROR_PATH)));
+        }
         words.extend([flag("output", evidence), "--".into()]);
         words.extend(self.models.iter().cloned());
         words
@@ -106,16 +111,9 @@ impl Job {
         digest(&(digests, &self.id, env!("CARGO_PKG_VERSION")))
     }
 
-    /// Whether it may read files that no digest covers. `#include <...>` gets Vouch's own headers.
+    /// Whether it may read files that no digest covers. Only a preprocessor could tell for sure.
     pub fn may_include(&self) -> bool {
-        let mentions = |source: Source| {
-            let text = String::from_utf8_lossy(&source.bytes);
-            let is_foreign = |rest: &str| !rest.trim_start().starts_with('<');
-            text.contains("readmem") || text.split("include").skip(1).any(is_foreign)
-        };
-        (self.models.iter().map(Path::new))
-            .filter(|model| c::is_c(model) || rtl::is_rtl(model))
-            .any(|model| Source::load(model).map_or(true, mentions))
+        (self.models.iter().map(Path::new)).any(|model| c::is_c(model) || rtl::is_rtl(model))
     }
 }
 

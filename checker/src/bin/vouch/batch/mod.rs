@@ -24,6 +24,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::{io, thread};
 
 use anyhow::Context;
+use rustix::process::{Resource, getrlimit, setrlimit};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 pub use self::arguments::Arguments;
@@ -35,6 +36,9 @@ use self::tally::Tally;
 use crate::arguments::cores;
 use crate::certifier::Certifier;
 use crate::exit;
+
+/// Its log, what it says, and the pipes while it starts, with as many to spare.
+const FILES_PER_JOB: u64 = 20;
 
 /// What an executor works with.
 struct Batch<'a> {
@@ -58,9 +62,14 @@ pub fn run(arguments: Arguments) -> ! {
 
 fn coordinate(arguments: &Arguments) -> anyhow::Result<Infallible> {
     exit::report_file_size_limit();
+    // Bad input makes no new folder, but an old one loses its reports.
+    let open = || Folder::open(&arguments.output);
+    let old = folder::is_a_batchs(&arguments.output)
+        .then(open)
+        .transpose()?;
     let jobs = inputs::jobs(arguments)?;
     Certifier::find(None)?;
-    let folder = Folder::open(&arguments.output)?;
+    let folder = old.map_or_else(open, Ok)?;
     let earlier = folder.unfinished()?.filter(|_| !arguments.restart);
     let is_resumed = earlier.is_some();
     let batch = Batch {
@@ -102,6 +111,7 @@ fn run_here(batch: &Batch) -> anyhow::Result<()> {
     };
     let fitting = (cores() / usize::from(batch.arguments.threads)).max(1);
     let at_once = batch.arguments.jobs.map_or(fitting, usize::from);
+    allow_open_files(at_once as u64 * FILES_PER_JOB);
     thread::scope(|scope| {
         let start = |_| thread::Builder::new().spawn_scoped(scope, work);
         let threads: io::Result<Vec<_>> = (0..at_once.min(open.len())).map(start).collect();
@@ -109,6 +119,15 @@ fn run_here(batch: &Batch) -> anyhow::Result<()> {
         (threads.context("cannot start a thread")?.into_iter())
             .try_for_each(|thread| thread.join().expect("it only waits for processes"))
     })
+}
+
+/// The usual soft limit of 1,024 is too low for a job on each core of a large machine.
+fn allow_open_files(wanted: u64) {
+    let mut limit = getrlimit(Resource::Nofile);
+    let most = limit.maximum.unwrap_or(u64::MAX);
+    limit.current = limit.current.map(|now| now.max(wanted.min(most)));
+    // If it stays, the jobs that it hits say so.
+    let _ = setrlimit(Resource::Nofile, limit);
 }
 
 impl Batch<'_> {

@@ -67,7 +67,7 @@ pub fn run(entry: &Path, words: &[PathBuf]) -> anyhow::Result<Infallible> {
         ensure!(is_same, "the design no longer gives the same circuit");
         audit.circuit(&circuit, true)?
     } else if program::is_program(arguments.model(), &source) {
-        audit.program(&source.bytes)?
+        audit.program(source)?
     } else {
         audit.circuit(&source.bytes, false)?
     };
@@ -78,10 +78,14 @@ pub fn run(entry: &Path, words: &[PathBuf]) -> anyhow::Result<Infallible> {
 }
 
 impl Audit<'_> {
-    fn program(&self, model: &[u8]) -> anyhow::Result<Answer> {
+    fn program(&self, source: Source) -> anyhow::Result<Answer> {
         let (verdict, evidence) = self.only_piece()?;
         let flags = self.arguments.program.task.as_flags();
-        self.certify(model, evidence, verdict, flags)?;
+        self.certify(&source.bytes, evidence, verdict, flags)?;
+        if let (Verdict::Unsafe, Some(path)) = (verdict, &self.arguments.program.sarif) {
+            let sarif = program::sarif_of(self.arguments, source, evidence)?;
+            write_atomically(path, |out| out.write_all(sarif.as_bytes()))?;
+        }
         write_atomically(self.output, |out| out.write_all(evidence))?;
         Ok(Answer {
             verdict,

@@ -45,9 +45,10 @@ pub struct Record {
     pub seconds: f64,
     pub failures: Vec<String>,
     pub warnings: Vec<String>,
-    /// These three are relative to the output folder.
+    /// These four are relative to the output folder.
     pub evidence: Option<String>,
     pub waveforms: Vec<String>,
+    pub sarif: Option<String>,
     pub log: Option<String>,
     pub fingerprint: Option<String>,
 }
@@ -128,6 +129,7 @@ impl Record {
             warnings: Vec::new(),
             evidence: None,
             waveforms: Vec::new(),
+            sarif: None,
             log: None,
             fingerprint: None,
         }

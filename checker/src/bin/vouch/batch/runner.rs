@@ -18,7 +18,7 @@ use super::arguments::Arguments;
 use super::backstop::{self, Finished};
 use super::cache;
 use super::folder::{self, CACHE, LOG, MANIFEST};
-use super::job::{Digests, Job};
+use super::job::{Digests, ERROR_PATH, Job};
 use super::record::{Record, Standing};
 use crate::arguments::flag;
 use crate::exit::Status;
@@ -39,6 +39,7 @@ struct Attempt<'a> {
     runner: &'a Runner,
     job: &'a Job,
     stop: &'a AtomicBool,
+    folder: PathBuf,
     evidence: PathBuf,
     log: File,
 }
@@ -96,6 +97,7 @@ impl Runner {
             stop,
             evidence: folder.join(EVIDENCE),
             log: File::create(folder.join(LOG))?,
+            folder,
         };
         // No certifier vouches for the absence of warnings.
         let cache = self.cache.as_ref().filter(|_| !job.deny_warnings);
@@ -113,6 +115,7 @@ impl Runner {
         let existing =
             |name: &str| Some(format!("{own}/{name}")).filter(|link| output.join(link).is_file());
         record.log = existing(LOG);
+        record.sarif = existing(ERROR_PATH).filter(|_| record.verdict == Verdict::Unsafe);
         if record.certified || record.status == Standing::Unknown {
             record.evidence = existing(EVIDENCE).or(existing(&format!("{EVIDENCE}/{MANIFEST}")));
             record.waveforms = folder::entries(output.join(&own).join(EVIDENCE))
@@ -146,15 +149,24 @@ impl Attempt<'_> {
         let Some(finished) = self.vouch(&[])? else {
             return Ok(None);
         };
-        let Some(mut answer) = certified(&finished) else {
-            return Ok(Some(undecided(self.job, finished)));
+        let mut record = match certified(&finished) {
+            Some(mut answer) => {
+                answer.anonymise(&self.job.models[0].to_string_lossy());
+                let stored = entry.map(|entry| cache::store(entry, &answer, &self.evidence));
+                if let Some(Err(error)) = stored {
+                    let warning = format!("the evidence was not cached: {error:#}");
+                    answer.warnings.push(warning);
+                }
+                Record::decided(self.job, answer)
+            }
+            None => undecided(self.job, &finished),
         };
-        answer.anonymise(&self.job.models[0].to_string_lossy());
-        if let Some(Err(error)) = entry.map(|entry| cache::store(entry, &answer, &self.evidence)) {
-            let warning = format!("the evidence was not cached: {error:#}");
-            answer.warnings.push(warning);
+        // Only with a folder of evidence was each property to get a verdict.
+        if self.evidence.is_dir() {
+            let answer: Answer = serde_json::from_str(&finished.stdout).unwrap_or_default();
+            record.warnings.extend(answer.open_properties());
         }
-        Ok(Some(Record::decided(self.job, answer)))
+        Ok(Some(record))
     }
 
     /// Runs `vouch` with the job's words after `prefix`.
@@ -163,7 +175,8 @@ impl Attempt<'_> {
         command.args(prefix).args(self.job.words(&self.evidence));
         let scratch = Scratch::new()?;
         scratch.adopt(&mut command);
-        let finished = backstop::run(&mut command, self.job.limits(), self.stop)?;
+        // Not the temporary folder: if that is full, the process must still be able to say so.
+        let finished = backstop::run(&mut command, self.job.limits(), &self.folder, self.stop)?;
         if let Some(finished) = &finished {
             writeln!(&self.log, "{}\n", transcript(finished))?;
         }
@@ -182,13 +195,13 @@ fn transcript(finished: &Finished) -> String {
 }
 
 /// The record of a process that gave no certified verdict.
-fn undecided(job: &Job, finished: Finished) -> Record {
+fn undecided(job: &Job, finished: &Finished) -> Record {
     let answer: Answer = serde_json::from_str(&finished.stdout).unwrap_or_default();
     let error = (finished.stderr.split_once("error: ")).map(|(_, error)| error.trim_end());
     let was_cut_short = |reason: &str| {
         reason.starts_with("interrupted by") || reason.contains("ended without an answer")
     };
-    let (status, reason) = match finished.status {
+    let (status, reason) = match finished.status.clone() {
         Err(reason) => (Standing::Unknown, reason),
         Ok(ending) => match (status_of(ending), answer.reason, error) {
             (Some(Status::BadInput), _, Some(error)) => (Standing::Error, error.to_owned()),

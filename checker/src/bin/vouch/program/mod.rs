@@ -19,7 +19,7 @@ use std::path::Path;
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 use vouch_formats::program::c;
 use vouch_formats::program::evidence::Evidence;
 use vouch_formats::{Source, printable, write_atomically};
@@ -80,6 +80,19 @@ pub fn check(
     let run = Run::new(arguments, false);
     supervisor.lock().job = run;
     run.check(supervisor, source, certifier)
+}
+
+/// What `--sarif` says, for a counterexample that an earlier run has written.
+pub fn sarif_of(
+    arguments: &CheckArguments,
+    source: Source,
+    evidence: &[u8],
+) -> anyhow::Result<String> {
+    let task = Task::read(arguments.model(), source, &arguments.program.task)?.for_verification();
+    let Evidence::Counterexample(choices) = Evidence::parse(evidence, &task.program)? else {
+        bail!("the evidence is a proof");
+    };
+    Ok(sarif::write(&task, Some(&ErrorPath::of(&task, &choices)?)))
 }
 
 /// Finds now, not after a long search, what is wrong with the command line.

@@ -35,7 +35,8 @@ fn problem(record: &Record) -> Option<&'static str> {
 }
 
 fn test_case(record: &Record, out: &mut dyn Write) -> io::Result<()> {
-    let links = (record.evidence.iter().chain(&record.waveforms)).chain(&record.log);
+    let files = record.evidence.iter().chain(&record.waveforms);
+    let links = files.chain(&record.sarif).chain(&record.log);
     let lines = details(record).chain(links.map(|link| format!("see {link}")));
     let text: String = lines.map(|line| escape(&line) + "\n").collect();
     let (message, kind) = (escape(&record.headline()), record.status.name());

@@ -40,6 +40,7 @@ fn row(record: &Record, out: &mut dyn Write) -> io::Result<()> {
     links.extend(record.evidence.iter().map(|path| link(path, "evidence")));
     let waveforms = record.waveforms.iter().take(MOST_IN_A_CELL);
     links.extend(waveforms.map(|path| link(path, path.rsplit('/').next().unwrap_or(path))));
+    links.extend(record.sarif.iter().map(|path| link(path, "error path")));
     links.extend(record.log.iter().map(|path| link(path, "log")));
     writeln!(
         out,

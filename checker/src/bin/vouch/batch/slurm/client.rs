@@ -139,7 +139,7 @@ fn call(command: &mut Command, stop: &AtomicBool) -> anyhow::Result<String> {
         Some(folder) => command.env("TMPDIR", folder),
         None => command.env_remove("TMPDIR"),
     };
-    let finished = backstop::run(command, PATIENCE, stop)
+    let finished = backstop::run(command, PATIENCE, scratch.path(), stop)
         .with_context(|| format!("cannot run Slurm's {program}"))?
         .context("interrupted")?;
     let status = (finished.status).map_err(|reason| anyhow!("{program} was {reason}"))?;
