@@ -26,6 +26,8 @@ pub fn decide(program: &Program, monitor: &Monitor, so_far: &dyn Fn(Finding)) ->
         encoder: Encoder::new(program, &graph),
         solver: Solver::new(monitor),
     };
+    // Along a ring of comparisons, that would take two thirds of the time.
+    search.solver.skip_bound_propagation();
     let verdict = match search.run(Start::Anywhere, 1, u64::MAX) {
         Reply::None => return vacuity::check(&mut search, so_far),
         Reply::Found(witness) if witness.assumed.is_empty() => Verdict::Deadlock(witness),
