@@ -203,16 +203,34 @@ impl Terms {
 
     /// The terms that `roots` consist of, each after its operands.
     pub fn cone(&self, roots: impl IntoIterator<Item = TermId>) -> Vec<TermId> {
+        self.cone_within(roots, |_| true)
+    }
+
+    /// The same, without going into the terms that are not `wanted`.
+    pub(super) fn cone_within(
+        &self,
+        roots: impl IntoIterator<Item = TermId>,
+        wanted: impl Fn(TermId) -> bool,
+    ) -> Vec<TermId> {
         let (mut seen, mut cone) = (FxHashSet::default(), Vec::new());
         let mut pending: Vec<TermId> = roots.into_iter().collect();
         while let Some(term) = pending.pop() {
-            if seen.insert(term) {
+            if wanted(term) && seen.insert(term) {
                 cone.push(term);
                 pending.extend(self.operands(term));
             }
         }
         cone.sort_unstable();
         cone
+    }
+
+    /// By term, whether this is true of it or of one of its parts.
+    pub(super) fn containing(&self, test: impl Fn(TermId) -> bool) -> Vec<bool> {
+        let mut contains: Vec<bool> = Vec::with_capacity(self.count());
+        for term in (0..self.count() as u32).map(TermId) {
+            contains.push(test(term) || self.operands(term).iter().any(|it| contains[it.index()]));
+        }
+        contains
     }
 
     fn intern(&mut self, sort: Sort, node: Node) -> TermId {

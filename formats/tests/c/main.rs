@@ -2,6 +2,7 @@
 
 mod errors;
 mod inlining;
+mod scale;
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -211,6 +212,28 @@ fn a_harness_learns_what_is_undefined() {
             "unsigned long __VERIFIER_nondet_size_t"
         ]
     );
+}
+
+#[test]
+fn ignored_annotations_are_noticed() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("test.c");
+    fs::write(folder.path().join("own.h"), "//@ lemma unsupported;").unwrap();
+    for (start, expected) in [
+        ("/*@ requires \\true; */", true),
+        ("#include \"own.h\"", true),
+        ("/* requires \\true; */", false),
+        ("#if 0\n/*@ requires \\true; */\n#endif", false),
+    ] {
+        fs::write(&path, format!("{start}\nint main() {{}}")).unwrap();
+        let (source, claim) = (
+            Source::load(&path).unwrap(),
+            Specification::WithoutContracts,
+        );
+        let unit = c::read(&path, &source, &claim, DataModel::Lp64).unwrap();
+        assert_eq!(unit.ignores_contracts, expected, "{start}");
+        assert!(unit.contracts.is_none());
+    }
 }
 
 #[test]

@@ -73,14 +73,7 @@ impl ProgramArguments {
                 _ => DataModel::Lp64,
             };
             let unit = c::read(path, model, &specification, data_model)?;
-            let has_contracts = match specification {
-                // The file is valid C, so only an annotation can make this fail.
-                Specification::WithoutContracts => {
-                    c::read(path, model, &Specification::Default, data_model)
-                        .map_or(true, |unit| unit.contracts.is_some())
-                }
-                _ => unit.contracts.is_some(),
-            };
+            let has_contracts = unit.contracts.is_some() || unit.ignores_contracts;
             return Ok(Some((unit.program, has_contracts)));
         }
         if self.spec.is_some() || self.data_model.is_some() {

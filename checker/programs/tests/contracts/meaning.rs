@@ -32,12 +32,16 @@ pub const DEDUCED: &[&str] = &[
     r"/*@ requires \valid(p + (-1..0)); ensures \result == p[-1]; */ int f(int *p) { return p[ [[-1|||-2]] ]; }",
     r"struct pair { int x, y; };
       /*@ requires \valid(p); ensures p->x == \old(p->[[y|||x]]); */ void f(struct pair *p) { p->x = p->y; }",
+    // A `_Bool` is a number.
+    r"/*@ requires \valid(b) [[&& 0 <= n <= 1|||]]; ensures *b == n; */ void f(_Bool *b, int n) { *b = n; }",
+    r"/*@ [[requires 0 <= n <= 1;|||]] ensures (_Bool)n == n; */ void f(int n) {}",
     // Globals have any values, and an argument may point at one.
     r"int g = 1; /*@ [[requires g == 1;|||]] ensures \result == 1; */ int f(void) { return g; }",
     r"int g[2]; /*@ ensures \result == [[g[1] |||0]]; */ int f(void) { return g[1]; }",
     r"[[static|||]] int g; /*@ requires \valid(p); ensures g == \old(g); */ void f(int *p) { *p = 1; }",
     r"int g; /*@ requires \valid(p) [[&& \separated(p, &g)|||]]; ensures g == \old(g); */ void f(int *p) { *p = 1; }",
     r"/*@ ensures \result == 1; */ int f(void) { static [[const|||]] int once = 1; return once; }",
+    r"[[const|||]] int *const p = ([[const|||]] int[]){ 1 }; /*@ ensures \result == 1; */ int f(void) { return *p; }",
     // Callers establish preconditions, and a prototype may name the parameters otherwise.
     r"/*@ requires a > 0; ensures \result > 0; */ int f(int a); int f(int b) { return b; }
       int main(void) { return f([[1|||0]]); }",
@@ -119,6 +123,22 @@ fn what_deduction_declines_can_be_unrolled() {
             matches!(answer, Answer::Decided(_)) && !annotated.fails(WORK),
             "{text}"
         );
+    }
+}
+
+#[test]
+fn pointers_to_members_can_meet_one_to_their_struct_in_any_order() {
+    let parameters = ["int *i", "short *s", "struct both *p"];
+    for order in [[0, 1, 2], [0, 2, 1], [1, 0, 2], [2, 0, 1]] {
+        let list = order.map(|index| parameters[index]).join(", ");
+        let text = format!(
+            r"struct both {{ int i; short s; }};
+              /*@ requires \valid(i) && \valid(s) && \valid(p) [[&& \separated(s, p)|||]]; ensures \result == 0; */
+              int f({list}) {{ return i == &p->i && s == &p->s; }}"
+        );
+        let [right, wrong] = [0, 1].map(|which| Annotated::new(&twin(&text, which)));
+        assert_eq!(right.deduce(), Ok(()), "{list}");
+        assert!(wrong.fails(WORK) && wrong.deduce().is_err(), "{list}");
     }
 }
 

@@ -83,6 +83,7 @@ fn errors_assertions_and_divisions_by_zero_are_violations() {
             "void reach_error(void) {} @ void (*f)(void) = reach_error; if (bad) f();",
             "__VERIFIER_assume(bad); __VERIFIER_error();",
             "int x; if (!bad) x = 0; if (x) reach_error();",
+            "int x = ({ if (bad) goto out; 0; }); out: if (x) reach_error();",
             "int x = bad ? x : 0; if (x) reach_error();",
             "for (int i = 0; i <= bad; i++) { int x; if (i && x) reach_error(); x = 0; }",
             "for (int i = 0; i <= bad; i++) { if (i) goto in; { int x = 0; in: if (x) reach_error(); } }",
@@ -146,6 +147,21 @@ fn invalid_dereferences_are_violations() {
             "int *f(int **p) { free(*p); return 0; } @ int *p = malloc(4); bad ? *p = !f(&p) : !f(&p);",
         ],
     );
+}
+
+#[test]
+fn writes_that_share_their_check_end_as_others_do() {
+    let literals: String = (0..100).map(|it| format!("\"{it}\", ")).collect();
+    let row = |body| format!("char *all[] = {{ {literals} }}; @ {body}");
+    violate(
+        Violation::InvalidDereference,
+        &[
+            &row("char c, *p = bad ? all[99] : &c; *p = 0;"),
+            &row("char *p = malloc(1); memset(bad ? all[0] : p, 0, 1); free(p);"),
+        ],
+    );
+    let lost = row("char *p = malloc(1); *p = 0; if (bad) p = 0; exit(0);");
+    violate(Violation::Leak, &[&lost]);
 }
 
 #[test]

@@ -52,6 +52,8 @@ pub struct Unit {
     pub undefined: Vec<Undefined>,
     /// `None` if the file has no annotations, or the specification is not about them.
     pub contracts: Option<Contracts>,
+    /// Whether [`read`] has passed over annotations for [`Specification::WithoutContracts`].
+    pub ignores_contracts: bool,
 }
 
 /// A `__VERIFIER_` function, `reach_error`, `assert` or the error function, with no definition.
@@ -98,13 +100,23 @@ fn read_as(
     is_whole: bool,
 ) -> Result<Unit, Error> {
     let folder = path.parent().unwrap_or(Path::new(""));
-    lower_text(folder, &source.name, specification, model, is_whole, || {
+    let mut ignores_contracts = false;
+    let mut unit = lower_text(folder, &source.name, specification, model, is_whole, || {
         let mut preprocessed = preprocess::run(folder, source, model)?;
-        if *specification == Specification::Default && !is_whole {
-            preprocessed.keep_annotations(folder, &source.name, model)?;
+        match specification {
+            _ if is_whole => {}
+            Specification::Default => preprocessed.keep_annotations(folder, &source.name, model)?,
+            Specification::WithoutContracts => {
+                // Only a file with annotations can make this fail.
+                let annotated = preprocessed.with_annotations(folder, &source.name, model);
+                ignores_contracts = !matches!(annotated, Ok(None));
+            }
+            _ => {}
         }
         Ok(preprocessed)
-    })
+    })?;
+    unit.ignores_contracts = ignores_contracts;
+    Ok(unit)
 }
 
 /// As [`read`], for text that needs no preprocessor. Fuzzing uses it.
@@ -142,6 +154,7 @@ fn lower_text(
             preprocessed: preprocessed.output,
             undefined,
             contracts,
+            ignores_contracts: false,
         })
     };
     // Parsing and lowering recurse, so they get a stack that is known to suffice.

@@ -61,25 +61,36 @@ pub fn skip(bytes: &[u8], keeps_annotations: bool) -> Result<Preprocessed, Error
 }
 
 impl Preprocessed {
-    /// If there are annotations, preprocesses again: first the directives, which keeps the comments
-    /// of all files, and then the macros, when the annotations are comments no longer.
+    /// The text of all files, with the directives carried out and the annotations as tokens. `None`
+    /// if there are no annotations.
+    pub fn with_annotations(
+        &self,
+        folder: &Path,
+        name: &str,
+        model: DataModel,
+    ) -> Result<Option<Vec<u8>>, Error> {
+        let is_annotated = |header: &String| {
+            let path = folder.join(header);
+            path.is_file()
+                && fs::read(path).is_ok_and(|text| comments::expose(&plain(&text)).is_some())
+        };
+        if comments::expose(&self.input).is_none()
+            && !headers(&self.output).iter().any(is_annotated)
+        {
+            return Ok(None);
+        }
+        let whole = pass(folder, name, &self.input, model, &["-fdirectives-only"])?;
+        Ok(comments::expose(&with_plain_line_ends(&whole)))
+    }
+
+    /// If there are annotations, expands the macros again, now that they are comments no longer.
     pub fn keep_annotations(
         &mut self,
         folder: &Path,
         name: &str,
         model: DataModel,
     ) -> Result<(), Error> {
-        let input = comments::expose(&self.input);
-        let is_annotated = |header: &String| {
-            let path = folder.join(header);
-            path.is_file()
-                && fs::read(path).is_ok_and(|text| comments::expose(&plain(&text)).is_some())
-        };
-        if input.is_none() && !headers(&self.output).iter().any(is_annotated) {
-            return Ok(());
-        }
-        let whole = pass(folder, name, &self.input, model, &["-fdirectives-only"])?;
-        let Some(whole) = comments::expose(&with_plain_line_ends(&whole)) else {
+        let Some(whole) = self.with_annotations(folder, name, model)? else {
             return Ok(());
         };
         let output = pass(
@@ -97,7 +108,7 @@ impl Preprocessed {
             return Err(Error::new(Place::Whole, cause));
         }
         (self.output, self.is_annotated) = (output, true);
-        if let Some(input) = input {
+        if let Some(input) = comments::expose(&self.input) {
             self.input = input;
         }
         Ok(())

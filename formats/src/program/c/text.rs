@@ -6,6 +6,7 @@ use std::path::Path;
 use lang_c::ast::TranslationUnit;
 use lang_c::driver::{Config, SyntaxError, parse_preprocessed};
 use lang_c::span::Span;
+use rustc_hash::FxHashMap;
 
 use super::contracts::{clauses::Annotations, comments};
 use super::preprocess::{MAIN_FILE, Preprocessed, file_name};
@@ -80,6 +81,7 @@ impl Text {
     fn locate<'t>(&mut self, output: &'t [u8]) -> Vec<Token<'t>> {
         let (mut file, mut lines_ahead) = (0, 0u32);
         let mut located = Vec::new();
+        let mut numbers = FxHashMap::from_iter([(MAIN_FILE.to_owned(), 0)]);
         for mut token in tokens::split(output) {
             let line = token.position.line;
             token.position.file = file as u32;
@@ -93,8 +95,8 @@ impl Text {
             if let Ok(number) = first.parse::<u32>() {
                 let name = literals::bytes(&second).unwrap_or_default();
                 let name = String::from_utf8_lossy(&name).into_owned();
-                file = (self.files.iter().position(|known| *known == name)).unwrap_or_else(|| {
-                    self.files.push(name);
+                file = *numbers.entry(name).or_insert_with_key(|name| {
+                    self.files.push(name.clone());
                     self.files.len() - 1
                 });
                 lines_ahead = (line + 1).wrapping_sub(number);

@@ -1,8 +1,8 @@
-//! Which procedures to inline, and what their copies must reset.
+//! Which procedures to inline.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use crate::program::{LocationId, Node, ProcedureId, Program, Sort, Statement, VariableId};
+use crate::program::{ProcedureId, Program, Statement};
 
 /// By procedure.
 pub(in crate::program) struct CallGraph {
@@ -12,15 +12,6 @@ pub(in crate::program) struct CallGraph {
     /// Callees come before their callers, except in cycles.
     postorder: Vec<usize>,
     pub recursive: Vec<bool>,
-}
-
-/// The locals that an inlined call sets to zero, as a new activation has them.
-#[derive(Default)]
-pub struct Resets {
-    /// Those that may be read before they are set.
-    pub on_entry: Vec<VariableId>,
-    /// Pointers, which would keep lost blocks within reach.
-    pub on_exit: Vec<VariableId>,
 }
 
 impl Program {
@@ -58,8 +49,8 @@ impl Program {
     pub(super) fn inlined_sizes(&self, most: usize) -> FxHashMap<ProcedureId, usize> {
         let graph = self.call_graph();
         let mut own = vec![0; self.procedures.len()];
-        for location in &self.locations {
-            own[location.procedure.index()] += 1;
+        for (location, is_extra) in self.locations.iter().zip(self.extras()) {
+            own[location.procedure.index()] += usize::from(!is_extra);
         }
         let (mut expanded, mut sizes) = (vec![0; own.len()], FxHashMap::default());
         for index in graph.postorder {
@@ -72,60 +63,6 @@ impl Program {
             }
         }
         sizes
-    }
-
-    pub(super) fn resets(
-        &self,
-        inlined: &FxHashMap<ProcedureId, usize>,
-        has_leak_checks: bool,
-    ) -> FxHashMap<ProcedureId, Resets> {
-        let mut sources = vec![Vec::new(); self.locations.len()];
-        let mut reads = vec![Vec::new(); self.variables.len()];
-        for (from, location) in (0..).map(LocationId).zip(&self.locations) {
-            for edge in location
-                .edges
-                .iter()
-                .filter(|_| inlined.contains_key(&location.procedure))
-            {
-                sources[edge.to.index()].push((from, edge.statement.assigned()));
-                for term in self.terms.cone(edge.statement.terms()) {
-                    if let Node::Variable(variable, _) = self.terms.node(term) {
-                        reads[variable.index()].push(from);
-                    }
-                }
-            }
-        }
-        let mut resets: FxHashMap<_, _> =
-            inlined.keys().map(|&id| (id, Resets::default())).collect();
-        for ((id, variable), mut pending) in (0..).map(VariableId).zip(&self.variables).zip(reads) {
-            let Some((resets, procedure)) = (variable.procedure)
-                .and_then(|it| Some((resets.get_mut(&it)?, self.procedure(it))))
-            else {
-                continue;
-            };
-            if has_leak_checks && matches!(variable.sort, Sort::Pointer(_)) {
-                resets.on_exit.push(id);
-            }
-            if matches!(variable.sort, Sort::Float(_)) || procedure.parameters.contains(&id) {
-                continue;
-            }
-            pending.extend((procedure.result == Some(id)).then_some(procedure.exit));
-            let mut live = FxHashSet::default();
-            while let Some(location) = pending.pop() {
-                if live.insert(location) {
-                    let before = sources[location.index()].iter();
-                    pending.extend(
-                        before
-                            .filter(|(_, set)| *set != Some(id))
-                            .map(|(from, _)| *from),
-                    );
-                }
-            }
-            resets
-                .on_entry
-                .extend(live.contains(&procedure.entry).then_some(id));
-        }
-        resets
     }
 }
 

@@ -6,17 +6,20 @@
 
 mod calls;
 mod expand;
+mod extras;
 mod rename;
+mod resets;
 
 use std::rc::Rc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::{
     Edge, Location, LocationId, Node, Operator, Origin, Position, Procedure, ProcedureId, Program,
     Role, Sort, Statement, Target, TermId, Terms, VariableId,
 };
-use calls::Resets;
+pub(super) use extras::WRITTEN;
+use resets::Resets;
 
 /// A procedure with several calls is inlined if it has this many locations at most, counting
 /// those that are inlined into it.
@@ -37,21 +40,11 @@ impl Program {
                 .flat_map(|it| &it.edges)
                 .map(|edge| &edge.statement)
         };
-        let (mut floats, mut has_leak_checks) = (FxHashSet::default(), false);
-        for term in self.terms.cone(statements().flat_map(Statement::terms)) {
-            let is_float = matches!(self.terms.sort(term), Sort::Float(_));
-            if is_float
-                || self
-                    .terms
-                    .operands(term)
-                    .iter()
-                    .any(|it| floats.contains(it))
-            {
-                floats.insert(term);
-            }
-            has_leak_checks |= matches!(self.terms.node(term), Node::Apply(Operator::Leaked, _));
-        }
-        let has_floats = !floats.is_empty()
+        let used = self.terms.cone(statements().flat_map(Statement::terms));
+        let has_leak_checks = (used.iter())
+            .any(|&it| matches!(self.terms.node(it), Node::Apply(Operator::Leaked, _)));
+        let floats = (self.terms).containing(|it| matches!(self.terms.sort(it), Sort::Float(_)));
+        let has_floats = used.iter().any(|it| floats[it.index()])
             || self
                 .variables
                 .iter()
@@ -64,7 +57,7 @@ impl Program {
         let mut copier = Copier::new(self);
         copier.floats = Some(floats);
         copier.inlined_sizes = self.inlined_sizes(MAX_CALLEE_LOCATIONS);
-        copier.resets = self.resets(&copier.inlined_sizes, has_leak_checks);
+        copier.resets = copier.find_resets(has_leak_checks);
         copier.run()
     }
 
@@ -90,8 +83,10 @@ struct Instance<'p> {
 struct Copier<'p> {
     source: &'p Program,
     output: Program,
-    /// The terms that involve floats, if floats and external calls are set aside.
-    floats: Option<FxHashSet<TermId>>,
+    /// By term, whether it involves floats, if floats and external calls are set aside.
+    floats: Option<Vec<bool>>,
+    /// By term, whether it reads a local variable.
+    is_local: Vec<bool>,
     /// The number of locations of each procedure that is to be inlined.
     inlined_sizes: FxHashMap<ProcedureId, usize>,
     resets: FxHashMap<ProcedureId, Resets>,
@@ -102,7 +97,8 @@ struct Copier<'p> {
     locations: FxHashMap<(usize, LocationId), LocationId>,
     /// By the host in the output, which a global has not.
     variables: FxHashMap<(Option<ProcedureId>, VariableId), VariableId>,
-    terms: FxHashMap<(ProcedureId, TermId), TermId>,
+    /// Likewise. One copy of a term without locals serves all hosts.
+    terms: FxHashMap<(Option<ProcedureId>, TermId), TermId>,
     /// The locations whose edges are still to be copied.
     pending: Vec<(usize, LocationId)>,
 }
@@ -122,6 +118,14 @@ impl<'p> Copier<'p> {
                 files: source.files.clone(),
             },
             floats: None,
+            is_local: source
+                .terms
+                .containing(|term| match *source.terms.node(term) {
+                    Node::Variable(it, _) | Node::Old(it, _) => {
+                        source.variable(it).procedure.is_some()
+                    }
+                    _ => false,
+                }),
             inlined_sizes: FxHashMap::default(),
             resets: FxHashMap::default(),
             budget: MAX_INLINED_LOCATIONS,
@@ -140,7 +144,7 @@ impl<'p> Copier<'p> {
         while let Some((instance, location)) = self.pending.pop() {
             self.copy_edges(instance, location);
         }
-        self.output
+        self.output.with_extras_last()
     }
 
     fn procedure(&mut self, id: ProcedureId) -> ProcedureId {
@@ -298,13 +302,13 @@ impl<'p> Copier<'p> {
             Statement::Havoc(_, Origin::Uninitialised) => false,
             Statement::Assign(_, value) if terms.as_constant(value).is_some() => false,
             Statement::Store { pointer, value } if terms.as_constant(value).is_some() => {
-                floats.contains(&pointer)
+                floats[pointer.index()]
             }
             _ => {
                 statement
                     .assigned()
                     .is_some_and(|variable| self.is_set_aside(variable))
-                    || statement.terms().iter().any(|term| floats.contains(term))
+                    || statement.terms().iter().any(|term| floats[term.index()])
             }
         };
         uses_floats.then(|| "floating-point numbers".to_owned())

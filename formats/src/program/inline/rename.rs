@@ -23,9 +23,10 @@ impl Copier<'_> {
 
     fn term(&mut self, instance: usize, root: TermId) -> TermId {
         let (host, terms) = (self.instances[instance].host.1, &self.source.terms);
+        let key = |this: &Self, term: TermId| (this.is_local[term.index()].then_some(host), term);
         let mut pending = vec![root];
         while let Some(&term) = pending.last() {
-            let copy_of = |term: &TermId| self.terms.get(&(host, *term)).copied();
+            let copy_of = |term: &TermId| self.terms.get(&key(self, *term)).copied();
             if let Some(&operand) = terms.operands(term).iter().find(|it| copy_of(it).is_none()) {
                 pending.push(operand);
                 continue;
@@ -42,10 +43,10 @@ impl Copier<'_> {
                     self.output.terms.apply(operator, &operands)
                 }
             };
-            self.terms.insert((host, term), copy);
+            self.terms.insert(key(self, term), copy);
             pending.pop();
         }
-        self.terms[&(host, root)]
+        self.terms[&key(self, root)]
     }
 
     pub(super) fn statement(&mut self, instance: usize, statement: &Statement) -> Statement {

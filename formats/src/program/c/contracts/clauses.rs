@@ -12,6 +12,7 @@ use crate::program::c::tokens::Token;
 pub const KEYWORDS: &str = "requires ensures assert loop logic predicate behavior assumes complete \
     disjoint assigns decreases terminates lemma axiomatic axiom inductive ghost invariant type \
     global check admit allocates frees exits breaks continues returns for model volatile";
+/// Behaviors, and the assumptions of one, become chains of operators, whose height this bounds.
 const MAX_BEHAVIORS: usize = 64;
 
 #[derive(Default)]
@@ -68,8 +69,8 @@ impl Annotations {
         if keyword == "loop" {
             keyword = format!("loop {}", lexemes.word()?);
         }
-        while keyword != "behavior" && lexemes.is_word(0) && lexemes.peek(1) == ":" {
-            lexemes.taken += 2;
+        if keyword != "behavior" {
+            skip_names(lexemes);
         }
         let mut start = lexemes.taken;
         let assumed = behaviors.last().map(|it| it.1.clone());
@@ -146,6 +147,13 @@ impl Annotations {
     }
 }
 
+/// As in `ensures sorted: P;`.
+fn skip_names(lexemes: &mut Lexemes) {
+    while lexemes.is_word(0) && lexemes.peek(1) == ":" {
+        lexemes.taken += 2;
+    }
+}
+
 /// Up to the end of the clause, which must not have run into the next.
 fn skip(lexemes: &mut Lexemes) -> Parsed<()> {
     let mut depth = 0;
@@ -173,13 +181,9 @@ fn behave(keyword: &str, lexemes: &mut Lexemes, behaviors: &mut Behaviors) -> Pa
     lexemes.expect(":")?;
     let (mut assumed, mut count) = (node(at, Syntax::Name("\\true".to_owned())), 0);
     while count < MAX_BEHAVIORS && lexemes.takes("assumes") {
-        if lexemes.is_word(0) && lexemes.peek(1) == ":" {
-            lexemes.taken += 2;
-        }
-        (assumed, count) = (
-            binary("&&", assumed, syntax::expression(lexemes)?),
-            count + 1,
-        );
+        skip_names(lexemes);
+        assumed = binary("&&", assumed, syntax::expression(lexemes)?);
+        count += 1;
         lexemes.expect(";")?;
     }
     if count.max(behaviors.len()) == MAX_BEHAVIORS {

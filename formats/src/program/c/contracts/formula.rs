@@ -205,6 +205,24 @@ impl Formula {
         Formula::new(Node::IfThenElse([self.clone(), then, otherwise]))
     }
 
+    /// A truth value, as a number.
+    pub fn one_or_zero(&self) -> Formula {
+        self.choose(Formula::number(1), Formula::number(0))
+    }
+
+    pub fn is_nonzero(&self) -> Formula {
+        self.with(Binary::Equal, &Formula::number(0)).negated()
+    }
+
+    pub fn minus(&self) -> Formula {
+        Formula::number(0).with(Binary::Subtract, self)
+    }
+
+    /// With every bit flipped.
+    pub fn complement(&self) -> Formula {
+        Formula::number(-1).with(Binary::Subtract, self)
+    }
+
     pub fn with(&self, operator: Binary, other: &Formula) -> Formula {
         match (operator, self.node(), other.node()) {
             (Binary::Add, _, Node::Number(b)) => self.plus(b.clone()),
@@ -251,9 +269,10 @@ impl Formula {
     pub fn route(&self) -> (&Formula, Vec<(&Formula, u64)>) {
         let (mut root, mut steps) = (self, Vec::new());
         while let Node::Advance(from, index, bytes) = root.node() {
-            steps.insert(0, (index, *bytes));
+            steps.push((index, *bytes));
             root = from;
         }
+        steps.reverse();
         (root, steps)
     }
 

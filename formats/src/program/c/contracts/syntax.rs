@@ -8,6 +8,7 @@ use super::lexemes::{Lexemes, Parsed};
 use crate::program::Position;
 use crate::program::c::literals;
 
+/// The parser recurses.
 const MAX_NESTING: usize = 256;
 /// Bounds the height of a chain of operators.
 const MAX_LEXEMES: usize = 4096;

@@ -90,8 +90,11 @@ impl Lowering<'_> {
                 "the call has {given} arguments, and the function takes {needed}"
             ));
         }
+        // A number or a pointer that has been saved once needs no second look.
+        let mut safe = 0;
         for (index, argument) in arguments.iter().enumerate().rev() {
-            let value = self.after(&mut held, |this| {
+            let effects = self.effects;
+            let value = self.after(&mut held[safe..], |this| {
                 let value = this.value(argument)?;
                 match (parameters.get(index), value.ty) {
                     (Some(&ty), _) => this.convert(value, ty),
@@ -100,6 +103,12 @@ impl Lowering<'_> {
                     (None, ty) => this.convert(value, ty.promoted()),
                 }
             })?;
+            if self.effects != effects {
+                safe += held[safe..]
+                    .iter()
+                    .take_while(|it| it.ty.is_scalar())
+                    .count();
+            }
             held.push(value);
         }
         held.reverse();
@@ -113,7 +122,9 @@ impl Lowering<'_> {
 
     /// A function's address is a static object without bytes.
     pub(super) fn function_pointer(&mut self, name: &str) -> TermId {
-        self.facts.pointed_to.insert(name.to_owned());
+        if self.facts.pointed_to.insert(name.to_owned()) {
+            self.callees.clear();
+        }
         self.note_undefined(name, self.declared_result(name));
         self.static_object(name, Length::Unknown)
     }
@@ -137,20 +148,7 @@ impl Lowering<'_> {
         let (is_number, end) = (self.is_number(pointer), self.location());
         let has_object = self.not(is_number);
         self.guard_access(has_object);
-        for name in self.facts.pointed_to.clone() {
-            let signature = match self.definitions.get(&name) {
-                Some(definition) => Some(definition.signature.clone()),
-                None => self
-                    .declared
-                    .get(&name)
-                    .and_then(|&ty| self.types.signature(ty)),
-            };
-            if !signature.is_some_and(|it| {
-                self.takes(&it, call.arguments)
-                    && (it.result == ty || self.passes_for(it.result, ty))
-            }) {
-                continue;
-            }
+        for name in self.possible_callees(ty, call.arguments) {
             self.check_size()?;
             let function = self.static_object(&name, Length::Unknown);
             let is_this = self.equal(pointer, function);
@@ -171,6 +169,25 @@ impl Lowering<'_> {
         self.cursor = end;
         let term = result.map_or(nothing.term, |result| self.read_variable(result));
         Ok(Typed { ty, term })
+    }
+
+    /// The functions whose address is taken and whose types fit such a call.
+    fn possible_callees(&mut self, result: Type, arguments: &[Typed]) -> Vec<String> {
+        let types = Vec::from_iter(arguments.iter().map(|it| it.ty).chain([result]));
+        if let Some(known) = self.callees.get(&types) {
+            return known.clone();
+        }
+        let fits = |name: &&String| {
+            let signature = match self.definitions.get(*name) {
+                Some(definition) => Some(definition.signature.clone()),
+                None => (self.declared.get(*name)).and_then(|&ty| self.types.signature(ty)),
+            };
+            signature
+                .is_some_and(|it| self.takes(&it, arguments) && self.passes_for(it.result, result))
+        };
+        let names = Vec::from_iter(self.facts.pointed_to.iter().filter(fits).cloned());
+        self.callees.insert(types, names.clone());
+        names
     }
 
     /// Whether a value arrives unharmed where one of the other type is expected.

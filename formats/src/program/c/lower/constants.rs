@@ -9,6 +9,7 @@ use lang_c::span::Node;
 use super::expressions::Operand;
 use super::places::Place;
 use super::scopes::Frame;
+use super::specifiers::Qualified;
 use super::{Lowered, Lowering, Typed};
 use crate::program::Value;
 use crate::program::c::literals;
@@ -56,8 +57,8 @@ impl Lowering<'_> {
     }
 
     pub(super) fn compound_literal(&mut self, literal: &Node<CompoundLiteral>) -> Lowered<Place> {
-        let (ty, role) = (
-            self.type_name(&literal.node.type_name.node)?.ty,
+        let (Qualified { ty, is_const, .. }, role) = (
+            self.type_name(&literal.node.type_name.node)?,
             self.step(literal.span),
         );
         let items = &literal.node.initializer_list;
@@ -66,6 +67,11 @@ impl Lowering<'_> {
             let pointer = self.static_object(&name, Length::Unknown);
             let ty = self.at_startup(|this| this.initialise_by_list(pointer, ty, items, role))?;
             self.static_object(&name, self.types.size(ty));
+            if !is_const && self.text.annotations.is_some() {
+                // Like any global, it may hold anything when a function with a contract is called.
+                self.declare_global(&name, &name, ty, true)?;
+                self.facts.addressed.insert(name);
+            }
             return Ok(self.object(ty, pointer));
         }
         let void_pointer = self.types.pointer_to(Type::Void);

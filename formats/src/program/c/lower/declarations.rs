@@ -90,6 +90,7 @@ impl Lowering<'_> {
         }
         let variable = self.add_variable(key, Some(name), ty, Some(self.frame.procedure));
         let place = self.bind_variable(name, variable, ty)?;
+        let gotos = self.frame.gotos_passed;
         let ((), fragment) = self.aside(|this| {
             let Some(initialiser) = initialiser else {
                 return Ok(());
@@ -99,8 +100,9 @@ impl Lowering<'_> {
                 this.store(&place, value, false, role).map(drop)
             })
         })?;
-        // In `int x = x`, it is read before it is set.
-        if initialiser.is_none() || self.mentioned.contains(&variable) {
+        // In `int x = x` it is read before it is set, and in `int x = ({ goto out; 1; })` never set.
+        let may_jump = self.frame.gotos_passed > gotos;
+        if initialiser.is_none() || self.mentioned.contains(&variable) || may_jump {
             self.hide(Statement::Havoc(variable, Origin::Uninitialised));
         }
         self.splice(fragment);

@@ -118,6 +118,10 @@ impl Lowering<'_> {
                         ArraySize::VariableExpression(length)
                         | ArraySize::StaticExpression(length) => self.length(length)?,
                     };
+                    // gcc aligns an array of atomic structs as if they were plain.
+                    if qualified.is_atomic && matches!(qualified.ty, Type::Record(_)) {
+                        qualified.align = None;
+                    }
                     qualified.ty = self.array_of(qualified.ty, length)?;
                 }
                 DerivedDeclarator::Function(function) => {

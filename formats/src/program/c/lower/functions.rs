@@ -50,6 +50,9 @@ impl<'a> Lowering<'a> {
         if !self.in_library {
             self.declared.insert(name.to_owned(), ty);
         }
+        if self.facts.pointed_to.contains(name) {
+            self.callees.clear();
+        }
         self.bind(name, Binding::Function(ty))
     }
 

@@ -1,5 +1,7 @@
 //! Objects and variables with static storage.
 
+use std::collections::BTreeSet;
+
 use lang_c::ast::Initializer;
 use lang_c::span::Node;
 
@@ -115,7 +117,7 @@ impl Lowering<'_> {
     }
 
     /// The keys of those that have become a variable or an object.
-    pub(super) fn used_globals(&self) -> Vec<String> {
+    pub(super) fn used_globals(&self) -> BTreeSet<String> {
         let used = (self.globals.iter())
             .filter(|(key, it)| it.variable.is_some() || self.statics.contains_key(*key));
         used.map(|(key, _)| key.clone()).collect()

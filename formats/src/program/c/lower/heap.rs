@@ -175,13 +175,12 @@ impl Lowering<'_> {
 
     /// `memset`, `memcpy` or `memmove`. With a length of 0, any pointers will do.
     fn change_bytes(&mut self, name: &str, [to, source, length]: [TermId; 3], role: Role) {
-        let (is_within, is_writable) = (self.is_valid(to, length), self.is_writable(to));
-        let mut is_valid = self.and(is_within, is_writable);
+        let mut is_valid = self.is_valid(to, length);
         if name != "memset" {
             let is_readable = self.is_valid(source, length);
             is_valid = self.and(is_valid, is_readable);
         }
-        let is_empty = self.equals_zero(length);
+        let (is_valid, is_empty) = (self.and_writable(is_valid, to), self.equals_zero(length));
         let is_valid = self.or(is_empty, is_valid);
         self.guard_access(is_valid);
         if name == "memset" {

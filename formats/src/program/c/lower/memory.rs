@@ -3,9 +3,13 @@
 use super::{Lowered, Lowering, Typed};
 use crate::program::c::layout::BitField;
 use crate::program::c::types::{Integer, Length, Type};
+use crate::program::inline::WRITTEN;
 use crate::program::{
     Operator, Role, Sign, Sort, Statement, StaticObject, TermId, Value, Violation,
 };
+
+/// With no more read-only objects than this, each write is compared with them on its own.
+const FEW_READ_ONLY: usize = 64;
 
 impl Lowering<'_> {
     /// A pointer to the static object of this name, which is made at its first mention.
@@ -94,6 +98,38 @@ impl Lowering<'_> {
         }
         self.writable.insert(base, is_writable);
         is_writable
+    }
+
+    /// The condition of a write that is checked next, and is otherwise valid if `is_valid`.
+    pub(super) fn and_writable(&mut self, is_valid: TermId, pointer: TermId) -> TermId {
+        let is_shared = self.facts.read_only.len() > FEW_READ_ONLY
+            && self.known_size(pointer).is_none()
+            && self.as_bool(is_valid) != Some(false);
+        let is_writable = match is_shared {
+            true => self.is_writable_through_global(pointer),
+            false => self.is_writable(pointer),
+        };
+        self.and(is_valid, is_writable)
+    }
+
+    /// All writes then share one comparison with each read-only object.
+    fn is_writable_through_global(&mut self, pointer: TermId) -> TermId {
+        let written = self.written.unwrap_or_else(|| {
+            let ty = self.types.pointer_to(Type::Void);
+            self.add_variable(WRITTEN.to_owned(), None, ty, None)
+        });
+        self.written = Some(written);
+        // The global must not keep a lost block within reach.
+        let is_block = match self.tracks_leaks() {
+            true => self.of_object(Operator::IsOnHeap, pointer),
+            false => self.boolean(false),
+        };
+        let (null, (base, _)) = (self.null(), self.base(pointer));
+        let kept = self.choose(is_block, null, base);
+        self.hide(Statement::Assign(written, kept));
+        let written = self.read_variable(written);
+        let is_writable = self.is_writable(written);
+        self.or(is_block, is_writable)
     }
 
     pub(super) fn guard_access(&mut self, is_valid: TermId) {

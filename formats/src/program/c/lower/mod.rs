@@ -21,6 +21,7 @@ mod globals;
 mod graph;
 mod heap;
 mod initialisers;
+mod jumps;
 mod memory;
 mod names;
 mod operators;
@@ -121,11 +122,15 @@ struct Lowering<'a> {
     extents: FxHashMap<TermId, TermId>,
     /// By pointer, the term for "its object is not read-only".
     writable: FxHashMap<TermId, TermId>,
+    /// See [`WRITTEN`](crate::program::inline::WRITTEN).
+    written: Option<VariableId>,
     definitions: BTreeMap<String, Definition<'a>>,
     /// The definitions whose bodies are still to be lowered.
     pending: VecDeque<String>,
     /// The types of the functions that the user declares.
     declared: FxHashMap<String, Type>,
+    /// By the types of its arguments and result, what a call through a pointer can reach.
+    callees: FxHashMap<Vec<Type>, Vec<String>>,
     undefined: BTreeMap<String, String>,
     /// What runs before `main`.
     startup: Vec<Fragment>,
@@ -211,9 +216,11 @@ impl<'a> Lowering<'a> {
             strings: FxHashMap::default(),
             extents: FxHashMap::default(),
             writable: FxHashMap::default(),
+            written: None,
             definitions: BTreeMap::new(),
             pending: VecDeque::new(),
             declared: FxHashMap::default(),
+            callees: FxHashMap::default(),
             undefined: BTreeMap::new(),
             startup: Vec::new(),
             contracts: contracts::State::default(),

@@ -138,8 +138,7 @@ impl Lowering<'_> {
             self.and(is_within, address.is_exact)
         });
         if writes {
-            let is_writable = self.is_writable(address.pointer);
-            is_valid = self.and(is_valid, is_writable);
+            is_valid = self.and_writable(is_valid, address.pointer);
         }
         self.guard_access(is_valid);
         Ok(())

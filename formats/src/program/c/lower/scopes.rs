@@ -1,18 +1,16 @@
 //! The lifetimes of locals and temporaries.
 //!
-//! Each block and each full expression is a scope. Every way into or out of one is a [`Jump`],
-//! whose edges are made when the whole function is known.
+//! Each block and each full expression is a scope. Every way into or out of one is a [`Jump`].
 
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
+use super::jumps::Jump;
 use super::switches::Switch;
 use super::{Lowered, Lowering, START, Typed};
 use crate::program::c::types::Type;
-use crate::program::{
-    LocationId, Origin, Position, ProcedureId, Sort, Statement, TermId, VariableId,
-};
+use crate::program::{LocationId, Position, ProcedureId, Statement, TermId, VariableId};
 
 /// The function that is being lowered.
 pub struct Frame {
@@ -32,26 +30,28 @@ pub struct Frame {
     pub open_loops: usize,
     /// The variables that lead to the blocks from `alloca`, and whether each heads a list.
     pub allocas: Vec<(VariableId, bool)>,
-    scopes: Vec<Scope>,
+    /// How many `goto`s have been passed.
+    pub gotos_passed: usize,
+    pub scopes: Vec<Scope>,
     scope: usize,
-    marks: FxHashMap<LocationId, Mark>,
-    jumps: Vec<Jump>,
+    pub marks: FxHashMap<LocationId, Mark>,
+    pub jumps: Vec<Jump>,
 }
 
 #[derive(Default)]
-struct Scope {
-    parent: Mark,
-    depth: usize,
+pub struct Scope {
+    pub parent: Mark,
+    pub depth: usize,
     is_block: bool,
     labels_before: usize,
-    locals: Vec<Local>,
+    pub locals: Vec<Local>,
 }
 
 /// A point in a scope, after this many of its locals.
 #[derive(Clone, Copy, Default)]
 pub struct Mark {
-    scope: usize,
-    declared: usize,
+    pub scope: usize,
+    pub declared: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -71,13 +71,6 @@ pub enum Local {
     Array(VariableId),
     /// The length of such an array's type is computed here.
     Length,
-}
-
-struct Jump {
-    from: LocationId,
-    mark: Mark,
-    to: LocationId,
-    at: Position,
 }
 
 impl Frame {
@@ -101,6 +94,7 @@ impl Frame {
             switch: None,
             labels: BTreeMap::new(),
             labels_passed: 0,
+            gotos_passed: 0,
             open_loops: 0,
             allocas: Vec::new(),
             scopes: vec![Scope::default()],
@@ -146,20 +140,6 @@ impl Frame {
         }
         self.scopes[scope].locals.push(local);
     }
-
-    /// The points where a jump leaves scopes, from the inside out, and those where it enters
-    /// scopes. Both end with a point in the scope that it stays within.
-    fn route(&self, jump: &Jump) -> [Vec<Mark>; 2] {
-        let mut ends = [jump.mark, self.marks[&jump.to]];
-        let mut route = ends.map(|end| vec![end]);
-        while ends[0].scope != ends[1].scope {
-            let [from, to] = ends.map(|end| self.scopes[end.scope].depth);
-            let deeper = usize::from(to > from);
-            ends[deeper] = self.scopes[ends[deeper].scope].parent;
-            route[deeper].push(ends[deeper]);
-        }
-        route
-    }
 }
 
 impl Lowering<'_> {
@@ -167,17 +147,6 @@ impl Lowering<'_> {
         let location = self.location();
         self.frame.place(location);
         location
-    }
-
-    pub(super) fn jump_from(&mut self, from: LocationId, mark: Mark, to: LocationId) {
-        let at = self.at;
-        self.frame.jumps.push(Jump { from, mark, to, at });
-    }
-
-    /// What follows is not reached from here.
-    pub(super) fn jump(&mut self, to: LocationId) {
-        self.jump_from(self.cursor, self.frame.mark(), to);
-        self.cursor = self.location();
     }
 
     fn change_scope(&mut self, scope: usize) {
@@ -236,104 +205,5 @@ impl Lowering<'_> {
             on_heap: false,
             zeroed: false,
         });
-    }
-
-    /// Makes the edges of all the function's jumps.
-    pub(super) fn resolve_jumps(&mut self) -> Lowered {
-        let jumps = std::mem::take(&mut self.frame.jumps);
-        for jump in &jumps {
-            self.at = jump.at;
-            self.note_passed_declarations(jump)?;
-        }
-        for jump in &jumps {
-            (self.cursor, self.at) = (jump.from, jump.at);
-            self.check_size()?;
-            let [left, entered] = self.frame.route(jump);
-            // Nothing sees the locals once the run has ended, unless it looks for leaks.
-            if jump.to != self.frame.return_to
-                || self.frame.procedure != START
-                || self.tracks_leaks()
-            {
-                self.leave(&left, entered[entered.len() - 1], jump.to);
-            }
-            for mark in entered.iter().rev().skip(1) {
-                self.enter(mark.scope);
-            }
-            self.link(jump.to);
-        }
-        Ok(())
-    }
-
-    fn note_passed_declarations(&mut self, jump: &Jump) -> Lowered {
-        let [left, entered] = self.frame.route(jump);
-        let common = left[left.len() - 1];
-        for mark in entered {
-            let first = if mark.scope == common.scope {
-                common.declared
-            } else {
-                0
-            };
-            for index in first..mark.declared {
-                match &mut self.frame.scopes[mark.scope].locals[index] {
-                    Local::Variable { is_passed, .. } => *is_passed = true,
-                    Local::Array(_) | Local::Length => {
-                        return self
-                            .invalid("a jump leads into the scope of an array of variable length");
-                    }
-                    Local::Temporary(_) | Local::Object { .. } => {}
-                }
-            }
-        }
-        Ok(())
-    }
-
-    fn leave(&mut self, left: &[Mark], common: Mark, to: LocationId) {
-        // The end of an activation takes its variables with it.
-        let clears =
-            self.tracks_leaks() && (to != self.frame.return_to || self.frame.procedure == START);
-        for mark in left {
-            let is_left = mark.scope != common.scope;
-            let all = self.frame.scopes[mark.scope].locals.len();
-            for index in (if is_left {
-                0..all
-            } else {
-                common.declared..mark.declared
-            })
-            .rev()
-            {
-                let pointer = match self.frame.scopes[mark.scope].locals[index] {
-                    Local::Array(pointer) if index < mark.declared => pointer,
-                    Local::Object { pointer, .. } if is_left => pointer,
-                    Local::Variable { id, .. } | Local::Temporary(id) if is_left && clears => {
-                        if matches!(self.program.variable(id).sort, Sort::Pointer(_)) {
-                            let null = self.null();
-                            self.hide(Statement::Assign(id, null));
-                        }
-                        continue;
-                    }
-                    _ => continue,
-                };
-                let pointer = self.read_variable(pointer);
-                self.hide(Statement::Release(pointer));
-            }
-        }
-    }
-
-    fn enter(&mut self, scope: usize) {
-        for local in self.frame.scopes[scope].locals.clone() {
-            match local {
-                Local::Variable {
-                    id,
-                    is_passed: true,
-                } => {
-                    self.hide(Statement::Havoc(id, Origin::Uninitialised));
-                }
-                Local::Object { pointer, size } => {
-                    let size = self.word(size);
-                    self.allocate_local(pointer, size);
-                }
-                _ => {}
-            }
-        }
     }
 }

@@ -18,6 +18,7 @@ use crate::program::c::types::{Length, Rank, Type};
 pub struct Qualified {
     pub ty: Type,
     pub is_const: bool,
+    pub is_atomic: bool,
     pub align: Option<u64>,
 }
 
@@ -26,6 +27,7 @@ impl From<Type> for Qualified {
         Qualified {
             ty,
             is_const: false,
+            is_atomic: false,
             align: None,
         }
     }
@@ -79,7 +81,7 @@ impl Lowering<'_> {
     ) -> Lowered<Specified> {
         let mut specifiers = specifiers.into_iter().map(Into::into).peekable();
         let (mut storage, mut attributes) = (None, Attributes::default());
-        let (mut words, mut named, mut is_const) = (Vec::new(), None, false);
+        let (mut words, mut named, mut qualifiers) = (Vec::new(), None, Vec::new());
         while let Some(specifier) = specifiers.next() {
             let has_body = match specifier {
                 Specifier::Type(TypeSpecifier::Struct(record)) => {
@@ -101,7 +103,7 @@ impl Lowering<'_> {
                     return self.invalid("a declaration has two storage classes");
                 }
                 Specifier::Storage(class) => storage = Some(class.clone()),
-                Specifier::Qualifier(qualifier) => is_const |= *qualifier == TypeQualifier::Const,
+                Specifier::Qualifier(qualifier) => qualifiers.push(qualifier),
                 Specifier::Align(align) => self.align_as(&mut attributes, align)?,
                 Specifier::Extensions(extensions) => {
                     self.attributes(&mut attributes, extensions)?
@@ -117,7 +119,10 @@ impl Lowering<'_> {
             Some(named) => named,
             None => self.basic_type(&words)?.into(),
         };
-        base.is_const |= is_const;
+        base.is_const |= qualifiers.contains(&&TypeQualifier::Const);
+        if qualifiers.contains(&&TypeQualifier::Atomic) {
+            base = self.atomic(base);
+        }
         Ok(Specified {
             storage,
             base,
@@ -142,11 +147,8 @@ impl Lowering<'_> {
                 None => return self.invalid(format!("{} is not a type here", name.node.name)),
             },
             TypeSpecifier::Atomic(name) => {
-                let mut atomic = self.type_name(&name.node)?;
-                if let Length::Fixed(size @ (2 | 4 | 8 | 16)) = self.types.size(atomic.ty) {
-                    atomic.align = Some(size);
-                }
-                atomic
+                let plain = self.type_name(&name.node)?;
+                self.atomic(plain)
             }
             TypeSpecifier::TypeOf(operand) => match &operand.node {
                 TypeOf::Type(name) => self.type_name(&name.node)?,
@@ -154,6 +156,15 @@ impl Lowering<'_> {
             },
             _ => return Ok(None),
         }))
+    }
+
+    /// With one thread, `_Atomic` changes only the alignment.
+    fn atomic(&self, mut qualified: Qualified) -> Qualified {
+        if let Length::Fixed(size @ (2 | 4 | 8 | 16)) = self.types.size(qualified.ty) {
+            qualified.align = Some(size.max(self.align_of(qualified)));
+        }
+        qualified.is_atomic = true;
+        qualified
     }
 
     fn typedef(&self, name: &str) -> Option<Qualified> {

@@ -63,6 +63,7 @@ impl Lowering<'_> {
             }
             Statement::Goto(label) => {
                 let to = self.label_location(&label.node.name);
+                self.frame.gotos_passed += 1;
                 if self.frame.is_placed(to) {
                     self.check_leaks();
                 }

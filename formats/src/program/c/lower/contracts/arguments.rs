@@ -17,6 +17,17 @@ use crate::program::{Origin, Role, Sign, Sort, Statement, TermId, VariableId};
 /// The most values of an argument that are tried one by one.
 const FEW: u32 = 32;
 
+/// A pointer argument's variable, and the type that it points at.
+type Parameter = (VariableId, Type);
+
+/// What `\valid` or `\valid_read` asks for in a precondition.
+struct Range<'c> {
+    arguments: &'c [TermId],
+    count: &'c Formula,
+    bytes: u64,
+    writes: bool,
+}
+
 fn role() -> Role {
     Role::Step("an argument".to_owned())
 }
@@ -50,95 +61,116 @@ impl Lowering<'_> {
         })
     }
 
+    /// An arbitrary value that an error path does not show.
+    pub(super) fn any(&mut self, ty: Type) -> TermId {
+        let variable = self.hidden_variable(ty);
+        self.havoc_unseen(variable, Origin::Input(INPUT.to_owned()))
+    }
+
+    fn havoc_unseen(&mut self, variable: VariableId, origin: Origin) -> TermId {
+        let at = std::mem::take(&mut self.at);
+        self.hide(Statement::Havoc(variable, origin));
+        self.at = at;
+        self.read_variable(variable)
+    }
+
     pub(super) fn any_arguments(
         &mut self,
         formals: &[Formal],
         conditions: &[Condition],
-        globals: Vec<Place>,
+        globals: &[Place],
     ) -> Lowered {
         let mut pointers = Vec::new();
         for &Formal { variable, ty } in formals {
             let pointee = self.types.pointee(ty);
             let inside = pointee.unwrap_or(ty);
-            match (
-                self.types.size(inside),
-                self.holds_pointers(inside),
-                pointee,
-            ) {
-                (Length::Fixed(_), false, Some(pointee)) => pointers.push((variable, pointee)),
-                (Length::Fixed(size), false, None) if matches!(ty, Type::Record(_)) => {
+            match (self.types.size(inside), self.holds_pointers(inside)) {
+                (Length::Fixed(_), false) if pointee.is_some() => pointers.push((variable, inside)),
+                (Length::Fixed(size), false) if matches!(ty, Type::Record(_)) => {
                     let size = self.word(size);
                     self.allocate_local(variable, size);
                 }
-                (Length::Fixed(_), false, None) => {
-                    self.emit(
-                        Statement::Havoc(variable, Origin::Input(INPUT.to_owned())),
-                        role(),
-                    );
+                (Length::Fixed(_), false) => {
+                    let origin = Origin::Input(INPUT.to_owned());
+                    self.emit(Statement::Havoc(variable, origin), role());
                 }
                 _ => {
-                    let name = self
-                        .program
-                        .variable(variable)
-                        .source_name
-                        .clone()
-                        .unwrap_or_default();
+                    let name = self.program.variable(variable).source_name.as_deref();
                     let reason = format!(
-                        "any value of {name}, which leads to pointers or to an unknown type"
+                        "any value of {}, which leads to pointers or to an unknown type",
+                        name.unwrap_or_default()
                     );
                     self.unmodelled(&reason, Type::Void);
                 }
             }
         }
+        self.any_pointers(&pointers, conditions, globals)
+    }
+
+    fn any_pointers(
+        &mut self,
+        pointers: &[Parameter],
+        conditions: &[Condition],
+        globals: &[Place],
+    ) -> Lowered {
         let only_reads = &mut |node: &Node| matches!(node, Node::Valid { writes: false, .. });
         let may_be_constant = conditions.iter().any(|it| it.formula.any(only_reads));
         if may_be_constant {
             self.facts.read_only_arguments = self.facts.read_only_arguments.max(pointers.len());
         }
-        let mut objects: Vec<(TermId, Type)> = Vec::new();
+        let mut objects = Vec::new();
         for (index, &(variable, ty)) in pointers.iter().enumerate() {
-            let mut hosts: Vec<TermId> = (objects.iter())
-                .filter(|it| self.may_share(ty, it.1))
-                .map(|it| it.0)
-                .collect();
-            for global in &globals {
-                if self.may_share(ty, global.ty) {
-                    hosts.push(self.address_of(global)?);
-                }
-            }
+            let (hosts, neighbours) = self.hosts(pointers, &objects, globals)?;
             let sharers = pointers.iter().filter(|it| self.may_share(ty, it.1));
             let is_alone = hosts.is_empty() && sharers.count() == 1;
-            let own = self.read_variable(variable);
-            let (object, pointer, is_constant) =
-                match sole_range(conditions, own).filter(|_| is_alone) {
-                    Some((condition, count, bytes, writes)) => {
-                        let (object, pointer) = self.exact_array(condition, count, bytes)?;
-                        (object, pointer, self.boolean(!writes))
-                    }
-                    None => {
-                        let (object, pointer) = self.any_pointer(ty, &hosts);
-                        let is_constant = if may_be_constant {
-                            self.any(Type::Bool)
-                        } else {
-                            self.boolean(false)
-                        };
-                        (object, pointer, is_constant)
-                    }
-                };
+            let range = sole_range(conditions, self.read_variable(variable)).filter(|_| is_alone);
+            let (object, pointer) = match &range {
+                Some(range) => self.exact_array(range)?,
+                None => self.any_pointer(ty, &hosts, &neighbours),
+            };
+            let is_constant = match range {
+                None if may_be_constant => self.any(Type::Bool),
+                _ => self.boolean(range.is_some_and(|it| !it.writes)),
+            };
             if let Some(&flag) = self.contracts.read_only.get(index) {
                 let null = self.null();
                 let constant = self.choose(is_constant, object, null);
                 self.hide(Statement::Assign(flag, constant));
             }
-            objects.push((object, ty));
+            objects.push(object);
             self.emit(Statement::Assign(variable, pointer), role());
             if let (Some(cell), Some(checked)) = (cell(ty), self.contracts.checked.last_mut()) {
-                checked
-                    .arrays
-                    .push((self.program.variable(variable).name.clone(), cell));
+                let name = self.program.variable(variable).name.clone();
+                checked.arrays.push((name, cell));
             }
         }
         Ok(())
+    }
+
+    /// For the pointer after those that have their `objects`: what it may point into because of its
+    /// type, and what only because a third pointer may span both, as a struct does its members.
+    fn hosts(
+        &mut self,
+        pointers: &[Parameter],
+        objects: &[TermId],
+        globals: &[Place],
+    ) -> Lowered<(Vec<TermId>, Vec<TermId>)> {
+        let (ty, mut hosts, mut neighbours) = (pointers[objects.len()].1, Vec::new(), Vec::new());
+        // An earlier one could span both with its own object.
+        let last_spanning = pointers.iter().rposition(|it| self.shares_with_all(it.1));
+        for (index, &object) in objects.iter().enumerate() {
+            if self.may_share(ty, pointers[index].1) {
+                hosts.push(object);
+            } else if last_spanning > Some(index) {
+                neighbours.push(object);
+            }
+        }
+        for global in globals {
+            if self.may_share(ty, global.ty) {
+                hosts.push(self.address_of(global)?);
+            }
+        }
+        Ok((hosts, neighbours))
     }
 
     fn innermost(&self, mut ty: Type) -> Type {
@@ -150,9 +182,13 @@ impl Lowering<'_> {
 
     /// C keeps numbers of different sizes apart, unless one is a character.
     fn may_share(&self, a: Type, b: Type) -> bool {
-        let types = [a, b].map(|ty| self.innermost(ty));
-        let [a, b] = types.map(|ty| self.types.size(ty));
-        a == b || [a, b].contains(&Length::Fixed(1)) || !types.iter().all(|ty| ty.is_scalar())
+        let [left, right] = [a, b].map(|ty| self.types.size(self.innermost(ty)));
+        left == right || self.shares_with_all(a) || self.shares_with_all(b)
+    }
+
+    fn shares_with_all(&self, ty: Type) -> bool {
+        let ty = self.innermost(ty);
+        !ty.is_scalar() || self.types.size(ty) == Length::Fixed(1)
     }
 
     fn new_input(&mut self, size: TermId) -> TermId {
@@ -163,7 +199,12 @@ impl Lowering<'_> {
     }
 
     /// A new object, and the pointer. As with gcc, no object fills half of the address space.
-    fn any_pointer(&mut self, ty: Type, hosts: &[TermId]) -> (TermId, TermId) {
+    fn any_pointer(
+        &mut self,
+        ty: Type,
+        hosts: &[TermId],
+        neighbours: &[TermId],
+    ) -> (TermId, TermId) {
         let bits = self.program.pointer_bits;
         let size = self.any(integer_type(Cell {
             bits: bits - 1,
@@ -175,6 +216,13 @@ impl Lowering<'_> {
         for &host in hosts {
             let is_shared = self.any(Type::Bool);
             pointer = self.choose(is_shared, host, pointer);
+        }
+        for &neighbour in neighbours {
+            // It is no input, so a counterexample that does not mention it keeps its meaning.
+            let (name, owner) = (self.local_name("$beside"), Some(self.frame.procedure));
+            let choice = self.add_variable(name, None, Type::Bool, owner);
+            let is_shared = self.havoc_unseen(choice, Origin::Uninitialised);
+            pointer = self.choose(is_shared, neighbour, pointer);
         }
         let align = match (self.innermost(ty), self.types.size(self.innermost(ty))) {
             (Type::Integer(_) | Type::Float(_), Length::Fixed(size)) => size,
@@ -192,14 +240,9 @@ impl Lowering<'_> {
     }
 
     /// More memory around it could only make fewer runs fail.
-    fn exact_array(
-        &mut self,
-        condition: &Condition,
-        count: &Formula,
-        bytes: u64,
-    ) -> Lowered<(TermId, TermId)> {
-        let word = signed(self.program.pointer_bits);
-        let count = self.evaluator(&condition.arguments).number(count)?;
+    fn exact_array(&mut self, range: &Range) -> Lowered<(TermId, TermId)> {
+        let (word, bytes) = (signed(self.program.pointer_bits), range.bytes);
+        let count = self.evaluator(range.arguments).number(range.count)?;
         let [zero, most] = [BigInt::ZERO, &word.limits()[1] / bytes].map(|it| self.integer(&it));
         let [is_empty, fits] = [&zero, &most].map(|it| self.order(Binary::LessOrEqual, &count, it));
         self.hide(Statement::Assume(fits));
@@ -242,38 +285,43 @@ fn limits(conditions: &[Condition], argument: TermId, cell: Cell) -> [BigInt; 2]
 }
 
 /// If all that the preconditions ask for is one `\valid(pointer + (0..last))` whose end is plain
-/// arithmetic: its clause, its count, the size of an element, and whether it can be written.
-fn sole_range<'c>(
-    conditions: &'c [Condition],
-    pointer: TermId,
-) -> Option<(&'c Condition<'c>, &'c Formula, u64, bool)> {
-    let is_own = |condition: &Condition, start: &Formula| matches!(*start.node(), Node::Pointer(index) if condition.arguments[index] == pointer);
+/// arithmetic.
+fn sole_range<'c>(conditions: &'c [Condition], pointer: TermId) -> Option<Range<'c>> {
+    let is_involved = &mut |node: &Node| {
+        use {self::Binary::*, Node::*};
+        !matches!(
+            node,
+            Number(_) | Integer(..) | Binary(Add | Subtract | Multiply, ..)
+        )
+    };
     let (mut uses, mut found) = (0, None);
-    for condition in conditions {
-        condition.formula.any(&mut |node| {
-            uses += usize::from(
-                matches!(node, Node::Valid { start, .. } if is_own(condition, start.route().0)),
-            );
+    for Condition {
+        formula, arguments, ..
+    } in conditions
+    {
+        let is_own = |start: &Formula| matches!(*start.node(), Node::Pointer(it) if arguments[it] == pointer);
+        formula.any(&mut |node| {
+            if let Node::Valid { start, .. } = node {
+                uses += usize::from(is_own(start.route().0));
+            }
             false
         });
-        for conjunct in condition.formula.conjuncts() {
-            let is_involved = &mut |node: &Node| {
-                use {self::Binary::*, Node::*};
-                !matches!(
-                    node,
-                    Number(_) | Integer(..) | Binary(Add | Subtract | Multiply, ..)
-                )
-            };
+        for conjunct in formula.conjuncts() {
             if let Node::Valid {
-                start,
-                count,
+                ref start,
+                ref count,
                 bytes,
                 writes,
-            } = conjunct.node()
-                && is_own(condition, start)
+            } = *conjunct.node()
+                && is_own(start)
                 && !count.any(is_involved)
             {
-                found = Some((condition, count, *bytes, *writes));
+                found = Some(Range {
+                    arguments,
+                    count,
+                    bytes,
+                    writes,
+                });
             }
         }
     }

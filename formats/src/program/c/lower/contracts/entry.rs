@@ -60,10 +60,8 @@ impl Lowering<'_> {
     /// A new variable, which `set` gives its value before the body.
     fn remember(&mut self, ty: Type, set: impl FnOnce(&mut Self, VariableId)) -> Option<TermId> {
         let end = self.contracts.entry.as_ref()?.end;
-        let (outer, variable) = (
-            mem::replace(&mut self.cursor, end),
-            self.hidden_variable(ty),
-        );
+        let outer = mem::replace(&mut self.cursor, end);
+        let variable = self.hidden_variable(ty);
         set(self, variable);
         self.contracts.entry.as_mut()?.end = mem::replace(&mut self.cursor, outer);
         Some(self.read_variable(variable))
@@ -129,11 +127,8 @@ impl Lowering<'_> {
             this.allocate_local(copy, length);
             this.hide(Statement::Copy { to, from, length });
         })?;
-        self.contracts
-            .entry
-            .as_mut()?
-            .objects
-            .insert(original, copy);
+        let entry = self.contracts.entry.as_mut()?;
+        entry.objects.insert(original, copy);
         Some(copy)
     }
 }

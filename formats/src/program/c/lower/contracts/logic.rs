@@ -1,16 +1,16 @@
-//! Quantifiers, ACSL's own functions, and the user's definitions.
+//! Quantifiers, and ACSL's own functions.
 
 use std::mem;
 
 use super::Lowered;
-use super::meaning::{Meaning, Reader, Scope};
+use super::meaning::{Meaning, Reader};
 use super::operators::{distance, same_object};
-use crate::program::c::contracts::clauses::Definition;
 use crate::program::c::contracts::ranges::range;
 use crate::program::c::contracts::syntax::{Expression, Parameter, Syntax};
-use crate::program::c::contracts::{Binary, Formula, Function, Node, Quantifier, Time};
+use crate::program::c::contracts::{Binary, Formula, Node, Quantifier, Time};
 use crate::program::c::types::Type;
 
+/// Each pair of them is compared.
 const MAX_SEPARATED: usize = 16;
 
 /// Elements side by side.
@@ -21,7 +21,7 @@ struct Span {
 }
 
 impl<'a> Reader<'_, 'a> {
-    fn new_variable(&mut self) -> (usize, Formula) {
+    pub fn new_variable(&mut self) -> (usize, Formula) {
         self.lowering.contracts.variables += 1;
         let variable = self.lowering.contracts.variables;
         (variable, Formula::new(Node::Bound(variable)))
@@ -47,15 +47,14 @@ impl<'a> Reader<'_, 'a> {
             _ => formula.negated(),
         };
         let body = signed(self.with(name, Meaning::Number(bound), |this| this.truth(body))?);
-        Ok(Meaning::Truth(signed(Formula::new(Node::ForAll(
-            Quantifier {
-                variable,
-                name: name.clone(),
-                domain,
-                range: range(variable, domain, &body),
-                body,
-            },
-        )))))
+        let for_all = Formula::new(Node::ForAll(Quantifier {
+            variable,
+            name: name.clone(),
+            domain,
+            range: range(variable, domain, &body),
+            body,
+        }));
+        Ok(Meaning::Truth(signed(for_all)))
     }
 
     pub fn call(
@@ -75,67 +74,68 @@ impl<'a> Reader<'_, 'a> {
             }
             return self.apply(name, definition, &times, arguments);
         }
-        Ok(match (name, &times[..], arguments) {
-            ("\\old", [], [term]) => return self.at_label("Old", term),
+        match (name, &times[..], arguments) {
+            ("\\old", [], [term]) => self.at_label("Old", term),
             ("\\at", [], [term, label]) => match &label.syntax {
-                Syntax::Name(label) => return self.at_label(label, term),
-                _ => return self.refuse("\\at needs a label"),
+                Syntax::Name(label) => self.at_label(label, term),
+                _ => self.refuse("\\at needs a label"),
             },
             ("\\valid" | "\\valid_read", [] | [_], [span]) => {
-                if times.pop().unwrap_or(self.scope.time) != Time::Now {
-                    return self.refuse(format!("{name} is not supported in an earlier state"));
+                match times.pop().unwrap_or(self.scope.time) {
+                    Time::Now => self.valid(span, name == "\\valid").map(Meaning::Truth),
+                    Time::Entry => {
+                        self.refuse(format!("{name} is not supported in an earlier state"))
+                    }
                 }
-                let Span {
-                    start,
-                    count,
-                    bytes,
-                } = self.span(span)?;
-                let writes = name == "\\valid";
-                Meaning::Truth(Formula::new(Node::Valid {
-                    start,
-                    count,
-                    bytes,
-                    writes,
-                }))
             }
             ("\\separated", [], [_, _, ..]) if arguments.len() <= MAX_SEPARATED => {
-                Meaning::Truth(self.separated(arguments)?)
+                self.separated(arguments).map(Meaning::Truth)
             }
             ("\\abs", [], [number]) => {
                 let (number, zero) = (self.number(number)?, Formula::number(0));
-                let negated = zero.with(Binary::Subtract, &number);
-                Meaning::Number(number.with(Binary::Less, &zero).choose(negated, number))
+                let (is_negative, negated) = (number.with(Binary::Less, &zero), number.minus());
+                Ok(Meaning::Number(is_negative.choose(negated, number)))
             }
             ("\\min" | "\\max", [], [a, b]) => {
                 let (a, b) = (self.number(a)?, self.number(b)?);
                 let is_less = a.with(Binary::Less, &b);
-                Meaning::Number(match name {
+                Ok(Meaning::Number(match name {
                     "\\min" => is_less.choose(a, b),
                     _ => is_less.choose(b, a),
-                })
+                }))
             }
             ("\\numof" | "\\sum", [], [first, last, term]) => {
-                let Syntax::Binder("\\lambda", index, term) = &term.syntax else {
-                    return self.refuse(format!("the last argument of {name} must be a \\lambda"));
-                };
-                let (from, to) = (self.number(first)?, self.number(last)?.plus(1));
-                let (variable, bound) = self.new_variable();
-                let term = self.with(&index.name, Meaning::Number(bound), |this| match name {
-                    "\\sum" => this.number(term),
-                    _ => Ok(this
-                        .truth(term)?
-                        .choose(Formula::number(1), Formula::number(0))),
-                })?;
-                Meaning::Number(Formula::new(Node::Sum(variable, [from, to, term])))
+                self.sum(name, [first, last, term]).map(Meaning::Number)
             }
-            _ if name.starts_with('\\') => {
-                return self.refuse(format!(
-                    "{name} is not supported, or not with these arguments"
-                ));
-            }
-            (_, _, []) => return self.refuse(format!("{name} is not declared")),
-            _ => return self.refuse(format!("{name} is no logic function or predicate")),
-        })
+            _ if name.starts_with('\\') => self.refuse(format!(
+                "{name} is not supported, or not with these arguments"
+            )),
+            (_, _, []) => self.refuse(format!("{name} is not declared")),
+            _ => self.refuse(format!("{name} is no logic function or predicate")),
+        }
+    }
+
+    fn sum(&mut self, name: &str, [first, last, term]: [&'a Expression; 3]) -> Lowered<Formula> {
+        let Syntax::Binder("\\lambda", index, term) = &term.syntax else {
+            return self.refuse(format!("the last argument of {name} must be a \\lambda"));
+        };
+        let (from, to) = (self.number(first)?, self.number(last)?.plus(1));
+        let (variable, bound) = self.new_variable();
+        let term = self.with(&index.name, Meaning::Number(bound), |this| match name {
+            "\\sum" => this.number(term),
+            _ => Ok(this.truth(term)?.one_or_zero()),
+        })?;
+        Ok(Formula::new(Node::Sum(variable, [from, to, term])))
+    }
+
+    fn valid(&mut self, span: &'a Expression, writes: bool) -> Lowered<Formula> {
+        let span = self.span(span)?;
+        Ok(Formula::new(Node::Valid {
+            start: span.start,
+            count: span.count,
+            bytes: span.bytes,
+            writes,
+        }))
     }
 
     fn time_of(&self, label: &str) -> Lowered<Time> {
@@ -199,133 +199,5 @@ impl<'a> Reader<'_, 'a> {
             }
         }
         Ok(all)
-    }
-
-    fn apply(
-        &mut self,
-        name: &'a str,
-        definition: &'a Definition,
-        times: &[Time],
-        arguments: &'a [Expression],
-    ) -> Lowered<Meaning> {
-        let (parameters, labels) = (definition.parameters.len(), definition.labels.len().max(1));
-        if arguments.len() != parameters {
-            return self.refuse(format!("{name} takes {parameters} arguments"));
-        } else if times.len() != labels || definition.is_recursive && labels > 1 {
-            return self.refuse(format!(
-                "{name} has {labels} labels, which this use does not support"
-            ));
-        }
-        let mut values = Vec::new();
-        for (argument, parameter) in arguments.iter().zip(&definition.parameters) {
-            let pointee =
-                (self.type_named(&parameter.ty)?).and_then(|ty| self.lowering.types.pointee(ty));
-            values.push(match (self.value(argument)?, pointee) {
-                (Meaning::Pointer(pointer, ty), Some(pointee))
-                    if self.lowering.types.agree(ty, pointee) || ty == Type::Void =>
-                {
-                    Meaning::Pointer(pointer, pointee)
-                }
-                (_, Some(_)) => {
-                    return self.refuse(format!("{} is given another type", parameter.name));
-                }
-                (value, None) => Meaning::Number(self.as_number(value)?),
-            });
-        }
-        let formula = match definition.is_recursive {
-            false => self.expand(name, definition, times, values)?,
-            true => {
-                let function = self.function(name, definition, &values)?;
-                let formula = |value| match value {
-                    Meaning::Number(it) | Meaning::Truth(it) => it,
-                    Meaning::Pointer(it, _) | Meaning::Object(it, ..) => it,
-                };
-                let arguments = values.into_iter().map(formula).collect();
-                Formula::new(Node::Call(function, arguments, times[0]))
-            }
-        };
-        Ok(match definition.is_predicate {
-            true => Meaning::Truth(formula),
-            false => Meaning::Number(formula),
-        })
-    }
-
-    fn expand(
-        &mut self,
-        name: &'a str,
-        definition: &'a Definition,
-        times: &[Time],
-        values: Vec<Meaning>,
-    ) -> Lowered<Formula> {
-        if self.scope.open.contains(&name) {
-            return self.refuse(format!(
-                "{name} is defined by mutual recursion, which is not supported"
-            ));
-        }
-        let names = definition.parameters.iter().map(|it| &it.name[..]);
-        let labels = definition.labels.iter().map(String::as_str);
-        let scope = Scope {
-            variables: names.zip(values).collect(),
-            labels: labels.zip(times.iter().copied()).collect(),
-            time: times[0],
-            open: [&self.scope.open[..], &[name]].concat(),
-        };
-        let outer = mem::replace(&mut self.scope, scope);
-        let body = match definition.is_predicate {
-            true => self.truth(&definition.body)?,
-            false => self.number(&definition.body)?,
-        };
-        self.scope = outer;
-        Ok(body)
-    }
-
-    /// The index of a recursive function, which is read at its first use.
-    fn function(
-        &mut self,
-        name: &'a str,
-        definition: &'a Definition,
-        like: &[Meaning],
-    ) -> Lowered<usize> {
-        let functions = &self.lowering.contracts.functions;
-        if let Some(index) = functions.iter().position(|it| it.name == name) {
-            if self.scope.open.contains(&name) && self.scope.open.last() != Some(&name) {
-                return self.refuse(format!(
-                    "{name} is defined by mutual recursion, which is not supported"
-                ));
-            }
-            return Ok(index);
-        }
-        let (index, mut parameters, mut values) = (functions.len(), Vec::new(), Vec::new());
-        for value in like {
-            let (variable, bound) = self.new_variable();
-            let (pointee, value) = match *value {
-                Meaning::Pointer(_, ty) => (Some(self.cell(ty)?), Meaning::Pointer(bound, ty)),
-                _ => (None, Meaning::Number(bound)),
-            };
-            parameters.push((variable, pointee));
-            values.push(value);
-        }
-        self.lowering.contracts.functions.push(Function {
-            name: name.to_owned(),
-            position: definition.at,
-            parameters,
-            is_predicate: definition.is_predicate,
-            body: Formula::truth(true),
-        });
-        let body = self.expand(name, definition, &[Time::Now], values)?;
-        let looks_outside = &mut |node: &Node| {
-            use {self::Binary::*, Node::*};
-            matches!(
-                node,
-                Integer(..) | Pointer(_) | Valid { .. } | Binary(SameObject | Distance, ..)
-            )
-        };
-        if body.any(looks_outside) {
-            return self.refuse(format!(
-                "{name} is recursive, so it can use only its parameters and the numbers that they point at"
-            ));
-        }
-        self.lowering.contracts.functions[index].body = body;
-        Ok(index)
     }
 }

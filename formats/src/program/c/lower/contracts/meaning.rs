@@ -3,8 +3,8 @@
 use super::operators::equal_pointers;
 use super::{Condition, Formal, Lowered, Lowering};
 use crate::program::c::contracts::clauses::Written;
-use crate::program::c::contracts::syntax::{Expression, Syntax};
-use crate::program::c::contracts::{Binary, Cell, Formula, Kind, Node, Time};
+use crate::program::c::contracts::syntax::{Expression, Syntax, TypeName};
+use crate::program::c::contracts::{Cell, Formula, Kind, Node, Time};
 use crate::program::c::types::{Length, Type};
 use crate::program::{Position, TermId};
 
@@ -19,6 +19,15 @@ pub enum Meaning {
     Pointer(Formula, Type),
     /// Memory that has not been read yet.
     Object(Formula, Type, Time),
+}
+
+impl Meaning {
+    pub fn formula(&self) -> &Formula {
+        match self {
+            Meaning::Number(it) | Meaning::Truth(it) => it,
+            Meaning::Pointer(it, _) | Meaning::Object(it, ..) => it,
+        }
+    }
 }
 
 /// What names mean at one point of a clause or of a definition.
@@ -96,7 +105,7 @@ impl<'a> Reader<'_, 'a> {
     pub fn as_truth(&mut self, value: Meaning) -> Formula {
         match value {
             Meaning::Truth(formula) => formula,
-            Meaning::Number(number) => number.with(Binary::Equal, &Formula::number(0)).negated(),
+            Meaning::Number(number) => number.is_nonzero(),
             Meaning::Pointer(pointer, _) | Meaning::Object(pointer, ..) => {
                 equal_pointers(&pointer, &self.null()).negated()
             }
@@ -106,7 +115,7 @@ impl<'a> Reader<'_, 'a> {
     pub fn as_number(&self, value: Meaning) -> Lowered<Formula> {
         match value {
             Meaning::Number(formula) => Ok(formula),
-            Meaning::Truth(truth) => Ok(truth.choose(Formula::number(1), Formula::number(0))),
+            Meaning::Truth(truth) => Ok(truth.one_or_zero()),
             _ => self.refuse("a number is needed here, not a pointer"),
         }
     }
@@ -124,23 +133,19 @@ impl<'a> Reader<'_, 'a> {
             let pointer = Formula::new(Node::LoadPointer(address, time));
             return Ok(Meaning::Pointer(pointer, pointee));
         }
-        let number = Meaning::Number(Formula::new(Node::Load(address, self.cell(ty)?, time)));
-        Ok(match ty {
-            Type::Bool => Meaning::Truth(self.as_truth(number)),
+        let number = Formula::new(Node::Load(address, self.cell(ty)?, time));
+        Ok(Meaning::Number(match ty {
+            Type::Bool => number.is_nonzero().one_or_zero(),
             _ => number,
-        })
+        }))
     }
 
     pub fn cell(&self, ty: Type) -> Lowered<Cell> {
-        cell(ty).map_or_else(
-            || {
-                self.refuse(format!(
-                    "the value of {} is not supported",
-                    self.lowering.types.spelling(ty)
-                ))
-            },
-            Ok,
-        )
+        let Some(cell) = cell(ty) else {
+            let spelling = self.lowering.types.spelling(ty);
+            return self.refuse(format!("the value of {spelling} is not supported"));
+        };
+        Ok(cell)
     }
 
     pub fn size(&self, ty: Type) -> Lowered<u64> {
@@ -158,11 +163,7 @@ impl<'a> Reader<'_, 'a> {
             return self.refuse(format!("{too_large} {MAX_SIZE} terms"));
         }
         let meaning = self.meaning_here(&expression.syntax)?;
-        let (Meaning::Number(formula)
-        | Meaning::Truth(formula)
-        | Meaning::Pointer(formula, _)
-        | Meaning::Object(formula, ..)) = &meaning;
-        if formula.size() > MAX_SIZE {
+        if meaning.formula().size() > MAX_SIZE {
             return self.refuse(format!("{too_large} {MAX_SIZE} terms"));
         }
         self.at = outer;
@@ -188,18 +189,7 @@ impl<'a> Reader<'_, 'a> {
                     }
                 })
             }
-            Syntax::Cast(ty, operand) => match (self.type_named(ty)?, self.value(operand)?) {
-                (None, value) => self.as_number(value).map(Meaning::Number),
-                (Some(Type::Bool), value) => Ok(Meaning::Truth(self.as_truth(value))),
-                (Some(Type::Pointer(_)), Meaning::Number(zero)) if zero == Formula::number(0) => {
-                    Ok(Meaning::Pointer(self.null(), Type::Void))
-                }
-                (Some(Type::Pointer(_)), _) => self.refuse("a cast to a pointer is not supported"),
-                (Some(ty), value) => {
-                    let wrapped = Node::Wrap(self.as_number(value)?, self.cell(ty)?);
-                    Ok(Meaning::Number(Formula::new(wrapped)))
-                }
-            },
+            Syntax::Cast(ty, operand) => self.cast(ty, operand),
             Syntax::Call(name, labels, arguments) => self.call(name, labels, arguments),
             Syntax::Binder(binder, variable, body) => self.quantifier(binder, variable, body),
             Syntax::Let(name, value, body) => {
@@ -209,13 +199,32 @@ impl<'a> Reader<'_, 'a> {
         }
     }
 
+    fn cast(&mut self, name: &TypeName, operand: &'a Expression) -> Lowered<Meaning> {
+        Ok(match (self.type_named(name)?, self.value(operand)?) {
+            (None, value) => Meaning::Number(self.as_number(value)?),
+            (Some(Type::Bool), value) if name.words == ["boolean"] => {
+                Meaning::Truth(self.as_truth(value))
+            }
+            (Some(Type::Bool), value) => Meaning::Number(self.as_truth(value).one_or_zero()),
+            (Some(Type::Pointer(_)), Meaning::Number(zero)) if zero == Formula::number(0) => {
+                Meaning::Pointer(self.null(), Type::Void)
+            }
+            (Some(Type::Pointer(_)), _) => {
+                return self.refuse("a cast to a pointer is not supported");
+            }
+            (Some(ty), value) => {
+                let wrapped = Node::Wrap(self.as_number(value)?, self.cell(ty)?);
+                Meaning::Number(Formula::new(wrapped))
+            }
+        })
+    }
+
     fn unary(&mut self, operator: &str, operand: &'a Expression) -> Lowered<Meaning> {
-        let from = |number: i8, operand| Formula::number(number).with(Binary::Subtract, &operand);
         Ok(match operator {
             "!" => Meaning::Truth(self.truth(operand)?.negated()),
             "+" => Meaning::Number(self.number(operand)?),
-            "-" => Meaning::Number(from(0, self.number(operand)?)),
-            "~" => Meaning::Number(from(-1, self.number(operand)?)),
+            "-" => Meaning::Number(self.number(operand)?.minus()),
+            "~" => Meaning::Number(self.number(operand)?.complement()),
             "&" => return self.address(operand),
             _ => match self.value(operand)? {
                 Meaning::Pointer(pointer, ty) => Meaning::Object(pointer, ty, self.scope.time),
@@ -226,23 +235,16 @@ impl<'a> Reader<'_, 'a> {
 
     /// The start of an array or what a pointer points at, the elements' type, and when they are read.
     pub fn elements(&mut self, array: &'a Expression) -> Lowered<(Formula, Type, Time)> {
-        let types = |this: &Self, ty| {
-            (
-                this.lowering.types.as_array(ty),
-                this.lowering.types.pointee(ty),
-            )
-        };
-        match self.meaning(array)? {
-            Meaning::Pointer(pointer, ty) => return Ok((pointer, ty, self.scope.time)),
-            Meaning::Object(address, ty, time) => match types(self, ty) {
-                (Some(array), _) => return Ok((address, array.element, time)),
-                (_, Some(pointee)) => {
-                    let pointer = Formula::new(Node::LoadPointer(address, time));
-                    return Ok((pointer, pointee, self.scope.time));
-                }
-                _ => {}
-            },
-            _ => {}
+        let (meaning, types) = (self.meaning(array)?, &self.lowering.types);
+        if let Meaning::Pointer(pointer, ty) = meaning {
+            return Ok((pointer, ty, self.scope.time));
+        } else if let Meaning::Object(address, ty, time) = meaning {
+            if let Some(array) = types.as_array(ty) {
+                return Ok((address, array.element, time));
+            } else if let Some(pointee) = types.pointee(ty) {
+                let pointer = Formula::new(Node::LoadPointer(address, time));
+                return Ok((pointer, pointee, self.scope.time));
+            }
         }
         self.refuse("a pointer or an array is needed here")
     }

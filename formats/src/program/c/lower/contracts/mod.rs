@@ -2,15 +2,17 @@
 //!
 //! | File | Job |
 //! |---|---|
-//! | `meaning`, `names`, `operators`, `logic` | From a clause's syntax to its formula |
+//! | `meaning`, `names`, `operators`, `logic`, `definitions` | From a clause's syntax to its formula |
 //! | `evaluate`, `numbers`, `quantifiers` | From a formula to the code that computes it |
 //! | `entry` | What is remembered from the start of a call |
-//! | `callers`, `arguments` | Calling a function with all that its preconditions allow |
+//! | `callers`, `arguments`, `globals` | Calling a function with all that its preconditions allow |
 
 mod arguments;
 mod callers;
+mod definitions;
 mod entry;
 mod evaluate;
+mod globals;
 mod logic;
 mod meaning;
 mod names;
@@ -19,18 +21,20 @@ mod operators;
 mod quantifiers;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::mem;
 
 use lang_c::ast::{DerivedDeclarator, ExternalDeclaration, Statement as Syntax};
 use lang_c::span::Node;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::declarators::flatten;
+use super::scopes::Frame;
 use super::{Lowered, Lowering};
 use crate::program::c::contracts::clauses::Written;
 use crate::program::c::contracts::{Checked, Clause, Contracts, Formula, Function, Kind};
 use crate::program::c::types::Type;
 use crate::program::{
-    Position, ProcedureId, Program, Role, Statement, Target, TermId, VariableId, Violation,
+    Position, ProcedureId, Role, Statement, Target, TermId, VariableId, Violation,
 };
 use entry::Entry;
 
@@ -51,8 +55,11 @@ pub struct State<'a> {
     entry: Option<Entry>,
     clauses: Vec<Clause>,
     functions: Vec<Function>,
+    /// The indices of `functions`, by name.
+    function_indices: FxHashMap<&'a str, usize>,
     procedures: FxHashMap<usize, ProcedureId>,
     checked: Vec<Checked>,
+    mentions: FxHashMap<ProcedureId, globals::Mentions>,
     /// How many bound variables there are.
     variables: usize,
 }
@@ -200,7 +207,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn check_clause(&mut self, condition: &Condition) -> Lowered {
-        let outer = std::mem::replace(&mut self.at, condition.written.at);
+        let outer = mem::replace(&mut self.at, condition.written.at);
         if !self.outline(condition, false) {
             for conjunct in condition.formula.conjuncts() {
                 let holds = self.evaluate_truth(conjunct, &condition.arguments, true)?;
@@ -237,6 +244,24 @@ impl<'a> Lowering<'a> {
         self.contracts.outlines
     }
 
+    /// Makes a procedure that the source does not have.
+    fn own_procedure<T>(
+        &mut self,
+        name: &str,
+        position: Position,
+        body: impl FnOnce(&mut Self, ProcedureId) -> Lowered<T>,
+    ) -> Lowered<T> {
+        let at = mem::replace(&mut self.at, position);
+        let id = self.add_procedure(name);
+        let frame = mem::replace(&mut self.frame, Frame::new(id, name));
+        let cursor = mem::replace(&mut self.cursor, self.program.procedure(id).entry);
+        let result = body(self, id)?;
+        self.link(self.program.procedure(id).exit);
+        self.resolve_jumps()?;
+        (self.frame, self.cursor, self.at) = (frame, cursor, at);
+        Ok(result)
+    }
+
     /// No annotation may be passed over in silence.
     pub fn check_placement(&self) -> Lowered {
         let mut all = self.text.annotations.iter().flat_map(|it| &it.clauses);
@@ -247,36 +272,29 @@ impl<'a> Lowering<'a> {
     }
 
     pub fn into_contracts(mut self) -> Contracts {
-        let (text, state) = (self.text, std::mem::take(&mut self.contracts));
-        let functions = state.annotated.iter().chain(state.parts.keys());
-        let defined: Vec<(&String, Position)> = functions
-            .filter_map(|name| Some((name, self.definitions.get(name)?.position(&self))))
-            .collect();
-        let undefined: Vec<_> = (state.parts.iter())
-            .filter(|(name, _)| !self.definitions.contains_key(*name))
-            .map(|(name, parts)| {
-                (
-                    parts[0].clauses[0].at,
-                    format!("{name} has no definition, so its contract is not checked"),
-                )
-            })
-            .collect();
-        let outline: Program = self.finish().0;
-        let reached = outline.procedures.iter().map(|it| &it.name);
-        let reached: FxHashSet<&String> = reached
-            .chain(state.checked.iter().map(|it| &it.name))
-            .collect();
-        let uncalled = (defined.into_iter())
-            .filter(|(name, _)| !reached.contains(name))
-            .map(|(name, at)| {
-                (
-                    at,
-                    format!("{name} is never run, so its annotations are not checked"),
-                )
-            });
-        let unchecked = (text.annotations.iter().flat_map(|it| &it.unchecked))
-            .map(|(keyword, &at)| (at, format!("`{keyword}` clauses are not checked")));
-        let warnings: BTreeSet<_> = uncalled.chain(undefined).chain(unchecked).collect();
+        let (text, state) = (self.text, mem::take(&mut self.contracts));
+        let mut warnings = BTreeSet::new();
+        for (keyword, &at) in text.annotations.iter().flat_map(|it| &it.unchecked) {
+            warnings.insert((at, format!("`{keyword}` clauses are not checked")));
+        }
+        let mut unreached = BTreeMap::new();
+        for name in state.annotated.iter().chain(state.parts.keys()) {
+            if let Some(definition) = self.definitions.get(name) {
+                unreached.insert(name, definition.position(&self));
+            } else if let Some(parts) = state.parts.get(name) {
+                let warning = format!("{name} has no definition, so its contract is not checked");
+                warnings.insert((parts[0].clauses[0].at, warning));
+            }
+        }
+        let (outline, _) = self.finish();
+        let procedures = outline.procedures.iter().map(|it| &it.name);
+        for name in procedures.chain(state.checked.iter().map(|it| &it.name)) {
+            unreached.remove(name);
+        }
+        for (name, at) in unreached {
+            let warning = format!("{name} is never run, so its annotations are not checked");
+            warnings.insert((at, warning));
+        }
         Contracts {
             warnings: warnings.into_iter().collect(),
             outline,

@@ -16,46 +16,24 @@ impl<'a> Reader<'_, 'a> {
         if operator == ".." {
             return self.refuse("a range is only supported as in \\valid(a + (0..n-1))");
         }
-        let (a, b) = (self.value(left)?, self.value(right)?);
-        let (a, b) = match (operator, a, b) {
-            ("&&" | "||" | "==>" | "<==>" | "^^", a, b)
-            | ("==" | "!=", a @ Truth(_), b @ Truth(_)) => {
+        let (a, b) = match (operator, self.value(left)?, self.value(right)?) {
+            ("&&" | "||" | "==>" | "<==>" | "^^", a, b) => {
                 let (a, b) = (self.as_truth(a), self.as_truth(b));
                 return Ok(Truth(match operator {
                     "&&" => a.and(&b),
                     "||" => a.or(&b),
                     "==>" => a.implies(&b),
-                    "<==>" | "==" => a.with(Binary::Iff, &b),
+                    "<==>" => a.with(Binary::Iff, &b),
                     _ => a.with(Binary::Iff, &b).negated(),
                 }));
             }
-            // ACSL converts the number to a truth value, and C the other way round.
-            ("==" | "!=", Truth(a), b @ Number(_)) | ("==" | "!=", b @ Number(_), Truth(a)) => {
-                let same = a.with(Binary::Iff, &self.as_truth(b));
-                return Ok(Truth(if operator == "==" {
-                    same
-                } else {
-                    same.negated()
-                }));
-            }
-            ("==" | "!=", Pointer(a, _), b) | ("==" | "!=", b, Pointer(a, _)) => {
-                let same = match b {
-                    Pointer(b, _) => equal_pointers(&a, &b),
-                    Number(zero) if zero == Formula::number(0) => equal_pointers(&a, &self.null()),
-                    _ => return self.refuse("a pointer is compared with a number"),
-                };
-                return Ok(Truth(if operator == "==" {
-                    same
-                } else {
-                    same.negated()
-                }));
-            }
+            ("==", a, b) => return self.equal(a, b).map(Truth),
+            ("!=", a, b) => return Ok(Truth(self.equal(a, b)?.negated())),
             ("+", Pointer(a, ty), Number(b)) | ("+", Number(b), Pointer(a, ty)) => {
                 return Ok(Pointer(a.advance(&b, self.size(ty)?), ty));
             }
             ("-", Pointer(a, ty), Number(b)) => {
-                let back = Formula::number(0).with(Binary::Subtract, &b);
-                return Ok(Pointer(a.advance(&back, self.size(ty)?), ty));
+                return Ok(Pointer(a.advance(&b.minus(), self.size(ty)?), ty));
             }
             ("-", Pointer(a, ty), Pointer(b, _)) => {
                 let size = Formula::number(self.size(ty)?);
@@ -71,8 +49,6 @@ impl<'a> Reader<'_, 'a> {
             ">" => Truth(b.with(Binary::Less, &a)),
             "<=" => Truth(a.with(Binary::LessOrEqual, &b)),
             ">=" => Truth(b.with(Binary::LessOrEqual, &a)),
-            "==" => Truth(a.with(Binary::Equal, &b)),
-            "!=" => Truth(a.with(Binary::Equal, &b).negated()),
             "+" => Number(a.with(Binary::Add, &b)),
             "-" => Number(a.with(Binary::Subtract, &b)),
             "*" => Number(a.with(Binary::Multiply, &b)),
@@ -82,6 +58,20 @@ impl<'a> Reader<'_, 'a> {
             "|" => Number(a.with(Binary::BitOr, &b)),
             "^" => Number(a.with(Binary::BitXor, &b)),
             _ => Number(self.shift(operator == "<<", &a, &b)?),
+        })
+    }
+
+    fn equal(&mut self, a: Meaning, b: Meaning) -> Lowered<Formula> {
+        use Meaning::{Number, Pointer, Truth};
+        Ok(match (a, b) {
+            (Pointer(a, _), b) | (b, Pointer(a, _)) => match b {
+                Pointer(b, _) => equal_pointers(&a, &b),
+                Number(zero) if zero == Formula::number(0) => equal_pointers(&a, &self.null()),
+                _ => return self.refuse("a pointer is compared with a number"),
+            },
+            // ACSL converts the number to a truth value, and C the other way round.
+            (Truth(a), b) | (b, Truth(a)) => a.with(Binary::Iff, &self.as_truth(b)),
+            (a, b) => a.formula().with(Binary::Equal, b.formula()),
         })
     }
 
@@ -96,8 +86,10 @@ impl<'a> Reader<'_, 'a> {
         if is_left {
             return Ok(value.with(Binary::Multiply, &factor));
         }
-        let complement = |number: &Formula| Formula::number(-1).with(Binary::Subtract, number);
-        let rounded_down = complement(&complement(value).with(Binary::Divide, &factor));
+        let rounded_down = value
+            .complement()
+            .with(Binary::Divide, &factor)
+            .complement();
         let is_negative = value.with(Binary::Less, &Formula::number(0));
         Ok(is_negative.choose(rounded_down, value.with(Binary::Divide, &factor)))
     }

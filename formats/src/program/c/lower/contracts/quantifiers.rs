@@ -1,14 +1,11 @@
 //! Quantifiers and sums, which become loops, and recursive functions, which become procedures.
 
-use std::mem;
-
 use num_bigint::BigInt;
 
 use super::evaluate::{Evaluator, Polarity, Value, integer_type};
 use super::numbers::{FACTOR, Number, cell_for, common_cell, hull, signed};
 use super::{Lowered, Lowering};
-use crate::program::c::contracts::{Binary, Cell, Formula, Node, Quantifier, Time};
-use crate::program::c::lower::scopes::Frame;
+use crate::program::c::contracts::{Binary, Cell, Formula, Function, Node, Quantifier, Time};
 use crate::program::c::types::Type;
 use crate::program::{LocationId, ProcedureId, Role, Statement, TermId, VariableId};
 
@@ -17,6 +14,8 @@ const MAX_CALLS: u128 = 10_000;
 /// A sum of this many terms of this size fits in 128 bits.
 const SUM_INDEX: Cell = signed(66);
 const SUM_TERM: Cell = signed(60);
+/// An `integer` without bounds is this much wider than what it is compared with, to cover small sums.
+const SPARE_BITS: u32 = 4;
 
 /// A variable that goes through a range.
 struct Counter {
@@ -53,27 +52,21 @@ impl Evaluator<'_, '_> {
 
     /// `body` may also leave for the location that it is given.
     fn repeat(&mut self, counter: &Counter, body: impl FnOnce(&mut Lowering, LocationId)) {
-        let (
-            lowering,
-            Counter {
-                variable,
-                value,
-                ends,
-            },
-        ) = (&mut *self.lowering, counter);
-        let first = lowering.in_cell(&ends[0], value.cell);
-        lowering.hide(Statement::Assign(*variable, first));
+        let (lowering, value) = (&mut *self.lowering, &counter.value);
+        let [from, to] = &counter.ends;
+        let first = lowering.in_cell(from, value.cell);
+        lowering.hide(Statement::Assign(counter.variable, first));
         let head = lowering.location();
         lowering.name_location(head, &format!("{}.each", lowering.at.line));
         lowering.link(head);
         let any = Number::new(value.term, value.cell);
-        let goes_on = lowering.order(Binary::Less, &any, &ends[1]);
+        let goes_on = lowering.order(Binary::Less, &any, to);
         let [more, end] = lowering.fork(goes_on, None);
         lowering.cursor = more;
         body(lowering, end);
         let one = lowering.number(value.cell.bits, 1);
         let next = lowering.add(value.term, one);
-        lowering.hide(Statement::Assign(*variable, next));
+        lowering.hide(Statement::Assign(counter.variable, next));
         lowering.link(head);
         lowering.cursor = end;
     }
@@ -121,8 +114,8 @@ impl Evaluator<'_, '_> {
             Node::Call(..) | Node::Binary(Binary::Multiply, ..) => true,
             _ => false,
         };
-        let wide = signed(if quantifier.body.any(is_long) { 68 } else { 36 });
-        let cell = quantifier.domain.unwrap_or(wide);
+        let compared = if quantifier.body.any(is_long) { 64 } else { 32 };
+        let cell = (quantifier.domain).unwrap_or(signed(compared + SPARE_BITS));
         let term = self.lowering.any(integer_type(cell));
         let value = match quantifier.domain {
             Some(_) => Value::Number(Number::new(term, cell)),
@@ -216,21 +209,21 @@ impl Lowering<'_> {
         }
     }
 
-    /// Its last parameter counts the calls that are open.
     fn logic_procedure(&mut self, index: usize) -> Lowered<ProcedureId> {
         if let Some(&known) = self.contracts.procedures.get(&index) {
             return Ok(known);
         }
         let function = self.contracts.functions[index].clone();
-        let (name, at) = (
-            format!("{}.logic", function.name),
-            mem::replace(&mut self.at, function.position),
-        );
-        let id = self.add_procedure(&name);
-        self.contracts.procedures.insert(index, id);
-        let frame = mem::replace(&mut self.frame, Frame::new(id, &name));
-        let cursor = mem::replace(&mut self.cursor, self.program.procedure(id).entry);
+        let name = format!("{}.logic", function.name);
+        self.own_procedure(&name, function.position, |this, id| {
+            this.contracts.procedures.insert(index, id);
+            this.logic_body(&function, this.logic_result(index))?;
+            Ok(id)
+        })
+    }
 
+    /// Its last parameter counts the calls that are open.
+    fn logic_body(&mut self, function: &Function, result: Type) -> Lowered {
         let (mut parameters, mut variables) = (Vec::new(), Vec::new());
         for &(bound, pointee) in &function.parameters {
             let pointer = self.types.pointer_to(Type::Void);
@@ -242,10 +235,9 @@ impl Lowering<'_> {
                 None => (bound, Value::Number(Number::new(term, FACTOR))),
             });
         }
-        let [depth, result] =
-            [Type::INT, self.logic_result(index)].map(|ty| self.hidden_variable(ty));
+        let [depth, result] = [Type::INT, result].map(|ty| self.hidden_variable(ty));
         parameters.push(depth);
-        let procedure = &mut self.program.procedures[id.index()];
+        let procedure = &mut self.program.procedures[self.frame.procedure.index()];
         (procedure.parameters, procedure.result) = (parameters, Some(result));
 
         let (depth, limit) = (self.read_variable(depth), self.number(32, MAX_CALLS));
@@ -260,8 +252,6 @@ impl Lowering<'_> {
             false => evaluator.long(&function.body)?,
         };
         self.hide(Statement::Assign(result, value));
-        self.link(self.program.procedure(id).exit);
-        (self.frame, self.cursor, self.at) = (frame, cursor, at);
-        Ok(id)
+        Ok(())
     }
 }
