@@ -1,7 +1,7 @@
 //! What a clause says of a state, with Z3's own quantifiers and integers.
 
 use num_bigint::BigInt;
-use vouch_formats::program::c::contracts::{Binary, Cell, Formula, Node, Quantifier, Time};
+use vouch_formats::program::c::contracts::{Binary, Cell, Formula, Node, Time};
 
 use super::memory::{contents, in_cells, index};
 use super::paths::Activation;
@@ -9,9 +9,6 @@ use super::state::{Memory, Pointer, State, Value};
 use super::terms::mask_bits;
 use super::words::{Int, Word, divide, numeral, wrap};
 use super::{Deduction, Modelled};
-
-/// A conjunction's conditions are repeated for each later part that may be undefined.
-const MAX_DEFINEDNESS: usize = 100_000;
 
 pub struct Translator<'t, 'c> {
     pub deduction: &'t mut Deduction<'c>,
@@ -99,15 +96,9 @@ impl<'t> Translator<'t, '_> {
             }
             Node::Wrap(number, cell) => wrap(&self.text(number)?, *cell),
             Node::Load(address, cell, time) => {
-                let Place {
-                    array,
-                    start,
-                    distance,
-                } = self.place(address, *cell, *time)?;
-                read(
-                    *cell,
-                    format!("(select {array} {})", index(&start, &distance)),
-                )
+                let place = self.place(address, *cell, *time)?;
+                let index = index(&place.start, &place.distance);
+                read(*cell, format!("(select {} {index})", place.array))
             }
             Node::Valid {
                 start,
@@ -247,76 +238,4 @@ impl<'t> Translator<'t, '_> {
             "(or (<= {count} 0) (and {is_live} {is_allowed} (<= 0 {offset} (- {size} (* {bytes} {count})))))"
         ))
     }
-}
-
-/// That the formula reads within live objects and divides by no zero. In the body of a recursive
-/// function, such a term has a value about which nothing is known, as ACSL says.
-pub fn definedness(formula: &Formula) -> Modelled<Formula> {
-    let all = |quantifier: Quantifier| match quantifier.body.node() {
-        Node::Truth(true) => Formula::truth(true),
-        _ => Formula::new(Node::ForAll(quantifier)),
-    };
-    let under = |condition: &Formula, part| {
-        definedness(part).map(|it| {
-            if it == Formula::truth(true) {
-                it
-            } else {
-                condition.implies(&it)
-            }
-        })
-    };
-    let mut parts = Vec::new();
-    match formula.node() {
-        Node::Binary(Binary::And, a, b) => parts.extend([definedness(a)?, under(a, b)?]),
-        Node::IfThenElse([condition, a, b]) => {
-            parts.extend([
-                definedness(condition)?,
-                under(condition, a)?,
-                under(&condition.negated(), b)?,
-            ]);
-        }
-        Node::ForAll(quantifier) => parts.push(all(Quantifier {
-            body: definedness(&quantifier.body)?,
-            ..quantifier.clone()
-        })),
-        Node::Sum(variable, [from, to, term]) => {
-            let index = Formula::new(Node::Bound(*variable));
-            let is_within = from
-                .with(Binary::LessOrEqual, &index)
-                .and(&index.with(Binary::Less, to));
-            let (variable, name, body) = (*variable, String::new(), under(&is_within, term)?);
-            let terms = all(Quantifier {
-                variable,
-                name,
-                domain: None,
-                range: None,
-                body,
-            });
-            parts.extend([definedness(from)?, definedness(to)?, terms]);
-        }
-        node => {
-            for operand in node.operands() {
-                parts.push(definedness(operand)?);
-            }
-        }
-    }
-    parts.push(match formula.node() {
-        Node::Load(start, cell, _) => Formula::new(Node::Valid {
-            start: start.clone(),
-            count: Formula::number(1),
-            bytes: (cell.bits / 8).into(),
-            writes: false,
-        }),
-        Node::Binary(Binary::Divide | Binary::Remainder, _, divisor) => {
-            divisor.with(Binary::Equal, &Formula::number(0)).negated()
-        }
-        Node::Binary(Binary::Distance, a, b) => a.with(Binary::SameObject, b),
-        _ => Formula::truth(true),
-    });
-    let whole = parts
-        .iter()
-        .fold(Formula::truth(true), |all, part| all.and(part));
-    (whole.size() <= MAX_DEFINEDNESS)
-        .then_some(whole)
-        .ok_or("a clause of this size")
 }

@@ -33,26 +33,16 @@ impl<'c> Deduction<'c> {
     ) {
         for location in members(body) {
             for state in pending.remove(&location).unwrap_or_default() {
-                self.decline(
-                    &state,
-                    self.program.location(location).position,
-                    "a jump into a loop",
-                );
+                let at = self.program.location(location).position;
+                self.decline(&state, at, "a jump into a loop");
             }
         }
         let Some(before) = self.join(pending.remove(&head).unwrap_or_default()) else {
             return;
         };
         let (invariants, first) = self.invariants(head);
-        if self
-            .meet_all(
-                &invariants,
-                before.clone(),
-                activation,
-                Some("holds before the loop"),
-            )
-            .is_none()
-        {
+        let claim = Some("holds before the loop");
+        if (self.meet_all(&invariants, before.clone(), activation, claim)).is_none() {
             return;
         }
         let (mut changes, obligations) = (Changes::default(), self.obligations.len());
@@ -70,13 +60,9 @@ impl<'c> Deduction<'c> {
             let (repeats, known) = (inside.remove(&head).unwrap_or_default(), changes.clone());
             repeats.iter().for_each(|end| changes.note(&start, end));
             if changes == known {
+                let claim = Some("holds after each iteration");
                 for end in repeats {
-                    self.meet_all(
-                        &invariants,
-                        end,
-                        activation,
-                        Some("holds after each iteration"),
-                    );
+                    self.meet_all(&invariants, end, activation, claim);
                 }
                 for (location, states) in inside {
                     pending.entry(location).or_default().extend(states);

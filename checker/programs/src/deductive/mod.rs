@@ -8,9 +8,10 @@
 //! | File | Job |
 //! |---|---|
 //! | `script`, `words` | SMT-LIB text, and bit-vectors as integers |
-//! | `state`, `terms`, `memory`, `paths`, `loops` | Executing the program |
-//! | `formulas`, `sums`, `functions` | What its clauses say |
+//! | `state`, `terms`, `memory`, `statements`, `paths`, `loops` | Executing the program |
+//! | `formulas`, `definedness`, `sums`, `functions` | What its clauses say |
 
+mod definedness;
 mod formulas;
 mod functions;
 mod loops;
@@ -18,6 +19,7 @@ mod memory;
 mod paths;
 mod script;
 mod state;
+mod statements;
 mod sums;
 mod terms;
 mod words;
@@ -25,13 +27,11 @@ mod words;
 use vouch_formats::program::c::contracts::Contracts;
 use vouch_formats::program::{Position, ProcedureId, Program};
 
-use crate::{Monitor, Settings};
+use crate::{Monitor, STACK_BYTES, Settings};
 use memory::Object;
 use script::{Goal, Script};
 use state::State;
 
-/// Z3 recurses over deep terms, and so do we.
-const STACK_BYTES: usize = 256 << 20;
 /// In Z3's units, of which it gets through some millions in a second.
 const PROOF_EFFORT: u32 = 3_000_000;
 const CONTRADICTION_EFFORT: u32 = 300_000;
@@ -120,12 +120,8 @@ impl Deduction<'_> {
     }
 
     fn decline(&mut self, state: &State, at: Position, what: &str) {
-        self.oblige(
-            state,
-            "false".to_owned(),
-            at,
-            format!("deduction does not model {what}"),
-        );
+        let failure = format!("deduction does not model {what}");
+        self.oblige(state, "false".to_owned(), at, failure);
     }
 
     /// Patterns alone find most proofs, and give up soon. Guessing instances from models finds others.

@@ -2,21 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use vouch_formats::program::c::contracts::{Cell, Clause};
-use vouch_formats::program::{
-    self, Component, Edge, LocationId, Position, ProcedureId, Sort, Statement, Target, TermId,
-    Violation,
-};
+use vouch_formats::program::c::contracts::Clause;
+use vouch_formats::program::{self, Component, LocationId, ProcedureId, Target, TermId, Violation};
 
-use super::memory::Contents;
+use super::definedness::definedness;
 use super::state::{Memory, State, Value};
-use super::terms::{Values, constant};
+use super::terms::constant;
 use super::words::Int;
 use super::{Deduction, Modelled};
 
 /// Edges, terms and what states hold. Every query repeats the definitions so far.
 const MAX_STEPS: usize = 200_000;
-const MAX_CALLS: usize = 64;
 
 /// The states that have arrived at locations.
 pub type Pending = BTreeMap<LocationId, Vec<State>>;
@@ -114,157 +110,6 @@ impl Deduction<'_> {
         }
     }
 
-    fn take(
-        &mut self,
-        edge: &Edge,
-        mut state: State,
-        activation: Activation,
-    ) -> Modelled<Option<State>> {
-        use Statement::*;
-        if let External {
-            function,
-            arguments,
-            ..
-        } = &edge.statement
-        {
-            let clause = self
-                .contracts
-                .clause(function)
-                .ok_or("a function that the file does not define")?;
-            let claim = (!clause.is_assumed).then_some("holds");
-            self.meet(clause, arguments, &mut state, activation, claim)?;
-            return Ok(Some(state));
-        }
-        let values = self.evaluate(&state, edge.statement.terms())?;
-        let pointer = |term| match &values[term] {
-            Value::Pointer(pointer) => pointer,
-            _ => unreachable!("it is a pointer"),
-        };
-        let size = Cell {
-            signed: false,
-            ..self.offset_cell()
-        };
-        let number = |term| match &values[term] {
-            Value::Word(word) => word.read(size),
-            _ => unreachable!("it is a number"),
-        };
-        match &edge.statement {
-            Skip | External { .. } => {}
-            Assume(condition) => match &values[condition] {
-                Value::Truth(holds) if holds != "false" => state.facts.push(holds.as_str().into()),
-                _ => return Ok(None),
-            },
-            Assign(variable, term) => self.assign(&mut state, *variable, values[term].clone()),
-            Havoc(variable, _) => drop(
-                state
-                    .variables
-                    .insert(*variable, self.any_value(*variable)?),
-            ),
-            Allocate { on_heap: true, .. } => return Err("the heap"),
-            Allocate {
-                pointer,
-                size,
-                zeroed,
-                ..
-            } => {
-                let size = number(size);
-                // Offsets are signed.
-                if !size.fits(self.offset_cell()) {
-                    let is_modest =
-                        format!("(<= {} {})", size.text, self.offset_cell().limits()[1]);
-                    let failure =
-                        "cannot prove that the object is less than half of the address space";
-                    self.oblige(&state, is_modest, edge.position, failure.to_owned());
-                }
-                let object = self.allocate(&mut state, size, *zeroed);
-                state.variables.insert(*pointer, Value::Pointer(object));
-            }
-            Release(term) => {
-                let statics = self.program.statics.len();
-                self.update(&mut state, pointer(term), |this, object, old| {
-                    match object <= statics {
-                        true => old.clone(),
-                        false => Contents {
-                            cells: this.script.any_cells(object, false),
-                            is_live: "false".to_owned(),
-                        },
-                    }
-                })?;
-            }
-            Store {
-                pointer: address,
-                value,
-            } => {
-                if self.store(&mut state, &values, *address, *value).is_err() {
-                    self.forget(&mut state, pointer(address), false)?;
-                }
-            }
-            Fill {
-                pointer: start,
-                byte,
-                length,
-            } => {
-                let (start, length) = (pointer(start), number(length));
-                let is_whole = length.value().is_some() && length == self.size(start).read(size);
-                self.forget(
-                    &mut state,
-                    start,
-                    is_whole && start.offset.unit.is_zero() && number(byte).is_zero(),
-                )?;
-            }
-            Copy { to, .. } => self.forget(&mut state, pointer(to), false)?,
-            Call {
-                procedure,
-                arguments,
-                result,
-            } => {
-                if self.calls.contains(procedure) || self.calls.len() > MAX_CALLS {
-                    return Err("recursion");
-                }
-                let callee = self.program.procedure(*procedure);
-                for (&parameter, argument) in callee.parameters.iter().zip(arguments) {
-                    self.assign(&mut state, parameter, values[argument].clone());
-                }
-                let Some(mut state) = self.run(*procedure, state) else {
-                    return Ok(None);
-                };
-                if let Some((result, returned)) = result.zip(callee.result) {
-                    let value = state
-                        .variables
-                        .get(&returned)
-                        .ok_or("a pointer that a loop moves from one object to another")?
-                        .clone();
-                    self.assign(&mut state, result, value);
-                }
-                (state.variables)
-                    .retain(|&id, _| self.program.variable(id).procedure != Some(*procedure));
-                return Ok(Some(state));
-            }
-        }
-        Ok(Some(state))
-    }
-
-    fn store(
-        &mut self,
-        state: &mut State,
-        values: &Values,
-        address: TermId,
-        value: TermId,
-    ) -> Modelled<()> {
-        let (Value::Word(word), Sort::Bits(bits)) =
-            (&values[&value], self.program.terms.sort(value))
-        else {
-            return Err("pointers in memory");
-        };
-        let (pointer, index) = self.access(values, address, bits)?;
-        self.cells(&state.memory, &pointer, bits)?;
-        let value = word.read(Cell { bits, signed: true }).text;
-        self.update(state, &pointer, |_, _, old| Contents {
-            cells: format!("(store {} {index} {value})", old.cells),
-            is_live: old.is_live.clone(),
-        })
-    }
-
     /// Assumes a clause from here on, after obliging it to do what `claim` says, if there is one.
     pub(super) fn meet(
         &mut self,
@@ -276,17 +121,11 @@ impl Deduction<'_> {
     ) -> Modelled<()> {
         let values = self.evaluate(state, arguments.to_vec())?;
         let arguments: Vec<Value> = arguments.iter().map(|it| values[it].clone()).collect();
-        let (subject, at): (_, Position) = (
-            format!("the {} `{}`", clause.kind.noun(), clause.text),
-            clause.position,
-        );
+        let subject = format!("the {} `{}`", clause.kind.noun(), clause.text);
+        let at = clause.position;
         if claim.is_some() {
-            let is_defined = self.translate(
-                &super::formulas::definedness(&clause.formula)?,
-                &arguments,
-                state,
-                activation,
-            )?;
+            let is_defined = definedness(&clause.formula)?;
+            let is_defined = self.translate(&is_defined, &arguments, state, activation)?;
             let failure = format!(
                 "cannot prove that {subject} reads within live objects and divides by no zero"
             );
@@ -295,12 +134,8 @@ impl Deduction<'_> {
         for conjunct in clause.formula.conjuncts() {
             let holds = self.translate(conjunct, &arguments, state, activation)?;
             if let Some(claim) = claim {
-                self.oblige(
-                    state,
-                    holds.clone(),
-                    at,
-                    format!("cannot prove that {subject} {claim}"),
-                );
+                let failure = format!("cannot prove that {subject} {claim}");
+                self.oblige(state, holds.clone(), at, failure);
             }
             state.facts.push(holds.into());
         }

@@ -11,6 +11,9 @@ use super::script::{ARRAY, choose};
 use super::words::{Int, Word};
 use super::{Deduction, Modelled};
 
+/// Why a variable that is read is missing from a state.
+pub const LOST: &str = "a pointer that a loop moves from one object to another";
+
 #[derive(Clone, PartialEq, Eq)]
 pub enum Value {
     Truth(String),

@@ -7,7 +7,7 @@ use vouch_formats::program::c::contracts::Cell;
 use vouch_formats::program::{self, Node, Operator, Sign, Sort, TermId};
 
 use super::memory::{accessed, contents};
-use super::state::{Pointer, State, Value};
+use super::state::{LOST, Pointer, State, Value};
 use super::words::{Int, Word, divide};
 use super::{Deduction, Modelled};
 
@@ -50,8 +50,7 @@ impl Deduction<'_> {
             let value = match terms.node(term) {
                 Node::Constant(value) => constant(value)?,
                 Node::Variable(id, _) | Node::Old(id, _) => {
-                    let value = state.variables.get(id).cloned();
-                    value.ok_or("a pointer that a loop moves from one object to another")?
+                    state.variables.get(id).ok_or(LOST)?.clone()
                 }
                 Node::Apply(Operator::Load(Sort::Bits(bits)), operands) => {
                     let (pointer, index) = self.access(&values, operands[0], *bits)?;
