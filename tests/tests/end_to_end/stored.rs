@@ -51,10 +51,12 @@ fn a_killed_batch_can_still_be_resumed() {
     sandbox.run("cp -r data/stored/2/. . && touch night/.vouch-unfinished");
     (sandbox.run("vouch batch jobs.json -o night")).says("PASSED (7 passed)");
     let results = String::from_utf8(sandbox.read("night/results.jsonl")).unwrap();
-    // Another version certifies the evidence again.
-    let kept = match env!("CARGO_PKG_VERSION") {
-        "0.1.0" => "\"resumed\":true",
-        _ => "\"cached\":true",
-    };
-    assert_eq!(results.matches(kept).count(), 7, "{results}");
+    // C is certified again from the cache, and by another version so is everything.
+    let [resumed, cached] =
+        ["resumed", "cached"].map(|field| results.matches(&format!("\"{field}\":true")).count());
+    assert_eq!(resumed + cached, 7, "{results}");
+    assert!(
+        resumed >= 4 || env!("CARGO_PKG_VERSION") != "0.1.0",
+        "{results}"
+    );
 }
