@@ -96,6 +96,14 @@ fn a_full_temporary_folder_is_not_blamed_on_the_evidence() {
 }
 
 #[test]
+fn a_full_temporary_folder_is_not_blamed_on_the_preprocessor() {
+    let script = "TMPDIR=disk vouch check examples/programs/stack.c";
+    if let Some(ran) = on_small_disk(&Sandbox::new(), 1, script) {
+        ran.refuses("cannot write to the temporary folder: No space");
+    }
+}
+
+#[test]
 fn a_limit_on_file_size_keeps_the_older_file() {
     let sandbox = with_trace();
     sandbox.write("disk/out.svg", "older");

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use super::contracts::comments;
@@ -133,7 +133,11 @@ fn pass(
     model: DataModel,
     flags: &[&str],
 ) -> Result<Vec<u8>, Error> {
-    let outcome = call(folder, input, model, flags).map_err(|error| {
+    let scratch = stage(input).map_err(|error| {
+        let cause = format!("cannot write to the temporary folder: {error}");
+        Error::new(Place::Whole, cause)
+    })?;
+    let outcome = call(folder, &scratch, model, flags).map_err(|error| {
         let cause = format!("cannot run the C preprocessor `cpp`, which comes with gcc: {error}");
         Error::new(Place::Whole, cause)
     })?;
@@ -188,20 +192,30 @@ fn replace(mut text: &[u8], old: &[u8], new: &[u8]) -> Vec<u8> {
     replaced
 }
 
-/// The output, cut off just past the limit, or else the preprocessor's complaint.
-fn call(
-    folder: &Path,
-    input: &[u8],
-    model: DataModel,
-    flags: &[&str],
-) -> io::Result<Result<Vec<u8>, String>> {
+/// A temporary folder with our headers and the input.
+fn stage(input: &[u8]) -> io::Result<Scratch> {
     let scratch = Scratch::new()?;
-    let [headers, stdin, stderr] = ["include", "in", "err"].map(|name| scratch.path().join(name));
+    let [headers, stdin, _] = staged_paths(&scratch);
     fs::create_dir_all(headers.join("sys"))?;
     for (name, text) in HEADERS {
         fs::write(headers.join(name), text)?;
     }
-    fs::write(&stdin, input)?;
+    fs::write(stdin, input)?;
+    Ok(scratch)
+}
+
+fn staged_paths(scratch: &Scratch) -> [PathBuf; 3] {
+    ["include", "in", "err"].map(|name| scratch.path().join(name))
+}
+
+/// The output, cut off just past the limit, or else the preprocessor's complaint.
+fn call(
+    folder: &Path,
+    scratch: &Scratch,
+    model: DataModel,
+    flags: &[&str],
+) -> io::Result<Result<Vec<u8>, String>> {
+    let [headers, stdin, stderr] = staged_paths(scratch);
     let mut command = Command::new("cpp");
     scratch.adopt(&mut command);
     command.args("-nostdinc -undef -std=gnu11 -w -Wfatal-errors".split(' '));

@@ -1,5 +1,6 @@
 //! SystemVerilog designs, through the real Yosys.
 
+mod misreadings;
 mod refusals;
 mod semantics;
 

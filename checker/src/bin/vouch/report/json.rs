@@ -8,7 +8,7 @@ use vouch_checker::{Kind, Verdict};
 
 use super::{Report, Row};
 use crate::arguments::CheckArguments;
-use crate::naming::sha256;
+use crate::naming::{sha256, tool};
 
 /// Rises when a JSON field goes or changes its meaning.
 const FORMAT_VERSION: u32 = 1;
@@ -24,7 +24,7 @@ impl Report {
         let kept_model = self.kept_model.clone();
         json!({
             "format_version": FORMAT_VERSION,
-            "tool": { "name": "vouch", "version": env!("CARGO_PKG_VERSION") },
+            "tool": tool(),
             "verdict": verdict.name(),
             "reason": self.reason,
             "certified": arguments.certify && verdict != Verdict::Unknown,

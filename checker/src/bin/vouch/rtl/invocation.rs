@@ -131,6 +131,8 @@ pub fn check_source(file: &Path) -> anyhow::Result<()> {
         let unreadable = match line {
             [0xef, 0xbb, 0xbf, ..] if number == 1 => "a byte order mark",
             _ if line.contains(&0) => "a NUL character",
+            // It would undefine FORMAL.
+            _ if line.trim_ascii().starts_with(b"`undefineall") => "`undefineall",
             _ => continue,
         };
         let file = shown(file);

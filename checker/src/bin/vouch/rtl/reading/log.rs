@@ -87,7 +87,7 @@ impl Log {
         if let Some((place, name)) = self.unresolved_name() {
             bail!(
                 "{}: Yosys cannot resolve `{}`, and would take it for a new wire of one bit; \
-                 bring the signal out through a port, or move the statement into its module",
+                 a signal of another module must come through a port",
                 printable(place),
                 printable(name)
             );
@@ -95,7 +95,7 @@ impl Log {
         Ok(())
     }
 
-    /// A name with a dot that Yosys declared for itself, and where. It does so for an interface's
+    /// A compound name that Yosys declared for itself, and where. It does so for an interface's
     /// signals too, but replaces those before the script lists what is left.
     fn unresolved_name(&self) -> Option<(&str, &str)> {
         let lines = || self.messages.lines().map(str::trim_start);

@@ -3,10 +3,13 @@
 mod graph;
 mod log;
 mod logic;
+mod misreadings;
 mod names;
 mod netlist;
+mod outline;
 mod properties;
 mod statements;
+mod tokens;
 
 use std::process::ExitStatus;
 
@@ -17,6 +20,7 @@ use self::graph::Root;
 pub use self::log::Log;
 use self::logic::Logic;
 use self::netlist::Netlist;
+use self::outline::Outline;
 use self::statements::Statements;
 
 /// A design as one binary AIGER file, which names its signals and properties and their sources.
@@ -33,12 +37,19 @@ impl Design {
         netlist: impl FnOnce() -> anyhow::Result<Vec<u8>>,
         as_given: impl Fn(&str) -> String,
     ) -> anyhow::Result<Design> {
-        let statements = Statements::scan(&log.code)?;
+        let mut tokens = tokens::split(&log.code)?;
+        let statements = Statements::among(&tokens);
         log.check(status)?;
         let netlist = Netlist::parse(&netlist()?, as_given)?;
 
+        let modules = log.used_modules();
+        tokens.retain(|token| !token.is_translated_off);
         let mut warnings = log.warnings();
-        let left_out = statements.missing_from(&netlist, &log.used_modules());
+        warnings.extend(misreadings::check(
+            &Outline::new(&tokens, &modules),
+            netlist.version,
+        )?);
+        let left_out = statements.missing_from(&netlist, &modules);
         warnings.extend(left_out.iter().map(|statement| statement.why_left_out()));
         let mut aiger = Vec::new();
         build(&netlist, &statements, &mut warnings)?.write_binary(&mut aiger)?;

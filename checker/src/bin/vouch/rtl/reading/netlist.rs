@@ -11,11 +11,17 @@ use super::names::Name;
 
 #[derive(Deserialize)]
 struct File {
+    /// Like `Yosys 0.23 (git sha1 7ce5011c24b)`.
+    #[serde(default)]
+    creator: String,
     modules: BTreeMap<String, Netlist>,
 }
 
 #[derive(Deserialize)]
 pub struct Netlist {
+    /// Of the Yosys that wrote it, major and minor.
+    #[serde(skip)]
+    pub version: (u32, u32),
     attributes: Attributes,
     ports: BTreeMap<String, Port>,
     pub cells: BTreeMap<String, Cell>,
@@ -89,6 +95,11 @@ impl Netlist {
         for source in (top.cells.values_mut()).filter_map(|cell| cell.attributes.src.as_mut()) {
             *source = as_given(&repair_utf8(source));
         }
+        let numbers = file
+            .creator
+            .split(|character: char| !character.is_ascii_digit());
+        let mut numbers = numbers.filter_map(|digits| digits.parse().ok());
+        top.version = numbers.next().zip(numbers.next()).unwrap_or_default();
         top.check_nets()?;
         Ok(top)
     }
