@@ -42,7 +42,15 @@ pub fn property(input: &[u8]) -> bool {
     let specification = accepted(input, Specification::parse(input));
     let unmarked = String::from_utf8_lossy(input).replace('\u{feff}', "");
     let twice = [input, b"\n", unmarked.as_bytes()].concat();
-    let check = |once: &Specification| assert_eq!(Specification::parse(&twice).as_ref(), Ok(once));
+    let check = |once: &Specification| {
+        let expected = match once {
+            Specification::Unreachable(ways) => {
+                Specification::Unreachable([&ways[..], ways].concat())
+            }
+            _ => once.clone(),
+        };
+        assert_eq!(Specification::parse(&twice), Ok(expected));
+    };
     specification.inspect(check).is_some()
 }
 

@@ -37,7 +37,7 @@ fn what_is_surely_misread_is_refused() {
         (
             "(* blackbox *) module other (input a); always @* assert (a); endmodule",
             "other u (a[0]);",
-            "black box",
+            "top.sv:3: Yosys drops the contents of a black box",
         ),
         (
             "",
@@ -117,7 +117,7 @@ fn what_only_looks_alike_is_checked_without_a_warning() {
         "{PAIR}
          localparam SHARED = 3;
          package unused; typedef struct packed {{ logic a; }} one; localparam [3:0] ALL = '1; endpackage
-         interface bus; logic [3:0] data; endinterface"
+         interface bus; logic [3:0] data; endinterface (* blackbox *) module spare; endmodule"
     );
     let body = "localparam SHARED = 3;
         localparam logic SET = '1;

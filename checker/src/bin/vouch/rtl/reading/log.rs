@@ -106,8 +106,7 @@ impl Log {
         });
         let left: BTreeSet<(&str, &str)> = dumped.collect();
         lines().find_map(|line| {
-            let warning = line.strip_suffix("' is implicitly declared.")?;
-            let (place, name) = warning.split_once(": Warning: Identifier `\\")?;
+            let (place, name) = implicit_declaration(line)?;
             let (_, number) = place.rsplit_once(':')?;
             left.contains(&(number, name)).then_some((place, name))
         })
@@ -117,6 +116,8 @@ impl Log {
         let mut seen = BTreeSet::new();
         (self.messages.lines())
             .filter(|line| !IRRELEVANT.iter().any(|part| line.contains(part)))
+            // These are an interface's signals, since the others were refused.
+            .filter(|line| !implicit_declaration(line).is_some_and(|(_, name)| name.contains('.')))
             .filter_map(|line| reword(line, "Warning: "))
             .filter(|warning| seen.insert(warning.clone()))
             .collect()
@@ -158,4 +159,10 @@ fn reword(line: &str, marker: &str) -> Option<String> {
     // This stands for Yosys's command line.
     let place = place.strip_prefix("input:0: ").unwrap_or(place);
     (place.is_empty() || place.ends_with(": ")).then(|| format!("{place}Yosys: {text}"))
+}
+
+/// The place and the name, if Yosys warns on this line that it made up a wire.
+fn implicit_declaration(line: &str) -> Option<(&str, &str)> {
+    let warning = line.strip_suffix("' is implicitly declared.")?;
+    warning.split_once(": Warning: Identifier `\\")
 }

@@ -3,6 +3,7 @@
 //! No certificate could show that. What is surely misread is refused, and what may be gets a warning.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::mem;
 
 use anyhow::bail;
 use vouch_formats::printable;
@@ -56,6 +57,7 @@ pub fn check(outline: &Outline, version: (u32, u32)) -> anyhow::Result<Vec<Strin
     search.arrays();
     search.all_ones();
     search.hidden_declarations();
+    search.black_boxes();
     search.single_tokens();
     let mut warnings = Vec::new();
     search.findings.sort_by_key(|finding| finding.at);
@@ -177,6 +179,25 @@ impl Search<'_> {
         }
     }
 
+    /// At their instances, since Yosys does not count them among the design's modules.
+    fn black_boxes(&mut self) {
+        let outline = self.outline;
+        let (mut boxes, mut is_marked) = (BTreeSet::new(), false);
+        for (at, token) in outline.tokens.iter().enumerate() {
+            if token.unit.is_empty() {
+                let is_attribute = matches!(outline.text(at.wrapping_sub(1)), "*" | ",");
+                is_marked |= token.text == "blackbox" && is_attribute;
+            } else if mem::take(&mut is_marked) {
+                boxes.insert(token.text);
+            }
+        }
+        for at in (0..outline.tokens.len()).filter(|&at| boxes.contains(outline.text(at))) {
+            if outline.text(at + 1) == "#" || outline.is_name(at + 1) {
+                self.report(at, BLACK_BOX, true);
+            }
+        }
+    }
+
     fn single_tokens(&mut self) {
         let outline = self.outline;
         let mut is_in_interface = false;
@@ -189,11 +210,6 @@ impl Search<'_> {
                 "initial" => self.delays(at),
                 "checker" => self.report(at, CHECKER, true),
                 "$isunknown" => self.report(at, UNKNOWN, false),
-                "blackbox"
-                    if matches!(before, "*" | ",") && after == "*" && token.unit.is_empty() =>
-                {
-                    self.report(outline.next_of(at, &[]) + 2, BLACK_BOX, true)
-                }
                 "'" if !before.starts_with(|first: char| first.is_ascii_digit())
                     && has_bit_31(after) =>
                 {
