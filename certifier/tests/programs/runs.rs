@@ -60,6 +60,20 @@ fn given_bytes_count_only_where_memory_is_arbitrary() {
 }
 
 #[test]
+fn a_write_keeps_the_given_bytes_near_it_and_far_from_it() {
+    let offsets = [1, 31, 34, 63, 64, 95];
+    let choices = offsets.map(|at| format!("byte #3 {at} {at} ")).concat();
+    for written in [0, 29, 35, 62] {
+        let text = format!("malloc p, 99:32; store (advance p {written}), 0:8");
+        for at in [0, 1, 2, 31, 32, 33, 34, 63, 64, 95] {
+            let value = if offsets.contains(&at) { at } else { 0 };
+            let read = format!("(load 8 (advance p {at}))");
+            has_value(&text, &choices, &read, &value.to_string());
+        }
+    }
+}
+
+#[test]
 fn memory_is_as_the_run_left_it() {
     let made = "calloc p, 8:32; calloc q, 8:32";
     for (text, term, value) in [
