@@ -40,7 +40,8 @@ fn has_long_range(input: &[u8]) -> bool {
 
 pub fn property(input: &[u8]) -> bool {
     let specification = accepted(input, Specification::parse(input));
-    let unmarked = String::from_utf8_lossy(input).replace('\u{feff}', "");
+    let text = String::from_utf8_lossy(input);
+    let unmarked = text.trim_start_matches('\u{feff}');
     let twice = [input, b"\n", unmarked.as_bytes()].concat();
     let check = |once: &Specification| {
         let expected = match once {
