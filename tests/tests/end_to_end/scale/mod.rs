@@ -17,7 +17,7 @@ const LEAST_SIZE: usize = 100_000;
 struct Trial {
     sandbox: Sandbox,
     size: usize,
-    caps: String,
+    kibibytes: usize,
 }
 
 impl Trial {
@@ -26,18 +26,24 @@ impl Trial {
         let size = (full_size / 100 * percent).max(LEAST_SIZE);
         let sandbox = Sandbox::new();
         sandbox.write("model", model(size));
-        let (kibibytes, seconds) = ((100 << 10) + size * bytes_each / 1024, 20 + size / 5_000);
-        let caps = format!("ulimit -d {kibibytes}; ulimit -t {seconds}");
         Trial {
             sandbox,
             size,
-            caps,
+            kibibytes: (100 << 10) + size * bytes_each / 1024,
         }
+    }
+
+    /// The cap also counts the deep stacks that the program engines reserve.
+    fn with_stacks(mut self) -> Trial {
+        self.kibibytes += 1 << 20;
+        self
     }
 
     fn run(&self, command: &str) -> Run {
         let wrapper = env::var("VOUCH_TEST_WRAPPER").unwrap_or_default();
-        let ran = (self.sandbox).run(&format!("{}; {wrapper} {command}", self.caps));
+        let (kibibytes, seconds) = (self.kibibytes, 20 + self.size / 5_000);
+        let caps = format!("ulimit -d {kibibytes}; ulimit -t {seconds}");
+        let ran = (self.sandbox).run(&format!("{caps}; {wrapper} {command}"));
         let last_words = ran.stderr.lines().last().unwrap_or_default();
         println!("{}\t{command}\t{last_words}", self.size);
         ran
@@ -121,8 +127,7 @@ fn a_trace_of_a_million_steps() {
 
 #[test]
 fn a_c_counterexample_of_a_million_laps() {
-    // The cap also counts the deep stacks that the program engines reserve.
-    let trial = Trial::new(MILLION, 16_000, models::c_loop);
+    let trial = Trial::new(MILLION, 1000, models::c_loop).with_stacks();
     trial.sandbox.run("mv model model.c");
     (trial.run("vouch check model.c -j1 -o evidence")).answers("UNSAFE");
     (trial.run("vouch-certify model.c evidence")).answers("VALID unsafe");
@@ -130,5 +135,6 @@ fn a_c_counterexample_of_a_million_laps() {
 
 #[test]
 fn an_automaton_of_a_million_edges() {
-    Trial::new(MILLION, 4000, models::automaton).decide("", "UNSAFE");
+    let trial = Trial::new(MILLION, 4000, models::automaton).with_stacks();
+    trial.decide("", "UNSAFE");
 }
