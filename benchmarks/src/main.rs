@@ -24,7 +24,8 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Parser;
-use vouch_formats::{printable, write_atomically};
+use vouch_source::printable;
+use vouch_system::write_atomically;
 
 /// Races Vouch against other model checkers and certifies every answer.
 #[derive(Parser)]

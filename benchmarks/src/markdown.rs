@@ -1,6 +1,6 @@
 //! Writes Markdown in which users' text stays text.
 
-use vouch_formats::printable;
+use vouch_source::printable;
 
 /// Text for a table cell or a paragraph.
 pub fn escape(text: &str) -> String {

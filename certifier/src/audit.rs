@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 use std::mem::take;
 use std::time::Instant;
 
-use vouch_formats::{
-    Circuit, Error, Evidence, Lemmas, Lit, Place, PropertyId, Trace, Witness, btor2,
-};
+use vouch_circuits::{Circuit, Lit, PropertyId};
+use vouch_evidence::circuits::{Evidence, Lemmas, Trace, Witness};
+use vouch_source::{Error, Place};
+use vouch_words as btor2;
 
 use crate::frame::Frame;
 use crate::graph::Graph;
@@ -36,7 +37,7 @@ pub fn certify(model: &Circuit, evidence: &Evidence, options: &Options) -> Resul
 /// The error is for a property that the model lacks.
 pub fn certify_btor2(
     model: &btor2::Model,
-    traces: &[btor2::Counterexample],
+    traces: &[vouch_evidence::words::Counterexample],
     options: &Options,
 ) -> Result<Outcome, Error> {
     let outline = model.outline();

@@ -4,7 +4,8 @@ use std::fs;
 use std::path::Path;
 
 use varisat::{CnfFormula, ExtendFormula};
-use vouch_formats::{Error, Place, write_atomically};
+use vouch_source::{Error, Place};
+use vouch_system::write_atomically;
 
 use crate::graph::Graph;
 use crate::obligations::Obligation;

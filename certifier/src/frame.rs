@@ -1,6 +1,6 @@
 //! A circuit at one point in time, copied into the graph on demand.
 
-use vouch_formats::{Circuit, Lit, Node};
+use vouch_circuits::{Circuit, Lit, Node};
 
 use crate::graph::Graph;
 

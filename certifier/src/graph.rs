@@ -5,7 +5,7 @@
 //! from AND gates in different shapes.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use vouch_formats::Lit;
+use vouch_circuits::Lit;
 
 /// A node's operands always precede it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

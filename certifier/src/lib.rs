@@ -9,7 +9,7 @@
 //! let evidence = Evidence::parse(b"vouch-invariant 1\nclause !early\n", &model)?;
 //! let outcome = certify(&model, &evidence, &Options::default())?;
 //! assert_eq!((outcome.verdict, outcome.claim), (Verdict::Valid, Some(Claim::Safe)));
-//! # Ok::<(), vouch_formats::Error>(())
+//! # Ok::<(), vouch_source::Error>(())
 //! ```
 
 #![forbid(unsafe_code)]
@@ -32,7 +32,7 @@ mod traces;
 
 use std::path::PathBuf;
 
-use vouch_formats::PropertyId;
+use vouch_circuits::PropertyId;
 
 pub use audit::{certify, certify_btor2};
 pub use limits::Limits;

@@ -7,7 +7,7 @@
 //!
 //! `docs/certifier.md` shows why these formulas imply the claim.
 
-use vouch_formats::{Circuit, Lit};
+use vouch_circuits::{Circuit, Lit};
 
 use crate::frame::Frame;
 use crate::graph::Graph;

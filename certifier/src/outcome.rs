@@ -94,7 +94,7 @@ pub(crate) enum Failure {
         state: Vec<Assignment>,
     },
     Unchecked(String),
-    Output(vouch_formats::Error),
+    Output(vouch_source::Error),
 }
 
 impl Failure {

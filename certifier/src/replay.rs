@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use vouch_formats::{Circuit, Lit, Node, PropertyId, Trace};
+use vouch_circuits::{Circuit, Lit, Node, PropertyId};
+use vouch_evidence::circuits::Trace;
 
 use crate::Limits;
 use crate::explain::{self, Fault};

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use vouch_formats::btor2::{Counterexample, Model, Run};
-use vouch_formats::{Circuit, PropertyId, Section};
+use vouch_circuits::{Circuit, PropertyId, Section};
+use vouch_evidence::words::Counterexample;
+use vouch_words::{Model, Run};
 
 use crate::Limits;
 use crate::explain::{entry, property};
@@ -105,7 +106,7 @@ impl<'a> Replay<'a> {
     }
 
     fn start(&self) -> Result<Run<'a>, Failure> {
-        Run::start(self.model, self.trace)
+        Run::start(self.model, &self.trace.frames)
             .map_err(|error| Failure::invalid("Shape", error.to_string()))
     }
 

@@ -1,6 +1,7 @@
 //! How a witness claims to simulate the model, validated before any obligation relies on it.
 
-use vouch_formats::{Circuit, Lit, Node, Witness};
+use vouch_circuits::{Circuit, Lit, Node};
+use vouch_evidence::circuits::Witness;
 
 use crate::outcome::Failure;
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use vouch_formats::{Circuit, PropertyId};
+use vouch_circuits::{Circuit, PropertyId};
 
 use crate::outcome::Failure;
 

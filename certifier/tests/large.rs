@@ -2,9 +2,11 @@
 
 mod common;
 
-use common::{and, check};
 use vouch_certifier::{Options, Verdict, certify};
-use vouch_formats::{Circuit, Evidence, Invariant, Latch, Lit};
+use vouch_circuits::{Circuit, Latch, Lit};
+use vouch_evidence::circuits::{Evidence, Invariant};
+
+use common::{and, check};
 
 /// A shift register that never holds two neighbouring ones. Each lemma rests on the one before.
 fn shift_register(length: usize) -> (Circuit, Invariant) {

@@ -4,9 +4,11 @@ mod common;
 
 use std::time::Duration;
 
-use common::{and, check};
 use vouch_certifier::{Limits, Options, Verdict};
-use vouch_formats::{Circuit, Invariant, Lit};
+use vouch_circuits::{Circuit, Lit};
+use vouch_evidence::circuits::Invariant;
+
+use common::{and, check};
 
 /// Bad when each pigeon has a hole of its own, with one hole too few.
 fn pigeonhole(holes: usize) -> Circuit {

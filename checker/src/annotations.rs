@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use vouch_formats::Circuit;
+use vouch_circuits::Circuit;
 
 /// By position, such as `b3` or `c0`.
 #[derive(Default)]

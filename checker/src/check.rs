@@ -5,8 +5,9 @@ use std::borrow::Cow;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::OnceLock;
 
-use vouch_circuits::{Conclusion, Finding, Monitor, Settings};
-use vouch_formats::{Circuit, PropertyId, Trace};
+use vouch_circuit_engines::{Conclusion, Finding, Monitor, Settings};
+use vouch_circuits::{Circuit, PropertyId};
+use vouch_evidence::circuits::Trace;
 
 use crate::annotations::Annotations;
 use crate::evidence::Content;
@@ -84,7 +85,7 @@ impl Check {
     pub fn run(&self) -> Outcome<'_> {
         let conclusion = self.conclusion.get_or_init(|| {
             guarded(|| {
-                vouch_circuits::check_together(self.circuit(), &self.settings, &self.monitor)
+                vouch_circuit_engines::check_together(self.circuit(), &self.settings, &self.monitor)
             })
             .unwrap_or_else(Conclusion::Unknown)
         });
@@ -163,7 +164,7 @@ impl Check {
             })
         };
         let (circuit, settings) = (self.circuit(), &self.settings);
-        guarded(|| vouch_circuits::check_each(circuit, settings, &self.monitor, &translate))?
+        guarded(|| vouch_circuit_engines::check_each(circuit, settings, &self.monitor, &translate))?
     }
 
     /// Makes a run return soon, with an unknown verdict unless it has found one.

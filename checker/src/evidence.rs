@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
-use vouch_circuits::liveness::{self, Ranking};
-use vouch_formats::{Circuit, Invariant, PropertyId, Trace};
+use vouch_circuit_engines::liveness::{self, Ranking};
+use vouch_circuits::{Circuit, PropertyId};
+use vouch_evidence::circuits::{Invariant, Trace};
 
 use crate::Model;
 
@@ -42,7 +43,7 @@ impl Evidence<'_> {
         let (properties, invariant, rankings) = match (&self.content, &self.model.words) {
             (Content::Counterexample(trace), None) => return trace.write(out),
             (Content::Counterexample(trace), Some(words)) => {
-                return words.write_counterexample(trace, out);
+                return vouch_evidence::words::write_trace(words, trace, out);
             }
             (
                 Content::Proof {
@@ -98,7 +99,7 @@ impl Evidence<'_> {
     pub fn add_invariant_to(&self, others: &mut Option<Invariant>) {
         if let Some(own) = self.invariant() {
             let earlier = others.take().unwrap_or_default();
-            *others = Some(vouch_circuits::conjoin(
+            *others = Some(vouch_circuit_engines::conjoin(
                 self.circuit(),
                 earlier,
                 own.clone(),

@@ -34,4 +34,4 @@ pub use model::Model;
 pub use options::{Options, Pass, Solver};
 pub use outcome::{Kind, Outcome, Property, Statistics, Verdict};
 #[doc(inline)]
-pub use vouch_circuits::Engine;
+pub use vouch_circuit_engines::Engine;

@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
-use vouch_formats::{Circuit, Source, btor2};
+use vouch_circuits::Circuit;
+use vouch_source::Source;
+use vouch_words as btor2;
 
 use crate::Error;
 
@@ -32,7 +34,7 @@ impl Model {
     }
 }
 
-fn parse(bytes: &[u8]) -> Result<Model, vouch_formats::Error> {
+fn parse(bytes: &[u8]) -> Result<Model, vouch_source::Error> {
     let words = btor2::recognises(bytes).then(|| btor2::Model::parse(bytes));
     let words = words.transpose()?;
     let circuit = match &words {

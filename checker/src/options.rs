@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 use std::thread;
 
-use vouch_circuits as circuits;
+use vouch_circuit_engines as circuits;
 
 use crate::{Engine, Error};
 
@@ -108,7 +108,7 @@ impl Options {
             #[cfg(feature = "z3")]
             Solver::Z3 => Ok(circuits::Backend::Z3),
             #[cfg(not(feature = "z3"))]
-            Solver::Z3 => Err(Error::new(vouch_programs::NO_Z3)),
+            Solver::Z3 => Err(Error::new(vouch_program_engines::NO_Z3)),
         }
     }
 }

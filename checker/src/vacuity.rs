@@ -1,7 +1,7 @@
 //! Notices a proof that holds only because the constraints allow next to no run.
 
-use vouch_circuits::{Monitor, find_dead_end};
-use vouch_formats::{Circuit, Section};
+use vouch_circuit_engines::{Monitor, find_dead_end};
+use vouch_circuits::{Circuit, Section};
 
 use crate::annotations::Annotations;
 use crate::outcome::label;

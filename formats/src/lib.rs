@@ -1,4 +1,4 @@
-//! Circuits and evidence: the types, readers and writers of Vouch.
+//! Circuits and evidence about them: what `vouch-certifier` takes, and how to read and write it.
 //!
 //! ```
 //! use vouch_formats::Circuit;
@@ -7,39 +7,26 @@
 //! assert_eq!(toggle.find_property("high")?.to_string(), "b0");
 //! # Ok::<(), vouch_formats::Error>(())
 //! ```
+//!
+//! The crates in this one's folder do the work. This is the part of them that other programs can
+//! rely on from one release to the next.
 
-#![forbid(unsafe_code)]
+pub use vouch_circuits::{Circuit, Latch, Lit, MAX_VARIABLES, Node, PropertyId, Section};
+pub use vouch_evidence::circuits::{Evidence, Invariant, Lemmas, Trace, Witness};
+pub use vouch_source::{Error, MAX_FILE_BYTES, Place, Source, printable};
+pub use vouch_system::write_atomically;
 
-mod abc;
-mod aiger;
-pub mod btor2;
-mod circuit;
-mod error;
-mod evidence;
-mod invariant;
-mod lit;
-#[doc(hidden)]
-pub mod output;
-#[doc(hidden)]
-#[allow(missing_docs)]
-pub mod program;
-mod property;
-mod resets;
-mod source;
-#[doc(hidden)]
-pub mod text;
-mod trace;
-mod witness;
-
-pub use aiger::MAX_VARIABLES;
-pub use circuit::{Circuit, Latch, Node, Section};
-pub use error::{Error, Place};
-pub use evidence::{Evidence, Lemmas};
-pub use invariant::Invariant;
-pub use lit::Lit;
-pub use output::write_atomically;
-pub use property::PropertyId;
-pub use source::{MAX_FILE_BYTES, Source};
-pub use text::printable;
-pub use trace::Trace;
-pub use witness::Witness;
+/// BTOR2 models and counterexamples.
+///
+/// ```
+/// use vouch_formats::btor2::Model;
+///
+/// let text = b"1 sort bitvec 1\n2 sort bitvec 4\n3 input 2 key\n4 redand 1 3\n5 bad 4 open\n";
+/// let circuit = Model::parse(text)?.to_circuit()?;
+/// assert_eq!((circuit.inputs, circuit.find_property("open")?.to_string()), (4, "b0".into()));
+/// # Ok::<(), vouch_formats::Error>(())
+/// ```
+pub mod btor2 {
+    pub use vouch_evidence::words::{Counterexample, read_trace, write_trace};
+    pub use vouch_words::{Model, recognises};
+}

@@ -4,9 +4,10 @@ mod common;
 
 use std::fmt::Write;
 
-use common::{ascii, binary, random_circuit};
 use fastrand::Rng;
-use vouch_formats::{Circuit, Lit, PropertyId};
+use vouch_circuits::{Circuit, Lit, PropertyId};
+
+use common::{ascii, binary, random_circuit};
 
 fn codes(lits: &[Lit]) -> Vec<u32> {
     lits.iter().map(|lit| lit.code()).collect()

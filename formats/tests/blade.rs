@@ -1,9 +1,9 @@
 //! Reading Blade's automata.
 
-use vouch_formats::Place;
-use vouch_formats::program::{
+use vouch_programs::{
     Edge, Location, Operator, Origin, Program, Role, Statement, Target, Value, Violation, blade,
 };
+use vouch_source::Place;
 
 fn read(text: &str) -> Program {
     assert!(blade::recognises(text.as_bytes()));
@@ -99,7 +99,7 @@ fn only_a_divisor_that_may_be_zero_adds_an_input() {
     assert_eq!(inputs(&by_variable), ["x", "division by zero"]);
     let terms = edges(&by_variable).flat_map(|edge| edge.statement.terms());
     let values: Vec<_> = terms.map(|term| by_variable.terms.node(term)).collect();
-    use vouch_formats::program::Node::Apply;
+    use vouch_programs::Node::Apply;
     assert!(matches!(values[..], [Apply(Operator::IfThenElse, _)]));
 }
 

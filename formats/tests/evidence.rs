@@ -2,9 +2,11 @@
 
 mod common;
 
-use common::{ascii, binary, random_circuit, random_lit};
 use fastrand::Rng;
-use vouch_formats::{Circuit, Evidence, Invariant, Latch, Lit, PropertyId, Trace, Witness};
+use vouch_circuits::{Circuit, Latch, Lit, PropertyId};
+use vouch_evidence::circuits::{Evidence, Invariant, Trace, Witness};
+
+use common::{ascii, binary, random_circuit, random_lit};
 
 fn random_invariant(model: &Circuit, rng: &mut Rng) -> Invariant {
     let (latches, gates) = (rng.usize(..3), rng.usize(..4));

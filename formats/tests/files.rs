@@ -4,7 +4,8 @@ use std::fs;
 use std::io::{self, Write};
 
 use flate2::write::GzEncoder;
-use vouch_formats::{MAX_FILE_BYTES, Source, write_atomically};
+use vouch_source::{MAX_FILE_BYTES, Source};
+use vouch_system::write_atomically;
 
 #[test]
 fn gzip_is_unpacked_and_the_stored_bytes_are_hashed() {

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use fastrand::Rng;
-use vouch_formats::program::{Component, LocationId, Program, blade};
-use vouch_formats::{Error, Place};
+use vouch_programs::{Component, LocationId, Program, blade};
+use vouch_source::{Error, Place};
 
 fn automaton(edges: impl Iterator<Item = (usize, usize)>) -> Result<Program, Error> {
     let mut text = "ENTRY 0\n".to_owned();

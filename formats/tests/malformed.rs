@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use vouch_formats::{Circuit, Source};
+use vouch_circuits::Circuit;
+use vouch_source::Source;
 
 #[test]
 fn each_malformed_file_gets_its_error() {

@@ -1,6 +1,6 @@
 //! A small language for circuits with named signals. Words have their lowest bit first.
 
-use vouch_formats::{Circuit, Latch, Lit, Section};
+use vouch_circuits::{Circuit, Latch, Lit, Section};
 
 /// Takes inputs first, then registers, then logic, which is how a [`Circuit`] is numbered.
 #[derive(Default)]

@@ -1,6 +1,6 @@
 //! The designs. Each has one bad state, which is reachable exactly when it is `broken`.
 
-use vouch_formats::{Circuit, Lit};
+use vouch_circuits::{Circuit, Lit};
 
 use super::builder::Builder;
 

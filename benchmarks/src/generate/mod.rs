@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
-use vouch_formats::Circuit;
+use vouch_circuits::Circuit;
 
 use crate::results::Verdict;
 use crate::{Findings, save};

@@ -1,6 +1,6 @@
 //! The cactus plot: how many circuits each contestant solves within each time.
 
-use vouch_formats::text::for_markup;
+use vouch_source::text::for_markup;
 
 use super::Field;
 

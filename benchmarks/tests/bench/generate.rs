@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::fs;
 
-use vouch_formats::{Circuit, Lit};
+use vouch_circuits::{Circuit, Lit};
 
 use crate::sandbox::Sandbox;
 

@@ -3,7 +3,7 @@
 mod obligation;
 mod trace;
 
-use vouch_formats::{Circuit, Lit, Node, PropertyId, Section};
+use vouch_circuits::{Circuit, Lit, Node, PropertyId, Section};
 
 use crate::Assignment;
 pub use obligation::broken_obligation;

@@ -3,7 +3,7 @@
 use std::mem::discriminant;
 
 use rustc_hash::FxHashSet;
-use vouch_formats::{Circuit, Lit, Node, PropertyId, Section};
+use vouch_circuits::{Circuit, Lit, Node, PropertyId, Section};
 
 use super::{assignment, entry, spell, with_name};
 use crate::graph::Graph;

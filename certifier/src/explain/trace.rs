@@ -1,6 +1,6 @@
 //! Why a trace is not a counterexample.
 
-use vouch_formats::{Circuit, Lit, PropertyId, Section};
+use vouch_circuits::{Circuit, Lit, PropertyId, Section};
 
 use super::{assignment, entry, property, spell};
 use crate::outcome::Failure;

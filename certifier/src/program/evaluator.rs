@@ -1,7 +1,7 @@
 //! Evaluating terms from their leaves up, without recursion and each shared term once.
 
 use arrayvec::ArrayVec;
-use vouch_formats::program::{TermId, Terms};
+use vouch_programs::{TermId, Terms};
 
 use super::Result;
 

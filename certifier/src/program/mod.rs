@@ -12,8 +12,8 @@ mod unrolling;
 
 use std::time::Instant;
 
-use vouch_formats::program::evidence::Evidence;
-use vouch_formats::program::{LocationId, Program, VariableId};
+use vouch_evidence::programs::Evidence;
+use vouch_programs::{LocationId, Program, VariableId};
 
 use crate::outcome::catch_panic;
 use crate::{Checked, Claim, Limits, Options, Outcome, Verdict};

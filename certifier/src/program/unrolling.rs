@@ -1,8 +1,8 @@
 //! Proof by executing every run. The bounds only say where to stop: a run that would go on is a
 //! goal to refute, like one that reaches a target.
 
-use vouch_formats::program::Program;
-use vouch_formats::program::evidence::Bounds;
+use vouch_evidence::programs::Bounds;
+use vouch_programs::Program;
 
 use super::evaluator::Evaluator;
 use super::formula::FALSE;

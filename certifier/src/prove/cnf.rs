@@ -1,7 +1,7 @@
 //! From the graph to clauses, by Tseitin's encoding.
 
 use varisat::ExtendFormula;
-use vouch_formats::Lit;
+use vouch_circuits::Lit;
 
 use crate::graph::{Gate, Graph};
 

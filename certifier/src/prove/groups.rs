@@ -3,7 +3,7 @@
 //! A query costs varisat time in proportion to its whole formula, however little of it matters.
 //! Leaving hypotheses out never makes a goal easier to prove, so any choice here is sound.
 
-use vouch_formats::Lit;
+use vouch_circuits::Lit;
 
 use crate::graph::Graph;
 

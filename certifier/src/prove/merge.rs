@@ -6,7 +6,7 @@
 //! same value as its image. So the facts are equivalent to the links plus the facts' images.
 
 use rustc_hash::FxHashSet;
-use vouch_formats::Lit;
+use vouch_circuits::Lit;
 
 use crate::graph::{Gate, Graph, image_of};
 

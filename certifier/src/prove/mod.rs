@@ -11,7 +11,7 @@ mod solver;
 mod sweep;
 
 use rustc_hash::FxHashSet;
-use vouch_formats::Lit;
+use vouch_circuits::Lit;
 
 use crate::Options;
 use crate::graph::{Graph, image_of};

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, OnceLock};
 use std::thread;
 
-use vouch_formats::Lit;
+use vouch_circuits::Lit;
 
 use super::Unproved;
 use super::groups::{self, Group};

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use varisat::{ExtendFormula, ProofFormat};
-use vouch_formats::Lit;
+use vouch_circuits::Lit;
 
 use super::Unproved;
 use super::cnf::Encoder;

@@ -7,7 +7,7 @@
 use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
-use vouch_formats::Lit;
+use vouch_circuits::Lit;
 
 use super::solver::Solver;
 use crate::Options;

@@ -1,6 +1,7 @@
 //! `--property` with a list of positions.
 
-use vouch_formats::{Circuit, Invariant, PropertyId};
+use vouch_circuits::{Circuit, PropertyId};
+use vouch_evidence::circuits::Invariant;
 
 use crate::{Folder, certify, expect};
 

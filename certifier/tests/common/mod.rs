@@ -1,7 +1,8 @@
 //! Building circuits and certifying their invariants.
 
 use vouch_certifier::{Options, Outcome, certify};
-use vouch_formats::{Circuit, Evidence, Invariant, Lit};
+use vouch_circuits::{Circuit, Lit};
+use vouch_evidence::circuits::{Evidence, Invariant};
 
 pub fn and(circuit: &mut Circuit, a: Lit, b: Lit) -> Lit {
     circuit.gates.push([a, b]);

@@ -1,6 +1,6 @@
 //! Building programs without a front end.
 
-use vouch_formats::program::*;
+use vouch_programs::*;
 
 pub const POINTER: Sort = Sort::Pointer(32);
 

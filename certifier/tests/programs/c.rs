@@ -1,8 +1,8 @@
 //! What random programs lack: C's checks, arbitrary memory, long runs and hard sums.
 
-use vouch_formats::Source;
-use vouch_formats::program::Program;
-use vouch_formats::program::c::{self, DataModel, Specification};
+use vouch_c::{self as c, DataModel, Specification};
+use vouch_programs::Program;
+use vouch_source::Source;
 
 use crate::examples::expect;
 

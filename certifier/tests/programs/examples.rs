@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use vouch_certifier::{Limits, Options, Verdict};
-use vouch_formats::program::evidence::{Evidence, Invariants};
-use vouch_formats::program::{LocationId, Operator, Program, blade};
+use vouch_evidence::programs::{Evidence, Invariants};
+use vouch_programs::{LocationId, Operator, Program, blade};
 
 use crate::{certify, text};
 

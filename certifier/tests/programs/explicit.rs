@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, HashSet, VecDeque};
 
-use vouch_formats::program::evidence::{Bounds, Counterexample};
-use vouch_formats::program::*;
+use vouch_evidence::programs::{Bounds, Counterexample};
+use vouch_programs::*;
 
 /// The programs keep their integer inputs within this distance of zero.
 pub const REACH: i32 = 2;

@@ -2,9 +2,9 @@
 
 use fastrand::Rng;
 use vouch_certifier::Verdict;
-use vouch_formats::program::Operator::{self, *};
-use vouch_formats::program::Sign::{Signed, Unsigned};
-use vouch_formats::program::{Sort, TermId, Value};
+use vouch_programs::Operator::{self, *};
+use vouch_programs::Sign::{Signed, Unsigned};
+use vouch_programs::{Sort, TermId, Value};
 
 use crate::build::Builder;
 use crate::operators::verdict;

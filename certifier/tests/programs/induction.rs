@@ -3,10 +3,8 @@
 use std::collections::BTreeMap;
 
 use vouch_certifier::{Options, Outcome, Verdict};
-use vouch_formats::program::evidence::{Evidence, Invariants};
-use vouch_formats::program::{
-    LocationId, Operator, Program, Sort, TermId, Terms, Value, VariableId,
-};
+use vouch_evidence::programs::{Evidence, Invariants};
+use vouch_programs::{LocationId, Operator, Program, Sort, TermId, Terms, Value, VariableId};
 
 use crate::c::{program, twins};
 use crate::examples::expect;

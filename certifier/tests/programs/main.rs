@@ -15,8 +15,8 @@ mod script;
 mod soundness;
 
 use vouch_certifier::{Options, Outcome};
-use vouch_formats::program::Program;
-use vouch_formats::program::evidence::Evidence;
+use vouch_evidence::programs::Evidence;
+use vouch_programs::Program;
 
 fn text(program: &Program, evidence: &Evidence) -> String {
     let mut bytes = Vec::new();

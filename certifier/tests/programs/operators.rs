@@ -2,10 +2,10 @@
 
 use fastrand::Rng;
 use vouch_certifier::Verdict;
-use vouch_formats::program::Operator::{self, *};
-use vouch_formats::program::Sign::{Signed, Unsigned};
-use vouch_formats::program::evidence::{Bounds, Evidence};
-use vouch_formats::program::{Sort, Statement, TermId, Value};
+use vouch_evidence::programs::{Bounds, Evidence};
+use vouch_programs::Operator::{self, *};
+use vouch_programs::Sign::{Signed, Unsigned};
+use vouch_programs::{Sort, Statement, TermId, Value};
 
 use crate::build::Builder;
 use crate::random::{COMPARISONS, ON_BITS};

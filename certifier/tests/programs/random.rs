@@ -1,9 +1,9 @@
 //! Small random programs, which have few states and no target yet.
 
 use fastrand::Rng;
-use vouch_formats::program::Operator::*;
-use vouch_formats::program::Sign::{Signed, Unsigned};
-use vouch_formats::program::*;
+use vouch_programs::Operator::*;
+use vouch_programs::Sign::{Signed, Unsigned};
+use vouch_programs::*;
 
 use crate::build::{Builder, POINTER};
 use crate::explicit::REACH;

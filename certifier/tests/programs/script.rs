@@ -2,8 +2,8 @@
 //!
 //! Statements end with `;`, and commas part their terms. `if` and `while` last until `end`.
 
-use vouch_formats::program::evidence::Evidence;
-use vouch_formats::program::*;
+use vouch_evidence::programs::Evidence;
+use vouch_programs::*;
 
 use crate::build::{Builder, POINTER};
 use crate::examples::expect;

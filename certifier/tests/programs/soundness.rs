@@ -6,8 +6,8 @@
 use std::collections::BTreeMap;
 
 use vouch_certifier::Verdict;
-use vouch_formats::program::evidence::{Bounds, Evidence, Invariants};
-use vouch_formats::program::{LocationId, Operator, ProcedureId, Program, TermId, Value};
+use vouch_evidence::programs::{Bounds, Evidence, Invariants};
+use vouch_programs::{LocationId, Operator, ProcedureId, Program, TermId, Value};
 
 use crate::build::Builder;
 use crate::explicit::{Truth, members, search};

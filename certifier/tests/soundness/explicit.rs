@@ -1,6 +1,7 @@
 //! The meaning of a tiny circuit, by enumeration. Nothing here is shared with the certifier.
 
-use vouch_formats::{Circuit, Lit, PropertyId, Trace};
+use vouch_circuits::{Circuit, Lit, PropertyId};
+use vouch_evidence::circuits::Trace;
 
 /// Every signal's value in one step.
 #[derive(Clone)]

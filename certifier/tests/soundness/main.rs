@@ -8,7 +8,8 @@ use std::collections::BTreeMap;
 
 use fastrand::Rng;
 use vouch_certifier::{Options, Outcome, Verdict, certify};
-use vouch_formats::{Circuit, Evidence, Lit, Trace};
+use vouch_circuits::{Circuit, Lit};
+use vouch_evidence::circuits::{Evidence, Trace};
 
 struct Case {
     model: Circuit,

@@ -1,6 +1,6 @@
 //! The obligations of `docs/certifier.md`, decided by enumeration.
 
-use vouch_formats::{Circuit, Lit};
+use vouch_circuits::{Circuit, Lit};
 
 use crate::explicit::{Step, all_latches};
 

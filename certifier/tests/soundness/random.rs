@@ -1,7 +1,8 @@
 //! Tiny models, and witnesses that are right or nearly so.
 
 use fastrand::Rng;
-use vouch_formats::{Circuit, Invariant, Latch, Lit, Node};
+use vouch_circuits::{Circuit, Latch, Lit, Node};
+use vouch_evidence::circuits::Invariant;
 
 use crate::explicit::reachable;
 

@@ -6,7 +6,8 @@
 
 use std::ops::Range;
 
-use vouch_formats::{Circuit, Invariant};
+use vouch_circuits::Circuit;
+use vouch_evidence::circuits::Invariant;
 
 use crate::run::Run;
 use crate::simplify::{WayBack, cone_of, conjoin};

@@ -9,7 +9,8 @@ use std::collections::BTreeSet;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 
-use vouch_formats::{Circuit, Invariant, PropertyId, Trace};
+use vouch_circuits::{Circuit, PropertyId};
+use vouch_evidence::circuits::{Invariant, Trace};
 
 use crate::apart::{Until, search_apart};
 use crate::liveness::{self, Liveness, Ranking};

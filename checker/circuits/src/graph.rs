@@ -3,7 +3,7 @@
 use std::ops::{BitAnd, Not};
 
 use rustc_hash::FxHashMap;
-use vouch_formats::{Circuit, Lit};
+use vouch_circuits::{Circuit, Lit};
 
 /// The image of a literal under a map from variables to literals.
 #[inline]
@@ -115,7 +115,7 @@ pub fn evaluate<S: Signal>(gates: &[[Lit; 2]], values: &mut [S]) {
 
 /// Gives each latch its next value.
 pub fn advance<S: Signal>(circuit: &Circuit, values: &mut [S]) {
-    let next = |latch: &vouch_formats::Latch| value(values, latch.next);
+    let next = |latch: &vouch_circuits::Latch| value(values, latch.next);
     let state: Vec<S> = circuit.latches.iter().map(next).collect();
     values[1 + circuit.inputs..first_gate(circuit)].copy_from_slice(&state);
 }

@@ -2,7 +2,8 @@
 
 use std::cell::RefCell;
 
-use vouch_formats::{Circuit, Invariant, Latch, Lit};
+use vouch_circuits::{Circuit, Latch, Lit};
+use vouch_evidence::circuits::Invariant;
 
 use crate::graph::{Graph, constant_reset, first_gate, image};
 use crate::pace::{Pace, Stopped};

@@ -27,7 +27,8 @@ pub use settings::{Backend, Engine, Passes, Settings};
 pub use simplify::conjoin;
 pub use together::{Conclusion, check_together};
 pub use vacuity::{DeadEnd, find_dead_end};
-use vouch_formats::{Circuit, Invariant, Trace};
+use vouch_circuits::Circuit;
+use vouch_evidence::circuits::{Invariant, Trace};
 
 /// What a search found, in terms of the circuit that the caller gave.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use vouch_formats::Circuit;
+use vouch_circuits::Circuit;
 
 use crate::ic3::{self, Board, Exchange, Variant};
 use crate::pace::{Pace, Share, Stopped};
@@ -129,7 +129,7 @@ impl<'a> Race<'a> {
 
 #[cfg(test)]
 mod tests {
-    use vouch_formats::{Latch, Lit};
+    use vouch_circuits::{Latch, Lit};
 
     use super::*;
     use crate::graph::Graph;

@@ -1,6 +1,7 @@
 //! Counterexamples as the engines pass them on, and their replay.
 
-use vouch_formats::{Circuit, Lit, Node, PropertyId, Trace};
+use vouch_circuits::{Circuit, Lit, Node, PropertyId};
+use vouch_evidence::circuits::Trace;
 
 use crate::graph::{advance, evaluate, first_gate, value};
 

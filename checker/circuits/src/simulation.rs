@@ -5,7 +5,7 @@
 use std::array::from_fn;
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 
-use vouch_formats::Circuit;
+use vouch_circuits::Circuit;
 
 use crate::graph::{Signal, constant_reset, evaluate, first_gate, value};
 use crate::pace::{Pace, Stopped};

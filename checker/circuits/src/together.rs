@@ -1,6 +1,7 @@
 //! One answer for all of a model's properties, justice included.
 
-use vouch_formats::{Circuit, Invariant, PropertyId, Trace};
+use vouch_circuits::{Circuit, PropertyId};
+use vouch_evidence::circuits::{Invariant, Trace};
 
 use crate::liveness::{self, Liveness, Ranking};
 use crate::{Answer, Monitor, Settings, check};

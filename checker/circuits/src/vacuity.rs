@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use vouch_formats::Circuit;
+use vouch_circuits::Circuit;
 use vouch_sat::{Level, Lit, Outcome, Query, Solver};
 
 use crate::Monitor;

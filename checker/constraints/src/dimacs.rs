@@ -1,8 +1,8 @@
 //! Formulas in conjunctive normal form: reading, solving and checking a model.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use vouch_formats::text::excerpt;
-use vouch_formats::{Error, Place};
+use vouch_source::text::excerpt;
+use vouch_source::{Error, Place};
 
 use crate::{Answer, Model, at_line};
 

@@ -12,7 +12,7 @@ pub mod smtlib;
 
 use std::borrow::Cow;
 
-use vouch_formats::{Error, Place};
+use vouch_source::{Error, Place};
 
 use crate::dimacs::Cnf;
 use crate::smtlib::{Interpretation, Script};

@@ -25,8 +25,8 @@ pub mod solver;
 mod symbolic;
 mod terms;
 
-use vouch_formats::program::evidence::Evidence;
-use vouch_formats::program::{LocationId, Program, Target};
+use vouch_evidence::programs::Evidence;
+use vouch_programs::{LocationId, Program, Target};
 
 pub use monitor::{Graph, GraphNode, Monitor, Statistics};
 pub use portfolio::{check, check_briefly, check_within};

@@ -1,9 +1,10 @@
 //! The line between a running search and its caller: a stop signal in, progress out.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use vouch_formats::program::{LocationId, TermId, Terms};
+use vouch_programs::{LocationId, TermId, Terms};
 
 use crate::QueryLog;
 

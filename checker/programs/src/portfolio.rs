@@ -1,12 +1,13 @@
 //! Racing the engines, each on a thread of its own.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
+use std::sync::atomic::AtomicI64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::thread;
 
-use vouch_circuits::pace::{Pace, Share, Turns};
-use vouch_formats::program::Program;
-use vouch_formats::program::evidence::{Evidence, Invariants};
+use vouch_circuit_engines::pace::{Pace, Share, Turns};
+use vouch_evidence::programs::{Evidence, Invariants};
+use vouch_programs::Program;
 
 use crate::execute::{End, Executor, Replay};
 use crate::products::TOO_LARGE;
@@ -115,7 +116,7 @@ struct Race<'a> {
 impl Race<'_> {
     fn run(&self, entrants: &[(Engine, Share)]) -> Vec<Answer> {
         // Our own monitor stops the engines, so this one only counts their work.
-        let meter = &vouch_circuits::Monitor::default();
+        let meter = &vouch_circuit_engines::Monitor::default();
         thread::scope(|scope| {
             let start = |(seat, &(engine, _))| {
                 let builder = thread::Builder::new().stack_size(STACK_BYTES);

@@ -2,7 +2,7 @@
 //!
 //! Sums need none, since each adds one bit at most.
 
-use vouch_formats::program::{Operator, Value};
+use vouch_programs::{Operator, Value};
 
 /// The certifier gives up at longer integers too.
 pub const MAX_INTEGER_BITS: u64 = 1 << 16;

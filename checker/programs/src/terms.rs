@@ -2,7 +2,7 @@
 
 use arrayvec::ArrayVec;
 use rustc_hash::FxHashMap;
-use vouch_formats::program::{Node, Operator, TermId, Terms, Value};
+use vouch_programs::{Node, Operator, TermId, Terms, Value};
 
 use crate::products::overflows;
 
@@ -38,7 +38,7 @@ pub fn is_predicate(terms: &Terms, term: TermId) -> bool {
         terms.node(term),
         Node::Constant(_) | Node::Apply(Not | And | Or | IfThenElse, _)
     );
-    terms.sort(term) == vouch_formats::program::Sort::Bool && !is_connective
+    terms.sort(term) == vouch_programs::Sort::Bool && !is_connective
 }
 
 /// Whether a term multiplies two others, of which neither is a constant.

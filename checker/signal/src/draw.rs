@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use vouch_formats::text::for_dot;
+use vouch_source::text::for_dot;
 
 use crate::{Edge, Fact, Graph, Node, Program, Role};
 

@@ -1,6 +1,6 @@
 //! The answer.
 
-use vouch_formats::program::Value;
+use vouch_programs::Value;
 
 use crate::{Node, Warning};
 

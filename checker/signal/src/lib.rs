@@ -26,6 +26,6 @@ pub use read::recognises;
 
 /// Says how to get a build that can decide.
 #[cfg(not(feature = "z3"))]
-pub fn decide(_: &Program, _: &vouch_programs::Monitor, _: &dyn Fn(Finding)) -> Finding {
-    Verdict::Unknown(vouch_programs::NO_Z3.to_owned()).into()
+pub fn decide(_: &Program, _: &vouch_program_engines::Monitor, _: &dyn Fn(Finding)) -> Finding {
+    Verdict::Unknown(vouch_program_engines::NO_Z3.to_owned()).into()
 }

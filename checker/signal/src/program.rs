@@ -2,8 +2,8 @@
 
 use std::fmt::Display;
 
-use vouch_formats::program::{Operator, Sort, Value};
-use vouch_formats::{Error, Place};
+use vouch_programs::{Operator, Sort, Value};
+use vouch_source::{Error, Place};
 
 /// Both count from 1, and columns are characters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

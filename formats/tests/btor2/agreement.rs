@@ -4,8 +4,10 @@
 //! counterexample as claims about those states, and the word-level run must bear them all out.
 
 use fastrand::Rng;
-use vouch_formats::btor2::{Counterexample, Model, Run};
-use vouch_formats::{Circuit, Lit, Node, Trace};
+use vouch_circuits::{Circuit, Lit, Node};
+use vouch_evidence::circuits::Trace;
+use vouch_evidence::words::Counterexample;
+use vouch_words::{Model, Run};
 
 use crate::{model, written};
 
@@ -231,7 +233,7 @@ fn simulate(circuit: &Circuit, inputs: &[Vec<bool>], rng: &mut Rng) -> Vec<Vec<b
 
 fn contradiction(model: &Model, counterexample: &str) -> Option<String> {
     let traces = Counterexample::parse(counterexample.as_bytes()).unwrap();
-    let mut run = Run::start(model, &traces[0]).unwrap();
+    let mut run = Run::start(model, &traces[0].frames).unwrap();
     while run.contradiction().is_none() && run.advance() {}
     run.contradiction()
 }

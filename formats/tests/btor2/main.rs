@@ -3,8 +3,10 @@
 mod agreement;
 mod reading;
 
-use vouch_formats::btor2::{Counterexample, Model, Run};
-use vouch_formats::{Circuit, PropertyId, Section, Trace};
+use vouch_circuits::{Circuit, PropertyId, Section};
+use vouch_evidence::circuits::Trace;
+use vouch_evidence::words::Counterexample;
+use vouch_words::{Model, Run};
 
 const COUNTER: &str = include_str!("../../../tests/data/btor2/counter.btor2");
 const LASSO: &str = include_str!("../../../tests/data/btor2/lasso.btor2");
@@ -23,7 +25,7 @@ fn circuit(text: &str) -> Circuit {
 
 fn written(model: &Model, trace: &Trace) -> String {
     let mut text = Vec::new();
-    model.write_counterexample(trace, &mut text).unwrap();
+    vouch_evidence::words::write_trace(&model, trace, &mut text).unwrap();
     String::from_utf8(text).unwrap()
 }
 
@@ -88,24 +90,29 @@ fn counterexamples_translate_both_ways() {
         .unwrap()
         .remove(0);
     assert_eq!(written(&model, &trace), btor2);
-    assert_eq!(model.read_counterexample(btor2.as_bytes()).unwrap(), trace);
+    assert_eq!(
+        vouch_evidence::words::read_trace(&model, btor2.as_bytes()).unwrap(),
+        trace
+    );
 
-    let filled = model.read_counterexample(b"sat\nb0\n#0\n1 [0] 01\n1 [*] 10\n@0\n.\n");
+    let filled =
+        vouch_evidence::words::read_trace(&model, b"sat\nb0\n#0\n1 [0] 01\n1 [*] 10\n@0\n.\n");
     assert_eq!(in_aiger(&filled.unwrap()), "1\nb0\n1001xxx\nxxxxxxx\n.\n");
-    let error = model
-        .read_counterexample(b"sat\nb0\n@0\n0 1\n.\n")
-        .unwrap_err();
+    let error = vouch_evidence::words::read_trace(&model, b"sat\nb0\n@0\n0 1\n.\n").unwrap_err();
     assert_eq!(
         error.to_string(),
         "line 4: the value has 1 bits, but input 0 is bitvec 2"
     );
     trace.initial.pop();
-    assert!(model.write_counterexample(&trace, Vec::new()).is_err());
+    assert!(vouch_evidence::words::write_trace(&model, &trace, Vec::new()).is_err());
 }
 
 #[test]
 fn a_lasso_also_closes_in_the_circuit() {
-    let trace = model(LASSO).read_counterexample(b"sat\nj0\n@0\n0 1\n#1\n1 0\n@1\n0 1\n.\n");
+    let trace = vouch_evidence::words::read_trace(
+        &model(LASSO),
+        b"sat\nj0\n@0\n0 1\n#1\n1 0\n@1\n0 1\n.\n",
+    );
     assert_eq!(in_aiger(&trace.unwrap()), "1\nj0\nxx\n10\n11\n.\n");
 }
 
@@ -153,7 +160,7 @@ fn operators_give_the_standard_results() {
             "{row}"
         );
         let model = model(&text);
-        let run = Run::start(&model, &one_step[0]).unwrap();
+        let run = Run::start(&model, &one_step[0].frames).unwrap();
         assert_eq!(run.conditions(Section::Bad), [[true], [false]], "{row}");
     }
 }
@@ -191,7 +198,7 @@ fn a_long_chain_of_writes_is_cheap() {
     let trace =
         Counterexample::parse(b"sat\n#0\n0 [00000000000101] 11111111111010\n@0\n.\n").unwrap();
     assert_eq!(
-        Run::start(&model(&text), &trace[0])
+        Run::start(&model(&text), &trace[0].frames)
             .unwrap()
             .contradiction(),
         None

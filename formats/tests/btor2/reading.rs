@@ -1,7 +1,8 @@
 //! Files as users save them, broken files, and models past the limits.
 
 use fastrand::Rng;
-use vouch_formats::btor2::{Counterexample, Model, recognises};
+use vouch_evidence::words::Counterexample;
+use vouch_words::{Model, recognises};
 
 use crate::{COUNTER, MIXED, circuit, model};
 
@@ -28,7 +29,8 @@ fn untidy_files_read_like_clean_ones() {
         format!("\u{feff}{}", spaced.trim_end())
     };
     assert_eq!(circuit(&untidy(COUNTER)), circuit(COUNTER));
-    let read = |text: &str| model(COUNTER).read_counterexample(text.as_bytes()).unwrap();
+    let read =
+        |text: &str| vouch_evidence::words::read_trace(&model(COUNTER), text.as_bytes()).unwrap();
     let trace = "sat\nb0\n#0\n@0\n0 010 step@0\n@1\n0 001\n.\n";
     assert_eq!(read(&untidy(trace)), read(trace));
 }
@@ -167,7 +169,7 @@ fn a_short_file_cannot_stand_for_a_trace_that_fills_the_memory() {
     let wide = model("1 sort bitvec 1048576\n2 input 1\n");
     let read = |steps: usize| {
         let frames: String = (0..steps).map(|step| format!("@{step}\n")).collect();
-        wide.read_counterexample(format!("sat\nb0\n{frames}.\n").as_bytes())
+        vouch_evidence::words::read_trace(&wide, format!("sat\nb0\n{frames}.\n").as_bytes())
     };
     assert_eq!(read(2).unwrap().inputs.len(), 2);
     let refusal = read(1025).unwrap_err().cause;

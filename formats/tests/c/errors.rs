@@ -1,6 +1,6 @@
 //! Invalid C, and C beyond the limits.
 
-use vouch_formats::Place;
+use vouch_source::Place;
 
 use crate::{program, read};
 

@@ -1,6 +1,6 @@
 //! The shape of `Program::for_verification`.
 
-use vouch_formats::program::{Program, Statement, Target};
+use vouch_programs::{Program, Statement, Target};
 
 use crate::{assert_well_formed, edges, program};
 

@@ -8,9 +8,9 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
-use vouch_formats::program::c::{self, DataModel, Specification, Unit};
-use vouch_formats::program::{Edge, Node, Operator, Program, Role, Statement};
-use vouch_formats::{Error, Source};
+use vouch_c::{self as c, DataModel, Specification, Unit};
+use vouch_programs::{Edge, Node, Operator, Program, Role, Statement};
+use vouch_source::{Error, Source};
 
 fn read_in(folder: &Path, text: impl AsRef<[u8]>) -> Result<Unit, Error> {
     let path = folder.join("test.c");

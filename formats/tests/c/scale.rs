@@ -1,7 +1,7 @@
 //! Large programs: their automata grow no faster than their text.
 
-use vouch_formats::program::c::{self, DataModel, Specification};
-use vouch_formats::program::{Program, Statement};
+use vouch_c::{self as c, DataModel, Specification};
+use vouch_programs::{Program, Statement};
 
 /// Each part between `<<` and `>>` is repeated, with its number for `#`.
 fn repeated(pattern: &str, count: usize) -> Program {

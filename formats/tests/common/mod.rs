@@ -1,7 +1,7 @@
 //! Random circuits.
 
 use fastrand::Rng;
-use vouch_formats::{Circuit, Latch, Lit, Section};
+use vouch_circuits::{Circuit, Latch, Lit, Section};
 
 pub fn random_lit(rng: &mut Rng, vars: usize) -> Lit {
     Lit::positive(rng.usize(..vars)) ^ rng.bool()

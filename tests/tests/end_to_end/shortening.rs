@@ -6,7 +6,8 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use vouch_certifier::{Options, Verdict, certify};
-use vouch_formats::{Circuit, Evidence, Latch, Lit, Node, PropertyId, Trace};
+use vouch_circuits::{Circuit, Latch, Lit, Node, PropertyId};
+use vouch_evidence::circuits::{Evidence, Trace};
 
 use crate::harness::Sandbox;
 use crate::seeing::printed;

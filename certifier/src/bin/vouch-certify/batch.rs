@@ -5,9 +5,9 @@ use std::time::Instant;
 use std::{env, fmt, io};
 
 use serde::{Deserialize, Serialize};
+use vouch_c::is_c;
 use vouch_certifier::{Outcome, Verdict};
-use vouch_formats::printable;
-use vouch_formats::program::c::is_c;
+use vouch_source::printable;
 
 use crate::manifest::Pair;
 use crate::program::ProgramArguments;

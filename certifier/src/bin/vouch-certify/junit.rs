@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use vouch_certifier::Verdict;
-use vouch_formats::text::for_markup;
+use vouch_source::text::for_markup;
 
 use crate::report::{Report, count};
 

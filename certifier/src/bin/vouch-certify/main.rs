@@ -16,7 +16,8 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use serde::Serialize;
-use vouch_formats::{Error, Place, printable, write_atomically};
+use vouch_source::{Error, Place, printable};
+use vouch_system::write_atomically;
 
 use crate::arguments::Arguments;
 

@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
+use vouch_c::is_c;
 use vouch_certifier::{Claim, Verdict};
-use vouch_formats::program::c::is_c;
-use vouch_formats::text::refuse_utf16;
-use vouch_formats::{Error, Place, Source};
+use vouch_source::text::refuse_utf16;
+use vouch_source::{Error, Place, Source};
 
 use crate::batch::Batch;
 use crate::report::{FORMAT_VERSION, Report};

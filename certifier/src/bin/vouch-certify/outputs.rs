@@ -2,7 +2,7 @@
 
 use std::path::{self, Path, PathBuf};
 
-use vouch_formats::{Error, Place};
+use vouch_source::{Error, Place};
 
 use crate::Arguments;
 use crate::manifest::Pair;

@@ -10,8 +10,11 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use vouch_certifier::{Limits, Options, Outcome, certify, certify_btor2};
-use vouch_formats::btor2::{self, Counterexample};
-use vouch_formats::{Circuit, Error, Evidence, Place, Source};
+use vouch_circuits::Circuit;
+use vouch_evidence::circuits::Evidence;
+use vouch_evidence::words::Counterexample;
+use vouch_source::{Error, Place, Source};
+use vouch_words as btor2;
 
 use crate::report::Report;
 use crate::{Arguments, batch};

@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
+use vouch_c::{self as c, DataModel, Specification};
 use vouch_certifier::{Options, Outcome, Verdict};
-use vouch_formats::program::c::{self, DataModel, Specification};
-use vouch_formats::program::evidence::Evidence;
-use vouch_formats::program::{Program, blade};
-use vouch_formats::{Error, Place, Source};
+use vouch_evidence::programs::Evidence;
+use vouch_programs::{Program, blade};
+use vouch_source::{Error, Place, Source};
 
 const UPGRADE: &str = "evidence from a release without contracts needs --ignore-contracts";
 

@@ -5,9 +5,9 @@ use std::path::Path;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use vouch_c::is_c;
 use vouch_certifier::{Assignment, Claim, Outcome, Verdict};
-use vouch_formats::printable;
-use vouch_formats::program::c::is_c;
+use vouch_source::printable;
 
 use crate::program::ProgramArguments;
 

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use num_bigint::BigInt;
 use num_traits::Signed;
 use rustc_hash::{FxHashMap, FxHashSet};
-use vouch_formats::Lit;
-use vouch_formats::program::{Operator, Sort, Value};
+use vouch_circuits::Lit;
+use vouch_programs::{Operator, Sort, Value};
 
 use super::words::low_bits;
 use super::{FALSE, Function, Linear, Node, Word, Words, gates};

@@ -1,8 +1,8 @@
 //! The operators on bit-vectors as gates. The lowest bit comes first.
 
-use vouch_formats::Lit;
-use vouch_formats::program::Operator::{self, *};
-use vouch_formats::program::Sign;
+use vouch_circuits::Lit;
+use vouch_programs::Operator::{self, *};
+use vouch_programs::Sign;
 
 use crate::graph::Graph;
 

@@ -1,8 +1,8 @@
 //! The Boolean connectives.
 
 use rustc_hash::FxHashSet;
-use vouch_formats::program::Operator::{And, Equal, IfThenElse, Not};
-use vouch_formats::program::Sort;
+use vouch_programs::Operator::{And, Equal, IfThenElse, Not};
+use vouch_programs::Sort;
 
 use super::{FALSE, TRUE, Word, Words};
 

@@ -12,8 +12,8 @@ mod simplify;
 mod words;
 
 use rustc_hash::FxHashSet;
-use vouch_formats::Lit;
-use vouch_formats::program::{Sort, Value};
+use vouch_circuits::Lit;
+use vouch_programs::{Sort, Value};
 
 use super::{Clock, Failure, Result};
 use crate::Options;

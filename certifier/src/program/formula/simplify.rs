@@ -3,8 +3,8 @@
 
 use arrayvec::ArrayVec;
 use num_traits::{Signed, Zero};
-use vouch_formats::program::Operator::{self, *};
-use vouch_formats::program::{Sign, Sort, Value};
+use vouch_programs::Operator::{self, *};
+use vouch_programs::{Sign, Sort, Value};
 
 use super::words::{low_bits, wrapped};
 use super::{FALSE, Function, Linear, Node, TRUE, Word, Words};

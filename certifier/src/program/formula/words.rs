@@ -6,7 +6,7 @@ use arrayvec::ArrayVec;
 use num_bigint::BigInt;
 use num_traits::{One, ToPrimitive, Zero};
 use rustc_hash::FxHashMap;
-use vouch_formats::program::{Operator, Sort, Value};
+use vouch_programs::{Operator, Sort, Value};
 
 use super::Linear;
 use crate::program::{MOST_INTEGER_BITS, Result, within_limit};

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use vouch_formats::program::{Program, Statement, VariableId};
+use vouch_programs::{Program, Statement, VariableId};
 
 #[derive(Clone, Default, PartialEq)]
 pub struct Effects {

@@ -11,8 +11,8 @@ mod scope;
 use std::collections::BTreeSet;
 
 use num_traits::One;
-use vouch_formats::program::evidence::Invariants;
-use vouch_formats::program::{LocationId, Operator, ProcedureId, Program, VariableId};
+use vouch_evidence::programs::Invariants;
+use vouch_programs::{LocationId, Operator, ProcedureId, Program, VariableId};
 
 use super::evaluator::Evaluator;
 use super::formula::{FALSE, Linear, TRUE, Word, Words};

@@ -1,7 +1,7 @@
 //! What facts may mention.
 
-use vouch_formats::program::evidence::Invariants;
-use vouch_formats::program::{Node, Program, Sort, TermId};
+use vouch_evidence::programs::Invariants;
+use vouch_programs::{Node, Program, Sort, TermId};
 
 use crate::program::{Failure, Result, describe};
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use vouch_formats::program::{Operator, Program, Sort, Value};
+use vouch_programs::{Operator, Program, Sort, Value};
 
 use crate::program::{Clock, Result, within_limit};
 

@@ -4,8 +4,8 @@ mod memory;
 
 use std::slice::Iter;
 
-use vouch_formats::program::evidence::Counterexample;
-use vouch_formats::program::{
+use vouch_evidence::programs::Counterexample;
+use vouch_programs::{
     Edge, LocationId, Node, Operator, Origin, ProcedureId, Program, Statement, Target, TermId,
     Value, VariableId,
 };

@@ -1,6 +1,6 @@
 //! What an execution leaves to be proved, and what is said when it cannot be.
 
-use vouch_formats::program::{LocationId, Program, Target, Value};
+use vouch_programs::{LocationId, Program, Target, Value};
 
 use super::{Machine, State};
 use crate::Options;

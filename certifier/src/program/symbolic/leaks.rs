@@ -6,7 +6,7 @@
 
 use std::collections::BTreeMap;
 
-use vouch_formats::program::{Operator, Sign, Sort};
+use vouch_programs::{Operator, Sign, Sort};
 
 use super::memory::Memory;
 use super::paths::{Guard, Paths};

@@ -4,7 +4,7 @@
 //! latest such write to it left, and paths can part and join without touching memory.
 
 use rustc_hash::FxHashMap;
-use vouch_formats::program::{Operator, Sign, Sort, Value};
+use vouch_programs::{Operator, Sign, Sort, Value};
 
 use super::paths::{Guard, Paths};
 use super::{Datum, NO_OBJECT, OBJECT, advance, existing};

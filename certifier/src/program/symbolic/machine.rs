@@ -3,9 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use vouch_formats::program::{
-    Edge, LocationId, ProcedureId, Sort, Statement, TermId, Value, VariableId,
-};
+use vouch_programs::{Edge, LocationId, ProcedureId, Sort, Statement, TermId, Value, VariableId};
 
 use super::log::Content;
 use super::memory::{Memory, Object};

@@ -13,7 +13,7 @@ mod paths;
 mod state;
 mod terms;
 
-use vouch_formats::program::{Operator, Sign, Sort, Value};
+use vouch_programs::{Operator, Sign, Sort, Value};
 
 use super::formula::{Word, Words};
 pub use goals::Goal;

@@ -1,6 +1,6 @@
 //! The order in which locations are executed, so that paths meet before they go on.
 
-use vouch_formats::program::{Component, LocationId, ProcedureId, Program, Statement, VariableId};
+use vouch_programs::{Component, LocationId, ProcedureId, Program, Statement, VariableId};
 
 use super::memory::Abstinence;
 use crate::program::locals;

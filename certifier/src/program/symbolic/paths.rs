@@ -4,7 +4,7 @@
 //! guard implies or excludes another, and gives a branch its old guard back where it joins.
 
 use rustc_hash::FxHashMap;
-use vouch_formats::program::Operator;
+use vouch_programs::Operator;
 
 use crate::program::formula::{FALSE, TRUE, Word, Words};
 use crate::program::{Clock, Result};

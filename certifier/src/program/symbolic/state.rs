@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use vouch_formats::program::VariableId;
+use vouch_programs::VariableId;
 
 use super::Datum;
 use super::paths::{ALWAYS, Guard, Paths};

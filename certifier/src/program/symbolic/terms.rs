@@ -1,7 +1,7 @@
 //! The value of a term in a state.
 
 use arrayvec::ArrayVec;
-use vouch_formats::program::{Node, Operator, Sort, TermId, Value};
+use vouch_programs::{Node, Operator, Sort, TermId, Value};
 
 use super::{Datum, Machine, State, leaks};
 use crate::program::formula::{FALSE, Word};

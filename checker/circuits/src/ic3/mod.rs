@@ -37,7 +37,7 @@ mod z3;
 
 use std::rc::Rc;
 
-use vouch_formats::Invariant;
+use vouch_evidence::circuits::Invariant;
 use vouch_sat::{Level, Lit, Outcome, Query, Solver};
 
 use crate::pace::{Pace, Stopped};

@@ -2,7 +2,7 @@
 //!
 //! Constant, uninitialised latches guess the state in which the loop starts.
 
-use vouch_formats::{Latch, Lit};
+use vouch_circuits::{Latch, Lit};
 
 use super::extension::Extension;
 use super::lasso::Lasso;

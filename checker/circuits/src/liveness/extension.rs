@@ -1,6 +1,6 @@
 //! A circuit with further inputs, latches and gates.
 
-use vouch_formats::{Circuit, Latch, Lit};
+use vouch_circuits::{Circuit, Latch, Lit};
 use vouch_sat::Netlist;
 
 use crate::graph::{Graph, first_gate, image};

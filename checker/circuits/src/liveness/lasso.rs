@@ -1,7 +1,8 @@
 //! From a loop of the latches that matter to a loop of the whole model.
 
 use rustc_hash::FxHashMap;
-use vouch_formats::{Circuit, Lit, PropertyId, Trace};
+use vouch_circuits::{Circuit, Lit, PropertyId};
+use vouch_evidence::circuits::Trace;
 
 use crate::graph::{advance, evaluate, first_gate, value};
 use crate::run::Run;

@@ -25,7 +25,8 @@ mod rounds;
 mod stability;
 mod walk;
 
-use vouch_formats::{Circuit, Trace};
+use vouch_circuits::Circuit;
+use vouch_evidence::circuits::Trace;
 
 use crate::{Monitor, Settings, pace, why_undecided};
 use bounded::Loop;

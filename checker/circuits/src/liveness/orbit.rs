@@ -3,7 +3,7 @@
 //! IC3 learns such a fixed course only slowly, and a proof of liveness often has to follow it.
 
 use rustc_hash::FxHashSet;
-use vouch_formats::{Circuit, Lit};
+use vouch_circuits::{Circuit, Lit};
 
 use crate::graph::{constant_reset, first_gate};
 use crate::pace::{Pace, Stopped};

@@ -4,7 +4,7 @@ use std::collections::hash_map::Entry;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use vouch_formats::Lit;
+use vouch_circuits::Lit;
 
 use super::lasso::Lasso;
 use super::rounds::Rounds;

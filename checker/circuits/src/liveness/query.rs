@@ -1,6 +1,7 @@
 //! The safety question behind every proof: can a run complete so many rounds?
 
-use vouch_formats::{Circuit, Invariant, Latch, Lit};
+use vouch_circuits::{Circuit, Latch, Lit};
+use vouch_evidence::circuits::Invariant;
 
 use super::extension::Extension;
 use super::lasso::Lasso;

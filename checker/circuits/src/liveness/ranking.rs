@@ -1,6 +1,7 @@
 //! Proofs of justice properties, and the witness circuit that states them.
 
-use vouch_formats::{Circuit, Invariant, Lit};
+use vouch_circuits::{Circuit, Lit};
+use vouch_evidence::circuits::Invariant;
 
 use super::extension::{Extension, images};
 use crate::graph::image;

@@ -3,7 +3,7 @@
 //! A round is a stretch of calm steps (see `stability`) in which every literal occurs. A run
 //! breaks the property exactly if it has endlessly many.
 
-use vouch_formats::{Circuit, Lit, Node};
+use vouch_circuits::{Circuit, Lit, Node};
 
 use super::extension::Extension;
 use super::orbit::find_orbit;

@@ -3,7 +3,7 @@
 //! A latch that can only rise is constant in a loop. Given that, others may only rise too, as the
 //! bits of a counter do from the top down.
 
-use vouch_formats::{Circuit, Lit};
+use vouch_circuits::{Circuit, Lit};
 use vouch_sat::{Level, Outcome, Query, Solver};
 
 use super::extension::{Extension, solver_lit};

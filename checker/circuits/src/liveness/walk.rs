@@ -4,7 +4,7 @@
 //! none of them keeps the run alive. From a dead end the walk backs up.
 
 use fastrand::Rng;
-use vouch_formats::{Circuit, Lit};
+use vouch_circuits::{Circuit, Lit};
 use vouch_sat::{Level, Outcome, Query, Solver};
 
 use super::extension::{Extension, solver_lit};

@@ -1,7 +1,7 @@
 //! Candidate equivalences: signals that no simulation has told apart yet.
 
 use rustc_hash::FxHashMap;
-use vouch_formats::Lit;
+use vouch_circuits::Lit;
 
 use crate::graph::{Signal, value};
 

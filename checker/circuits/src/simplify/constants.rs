@@ -1,6 +1,6 @@
 //! Latches that never leave their reset value, found by ternary simulation.
 
-use vouch_formats::{Circuit, Lit, Node};
+use vouch_circuits::{Circuit, Lit, Node};
 
 use super::Simplified;
 use super::merge::{identity, merge};

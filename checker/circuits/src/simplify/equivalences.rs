@@ -6,7 +6,7 @@
 
 use fastrand::Rng;
 use rustc_hash::FxHashSet;
-use vouch_formats::{Circuit, Lit, Node};
+use vouch_circuits::{Circuit, Lit, Node};
 use vouch_sat::{Level, Netlist, Outcome, Query, Solver};
 
 use super::Simplified;

@@ -1,7 +1,8 @@
 //! Rebuilding a circuit: substitution, structural hashing and the cone of influence.
 
 use rustc_hash::FxHashMap;
-use vouch_formats::{Circuit, Invariant, Latch, Lit, Node};
+use vouch_circuits::{Circuit, Latch, Lit, Node};
+use vouch_evidence::circuits::Invariant;
 
 use super::{Simplified, WayBack};
 use crate::graph::{first_gate, fold, image};

@@ -11,7 +11,8 @@ pub use equivalences::merge_equivalent_signals;
 pub use merge::cone_of;
 pub use normalize::{normalize, normalize_each};
 
-use vouch_formats::{Circuit, Invariant, Latch, Lit};
+use vouch_circuits::{Circuit, Latch, Lit};
+use vouch_evidence::circuits::Invariant;
 
 use crate::Evidence;
 use crate::graph::{first_gate, image};

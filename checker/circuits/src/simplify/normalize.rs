@@ -1,6 +1,7 @@
 //! The form that the engines expect: one bad signal, and no reset functions.
 
-use vouch_formats::{Circuit, Invariant, Latch, Lit};
+use vouch_circuits::{Circuit, Latch, Lit};
+use vouch_evidence::circuits::Invariant;
 
 use super::merge::{identity, merge};
 use super::{Simplified, WayBack};

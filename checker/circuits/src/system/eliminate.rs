@@ -5,7 +5,7 @@
 //! its fan-in, which the solver's cones and justification depend on.
 
 use arrayvec::ArrayVec;
-use vouch_formats::{Circuit, Lit};
+use vouch_circuits::{Circuit, Lit};
 use vouch_sat::Netlist;
 
 use super::truth::{Covers, MAX_VARS, VARS, apply, depends_on};

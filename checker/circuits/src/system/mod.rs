@@ -6,7 +6,7 @@ mod truth;
 
 use std::ops::Range;
 
-use vouch_formats::Circuit;
+use vouch_circuits::Circuit;
 use vouch_sat::{Lit, Netlist};
 
 use crate::graph::{constant_reset, first_gate};
@@ -32,7 +32,7 @@ pub struct TransitionSystem<'a> {
     /// Per literal, whether it is false in every initial state.
     never_initial: Vec<bool>,
     /// Per variable, its literal in `circuit`.
-    origins: Vec<vouch_formats::Lit>,
+    origins: Vec<vouch_circuits::Lit>,
 }
 
 impl<'a> TransitionSystem<'a> {
@@ -58,11 +58,11 @@ impl<'a> TransitionSystem<'a> {
             .chain(circuit.bads.iter().chain(&circuit.constraints).copied());
         let (netlist, map) = eliminate::to_netlist(logic, kept, eliminate);
         let rename =
-            |lit: vouch_formats::Lit| map[lit.var()].expect("it was kept") ^ lit.is_negated();
+            |lit: vouch_circuits::Lit| map[lit.var()].expect("it was kept") ^ lit.is_negated();
 
         let mut primed = vec![Lit::FALSE; netlist.var_count()];
         let mut never_initial = vec![false; 2 * netlist.var_count()];
-        let mut origins = vec![vouch_formats::Lit::FALSE; netlist.var_count()];
+        let mut origins = vec![vouch_circuits::Lit::FALSE; netlist.var_count()];
         let mut initial = Vec::new();
         for signal in state {
             let lit = rename(signal.lit);
@@ -114,7 +114,7 @@ impl<'a> TransitionSystem<'a> {
     }
 
     /// A state literal in the circuit.
-    pub fn origin(&self, lit: Lit) -> vouch_formats::Lit {
+    pub fn origin(&self, lit: Lit) -> vouch_circuits::Lit {
         self.origins[lit.var()] ^ lit.is_negated()
     }
 }

@@ -1,6 +1,6 @@
 //! Internal signals: gates that read only latches, and so describe a state as latches do.
 
-use vouch_formats::{Circuit, Lit};
+use vouch_circuits::{Circuit, Lit};
 
 use super::TransitionSystem;
 use super::eliminate::to_netlist;

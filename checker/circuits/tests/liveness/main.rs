@@ -10,9 +10,10 @@ use std::{env, fs};
 
 use fastrand::Rng;
 use vouch_certifier::{Claim, Options, Verdict, certify};
-use vouch_circuits::liveness::{self, Liveness, Ranking};
-use vouch_circuits::{Answer, Engine, Monitor, Settings};
-use vouch_formats::{Circuit, Evidence, Invariant, Latch, Lit, PropertyId, Trace};
+use vouch_circuit_engines::liveness::{self, Liveness, Ranking};
+use vouch_circuit_engines::{Answer, Engine, Monitor, Settings};
+use vouch_circuits::{Circuit, Latch, Lit, PropertyId};
+use vouch_evidence::circuits::{Evidence, Invariant, Trace};
 
 use crate::explicit::shortest_lasso;
 use crate::random::and;
@@ -118,13 +119,14 @@ fn one_witness_proves_all_properties_and_no_other() {
         let Some(rankings) = rankings.collect::<Option<Vec<_>>>() else {
             continue;
         };
-        let safety = match vouch_circuits::check(&model, &using(Engine::Ic3), &Monitor::default()) {
-            Answer::Safe(invariant) => invariant,
-            _ => {
-                model.bads.clear();
-                Invariant::default()
-            }
-        };
+        let safety =
+            match vouch_circuit_engines::check(&model, &using(Engine::Ic3), &Monitor::default()) {
+                Answer::Safe(invariant) => invariant,
+                _ => {
+                    model.bads.clear();
+                    Invariant::default()
+                }
+            };
         let file = proof(&model, &safety, &Vec::from_iter(&rankings));
         assert_eq!(
             certified(&model, &file),

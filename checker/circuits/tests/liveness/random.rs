@@ -1,7 +1,7 @@
 //! Small random circuits with justice properties.
 
 use fastrand::Rng;
-use vouch_formats::{Circuit, Latch, Lit};
+use vouch_circuits::{Circuit, Latch, Lit};
 
 /// Has every kind of reset, and up to two constraints, justice properties and fairness literals.
 pub fn circuit(rng: &mut Rng) -> Circuit {

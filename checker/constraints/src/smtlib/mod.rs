@@ -59,8 +59,8 @@ impl fmt::Display for Definition {
 
 #[cfg(not(feature = "z3"))]
 impl Script {
-    pub(crate) fn solve(&self, _seed: u64) -> Result<crate::Answer, vouch_formats::Error> {
-        let place = vouch_formats::Place::Whole;
-        Err(vouch_formats::Error::new(place, "cannot solve SMT-LIB"))
+    pub(crate) fn solve(&self, _seed: u64) -> Result<crate::Answer, vouch_source::Error> {
+        let place = vouch_source::Place::Whole;
+        Err(vouch_source::Error::new(place, "cannot solve SMT-LIB"))
     }
 }

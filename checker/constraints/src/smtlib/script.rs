@@ -3,8 +3,8 @@
 //! Only declarations, definitions and assertions are kept for Z3. Its parser would run any other
 //! command, such as those that read and write files, or skip it without a word.
 
-use vouch_formats::text::excerpt;
-use vouch_formats::{Error, Place};
+use vouch_source::text::excerpt;
+use vouch_source::{Error, Place};
 
 use super::tokens::{Expression, expressions, tokenize};
 use crate::at_line;

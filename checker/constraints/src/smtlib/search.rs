@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use vouch_formats::Error;
+use vouch_source::Error;
 use z3::ast::{Ast, Bool, Dynamic, Int};
 use z3::{DeclKind, Model, Params, SatResult, Solver};
 

@@ -4,7 +4,7 @@ use std::io::{self, Read, Seek};
 use std::os::fd::AsRawFd;
 use std::{panic, thread};
 
-use vouch_formats::{Error, Place};
+use vouch_source::{Error, Place};
 use z3::Solver;
 use z3::ast::Bool;
 

@@ -4,8 +4,8 @@
 //! commands as we do: it has comments and escapes of its own, and it loses count of the parentheses
 //! at a character that it does not know.
 
-use vouch_formats::Error;
-use vouch_formats::text::excerpt;
+use vouch_source::Error;
+use vouch_source::text::excerpt;
 
 use crate::at_line;
 

@@ -3,7 +3,7 @@
 //! A lap is left out if no run takes it, which a solver is asked as the counts grow, or else if it
 //! is beyond the limits. An unrolling that the limits did not cut has all the program's runs.
 
-use vouch_formats::program::evidence::Bounds;
+use vouch_evidence::programs::Bounds;
 
 use super::Halt;
 use super::machine::{Code, Lap};

@@ -1,7 +1,7 @@
 //! Unrollings of growing size. Each starts afresh, and is a few times as large as the last.
 
-use vouch_formats::program::evidence::{Bounds, Counterexample};
-use vouch_formats::program::{LocationId, Operator, Program, Sign, Target, Violation};
+use vouch_evidence::programs::{Bounds, Counterexample};
+use vouch_programs::{LocationId, Operator, Program, Sign, Target, Violation};
 
 use super::bounds::Bounder;
 use super::growth::Growth;

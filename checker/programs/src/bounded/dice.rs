@@ -1,7 +1,7 @@
 //! Inputs for samples: random, small and boundary values, and the program's own constants.
 
 use fastrand::Rng;
-use vouch_formats::program::{LocationId, Program, Sort, Value, VariableId};
+use vouch_programs::{LocationId, Program, Sort, Value, VariableId};
 
 use crate::execute::Choices;
 

@@ -20,8 +20,8 @@ pub mod words;
 
 use std::cell::RefCell;
 
-use vouch_formats::program::Program;
-use vouch_formats::program::evidence::Evidence;
+use vouch_evidence::programs::Evidence;
+use vouch_programs::Program;
 
 use crate::execute::End;
 use crate::products::TOO_LARGE;

@@ -1,7 +1,7 @@
 //! Concrete runs on thrown inputs, and the best failure that is known.
 
-use vouch_formats::program::evidence::Counterexample;
-use vouch_formats::program::{Program, Statement, Value, Violation};
+use vouch_evidence::programs::Counterexample;
+use vouch_programs::{Program, Statement, Value, Violation};
 
 use super::Halt;
 use super::dice::Dice;

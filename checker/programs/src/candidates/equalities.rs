@@ -5,7 +5,7 @@
 
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
-use vouch_formats::program::{Operator, Sign, Sort, TermId};
+use vouch_programs::{Operator, Sign, Sort, TermId};
 
 use super::forms::Forms;
 use super::sample::Sample;

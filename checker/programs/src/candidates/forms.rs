@@ -2,7 +2,7 @@
 
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
-use vouch_formats::program::{Operator, Sign, Sort, TermId};
+use vouch_programs::{Operator, Sign, Sort, TermId};
 
 use super::sample::Sample;
 use super::vocabulary::{Quantity, Vocabulary};

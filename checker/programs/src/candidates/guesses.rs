@@ -1,7 +1,7 @@
 //! What is still believed at one location.
 
 use rustc_hash::FxHashSet;
-use vouch_formats::program::TermId;
+use vouch_programs::TermId;
 
 use super::equalities::Equalities;
 use super::forms::{self, Forms};

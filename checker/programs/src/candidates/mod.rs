@@ -27,7 +27,7 @@ mod vocabulary;
 use std::collections::{BTreeMap, VecDeque};
 
 use rustc_hash::FxHashSet;
-use vouch_formats::program::{LocationId, TermId};
+use vouch_programs::{LocationId, TermId};
 
 use crate::solver::Outcome;
 use crate::symbolic::{Calls, Facts, Prover, Standing, Stopped};

@@ -3,7 +3,7 @@
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 use rustc_hash::FxHashMap;
-use vouch_formats::program::{Sort, TermId, Value};
+use vouch_programs::{Sort, TermId, Value};
 
 use crate::symbolic::Algebra;
 use crate::terms::compute;

@@ -5,8 +5,8 @@
 
 use std::mem;
 
-use vouch_formats::program::evidence::Counterexample;
-use vouch_formats::program::{Operator, Sort, Terms, Value, VariableId};
+use vouch_evidence::programs::Counterexample;
+use vouch_programs::{Operator, Sort, Terms, Value, VariableId};
 
 use crate::bounded::machine::{Address, Choice, Code, Machine, State, Transcript};
 use crate::bounded::words::{FALSE, Valuation, Word};

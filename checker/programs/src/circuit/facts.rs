@@ -1,9 +1,10 @@
 //! Lemmas about latches, as facts about bits at each loop head.
 
 use rustc_hash::FxHashSet;
-use vouch_formats::program::evidence::Invariants;
-use vouch_formats::program::{Operator, Program, Sort, TermId, Terms, Value};
-use vouch_formats::{Invariant, Lit, Node};
+use vouch_circuits::{Lit, Node};
+use vouch_evidence::circuits::Invariant;
+use vouch_evidence::programs::Invariants;
+use vouch_programs::{Operator, Program, Sort, TermId, Terms, Value};
 
 use super::blocks::{Meaning, Register};
 use super::netlist::Netlist;

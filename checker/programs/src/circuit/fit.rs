@@ -1,7 +1,7 @@
 //! Whether a program's state at its loop heads is a fixed number of bits.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use vouch_formats::program::{LocationId, Node, Sort, Statement, VariableId};
+use vouch_programs::{LocationId, Node, Sort, Statement, VariableId};
 
 use crate::bounded::machine::Code;
 

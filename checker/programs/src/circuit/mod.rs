@@ -11,10 +11,10 @@ mod netlist;
 use std::sync::mpsc;
 use std::thread;
 
-use vouch_circuits::{Engine, Passes, Settings};
-use vouch_formats::Circuit;
-use vouch_formats::program::Program;
-use vouch_formats::program::evidence::Evidence;
+use vouch_circuit_engines::{Engine, Passes, Settings};
+use vouch_circuits::Circuit;
+use vouch_evidence::programs::Evidence;
+use vouch_programs::Program;
 
 use crate::bounded::machine::{AtLoopHeads, Code};
 use crate::bounded::{Halt, Pace};
@@ -50,11 +50,11 @@ fn decide(code: &Code, pace: Pace) -> Result<Answer, Halt> {
     let mut blocks = Blocks::new(code, pace)?;
     let netlist = Netlist::new(&mut blocks, pace)?;
     Ok(match check(&netlist.circuit, pace)? {
-        vouch_circuits::Answer::Safe(invariant) => {
+        vouch_circuit_engines::Answer::Safe(invariant) => {
             let invariants = facts::translate(code, &blocks.registers, &netlist, &invariant);
             Answer::Decided(Evidence::Invariants(invariants))
         }
-        vouch_circuits::Answer::Unsafe(trace) => {
+        vouch_circuit_engines::Answer::Unsafe(trace) => {
             let steps = trace.inputs.iter().map(Vec::as_slice);
             let choices = blocks.replay(steps, |terms, inputs| netlist.valuation(terms, inputs));
             // A block takes each edge at most once.
@@ -67,12 +67,12 @@ fn decide(code: &Code, pace: Pace) -> Result<Answer, Halt> {
                 _ => Answer::Unknown("the circuit leaves out memory that matters".to_owned()),
             }
         }
-        vouch_circuits::Answer::Unknown(reason) => Answer::Unknown(reason),
+        vouch_circuit_engines::Answer::Unknown(reason) => Answer::Unknown(reason),
     })
 }
 
 /// The circuit engines have threads of their own, so their work is handed to this one to be paced.
-fn check(circuit: &Circuit, pace: Pace) -> Result<vouch_circuits::Answer, Halt> {
+fn check(circuit: &Circuit, pace: Pace) -> Result<vouch_circuit_engines::Answer, Halt> {
     // Other engines, and merged signals, give lemmas about more than the latches.
     let settings = Settings {
         engine: Engine::Ic3,
@@ -83,12 +83,13 @@ fn check(circuit: &Circuit, pace: Pace) -> Result<vouch_circuits::Answer, Halt> 
         ..Settings::default()
     };
     let (report, reports) = mpsc::channel();
-    let monitor = vouch_circuits::Monitor::paced(move |work| {
+    let monitor = vouch_circuit_engines::Monitor::paced(move |work| {
         let (reply, verdict) = mpsc::channel();
         report.send((work, reply)).is_ok() && verdict.recv().is_ok()
     });
     thread::scope(|scope| {
-        let search = scope.spawn(move || vouch_circuits::check(circuit, &settings, &monitor));
+        let search =
+            scope.spawn(move || vouch_circuit_engines::check(circuit, &settings, &monitor));
         let paced = reports.into_iter().try_for_each(|(work, reply)| {
             pace(WORK_PER_UNIT * work)?;
             reply.send(()).map_err(|_| Halt::Stopped)

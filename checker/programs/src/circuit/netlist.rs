@@ -1,8 +1,8 @@
 //! The registers that failing depends on, as latches and gates.
 
 use rustc_hash::FxHashMap;
-use vouch_formats::program::{TermId, Terms};
-use vouch_formats::{Circuit, Latch, Lit};
+use vouch_circuits::{Circuit, Latch, Lit};
+use vouch_programs::{TermId, Terms};
 
 use super::blocks::{Blocks, HAS_FAILED};
 use crate::bounded::solve::Blaster;

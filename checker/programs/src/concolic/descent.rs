@@ -4,7 +4,7 @@
 
 use arrayvec::ArrayVec;
 use fastrand::Rng;
-use vouch_formats::program::{Node, Operator, Sign, Sort, TermId, Value};
+use vouch_programs::{Node, Operator, Sign, Sort, TermId, Value};
 
 use super::symbols::{Function, Meaning, Slot, Symbols, Values, as_bits, as_sort};
 

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use vouch_formats::program::{Sort, Value};
+use vouch_programs::{Sort, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum External {

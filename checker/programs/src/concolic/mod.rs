@@ -25,7 +25,7 @@ use std::mem;
 
 use fastrand::Rng;
 use rustc_hash::{FxHashMap, FxHashSet};
-use vouch_formats::program::{LocationId, Position, Program, Statement, Value, Violation};
+use vouch_programs::{LocationId, Position, Program, Statement, Value, Violation};
 
 use crate::bounded::dice::Dice;
 use crate::execute::{End, Executor};

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::{mem, ptr};
 
-use vouch_formats::program::{Edge, Origin, Position, Program, Role, Statement, Value, VariableId};
+use vouch_programs::{Edge, Origin, Position, Program, Role, Statement, Value, VariableId};
 
 use super::externals::{self, External};
 use super::search::SHORT_RUN;

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use fastrand::Rng;
-use vouch_formats::program::{Operator, Sign, TermId, Value};
+use vouch_programs::{Operator, Sign, TermId, Value};
 
 use super::Explorer;
 use super::descent::Descent;

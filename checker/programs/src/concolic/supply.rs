@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::slice;
 
 use rustc_hash::FxHashMap;
-use vouch_formats::program::{Sort, Value, VariableId};
+use vouch_programs::{Sort, Value, VariableId};
 
 use super::externals::{self, External};
 use super::symbols::Values;

@@ -2,7 +2,7 @@
 
 use arrayvec::ArrayVec;
 use rustc_hash::{FxHashMap, FxHashSet};
-use vouch_formats::program::{Node, Operator, Sort, TermId, Value, VariableId};
+use vouch_programs::{Node, Operator, Sort, TermId, Value, VariableId};
 
 use super::externals;
 use crate::bounded::words::{Word, Words};

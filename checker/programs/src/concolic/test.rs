@@ -1,7 +1,7 @@
 //! A run that is worth keeping.
 
-use vouch_formats::program::evidence::Counterexample;
-use vouch_formats::program::{Edge, Position, Program, Statement, Value, Violation};
+use vouch_evidence::programs::Counterexample;
+use vouch_programs::{Edge, Position, Program, Statement, Value, Violation};
 
 use super::Way;
 use super::supply::{Garbage, Repeat};

@@ -1,6 +1,6 @@
 //! When a clause has a value.
 
-use vouch_formats::program::c::contracts::{Binary, Formula, Node, Quantifier};
+use vouch_acsl::{Binary, Formula, Node, Quantifier};
 
 use super::Modelled;
 

@@ -1,7 +1,7 @@
 //! What a clause says of a state, with Z3's own quantifiers and integers.
 
 use num_bigint::BigInt;
-use vouch_formats::program::c::contracts::{Binary, Cell, Formula, Node, Time};
+use vouch_acsl::{Binary, Cell, Formula, Node, Time};
 
 use super::memory::{contents, in_cells, index};
 use super::paths::Activation;

@@ -8,7 +8,7 @@
 use std::mem;
 
 use num_traits::Signed;
-use vouch_formats::program::c::contracts::{Formula, Function, Node, Time};
+use vouch_acsl::{Formula, Function, Node, Time};
 
 use super::Modelled;
 use super::formulas::{Place, Translator};

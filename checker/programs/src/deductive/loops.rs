@@ -3,8 +3,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use vouch_formats::program::c::contracts::{Clause, Kind};
-use vouch_formats::program::{Component, LocationId, Statement, TermId, VariableId};
+use vouch_acsl::{Clause, Kind};
+use vouch_programs::{Component, LocationId, Statement, TermId, VariableId};
 
 use super::Deduction;
 use super::paths::{Activation, Pending};

@@ -1,6 +1,6 @@
 //! Objects. Each is an array of signed integers, of the width that it is first accessed with.
 
-use vouch_formats::program::c::contracts::Cell;
+use vouch_acsl::Cell;
 
 use super::script::{ARRAY, choose};
 use super::state::{Memory, Pointer, State};

@@ -24,8 +24,8 @@ mod sums;
 mod terms;
 mod words;
 
-use vouch_formats::program::c::contracts::Contracts;
-use vouch_formats::program::{Position, ProcedureId, Program};
+use vouch_acsl::Contracts;
+use vouch_programs::{Position, ProcedureId, Program};
 
 use crate::{Monitor, STACK_BYTES, Settings};
 use memory::Object;

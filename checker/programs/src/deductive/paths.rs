@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use vouch_formats::program::c::contracts::Clause;
-use vouch_formats::program::{self, Component, LocationId, ProcedureId, Target, TermId, Violation};
+use vouch_acsl::Clause;
+use vouch_programs::{Component, LocationId, ProcedureId, Target, TermId, Violation};
 
 use super::definedness::definedness;
 use super::state::{Memory, State, Value};
@@ -32,10 +32,13 @@ impl Deduction<'_> {
         for object in &self.program.statics {
             self.allocate(&mut state, Int::constant(object.size), object.zeroed);
         }
-        for (id, variable) in (0..).map(program::VariableId).zip(&self.program.variables) {
+        for (id, variable) in (0..)
+            .map(vouch_programs::VariableId)
+            .zip(&self.program.variables)
+        {
             if let (None, Ok(zero)) = (
                 variable.procedure,
-                constant(&program::Value::zero(variable.sort)),
+                constant(&vouch_programs::Value::zero(variable.sort)),
             ) {
                 state.variables.insert(id, zero);
             }

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use vouch_formats::program::c::contracts::Cell;
-use vouch_formats::program::{Sort, VariableId};
+use vouch_acsl::Cell;
+use vouch_programs::{Sort, VariableId};
 
 use super::memory::Contents;
 use super::script::{ARRAY, choose};

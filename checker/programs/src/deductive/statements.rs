@@ -1,7 +1,7 @@
 //! What an edge makes of a state.
 
-use vouch_formats::program::c::contracts::Cell;
-use vouch_formats::program::{Edge, Position, ProcedureId, Sort, Statement, TermId, VariableId};
+use vouch_acsl::Cell;
+use vouch_programs::{Edge, Position, ProcedureId, Sort, Statement, TermId, VariableId};
 
 use super::memory::Contents;
 use super::paths::Activation;

@@ -1,6 +1,6 @@
 //! `\sum` and `\numof`. Z3 does no induction, so it is given theorems about them.
 
-use vouch_formats::program::c::contracts::{Binary, Cell, Formula, Node};
+use vouch_acsl::{Binary, Cell, Formula, Node};
 
 use super::Modelled;
 use super::formulas::{Place, Translator, read};

@@ -3,8 +3,8 @@
 use num_bigint::BigInt;
 use num_traits::Signed;
 use rustc_hash::FxHashMap;
-use vouch_formats::program::c::contracts::Cell;
-use vouch_formats::program::{self, Node, Operator, Sign, Sort, TermId};
+use vouch_acsl::Cell;
+use vouch_programs::{Node, Operator, Sign, Sort, TermId};
 
 use super::memory::{accessed, contents};
 use super::state::{LOST, Pointer, State, Value};
@@ -20,22 +20,22 @@ fn cell(sign: Sign, bits: u32) -> Cell {
     }
 }
 
-pub fn constant(value: &program::Value) -> Modelled<Value> {
-    let word = |value: &program::Value| {
+pub fn constant(value: &vouch_programs::Value) -> Modelled<Value> {
+    let word = |value: &vouch_programs::Value| {
         value
             .as_signed()
             .map(Word::constant)
             .ok_or("floating-point numbers")
     };
     Ok(match *value {
-        program::Value::Bool(truth) => Value::Truth(truth.to_string()),
-        program::Value::Pointer {
+        vouch_programs::Value::Bool(truth) => Value::Truth(truth.to_string()),
+        vouch_programs::Value::Pointer {
             width,
             object,
             offset,
         } => Value::Pointer(Pointer::to(
             object as usize,
-            word(&program::Value::bits(width, offset.into()))?,
+            word(&vouch_programs::Value::bits(width, offset.into()))?,
         )),
         _ => Value::Word(word(value)?),
     })

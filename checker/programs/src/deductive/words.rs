@@ -2,7 +2,7 @@
 
 use num_bigint::BigInt;
 use num_traits::{Euclid, One, Signed, Zero};
-use vouch_formats::program::c::contracts::Cell;
+use vouch_acsl::Cell;
 
 use super::script::choose;
 

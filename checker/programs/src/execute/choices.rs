@@ -3,8 +3,8 @@
 use std::slice;
 
 use rustc_hash::FxHashMap;
-use vouch_formats::program::evidence::Counterexample;
-use vouch_formats::program::{LocationId, Origin, Sort, Value, VariableId};
+use vouch_evidence::programs::Counterexample;
+use vouch_programs::{LocationId, Origin, Sort, Value, VariableId};
 
 /// A pointer that is chosen must point into object 0.
 pub trait Choices {

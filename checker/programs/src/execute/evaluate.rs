@@ -1,7 +1,7 @@
 //! The values of terms. Only the operands that decide a value are looked at, so that an
 //! uninitialised one on the side not taken does not count as read.
 
-use vouch_formats::program::{Node, Operator, Sign, Sort, TermId, Terms, Value, VariableId};
+use vouch_programs::{Node, Operator, Sign, Sort, TermId, Terms, Value, VariableId};
 
 use super::choices::Recorder;
 use super::memory::{Address, Memory};

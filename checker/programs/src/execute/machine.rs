@@ -1,6 +1,6 @@
 //! One run: which edge is next, and what its statement does.
 
-use vouch_formats::program::{
+use vouch_programs::{
     Edge, LocationId, Node, Origin, ProcedureId, Program, Role, Statement, Target, TermId, Terms,
     Value, VariableId,
 };

@@ -2,7 +2,7 @@
 
 use arrayvec::ArrayVec;
 use rustc_hash::{FxHashMap, FxHashSet};
-use vouch_formats::program::{Program, Sort, Value};
+use vouch_programs::{Program, Sort, Value};
 
 use super::choices::Recorder;
 

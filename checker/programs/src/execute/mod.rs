@@ -11,8 +11,8 @@ mod memory;
 mod tests;
 mod variables;
 
-use vouch_formats::program::evidence::Counterexample;
-use vouch_formats::program::{
+use vouch_evidence::programs::Counterexample;
+use vouch_programs::{
     Edge, LocationId, Position, Program, Statement, TermId, Terms, Value, VariableId, Violation,
 };
 

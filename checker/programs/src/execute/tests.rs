@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use vouch_formats::program::{
+use vouch_programs::{
     Location, Operator, Origin, Procedure, ProcedureId, Role, Sign, Sort, StaticObject, Target,
     Variable,
 };

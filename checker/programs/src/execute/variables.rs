@@ -5,7 +5,7 @@
 
 use std::mem;
 
-use vouch_formats::program::{ProcedureId, Program, Value, VariableId};
+use vouch_programs::{ProcedureId, Program, Value, VariableId};
 
 /// The [`Variables::kept_at`] of a local, which no depth reaches.
 const LOCAL: usize = usize::MAX;

@@ -1,8 +1,8 @@
 //! The choices in the model of a feasible path.
 
 use rustc_hash::FxHashMap;
-use vouch_formats::program::evidence::Counterexample;
-use vouch_formats::program::{LocationId, Operator, Sort, TermId, Value};
+use vouch_evidence::programs::Counterexample;
+use vouch_programs::{LocationId, Operator, Sort, TermId, Value};
 
 use super::steps::Suffix;
 use crate::symbolic::{Event, Prover};

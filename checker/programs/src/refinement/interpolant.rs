@@ -4,7 +4,7 @@
 //! that rules out the rest of the path. The interpolant is the disjunction of such cores, once it
 //! covers every such state. Any predicates are sound; they decide only how well it generalises.
 
-use vouch_formats::program::TermId;
+use vouch_programs::TermId;
 
 use super::predicates::{Cut, Source};
 use crate::solver::Outcome;

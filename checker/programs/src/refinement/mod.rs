@@ -21,8 +21,8 @@ mod postcondition;
 mod predicates;
 mod steps;
 
-use vouch_formats::program::evidence::Evidence;
-use vouch_formats::program::{LocationId, Target, TermId};
+use vouch_evidence::programs::Evidence;
+use vouch_programs::{LocationId, Target, TermId};
 
 use crate::Answer;
 use crate::execute::{self, End};

@@ -4,7 +4,7 @@
 //! mentions one is dropped, which can only weaken the result.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use vouch_formats::program::{Operator, TermId};
+use vouch_programs::{Operator, TermId};
 
 use crate::symbolic::{Algebra, Prover, State};
 use crate::terms::is_predicate;

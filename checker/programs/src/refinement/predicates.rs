@@ -1,6 +1,6 @@
 //! The literals that an interpolant is made of, which hold in one state that a step leads to.
 
-use vouch_formats::program::{Sign, Sort, TermId};
+use vouch_programs::{Sign, Sort, TermId};
 
 use super::postcondition::strongest_postcondition;
 use crate::symbolic::{Prover, Scope, State};

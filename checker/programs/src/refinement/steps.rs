@@ -1,7 +1,7 @@
 //! What an edge and the rest of a path mean as formulas.
 
 use rustc_hash::FxHashMap;
-use vouch_formats::program::{LocationId, TermId};
+use vouch_programs::{LocationId, TermId};
 
 use super::graph::{ErrorPath, Graph, Letter, NodeId, Way};
 use crate::symbolic::{Calls, Event, Facts, Machine, State};

@@ -3,7 +3,7 @@
 
 use num_bigint::BigInt;
 use rustc_hash::FxHashMap;
-use vouch_formats::program::{Node, Operator, Sign, Sort, TermId, Terms, Value};
+use vouch_programs::{Node, Operator, Sign, Sort, TermId, Terms, Value};
 use z3::Model;
 use z3::ast::{Array, Ast, BV, Bool, Dynamic, Int};
 

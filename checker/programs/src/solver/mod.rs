@@ -11,7 +11,7 @@ use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
 
 use rustc_hash::FxHashMap;
-use vouch_formats::program::{TermId, Terms, Value};
+use vouch_programs::{TermId, Terms, Value};
 use z3::ast::Bool;
 use z3::{Context, Model, Params, SatResult, StatisticsValue, Tactic};
 

@@ -2,7 +2,7 @@
 //! any length, without counting that as work or stopping when it is told to.
 
 use rustc_hash::FxHashMap;
-use vouch_formats::program::{Node, Operator, Sort, TermId, Terms, Value};
+use vouch_programs::{Node, Operator, Sort, TermId, Terms, Value};
 
 use crate::products::{MAX_FACTORS, MAX_INTEGER_BITS};
 use crate::terms::{BottomUp, is_predicate, is_product};

@@ -1,6 +1,6 @@
 //! How calls and returns relate the states of a caller and its callee.
 
-use vouch_formats::program::{LocationId, Node, ProcedureId, Statement, TermId, VariableId};
+use vouch_programs::{LocationId, Node, ProcedureId, Statement, TermId, VariableId};
 
 use super::{Machine, State};
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use vouch_formats::program::{
+use vouch_programs::{
     Component, LocationId, Node, ProcedureId, Program, Sort, Statement, VariableId,
 };
 

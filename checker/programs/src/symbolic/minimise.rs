@@ -1,7 +1,7 @@
 //! Proving only the facts that safety needs, since the certifier must prove each one it is given.
 
 use rustc_hash::FxHashMap;
-use vouch_formats::program::{LocationId, TermId};
+use vouch_programs::{LocationId, TermId};
 
 use super::{Block, Calls, Facts, Prover, Stopped};
 use crate::solver::Outcome;

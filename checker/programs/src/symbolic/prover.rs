@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
-use vouch_formats::program::evidence::{Evidence, Invariants};
-use vouch_formats::program::{LocationId, Operator, Program, TermId, Value};
+use vouch_evidence::programs::{Evidence, Invariants};
+use vouch_programs::{LocationId, Operator, Program, TermId, Value};
 
 use super::memory::static_fact;
 use super::{Algebra, Block, Calls, Machine};

@@ -1,7 +1,7 @@
 //! What a formula at a location may speak of.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use vouch_formats::program::{LocationId, Node, TermId, Value};
+use vouch_programs::{LocationId, Node, TermId, Value};
 
 use super::{Algebra, Machine};
 use crate::solver::FIRST_NEW_OBJECT;

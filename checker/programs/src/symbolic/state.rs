@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use vouch_formats::program::{
+use vouch_programs::{
     LocationId, ProcedureId, Program, Target, TermId, Value, VariableId, Violation,
 };
 

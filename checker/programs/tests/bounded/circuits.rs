@@ -1,7 +1,7 @@
 //! Programs as circuits, each with its broken twin.
 
-use vouch_formats::program::evidence::Evidence;
-use vouch_programs::circuit::search;
+use vouch_evidence::programs::Evidence;
+use vouch_program_engines::circuit::search;
 
 use super::{MOST_WORK, certified, failure, lower, reason};
 

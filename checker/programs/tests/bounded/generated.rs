@@ -2,11 +2,11 @@
 //! search must prove just that.
 
 use fastrand::Rng;
-use vouch_formats::program::c::DataModel;
-use vouch_formats::program::evidence::Counterexample;
-use vouch_formats::program::{Program, Value, VariableId};
-use vouch_programs::bounded::search;
-use vouch_programs::execute::{End, Executor, Replay};
+use vouch_c::DataModel;
+use vouch_evidence::programs::Counterexample;
+use vouch_program_engines::bounded::search;
+use vouch_program_engines::execute::{End, Executor, Replay};
+use vouch_programs::{Program, Value, VariableId};
 
 use super::{bounds, failure, lower_for};
 
@@ -98,8 +98,7 @@ fn choices(input: u128) -> Counterexample {
 }
 
 fn result(program: &Program, input: u128) -> u32 {
-    let is_result =
-        |it: &vouch_formats::program::Variable| it.source_name.as_deref() == Some("result");
+    let is_result = |it: &vouch_programs::Variable| it.source_name.as_deref() == Some("result");
     let variable = VariableId(program.variables.iter().position(is_result).unwrap() as u32);
     let mut result = None;
     let execution =

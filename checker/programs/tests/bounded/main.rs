@@ -7,12 +7,12 @@ mod programs;
 
 use std::path::Path;
 
+use vouch_c::{self as c, DataModel, Specification};
 use vouch_certifier::{Options, Verdict};
-use vouch_formats::Source;
-use vouch_formats::program::Program;
-use vouch_formats::program::c::{self, DataModel, Specification};
-use vouch_formats::program::evidence::{Bounds, Counterexample, Evidence};
-use vouch_programs::{Answer, Monitor};
+use vouch_evidence::programs::{Bounds, Counterexample, Evidence};
+use vouch_program_engines::{Answer, Monitor};
+use vouch_programs::Program;
+use vouch_source::Source;
 
 type Engine = fn(&Program, &Monitor, &mut dyn FnMut(u64) -> bool) -> Answer;
 
@@ -71,7 +71,7 @@ fn failure(engine: Engine, program: &Program) -> Counterexample {
 
 #[track_caller]
 fn bounds(program: &Program) -> Bounds {
-    match certified(vouch_programs::bounded::search, program) {
+    match certified(vouch_program_engines::bounded::search, program) {
         Evidence::Unrolling(bounds) => bounds,
         other => panic!("expected an unrolling, found {other:?}"),
     }

@@ -1,10 +1,10 @@
 //! Simplified words and their gates, against `Operator::evaluate`.
 
 use fastrand::Rng;
-use vouch_formats::Lit;
-use vouch_formats::program::{Operator, Sign, Sort, TermId, Value};
-use vouch_programs::bounded::solve::Blaster;
-use vouch_programs::bounded::words::{FALSE, Valuation, Word, Words};
+use vouch_circuits::Lit;
+use vouch_program_engines::bounded::solve::Blaster;
+use vouch_program_engines::bounded::words::{FALSE, Valuation, Word, Words};
+use vouch_programs::{Operator, Sign, Sort, TermId, Value};
 
 const WIDTHS: [u32; 8] = [1, 3, 8, 13, 32, 64, 65, 128];
 const RUNS: usize = 4;

@@ -1,8 +1,8 @@
 //! One small program for each thing that bounded search must get right, and its broken twin.
 
-use vouch_formats::program::{Violation, blade};
-use vouch_programs::bounded::search;
-use vouch_programs::execute::{self, End};
+use vouch_program_engines::bounded::search;
+use vouch_program_engines::execute::{self, End};
+use vouch_programs::{Violation, blade};
 
 use super::{MOST_WORK, bounds, failure, inputs, lower, reason};
 
@@ -216,7 +216,7 @@ fn an_automaton_chooses_among_edges_and_needs_z3_for_its_integers() {
     } else {
         assert_eq!(
             reason(search, &with("1012"), MOST_WORK),
-            vouch_programs::NO_Z3
+            vouch_program_engines::NO_Z3
         );
     }
 }

@@ -6,12 +6,12 @@ use std::collections::BTreeSet;
 use std::{env, fs, ptr};
 
 use fastrand::Rng;
-use vouch_formats::Source;
-use vouch_formats::program::c::{self, Branch, DataModel, Specification};
-use vouch_formats::program::evidence::Counterexample;
-use vouch_formats::program::{Program, Value, Violation};
-use vouch_programs::concolic::{Ending, Explorer, Outcome, Test, Way, reachable};
-use vouch_programs::execute::{End, Executor, Replay};
+use vouch_c::{self as c, Branch, DataModel, Specification};
+use vouch_evidence::programs::Counterexample;
+use vouch_program_engines::concolic::{Ending, Explorer, Outcome, Test, Way, reachable};
+use vouch_program_engines::execute::{End, Executor, Replay};
+use vouch_programs::{Program, Value, Violation};
+use vouch_source::Source;
 
 const PATIENCE: u64 = 2_000_000_000;
 const STEPS: u64 = 1 << 20;

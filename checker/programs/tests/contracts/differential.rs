@@ -4,7 +4,7 @@ use std::env;
 
 use fastrand::Rng;
 use num_bigint::BigInt;
-use vouch_formats::program::c::DataModel;
+use vouch_c::DataModel;
 
 use crate::meaning::DEDUCED;
 use crate::{Annotated, twin};

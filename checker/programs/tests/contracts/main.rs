@@ -5,12 +5,12 @@
 mod differential;
 mod meaning;
 
+use vouch_acsl::Contracts;
+use vouch_c::{self as c, DataModel, Specification};
 use vouch_certifier::{Options, Verdict};
-use vouch_formats::program::Program;
-use vouch_formats::program::c::contracts::Contracts;
-use vouch_formats::program::c::{self, DataModel, Specification};
-use vouch_formats::program::evidence::Evidence;
-use vouch_programs::{Answer, Engine, Monitor, Settings, check_briefly, deductive};
+use vouch_evidence::programs::Evidence;
+use vouch_program_engines::{Answer, Engine, Monitor, Settings, check_briefly, deductive};
+use vouch_programs::Program;
 
 struct Annotated {
     program: Program,
@@ -18,7 +18,7 @@ struct Annotated {
 }
 
 impl Annotated {
-    fn read(text: &str, model: DataModel) -> Result<Annotated, vouch_formats::Error> {
+    fn read(text: &str, model: DataModel) -> Result<Annotated, vouch_source::Error> {
         let unit = c::read_plain(text.as_bytes(), &Specification::Default, model)?;
         Ok(Annotated {
             program: unit.program.for_verification(),

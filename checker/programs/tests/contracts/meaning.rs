@@ -1,6 +1,6 @@
 //! Each program is right with the first of its alternatives, and wrong with the second.
 
-use vouch_programs::Answer;
+use vouch_program_engines::Answer;
 
 use crate::{Annotated, twin};
 

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use vouch_formats::program::Program;
-use vouch_programs::{Answer, Engine, Monitor, Settings};
+use vouch_program_engines::{Answer, Engine, Monitor, Settings};
+use vouch_programs::Program;
 
 use crate::{Found, automaton, certified, decide};
 
@@ -35,7 +35,7 @@ fn the_portfolio_decides_every_automaton() {
                 jobs,
                 ..Settings::default()
             };
-            let answer = vouch_programs::check(&program, &settings, &Monitor::default());
+            let answer = vouch_program_engines::check(&program, &settings, &Monitor::default());
             assert_eq!(certified(&program, answer, &name), expected, "{name}");
         }
     }
@@ -88,7 +88,7 @@ fn a_finished_graph_has_an_error_node_only_if_the_program_is_unsafe() {
             engine: Engine::Refinement,
             ..Settings::default()
         };
-        vouch_programs::check(&program, &settings, &monitor);
+        vouch_program_engines::check(&program, &settings, &monitor);
         let (graph, statistics) = (monitor.graph().unwrap(), monitor.statistics());
         let mut locations = graph
             .nodes
@@ -109,7 +109,7 @@ fn one_job_is_reproducible() {
     let program = automaton(&read("lockstep_safe.cfa"));
     let [first, second] = [(); 2].map(|()| {
         let monitor = Monitor::default();
-        vouch_programs::check(&program, &Settings::default(), &monitor);
+        vouch_program_engines::check(&program, &Settings::default(), &monitor);
         monitor.statistics()
     });
     assert!(first.queries > 0);
@@ -121,6 +121,6 @@ fn a_stopped_search_has_no_verdict() {
     let monitor = Monitor::default();
     monitor.stop();
     let program = automaton(&read("lock_safe.cfa"));
-    let answer = vouch_programs::check(&program, &Settings::default(), &monitor);
+    let answer = vouch_program_engines::check(&program, &Settings::default(), &monitor);
     assert!(matches!(answer, Answer::Unknown(reason) if reason.contains("stopped")));
 }

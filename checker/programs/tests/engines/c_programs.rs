@@ -1,7 +1,7 @@
 //! Small C programs of each kind that an engine is meant for, each with a broken twin.
 
-use vouch_formats::program::c::Specification;
-use vouch_programs::Engine;
+use vouch_c::Specification;
+use vouch_program_engines::Engine;
 
 use crate::{Found, c_program, decide, never_fails};
 

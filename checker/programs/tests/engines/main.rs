@@ -10,11 +10,12 @@ mod solver;
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
 
+use vouch_c as c;
 use vouch_certifier::{Options, Verdict};
-use vouch_formats::Source;
-use vouch_formats::program::evidence::Evidence;
-use vouch_formats::program::{Program, blade, c};
-use vouch_programs::{Answer, Engine, Monitor, Settings};
+use vouch_evidence::programs::Evidence;
+use vouch_program_engines::{Answer, Engine, Monitor, Settings};
+use vouch_programs::{Program, blade};
+use vouch_source::Source;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 enum Found {
@@ -62,7 +63,7 @@ fn search(program: &Program, settings: &Settings, monitor: &Monitor, queries: u6
                 }
             }
         });
-        vouch_programs::check(program, settings, monitor)
+        vouch_program_engines::check(program, settings, monitor)
     })
 }
 

@@ -1,7 +1,7 @@
 //! Numbers that grow by repeated products. Without limits on those, none of these searches ends.
 
-use vouch_formats::program::Program;
-use vouch_programs::{Answer, Engine, Monitor, Settings};
+use vouch_program_engines::{Answer, Engine, Monitor, Settings};
+use vouch_programs::Program;
 
 use crate::{Found, automaton, c_program, certified, never_fails};
 
@@ -44,7 +44,7 @@ fn check(program: &Program, engine: Engine, monitor: &Monitor) -> Answer {
         engine,
         ..Settings::default()
     };
-    vouch_programs::check(program, &settings, monitor)
+    vouch_program_engines::check(program, &settings, monitor)
 }
 
 fn decide(text: &str, engine: Engine) -> Found {

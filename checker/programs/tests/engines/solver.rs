@@ -1,8 +1,8 @@
 //! The solver layer: its meaning of the operators, its cores, its counts and its log.
 
-use vouch_formats::program::{Operator, Sign, Sort, TermId, Terms, Value, VariableId};
-use vouch_programs::solver::{Outcome, Solver};
-use vouch_programs::{Engine, Monitor, QueryLog, Settings};
+use vouch_program_engines::solver::{Outcome, Solver};
+use vouch_program_engines::{Engine, Monitor, QueryLog, Settings};
+use vouch_programs::{Operator, Sign, Sort, TermId, Terms, Value, VariableId};
 
 const LIMIT: u64 = 1_000_000_000;
 

@@ -1,8 +1,8 @@
 //! How runs end. In each program, the input 1 goes wrong and its twin 0 does not.
 
-use vouch_formats::program::c::{DataModel, Specification};
-use vouch_formats::program::{Program, Sort, Value, VariableId, Violation};
-use vouch_programs::execute::{Choices, End, Executor};
+use vouch_c::{DataModel, Specification};
+use vouch_program_engines::execute::{Choices, End, Executor};
+use vouch_programs::{Program, Sort, Value, VariableId, Violation};
 
 use crate::{WORK, lower};
 

@@ -9,11 +9,11 @@ use std::path::Path;
 use std::process::Command;
 use std::{env, fs, thread};
 
-use vouch_formats::Source;
-use vouch_formats::program::c::{self, DataModel, Specification};
-use vouch_formats::program::evidence::Counterexample;
-use vouch_formats::program::{Program, Value};
-use vouch_programs::execute::{End, Executor, Replay};
+use vouch_c::{self as c, DataModel, Specification};
+use vouch_evidence::programs::Counterexample;
+use vouch_program_engines::execute::{End, Executor, Replay};
+use vouch_programs::{Program, Value};
+use vouch_source::Source;
 
 const WORK: u64 = 200_000_000;
 const CASES_PER_FILE: u64 = 25;

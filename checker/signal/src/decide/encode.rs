@@ -7,7 +7,7 @@
 //! go either way. Otherwise `x := x + 1`, on the cycle or anywhere behind it, would rule out the
 //! very instant in which the program hangs.
 
-use vouch_formats::program::{Operator, Sort, TermId, Terms, Value, VariableId};
+use vouch_programs::{Operator, Sort, TermId, Terms, Value, VariableId};
 
 use crate::program::{ClockOperator, Definition, Relation};
 use crate::{Fact, Graph, Node, Program};

@@ -4,9 +4,9 @@ mod encode;
 mod replay;
 mod vacuity;
 
-use vouch_formats::program::Terms;
-use vouch_programs::Monitor;
-use vouch_programs::solver::{Outcome, Solver};
+use vouch_program_engines::Monitor;
+use vouch_program_engines::solver::{Outcome, Solver};
+use vouch_programs::Terms;
 
 use self::encode::{Encoder, Start};
 use crate::{Finding, Graph, Program, Verdict, Witness};

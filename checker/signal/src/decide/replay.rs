@@ -1,6 +1,6 @@
 //! Runs the program on the solver's inputs and clocks, so that no deadlock is reported on trust.
 
-use vouch_formats::program::{TermId, Value};
+use vouch_programs::{TermId, Value};
 
 use super::encode::Run;
 use crate::program::{ClockOperator, Definition, Relation};

@@ -1,7 +1,7 @@
 //! Finds signals that are never present, since a cycle through one is harmless for a poor reason.
 
-use vouch_formats::program::{TermId, Value};
-use vouch_programs::solver::Outcome;
+use vouch_program_engines::solver::Outcome;
+use vouch_programs::{TermId, Value};
 
 use super::encode::any;
 use super::{REFINEMENT_WORK, Search};

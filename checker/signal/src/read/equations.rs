@@ -1,7 +1,7 @@
 //! Equations and their operands.
 
-use vouch_formats::Error;
-use vouch_formats::program::Value;
+use vouch_programs::Value;
+use vouch_source::Error;
 
 use super::flatten::{Binding, Flattener, signal_member, sort_member};
 use super::syntax::{Expression, Part, Phrase};

@@ -3,8 +3,8 @@
 //! Where a mix of operators has two plausible readings, parentheses are required: a wrong guess
 //! would give a verdict on another program.
 
-use vouch_formats::Error;
-use vouch_formats::program::Value;
+use vouch_programs::Value;
+use vouch_source::Error;
 
 use super::syntax::{Expression, Part};
 use super::tokens::{Kind, Parser, Token};

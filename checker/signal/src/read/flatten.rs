@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use vouch_formats::Error;
-use vouch_formats::program::{Sort, Value};
+use vouch_programs::{Sort, Value};
+use vouch_source::Error;
 
 use super::equations::{Meaning, Operand};
 use super::syntax::{Block, Declaration, File, Phrase, Process, Statement, Type};

@@ -8,8 +8,8 @@ mod processes;
 mod syntax;
 mod tokens;
 
-use vouch_formats::text::refuse_utf16;
-use vouch_formats::{Error, Place};
+use vouch_source::text::refuse_utf16;
+use vouch_source::{Error, Place};
 
 use crate::Program;
 

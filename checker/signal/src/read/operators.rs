@@ -1,7 +1,7 @@
 //! Gives each operator a signal of its own, with its sort and the clocks of its constants.
 
-use vouch_formats::Error;
-use vouch_formats::program::{Operator, Sign, Sort, Value};
+use vouch_programs::{Operator, Sign, Sort, Value};
+use vouch_source::Error;
 
 use super::equations::{Meaning, Operand};
 use super::flatten::{Binding, Flattener, signal_member, sort_member};

@@ -1,6 +1,6 @@
 //! Processes, declarations and statements.
 
-use vouch_formats::Error;
+use vouch_source::Error;
 
 use super::syntax::{Block, Declaration, File, Part, Phrase, Process, Statement, Type};
 use super::tokens::{Kind, Parser};

@@ -2,9 +2,9 @@
 
 use std::fmt::Display;
 
-use vouch_formats::Error;
-use vouch_formats::program::Value;
-use vouch_formats::text::excerpt;
+use vouch_programs::Value;
+use vouch_source::Error;
+use vouch_source::text::excerpt;
 
 use crate::program::{ClockOperator, Position, Role};
 

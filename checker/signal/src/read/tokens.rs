@@ -1,7 +1,7 @@
 //! Words and symbols, and a cursor over them.
 
-use vouch_formats::Error;
-use vouch_formats::text::excerpt;
+use vouch_source::Error;
+use vouch_source::text::excerpt;
 
 use super::MOST_NESTING;
 use super::syntax::Phrase;

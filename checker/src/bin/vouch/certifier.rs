@@ -1,15 +1,15 @@
 //! Has the separate `vouch-certify` program judge our evidence.
 
-use std::env::{self, consts::EXE_SUFFIX};
+use std::env::consts::EXE_SUFFIX;
 use std::ffi::OsString;
 use std::fs::{self, File};
-use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
+use std::{env, io};
 
 use anyhow::Context;
 use vouch_checker::Verdict;
-use vouch_formats::output::Scratch;
+use vouch_system::Scratch;
 
 use crate::supervisor::Supervisor;
 

@@ -3,9 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
+use vouch_c as c;
 use vouch_checker::Model;
-use vouch_formats::program::c;
-use vouch_formats::{Circuit, Source, Trace, btor2, printable};
+use vouch_circuits::Circuit;
+use vouch_evidence::circuits::Trace;
+use vouch_source::{Source, printable};
+use vouch_words as btor2;
 
 use crate::naming::shown;
 use crate::rtl::{self, RtlArguments};
@@ -64,9 +67,9 @@ impl Input {
     pub fn read_trace(&self, path: &Path) -> anyhow::Result<Trace> {
         let source = Source::load(path)?;
         if let Some(words) = &self.words
-            && btor2::Counterexample::recognises(&source.bytes)
+            && vouch_evidence::words::Counterexample::recognises(&source.bytes)
         {
-            return Ok(source.parse(|bytes| words.read_counterexample(bytes))?);
+            return Ok(source.parse(|bytes| vouch_evidence::words::read_trace(words, bytes))?);
         }
         let traces = source.parse(|bytes| Trace::parse(bytes, &self.circuit))?;
         let missing = || format!("{}: the file holds no trace", shown(path));

@@ -5,7 +5,7 @@ use std::time::SystemTime;
 
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
-use vouch_formats::printable;
+use vouch_source::printable;
 
 pub fn shown(path: &Path) -> String {
     printable(&path.to_string_lossy())

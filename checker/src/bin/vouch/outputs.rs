@@ -8,7 +8,7 @@ use std::sync::MutexGuard;
 use anyhow::bail;
 use same_file::Handle;
 use vouch_checker::Encoding;
-use vouch_formats::write_atomically;
+use vouch_system::write_atomically;
 
 use crate::arguments::{CheckArguments, Protocol};
 use crate::naming::shown;

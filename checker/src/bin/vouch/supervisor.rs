@@ -5,12 +5,12 @@
 //! exactly one report, and nothing done under the lock is left half done.
 
 use std::any::Any;
-use std::io;
 use std::process::{Child, Command, ExitStatus};
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::thread;
 use std::time::{Duration, Instant};
+use std::{io, thread};
 
 use anyhow::Context;
 use signal_hook::consts::{SIGINT, SIGTERM};
@@ -96,7 +96,7 @@ impl Supervisor {
 
     /// Runs another program, one at a time. `prepare` makes its temporary files and its command,
     /// and `conclude` reads them. However the run ends, neither process nor files are left, if
-    /// `Files` holds a [`Scratch`](vouch_formats::output::Scratch) that has adopted the command.
+    /// `Files` holds a [`Scratch`](vouch_system::Scratch) that has adopted the command.
     pub fn run<Files: Any + Send, T>(
         &self,
         activity: &'static str,

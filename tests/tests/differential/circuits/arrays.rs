@@ -1,6 +1,6 @@
 //! Many small circuits side by side, which gives hundreds of properties with known verdicts.
 
-use vouch_formats::{Circuit, Latch, Lit, Node};
+use vouch_circuits::{Circuit, Latch, Lit, Node};
 
 /// The units share nothing. Their properties and constraints follow each other.
 pub fn side_by_side(units: &[&Circuit]) -> Circuit {

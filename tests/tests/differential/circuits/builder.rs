@@ -1,6 +1,6 @@
 //! Turns a recipe into its circuit. No gate is hashed or folded: that is left for Vouch to do.
 
-use vouch_formats::{Circuit, Latch, Lit};
+use vouch_circuits::{Circuit, Latch, Lit};
 
 use super::explicit::{State, bits, explore};
 use super::recipe::{Bad, Gate, Pick, Recipe, Register, Reset};

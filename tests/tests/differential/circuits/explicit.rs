@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use vouch_formats::{Circuit, Lit};
+use vouch_circuits::{Circuit, Lit};
 
 /// One bit per latch.
 pub type State = u32;

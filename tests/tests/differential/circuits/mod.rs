@@ -12,7 +12,7 @@ use proptest::collection::vec;
 use proptest::prelude::any;
 use proptest::strategy::{Strategy, ValueTree};
 use vouch_checker::{Engine, Options, Pass, Solver};
-use vouch_formats::Lit;
+use vouch_circuits::Lit;
 
 use self::builder::build;
 use self::explicit::explore;

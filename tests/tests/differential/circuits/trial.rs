@@ -7,7 +7,8 @@ use std::time::Duration;
 
 use vouch_certifier as certifier;
 use vouch_checker::{Check, Encoding, Engine, Model, Options, Outcome, Verdict};
-use vouch_formats::{Circuit, Evidence, Lit};
+use vouch_circuits::{Circuit, Lit};
+use vouch_evidence::circuits::Evidence;
 
 use super::arrays::side_by_side;
 use super::explicit::{explore, first_dead_step};

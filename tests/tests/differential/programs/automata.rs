@@ -6,8 +6,8 @@ use std::fmt::{self, Display};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
-use vouch_formats::program::blade;
-use vouch_programs::Engine;
+use vouch_program_engines::Engine;
+use vouch_programs::blade;
 
 use super::{Tally, Truth, settings};
 use crate::campaign;

@@ -7,12 +7,12 @@ use std::fs;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
-use vouch_formats::Source;
-use vouch_formats::program::c::{self, DataModel, Specification};
-use vouch_formats::program::evidence::Counterexample;
-use vouch_formats::program::{Program, Value};
-use vouch_programs::Engine;
-use vouch_programs::execute::{self, End};
+use vouch_c::{self as c, DataModel, Specification};
+use vouch_evidence::programs::Counterexample;
+use vouch_program_engines::Engine;
+use vouch_program_engines::execute::{self, End};
+use vouch_programs::{Program, Value};
+use vouch_source::Source;
 
 use super::{Tally, Truth, settings};
 use crate::campaign;

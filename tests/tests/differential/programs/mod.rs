@@ -12,9 +12,9 @@ use std::time::Duration;
 use proptest::prelude::*;
 use proptest::sample::select;
 use vouch_certifier::{Options, Verdict};
-use vouch_formats::program::Program;
-use vouch_formats::program::evidence::Evidence;
-use vouch_programs::{Answer, Engine, Monitor, Settings};
+use vouch_evidence::programs::Evidence;
+use vouch_program_engines::{Answer, Engine, Monitor, Settings};
+use vouch_programs::Program;
 
 /// A search need not end, so it is stopped at the first of these. What it has found must be right.
 const MOST_QUERIES: u64 = 60;
@@ -59,7 +59,7 @@ fn search(program: &Program, settings: &Settings) -> Answer {
                 }
             }
         });
-        vouch_programs::check(program, settings, monitor)
+        vouch_program_engines::check(program, settings, monitor)
     })
 }
 

@@ -7,7 +7,7 @@ mod semantics;
 use std::env;
 
 use serde_json::Value;
-use vouch_formats::{Circuit, Lit, Section};
+use vouch_circuits::{Circuit, Lit, Section};
 
 use crate::harness::{Sandbox, run};
 

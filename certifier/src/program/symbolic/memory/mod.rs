@@ -8,7 +8,7 @@ mod read;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use vouch_formats::program::{Operator, Program, Sort, Statement};
+use vouch_programs::{Operator, Program, Sort, Statement};
 
 use super::log::{Content, Log};
 use super::paths::{ALWAYS, Guard, Paths};

@@ -1,6 +1,6 @@
 //! The operators that read memory.
 
-use vouch_formats::program::{Operator, Sign, Sort};
+use vouch_programs::{Operator, Sign, Sort};
 
 use super::{Memory, Object};
 use crate::program::Result;

@@ -1,8 +1,8 @@
 //! What runs leave open, in the order in which they meet it, and a counterexample made of that.
 
 use rustc_hash::FxHashMap;
-use vouch_formats::program::evidence::Counterexample;
-use vouch_formats::program::{LocationId, Program, Sort, Value, VariableId};
+use vouch_evidence::programs::Counterexample;
+use vouch_programs::{LocationId, Program, Sort, Value, VariableId};
 
 use super::Machine;
 use crate::bounded::words::{Valuation, Word};

@@ -4,7 +4,7 @@
 //! an [`Action::Repeat`] after the loop's body instead.
 
 use rustc_hash::FxHashMap;
-use vouch_formats::program::{
+use vouch_programs::{
     Component, LocationId, Node, Operator, ProcedureId, Program, Sort, Statement, TermId, Value,
     VariableId,
 };

@@ -1,6 +1,6 @@
 //! One step of a state: branches, loops, calls and returns.
 
-use vouch_formats::program::{LocationId, ProcedureId, Sort, VariableId};
+use vouch_programs::{LocationId, ProcedureId, Sort, VariableId};
 
 use super::choices::Way;
 use super::code::Operand;

@@ -12,7 +12,7 @@ mod statements;
 
 use std::collections::{BTreeMap, BinaryHeap};
 
-use vouch_formats::program::{LocationId, VariableId};
+use vouch_programs::{LocationId, VariableId};
 
 use super::memory::{Memory, Objects};
 use super::words::{Word, Words};

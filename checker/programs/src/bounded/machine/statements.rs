@@ -1,6 +1,6 @@
 //! What terms are in a state, and what statements do to it.
 
-use vouch_formats::program::{Operator, Origin, Statement};
+use vouch_programs::{Operator, Origin, Statement};
 
 use super::code::Operand;
 use super::{Address, Choice, Gatekeeper, Machine, State};

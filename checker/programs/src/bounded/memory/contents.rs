@@ -1,7 +1,7 @@
 //! The cells of one object: those written at known offsets, on top of [layers](super::layers).
 
 use arrayvec::ArrayVec;
-use vouch_formats::program::Operator;
+use vouch_programs::Operator;
 
 use super::layers::{Layer, LayerId, Layers};
 use super::table::Table;

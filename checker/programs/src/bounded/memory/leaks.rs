@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use vouch_formats::program::{Operator, Sign};
+use vouch_programs::{Operator, Sign};
 
 use super::{Memory, Object, Objects, WORK_PER_OBJECT, object};
 use crate::bounded::Halt;

@@ -5,7 +5,7 @@ mod layers;
 mod leaks;
 mod table;
 
-use vouch_formats::program::{Operator, Program, Sort};
+use vouch_programs::{Operator, Program, Sort};
 
 use super::words::{FALSE, TRUE, Word, Words};
 use contents::Contents;

@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use arrayvec::ArrayVec;
 use rustc_hash::FxHashMap;
-use vouch_formats::Lit;
-use vouch_formats::program::{Node, Operator, Sign, Sort, TermId, Terms, Value};
+use vouch_circuits::Lit;
+use vouch_programs::{Node, Operator, Sign, Sort, TermId, Terms, Value};
 
 use super::gates::Gates;
 use crate::bounded::words::Valuation;

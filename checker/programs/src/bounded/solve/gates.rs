@@ -1,8 +1,8 @@
 //! An and-inverter graph, and arithmetic on vectors of its literals, lowest bit first.
 
 use rustc_hash::FxHashMap;
-use vouch_formats::Lit;
-use vouch_formats::program::Sign;
+use vouch_circuits::Lit;
+use vouch_programs::Sign;
 
 pub struct Gates {
     /// Per variable its operands, or `None` for the constant and for an input.

@@ -1,6 +1,6 @@
 //! Deciding words of integers with Z3.
 
-use vouch_formats::program::{Node, TermId, Terms};
+use vouch_programs::{Node, TermId, Terms};
 
 use super::Effort;
 use crate::Monitor;

@@ -6,7 +6,7 @@ mod gates;
 mod integers;
 mod sat;
 
-use vouch_formats::program::{Program, Sort, TermId};
+use vouch_programs::{Program, Sort, TermId};
 
 use super::words::{FALSE, TRUE, Valuation, Word, Words};
 use super::{Halt, Pace};

@@ -1,8 +1,8 @@
 //! Deciding words of bits with CaDiCaL.
 
 use cadical::Callbacks;
-use vouch_formats::Lit;
-use vouch_formats::program::{TermId, Terms};
+use vouch_circuits::Lit;
+use vouch_programs::{TermId, Terms};
 
 use super::{Blaster, Effort};
 use crate::bounded::words::Valuation;

@@ -2,7 +2,7 @@
 //!
 //! Sums keep their constant outermost, so that offsets from one base compare without a solver.
 
-use vouch_formats::program::{Operator, Sign};
+use vouch_programs::{Operator, Sign};
 
 use super::{FALSE, TRUE, Word, Words, quickly};
 

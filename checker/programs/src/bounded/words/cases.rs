@@ -6,7 +6,7 @@
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use vouch_formats::program::Operator;
+use vouch_programs::Operator;
 
 use super::{FALSE, TRUE, Word, Words};
 

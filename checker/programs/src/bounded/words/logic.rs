@@ -1,6 +1,6 @@
 //! Truth values. Negation is free, and a disjunction is a negated conjunction.
 
-use vouch_formats::program::Operator;
+use vouch_programs::Operator;
 
 use super::{FALSE, TRUE, Word, Words};
 

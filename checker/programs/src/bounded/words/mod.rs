@@ -11,7 +11,7 @@ mod valuation;
 use std::ops::Not;
 
 use arrayvec::ArrayVec;
-use vouch_formats::program::{Node, Operator, Sign, Sort, TermId, Terms, Value, VariableId};
+use vouch_programs::{Node, Operator, Sign, Sort, TermId, Terms, Value, VariableId};
 
 use crate::products::overflows;
 pub use cases::Case;

@@ -2,7 +2,7 @@
 
 use arrayvec::ArrayVec;
 use rustc_hash::FxHashMap;
-use vouch_formats::program::{Node, Operator, TermId, Value};
+use vouch_programs::{Node, Operator, TermId, Value};
 
 use super::{FALSE, Word, Words};
 use crate::terms::compute;

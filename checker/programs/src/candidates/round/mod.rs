@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use vouch_formats::program::{LocationId, TermId};
+use vouch_programs::{LocationId, TermId};
 
 use super::forms::Forms;
 use super::guesses::Guesses;

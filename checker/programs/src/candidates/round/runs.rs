@@ -3,7 +3,7 @@
 //! A run may start in any state that the solver found: whatever is inductive and holds there also
 //! holds along the run.
 
-use vouch_formats::program::{LocationId, Value};
+use vouch_programs::{LocationId, Value};
 
 use super::Round;
 use crate::candidates::sample::{Inputs, Sample};

@@ -1,6 +1,6 @@
 //! The formulas that are candidates as they stand, and those that guard others.
 
-use vouch_formats::program::{Operator, Sign, Sort, TermId, Value};
+use vouch_programs::{Operator, Sign, Sort, TermId, Value};
 
 use super::{Collector, MAX_POINTERS, NEARBY_BLOCKS, Quantity, distinct};
 use crate::symbolic::{Calls, State};

@@ -8,7 +8,7 @@ use std::hash::Hash;
 
 use num_bigint::BigInt;
 use rustc_hash::{FxHashMap, FxHashSet};
-use vouch_formats::program::{LocationId, Sign, Sort, TermId};
+use vouch_programs::{LocationId, Sign, Sort, TermId};
 
 use crate::symbolic::{Calls, Machine, Prover, Scope, State, Stopped};
 use crate::terms::{is_predicate, is_product};

@@ -1,7 +1,7 @@
 //! The numbers that candidates relate to each other and to constants.
 
 use num_bigint::BigInt;
-use vouch_formats::program::{Node, Operator, Sign, Sort, TermId};
+use vouch_programs::{Node, Operator, Sign, Sort, TermId};
 
 use super::{Collector, Quantity, distinct};
 use crate::symbolic::Algebra;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use vouch_formats::program::{Operator, TermId, Value};
+use vouch_programs::{Operator, TermId, Value};
 
 use super::Shadow;
 use crate::bounded::words::Word;

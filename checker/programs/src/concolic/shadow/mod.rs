@@ -6,7 +6,7 @@ mod memory;
 mod terms;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use vouch_formats::program::{Operator, Program, Sign, Sort, Statement, TermId, Value, VariableId};
+use vouch_programs::{Operator, Program, Sign, Sort, Statement, TermId, Value, VariableId};
 
 use super::Way;
 use super::externals::{self, External};

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use arrayvec::ArrayVec;
-use vouch_formats::program::{Node, Operator, Program, Sort, TermId, Value};
+use vouch_programs::{Node, Operator, Program, Sort, TermId, Value};
 
 use super::Shadow;
 use crate::bounded::words::Word;

@@ -9,7 +9,7 @@ mod results;
 
 use std::collections::BTreeMap;
 
-use vouch_formats::program::{LocationId, TermId};
+use vouch_programs::{LocationId, TermId};
 
 use crate::symbolic::{Calls, Machine};
 pub use paths::{ErrorPath, Letter, TooLong};

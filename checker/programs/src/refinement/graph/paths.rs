@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use rustc_hash::FxHashMap;
-use vouch_formats::program::LocationId;
+use vouch_programs::LocationId;
 
 use super::{Graph, NodeId, START, Way};
 

@@ -1,7 +1,7 @@
 //! What the reachable nodes come to: invariants, and a graph to show.
 
 use rustc_hash::FxHashMap;
-use vouch_formats::program::{LocationId, TermId};
+use vouch_programs::{LocationId, TermId};
 
 use super::{Graph, NodeId, Way};
 use crate::GraphNode;

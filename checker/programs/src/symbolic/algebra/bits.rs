@@ -1,7 +1,7 @@
 //! The few rules for bits that C's conversions and the bytes of memory call for.
 
 use num_traits::ToPrimitive;
-use vouch_formats::program::{Operator, Sign, Sort, TermId};
+use vouch_programs::{Operator, Sign, Sort, TermId};
 
 use super::Algebra;
 

@@ -14,7 +14,7 @@ use std::rc::Rc;
 
 use arrayvec::ArrayVec;
 use rustc_hash::{FxHashMap, FxHashSet};
-use vouch_formats::program::{Node, Operator, Sort, TermId, Terms, Value, VariableId};
+use vouch_programs::{Node, Operator, Sort, TermId, Terms, Value, VariableId};
 
 use crate::solver::FIRST_UNKNOWN;
 pub use sums::{Sum, number_of};

@@ -1,6 +1,6 @@
 //! Pointers, as a base and a distance from it.
 
-use vouch_formats::program::{Node, Operator, Sort, TermId, Value};
+use vouch_programs::{Node, Operator, Sort, TermId, Value};
 
 use super::Algebra;
 use crate::solver::FIRST_NEW_OBJECT;

@@ -2,7 +2,7 @@
 
 use num_traits::One;
 use rustc_hash::FxHashMap;
-use vouch_formats::program::{Operator, TermId};
+use vouch_programs::{Operator, TermId};
 
 use super::{Algebra, Operands};
 use crate::terms::{BottomUp, is_predicate};

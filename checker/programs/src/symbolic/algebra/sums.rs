@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use num_bigint::BigInt;
 use num_traits::{One, Signed, ToPrimitive, Zero};
-use vouch_formats::program::{Node, Operator, Sign, Sort, TermId, Value};
+use vouch_programs::{Node, Operator, Sign, Sort, TermId, Value};
 
 use super::Algebra;
 use crate::products::is_too_long;

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use rustc_hash::FxHashMap;
-use vouch_formats::program::{Node, Operator, Sign, Sort, TermId, Terms, Value, VariableId};
+use vouch_programs::{Node, Operator, Sign, Sort, TermId, Terms, Value, VariableId};
 
 use super::Algebra;
 use crate::terms::compute;

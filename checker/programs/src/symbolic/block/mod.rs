@@ -5,7 +5,7 @@ mod statements;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use vouch_formats::program::{LocationId, Node, Sort, Statement, TermId, VariableId};
+use vouch_programs::{LocationId, Node, Sort, Statement, TermId, VariableId};
 
 use super::{Algebra, Machine, State};
 

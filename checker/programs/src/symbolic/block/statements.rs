@@ -1,6 +1,6 @@
 //! What a statement does to a path.
 
-use vouch_formats::program::{LocationId, Origin, Sort, Statement, TermId, Value, VariableId};
+use vouch_programs::{LocationId, Origin, Sort, Statement, TermId, Value, VariableId};
 
 use super::{Call, Event, Path, Run};
 use crate::solver::FIRST_NEW_OBJECT;

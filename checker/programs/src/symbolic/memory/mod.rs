@@ -3,7 +3,7 @@
 mod reader;
 
 use rustc_hash::FxHashMap;
-use vouch_formats::program::{Operator, Program, Sort, TermId};
+use vouch_programs::{Operator, Program, Sort, TermId};
 
 use super::algebra::Algebra;
 use super::flow::Flow;

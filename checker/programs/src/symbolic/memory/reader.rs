@@ -1,7 +1,7 @@
 //! One read, resolved through one layer.
 
 use num_traits::Zero;
-use vouch_formats::program::{Operator, Sign, Sort, TermId, Value};
+use vouch_programs::{Operator, Sign, Sort, TermId, Value};
 
 use super::{Layer, Memories, MemoryId, Read, Write};
 use crate::symbolic::Algebra;

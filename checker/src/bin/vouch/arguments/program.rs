@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use anyhow::{bail, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use vouch_formats::program::c::DataModel;
-use vouch_programs::{Engine, Settings};
+use vouch_c::DataModel;
+use vouch_program_engines::{Engine, Settings};
 
 use super::{CheckArguments, cores, find, flag};
 use crate::naming::shown;

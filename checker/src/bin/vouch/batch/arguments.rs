@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{ValueEnum, value_parser};
-use vouch_formats::program::c::DataModel;
+use vouch_c::DataModel;
 
 use super::job::Expectation;
 use crate::arguments::MOST_THREADS;

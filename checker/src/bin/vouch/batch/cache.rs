@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use serde::{Deserialize, Serialize};
-use vouch_formats::write_atomically;
+use vouch_system::write_atomically;
 
 use super::answer::{Answer, Verdict, Violation};
 use super::folder::{MANIFEST, remove};

@@ -9,7 +9,7 @@ use anyhow::{Context, bail};
 use rustix::fs::{FlockOperation, flock};
 use rustix::io::Errno;
 use serde_json::Value;
-use vouch_formats::write_atomically;
+use vouch_system::write_atomically;
 
 use super::record::Record;
 use super::report;

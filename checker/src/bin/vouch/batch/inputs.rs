@@ -5,8 +5,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
-use vouch_formats::Source;
-use vouch_formats::program::c::Specification;
+use vouch_c::Specification;
+use vouch_source::Source;
 use walkdir::{DirEntry, WalkDir};
 
 use super::arguments::{Arguments, Executor};

@@ -10,7 +10,7 @@ use anyhow::{Context, anyhow, ensure};
 use clap::{Args, FromArgMatches, ValueEnum};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
-use vouch_formats::program::c;
+use vouch_c as c;
 
 use crate::arguments::{CheckArguments, flag};
 use crate::limits::Limits;

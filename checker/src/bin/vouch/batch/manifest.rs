@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use anyhow::{Context, ensure};
 use serde::{Deserialize, Deserializer, de};
-use vouch_formats::Source;
-use vouch_formats::program::c;
+use vouch_c as c;
+use vouch_source::Source;
 
 use super::arguments::Arguments;
 use super::job::{self, Expectation, Job};

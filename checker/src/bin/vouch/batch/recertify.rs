@@ -11,9 +11,12 @@ use std::time::Duration;
 use std::{fs, io};
 
 use anyhow::{Context, anyhow, bail, ensure};
+use vouch_c as c;
 use vouch_checker::{Check, Kind, Model, Property};
-use vouch_formats::program::c;
-use vouch_formats::{Circuit, Source, Trace, write_atomically};
+use vouch_circuits::Circuit;
+use vouch_evidence::circuits::Trace;
+use vouch_source::Source;
+use vouch_system::write_atomically;
 
 use super::answer::{Answer, Finding, Verdict};
 use super::cache::{self, Header, Piece};

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use vouch_formats::printable;
+use vouch_source::printable;
 
 use super::answer::{Answer, Verdict};
 use super::job::{Expectation, Job};

@@ -11,7 +11,7 @@ use std::time::{Instant, SystemTime};
 
 use anyhow::Context;
 use serde::{Deserialize, Serialize};
-use vouch_formats::output::Scratch;
+use vouch_system::Scratch;
 
 use super::answer::{Answer, Verdict};
 use super::arguments::Arguments;

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use anyhow::Context;
 use indicatif::{ProgressBar, ProgressStyle};
-use vouch_formats::printable;
+use vouch_source::printable;
 
 use super::folder::{Folder, RESULTS};
 use super::job::Job;

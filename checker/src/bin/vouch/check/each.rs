@@ -5,7 +5,8 @@ use std::convert::Infallible;
 use std::sync::Mutex;
 
 use vouch_checker::{Encoding, Evidence, Kind, Outcome, Verdict};
-use vouch_formats::{Invariant, write_atomically};
+use vouch_evidence::circuits::Invariant;
+use vouch_system::write_atomically;
 
 use super::folder::Folder;
 use super::{Run, Subject};

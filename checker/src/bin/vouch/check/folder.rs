@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail};
 use serde_json::{Value, json};
 use vouch_checker::Verdict;
-use vouch_formats::{btor2, write_atomically};
+use vouch_system::write_atomically;
+use vouch_words as btor2;
 
 use crate::arguments::CheckArguments;
 use crate::naming::{sha256, shown};

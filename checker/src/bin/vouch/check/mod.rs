@@ -9,7 +9,7 @@ use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
 use vouch_checker::{Check, Evidence, Kind, Model, Outcome, Verdict};
-use vouch_formats::Source;
+use vouch_source::Source;
 
 use crate::arguments::program::refuse_flags;
 use crate::arguments::{CheckArguments, Protocol};
@@ -157,7 +157,10 @@ impl Subject {
         report
     }
 
-    fn invariant(&self, invariant: &vouch_formats::Invariant) -> std::io::Result<Vec<u8>> {
+    fn invariant(
+        &self,
+        invariant: &vouch_evidence::circuits::Invariant,
+    ) -> std::io::Result<Vec<u8>> {
         let mut bytes = Vec::new();
         invariant.write(self.check.model_circuit(), &mut bytes)?;
         Ok(bytes)

@@ -7,9 +7,9 @@ use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
-use vouch_formats::{Source, printable};
-use vouch_programs::Monitor;
+use vouch_program_engines::Monitor;
 use vouch_signal::{Finding, Program, Verdict};
+use vouch_source::{Source, printable};
 
 use self::report::Report;
 use crate::exit;

@@ -4,9 +4,9 @@ use std::path::Path;
 use std::time::Duration;
 
 use serde_json::{Value as Json, json};
-use vouch_formats::Source;
-use vouch_formats::program::Value;
+use vouch_programs::Value;
 use vouch_signal::{Finding, Program, Signal, State, Step, Verdict, Warning, Witness, abridged};
+use vouch_source::Source;
 
 use crate::exit::Status;
 use crate::naming::{printable_lines, tool};

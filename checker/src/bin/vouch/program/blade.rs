@@ -2,9 +2,9 @@
 
 use std::iter;
 
-use vouch_formats::printable;
-use vouch_formats::program::{LocationId, Node, Program, Sort, TermId, Terms};
-use vouch_programs::{Monitor, Statistics};
+use vouch_program_engines::{Monitor, Statistics};
+use vouch_programs::{LocationId, Node, Program, Sort, TermId, Terms};
+use vouch_source::printable;
 
 use super::Conclusion;
 use crate::exit::Status;

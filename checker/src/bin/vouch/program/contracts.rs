@@ -1,11 +1,13 @@
 //! The search for a verdict on C with contracts, and the warnings about them.
 
-use vouch_formats::program::c::contracts::Contracts;
-use vouch_formats::program::evidence::Evidence;
-use vouch_formats::program::{
+use vouch_acsl::Contracts;
+use vouch_evidence::programs::Evidence;
+use vouch_program_engines::{
+    Answer, Engine, Monitor, Settings, check, check_briefly, names_a_line,
+};
+use vouch_programs::{
     Location, LocationId, Operator, Program, Sign, Statement, Target, Value, Violation,
 };
-use vouch_programs::{Answer, Engine, Monitor, Settings, check, check_briefly, names_a_line};
 
 use super::Run;
 use super::task::Task;
@@ -131,11 +133,11 @@ fn first_finding(run: &Run, task: &Task, settings: &Settings) -> Finding {
 }
 
 #[cfg(feature = "z3")]
-use vouch_programs::deductive::{contradictory, prove as deduce};
+use vouch_program_engines::deductive::{contradictory, prove as deduce};
 
 #[cfg(not(feature = "z3"))]
 fn deduce(_: &Contracts, _: &Settings, _: &Monitor) -> Result<(), String> {
-    Err(vouch_programs::NO_Z3.to_owned())
+    Err(vouch_program_engines::NO_Z3.to_owned())
 }
 
 #[cfg(not(feature = "z3"))]

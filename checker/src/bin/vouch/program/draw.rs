@@ -7,11 +7,11 @@ use std::thread;
 use std::time::Duration;
 
 use anyhow::{Context, bail};
-use vouch_formats::program::evidence::{Evidence, Invariants};
-use vouch_formats::program::{Edge, LocationId, Program, Role, Target};
-use vouch_formats::text::for_dot;
-use vouch_formats::{Source, printable};
-use vouch_programs::{Answer, Engine, Graph, Monitor, Settings};
+use vouch_evidence::programs::{Evidence, Invariants};
+use vouch_program_engines::{Answer, Engine, Graph, Monitor, Settings};
+use vouch_programs::{Edge, LocationId, Program, Role, Target};
+use vouch_source::text::for_dot;
+use vouch_source::{Source, printable};
 
 use super::task::Task;
 use crate::arguments::program::TaskArguments;
@@ -190,7 +190,7 @@ fn tree(task: &Task, timeout: Duration) -> anyhow::Result<Drawing> {
             monitor.stop();
         });
         let _ends_on_drop = ended;
-        vouch_programs::check(&task.program, &settings, monitor)
+        vouch_program_engines::check(&task.program, &settings, monitor)
     });
     let verdict = match answer {
         Answer::Decided(Evidence::Counterexample(_)) => "UNSAFE".to_owned(),

@@ -1,7 +1,7 @@
 //! C that gives a compiled program the inputs of a counterexample.
 
-use vouch_formats::program::c::{DataModel, Undefined};
-use vouch_formats::program::{Value, Violation};
+use vouch_c::{DataModel, Undefined};
+use vouch_programs::{Value, Violation};
 
 use super::path::ErrorPath;
 use super::task::CTask;

@@ -20,10 +20,11 @@ use std::sync::OnceLock;
 use std::time::Duration;
 
 use anyhow::{Context, bail, ensure};
-use vouch_formats::program::c;
-use vouch_formats::program::evidence::Evidence;
-use vouch_formats::{Source, printable, write_atomically};
-use vouch_programs::{Monitor, QueryLog};
+use vouch_c as c;
+use vouch_evidence::programs::Evidence;
+use vouch_program_engines::{Monitor, QueryLog};
+use vouch_source::{Source, printable};
+use vouch_system::write_atomically;
 
 use self::contracts::Finding;
 pub use self::draw::{DrawArguments, draw};

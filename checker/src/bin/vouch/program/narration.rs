@@ -1,9 +1,9 @@
 //! One step of a run in words, with the values that it reads or writes.
 
-use vouch_formats::program::{
+use vouch_program_engines::execute::Step;
+use vouch_programs::{
     Node, Operator, Origin, Program, Role, Sort, Statement, Terms, Value, VariableId,
 };
-use vouch_programs::execute::Step;
 
 use super::task::Task;
 

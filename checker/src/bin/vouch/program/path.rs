@@ -1,12 +1,10 @@
 //! A counterexample as a reader of the source sees it.
 
 use anyhow::bail;
-use vouch_formats::program::c::contracts::INPUT;
-use vouch_formats::program::evidence::Counterexample;
-use vouch_formats::program::{
-    LocationId, Origin, Position, Program, Role, Statement, Value, Violation,
-};
-use vouch_programs::execute::{End, Executor, Replay, Step, UninitialisedRead, shown_place};
+use vouch_acsl::INPUT;
+use vouch_evidence::programs::Counterexample;
+use vouch_program_engines::execute::{End, Executor, Replay, Step, UninitialisedRead, shown_place};
+use vouch_programs::{LocationId, Origin, Position, Program, Role, Statement, Value, Violation};
 
 use super::narration::narrate;
 use super::task::{Rule, Task};

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 use vouch_checker::Verdict;
-use vouch_formats::program::Position;
+use vouch_programs::Position;
 
 use super::contracts::UNCERTIFIED;
 use super::path::ErrorPath;

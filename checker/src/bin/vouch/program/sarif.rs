@@ -4,7 +4,7 @@ use std::path::Path;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
-use vouch_formats::program::Position;
+use vouch_programs::Position;
 
 use super::path::{ErrorPath, MOST_NOTES};
 use super::task::Task;

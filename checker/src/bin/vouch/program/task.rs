@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use anyhow::ensure;
-use vouch_formats::program::c::contracts::{Clause, Contracts, Kind};
-use vouch_formats::program::c::{self, DataModel, Specification, Undefined};
-use vouch_formats::program::{Position, Program, Violation, blade};
-use vouch_formats::{Source, printable};
+use vouch_acsl::{Clause, Contracts, Kind};
+use vouch_c::{self as c, DataModel, Specification, Undefined};
+use vouch_programs::{Position, Program, Violation, blade};
+use vouch_source::{Source, printable};
 
 use crate::arguments::program::TaskArguments;
 

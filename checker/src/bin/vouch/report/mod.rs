@@ -10,7 +10,7 @@ use std::time::Duration;
 
 pub use text::finding;
 use vouch_checker::{Outcome, Property, Statistics};
-use vouch_formats::printable;
+use vouch_source::printable;
 
 use crate::arguments::{CheckArguments, Protocol};
 use crate::exit::{self, DENIED, Status};

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use vouch_formats::printable;
+use vouch_source::printable;
 
 use super::Report;
 use crate::arguments::CheckArguments;

@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal};
 
 use vouch_checker::{Kind, Verdict};
-use vouch_formats::printable;
+use vouch_source::printable;
 
 use super::{Report, Row};
 use crate::arguments::CheckArguments;

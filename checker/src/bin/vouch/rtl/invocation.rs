@@ -3,16 +3,16 @@
 //! Its script language cannot quote all text. So file names travel as arguments, definitions in a
 //! source file, and a folder with a space in its name as a link.
 
-use std::env::{self, consts::EXE_SUFFIX};
+use std::env::consts::EXE_SUFFIX;
 use std::ffi::OsString;
 use std::fmt::Write;
-use std::fs;
 use std::path::{self, Path, PathBuf};
 use std::process::Command;
+use std::{env, fs};
 
 use anyhow::{Context, bail, ensure};
-use vouch_formats::text::check_plain_text;
-use vouch_formats::write_atomically;
+use vouch_source::text::check_plain_text;
+use vouch_system::write_atomically;
 
 use super::RtlArguments;
 use crate::naming::shown;

@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
 
 use anyhow::Context;
-use vouch_formats::output::Scratch;
+use vouch_system::Scratch;
 
 pub use self::arguments::RtlArguments;
 use self::invocation::{Invocation, check_source};

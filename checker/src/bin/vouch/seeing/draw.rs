@@ -5,8 +5,10 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::{Context, bail, ensure};
-use vouch_formats::output::Scratch;
-use vouch_formats::{Circuit, Source, Trace, printable};
+use vouch_circuits::Circuit;
+use vouch_evidence::circuits::Trace;
+use vouch_source::{Source, printable};
+use vouch_system::Scratch;
 
 use super::files;
 use super::picture::Picture;

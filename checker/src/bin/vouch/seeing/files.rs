@@ -4,7 +4,8 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use vouch_formats::{Trace, write_atomically};
+use vouch_evidence::circuits::Trace;
+use vouch_system::write_atomically;
 
 use super::simulation;
 use crate::input::Input;

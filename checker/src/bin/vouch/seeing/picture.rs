@@ -2,8 +2,8 @@
 
 use std::io::{self, Write};
 
-use vouch_formats::text::for_dot;
-use vouch_formats::{Circuit, Lit, Node, PropertyId, Section};
+use vouch_circuits::{Circuit, Lit, Node, PropertyId, Section};
+use vouch_source::text::for_dot;
 
 use super::signals::{self, Signal};
 use super::simulation::Step;

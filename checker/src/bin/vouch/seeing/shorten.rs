@@ -6,7 +6,8 @@
 
 use std::collections::HashMap;
 
-use vouch_formats::{Circuit, Lit, Node, PropertyId, Trace};
+use vouch_circuits::{Circuit, Lit, Node, PropertyId};
+use vouch_evidence::circuits::Trace;
 
 use super::simulation::{self, Step};
 

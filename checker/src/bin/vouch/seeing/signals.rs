@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use vouch_formats::{Circuit, Lit, Section};
+use vouch_circuits::{Circuit, Lit, Section};
 
 /// The sections that only read the circuit.
 pub const ROOTS: [Section; 5] = [

@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
-use vouch_formats::{Circuit, Section, Trace, printable};
+use vouch_circuits::{Circuit, Section};
+use vouch_evidence::circuits::Trace;
+use vouch_source::printable;
 
 use super::table::Table;
 use super::{files, shorten, signals, simulation, write_vcd};

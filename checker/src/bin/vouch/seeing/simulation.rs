@@ -3,7 +3,8 @@
 use std::mem;
 
 use anyhow::{bail, ensure};
-use vouch_formats::{Circuit, Lit, Node, PropertyId, Section, Trace};
+use vouch_circuits::{Circuit, Lit, Node, PropertyId, Section};
+use vouch_evidence::circuits::Trace;
 
 use super::signals::Signal;
 

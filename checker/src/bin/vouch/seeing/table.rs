@@ -3,7 +3,9 @@
 use std::io::{self, Write};
 
 use anyhow::bail;
-use vouch_formats::{Circuit, Section, Trace, printable};
+use vouch_circuits::{Circuit, Section};
+use vouch_evidence::circuits::Trace;
+use vouch_source::printable;
 
 use super::signals::{self, Bus};
 use super::simulation;

@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, HashSet};
 use std::io::{self, Write};
 
-use vouch_formats::{Circuit, Section, Trace};
+use vouch_circuits::{Circuit, Section};
+use vouch_evidence::circuits::Trace;
 
 use super::signals::{self, Bus, Clock};
 use super::simulation::{self, Step};

@@ -7,8 +7,8 @@ use std::sync::OnceLock;
 use std::time::Duration;
 
 use vouch_constraints::{Answer, Problem};
-use vouch_formats::{Error, Source};
-use vouch_programs::NO_Z3;
+use vouch_program_engines::NO_Z3;
+use vouch_source::{Error, Source};
 
 use crate::exit;
 use crate::limits::Limits;

@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use vouch_constraints::smtlib::{Definition, Interpretation, Universe};
 use vouch_constraints::{Answer, Model, Problem, board};
-use vouch_formats::printable;
+use vouch_source::printable;
 
 use super::Run;
 use crate::exit::{self, Status};

@@ -5,7 +5,7 @@ mod read;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use vouch_formats::program::Operator;
+use vouch_programs::Operator;
 
 use super::contents::Contents;
 use super::table::Census;

@@ -1,6 +1,6 @@
 //! A read goes down through the layers, and becomes a choice at each that may have its cell.
 
-use vouch_formats::program::{Operator, Sign, Sort};
+use vouch_programs::{Operator, Sign, Sort};
 
 use super::{Layer, LayerId, Layers, Read, WORK_PER_COMPARISON, ZEROS};
 use crate::bounded::memory::contents::{Cell, Contents};

@@ -7,8 +7,8 @@ pub mod page;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use vouch_formats::printable;
-use vouch_formats::text::for_markup as escape;
+use vouch_source::printable;
+use vouch_source::text::for_markup as escape;
 
 use super::folder::{JUNIT, PAGE, RESULTS};
 use super::record::{Record, Standing};

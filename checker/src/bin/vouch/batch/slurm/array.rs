@@ -12,7 +12,7 @@ use std::{env, fs, io};
 
 use anyhow::{Context, ensure};
 use serde::{Deserialize, Serialize};
-use vouch_formats::write_atomically;
+use vouch_system::write_atomically;
 
 use crate::batch::Batch;
 use crate::batch::folder::{SLURM, entries};

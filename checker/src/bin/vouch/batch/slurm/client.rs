@@ -10,12 +10,11 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use anyhow::{Context, anyhow, ensure};
-use vouch_formats::output::Scratch;
+use vouch_system::Scratch;
 
 use crate::arguments::flag;
-use crate::batch::Batch;
-use crate::batch::backstop;
 use crate::batch::job::Job;
+use crate::batch::{Batch, backstop};
 use crate::limits::Limits;
 
 /// `sbatch` itself retries for two minutes when the queue is full.

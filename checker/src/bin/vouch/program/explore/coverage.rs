@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use vouch_formats::program::{LocationId, Position, Program, Role};
-use vouch_programs::concolic::{Way, reachable};
+use vouch_program_engines::concolic::{Way, reachable};
+use vouch_programs::{LocationId, Position, Program, Role};
 
 use super::findings::Findings;
 use super::outline::Outline;

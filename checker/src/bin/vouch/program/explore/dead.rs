@@ -8,11 +8,11 @@ use std::fs;
 use std::sync::atomic::AtomicI64;
 
 use anyhow::Context;
+use vouch_c::{self as c, Branch, Specification};
 use vouch_checker::Verdict;
-use vouch_formats::program::Program;
-use vouch_formats::program::c::{self, Branch, Specification};
-use vouch_formats::program::evidence::Evidence;
-use vouch_programs::{Answer, Monitor, Settings, check_within, names_a_line};
+use vouch_evidence::programs::Evidence;
+use vouch_program_engines::{Answer, Monitor, Settings, check_within, names_a_line};
+use vouch_programs::Program;
 
 use super::findings::{Finder, Proof, property};
 use super::session::Session;

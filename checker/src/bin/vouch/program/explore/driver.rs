@@ -5,8 +5,8 @@
 use std::path::{self, Path};
 
 use anyhow::{Context, bail};
-use vouch_formats::printable;
-use vouch_formats::program::{Program, Sort, Variable};
+use vouch_programs::{Program, Sort, Variable};
+use vouch_source::printable;
 
 use super::MARK;
 use crate::naming::shown;

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use vouch_formats::output::Scratch;
-use vouch_formats::program::c::Branch;
-use vouch_programs::concolic::{Ending, Fault, Outcome, Statistics, Test};
+use vouch_c::Branch;
+use vouch_program_engines::concolic::{Ending, Fault, Outcome, Statistics, Test};
+use vouch_system::Scratch;
 
 #[derive(Default)]
 pub struct Findings {

@@ -8,7 +8,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use vouch_formats::write_atomically;
+use vouch_system::write_atomically;
 
 use super::findings::{Findings, property};
 use super::listing::LCOV_START;

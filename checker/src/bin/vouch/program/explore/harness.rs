@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use vouch_formats::program::c::DataModel;
-use vouch_formats::program::{Program, Sort, Statement, Value};
-use vouch_programs::concolic::{External, Input, Test};
+use vouch_c::DataModel;
+use vouch_program_engines::concolic::{External, Input, Test};
+use vouch_programs::{Program, Sort, Statement, Value};
 
 use super::MARK;
 use super::findings::Findings;

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use vouch_formats::program::{Program, Value};
-use vouch_programs::concolic::{Input, Test};
+use vouch_program_engines::concolic::{Input, Test};
+use vouch_programs::{Program, Value};
 
 /// Without the results that the program drops.
 pub fn used<'t, 'p>(test: &'t Test<'p>) -> impl Iterator<Item = &'t Input<'p>> {

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use vouch_programs::concolic::{Ending, Outcome, Test};
+use vouch_program_engines::concolic::{Ending, Outcome, Test};
 
 use super::coverage::{Coverage, File, Outlet};
 use super::findings::{Finding, Proof};

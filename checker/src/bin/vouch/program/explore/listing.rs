@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::path::{self, Path};
 
-use vouch_formats::{Source, printable};
+use vouch_source::{Source, printable};
 
 use super::coverage::{Coverage, File, Mark, Outlet};
 use super::subject::Subject;

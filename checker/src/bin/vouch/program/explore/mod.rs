@@ -23,8 +23,8 @@ use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
-use vouch_formats::output::Scratch;
-use vouch_programs::concolic::Explorer;
+use vouch_program_engines::concolic::Explorer;
+use vouch_system::Scratch;
 
 use self::findings::Findings;
 use self::session::Session;

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use vouch_formats::program::c::{Branch, Specification};
-use vouch_formats::program::{Edge, LocationId, Position, Procedure, ProcedureId, Program, Role};
-use vouch_programs::concolic::{Way, reachable};
+use vouch_c::{Branch, Specification};
+use vouch_program_engines::concolic::{Way, reachable};
+use vouch_programs::{Edge, LocationId, Position, Procedure, ProcedureId, Program, Role};
 
 pub struct Outline {
     /// In order.

@@ -3,7 +3,7 @@
 use std::io;
 use std::time::Duration;
 
-use vouch_formats::write_atomically;
+use vouch_system::write_atomically;
 
 use super::coverage::Coverage;
 use super::findings::Findings;

@@ -1,8 +1,8 @@
 //! The main thread's part: it searches, and has a counterexample certified for each fault.
 
 use vouch_checker::Verdict;
-use vouch_formats::program::evidence::Evidence;
-use vouch_programs::concolic::{Ending, Explorer, Test};
+use vouch_evidence::programs::Evidence;
+use vouch_program_engines::concolic::{Ending, Explorer, Test};
 
 use super::Exploration;
 use super::findings::Finder;

@@ -5,10 +5,10 @@ use std::fs;
 use std::path::{self, Path, PathBuf};
 
 use anyhow::Context;
+use vouch_c::{self as c, DataModel, Specification};
 use vouch_checker::Verdict;
-use vouch_formats::Source;
-use vouch_formats::program::Program;
-use vouch_formats::program::c::{self, DataModel, Specification};
+use vouch_programs::Program;
+use vouch_source::Source;
 
 use super::outline::Outline;
 use super::{Arguments, driver};

@@ -1,8 +1,8 @@
 //! Tests in Test-Comp's exchange format, version 1.1.
 
-use vouch_formats::program::Violation;
-use vouch_formats::text::for_markup;
-use vouch_programs::concolic::{Outcome, Test};
+use vouch_program_engines::concolic::{Outcome, Test};
+use vouch_programs::Violation;
+use vouch_source::text::for_markup;
 
 use super::inputs::decimal;
 use super::subject::Subject;

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use vouch_programs::concolic::{Ending, Test};
+use vouch_program_engines::concolic::{Ending, Test};
 
 use super::coverage::Tally;
 use super::findings::Finding;

@@ -1,6 +1,6 @@
 //! Terms as C expressions without undefined behaviour: whatever can wrap is computed unsigned.
 
-use vouch_formats::program::{Node, Operator, Sign, Sort, TermId, Terms, Value, VariableId};
+use vouch_programs::{Node, Operator, Sign, Sort, TermId, Terms, Value, VariableId};
 
 use crate::program::harness::literal;
 

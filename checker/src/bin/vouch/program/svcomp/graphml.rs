@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use vouch_formats::printable;
-use vouch_formats::text::for_markup;
+use vouch_source::printable;
+use vouch_source::text::for_markup;
 
 use super::invariants::LoopInvariant;
 use super::{Content, Witness, architecture};

@@ -3,8 +3,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use vouch_formats::program::evidence::Invariants;
-use vouch_formats::program::{
+use vouch_evidence::programs::Invariants;
+use vouch_programs::{
     Component, LocationId, Node, Position, ProcedureId, Program, Sign, VariableId,
 };
 

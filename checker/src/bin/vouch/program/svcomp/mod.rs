@@ -11,10 +11,10 @@ use std::time::Duration;
 use std::{fs, io};
 
 use clap::builder::PossibleValuesParser;
-use vouch_formats::program::Position;
-use vouch_formats::program::c::{DataModel, Specification};
-use vouch_formats::program::evidence::Evidence;
-use vouch_formats::write_atomically;
+use vouch_c::{DataModel, Specification};
+use vouch_evidence::programs::Evidence;
+use vouch_programs::Position;
+use vouch_system::write_atomically;
 
 use super::path::{ErrorPath, MOST_NOTES};
 use super::task::{CTask, Task};

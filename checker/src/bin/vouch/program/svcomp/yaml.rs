@@ -2,8 +2,8 @@
 
 use serde_json::json;
 use uuid::Builder;
-use vouch_formats::printable;
-use vouch_formats::program::{Position, Violation};
+use vouch_programs::{Position, Violation};
+use vouch_source::printable;
 
 use super::invariants::LoopInvariant;
 use super::{Content, SourceLines, Witness};

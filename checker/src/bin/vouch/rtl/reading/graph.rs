@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use vouch_formats::{Circuit, Latch, Lit, Section};
+use vouch_circuits::{Circuit, Latch, Lit, Section};
 
 use super::names::Name;
 

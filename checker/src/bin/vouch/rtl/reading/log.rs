@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::process::ExitStatus;
 
 use anyhow::bail;
-use vouch_formats::printable;
+use vouch_source::printable;
 
 /// Warnings that we word ourselves, or that concern only synthesis or our own script.
 const IRRELEVANT: [&str; 8] = [

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::mem;
 
 use anyhow::bail;
-use vouch_formats::printable;
+use vouch_source::printable;
 
 use super::outline::{Declaration, Outline};
 use super::statements::KEYWORDS;

@@ -14,7 +14,8 @@ mod tokens;
 use std::process::ExitStatus;
 
 use anyhow::bail;
-use vouch_formats::{Circuit, printable};
+use vouch_circuits::Circuit;
+use vouch_source::printable;
 
 use self::graph::Root;
 pub use self::log::Log;

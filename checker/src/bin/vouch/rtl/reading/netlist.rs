@@ -5,7 +5,7 @@ use std::fmt;
 
 use anyhow::{Context, bail};
 use serde::Deserialize;
-use vouch_formats::printable;
+use vouch_source::printable;
 
 use super::names::Name;
 

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::{Context, bail, ensure};
-use vouch_formats::{Lit, Section, printable};
+use vouch_circuits::{Lit, Section};
+use vouch_source::printable;
 
 use super::graph::{Graph, Root};
 use super::logic::{Clock, Logic};

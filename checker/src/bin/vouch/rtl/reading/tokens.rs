@@ -1,7 +1,7 @@
 //! Splits the preprocessed sources into tokens, and refuses those that Yosys passes over in silence.
 
 use anyhow::bail;
-use vouch_formats::printable;
+use vouch_source::printable;
 
 use super::is_word_character;
 use super::log::FILE_START;

@@ -1,7 +1,8 @@
 //! What each kind of cell does with its nets.
 
 use anyhow::bail;
-use vouch_formats::{Lit, printable};
+use vouch_circuits::Lit;
+use vouch_source::printable;
 
 use super::super::netlist::{Bit, Cell};
 use super::{Driver, Logic, Net};

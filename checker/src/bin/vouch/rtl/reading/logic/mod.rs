@@ -5,7 +5,8 @@ mod cells;
 use std::collections::{BTreeSet, HashMap};
 
 use anyhow::{Context, bail, ensure};
-use vouch_formats::{Lit, Section, printable};
+use vouch_circuits::{Lit, Section};
+use vouch_source::printable;
 
 use super::graph::{Graph, Root};
 use super::names::{self, Name};

@@ -1,0 +1,5 @@
+//! What all engines share.
+
+mod reason;
+
+pub use reason::Reason;

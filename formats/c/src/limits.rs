@@ -1,0 +1,114 @@
+//! What is too large to read.
+
+use vouch_acsl::tokens::Token;
+use vouch_programs::Position;
+
+/// Before and after preprocessing.
+pub const MAX_TEXT_BYTES: usize = 16 << 20;
+/// Locations and terms together.
+pub const MAX_PROGRAM_SIZE: usize = 4_000_000;
+/// Only what is used of it takes memory.
+pub const STACK_BYTES: usize = 128 << 20;
+
+const MAX_BRACKETS: usize = 1024;
+/// The parser copies what is in round or square brackets once for each pair.
+const MAX_COPIED_TOKENS: usize = 16_000_000;
+/// Operators and statements within each other, as in a long sum or a chain of `else if`.
+const MAX_NESTING: usize = 4096;
+/// The parser reads the operand of `sizeof` several times.
+const MAX_SIZEOFS: usize = 8;
+
+/// What is between a pair of brackets. Its counts bound the height of the syntax tree.
+#[derive(Default)]
+struct Group {
+    /// Since the statement began.
+    statements: usize,
+    /// Since the last comma.
+    operators: usize,
+    /// The highest group in this statement.
+    inner: usize,
+    height: usize,
+    /// Each `do` whose `while` is still to come.
+    open_loops: usize,
+    /// Each `?` whose `:` is still to come.
+    open_choices: usize,
+    sizeofs: usize,
+    /// The round and square brackets around it.
+    copies: usize,
+}
+
+/// Refuses what would make the parser or the lowering recurse too deeply.
+pub fn check_nesting(tokens: &[Token]) -> Result<(), (Position, String)> {
+    let (mut group, mut outer) = (Group::default(), Vec::new());
+    let (mut after_statement, mut copied) = (false, 0);
+    for (index, token) in tokens.iter().enumerate() {
+        let refuse = |what: &str, limit: usize| {
+            let cause = format!("{what} are nested deeper than the limit of {limit}");
+            Err((token.position, cause))
+        };
+        let continues = token.is("else") || group.open_loops > 0;
+        if after_statement && !continues {
+            (group.statements, group.operators, group.inner) = (0, 0, 0);
+        }
+        match token.text {
+            b"(" | b"[" | b"{" => {
+                let measures = "sizeof _Alignof __alignof __alignof__";
+                let is_sizeof = index > 0 && tokens[index - 1].is_among(measures);
+                let sizeofs = group.sizeofs + usize::from(is_sizeof);
+                group.operators += usize::from(!token.is("{"));
+                let copies = group.copies + usize::from(!token.is("{"));
+                outer.push(std::mem::take(&mut group));
+                (group.sizeofs, group.copies) = (sizeofs, copies);
+                if outer.len() > MAX_BRACKETS {
+                    return refuse("brackets", MAX_BRACKETS);
+                } else if sizeofs > MAX_SIZEOFS {
+                    return refuse("uses of sizeof", MAX_SIZEOFS);
+                }
+            }
+            b")" | b"]" | b"}" => {
+                let height = group.height + 1;
+                group = outer.pop().unwrap_or_default();
+                group.inner = group.inner.max(height);
+            }
+            b"," if group.open_choices > 0 => {}
+            b"," | b";" => (group.operators, group.open_choices) = (0, 0),
+            b"?" => {
+                group.open_choices += 1;
+                group.operators += 1;
+            }
+            b":" if group.open_choices > 0 => group.open_choices -= 1,
+            b"while" if after_statement && group.open_loops > 0 => group.open_loops -= 1,
+            b"do" => {
+                group.open_loops += 1;
+                group.statements += 1;
+            }
+            b"if" | b"while" | b"for" | b"switch" | b":" => group.statements += 1,
+            b"sizeof" | b"__extension__" => group.operators += 1,
+            [b'"' | b'\'', ..] => {}
+            [byte] if byte.is_ascii_punctuation() => group.operators += 1,
+            _ => {}
+        }
+        copied += group.copies;
+        if copied > MAX_COPIED_TOKENS {
+            let what = "tokens, counted once for each bracket around them";
+            return Err((
+                token.position,
+                format!("there are more than {MAX_COPIED_TOKENS} {what}"),
+            ));
+        }
+        // A brace that an operator follows has closed a compound literal.
+        let next = tokens.get(index + 1);
+        after_statement = token.is(";")
+            || token.is("}") && next.is_some_and(|next| next.is_word() || next.is("{"));
+        group.height = (group.height).max(group.statements + group.operators + group.inner);
+        if group.height > MAX_NESTING {
+            return refuse("operators and statements", MAX_NESTING);
+        }
+    }
+    // The parser descends into an open bracket before it finds that it is never closed.
+    let open = outer.iter().map(|group| group.height).sum::<usize>();
+    match tokens.last() {
+        Some(last) if open > MAX_NESTING => Err((last.position, "a bracket is not closed".into())),
+        _ => Ok(()),
+    }
+}

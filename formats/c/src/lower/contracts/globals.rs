@@ -1,0 +1,126 @@
+//! Arbitrary values for the globals that a function uses.
+
+use std::collections::BTreeSet;
+use std::mem;
+
+use rustc_hash::FxHashSet;
+use vouch_acsl::INPUT;
+use vouch_programs::{Node, Origin, ProcedureId, Role, Sort, Statement, Value};
+
+use super::Lowering;
+use crate::lower::places::{Place, Site};
+use crate::types::{Length, Type};
+
+/// What a procedure's own code mentions.
+pub struct Mentions {
+    callees: BTreeSet<ProcedureId>,
+    globals: BTreeSet<String>,
+}
+
+impl Lowering<'_> {
+    /// Returns those that an argument might point at.
+    pub(super) fn any_globals(&mut self, function: &str) -> Vec<Place> {
+        let procedure = self.procedure_of(function);
+        let mut keys = self.mentioned_globals(procedure);
+        let leads_to_others = |key: &String| {
+            let place = self.global_place(key);
+            self.is_constant(key, &place) && self.holds_pointers(place.ty)
+        };
+        if keys.iter().any(leads_to_others) {
+            keys = self.used_globals();
+        }
+        let mut hosts = Vec::new();
+        for key in keys {
+            let place = self.global_place(&key);
+            if matches!(place.site, Site::Unmodelled(_)) {
+                continue;
+            }
+            let is_constant = self.is_constant(&key, &place);
+            if !is_constant {
+                self.any_global(&key, &place);
+            }
+            let is_hidden = matches!(place.site, Site::Variable(_))
+                && (is_constant || self.contracts.internal.contains(&key));
+            hosts.extend((!is_hidden).then_some(place));
+        }
+        hosts
+    }
+
+    fn any_global(&mut self, key: &str, place: &Place) {
+        let is_carrier = matches!(place.site, Site::Variable(it)
+            if matches!(self.program.variable(it).sort, Sort::Pointer(_)));
+        if is_carrier || self.holds_pointers(place.ty) {
+            let reason = format!("any value of {key}, which holds a pointer");
+            self.unmodelled(&reason, Type::Void);
+        } else if let Site::Variable(variable) = place.site {
+            let havoc = Statement::Havoc(variable, Origin::Input(INPUT.to_owned()));
+            self.emit(havoc, Role::Step("a global".to_owned()));
+        } else if let Length::Fixed(size) = self.types.size(place.ty) {
+            let size = self.word(size);
+            self.make_arbitrary(self.statics[key], size);
+        }
+    }
+
+    fn is_constant(&self, key: &str, place: &Place) -> bool {
+        match place.site {
+            Site::Variable(variable) => self.constants.contains_key(&variable),
+            _ => self.facts.read_only.contains(key),
+        }
+    }
+
+    /// The keys of those that a procedure or its callees mention.
+    fn mentioned_globals(&mut self, root: ProcedureId) -> BTreeSet<String> {
+        let mut known = mem::take(&mut self.contracts.mentions);
+        let (mut keys, mut seen) = (BTreeSet::new(), FxHashSet::from_iter([root]));
+        let mut pending = vec![root];
+        while let Some(procedure) = pending.pop() {
+            let mentions = (known.entry(procedure)).or_insert_with(|| self.mentions(procedure));
+            keys.extend(mentions.globals.iter().cloned());
+            pending.extend(mentions.callees.iter().filter(|&&it| seen.insert(it)));
+        }
+        self.contracts.mentions = known;
+        keys
+    }
+
+    fn mentions(&self, procedure: ProcedureId) -> Mentions {
+        let (program, mut callees) = (&self.program, BTreeSet::new());
+        let (mut seen, mut terms, mut names) = (FxHashSet::default(), Vec::new(), Vec::new());
+        let mut pending = vec![program.procedure(procedure).entry];
+        while let Some(location) = pending.pop() {
+            for edge in &program.location(location).edges {
+                if let Statement::Call { procedure, .. } = edge.statement {
+                    callees.insert(procedure);
+                }
+                pending.extend(seen.insert(edge.to).then_some(edge.to));
+                terms.extend(edge.statement.terms());
+                names.extend((edge.statement.assigned()).map(|it| &program.variable(it).name));
+            }
+        }
+        for term in program.terms.cone(terms) {
+            match *program.terms.node(term) {
+                Node::Variable(variable, _) => names.push(&program.variable(variable).name),
+                Node::Constant(Value::Pointer { object, .. }) if object > 0 => {
+                    names.push(&program.statics[object as usize - 1].name);
+                }
+                _ => {}
+            }
+        }
+        names.retain(|name| self.globals.contains_key(*name));
+        let globals = names.into_iter().cloned().collect();
+        Mentions { callees, globals }
+    }
+
+    pub(super) fn holds_pointers(&self, ty: Type) -> bool {
+        let (mut pending, mut seen) = (vec![ty], FxHashSet::default());
+        while let Some(ty) = pending.pop() {
+            if matches!(ty, Type::Pointer(_)) {
+                return true;
+            } else if seen.insert(ty) {
+                let members = self.types.layout(ty).into_iter().flat_map(|it| &it.members);
+                pending.extend(members.map(|member| member.ty));
+                pending.extend(self.types.as_array(ty).map(|array| array.element));
+            }
+        }
+        false
+    }
+}

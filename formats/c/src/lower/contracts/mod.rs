@@ -1,0 +1,306 @@
+//! Contracts, loop invariants and assertions.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `meaning`, `names`, `operators`, `logic`, `definitions` | From a clause's syntax to its formula |
+//! | `evaluate`, `numbers`, `quantifiers` | From a formula to the code that computes it |
+//! | `entry` | What is remembered from the start of a call |
+//! | `callers`, `arguments`, `globals` | Calling a function with all that its preconditions allow |
+
+mod arguments;
+mod callers;
+mod definitions;
+mod entry;
+mod evaluate;
+mod globals;
+mod logic;
+mod meaning;
+mod names;
+mod numbers;
+mod operators;
+mod quantifiers;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::mem;
+
+use lang_c::ast::{DerivedDeclarator, ExternalDeclaration, Statement as Syntax};
+use lang_c::span::Node;
+use rustc_hash::{FxHashMap, FxHashSet};
+use vouch_acsl::clauses::Written;
+use vouch_acsl::{Checked, Clause, Contracts, Formula, Function, Kind};
+use vouch_programs::{
+    Position, ProcedureId, Role, Statement, Target, TermId, VariableId, Violation,
+};
+
+use super::declarators::flatten;
+use super::scopes::Frame;
+use super::{Lowered, Lowering};
+use crate::types::Type;
+use entry::Entry;
+
+#[derive(Default)]
+pub struct State<'a> {
+    /// Whether clauses become the external calls of [`Contracts::outline`], and not code.
+    pub outlines: bool,
+    /// The globals that other files cannot point at.
+    pub internal: FxHashSet<String>,
+    /// Variables that point at arguments which must not be written.
+    pub read_only: Vec<VariableId>,
+    /// By function, from its prototypes and its definition.
+    parts: BTreeMap<String, Vec<Part<'a>>>,
+    /// The offsets of the annotations that have found their place.
+    placed: FxHashSet<usize>,
+    /// The functions with annotations in their bodies.
+    annotated: BTreeSet<String>,
+    entry: Option<Entry>,
+    clauses: Vec<Clause>,
+    functions: Vec<Function>,
+    /// The indices of `functions`, by name.
+    function_indices: FxHashMap<&'a str, usize>,
+    procedures: FxHashMap<usize, ProcedureId>,
+    checked: Vec<Checked>,
+    mentions: FxHashMap<ProcedureId, globals::Mentions>,
+    /// How many bound variables there are.
+    variables: usize,
+}
+
+#[derive(Clone)]
+struct Part<'a> {
+    clauses: &'a [Written],
+    parameters: Vec<&'a str>,
+    order: usize,
+}
+
+/// A clause's formula, with the terms of its arguments.
+struct Condition<'a> {
+    written: &'a Written,
+    formula: Formula,
+    arguments: Vec<TermId>,
+}
+
+/// A function's parameter or result.
+#[derive(Clone, Copy)]
+struct Formal {
+    variable: VariableId,
+    ty: Type,
+}
+
+impl<'a> Lowering<'a> {
+    /// The clauses that stand before this offset.
+    fn clauses_before(&mut self, offset: usize) -> &'a [Written] {
+        let (text, offset) = (self.text, self.text.token_start(offset));
+        let annotations = text.annotations.as_ref().filter(|_| !self.in_library);
+        let Some(clauses) = annotations.and_then(|it| it.clauses.get(&offset)) else {
+            return &[];
+        };
+        self.contracts.placed.insert(offset);
+        clauses
+    }
+
+    fn misplaced<T>(&self, clause: &Written) -> Lowered<T> {
+        let cause = match clause.kind {
+            Kind::Precondition | Kind::Postcondition => "a contract must stand before one function",
+            Kind::Invariant => "a loop annotation must stand before a loop",
+            Kind::Assertion => "an assertion must stand among statements",
+        };
+        Err(self.text.annotation_error(clause.at, cause))
+    }
+
+    pub fn note_contract(&mut self, item: &'a Node<ExternalDeclaration>) -> Lowered {
+        let clauses = self.clauses_before(item.span.start);
+        let Some(first) = clauses.first() else {
+            return Ok(());
+        };
+        let flat = flatten(match &item.node {
+            ExternalDeclaration::FunctionDefinition(function) => Some(&function.node.declarator),
+            ExternalDeclaration::Declaration(it) if it.node.declarators.len() == 1 => {
+                Some(&it.node.declarators[0].node.declarator)
+            }
+            _ => None,
+        });
+        let parameters = match flat.derivations.last() {
+            Some(DerivedDeclarator::Function(function)) => (function.node.parameters.iter())
+                .map(|it| {
+                    flatten(it.node.declarator.as_ref())
+                        .name
+                        .unwrap_or_default()
+                })
+                .collect(),
+            Some(DerivedDeclarator::KRFunction(names)) => {
+                names.iter().map(|name| &name.node.name[..]).collect()
+            }
+            _ => return self.misplaced(first),
+        };
+        let Some(name) = flat.name.filter(|name| self.declared.contains_key(*name)) else {
+            return self.misplaced(first);
+        };
+        if let Some(clause) = clauses.iter().find(|it| it.kind == Kind::Invariant) {
+            return self.misplaced(clause);
+        }
+        // Only then does it have a result.
+        self.facts.calls_main |= name == "main";
+        let parts = self.contracts.parts.entry(name.to_owned()).or_default();
+        parts.push(Part {
+            clauses,
+            parameters,
+            order: self.names.order,
+        });
+        Ok(())
+    }
+
+    /// The assertions before a statement, or else before a declaration or a closing brace.
+    pub fn check_assertions(&mut self, offset: usize, statement: Option<&Syntax>) -> Lowered {
+        let is_loop = matches!(
+            statement,
+            Some(Syntax::While(_) | Syntax::DoWhile(_) | Syntax::For(_))
+        );
+        let fits =
+            |it: &&Written| it.kind == Kind::Assertion || is_loop && it.kind == Kind::Invariant;
+        match self.clauses_before(offset).iter().find(|it| !fits(it)) {
+            Some(clause) => self.misplaced(clause),
+            None => self.check_in_code(offset, Kind::Assertion),
+        }
+    }
+
+    /// The invariants of the loop that starts at this offset.
+    pub fn check_invariants(&mut self, offset: usize) -> Lowered {
+        self.check_in_code(offset, Kind::Invariant)
+    }
+
+    fn check_in_code(&mut self, offset: usize, kind: Kind) -> Lowered {
+        for written in self
+            .clauses_before(offset)
+            .iter()
+            .filter(|it| it.kind == kind)
+        {
+            self.contracts.annotated.insert(self.frame.function.clone());
+            if let Some(condition) = self.condition(written, None)? {
+                self.check_clause(&condition)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The clauses of one kind in a function's contract, with these variables as its parameters.
+    fn contract(
+        &mut self,
+        key: &str,
+        kind: Kind,
+        formals: &[Formal],
+    ) -> Lowered<Vec<Condition<'a>>> {
+        let (mut conditions, order) = (Vec::new(), self.names.order);
+        for part in self.contracts.parts.get(key).cloned().unwrap_or_default() {
+            self.names.order = part.order;
+            let named: Vec<_> = part.parameters.into_iter().zip(formals.to_vec()).collect();
+            for written in part.clauses.iter().filter(|it| it.kind == kind) {
+                conditions.extend(self.condition(written, Some(&named))?);
+            }
+        }
+        self.names.order = order;
+        Ok(conditions)
+    }
+
+    fn check_contract(&mut self, kind: Kind) -> Lowered {
+        let (key, formals) = (self.frame.function.clone(), self.formals());
+        let mut conditions = self.contract(&key, kind, &formals)?.into_iter();
+        conditions.try_for_each(|condition| self.check_clause(&condition))
+    }
+
+    fn check_clause(&mut self, condition: &Condition) -> Lowered {
+        let outer = mem::replace(&mut self.at, condition.written.at);
+        if !self.outline(condition, false) {
+            for conjunct in condition.formula.conjuncts() {
+                let holds = self.evaluate_truth(conjunct, &condition.arguments, true)?;
+                let from = self.cursor;
+                let [yes, no] = self.fork(holds, Some(condition.written.text.clone()));
+                let edges = &mut self.program.locations[from.index()].edges;
+                // Only the failure is worth showing.
+                (edges.iter_mut().filter(|it| it.to == yes)).for_each(|it| it.role = Role::Hidden);
+                let failure = Target::Violation(Violation::Assertion);
+                self.program.locations[no.index()].target = Some(failure);
+                self.cursor = yes;
+            }
+        }
+        self.at = outer;
+        Ok(())
+    }
+
+    /// Whether the clause has become an external call, and needs no code.
+    fn outline(&mut self, condition: &Condition, is_assumed: bool) -> bool {
+        if self.contracts.outlines {
+            self.hide(Statement::External {
+                function: Contracts::stand_in(self.contracts.clauses.len()),
+                arguments: condition.arguments.clone(),
+                result: None,
+            });
+            self.contracts.clauses.push(Clause {
+                kind: condition.written.kind,
+                position: condition.written.at,
+                text: condition.written.text.clone(),
+                formula: condition.formula.clone(),
+                is_assumed,
+            });
+        }
+        self.contracts.outlines
+    }
+
+    /// Makes a procedure that the source does not have.
+    fn own_procedure<T>(
+        &mut self,
+        name: &str,
+        position: Position,
+        body: impl FnOnce(&mut Self, ProcedureId) -> Lowered<T>,
+    ) -> Lowered<T> {
+        let at = mem::replace(&mut self.at, position);
+        let id = self.add_procedure(name);
+        let frame = mem::replace(&mut self.frame, Frame::new(id, name));
+        let cursor = mem::replace(&mut self.cursor, self.program.procedure(id).entry);
+        let result = body(self, id)?;
+        self.link(self.program.procedure(id).exit);
+        self.resolve_jumps()?;
+        (self.frame, self.cursor, self.at) = (frame, cursor, at);
+        Ok(result)
+    }
+
+    /// No annotation may be passed over in silence.
+    pub fn check_placement(&self) -> Lowered {
+        let mut all = self.text.annotations.iter().flat_map(|it| &it.clauses);
+        match all.find(|(offset, _)| !self.contracts.placed.contains(offset)) {
+            Some((_, clauses)) => self.misplaced(&clauses[0]),
+            None => Ok(()),
+        }
+    }
+
+    pub fn into_contracts(mut self) -> Contracts {
+        let (text, state) = (self.text, mem::take(&mut self.contracts));
+        let mut warnings = BTreeSet::new();
+        for (keyword, &at) in text.annotations.iter().flat_map(|it| &it.unchecked) {
+            warnings.insert((at, format!("`{keyword}` clauses are not checked")));
+        }
+        let mut unreached = BTreeMap::new();
+        for name in state.annotated.iter().chain(state.parts.keys()) {
+            if let Some(definition) = self.definitions.get(name) {
+                unreached.insert(name, definition.position(&self));
+            } else if let Some(parts) = state.parts.get(name) {
+                let warning = format!("{name} has no definition, so its contract is not checked");
+                warnings.insert((parts[0].clauses[0].at, warning));
+            }
+        }
+        let (outline, _) = self.finish();
+        let procedures = outline.procedures.iter().map(|it| &it.name);
+        for name in procedures.chain(state.checked.iter().map(|it| &it.name)) {
+            unreached.remove(name);
+        }
+        for (name, at) in unreached {
+            let warning = format!("{name} is never run, so its annotations are not checked");
+            warnings.insert((at, warning));
+        }
+        Contracts {
+            warnings: warnings.into_iter().collect(),
+            outline,
+            clauses: state.clauses,
+            functions: state.functions,
+            checked: state.checked,
+        }
+    }
+}

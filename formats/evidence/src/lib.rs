@@ -1,0 +1,9 @@
+//! Readers and writers of evidence, for each kind of model.
+//!
+//! This crate is not trusted: the certifier checks whatever a reader makes of a file, so a mistake
+//! here can only have good evidence rejected.
+
+pub mod circuits;
+#[allow(missing_docs)]
+pub mod programs;
+pub mod words;

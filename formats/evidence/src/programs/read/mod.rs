@@ -1,0 +1,221 @@
+//! Reading evidence: a sequence of words and parentheses, in which line ends count as blanks.
+
+mod term;
+
+use std::collections::BTreeMap;
+use std::fmt::Display;
+use std::str::FromStr;
+
+use rustc_hash::FxHashMap;
+use vouch_programs::{LocationId, Program, Sort, TermId, Terms, Value, VariableId};
+use vouch_source::Error;
+use vouch_source::text::{Lines, check_plain_text, excerpt};
+
+use super::syntax::{FORMAT, VERSION};
+use super::{Bounds, Counterexample, Evidence, Invariants};
+
+impl Evidence {
+    /// The program only gives meaning to names. Nothing in the file changes it.
+    pub fn parse(bytes: &[u8], program: &Program) -> Result<Evidence, Error> {
+        check_plain_text(bytes)?;
+        let mut reader = Reader::new(bytes, program);
+        if reader.peek() != Some(FORMAT.as_bytes()) {
+            let cause = format!("evidence for a program starts with \"{FORMAT} {VERSION}\"");
+            return Err(reader.lines.error(cause));
+        }
+        reader.word(FORMAT)?;
+        let version = reader.word("a version")?;
+        if version != VERSION {
+            return Err(reader.unexpected(format!("version {VERSION}"), version));
+        }
+        let kinds = "counterexample, invariants or unrolling";
+        match reader.word(kinds)? {
+            "counterexample" => reader.counterexample().map(Evidence::Counterexample),
+            "invariants" => reader.invariants().map(Evidence::Invariants),
+            "unrolling" => reader.bounds().map(Evidence::Unrolling),
+            other => Err(reader.unexpected(kinds, other)),
+        }
+    }
+}
+
+/// Indices by name.
+type Names<'a> = FxHashMap<&'a str, u32>;
+
+struct Reader<'a> {
+    lines: Lines<'a>,
+    /// What is left of the current line.
+    rest: &'a [u8],
+    program: &'a Program,
+    variables: Names<'a>,
+    locations: Names<'a>,
+    statics: Names<'a>,
+    terms: Terms,
+    definitions: FxHashMap<&'a str, TermId>,
+}
+
+impl<'a> Reader<'a> {
+    fn new(bytes: &'a [u8], program: &'a Program) -> Reader<'a> {
+        let variables = program.variables.iter().map(|variable| &*variable.name);
+        let statics = program.statics.iter().map(|object| &*object.name);
+        let locations = (program.locations.iter().zip(0..))
+            .filter_map(|(location, index)| Some((location.name.as_deref()?, index)));
+        Reader {
+            lines: Lines::new(bytes),
+            rest: &[],
+            program,
+            variables: variables.zip(0..).collect(),
+            locations: locations.collect(),
+            statics: statics.zip(1..).collect(),
+            terms: program.terms.clone(),
+            definitions: FxHashMap::default(),
+        }
+    }
+
+    fn counterexample(mut self) -> Result<Counterexample, Error> {
+        let mut choices = Counterexample::default();
+        let items = "input, uninitialised, byte or branch";
+        while self.peek().is_some() {
+            match self.word(items)? {
+                "input" => choices.inputs.push(self.value()?),
+                "uninitialised" => {
+                    let havoc = (self.variable()?, self.number("a count")?);
+                    let earlier = choices.uninitialised.insert(havoc, self.value()?);
+                    self.refuse_repeat(earlier, "value")?;
+                }
+                "byte" => {
+                    let name = self.word("an object")?;
+                    let object = (self.statics.get(name).copied().or_else(|| index(name)))
+                        .ok_or_else(|| self.missing("static object", name))?;
+                    let cell = (object, self.number("an offset")?);
+                    let earlier = choices.memory.insert(cell, self.number("0 to 255")?);
+                    self.refuse_repeat(earlier, "byte")?;
+                }
+                "branch" => choices.branches.push(self.location()?),
+                other => return Err(self.unexpected(items, other)),
+            }
+        }
+        Ok(choices)
+    }
+
+    fn invariants(mut self) -> Result<Invariants, Error> {
+        let mut facts: BTreeMap<LocationId, Vec<TermId>> = BTreeMap::new();
+        let mut at = None;
+        let items = "define, at or fact";
+        while self.peek().is_some() {
+            match self.word(items)? {
+                "define" => {
+                    let name = self.word("a name")?;
+                    if !name.starts_with('$') {
+                        return Err(self.unexpected("a name that starts with $", name));
+                    }
+                    let term = self.term(0)?;
+                    let earlier = self.definitions.insert(name, term);
+                    self.refuse_repeat(earlier, "definition")?;
+                }
+                "at" => at = Some(facts.entry(self.location()?).or_default()),
+                "fact" => {
+                    let fact = self.term(0)?;
+                    if self.terms.sort(fact) != Sort::Bool {
+                        return Err(self.lines.error("a fact must be true or false"));
+                    }
+                    let misplaced = || self.lines.error("a fact must follow \"at LOCATION\"");
+                    at.as_mut().ok_or_else(misplaced)?.push(fact);
+                }
+                other => return Err(self.unexpected(items, other)),
+            }
+        }
+        let terms = self.terms;
+        Ok(Invariants { terms, facts })
+    }
+
+    fn bounds(mut self) -> Result<Bounds, Error> {
+        let (mut iterations, mut calls) = (BTreeMap::new(), None);
+        let items = "calls or loop";
+        while self.peek().is_some() {
+            match self.word(items)? {
+                "calls" => {
+                    let earlier = calls.replace(self.number("a count")?);
+                    self.refuse_repeat(earlier, "bound")?;
+                }
+                "loop" => {
+                    let earlier = iterations.insert(self.location()?, self.number("a count")?);
+                    self.refuse_repeat(earlier, "bound")?;
+                }
+                other => return Err(self.unexpected(items, other)),
+            }
+        }
+        let calls = calls.unwrap_or(0);
+        Ok(Bounds { iterations, calls })
+    }
+
+    fn peek(&mut self) -> Option<&'a [u8]> {
+        while self.rest.is_empty() {
+            let line = self.lines.next_filled()?;
+            if !line.starts_with(b"#") {
+                self.rest = line;
+            }
+        }
+        let ends_word = |byte: &u8| byte.is_ascii_whitespace() || b"()".contains(byte);
+        let length = self.rest.iter().position(ends_word);
+        Some(&self.rest[..length.unwrap_or(self.rest.len()).max(1)])
+    }
+
+    fn word(&mut self, expected: &str) -> Result<&'a str, Error> {
+        let Some(word) = self.peek() else {
+            return Err((self.lines).error(format!("expected {expected}, but the file ends")));
+        };
+        self.rest = self.rest[word.len()..].trim_ascii_start();
+        str::from_utf8(word).map_err(|_| self.lines.error("the text is not UTF-8"))
+    }
+
+    fn number<T: FromStr>(&mut self, expected: &str) -> Result<T, Error> {
+        let word = self.word(expected)?;
+        word.parse().map_err(|_| self.unexpected(expected, word))
+    }
+
+    fn value(&mut self) -> Result<Value, Error> {
+        let term = self.term(0)?;
+        let value = self.terms.as_constant(term).cloned();
+        value.ok_or_else(|| self.lines.error("expected a constant"))
+    }
+
+    fn variable(&mut self) -> Result<VariableId, Error> {
+        let name = self.word("a variable")?;
+        self.variable_named(name)
+    }
+
+    fn variable_named(&self, name: &str) -> Result<VariableId, Error> {
+        let found = self.variables.get(name).copied().map(VariableId);
+        found.ok_or_else(|| self.missing("variable", name))
+    }
+
+    fn location(&mut self) -> Result<LocationId, Error> {
+        let name = self.word("a location")?;
+        (self.locations.get(name).copied().or_else(|| index(name)))
+            .map(LocationId)
+            .filter(|id| id.index() < self.program.locations.len())
+            .ok_or_else(|| self.missing("location", name))
+    }
+
+    fn refuse_repeat<T>(&self, earlier: Option<T>, what: &str) -> Result<(), Error> {
+        match earlier {
+            Some(_) => Err(self.lines.error(format!("this {what} was given before"))),
+            None => Ok(()),
+        }
+    }
+
+    fn unexpected(&self, expected: impl Display, found: &str) -> Error {
+        let found = excerpt(found.as_bytes());
+        (self.lines).error(format!("expected {expected}, found {found}"))
+    }
+
+    fn missing(&self, kind: &str, name: &str) -> Error {
+        let name = excerpt(name.as_bytes());
+        (self.lines).error(format!("the program has no {kind} {name}"))
+    }
+}
+
+/// What has no name is written as `#12`.
+fn index(word: &str) -> Option<u32> {
+    word.strip_prefix('#')?.parse().ok()
+}

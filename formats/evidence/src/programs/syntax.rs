@@ -1,0 +1,47 @@
+//! The words that the reader and the writer share.
+
+use vouch_programs::Operator::{self, *};
+use vouch_programs::Sign::{Signed, Unsigned};
+
+pub const FORMAT: &str = "vouch-program";
+pub const VERSION: &str = "1";
+
+/// The operators that take nothing but terms.
+pub const OPERATORS: [(&str, Operator); 30] = [
+    ("not", Not),
+    ("and", And),
+    ("or", Or),
+    ("ite", IfThenElse),
+    ("=", Equal),
+    ("+", Add),
+    ("-", Subtract),
+    ("*", Multiply),
+    ("/", Divide(Signed)),
+    ("/u", Divide(Unsigned)),
+    ("%", Remainder(Signed)),
+    ("%u", Remainder(Unsigned)),
+    ("<", Less(Signed)),
+    ("<u", Less(Unsigned)),
+    ("<=", LessOrEqual(Signed)),
+    ("<=u", LessOrEqual(Unsigned)),
+    ("&", BitAnd),
+    ("|", BitOr),
+    ("^", BitXor),
+    ("<<", ShiftLeft),
+    (">>", ShiftRight(Signed)),
+    (">>u", ShiftRight(Unsigned)),
+    ("concat", Concatenate),
+    ("offset", Offset),
+    ("advance", Advance),
+    ("same-object", SameObject),
+    ("size", Size),
+    ("live", IsLive),
+    ("on-heap", IsOnHeap),
+    ("leaked", Leaked),
+];
+
+/// Whether a word stands for a variable when it is a term by itself.
+pub fn is_plain_name(word: &str) -> bool {
+    !matches!(word, "true" | "false" | "null")
+        && !word.starts_with(|first: char| first.is_ascii_digit() || "-$".contains(first))
+}

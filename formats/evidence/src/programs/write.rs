@@ -1,0 +1,180 @@
+//! Writing evidence, in a size that is linear in its graph of terms.
+
+use std::io::{self, Write};
+
+use rustc_hash::FxHashMap;
+use vouch_programs::{LocationId, Node, Operator, Program, Sign, Sort, TermId, Value, VariableId};
+
+use super::syntax::{FORMAT, OPERATORS, VERSION, is_plain_name};
+use super::{Evidence, Invariants};
+
+/// A shared term of up to this many bytes reads better when it is repeated than when it is named.
+const LONGEST_REPEATED: usize = 40;
+/// A term that is nested deeper gets a name.
+const DEEPEST: usize = 24;
+
+impl Evidence {
+    pub fn write(&self, program: &Program, mut out: impl Write) -> io::Result<()> {
+        writeln!(out, "{FORMAT} {VERSION}")?;
+        match self {
+            Evidence::Counterexample(choices) => {
+                writeln!(out, "counterexample")?;
+                for value in &choices.inputs {
+                    writeln!(out, "input {}", constant(program, value)?)?;
+                }
+                for (&(variable, earlier), value) in &choices.uninitialised {
+                    let (name, value) =
+                        (&program.variable(variable).name, constant(program, value)?);
+                    writeln!(out, "uninitialised {name} {earlier} {value}")?;
+                }
+                for (&(object, offset), byte) in &choices.memory {
+                    match static_name(program, object) {
+                        Some(name) => writeln!(out, "byte {name} {offset} {byte}")?,
+                        None => writeln!(out, "byte #{object} {offset} {byte}")?,
+                    }
+                }
+                for &to in &choices.branches {
+                    writeln!(out, "branch {}", location(program, to))?;
+                }
+            }
+            Evidence::Invariants(invariants) => write_invariants(program, invariants, &mut out)?,
+            Evidence::Unrolling(bounds) => {
+                writeln!(out, "unrolling\ncalls {}", bounds.calls)?;
+                for (&head, iterations) in &bounds.iterations {
+                    writeln!(out, "loop {} {iterations}", location(program, head))?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A term as it is written where it is used.
+#[derive(Clone)]
+struct Text {
+    text: String,
+    depth: usize,
+}
+
+fn write_invariants(
+    program: &Program,
+    Invariants { terms, facts }: &Invariants,
+    out: &mut impl Write,
+) -> io::Result<()> {
+    writeln!(out, "invariants")?;
+    let roots = || facts.values().flatten().copied();
+    let cone = terms.cone(roots());
+    let mut uses: FxHashMap<TermId, usize> = FxHashMap::default();
+    for term in roots().chain(cone.iter().flat_map(|&term| terms.operands(term)).copied()) {
+        *uses.entry(term).or_default() += 1;
+    }
+    let mut texts: FxHashMap<TermId, Text> = FxHashMap::default();
+    let mut definitions = 0;
+    for &term in &cone {
+        let leaf = |text| Text { text, depth: 0 };
+        let mut written = match terms.node(term) {
+            Node::Constant(value) => leaf(constant(program, value)?),
+            &Node::Variable(id, _) => leaf(variable(program, id)),
+            &Node::Old(id, _) => leaf(format!("(old {})", program.variable(id).name)),
+            Node::Apply(operator, operands) => {
+                let (mut text, mut depth) = (format!("({}", head(*operator)), 1);
+                for (place, operand) in operands.iter().enumerate() {
+                    let inner = match uses[operand] {
+                        1 => texts.remove(operand).expect("operands come first"),
+                        _ => texts[operand].clone(),
+                    };
+                    let is_chain = matches!(operator, Operator::And | Operator::Or)
+                        && matches!(terms.node(*operand), Node::Apply(same, _) if same == operator);
+                    if place == 0 && is_chain && inner.depth > 0 {
+                        (text, depth) = (inner.text, inner.depth);
+                        text.pop();
+                        continue;
+                    }
+                    // The reader takes a number's width from the operand beside it.
+                    let has_sibling = operands.len() == 2 && *operator != Operator::Concatenate;
+                    let shown = match terms.as_constant(*operand) {
+                        Some(Value::Bits { .. }) if has_sibling => inner.text.split(':').next(),
+                        _ => None,
+                    };
+                    text.extend([" ", shown.unwrap_or(&inner.text)]);
+                    depth = depth.max(inner.depth + 1);
+                }
+                text.push(')');
+                Text { text, depth }
+            }
+        };
+        let is_shared = uses[&term] > 1 && written.text.len() > LONGEST_REPEATED;
+        if written.depth > DEEPEST || is_shared && written.depth > 0 {
+            definitions += 1;
+            writeln!(out, "define ${definitions} {}", written.text)?;
+            written = leaf(format!("${definitions}"));
+        }
+        texts.insert(term, written);
+    }
+    for (&at, conjuncts) in facts {
+        writeln!(out, "at {}", location(program, at))?;
+        for fact in conjuncts {
+            writeln!(out, "  fact {}", texts[fact].text)?;
+        }
+    }
+    Ok(())
+}
+
+fn head(operator: Operator) -> String {
+    let suffix = |sign| if sign == Sign::Signed { "" } else { "-u" };
+    let sort_name = |sort| match sort {
+        Sort::Bits(width) => width.to_string(),
+        Sort::Float(width) => format!("f{width}"),
+        _ => "pointer".to_owned(),
+    };
+    match operator {
+        Operator::Extract { low, width } => format!("extract {low} {width}"),
+        Operator::Extend(sign, width) => format!("extend{} {width}", suffix(sign)),
+        Operator::Convert(sign, to) => format!("convert{} {}", suffix(sign), sort_name(to)),
+        Operator::Load(sort) => format!("load {}", sort_name(sort)),
+        Operator::HoldsPointer(cells) => format!("holds-pointer {cells}"),
+        _ => {
+            let entry = OPERATORS.iter().find(|entry| entry.1 == operator);
+            entry.expect("the table has all others").0.to_owned()
+        }
+    }
+}
+
+fn constant(program: &Program, value: &Value) -> io::Result<String> {
+    Ok(match *value {
+        Value::Bool(truth) => truth.to_string(),
+        Value::Integer(ref number) => number.to_string(),
+        Value::Bits { width, bits } => match value.as_signed() {
+            Some(signed) if width >= 32 => format!("{signed}:{width}"),
+            _ => format!("{bits}:{width}"),
+        },
+        Value::Float { width, bits } => format!("{bits:#x}:f{width}"),
+        Value::Pointer { object, offset, .. } => {
+            let start = match static_name(program, object) {
+                Some(name) => format!("(address {name})"),
+                None if object == 0 => "null".to_owned(),
+                None => return Err(io::Error::other("evidence cannot name an allocated object")),
+            };
+            match offset {
+                0 => start,
+                _ => format!("(advance {start} {offset})"),
+            }
+        }
+    })
+}
+
+fn static_name(program: &Program, object: u32) -> Option<&str> {
+    Some(&program.statics.get(object.checked_sub(1)? as usize)?.name)
+}
+
+fn variable(program: &Program, id: VariableId) -> String {
+    match &program.variable(id).name {
+        name if is_plain_name(name) => name.clone(),
+        name => format!("(variable {name})"),
+    }
+}
+
+fn location(program: &Program, id: LocationId) -> String {
+    let name = program.location(id).name.clone();
+    name.unwrap_or_else(|| format!("#{}", id.0))
+}

@@ -1,0 +1,226 @@
+//! The bit-blaster: from a model to the circuit that is searched, and that proofs are checked on.
+
+use std::ops::Range;
+
+use vouch_circuits::{Builder, Circuit, Latch, Lit, MAX_VARIABLES, Section};
+use vouch_source::{Error, Place};
+
+use super::arrays::Bits;
+use super::layout::Layout;
+use super::operator::Operator;
+use super::words::{Gates, inverted};
+use super::{Kind, Model, Node, Operand, Variable};
+
+impl Model {
+    /// The model as a circuit, with its properties at the same positions and no outputs.
+    ///
+    /// The order of the inputs and latches is fixed by `docs/btor2.md`; the gates may differ
+    /// between releases. The error is for a model past the limits in `docs/limits.md`.
+    pub fn to_circuit(&self) -> Result<Circuit, Error> {
+        let layout = self.layout()?;
+        let is_needed = self.needed_nodes();
+        self.check_size(&layout, &is_needed)?;
+        let unset = Latch {
+            next: Lit::FALSE,
+            reset: Lit::FALSE,
+        };
+        let mut circuit = Circuit {
+            inputs: layout.input_count,
+            latches: vec![unset; layout.latch_count],
+            ..Circuit::default()
+        };
+        let first_gate = circuit.var_count();
+        let mut gates = Gates(Builder::rewriting(first_gate));
+        let mut values = Values(Vec::with_capacity(self.nodes.len()));
+        for (node, is_needed) in self.nodes.iter().zip(is_needed) {
+            let value = is_needed.then(|| self.blast(node, &layout, &values, &mut gates));
+            values.0.push(value);
+        }
+        for (state, home) in self.states.iter().zip(&layout.states) {
+            let Some(latches) = &home.latches else {
+                continue;
+            };
+            let flat = |operand| values.of(operand).flat(self.sort_of(state).address);
+            let resets = (state.init).map_or_else(|| latch_lits(&layout, latches), flat);
+            let nexts = match &home.inputs {
+                Some(inputs) => input_lits(inputs),
+                None => state
+                    .next
+                    .map(flat)
+                    .expect("a state with no next has inputs"),
+            };
+            for (index, (next, reset)) in latches.clone().zip(nexts.into_iter().zip(resets)) {
+                circuit.latches[index] = Latch { next, reset };
+            }
+        }
+        self.add_conditions(&mut circuit, |operand| values.of(operand).word()[0]);
+        let mut circuit = gates.0.finish(circuit, (1..first_gate).map(Lit::positive));
+        self.add_symbols(&mut circuit, &layout);
+        Ok(circuit)
+    }
+
+    fn blast(&self, node: &Node, layout: &Layout, values: &Values, gates: &mut Gates) -> Bits {
+        let width = node.sort.width;
+        let lits = match node.kind {
+            Kind::Apply(operator) => return self.apply(operator, node, values, gates),
+            Kind::Constant(ref value) => (0..width as u64)
+                .map(|bit| Lit::FALSE ^ value.bit(bit))
+                .collect(),
+            Kind::Input(index) => input_lits(&layout.inputs[index]),
+            Kind::State(index) => {
+                match (&layout.states[index].latches, &layout.states[index].inputs) {
+                    (Some(latches), _) => latch_lits(layout, latches),
+                    (None, Some(inputs)) => input_lits(inputs),
+                    (None, None) => unreachable!("a state has latches or inputs"),
+                }
+            }
+        };
+        Bits::from_flat(&lits, width)
+    }
+
+    fn apply(&self, operator: Operator, node: &Node, values: &Values, gates: &mut Gates) -> Bits {
+        let operands: Vec<Bits> = node.operands.iter().map(|&each| values.of(each)).collect();
+        let (first, last) = (&operands[0], &operands[operands.len() - 1]);
+        match operator {
+            Operator::Eq => vec![gates.same(first, last)].into(),
+            Operator::Neq => vec![!gates.same(first, last)].into(),
+            Operator::Read => gates.read(first, last.word()),
+            Operator::Write => gates.write(first, operands[1].word(), last, Lit::TRUE),
+            Operator::Ite => {
+                let (select, written) = (first.word()[0], &self.nodes[node.operands[1].node]);
+                match (&written.kind, &written.operands[..]) {
+                    // A memory's write port needs one multiplexer for each bit, not two.
+                    (Kind::Apply(Operator::Write), &[array, address, element])
+                        if array == node.operands[2] =>
+                    {
+                        gates.write(last, values.of(address).word(), &values.of(element), select)
+                    }
+                    _ => gates.ite(select, &operands[1], last),
+                }
+            }
+            _ => gates
+                .apply(operator, first.word(), last.word(), node.sort.width)
+                .into(),
+        }
+    }
+
+    /// Those that some state or condition reads.
+    fn needed_nodes(&self) -> Vec<bool> {
+        let mut is_needed = vec![false; self.nodes.len()];
+        let of_states = self
+            .states
+            .iter()
+            .flat_map(|state| state.init.iter().chain(&state.next));
+        let of_conditions = self
+            .conditions
+            .iter()
+            .flat_map(|condition| &condition.operands);
+        for operand in of_states.chain(of_conditions) {
+            is_needed[operand.node] = true;
+        }
+        for (index, node) in self.nodes.iter().enumerate().rev() {
+            for operand in &node.operands {
+                is_needed[operand.node] |= is_needed[index];
+            }
+        }
+        is_needed
+    }
+
+    /// Refuses a model that is too large before any time goes into it.
+    fn check_size(&self, layout: &Layout, is_needed: &[bool]) -> Result<(), Error> {
+        let mut total = (layout.input_count + layout.latch_count) as u64;
+        for (node, _) in self
+            .nodes
+            .iter()
+            .zip(is_needed)
+            .filter(|&(_, &is_needed)| is_needed)
+        {
+            total += self.size_bound(node);
+            if total > MAX_VARIABLES as u64 {
+                let cause = format!(
+                    "the model is too large to bit-blast: by this line it could exceed the limit of {MAX_VARIABLES} gates"
+                );
+                return Err(Error::new(Place::Line(node.line), cause));
+            }
+        }
+        Ok(())
+    }
+
+    /// At least as many as the gates that a node needs, and as the bits that it copies.
+    fn size_bound(&self, node: &Node) -> u64 {
+        use Operator::*;
+        let (Kind::Apply(operator), Some(last)) = (&node.kind, node.operands.last()) else {
+            return node.sort.width as u64;
+        };
+        let operand = |position: usize| &self.nodes[node.operands[position].node];
+        let bits = operand(0)
+            .sort
+            .bits()
+            .max(self.nodes[last.node].sort.bits()) as u64;
+        match operator {
+            Slice(_) if node.operands[0].negated => bits,
+            Not | Uext | Sext | Slice(_) | Concat => node.sort.width as u64,
+            Read | Write if matches!(operand(1).kind, Kind::Constant(_)) => {
+                3 * (operand(0).sort.width + operand(0).sort.address) as u64
+            }
+            Read | Write | Ite | Eq | Neq => 5 * bits,
+            Rol | Ror if !bits.is_power_of_two() => 3 * bits * bits,
+            Rol | Ror | Sll | Srl | Sra => 3 * bits * (u64::from(bits.ilog2()) + 3),
+            Mul => 4 * bits * (bits + 1),
+            Udiv | Urem | Sdiv | Srem | Smod => 5 * bits * (bits + 9),
+            Umulo | Smulo => 16 * bits * (bits + 1),
+            _ => 14 * bits,
+        }
+    }
+
+    fn add_symbols(&self, circuit: &mut Circuit, layout: &Layout) {
+        let mut name_bits = |variable: &Variable, name: &str, section, range: &Range<usize>| {
+            let sort = self.sort_of(variable);
+            for (offset, index) in range.clone().enumerate() {
+                let symbol = match (offset / sort.width, offset % sort.width) {
+                    (address, bit) if sort.is_array() => format!("{name}[{address}][{bit}]"),
+                    (_, bit) if sort.width > 1 => format!("{name}[{bit}]"),
+                    _ => name.to_owned(),
+                };
+                circuit.symbols.insert((section, index), symbol);
+            }
+        };
+        let name = |variable: &Variable, keyword: &str| {
+            (variable.name.clone()).unwrap_or_else(|| format!("{keyword}{}", variable.id))
+        };
+        for (input, range) in self.inputs.iter().zip(&layout.inputs) {
+            name_bits(input, &name(input, "input"), Section::Input, range);
+        }
+        for (state, home) in self.states.iter().zip(&layout.states) {
+            let mut name = name(state, "state");
+            if let Some(latches) = &home.latches {
+                name_bits(state, &name, Section::Latch, latches);
+                name.insert_str(0, "next:");
+            }
+            if let Some(inputs) = &home.inputs {
+                name_bits(state, &name, Section::Input, inputs);
+            }
+        }
+    }
+}
+
+/// The signals of the needed nodes so far.
+struct Values(Vec<Option<Bits>>);
+
+impl Values {
+    fn of(&self, operand: Operand) -> Bits {
+        let bits = (self.0[operand.node].as_ref()).expect("a needed node's operands are needed");
+        match operand.negated {
+            true => inverted(bits.word()).into(),
+            false => bits.clone(),
+        }
+    }
+}
+
+fn input_lits(inputs: &Range<usize>) -> Vec<Lit> {
+    Vec::from_iter(inputs.clone().map(|index| Lit::positive(1 + index)))
+}
+
+fn latch_lits(layout: &Layout, latches: &Range<usize>) -> Vec<Lit> {
+    input_lits(&(layout.input_count + latches.start..layout.input_count + latches.end))
+}
