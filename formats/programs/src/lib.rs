@@ -22,5 +22,5 @@ mod value;
 pub use automaton::*;
 pub use inline::WRITTEN;
 pub use loops::Component;
-pub use term::{Node, Operator, Sign, TermId, Terms};
+pub use term::{BottomUp, Node, Operator, Sign, TermId, Terms};
 pub use value::{Sort, Value};
