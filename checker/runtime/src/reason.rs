@@ -1,6 +1,7 @@
 //! Why there is no verdict.
 
 use std::fmt;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use vouch_system::Limit;
 
@@ -65,3 +66,12 @@ impl fmt::Display for Reason {
 }
 
 impl std::error::Error for Reason {}
+
+/// Turns a panic in `search` into [`Reason::Internal`]. What it was changing is then not to be used.
+pub fn catch_panic<T>(search: impl FnOnce() -> T) -> Result<T, Reason> {
+    catch_unwind(AssertUnwindSafe(search)).map_err(|payload| {
+        let formatted = payload.downcast_ref::<String>().map(String::as_str);
+        let text = formatted.or(payload.downcast_ref::<&str>().copied());
+        Reason::Internal(text.unwrap_or("an engine panicked").to_owned())
+    })
+}
