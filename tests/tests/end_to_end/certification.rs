@@ -1,13 +1,11 @@
 //! `--certify`, against a mock certifier that misbehaves to order.
 
-use std::fs;
-
-use crate::harness::{PROGRAMS, Run, Sandbox};
+use vouch_test_kit::{Run, Sandbox};
 
 /// A sandbox with a `./vouch` that has no certifier beside it.
 fn alone() -> Sandbox {
     let sandbox = Sandbox::new();
-    fs::hard_link(PROGRAMS.join("vouch"), sandbox.path("vouch")).unwrap();
+    sandbox.link("vouch");
     sandbox
 }
 

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use crate::harness::{project, run, table};
+use vouch_test_kit::{project, run, table};
 
 /// How many of the easiest circuits of each verdict are tried.
 const PER_VERDICT: usize = 12;

@@ -1,6 +1,6 @@
 //! `vouch check` on C with contracts.
 
-use crate::harness::{Sandbox, run};
+use vouch_test_kit::{Sandbox, run};
 
 const HALF: &str =
     "/*@ requires x >= 0;\n    ensures 2 * \\result <= x; */\nint half(int x) { return x / 2; }\n";

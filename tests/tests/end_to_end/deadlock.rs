@@ -1,8 +1,7 @@
 //! `vouch deadlock`, and `vouch draw` on Signal.
 
 use serde_json::json;
-
-use crate::harness::{Run, Sandbox, run};
+use vouch_test_kit::{Run, Sandbox, run};
 
 #[track_caller]
 fn ends(run: &Run, code: i32, first_word: &str) {

@@ -3,7 +3,7 @@
 use std::fs;
 use std::os::unix::fs::symlink;
 
-use crate::harness::{PROGRAMS, Sandbox, project};
+use vouch_test_kit::{Sandbox, programs, project};
 
 fn page(name: &str) -> String {
     fs::read_to_string(project().join(name)).unwrap()
@@ -65,7 +65,7 @@ fn the_first_command_certifies_an_example() {
     // The test build stands in for the release build.
     let sandbox = Sandbox::new();
     fs::create_dir(sandbox.path("target")).unwrap();
-    symlink(&*PROGRAMS, sandbox.path("target/release")).unwrap();
+    symlink(programs(), sandbox.path("target/release")).unwrap();
     sandbox
         .run(command)
         .answers("SAFE")

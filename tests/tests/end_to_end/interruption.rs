@@ -3,7 +3,9 @@
 use std::io::Write;
 use std::{fs, thread};
 
-use crate::harness::{PROGRAMS, Run, Sandbox, endless_model, run};
+use vouch_test_kit::{Run, Sandbox, run};
+
+use crate::models::endless_model;
 
 /// Commands that write `disk/out.svg`. Only `draw` goes by that ending.
 const WRITERS: [&str; 14] = [
@@ -162,7 +164,7 @@ fn a_signal_takes_each_helper_with_it_and_their_children_and_files() {
         ("cpp", "vouch-certify --manifest list --report out"),
     ] {
         let sandbox = Sandbox::new();
-        fs::hard_link(PROGRAMS.join("vouch"), sandbox.path("vouch")).unwrap();
+        sandbox.link("vouch");
         sandbox.write(
             "list",
             format!(r#"{{"format_version": 1, "pairs": [{pair}]}}"#),

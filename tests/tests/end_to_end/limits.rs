@@ -2,7 +2,9 @@
 
 use std::io::Write;
 
-use crate::harness::{Run, Sandbox, endless_model, run};
+use vouch_test_kit::{Run, Sandbox, run};
+
+use crate::models::endless_model;
 
 #[test]
 fn a_timeout_stops_every_engine_quietly_and_keeps_an_older_file() {

@@ -10,10 +10,9 @@ mod contracts;
 mod deadlock;
 mod documentation;
 mod explore;
-mod harness;
 mod interruption;
-mod layers;
 mod limits;
+mod models;
 mod outputs;
 mod portfolio;
 #[cfg(feature = "z3")]

@@ -1,6 +1,8 @@
 //! Files, pipes and the two standard streams.
 
-use crate::harness::{Sandbox, endless_model, run};
+use vouch_test_kit::{Sandbox, run};
+
+use crate::models::endless_model;
 
 #[test]
 fn evidence_can_be_piped_to_the_certifier() {

@@ -1,6 +1,6 @@
 //! Circuits that are hard enough for every engine to get turns, and for lemmas to be shared.
 
-use crate::harness::{Sandbox, table};
+use vouch_test_kit::{Sandbox, table};
 
 /// Calls `test` with each circuit's sandbox, its path and the verdict that it must get.
 fn for_each_circuit(test: impl Fn(&Sandbox, &str, &str)) {

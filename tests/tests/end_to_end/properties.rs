@@ -4,8 +4,9 @@ use std::fs;
 use std::io::{BufRead, BufReader};
 
 use serde_json::Value;
+use vouch_test_kit::{Run, Sandbox, project, run, table};
 
-use crate::harness::{PROGRAMS, Run, Sandbox, endless_model, project, run, table};
+use crate::models::endless_model;
 
 const MIXED: &str = "data/traps/multi_bad_later_fails.aag";
 
@@ -156,7 +157,7 @@ fn a_dead_end_that_some_run_avoids_gets_no_warning() {
 fn a_finding_that_the_certifier_does_not_accept_is_no_verdict() {
     for (mock, answer) in [("echo INVALID; exit 1", "ERROR"), ("exit 3", "UNKNOWN")] {
         let sandbox = Sandbox::new();
-        fs::hard_link(PROGRAMS.join("vouch"), sandbox.path("vouch")).unwrap();
+        sandbox.link("vouch");
         let checked = sandbox.run(&format!(
             "PATH=\"$PWD/data/mock:$PATH\" MOCK_CERTIFIER='{mock}' \
              ./vouch check {MIXED} --keep-going --certify -o out"

@@ -3,7 +3,9 @@
 use std::env;
 use std::path::Path;
 
-use crate::harness::{PROGRAMS, Run, Sandbox, endless_model, run};
+use vouch_test_kit::{Run, Sandbox, run};
+
+use crate::models::endless_model;
 
 /// What SymbiYosys would take for the status, from both streams as one.
 fn status(run: &Run) -> Option<&str> {
@@ -54,7 +56,7 @@ fn a_bounded_check_that_does_not_finish_never_reads_as_a_pass() {
 #[test]
 fn sby_gets_no_verdict_that_the_certifier_does_not_accept() {
     let sandbox = Sandbox::new();
-    std::fs::hard_link(PROGRAMS.join("vouch"), sandbox.path("vouch")).unwrap();
+    sandbox.link("vouch");
     for (mock, flags, model, expected) in [
         ("echo INVALID; echo 0; exit 1", "", "fifo", None),
         ("echo INVALID; exit 1", "--end 20", "fifo_broken", None),

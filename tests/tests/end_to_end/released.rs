@@ -3,7 +3,7 @@
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
-use crate::harness::{Run, Sandbox};
+use vouch_test_kit::{Run, Sandbox};
 
 fn check_design(sandbox: &Sandbox, arguments: &str) -> Run {
     sandbox.run(&format!("examples/ci/check-design 'a b' {arguments}"))

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::harness::{Sandbox, project};
+use vouch_test_kit::{Sandbox, project};
 
 type Save = fn(&str) -> Vec<u8>;
 

@@ -1,6 +1,6 @@
 //! `vouch draw`, `vouch simulate` and `vouch convert`.
 
-use crate::harness::{Run, Sandbox, run};
+use vouch_test_kit::{Run, Sandbox, run};
 
 /// `cpu.count` counts while `step` is 1, and is bad at 3. Nothing reads `noise` or the free `junk`.
 const COUNTER: &str = "aag 12 2 3 1 7 1\n2\n4\n6 16\n8 22\n10 10 10\n8\n24\n\

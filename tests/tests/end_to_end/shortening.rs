@@ -8,8 +8,8 @@ use proptest::test_runner::{Config, RngSeed, TestRunner};
 use vouch_certifier::{Options, Verdict, certify};
 use vouch_circuits::{Circuit, Latch, Lit, Node, PropertyId};
 use vouch_evidence::circuits::{Evidence, Trace};
+use vouch_test_kit::Sandbox;
 
-use crate::harness::Sandbox;
 use crate::seeing::printed;
 
 /// Any three inputs and five latches, with every kind of reset, two bad states and a constraint.

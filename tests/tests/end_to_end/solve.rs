@@ -4,8 +4,7 @@ use std::collections::HashSet;
 use std::fmt::Write;
 
 use serde_json::json;
-
-use crate::harness::{Run, Sandbox, run};
+use vouch_test_kit::{Run, Sandbox, run};
 
 const X: &str = "(declare-const x Int)\n";
 
@@ -87,7 +86,7 @@ fn the_sudoku_keeps_its_rules_and_clues() {
     assert!((clues.chars().zip(digits.chars())).all(|(clue, digit)| clue == '.' || clue == digit));
 
     let wrong_clue = "sed 's/(= x_1_5 9)/(= x_1_1 2) &/' examples/solve/sudoku.smt2";
-    unsatisfied(&crate::harness::run(&format!(
+    unsatisfied(&vouch_test_kit::run(&format!(
         "{wrong_clue} | vouch solve -"
     )));
 }

@@ -3,7 +3,7 @@
 //! `data/stored/1` is the output of the first release, and `2` that of the formats which the second
 //! added. Every format has version 1. These files never change; a new format or version gets a new folder.
 
-use crate::harness::{Sandbox, run};
+use vouch_test_kit::{Sandbox, run};
 
 #[test]
 fn every_kind_of_evidence_is_still_valid() {

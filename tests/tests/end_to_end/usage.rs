@@ -1,6 +1,6 @@
 //! Bad input and bad flags get an error that names the cause, and exit status 2.
 
-use crate::harness::{project, run, table};
+use vouch_test_kit::{project, run, table};
 
 #[test]
 fn both_programs_name_the_file_and_place_of_a_malformed_model() {

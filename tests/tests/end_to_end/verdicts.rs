@@ -2,8 +2,7 @@
 
 use serde_json::json;
 use sha2::{Digest, Sha256};
-
-use crate::harness::{Sandbox, project, run, table};
+use vouch_test_kit::{Sandbox, project, run, table};
 
 fn traps() -> Vec<Vec<String>> {
     table(&project().join("tests/data/traps/expected.tsv"))

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use super::{SAFE, UNSAFE, column, exits, marked, mocking, records, with_models, write_manifest};
-use crate::harness::Sandbox;
+use vouch_test_kit::Sandbox;
 
 /// `b0` fails and `b1` holds.
 const MIXED: &str = "aag 2 0 2 0 0 2\n2 3\n4 4\n2\n4\n";

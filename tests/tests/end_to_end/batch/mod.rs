@@ -11,8 +11,7 @@ use std::fs;
 use std::process::Command;
 
 use serde_json::{Value, json};
-
-use crate::harness::{PROGRAMS, Run, Sandbox};
+use vouch_test_kit::{Run, Sandbox, program};
 
 /// A latch that stays low, and one that toggles. Each is bad when high.
 const SAFE: &str = "aag 1 0 1 0 0 1\n2 2\n2\n";
@@ -41,9 +40,9 @@ fn write_manifest(sandbox: &Sandbox, name: &str, jobs: Value) {
 /// The start of a script whose `./vouch` runs `mock` before the real certifier, on the models that
 /// are marked `odd`. There `$TOP` is the script's process, and `$PPID` the checker.
 fn mocking(sandbox: &Sandbox, mock: &str) -> String {
-    let _ = fs::hard_link(PROGRAMS.join("vouch"), sandbox.path("vouch"));
+    let _ = fs::hard_link(program("vouch"), sandbox.path("vouch"));
     sandbox.write("mock", format!("grep -qx odd \"$1\" && {{ {mock}\n}}\n"));
-    let real = PROGRAMS.join("vouch-certify");
+    let real = program("vouch-certify");
     format!(
         "export TOP=$$ PATH=\"$PWD/data/mock:$PATH\" MOCK_CERTIFIER='. ./mock; exec \"{}\" \"$@\"';",
         real.display()

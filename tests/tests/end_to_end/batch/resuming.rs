@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{SAFE, UNSAFE, column, exits, marked, mocking, with_models, write_manifest};
-use crate::harness::{Run, Sandbox};
+use vouch_test_kit::{Run, Sandbox};
 
 const BATCH: &str = "vouch batch list.json -o out -j 1 --no-cache";
 

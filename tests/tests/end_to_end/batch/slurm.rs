@@ -11,7 +11,7 @@ use serde_json::json;
 use tempfile::TempDir;
 
 use super::{SAFE, UNSAFE, column, exits, marked, mocking, with_models, write_manifest};
-use crate::harness::{Run, Sandbox};
+use vouch_test_kit::{Run, Sandbox};
 
 const BATCH: &str = "vouch batch --executor slurm -o out";
 

@@ -3,7 +3,8 @@
 use serde_json::json;
 
 use super::{SAFE, UNSAFE, column, exits, marked, mocking, records, with_models, write_manifest};
-use crate::harness::endless_model;
+
+use crate::models::endless_model;
 
 #[test]
 fn the_gravest_job_decides_the_exit_status() {

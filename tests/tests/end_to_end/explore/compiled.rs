@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::{list, text_of, with_program};
-use crate::harness::Sandbox;
+use vouch_test_kit::Sandbox;
 
 /// Explores into `out`, compiles with `more` flags, and holds each test to its outcome.
 fn replay(sandbox: &Sandbox, file: &str, flags: &str, more: &str) -> Value {

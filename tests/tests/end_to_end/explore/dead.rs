@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{list, text_of, with_program};
-use crate::harness::Sandbox;
+use vouch_test_kit::Sandbox;
 
 /// The conditions and ways of the branches that have this status.
 fn branches(report: &Value, status: &str) -> Vec<String> {

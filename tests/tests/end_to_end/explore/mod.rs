@@ -5,8 +5,7 @@ mod dead;
 mod outputs;
 
 use serde_json::{Value, json};
-
-use crate::harness::{Sandbox, run};
+use vouch_test_kit::{Sandbox, run};
 
 const PRELUDE: &str = "int __VERIFIER_nondet_int(void);\nvoid reach_error(void);\n";
 

@@ -4,7 +4,7 @@ use roxmltree::{Document, ParsingOptions};
 use sha2::{Digest, Sha256};
 
 use super::{list, text_of, with_program};
-use crate::harness::{Sandbox, run};
+use vouch_test_kit::{Sandbox, run};
 
 /// The root's children with their texts, and the root's `coversError`.
 fn elements(text: &str) -> (Vec<(String, String)>, bool) {

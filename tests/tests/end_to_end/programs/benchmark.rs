@@ -1,7 +1,7 @@
 //! `vouch-bench programs`, with the real programs and gcc.
 
 use super::text_of;
-use crate::harness::Sandbox;
+use vouch_test_kit::Sandbox;
 
 const HEADER: &str = "file\tproperty\tdata_model\texpected\n";
 

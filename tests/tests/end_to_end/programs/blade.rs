@@ -1,7 +1,7 @@
 //! `--protocol blade` and `--query-log`.
 
 use super::{text_of, with_file};
-use crate::harness::Sandbox;
+use vouch_test_kit::Sandbox;
 
 /// The numbers of a line that is `pattern` with one in place of each `_`.
 fn numbers(line: &str, pattern: &str) -> Vec<f64> {

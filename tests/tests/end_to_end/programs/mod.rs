@@ -6,7 +6,7 @@ mod outputs;
 mod svcomp;
 mod verdicts;
 
-use crate::harness::Sandbox;
+use vouch_test_kit::Sandbox;
 
 const UNREACH: &str = "--spec examples/programs/unreach-call.prp";
 

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{UNREACH, text_of, with_file};
-use crate::harness::{Run, Sandbox, run};
+use vouch_test_kit::{Run, Sandbox, run};
 
 /// Compiles as `vouch check` says to, and runs.
 fn compile_and_run(sandbox: &Sandbox, checked: &Run, file: &str) -> Run {

@@ -4,7 +4,7 @@ use sha2::{Digest, Sha256};
 use yaml_rust2::{Yaml, YamlLoader};
 
 use super::{HARD, text_of, with_file};
-use crate::harness::{Run, Sandbox};
+use vouch_test_kit::{Run, Sandbox};
 
 const UNREACH: &str = "examples/programs/unreach-call.prp";
 

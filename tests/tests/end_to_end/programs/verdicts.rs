@@ -3,7 +3,7 @@
 use std::fs;
 
 use super::{HARD, UNREACH, text_of, with_file};
-use crate::harness::{PROGRAMS, Sandbox, run};
+use vouch_test_kit::{Sandbox, run};
 
 #[test]
 fn evidence_is_valid_for_its_own_program_and_not_for_the_twin() {
@@ -53,7 +53,7 @@ fn nothing_but_acceptance_lets_a_verdict_or_a_file_through() {
         ("exit 0", "UNKNOWN", 3),
     ] {
         let sandbox = Sandbox::new();
-        fs::hard_link(PROGRAMS.join("vouch"), sandbox.path("vouch")).unwrap();
+        sandbox.link("vouch");
         let vouch = format!("PATH=\"$PWD/data/mock:$PATH\" MOCK_CERTIFIER='{mock}' ./vouch");
         let file = "examples/programs/addition_broken.c";
         let check = format!("{vouch} check {file} --certify -o a --sarif b --harness c");
@@ -168,7 +168,7 @@ fn bad_input_and_flags_that_do_not_apply_are_refused() {
 
 #[test]
 fn an_error_function_that_returns_hides_no_memory_fault() {
-    let sandbox = crate::harness::Sandbox::new();
+    let sandbox = vouch_test_kit::Sandbox::new();
     let check = "vouch check T.C --spec examples/programs/valid-memsafety.prp --certify";
     for (body, verdict) in [("{}", "UNSAFE"), (";", "SAFE")] {
         let main = "int main(void) { reach_error(); return *(int *)0; }";

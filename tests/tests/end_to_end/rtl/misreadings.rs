@@ -1,7 +1,7 @@
 //! What Yosys would misread is refused or gets a warning, and what only looks like it does not.
 
 use super::{reports, versions, with_design};
-use crate::harness::Run;
+use vouch_test_kit::Run;
 
 const PAIR: &str = "typedef struct packed { logic [1:0] low, high; } pair;";
 

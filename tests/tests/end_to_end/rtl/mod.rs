@@ -8,8 +8,7 @@ use std::env;
 
 use serde_json::Value;
 use vouch_circuits::{Circuit, Lit, Section};
-
-use crate::harness::{Sandbox, run};
+use vouch_test_kit::{Sandbox, run};
 
 /// Shell prefixes that choose each Yosys at hand: the usual one, and a newer one.
 fn versions() -> Vec<&'static str> {

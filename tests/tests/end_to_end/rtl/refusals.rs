@@ -1,7 +1,7 @@
 //! Designs and set-ups that get an error.
 
 use super::{versions, with_design};
-use crate::harness::{Run, run};
+use vouch_test_kit::{Run, run};
 
 #[test]
 fn what_cannot_be_modelled_is_refused() {

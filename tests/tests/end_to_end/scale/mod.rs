@@ -7,7 +7,7 @@ mod refusals;
 
 use std::env;
 
-use crate::harness::{Run, Sandbox};
+use vouch_test_kit::{Run, Sandbox};
 
 const MILLION: usize = 1_000_000;
 /// Deep enough that a recursive walk overflows a thread's stack.

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::harness::{Sandbox, project};
+use vouch_test_kit::{Sandbox, project};
 
 fn nested(before: &str, middle: &str, after: &str, depth: usize) -> String {
     format!("{}{middle}{}", before.repeat(depth), after.repeat(depth))
