@@ -1,10 +1,12 @@
 //! Formulas in conjunctive normal form: reading, solving and checking a model.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use vouch_runtime::{Cadical, Monitor, Pace};
 use vouch_source::text::excerpt;
 use vouch_source::{Error, Place};
 
-use crate::{Answer, Model, at_line};
+use crate::answer::{Answer, Model};
+use crate::at_line;
 
 const HEADER: &str = "`p cnf VARIABLES CLAUSES`";
 
@@ -78,7 +80,7 @@ impl Cnf {
         ended.map(|clause| &clause[..clause.len() - 1])
     }
 
-    pub(crate) fn solve(&self, seed: u64) -> Answer {
+    pub(crate) fn solve(&self, seed: u64, monitor: &Monitor) -> Answer {
         // CaDiCaL allocates up to the highest variable, so it gets them without gaps. Their order
         // is the only say that a seed has in its search.
         let mut variables: Vec<i32> = self.clauses().flatten().map(|lit| lit.abs()).collect();
@@ -89,22 +91,26 @@ impl Cnf {
         if seed != 0 {
             fastrand::Rng::with_seed(seed).shuffle(&mut order);
         }
-        let inner: FxHashMap<i32, i32> = order.into_iter().zip(1..).collect();
 
-        let mut solver: cadical::Solver = cadical::Solver::new();
-        for clause in self.clauses() {
+        let pace = Pace::new(monitor);
+        let mut solver = Cadical::new(|work| pace.spend(work));
+        let inner: FxHashMap<i32, i32> = (order.into_iter())
+            .map(|variable| (variable, solver.new_var()))
+            .collect();
+        let loaded = self.clauses().try_for_each(|clause| {
             solver.add_clause(clause.iter().map(|lit| inner[&lit.abs()] * lit.signum()));
-        }
-        match solver.solve() {
-            Some(true) => {
-                let true_literal = |variable: i32| match solver.value(inner[&variable]) {
-                    Some(true) => variable,
-                    _ => -variable,
+            pace.spend(Cadical::WORK_PER_CLAUSE)
+        });
+        match loaded.and_then(|()| solver.solve(&[])) {
+            Ok(true) => {
+                let true_literal = |variable: i32| match solver.holds(inner[&variable]) {
+                    true => variable,
+                    false => -variable,
                 };
                 self.confirm(variables.into_iter().map(true_literal).collect())
             }
-            Some(false) => Answer::Unsatisfiable,
-            None => Answer::Unknown("CaDiCaL gave up".to_owned()),
+            Ok(false) => Answer::Unsatisfiable,
+            Err(stopped) => Answer::Unknown(stopped.into()),
         }
     }
 

@@ -1,23 +1,25 @@
 //! Racing the engines, each on a thread of its own.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::atomic::AtomicI64;
-use std::sync::atomic::Ordering::Relaxed;
-use std::thread;
-
-use vouch_circuit_engines::pace::{Pace, Share, Turns};
 use vouch_evidence::programs::{Evidence, Invariants};
 use vouch_programs::Program;
+use vouch_runtime::{Monitor, Race, Reason, Share, catch_panic};
+use vouch_smt::STACK_BYTES;
 
+use crate::candidates::{self, Survivors};
 use crate::execute::{End, Executor, Replay};
 use crate::products::TOO_LARGE;
-use crate::{
-    Answer, Engine, Graph, GraphNode, Monitor, NO_Z3, STACK_BYTES, Settings, bounded, circuit,
-    names_a_line,
-};
+use crate::record::{Graph, GraphNode, Record};
+use crate::search::{Answer, Search, gave_up, unmodelled};
+use crate::settings::{Engine, Settings};
+use crate::symbolic::Prover;
+use crate::{bounded, circuit, refinement};
 
 /// Some minutes. No engine finds a longer counterexample.
 const REPLAY_WORK: u64 = 1 << 32;
+/// After this much, candidates start no further round and leave the rest to refinement.
+const CANDIDATES_WORK: u64 = 7_000_000_000;
+/// Refinement's work counts twice, which halves its share: the others solve most of what it can.
+const REFINEMENT_WORK_FACTOR: u64 = 2;
 /// Easy programs are decided before they are lowered to a circuit.
 const CIRCUIT_SHARE: Share = Share {
     delay: 150e6,
@@ -32,64 +34,42 @@ const PORTFOLIO: [(Engine, Share); 3] = [
 ];
 
 /// Decides whether a program, as `Program::for_verification` leaves it, reaches a violation.
-pub fn check(program: &Program, settings: &Settings, monitor: &Monitor) -> Answer {
-    check_within(program, settings, monitor, &AtomicI64::new(i64::MAX))
-}
-
-/// The same with this much work, after which `monitor` can serve another search. Stopping it does
-/// not stop this one.
-pub fn check_briefly(
+pub fn check(
     program: &Program,
     settings: &Settings,
     monitor: &Monitor,
-    work: u64,
-) -> Answer {
-    let own = Monitor::default();
-    own.state().statistics = monitor.statistics();
-    let answer = check_within(program, settings, &own, &AtomicI64::new(work as i64));
-    monitor.state().statistics = own.statistics();
-    answer
-}
-
-/// The same, but the engines take their work from `allowance`, and stop when it is used up.
-pub fn check_within(
-    program: &Program,
-    settings: &Settings,
-    monitor: &Monitor,
-    allowance: &AtomicI64,
-) -> Answer {
+    record: &Record,
+) -> Result<Evidence, Reason> {
     if program.locations.iter().all(|at| at.target.is_none()) {
-        return without_targets(program, monitor);
+        return Ok(without_targets(program, record));
     }
     let entrants: &[(Engine, Share)] = match settings.engine {
         Engine::Portfolio => &PORTFOLIO,
-        Engine::Deductive => {
-            let lack = if cfg!(feature = "z3") {
-                "deduction needs C with annotations"
-            } else {
-                NO_Z3
-            };
-            return Answer::Unknown(lack.to_owned());
-        }
+        Engine::Deductive if settings.smt.is_none() => return Err(Reason::NeedsZ3),
+        Engine::Deductive => return Err(gave_up("deduction needs C with annotations")),
         engine => &[(engine, Share::FULL)],
     };
-    monitor.state().query_log = settings.query_log.clone();
-    let shares: Vec<Share> = entrants.iter().map(|&(_, share)| share).collect();
     let race = Race {
-        program,
-        settings,
-        monitor,
-        allowance,
-        turns: Turns::new(&shares, settings.jobs.max(1)),
+        jobs: settings.jobs,
+        stack_bytes: Some(STACK_BYTES),
+        ..Race::default()
     };
-    let answers = race.run(entrants);
-    monitor.decided.store(false, Relaxed);
-    monitor.state().query_log = None;
-    race.conclude(answers)
+    let answer = race.run(entrants, monitor, |engine, _, pace| {
+        let search = Search {
+            program,
+            settings,
+            record,
+            pace,
+        };
+        // The others go on if one panics, as Z3's bindings can when they are interrupted.
+        catch_panic(|| confirm(search, run(search, engine)?))?
+    });
+    let met_large_product = record.take_large_product();
+    answer.map_err(|reasons| most_telling(reasons, monitor.is_stopped(), met_large_product))
 }
 
 /// Nothing can go wrong, so no facts are needed.
-fn without_targets(program: &Program, monitor: &Monitor) -> Answer {
+fn without_targets(program: &Program, record: &Record) -> Evidence {
     let start = GraphNode {
         location: program.procedure(program.start).entry,
         formula: Vec::new(),
@@ -98,145 +78,28 @@ fn without_targets(program: &Program, monitor: &Monitor) -> Answer {
         nodes: vec![start],
         ..Graph::default()
     };
-    monitor.publish(graph, 0);
-    Answer::Decided(Evidence::Invariants(Invariants {
+    record.publish(graph, 0);
+    Evidence::Invariants(Invariants {
         terms: program.terms.clone(),
         facts: Default::default(),
-    }))
+    })
 }
 
-struct Race<'a> {
-    program: &'a Program,
-    settings: &'a Settings,
-    monitor: &'a Monitor,
-    allowance: &'a AtomicI64,
-    turns: Turns,
-}
-
-impl Race<'_> {
-    fn run(&self, entrants: &[(Engine, Share)]) -> Vec<Answer> {
-        // Our own monitor stops the engines, so this one only counts their work.
-        let meter = &vouch_circuit_engines::Monitor::default();
-        thread::scope(|scope| {
-            let start = |(seat, &(engine, _))| {
-                let builder = thread::Builder::new().stack_size(STACK_BYTES);
-                // If the thread does not start, dropping this gives up the seat.
-                let turn = Pace::new(&self.turns, seat, meter);
-                builder.spawn_scoped(scope, move || self.enter(turn, engine))
-            };
-            let threads: Vec<_> = entrants.iter().enumerate().map(start).collect();
-            let finish = |thread: std::io::Result<thread::ScopedJoinHandle<Answer>>| match thread {
-                Ok(thread) => thread.join().expect("an engine's panic is caught"),
-                Err(error) => Answer::Unknown(format!("cannot start a thread: {error}")),
-            };
-            threads.into_iter().map(finish).collect()
-        })
-    }
-
-    /// Only the first engine to decide returns its evidence.
-    fn enter(&self, mut turn: Pace, engine: Engine) -> Answer {
-        if turn.wait_for_turn().is_err() || self.monitor.is_over() {
-            return Answer::stopped();
-        }
-        let mut pace = |work: u64| {
-            if self.allowance.fetch_sub(work as i64, Relaxed) < 0 {
-                self.monitor.stop();
-            }
-            turn.spend(work).is_ok() && !self.monitor.is_over()
-        };
-        let search = AssertUnwindSafe(|| self.confirm(self.search(engine, &mut pace)));
-        let answer = catch_unwind(search).unwrap_or_else(|panic| {
-            let text = panic.downcast_ref::<String>().map(String::as_str);
-            let text = text.or(panic.downcast_ref::<&str>().copied());
-            Answer::Unknown(format!(
-                "an engine failed: {}",
-                text.unwrap_or("it panicked")
-            ))
-        });
-        match answer {
-            Answer::Decided(_) if self.monitor.decided.swap(true, Relaxed) => Answer::stopped(),
-            answer => answer,
-        }
-    }
-
-    #[cfg(feature = "z3")]
-    fn search(&self, engine: Engine, pace: &mut dyn FnMut(u64) -> bool) -> Answer {
-        let (program, monitor) = (self.program, self.monitor);
-        match engine {
-            Engine::Circuit => circuit::search(program, monitor, pace),
-            Engine::Bounded => {
-                crate::solver::interruptibly(monitor, || bounded::search(program, monitor, pace))
-            }
-            _ => crate::solver::interruptibly(monitor, || {
-                let prover = &mut crate::symbolic::Prover::new(program, monitor, pace);
-                prove(prover, engine, self.settings.seed).unwrap_or_else(|_| Answer::stopped())
-            }),
-        }
-    }
-
-    #[cfg(not(feature = "z3"))]
-    fn search(&self, engine: Engine, pace: &mut dyn FnMut(u64) -> bool) -> Answer {
-        match engine {
-            Engine::Circuit => circuit::search(self.program, self.monitor, pace),
-            Engine::Bounded => bounded::search(self.program, self.monitor, pace),
-            _ => Answer::Unknown(NO_Z3.to_owned()),
-        }
-    }
-
-    /// A counterexample counts only if it fails when it is run.
-    fn confirm(&self, answer: Answer) -> Answer {
-        let Answer::Decided(Evidence::Counterexample(choices)) = &answer else {
-            return answer;
-        };
-        let (mut executor, mut choices) = (Executor::new(self.program), Replay::new(choices));
-        let run = executor.run(&mut choices, REPLAY_WORK, &mut |_| !self.monitor.is_over());
-        match run.end {
-            End::Violation(_) => answer,
-            End::Unmodelled(_) => Answer::unmodelled(self.program, run.location),
-            End::Stopped => Answer::stopped(),
-            _ => Answer::Unknown("a counterexample did not fail when it was run".to_owned()),
-        }
-    }
-
-    /// The verdict, or else the most telling reason, or else all reasons.
-    fn conclude(&self, answers: Vec<Answer>) -> Answer {
-        let met_large_product = self.monitor.met_large_product.swap(false, Relaxed);
-        let mut reasons: Vec<String> = Vec::new();
-        for answer in answers {
-            match answer {
-                Answer::Unknown(reason) if reasons.contains(&reason) => {}
-                Answer::Unknown(reason) => reasons.push(reason),
-                decided => return decided,
-            }
-        }
-        let is_placed = |reason: &&String| names_a_line(self.program, reason);
-        if let Some(unmodelled) = reasons.iter().find(is_placed) {
-            return Answer::Unknown(unmodelled.clone());
-        }
-        let lacked_z3 = reasons.iter().any(|reason| reason == NO_Z3);
-        if self.monitor.is_stopped() && !lacked_z3 && self.settings.engine == Engine::Portfolio {
-            return Answer::stopped();
-        } else if met_large_product && !self.monitor.is_stopped() {
-            return Answer::Unknown(TOO_LARGE.to_owned());
-        }
-        Answer::Unknown(reasons.join("; "))
+fn run(search: Search, engine: Engine) -> Answer {
+    let work = || match engine {
+        Engine::Circuit => circuit::search(search),
+        Engine::Bounded => bounded::search(search),
+        _ => prove(search, engine),
+    };
+    match search.settings.smt.filter(|_| engine != Engine::Circuit) {
+        Some(smt) => smt.interruptibly(search.pace.monitor, work),
+        None => work(),
     }
 }
 
 /// Candidates, refinement, or the one after the other, so that what survives seeds the graph.
-#[cfg(feature = "z3")]
-fn prove(
-    prover: &mut crate::symbolic::Prover,
-    engine: Engine,
-    seed: u64,
-) -> Result<Answer, crate::symbolic::Stopped> {
-    use crate::candidates::{self, Survivors};
-    use crate::refinement;
-    /// After this much, candidates start no further round and leave the rest to refinement.
-    const CANDIDATES_WORK: u64 = 7_000_000_000;
-    /// Refinement gets half a share, since the other engines solve most of what it can.
-    const REFINEMENT_PRICE: u64 = 2;
-
+fn prove(search: Search, engine: Engine) -> Answer {
+    let prover = &mut Prover::new(search).ok_or(Reason::NeedsZ3)?;
     let budget = match engine {
         Engine::Refinement => return refinement::search(prover, Default::default()),
         Engine::Candidates => u64::MAX,
@@ -244,15 +107,48 @@ fn prove(
         _ if prover.machine.may_leak() => 0,
         _ => CANDIDATES_WORK,
     };
-    match candidates::search(prover, seed, budget)? {
+    match candidates::search(prover, search.settings.seed, budget)? {
         Survivors::Proof(facts) => Ok(prover.conclude(facts)),
-        Survivors::Inductive(_) if engine == Engine::Candidates => {
-            let reason = "the candidate invariants that hold do not exclude every error";
-            Ok(Answer::Unknown(reason.to_owned()))
-        }
+        Survivors::Inductive(_) if engine == Engine::Candidates => Err(gave_up(
+            "the candidate invariants that hold do not exclude every error",
+        )),
         Survivors::Inductive(seeds) => {
-            prover.price = REFINEMENT_PRICE;
+            prover.work_factor = REFINEMENT_WORK_FACTOR;
             refinement::search(prover, seeds)
         }
+    }
+}
+
+/// A counterexample counts only if it fails when it is run.
+fn confirm(search: Search, evidence: Evidence) -> Answer {
+    let Evidence::Counterexample(choices) = &evidence else {
+        return Ok(evidence);
+    };
+    let (program, monitor) = (search.program, search.pace.monitor);
+    let (mut executor, mut choices) = (Executor::new(program), Replay::new(choices));
+    let run = executor.run(&mut choices, REPLAY_WORK, &mut |_| !monitor.is_stopped());
+    match run.end {
+        End::Violation(_) => Ok(evidence),
+        End::Unmodelled(_) => Err(unmodelled(program, run.location)),
+        End::Stopped => Err(Reason::Stopped),
+        _ => Err(gave_up("a counterexample did not fail when it was run")),
+    }
+}
+
+/// One reason for the whole search, from each engine's own.
+fn most_telling(mut reasons: Vec<Reason>, is_stopped: bool, met_large_product: bool) -> Reason {
+    if let Some(placed) = (reasons.iter()).find(|it| matches!(it, Reason::Unmodelled { .. })) {
+        return placed.clone();
+    } else if is_stopped {
+        return Reason::Stopped;
+    } else if met_large_product {
+        return gave_up(TOO_LARGE);
+    } else if reasons.contains(&Reason::NeedsZ3) {
+        return Reason::NeedsZ3;
+    }
+    reasons.dedup();
+    match &reasons[..] {
+        [only] => only.clone(),
+        all => Reason::GaveUp(Vec::from_iter(all.iter().map(Reason::to_string)).join("; ")),
     }
 }

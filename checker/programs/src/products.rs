@@ -7,7 +7,6 @@ use vouch_programs::{Operator, Value};
 /// The certifier gives up at longer integers too.
 pub const MAX_INTEGER_BITS: u64 = 1 << 16;
 /// Z3 takes a second to find that x²⁵⁶ is never 7, and far longer for higher powers.
-#[cfg(feature = "z3")]
 pub const MAX_FACTORS: u64 = 256;
 
 /// Why a search that met a limit has no verdict.

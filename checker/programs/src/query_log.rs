@@ -28,11 +28,11 @@ impl QueryLog {
         std::mem::replace(&mut sink.status, Ok(())).and_then(|()| writer.flush())
     }
 
-    #[cfg(feature = "z3")]
-    pub(crate) fn record(&self, query: &str) {
+    /// Adds a query, given its declarations and assertions.
+    pub(crate) fn record(&self, commands: &str) {
         let mut sink = self.lock();
         if sink.status.is_ok() {
-            sink.status = sink.writer.write_all(query.as_bytes());
+            sink.status = write!(sink.writer, "(push 1)\n{commands}(check-sat)\n(pop 1)\n");
         }
     }
 

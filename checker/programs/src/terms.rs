@@ -6,32 +6,7 @@ use vouch_programs::{Node, Operator, TermId, Terms, Value};
 
 use crate::products::overflows;
 
-/// Visits a root and what it consists of, operands first, and passes over what is done.
-pub struct BottomUp(Vec<TermId>);
-
-impl BottomUp {
-    pub fn new(root: TermId) -> BottomUp {
-        BottomUp(vec![root])
-    }
-
-    /// A term that is not `done` though its operands are. The caller must add it before going on.
-    pub fn next<T>(&mut self, terms: &Terms, done: &FxHashMap<TermId, T>) -> Option<TermId> {
-        let is_open = |term: &TermId| !done.contains_key(term);
-        loop {
-            let term = *self.0.last()?;
-            if !is_open(&term) {
-                self.0.pop();
-            } else if let Some(operand) = terms.operands(term).iter().copied().find(is_open) {
-                self.0.push(operand);
-            } else {
-                return self.0.pop();
-            }
-        }
-    }
-}
-
 /// Whether a term is a formula that no connective makes from others.
-#[cfg(feature = "z3")]
 pub fn is_predicate(terms: &Terms, term: TermId) -> bool {
     use Operator::*;
     let is_connective = matches!(
@@ -42,7 +17,6 @@ pub fn is_predicate(terms: &Terms, term: TermId) -> bool {
 }
 
 /// Whether a term multiplies two others, of which neither is a constant.
-#[cfg(feature = "z3")]
 pub fn is_product(terms: &Terms, term: TermId) -> bool {
     match terms.node(term) {
         Node::Apply(Operator::Multiply, factors) => {

@@ -1,6 +1,9 @@
 //! The answer.
 
+use std::fmt;
+
 use vouch_programs::Value;
+use vouch_runtime::Reason;
 
 use crate::{Node, Warning};
 
@@ -23,10 +26,32 @@ pub enum Verdict {
     /// Whatever the delays hold.
     Free,
     Deadlock(Witness),
-    /// A deadlock, if the delays can come to hold the assumed values. With how far the search got.
-    Possible(Witness, String),
-    /// With the reason.
-    Unknown(String),
+    /// A deadlock, if the delays can come to hold the assumed values.
+    Possible(Witness, Unreached),
+    Unknown(Reason),
+}
+
+/// How far the search got for a run from the initial values to a possible deadlock.
+#[derive(Clone, Debug, Default)]
+pub struct Unreached {
+    /// No run deadlocks within this many instants.
+    pub cleared: usize,
+    /// What ended the search before its greatest length.
+    pub obstacle: Option<Reason>,
+}
+
+impl fmt::Display for Unreached {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("it depends on delayed values not shown reachable")?;
+        if self.cleared > 0 {
+            write!(f, "; no run deadlocks up to instant {}", self.cleared)?;
+        }
+        match &self.obstacle {
+            Some(reason @ Reason::GaveUp(_)) => write!(f, "; after that, {reason}"),
+            Some(reason) => write!(f, "; {reason}"),
+            None => Ok(()),
+        }
+    }
 }
 
 /// A run whose last instant cannot be completed.

@@ -7,7 +7,6 @@
 #![forbid(unsafe_code)]
 
 mod clocks;
-#[cfg(feature = "z3")]
 mod decide;
 mod draw;
 mod finding;
@@ -16,16 +15,9 @@ mod program;
 mod read;
 mod walks;
 
-#[cfg(feature = "z3")]
 pub use decide::decide;
 pub use draw::draw;
-pub use finding::{Finding, State, Step, Verdict, Witness};
+pub use finding::{Finding, State, Step, Unreached, Verdict, Witness};
 pub use graph::{Edge, Fact, Graph, Node};
 pub use program::{Position, Program, Role, Signal, Warning, abridged};
 pub use read::recognises;
-
-/// Says how to get a build that can decide.
-#[cfg(not(feature = "z3"))]
-pub fn decide(_: &Program, _: &vouch_program_engines::Monitor, _: &dyn Fn(Finding)) -> Finding {
-    Verdict::Unknown(vouch_program_engines::NO_Z3.to_owned()).into()
-}

@@ -50,7 +50,6 @@ pub struct Signal {
     pub role: Role,
     /// Of its equation, or else of its declaration.
     pub position: Position,
-    #[cfg_attr(not(feature = "z3"), allow(dead_code))]
     pub(crate) sort: Sort,
     /// An event is a Boolean that is true whenever it is present.
     pub(crate) is_event: bool,
@@ -81,7 +80,6 @@ impl Signal {
 }
 
 #[derive(Clone, Debug)]
-#[cfg_attr(not(feature = "z3"), allow(dead_code))]
 pub(crate) enum Definition {
     Free,
     Constant(Value),

@@ -86,7 +86,6 @@ impl Digraph {
     }
 }
 
-#[cfg_attr(not(feature = "z3"), allow(dead_code))]
 impl Digraph {
     /// The nodes that no cycle leads to, each after its predecessors; and for each node whether
     /// it is one of the others.

@@ -1,7 +1,9 @@
 //! A solver, and the threads that it works on.
 
 use std::fmt::Debug;
-use std::{io, panic, thread};
+use std::thread;
+
+use vouch_runtime::{Monitor, Reason, catch_panic};
 
 use crate::clauses::ClauseSolver;
 use crate::terms::TermSolver;
@@ -20,35 +22,32 @@ pub trait Backend: TextSolver + Debug + Sync {
     fn clause_solver(&self) -> Box<dyn ClauseSolver>;
 
     /// A solver for terms, for use on this thread.
-    fn term_solver(&self) -> Box<dyn TermSolver>;
+    fn term_solver(&self, seed: u64) -> Box<dyn TermSolver>;
 
-    /// Does the work, and cuts this thread's queries short from when `is_over` says so.
-    fn watch(&self, is_over: &(dyn Fn() -> bool + Sync), work: Box<dyn FnOnce() + '_>);
+    /// Does the work, and cuts this thread's queries short once the monitor is stopped.
+    fn watch(&self, monitor: &Monitor, work: Box<dyn FnOnce() + '_>);
 }
 
 impl dyn Backend {
-    /// [`Backend::watch`] for work with a result. Once `is_over` holds, no answer of the solver on
-    /// this thread may be believed, since an interrupt can make it skip an assertion.
-    pub fn interruptibly<T>(
-        &self,
-        is_over: &(dyn Fn() -> bool + Sync),
-        work: impl FnOnce() -> T,
-    ) -> T {
+    /// [`Backend::watch`] for work with a result. Once the monitor is stopped, no answer of the
+    /// solver on this thread may be believed, since an interrupt can make it skip an assertion.
+    pub fn interruptibly<T>(&self, monitor: &Monitor, work: impl FnOnce() -> T) -> T {
         let mut result = None;
-        self.watch(is_over, Box::new(|| result = Some(work())));
+        self.watch(monitor, Box::new(|| result = Some(work())));
         result.expect("the backend does the work")
     }
 
     /// The same on a new thread, which has a deep stack and shares no state with earlier queries.
     pub fn in_new_context<T: Send>(
         &self,
-        is_over: &(dyn Fn() -> bool + Sync),
+        monitor: &Monitor,
         work: impl FnOnce() -> T + Send,
-    ) -> io::Result<T> {
+    ) -> Result<T, Reason> {
         thread::scope(|scope| {
-            let builder = thread::Builder::new().stack_size(STACK_BYTES);
-            let worker = builder.spawn_scoped(scope, || self.interruptibly(is_over, work))?;
-            Ok((worker.join()).unwrap_or_else(|cause| panic::resume_unwind(cause)))
+            let worker = (thread::Builder::new().stack_size(STACK_BYTES))
+                .spawn_scoped(scope, || catch_panic(|| self.interruptibly(monitor, work)))
+                .map_err(|error| Reason::GaveUp(format!("cannot start a thread: {error}")))?;
+            worker.join().expect("a panic is caught")
         })
     }
 }

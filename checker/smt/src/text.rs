@@ -1,5 +1,6 @@
 //! Queries in SMT-LIB text.
 
+use vouch_runtime::Reason;
 use vouch_source::Error;
 
 /// Declarations, definitions and assertions. The solver would obey any other command, such as one
@@ -36,8 +37,8 @@ pub enum Search {
     Model(Vec<Meaning>),
     /// There is no model.
     Unsatisfiable,
-    /// With the reason.
-    GaveUp(String),
+    /// Neither was found.
+    Unknown(Reason),
 }
 
 /// Which models a search may find.
@@ -76,7 +77,7 @@ pub enum Instantiation {
 pub trait TextSolver {
     /// Whether the assertions are proved contradictory with this much effort. The solver gets
     /// through some millions in a second.
-    fn refutes(&self, text: &str, instantiation: Instantiation, effort: u32) -> bool;
+    fn refutes(&self, text: &str, instantiation: Instantiation, effort: u32, seed: u64) -> bool;
 
     /// Looks for values of the signatures, which the commands declare, that satisfy the assertions.
     fn find_model(

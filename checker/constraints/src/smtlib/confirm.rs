@@ -3,42 +3,38 @@
 //! The script is read again, in a new context, with the model's text in place of the declarations.
 //! That leaves no unknown in any assertion, and rewriting alone must take each to `true`.
 
-use z3::ast::{Ast, Bool};
+use vouch_runtime::{Monitor, Reason};
+use vouch_smt::Smt;
+use vouch_smt::text::{Commands, Truth};
 
 use super::Interpretation;
 use super::script::{Kind, Script};
-use super::terms::{assertions, in_new_context};
-use crate::{Answer, Model};
+use crate::answer::{Answer, Model};
 
 impl Script {
-    pub fn confirm(&self, interpretation: Interpretation) -> Answer {
+    pub fn confirm(&self, interpretation: Interpretation, smt: Smt, monitor: &Monitor) -> Answer {
         let Some(text) = self.closed_by(&interpretation) else {
             return Answer::WrongModel("a declared name has no value".to_owned());
         };
         let evaluate = |logic: &str| {
-            in_new_context(|| {
-                let count = self.assertion_lines().count();
-                let terms = assertions(&format!("{logic}{text}"), count)?;
-                let defaults = z3::Model::new();
-                let mut numbered = terms.iter().zip(self.assertion_lines());
-                Ok(numbered.find_map(|(term, line)| objection(term, line, &defaults)))
+            let commands = Commands {
+                text: &format!("{logic}{text}"),
+                assertions: self.assertion_lines().count(),
+            };
+            let truths = smt.in_new_context(monitor, || smt.evaluate(commands))?;
+            truths.map_err(|error| {
+                let why = "Z3 found a model, but it cannot be read back";
+                Reason::GaveUp(format!("{why}: {}", error.cause))
             })
         };
         // Values may need more than the file's logic has, such as constant arrays.
         match evaluate(self.logic()).or_else(|_| evaluate("(set-logic ALL)")) {
-            Ok(None) => Answer::Satisfiable(Model::Interpretation(interpretation)),
-            Ok(Some(answer)) => answer,
-            Err(error) => Answer::Unknown(format!(
-                "Z3 found a model, but it cannot be read back: {}",
-                error.cause
-            )),
+            _ if monitor.is_stopped() => Answer::Unknown(Reason::Stopped),
+            Ok(truths) => (truths.into_iter().zip(self.assertion_lines()))
+                .find_map(|(truth, line)| objection(truth, line))
+                .unwrap_or(Answer::Satisfiable(Model::Interpretation(interpretation))),
+            Err(reason) => Answer::Unknown(reason),
         }
-    }
-
-    pub(super) fn assertion_lines(&self) -> impl Iterator<Item = usize> {
-        (self.commands.iter())
-            .filter(|command| matches!(command.kind, Kind::Assertion))
-            .map(|command| command.line)
     }
 
     fn logic(&self) -> &str {
@@ -62,21 +58,15 @@ impl Script {
     }
 }
 
-/// `defaults` fixes what SMT-LIB leaves open, such as x / 0, in one way for all assertions. To be
-/// false in that way is no fault of the model.
-fn objection(assertion: &Bool, line: usize, defaults: &z3::Model) -> Option<Answer> {
-    let rewritten = assertion.simplify();
+fn objection(truth: Truth, line: usize) -> Option<Answer> {
     let which = format!("the assertion on line {line}");
-    if rewritten.as_bool() == Some(false) {
-        return Some(Answer::WrongModel(format!("{which} is false")));
-    }
-    let value = defaults.eval(&rewritten, true);
-    let why = match value.and_then(|value| value.as_bool()) {
-        Some(true) => return None,
-        Some(false) => "it may rest on a value that SMT-LIB leaves open, such as x / 0",
-        None => "it has a quantifier, or another term that only a search can decide",
+    let why = match truth {
+        Truth::True => return None,
+        Truth::False => return Some(Answer::WrongModel(format!("{which} is false"))),
+        Truth::LeftOpen => "it may rest on a value that SMT-LIB leaves open, such as x / 0",
+        Truth::NeedsSearch => "it has a quantifier, or another term that only a search can decide",
     };
-    Some(Answer::Unknown(format!(
+    Some(Answer::Unknown(Reason::GaveUp(format!(
         "Z3 found a model, but evaluation does not confirm {which}: {why}"
-    )))
+    ))))
 }

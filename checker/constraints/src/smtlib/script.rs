@@ -3,6 +3,7 @@
 //! Only declarations, definitions and assertions are kept for Z3. Its parser would run any other
 //! command, such as those that read and write files, or skip it without a word.
 
+use vouch_smt::text::Signature;
 use vouch_source::text::excerpt;
 use vouch_source::{Error, Place};
 
@@ -29,13 +30,6 @@ pub enum Kind {
     Unknown(Signature),
     Definition,
     Assertion,
-}
-
-/// A declared constant or function. Each part is SMT-LIB text.
-pub struct Signature {
-    pub name: String,
-    pub parameters: Vec<String>,
-    pub sort: String,
 }
 
 #[derive(Default)]
@@ -71,6 +65,12 @@ impl Script {
             commands: reader.commands,
             warnings: reader.warnings,
         })
+    }
+
+    pub(super) fn assertion_lines(&self) -> impl Iterator<Item = usize> {
+        (self.commands.iter())
+            .filter(|command| matches!(command.kind, Kind::Assertion))
+            .map(|command| command.line)
     }
 }
 

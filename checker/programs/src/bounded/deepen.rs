@@ -1,7 +1,7 @@
 //! Unrollings of growing size. Each starts afresh, and is a few times as large as the last.
 
 use vouch_evidence::programs::{Bounds, Counterexample};
-use vouch_programs::{LocationId, Operator, Program, Sign, Target, Violation};
+use vouch_programs::{LocationId, Operator, Sign, Sort, Target, Violation};
 
 use super::bounds::Bounder;
 use super::growth::Growth;
@@ -9,15 +9,15 @@ use super::machine::{AtLoopHeads, Choice, Code, Machine, Transcript};
 use super::sample::LARGEST_SIZE;
 use super::solve::{Effort, Solver};
 use super::words::{TRUE, Word, Words};
-use super::{Halt, Pace};
-use crate::Monitor;
+use super::{Halt, Spend};
+use crate::search::Search;
 
 // What the certifier, whose solver is slower than ours, can be expected to check.
 const MOST_PROOF_CLAUSES: u64 = 3_000_000;
 const MOST_PROOF_CONFLICTS: u64 = 1_000_000;
 /// For a better counterexample than the one in hand, which is never necessary.
-const EFFORT_PER_WISH: Effort = Effort::Conflicts(2_000);
-/// Asking for small inputs pays only while a person would read them.
+const EFFORT_PER_PREFERENCE: Effort = Effort::Conflicts(2_000);
+/// Asking for small inputs is of use only while a person would read them.
 const MOST_SHRUNK_INPUTS: usize = 1_000;
 /// Inputs that are easy to read.
 const SMALL_INPUTS: (i64, i64) = (-128, 127);
@@ -36,8 +36,8 @@ pub enum Ending {
 
 pub struct Deepening<'a> {
     code: Code<'a>,
-    monitor: &'a Monitor,
-    pace: Pace<'a>,
+    search: Search<'a>,
+    spend: Spend<'a>,
     growth: Growth,
     /// What each [`Bounder`] leaves to the next.
     reached: Vec<u64>,
@@ -46,13 +46,13 @@ pub struct Deepening<'a> {
 }
 
 impl<'a> Deepening<'a> {
-    pub fn new(program: &'a Program, monitor: &'a Monitor, pace: Pace<'a>) -> Self {
-        let code = Code::new(program, AtLoopHeads::GoOn);
+    pub fn new(search: Search<'a>, spend: Spend<'a>) -> Self {
+        let code = Code::new(search.program, AtLoopHeads::GoOn);
         Deepening {
             reached: vec![0; code.heads.len() + 1],
             code,
-            monitor,
-            pace,
+            search,
+            spend,
             growth: Growth::default(),
             unmodelled: None,
         }
@@ -69,9 +69,12 @@ impl<'a> Deepening<'a> {
     /// If that does not end the search, it raises the limits.
     fn unroll(&mut self) -> Result<Option<Ending>, Halt> {
         let (code, program) = (&self.code, self.code.program);
-        let mut solver = Solver::new(program, self.monitor, self.pace);
+        let mut solver = match program.variables.iter().any(|it| it.sort == Sort::Integer) {
+            true => Solver::for_integers(self.search.smt_solver(), self.spend),
+            false => Solver::for_bits(self.spend),
+        };
         let mut bounder = Bounder::new(code, self.growth.limits, &mut self.reached);
-        let (mut machine, start) = Machine::new(code, self.pace);
+        let (mut machine, start) = Machine::new(code, self.spend);
         let mut admits = |words: &mut Words, lap| bounder.admits(words, &mut solver, lap);
         machine.run(code.entry(program.start), start, &mut admits)?;
         let (bounds, cuts) = (bounder.bounds(), bounder.cuts);
@@ -115,7 +118,7 @@ impl<'a> Deepening<'a> {
             }));
         }
         let too_long = Ending::OutOfReach("some runs are too long for bounded search");
-        self.monitor.reach_depth(self.growth.limits.forks);
+        (self.search.pace.monitor).reach_depth(self.growth.limits.forks as usize);
         Ok((!self.growth.raise(&cuts, work, size)).then_some(too_long))
     }
 }
@@ -124,14 +127,14 @@ impl<'a> Deepening<'a> {
 /// repeat, and that is easy to read. Undefined behaviour matters more than a leak.
 fn failure(machine: &mut Machine, solver: &mut Solver, fails: Word) -> Counterexample {
     let mut valuation = solver.valuation(&machine.words);
-    let mut granted = vec![fails];
-    for wish in wishes(machine, fails) {
+    let mut required = vec![fails];
+    for preference in preferences(machine, fails) {
         let words = &mut machine.words;
-        granted.push(wish);
-        if !valuation.holds(words, wish) {
-            match solver.check(words, &granted, EFFORT_PER_WISH) {
+        required.push(preference);
+        if !valuation.holds(words, preference) {
+            match solver.check(words, &required, EFFORT_PER_PREFERENCE) {
                 Ok(Some(true)) => valuation = solver.valuation(words),
-                Ok(_) => granted.truncate(granted.len() - 1),
+                Ok(_) => required.truncate(required.len() - 1),
                 Err(_) => break,
             }
         }
@@ -139,8 +142,8 @@ fn failure(machine: &mut Machine, solver: &mut Solver, fails: Word) -> Counterex
     Transcript::begin(machine, &mut valuation).counterexample
 }
 
-/// The most important first.
-fn wishes(machine: &mut Machine, fails: Word) -> Vec<Word> {
+/// What a counterexample should satisfy if it can, the most important first.
+fn preferences(machine: &mut Machine, fails: Word) -> Vec<Word> {
     let (mut sizes, mut inputs) = (Vec::new(), Vec::new());
     let (program, words) = (machine.code.program, &mut machine.words);
     let leak = Some(Target::Violation(Violation::Leak));

@@ -6,12 +6,12 @@
 //! | `bounds`, `growth` | Which laps one unrolling takes, and how that rises for the next |
 //! | `machine`, `memory` | Executes all runs within the bounds at once |
 //! | `words`, `solve` | Their values, and whether those can be true |
-//! | `sample`, `dice` | Runs on random inputs in between, which go deeper than any unrolling |
+//! | `sample` | Runs on random inputs in between, which go deeper than any unrolling |
 
 mod bounds;
 mod deepen;
-pub(crate) mod dice;
 mod growth;
+mod halt;
 pub(crate) mod machine;
 mod memory;
 mod sample;
@@ -21,34 +21,20 @@ pub mod words;
 use std::cell::RefCell;
 
 use vouch_evidence::programs::Evidence;
-use vouch_programs::Program;
+use vouch_runtime::Reason;
 
 use crate::execute::End;
 use crate::products::TOO_LARGE;
-use crate::{Answer, Monitor, NO_Z3};
+use crate::search::{Answer, Search, gave_up, unmodelled};
 use deepen::{Deepening, Ending};
+pub use halt::{Halt, Spend};
 use sample::Sampler;
 
-/// Why work ended early.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Halt {
-    Stopped,
-    TooLarge,
-    LargeProduct,
-    /// Integers need Z3.
-    NoSolver,
-}
-
-/// Is told of the work done, and may block or halt.
-pub type Pace<'a> = &'a dyn Fn(u64) -> Result<(), Halt>;
-
-/// `pace` is called often with the work done, about a unit per nanosecond. False stops the search.
-pub fn search(program: &Program, monitor: &Monitor, pace: &mut dyn FnMut(u64) -> bool) -> Answer {
-    let mut pace = |work| pace(work) && !monitor.is_stopped();
-    // Samples are taken from within the pace, so that a long query does not hold them up.
-    let sampler = RefCell::new(Sampler::new(program, &mut pace));
-    let pace = |work| sampler.borrow_mut().keep_up(work);
-    let mut deepening = Deepening::new(program, monitor, &pace);
+pub(crate) fn search(search: Search) -> Answer {
+    // Samples are taken whenever the unrolling reports work, so that a long query holds none up.
+    let sampler = RefCell::new(Sampler::new(search));
+    let spend = |work| sampler.borrow_mut().keep_up(work);
+    let mut deepening = Deepening::new(search, &spend);
     let ending = deepening.run();
     let mut sampler = sampler.borrow_mut();
     let mut leave_to_samples = |reason| {
@@ -58,26 +44,28 @@ pub fn search(program: &Program, monitor: &Monitor, pace: &mut dyn FnMut(u64) ->
     let reason = match ending {
         Ok(Ending::Proof(bounds)) => {
             let failure = sampler.take_failure().map(Evidence::Counterexample);
-            return Answer::Decided(failure.unwrap_or(Evidence::Unrolling(bounds)));
+            return Ok(failure.unwrap_or(Evidence::Unrolling(bounds)));
         }
         Ok(Ending::Failure(counterexample)) => match sampler.improve_on(&counterexample) {
-            End::Limit => "a counterexample is too large to run",
-            _ => "internal error: a counterexample did not replay",
+            End::Limit => gave_up("a counterexample is too large to run"),
+            _ => Reason::Internal("a counterexample did not replay".to_owned()),
         },
-        Ok(Ending::Exhausted) => "no run fails, but the unrolling is too large to certify",
-        Ok(Ending::OutOfReach(reason)) => leave_to_samples(reason),
-        Err(Halt::TooLarge) => leave_to_samples("bounded search reached its limit of memory"),
-        Err(Halt::LargeProduct) => {
-            monitor.note_large_product();
-            leave_to_samples(TOO_LARGE)
+        Ok(Ending::Exhausted) => gave_up("no run fails, but the unrolling is too large to certify"),
+        Ok(Ending::OutOfReach(why)) => leave_to_samples(gave_up(why)),
+        Err(Halt::TooLarge) => {
+            leave_to_samples(gave_up("bounded search reached its limit of memory"))
         }
-        Err(Halt::NoSolver) => leave_to_samples(NO_Z3),
-        Err(Halt::Stopped) => "",
+        Err(Halt::LargeProduct) => {
+            search.record.note_large_product();
+            leave_to_samples(gave_up(TOO_LARGE))
+        }
+        Err(Halt::NoSolver) => leave_to_samples(Reason::NeedsZ3),
+        Err(Halt::Stopped) => Reason::Stopped,
     };
     match (sampler.take_failure(), deepening.unmodelled) {
-        (Some(counterexample), _) => Answer::Decided(Evidence::Counterexample(counterexample)),
-        (_, Some(location)) => Answer::unmodelled(program, location),
-        _ if sampler.is_stopped() => Answer::stopped(),
-        _ => Answer::Unknown(reason.to_owned()),
+        (Some(counterexample), _) => Ok(Evidence::Counterexample(counterexample)),
+        (_, Some(location)) => Err(unmodelled(search.program, location)),
+        _ if sampler.is_stopped() => Err(Reason::Stopped),
+        _ => Err(reason),
     }
 }

@@ -1,11 +1,12 @@
-//! Concrete runs on thrown inputs, and the best failure that is known.
+//! Concrete runs on random inputs, and the best failure that is known.
 
 use vouch_evidence::programs::Counterexample;
 use vouch_programs::{Program, Statement, Value, Violation};
+use vouch_runtime::Pace;
 
 use super::Halt;
-use super::dice::Dice;
-use crate::execute::{self, End, Execution, Executor, Step};
+use crate::execute::{self, End, Execution, Executor, RandomChoices, Step};
+use crate::search::Search;
 
 /// [`Execution::work`] counts steps, more or less.
 const WORK_PER_STEP: u64 = 120;
@@ -40,11 +41,12 @@ struct Flaws {
 pub struct Sampler<'a> {
     program: &'a Program,
     executor: Executor<'a>,
-    pace: &'a mut dyn FnMut(u64) -> bool,
-    dice: Dice,
-    earned: u64,
+    pace: &'a Pace<'a>,
+    random_choices: RandomChoices,
+    /// The work that samples may have done by now. It grows with that of the unrolling.
+    budget: u64,
     spent: u64,
-    /// The work that short runs have earned for long ones.
+    /// The part of the budget that is kept for long runs.
     for_long_runs: i64,
     /// The limit of the next long run, once a run has needed more than a short one.
     long_run: Option<u64>,
@@ -57,13 +59,14 @@ pub struct Sampler<'a> {
 }
 
 impl<'a> Sampler<'a> {
-    pub fn new(program: &'a Program, pace: &'a mut dyn FnMut(u64) -> bool) -> Self {
+    pub fn new(search: Search<'a>) -> Self {
+        let program = search.program;
         Sampler {
             program,
             executor: Executor::new(program),
-            pace,
-            dice: Dice::new(program),
-            earned: 0,
+            pace: search.pace,
+            random_choices: RandomChoices::new(program, search.settings.seed),
+            budget: 0,
             spent: 0,
             for_long_runs: 0,
             long_run: None,
@@ -82,24 +85,24 @@ impl<'a> Sampler<'a> {
         self.failure.take().map(|failure| failure.1)
     }
 
-    /// Accounts for the unrolling's work, and takes the samples that it earns.
+    /// Accounts for the unrolling's work, and gives samples their share.
     pub fn keep_up(&mut self, work: u64) -> Result<(), Halt> {
-        self.is_stopped = self.is_stopped || !(self.pace)(work);
-        self.earned += if self.earned < EARLY_WORK {
+        self.is_stopped = self.is_stopped || self.pace.spend(work).is_err();
+        self.budget += if self.budget < EARLY_WORK {
             work
         } else {
             work / LATE_DIVISOR
         };
-        self.spend();
-        match self.is_stopped || self.earned.max(self.spent) >= self.deadline {
+        self.use_budget();
+        match self.is_stopped || self.budget.max(self.spent) >= self.deadline {
             true => Err(Halt::Stopped),
             false => Ok(()),
         }
     }
 
     pub fn go_on_alone(&mut self) {
-        self.earned += WORK_ALONE;
-        self.spend();
+        self.budget += WORK_ALONE;
+        self.use_budget();
     }
 
     /// Keeps the counterexample if it replays, unless a better one turns up. Returns how it ends.
@@ -107,13 +110,13 @@ impl<'a> Sampler<'a> {
         let execution = execute::run(self.program, counterexample, LONGEST_REPLAY);
         let end = execution.end.clone();
         self.consider(execution);
-        self.earned = self.spent + WORK_FOR_A_BETTER_ONE;
-        self.spend();
+        self.budget = self.spent + WORK_FOR_A_BETTER_ONE;
+        self.use_budget();
         end
     }
 
-    fn spend(&mut self) {
-        while !self.is_stopped && self.spent < self.earned.min(self.deadline) {
+    fn use_budget(&mut self) {
+        while !self.is_stopped && self.spent < self.budget.min(self.deadline) {
             let is_due = self.is_determined || self.for_long_runs > 0;
             let long_run = self.long_run.filter(|_| is_due);
             if long_run.is_none() && self.is_determined {
@@ -131,7 +134,7 @@ impl<'a> Sampler<'a> {
                 None if self.long_run.is_some() => self.for_long_runs + work as i64 / 2,
                 None => 0,
             };
-            self.is_determined = !self.dice.was_thrown;
+            self.is_determined = !self.random_choices.has_drawn;
             if execution.end == End::Limit && limit < LONGEST_RUN {
                 self.long_run = self.long_run.max(Some((4 * limit).min(LONGEST_RUN)));
             } else if self.is_determined {
@@ -146,7 +149,7 @@ impl<'a> Sampler<'a> {
         let mut observe = |step: &mut Step| {
             steps += 1;
             if steps % STEPS_PER_REPORT == 0 {
-                self.is_stopped = !(self.pace)(WORK_PER_STEP * STEPS_PER_REPORT);
+                self.is_stopped = self.pace.spend(WORK_PER_STEP * STEPS_PER_REPORT).is_err();
             }
             let is_modest = match step.edge.statement {
                 Statement::Allocate { size, .. } if terms.as_constant(size).is_none() => {
@@ -157,13 +160,18 @@ impl<'a> Sampler<'a> {
             };
             is_modest && !self.is_stopped
         };
-        self.dice.start_run();
-        let execution = self.executor.run(&mut self.dice, limit, &mut observe);
+        self.random_choices.start_run();
+        let execution = self
+            .executor
+            .run(&mut self.random_choices, limit, &mut observe);
         let unreported = execution
             .work
             .saturating_sub(steps - steps % STEPS_PER_REPORT);
-        self.is_stopped =
-            self.is_stopped || !(self.pace)(WORK_PER_STEP * (unreported + STEPS_PER_RUN));
+        self.is_stopped = self.is_stopped
+            || self
+                .pace
+                .spend(WORK_PER_STEP * (unreported + STEPS_PER_RUN))
+                .is_err();
         execution
     }
 
@@ -177,7 +185,7 @@ impl<'a> Sampler<'a> {
         };
         if self.failure.as_ref().is_none_or(|best| flaws < best.0) {
             self.failure = Some((flaws, execution.choices));
-            let soon = self.earned.max(self.spent) + WORK_FOR_A_BETTER_ONE;
+            let soon = self.budget.max(self.spent) + WORK_FOR_A_BETTER_ONE;
             self.deadline = match flaws == Flaws::default() {
                 true => 0,
                 false => self.deadline.min(soon),

@@ -28,9 +28,10 @@ use std::collections::{BTreeMap, VecDeque};
 
 use rustc_hash::FxHashSet;
 use vouch_programs::{LocationId, TermId};
+use vouch_runtime::Stopped;
 
 use crate::solver::Outcome;
-use crate::symbolic::{Calls, Facts, Prover, Standing, Stopped};
+use crate::symbolic::{Calls, Facts, Prover, Standing};
 use forms::Forms;
 use round::Round;
 use vocabulary::Vocabulary;

@@ -10,7 +10,7 @@ use vouch_programs::{Operator, Sort, Terms, Value, VariableId};
 
 use crate::bounded::machine::{Address, Choice, Code, Machine, State, Transcript};
 use crate::bounded::words::{FALSE, Valuation, Word};
-use crate::bounded::{Halt, Pace};
+use crate::bounded::{Halt, Spend};
 
 /// The bytes of other objects are arbitrary at each loop head, which only adds runs.
 const LARGEST_KEPT_OBJECT: u64 = 128;
@@ -45,8 +45,8 @@ pub struct Blocks<'c> {
 }
 
 impl<'c> Blocks<'c> {
-    pub fn new(code: &'c Code<'c>, pace: Pace<'c>) -> Result<Self, Halt> {
-        let (machine, start) = Machine::new(code, pace);
+    pub fn new(code: &'c Code<'c>, spend: Spend<'c>) -> Result<Self, Halt> {
+        let (machine, start) = Machine::new(code, spend);
         let mut blocks = Blocks {
             machine,
             registers: Vec::new(),

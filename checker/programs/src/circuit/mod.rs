@@ -14,12 +14,12 @@ use std::thread;
 use vouch_circuit_engines::{Engine, Passes, Settings};
 use vouch_circuits::Circuit;
 use vouch_evidence::programs::Evidence;
-use vouch_programs::Program;
+use vouch_runtime::Reason;
 
 use crate::bounded::machine::{AtLoopHeads, Code};
-use crate::bounded::{Halt, Pace};
+use crate::bounded::{Halt, Spend};
 use crate::execute::{self, End};
-use crate::{Answer, Monitor};
+use crate::search::{Answer, Search, gave_up, unmodelled};
 use blocks::Blocks;
 use netlist::Netlist;
 
@@ -29,30 +29,26 @@ const WORK_PER_UNIT: u64 = 3;
 const REPLAY_WORK_PER_EDGE: u64 = 100;
 const LEAST_REPLAY_WORK: u64 = 1_000_000;
 
-/// `pace` is called often with the work done, about a unit per nanosecond. False stops the search.
-pub fn search(program: &Program, monitor: &Monitor, pace: &mut dyn FnMut(u64) -> bool) -> Answer {
-    let code = Code::new(program, AtLoopHeads::Pause);
+pub fn search(search: Search) -> Answer {
+    let code = Code::new(search.program, AtLoopHeads::Pause);
     if let Some(obstacle) = fit::obstacle(&code) {
-        return Answer::Unknown(format!("the program is no circuit, since it {obstacle}"));
+        let why = format!("the program is no circuit, since it {obstacle}");
+        return Err(Reason::GaveUp(why));
     }
-    let pace = std::cell::RefCell::new(pace);
-    let pace = |work| match pace.borrow_mut()(work) && !monitor.is_stopped() {
-        true => Ok(()),
-        false => Err(Halt::Stopped),
-    };
-    decide(&code, &pace).unwrap_or_else(|halt| match halt {
-        Halt::Stopped => Answer::stopped(),
-        _ => Answer::Unknown("the program is too large for a circuit".to_owned()),
+    let spend = |work| search.pace.spend(work).map_err(|_| Halt::Stopped);
+    decide(&code, &spend).unwrap_or_else(|halt| match halt {
+        Halt::Stopped => Err(Reason::Stopped),
+        _ => Err(gave_up("the program is too large for a circuit")),
     })
 }
 
-fn decide(code: &Code, pace: Pace) -> Result<Answer, Halt> {
-    let mut blocks = Blocks::new(code, pace)?;
-    let netlist = Netlist::new(&mut blocks, pace)?;
-    Ok(match check(&netlist.circuit, pace)? {
+fn decide(code: &Code, spend: Spend) -> Result<Answer, Halt> {
+    let mut blocks = Blocks::new(code, spend)?;
+    let netlist = Netlist::new(&mut blocks, spend)?;
+    Ok(match check(&netlist.circuit, spend)? {
         vouch_circuit_engines::Answer::Safe(invariant) => {
             let invariants = facts::translate(code, &blocks.registers, &netlist, &invariant);
-            Answer::Decided(Evidence::Invariants(invariants))
+            Ok(Evidence::Invariants(invariants))
         }
         vouch_circuit_engines::Answer::Unsafe(trace) => {
             let steps = trace.inputs.iter().map(Vec::as_slice);
@@ -62,17 +58,17 @@ fn decide(code: &Code, pace: Pace) -> Result<Answer, Halt> {
             let limit = LEAST_REPLAY_WORK + REPLAY_WORK_PER_EDGE * edges;
             let execution = execute::run(code.program, &choices, limit);
             match execution.end {
-                End::Violation(_) => Answer::Decided(Evidence::Counterexample(choices)),
-                End::Unmodelled(_) => Answer::unmodelled(code.program, execution.location),
-                _ => Answer::Unknown("the circuit leaves out memory that matters".to_owned()),
+                End::Violation(_) => Ok(Evidence::Counterexample(choices)),
+                End::Unmodelled(_) => Err(unmodelled(code.program, execution.location)),
+                _ => Err(gave_up("the circuit leaves out memory that matters")),
             }
         }
-        vouch_circuit_engines::Answer::Unknown(reason) => Answer::Unknown(reason),
+        vouch_circuit_engines::Answer::Unknown(reason) => Err(Reason::GaveUp(reason)),
     })
 }
 
 /// The circuit engines have threads of their own, so their work is handed to this one to be paced.
-fn check(circuit: &Circuit, pace: Pace) -> Result<vouch_circuit_engines::Answer, Halt> {
+fn check(circuit: &Circuit, spend: Spend) -> Result<vouch_circuit_engines::Answer, Halt> {
     // Other engines, and merged signals, give lemmas about more than the latches.
     let settings = Settings {
         engine: Engine::Ic3,
@@ -91,7 +87,7 @@ fn check(circuit: &Circuit, pace: Pace) -> Result<vouch_circuit_engines::Answer,
         let search =
             scope.spawn(move || vouch_circuit_engines::check(circuit, &settings, &monitor));
         let paced = reports.into_iter().try_for_each(|(work, reply)| {
-            pace(WORK_PER_UNIT * work)?;
+            spend(WORK_PER_UNIT * work)?;
             reply.send(()).map_err(|_| Halt::Stopped)
         });
         let answer = search.join();

@@ -7,7 +7,7 @@ use vouch_programs::{TermId, Terms};
 use super::blocks::{Blocks, HAS_FAILED};
 use crate::bounded::solve::Blaster;
 use crate::bounded::words::Valuation;
-use crate::bounded::{Halt, Pace};
+use crate::bounded::{Halt, Spend};
 
 pub struct Netlist {
     pub circuit: Circuit,
@@ -19,25 +19,25 @@ pub struct Netlist {
 }
 
 impl Netlist {
-    pub fn new(blocks: &mut Blocks, pace: Pace) -> Result<Netlist, Halt> {
+    pub fn new(blocks: &mut Blocks, spend: Spend) -> Result<Netlist, Halt> {
         let (words, registers) = (&mut blocks.machine.words, &blocks.registers);
         let symbols = registers.iter().map(|register| words.term(register.now));
         let symbols: FxHashMap<TermId, usize> = symbols.zip(0..).collect();
         let mut blaster = Blaster::default();
         let has_failed = words.term(registers[HAS_FAILED].now);
-        let bad = blaster.blast(&words.terms, has_failed, pace)?[0];
+        let bad = blaster.blast(&words.terms, has_failed, spend)?[0];
 
         // Blasting a register's next value brings in the registers that it reads.
         let (mut inputs, mut latches, mut seen) = (Vec::new(), Vec::new(), 0);
         while let Some(&symbol) = blaster.symbols.get(seen) {
             seen += 1;
-            let now = blaster.blast(&words.terms, symbol, pace)?;
+            let now = blaster.blast(&words.terms, symbol, spend)?;
             let Some(&register) = symbols.get(&symbol) else {
                 inputs.extend(now.iter().map(|lit| lit.var()));
                 continue;
             };
             let next = words.term(registers[register].next);
-            let next = blaster.blast(&words.terms, next, pace)?;
+            let next = blaster.blast(&words.terms, next, spend)?;
             latches.extend((0..now.len()).map(|bit| (now[bit], next[bit], (register, bit as u32))));
         }
 

@@ -27,8 +27,7 @@ use fastrand::Rng;
 use rustc_hash::{FxHashMap, FxHashSet};
 use vouch_programs::{LocationId, Position, Program, Statement, Value, Violation};
 
-use crate::bounded::dice::Dice;
-use crate::execute::{End, Executor};
+use crate::execute::{End, Executor, RandomChoices};
 pub use externals::External;
 use paths::Paths;
 use run::Run;
@@ -69,7 +68,7 @@ pub struct Explorer<'p> {
     symbols: Symbols<'p>,
     paths: Paths,
     scratch: Scratch,
-    dice: Dice,
+    random_choices: RandomChoices,
     random: Rng,
     schedule: Schedule,
     /// By location and edge, for the current run.
@@ -109,7 +108,7 @@ impl<'p> Explorer<'p> {
             symbols: Symbols::default(),
             paths: Paths::default(),
             scratch: Scratch::new(program),
-            dice: Dice::new(program),
+            random_choices: RandomChoices::new(program, seed),
             random: Rng::with_seed(seed),
             schedule: Schedule::new(patience),
             counts: (program.locations.iter().map(|it| vec![0; it.edges.len()])).collect(),

@@ -70,7 +70,7 @@ impl<'p> Explorer<'p> {
             &mut self.paths,
             &mut self.scratch,
         );
-        let mut supply = Supply::new(plan, &mut self.dice);
+        let mut supply = Supply::new(plan, &mut self.random_choices);
         let (mut log, mut steps) = (Log::default(), 0u64);
         let mut execution = self.executor.run(&mut supply, plan.limit, &mut |step| {
             if !step.is_return {

@@ -142,7 +142,7 @@ impl<'p> Explorer<'p> {
     fn random_plan(&mut self, limit: u64) -> Plan {
         Plan {
             seed: Some(self.random.u64(..)),
-            throws_uninitialised: self.random.u8(..GARBAGE_ODDS) == 0,
+            draws_uninitialised: self.random.u8(..GARBAGE_ODDS) == 0,
             limit,
             ..Plan::default()
         }

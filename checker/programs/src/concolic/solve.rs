@@ -8,7 +8,6 @@ use vouch_programs::{Operator, Sign, TermId, Value};
 use super::Explorer;
 use super::descent::Descent;
 use super::symbols::{Meaning, Symbols, Values, as_sort};
-use crate::Monitor;
 use crate::bounded::Halt;
 use crate::bounded::solve::{Effort, Solver};
 use crate::bounded::words::{Word, Words};
@@ -100,15 +99,14 @@ impl Explorer<'_> {
             small,
             linear,
         } = Restrictions::of(symbols, concrete, &mut self.random);
-        let pace = |more| {
+        let spend = |more| {
             work.set(work.get() + more);
             match work.get() > MOST_SOLVER_WORK || (self.is_interrupted)() {
                 true => Err(Halt::TooLarge),
                 false => Ok(()),
             }
         };
-        let monitor = Monitor::default();
-        let mut solver = Solver::new(self.program, &monitor, &pace);
+        let mut solver = Solver::for_bits(&spend);
         let mut ask = |first: &[Word], second: &[Word]| {
             let all = [conditions, first, second].concat();
             match solver.check(&mut symbols.words, &all, Effort::Conflicts(CONFLICTS)) {

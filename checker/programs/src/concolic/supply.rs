@@ -8,8 +8,7 @@ use vouch_programs::{Sort, Value, VariableId};
 
 use super::externals::{self, External};
 use super::symbols::Values;
-use crate::bounded::dice::Dice;
-use crate::execute::Choices;
+use crate::execute::{Choices, RandomChoices};
 
 /// All that determines a run.
 #[derive(Clone, Default)]
@@ -20,7 +19,7 @@ pub struct Plan {
     /// The seed for all other inputs, which are zero without one.
     pub seed: Option<u64>,
     /// Whether what is uninitialised is random too.
-    pub throws_uninitialised: bool,
+    pub draws_uninitialised: bool,
     /// The work at which the run is cut off.
     pub limit: u64,
 }
@@ -36,32 +35,32 @@ pub struct Garbage {
 pub struct Supply<'a> {
     plan: &'a Plan,
     listed: slice::Iter<'a, Value>,
-    dice: &'a mut Dice,
+    random_choices: &'a mut RandomChoices,
     reads: FxHashMap<VariableId, u32>,
     declarations: u64,
     pub garbage: Garbage,
 }
 
 impl<'a> Supply<'a> {
-    pub fn new(plan: &'a Plan, dice: &'a mut Dice) -> Self {
-        dice.start_run_from(plan.seed.unwrap_or(0));
+    pub fn new(plan: &'a Plan, random_choices: &'a mut RandomChoices) -> Self {
+        random_choices.start_run_from(plan.seed.unwrap_or(0));
         Supply {
             plan,
             listed: plan.listed.iter(),
-            dice,
+            random_choices,
             reads: FxHashMap::default(),
             declarations: 0,
             garbage: Garbage::default(),
         }
     }
 
-    fn value(&mut self, variable: VariableId, sort: Sort, is_thrown: bool) -> Value {
+    fn value(&mut self, variable: VariableId, sort: Sort, is_drawn: bool) -> Value {
         let earlier = self.reads.entry(variable).or_default();
         let planned = self.plan.values.get(&(variable, *earlier));
         *earlier = earlier.saturating_add(1);
-        // It throws in any case, so that a planned value does not shift the later ones.
-        let thrown = is_thrown.then(|| self.dice.input(variable, sort));
-        (planned.cloned().or(thrown)).unwrap_or_else(|| Value::zero(sort))
+        // It draws in any case, so that a planned value does not shift the later ones.
+        let drawn = is_drawn.then(|| self.random_choices.input(variable, sort));
+        (planned.cloned().or(drawn)).unwrap_or_else(|| Value::zero(sort))
     }
 }
 
@@ -72,7 +71,7 @@ impl Choices for Supply<'_> {
     }
 
     fn uninitialised(&mut self, variable: VariableId, _: u64, sort: Sort) -> Value {
-        let value = self.value(variable, sort, self.plan.throws_uninitialised);
+        let value = self.value(variable, sort, self.plan.draws_uninitialised);
         if !matches!(sort, Sort::Float(_)) {
             if value != Value::zero(sort) {
                 (self.garbage.variables).insert(self.declarations, value.clone());
@@ -83,8 +82,8 @@ impl Choices for Supply<'_> {
     }
 
     fn byte(&mut self, object: u32, offset: u64) -> u8 {
-        match self.plan.throws_uninitialised {
-            true => self.dice.byte(object, offset),
+        match self.plan.draws_uninitialised {
+            true => self.random_choices.byte(object, offset),
             false => 0,
         }
     }

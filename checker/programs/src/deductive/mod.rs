@@ -26,8 +26,12 @@ mod words;
 
 use vouch_acsl::Contracts;
 use vouch_programs::{Position, ProcedureId, Program};
+use vouch_runtime::{Monitor, Reason, Stopped};
+use vouch_smt::Smt;
+use vouch_smt::text::Instantiation;
 
-use crate::{Monitor, STACK_BYTES, Settings};
+use crate::record::Record;
+use crate::settings::Settings;
 use memory::Object;
 use script::{Goal, Script};
 use state::State;
@@ -53,20 +57,30 @@ struct Deduction<'c> {
     contradictions: Vec<(usize, Goal)>,
 }
 
+/// Puts goals to the solver.
+struct Prover<'a> {
+    smt: Smt,
+    seed: u64,
+    monitor: &'a Monitor,
+    record: &'a Record,
+}
+
 /// Proves that no run reaches a target, or names the first obligation that it cannot prove.
-pub fn prove(contracts: &Contracts, settings: &Settings, monitor: &Monitor) -> Result<(), String> {
-    let outcome = deduce(contracts, monitor, |deduction| {
-        let is_open =
-            |(goal, ..): &&(Goal, _, _)| !deduction.proves(goal, PROOF_EFFORT, settings, monitor);
-        match deduction.obligations.iter().find(is_open) {
-            None => Ok(()),
-            Some((_, Position { file, line, column }, failure)) => {
+pub fn prove(
+    contracts: &Contracts,
+    settings: &Settings,
+    monitor: &Monitor,
+    record: &Record,
+) -> Result<(), Reason> {
+    deduce(contracts, settings, monitor, record, |deduction, prover| {
+        for (goal, Position { file, line, column }, failure) in &deduction.obligations {
+            if !prover.proves(deduction, goal, PROOF_EFFORT)? {
                 let file = &contracts.outline.files[*file as usize];
-                Err(format!("{file}:{line}:{column}: {failure}"))
+                return Err(Reason::GaveUp(format!("{file}:{line}:{column}: {failure}")));
             }
         }
-    });
-    outcome.unwrap_or_else(|| Err("internal error: deduction failed".to_owned()))
+        Ok(())
+    })
 }
 
 /// Those among these indices in [`Contracts::checked`] whose preconditions are proved contradictory.
@@ -75,21 +89,32 @@ pub fn contradictory(
     among: &[usize],
     settings: &Settings,
     monitor: &Monitor,
+    record: &Record,
 ) -> Vec<usize> {
-    let outcome = deduce(contracts, monitor, |deduction| {
+    let outcome = deduce(contracts, settings, monitor, record, |deduction, prover| {
         let proved = (deduction.contradictions.iter()).filter(|(index, goal)| {
-            among.contains(index) && deduction.proves(goal, CONTRADICTION_EFFORT, settings, monitor)
+            among.contains(index)
+                && prover.proves(deduction, goal, CONTRADICTION_EFFORT) == Ok(true)
         });
-        proved.map(|&(index, _)| index).collect()
+        Ok(proved.map(|&(index, _)| index).collect())
     });
     outcome.unwrap_or_default()
 }
 
+/// Collects the obligations, on a thread of its own, and lets `conclude` prove some of them.
 fn deduce<T: Send>(
     contracts: &Contracts,
+    settings: &Settings,
     monitor: &Monitor,
-    conclude: impl FnOnce(&Deduction) -> T + Send,
-) -> Option<T> {
+    record: &Record,
+    conclude: impl FnOnce(&Deduction, &Prover) -> Result<T, Reason> + Send,
+) -> Result<T, Reason> {
+    let prover = Prover {
+        smt: settings.smt.ok_or(Reason::NeedsZ3)?,
+        seed: settings.seed,
+        monitor,
+        record,
+    };
     let work = || {
         let mut deduction = Deduction {
             contracts,
@@ -103,12 +128,9 @@ fn deduce<T: Send>(
         };
         let start = deduction.first_state();
         deduction.run(contracts.outline.start, start);
-        crate::solver::interruptibly(monitor, || conclude(&deduction))
+        conclude(&deduction, &prover)
     };
-    std::thread::scope(|scope| {
-        let builder = std::thread::Builder::new().stack_size(STACK_BYTES);
-        builder.spawn_scoped(scope, work).ok()?.join().ok()
-    })
+    prover.smt.in_new_context(monitor, work)?
 }
 
 impl Deduction<'_> {
@@ -123,24 +145,27 @@ impl Deduction<'_> {
         let failure = format!("deduction does not model {what}");
         self.oblige(state, "false".to_owned(), at, failure);
     }
+}
 
-    /// Patterns alone find most proofs, and give up soon. Guessing instances from models finds others.
-    fn proves(&self, goal: &Goal, effort: u32, settings: &Settings, monitor: &Monitor) -> bool {
-        let query = self.script.query(goal, &self.objects);
-        [false, true].into_iter().any(|uses_models| {
-            monitor.state().statistics.queries += 1;
-            if let Some(log) = &settings.query_log {
-                log.record(&format!("(push 1)\n{query}(check-sat)\n(pop 1)\n"));
+impl Prover<'_> {
+    fn proves(&self, deduction: &Deduction, goal: &Goal, effort: u32) -> Result<bool, Stopped> {
+        let query = deduction.script.query(goal, &deduction.objects);
+        for instantiation in [Instantiation::Patterns, Instantiation::Models] {
+            if self.monitor.is_stopped() {
+                break;
             }
-            let (solver, mut params) = (z3::Tactic::new("smt").solver(), z3::Params::new());
-            params.set_u32("rlimit", effort);
-            params.set_bool("auto_config", false);
-            params.set_bool("mbqi", uses_models);
-            params.set_bool("ctrl_c", false);
-            solver.set_params(&params);
-            // If Z3 refused a line, it would have fewer assertions, which proves no more.
-            solver.from_string(query.as_str());
-            !monitor.is_over() && solver.check() == z3::SatResult::Unsat && !monitor.is_over()
-        })
+            self.monitor.add_queries(1);
+            if let Some(log) = &self.record.query_log {
+                log.record(&query);
+            }
+            let is_proved = self.smt.refutes(&query, instantiation, effort, self.seed);
+            if is_proved && !self.monitor.is_stopped() {
+                return Ok(true);
+            }
+        }
+        match self.monitor.is_stopped() {
+            true => Err(Stopped),
+            false => Ok(false),
+        }
     }
 }

@@ -7,6 +7,7 @@ mod choices;
 mod evaluate;
 mod machine;
 mod memory;
+mod random;
 #[cfg(test)]
 mod tests;
 mod variables;
@@ -19,6 +20,7 @@ use vouch_programs::{
 pub use choices::{Choices, Replay};
 use evaluate::Evaluator;
 use machine::Machine;
+pub(crate) use random::RandomChoices;
 use variables::Scopes;
 
 /// How a run went.

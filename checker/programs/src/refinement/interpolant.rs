@@ -5,10 +5,11 @@
 //! covers every such state. Any predicates are sound; they decide only how well it generalises.
 
 use vouch_programs::TermId;
+use vouch_runtime::Stopped;
 
 use super::predicates::{Cut, Source};
 use crate::solver::Outcome;
-use crate::symbolic::{Prover, Stopped};
+use crate::symbolic::Prover;
 
 /// An interpolant takes many queries, and another preference is tried if one fails.
 const QUERY_LIMIT: u64 = 1_000_000_000;

@@ -21,13 +21,14 @@ mod postcondition;
 mod predicates;
 mod steps;
 
-use vouch_evidence::programs::Evidence;
+use vouch_evidence::programs::{Counterexample, Evidence};
 use vouch_programs::{LocationId, Target, TermId};
+use vouch_runtime::{Reason, Stopped};
 
-use crate::Answer;
 use crate::execute::{self, End};
+use crate::search::{Answer, gave_up, unmodelled};
 use crate::solver::Outcome;
-use crate::symbolic::{Facts, Prover, Standing, Stopped};
+use crate::symbolic::{Facts, Prover, Standing};
 use graph::{ErrorPath, Graph, NodeId, Way};
 use interpolant::PREFERENCES;
 use predicates::Cut;
@@ -41,7 +42,7 @@ const REDIRECT_LIMIT: u64 = 300_000_000;
 const REPLAY_WORK: u64 = 1 << 24;
 
 /// `seeds` are inductive, and are taken to hold at every node of their location.
-pub fn search(prover: &mut Prover, seeds: Facts) -> Result<Answer, Stopped> {
+pub fn search(prover: &mut Prover, seeds: Facts) -> Answer {
     let mut refinement = Refinement {
         graph: Graph::new(&mut prover.machine),
         steps: Steps::new(seeds),
@@ -60,17 +61,14 @@ pub fn search(prover: &mut Prover, seeds: Facts) -> Result<Answer, Stopped> {
     let (nodes, edges) = graph.picture(&steps.seeds);
     prover.publish(nodes, edges);
     match (answer, doubt) {
-        (Ok(Some(answer @ Answer::Decided(_))), _) => Ok(answer),
-        (_, Some(doubt)) => Ok(doubt),
-        (Ok(Some(unknown)), None) => Ok(unknown),
-        (Err(stopped), None) => Err(stopped),
+        (Ok(Some(failure)), _) => Ok(Evidence::Counterexample(failure)),
+        (_, Some(reason)) | (Err(reason), None) => Err(reason),
         (Ok(None), None) => {
             let facts = graph.invariants(&mut prover.machine, steps.seeds);
-            let failed = "refinement's invariants failed a second check";
-            Ok(match prover.minimise(&facts, Standing::Proved)? {
-                Ok(facts) => prover.conclude(facts),
-                Err(_) => Answer::Unknown(failed.to_owned()),
-            })
+            match prover.minimise(&facts, Standing::Proved)? {
+                Ok(facts) => Ok(prover.conclude(facts)),
+                Err(_) => Err(gave_up("refinement's invariants failed a second check")),
+            }
         }
     }
 }
@@ -80,14 +78,14 @@ struct Refinement<'r, 'a> {
     graph: Graph,
     steps: Steps,
     /// Why the program cannot be called safe, though a violation may still be found.
-    doubt: Option<Answer>,
+    doubt: Option<Reason>,
     rounds: usize,
 }
 
 impl Refinement<'_, '_> {
     /// `None` once no path to a target is left.
-    fn run(&mut self) -> Result<Option<Answer>, Stopped> {
-        let give_up = |reason: &str| Ok(Some(Answer::Unknown(format!("refinement {reason}"))));
+    fn run(&mut self) -> Result<Option<Counterexample>, Reason> {
+        let give_up = |reason: &str| Err(Reason::GaveUp(format!("refinement {reason}")));
         loop {
             self.prover.spend(self.graph.search_work())?;
             let path = match self.graph.shortest_error_path() {
@@ -102,8 +100,8 @@ impl Refinement<'_, '_> {
             match self.prover.check(&whole.formulas, QUERY_LIMIT)? {
                 Outcome::Unknown => return give_up("met an error path that Z3 cannot decide"),
                 Outcome::Satisfiable => {
-                    if let Some(answer) = self.examine(&whole) {
-                        return Ok(Some(answer));
+                    if let Some(failure) = self.examine(&whole) {
+                        return Ok(Some(failure));
                     }
                 }
                 Outcome::Unsatisfiable if self.refine(&path)? => {}
@@ -119,26 +117,26 @@ impl Refinement<'_, '_> {
     }
 
     /// A feasible path gives a counterexample, or else a doubt about its target.
-    fn examine(&mut self, path: &Suffix) -> Option<Answer> {
+    fn examine(&mut self, path: &Suffix) -> Option<Counterexample> {
         let program = self.prover.machine.program;
         let choices = counterexample::read(self.prover, path);
         let run = execute::run(program, &choices, REPLAY_WORK);
         let is_unmodelled =
             |at: LocationId| matches!(program.location(at).target, Some(Target::Unmodelled(_)));
         match run.end {
-            End::Violation(_) => return Some(Answer::Decided(Evidence::Counterexample(choices))),
+            End::Violation(_) => return Some(choices),
             End::Unmodelled(_) => {
-                self.doubt = Some(Answer::unmodelled(program, run.location));
+                self.doubt = Some(unmodelled(program, run.location));
                 self.graph.ignore_targets(&is_unmodelled);
             }
             End::Limit => {
                 let reason = "a counterexample is too large to run";
-                self.doubt.get_or_insert(Answer::Unknown(reason.to_owned()));
+                self.doubt.get_or_insert(gave_up(reason));
             }
             // A formula says nothing of leaks, so only the run can tell.
             _ => {
                 let reason = "refinement cannot rule out a leak or a pointer made of parts";
-                self.doubt.get_or_insert(Answer::Unknown(reason.to_owned()));
+                self.doubt.get_or_insert(gave_up(reason));
             }
         }
         let mut reached = path

@@ -2,10 +2,10 @@
 //! any length, without counting that as work or stopping when it is told to.
 
 use rustc_hash::FxHashMap;
-use vouch_programs::{Node, Operator, Sort, TermId, Terms, Value};
+use vouch_programs::{BottomUp, Node, Operator, Sort, TermId, Terms, Value};
 
 use crate::products::{MAX_FACTORS, MAX_INTEGER_BITS};
-use crate::terms::{BottomUp, is_predicate, is_product};
+use crate::terms::{is_predicate, is_product};
 
 /// An estimate, which leaves out what sums add.
 #[derive(Clone, Copy)]

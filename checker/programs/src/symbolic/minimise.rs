@@ -2,8 +2,9 @@
 
 use rustc_hash::FxHashMap;
 use vouch_programs::{LocationId, TermId};
+use vouch_runtime::Stopped;
 
-use super::{Block, Calls, Facts, Prover, Stopped};
+use super::{Block, Calls, Facts, Prover};
 use crate::solver::Outcome;
 
 /// For a query that the proof rests on.

@@ -10,7 +10,7 @@
 //! | `algebra`, `memory` | Terms in a normal form, and reads resolved through writes |
 //! | `flow`, `scope` | Cut points, live variables, and what a formula may speak of |
 //! | `state`, `calls`, `block` | The [`Machine`], which executes a program on terms |
-//! | `prover`, `minimise` | The [`Prover`], which asks the solver and pays for it |
+//! | `prover`, `minimise` | The [`Prover`], which asks the solver and accounts for the work |
 
 mod algebra;
 mod block;
@@ -25,6 +25,6 @@ mod state;
 pub use algebra::{Algebra, Sum, number_of};
 pub use block::{Block, Calls, Event};
 pub use minimise::{Gap, Goal, Standing};
-pub use prover::{Facts, Prover, Stopped};
+pub use prover::{Facts, Prover};
 pub use scope::Scope;
 pub use state::{Machine, State};

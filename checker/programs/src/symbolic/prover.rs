@@ -4,20 +4,18 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 use vouch_evidence::programs::{Evidence, Invariants};
-use vouch_programs::{LocationId, Operator, Program, TermId, Value};
+use vouch_programs::{LocationId, Operator, TermId, Value};
+use vouch_runtime::{Pace, Stopped};
 
 use super::memory::static_fact;
 use super::{Algebra, Block, Calls, Machine};
+use crate::record::{Graph, GraphNode, Record};
+use crate::search::Search;
 use crate::solver::{Outcome, Solver};
 use crate::terms::is_predicate;
-use crate::{Answer, Graph, GraphNode, Monitor};
 
 const WORK_PER_TERM: u64 = 700;
 const WORK_PER_STEP: u64 = 1_500;
-
-/// The search is over: the caller asked for that, or another engine has the answer.
-#[derive(Clone, Copy, Debug)]
-pub struct Stopped;
 
 /// Conjuncts by location.
 pub type Facts = BTreeMap<LocationId, Vec<TermId>>;
@@ -32,31 +30,28 @@ pub struct Premise {
 
 pub struct Prover<'a> {
     pub machine: Machine<'a>,
-    monitor: &'a Monitor,
+    record: &'a Record,
     solver: Solver<'a>,
-    pace: &'a mut dyn FnMut(u64) -> bool,
+    pace: &'a Pace<'a>,
     /// The part of the machine's work that has been accounted for.
     machine_work: u64,
     spent: u64,
-    /// What the other engines are told that each unit of work has cost.
-    pub price: u64,
+    /// Each unit of work is reported as this many, which leaves the other engines more turns.
+    pub work_factor: u64,
 }
 
 impl<'a> Prover<'a> {
-    pub fn new(
-        program: &'a Program,
-        monitor: &'a Monitor,
-        pace: &'a mut dyn FnMut(u64) -> bool,
-    ) -> Prover<'a> {
-        Prover {
-            machine: Machine::new(program),
-            monitor,
-            solver: Solver::new(monitor),
-            pace,
+    /// `None` without an SMT solver.
+    pub fn new(search: Search<'a>) -> Option<Prover<'a>> {
+        Some(Prover {
+            solver: search.smt_solver()?,
+            machine: Machine::new(search.program),
+            record: search.record,
+            pace: search.pace,
             machine_work: 0,
             spent: 0,
-            price: 1,
-        }
+            work_factor: 1,
+        })
     }
 
     pub fn algebra(&mut self) -> &mut Algebra {
@@ -71,14 +66,14 @@ impl<'a> Prover<'a> {
     pub fn spend(&mut self, work: u64) -> Result<(), Stopped> {
         let machine = &self.machine;
         if machine.algebra.has_forgotten_a_number {
-            self.monitor.note_large_product();
+            self.record.note_large_product();
         }
         let terms = (machine.algebra.terms.count() + machine.memories.reads()) as u64;
         let total = terms * WORK_PER_TERM + machine.steps * WORK_PER_STEP;
         let own = total - std::mem::replace(&mut self.machine_work, total);
         let work = work + own + self.solver.take_work();
         self.spent += work;
-        (self.pace)(work * self.price).then_some(()).ok_or(Stopped)
+        self.pace.spend(work * self.work_factor)
     }
 
     pub fn check(&mut self, formulas: &[TermId], limit: u64) -> Result<Outcome, Stopped> {
@@ -210,16 +205,16 @@ impl<'a> Prover<'a> {
             nodes,
             edges,
         };
-        self.monitor.publish(graph, predicates);
+        self.record.publish(graph, predicates);
     }
 
-    /// The answer for facts that are inductive and exclude every target.
-    pub fn conclude(&mut self, facts: Facts) -> Answer {
-        if self.monitor.graph().is_none() {
+    /// The evidence of facts that are inductive and exclude every target.
+    pub fn conclude(&mut self, facts: Facts) -> Evidence {
+        if self.record.graph().is_none() {
             self.publish_cut_points(&facts);
         }
         let terms = self.machine.algebra.terms.clone();
-        Answer::Decided(Evidence::Invariants(Invariants { terms, facts }))
+        Evidence::Invariants(Invariants { terms, facts })
     }
 
     fn publish_cut_points(&mut self, facts: &Facts) {

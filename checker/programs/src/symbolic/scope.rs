@@ -2,9 +2,9 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use vouch_programs::{LocationId, Node, TermId, Value};
+use vouch_smt::terms::FIRST_NEW_OBJECT;
 
 use super::{Algebra, Machine};
-use crate::solver::FIRST_NEW_OBJECT;
 
 /// In nodes, as a tree. A small graph can be a tree whose size no number holds.
 const MAX_ADMITTED_SIZE: usize = u16::MAX as usize;

@@ -10,7 +10,7 @@ use crate::{Finding, Program, Verdict, Warning};
 const NAMES_SHOWN: usize = 10;
 
 /// The finding for a program that is free of deadlocks.
-pub(super) fn check(search: &mut Search, so_far: &dyn Fn(Finding)) -> Finding {
+pub(super) fn check(search: &mut Search) -> Finding {
     let program = search.encoder.program;
     let run = search.encoder.complete_instant();
     let present = &run.instants[0].present;
@@ -25,10 +25,6 @@ pub(super) fn check(search: &mut Search, so_far: &dyn Fn(Finding)) -> Finding {
             text,
         })),
     };
-    let unsettled = |unseen: &[usize]| {
-        let names = list(program, unseen);
-        free(Some(format!("not checked whether {names} can be present")))
-    };
     let mut work = REFINEMENT_WORK;
     search.solver.take_work();
     // Asking for all of them at once saves most queries; asking for any one makes progress.
@@ -36,7 +32,6 @@ pub(super) fn check(search: &mut Search, so_far: &dyn Fn(Finding)) -> Finding {
         if unseen.is_empty() || work == 0 {
             break;
         }
-        so_far(unsettled(&unseen));
         let mut wanted: Vec<TermId> = unseen.iter().map(|&id| present[id]).collect();
         if !wants_all {
             wanted = vec![any(search.terms(), &wanted)];
@@ -63,7 +58,10 @@ pub(super) fn check(search: &mut Search, so_far: &dyn Fn(Finding)) -> Finding {
     }
     match unseen.is_empty() {
         true => free(None),
-        false => unsettled(&unseen),
+        false => {
+            let names = list(program, &unseen);
+            free(Some(format!("not checked whether {names} can be present")))
+        }
     }
 }
 

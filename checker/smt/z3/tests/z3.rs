@@ -1,10 +1,13 @@
 //! What holds for every user of the backend.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::thread;
+use std::time::Duration;
 
 use signal_hook::consts::SIGINT;
 use vouch_programs::{Operator, Sort, Terms, VariableId};
+use vouch_runtime::Monitor;
 use vouch_smt::Smt;
 use vouch_smt::clauses::Literal;
 use vouch_smt::text::{Commands, Divisors, Instantiation};
@@ -24,17 +27,17 @@ fn pigeonhole_clauses() -> Vec<Vec<Literal>> {
     clauses
 }
 
-/// Hard queries in each form. Those with a limit are asked until `is_over`.
-fn hard_queries() -> [fn(Smt, &dyn Fn() -> bool); 4] {
+/// Hard queries in each form. Those with a limit are asked until the monitor is stopped.
+fn hard_queries() -> [fn(Smt, &Monitor); 4] {
     const FACTORS: &str = "(declare-const x (_ BitVec 128)) (declare-const y (_ BitVec 128))
         (assert (and (bvult x #x0000000000000000ffffffffffffffff)
             (bvult y #x0000000000000000ffffffffffffffff)
             (= (bvmul x y) #x7fffffffffffffffffffffffffffffff)))";
     [
-        |z3, is_over| {
+        |z3, monitor| {
             let mut solver = z3.clause_solver();
             (pigeonhole_clauses().iter()).for_each(|clause| solver.add_clause(clause));
-            while solver.solve(&[]).is_none() && !is_over() {}
+            while solver.solve(&[]).is_none() && !monitor.is_stopped() {}
         },
         |z3, _| {
             let mut terms = Terms::default();
@@ -50,9 +53,9 @@ fn hard_queries() -> [fn(Smt, &dyn Fn() -> bool); 4] {
                 any
             };
             let formulas: Vec<_> = pigeonhole_clauses().iter().map(&mut formula).collect();
-            z3.term_solver().check(&terms, &formulas, &[], u64::MAX);
+            z3.term_solver(0).check(&terms, &formulas, &[], u64::MAX);
         },
-        |z3, _| assert!(!z3.refutes(FACTORS, Instantiation::Patterns, u32::MAX)),
+        |z3, _| assert!(!z3.refutes(FACTORS, Instantiation::Patterns, u32::MAX, 0)),
         |z3, _| {
             let commands = Commands {
                 text: FACTORS,
@@ -70,19 +73,20 @@ fn every_query_leaves_ctrl_c_to_the_caller_and_ends_when_told_to() {
     let was_signalled = Arc::new(AtomicBool::new(false));
     signal_hook::flag::register(SIGINT, was_signalled.clone()).unwrap();
     for (form, query) in hard_queries().into_iter().enumerate() {
-        let (sent, received) = (AtomicU32::new(0), AtomicU32::new(0));
-        let is_over = || sent.load(Relaxed) == SIGNALS;
-        // The watcher asks this again and again while the query runs.
-        let signal_once_more = || {
-            if !is_over() {
-                signal_hook::low_level::raise(SIGINT).unwrap();
-                received.fetch_add(was_signalled.swap(false, Relaxed).into(), Relaxed);
-                sent.fetch_add(1, Relaxed);
-            }
-            is_over()
+        let monitor = Monitor::default();
+        let is_received = |_: &u32| {
+            thread::sleep(Duration::from_millis(20));
+            signal_hook::low_level::raise(SIGINT).unwrap();
+            was_signalled.swap(false, Relaxed)
         };
-        (z3.in_new_context(&signal_once_more, || query(z3, &is_over))).unwrap();
-        assert_eq!(received.into_inner(), SIGNALS, "form {form}");
+        thread::scope(|scope| {
+            let search = scope.spawn(|| z3.in_new_context(&monitor, || query(z3, &monitor)));
+            let lost = (0..SIGNALS).find(|signal| !is_received(signal));
+            let was_running = !search.is_finished();
+            monitor.stop();
+            assert_eq!((lost, was_running), (None, true), "form {form}");
+            assert_eq!(search.join().unwrap(), Ok(()));
+        });
     }
 }
 

@@ -16,7 +16,7 @@ use vouch_programs::{LocationId, VariableId};
 
 use super::memory::{Memory, Objects};
 use super::words::{Word, Words};
-use super::{Halt, Pace};
+use super::{Halt, Spend};
 pub use choices::{Choice, Transcript};
 pub use code::{Action, Address, AtLoopHeads, Code};
 use guards::{Guard, Guards};
@@ -90,7 +90,7 @@ pub struct Machine<'c> {
     pub choices: Vec<(Word, Choice)>,
     pub targets: Vec<(Word, LocationId)>,
     pub paused: Vec<(LocationId, State)>,
-    pace: Pace<'c>,
+    spend: Spend<'c>,
     reported: u64,
     frame: Frame,
     outer_frames: Vec<Frame>,
@@ -103,7 +103,7 @@ pub struct Machine<'c> {
 
 impl<'c> Machine<'c> {
     /// With the state in which the program starts.
-    pub fn new(code: &'c Code<'c>, pace: Pace<'c>) -> (Self, State) {
+    pub fn new(code: &'c Code<'c>, spend: Spend<'c>) -> (Self, State) {
         let (memory, objects) = Memory::new(code.program);
         let locals = &code.locals[code.program.start.index()];
         let state = State {
@@ -119,7 +119,7 @@ impl<'c> Machine<'c> {
             choices: Vec::new(),
             targets: Vec::new(),
             paused: Vec::new(),
-            pace,
+            spend,
             reported: 0,
             frame: Frame::default(),
             outer_frames: Vec::new(),
@@ -234,6 +234,6 @@ impl<'c> Machine<'c> {
         if bytes > MOST_BYTES {
             return Err(Halt::TooLarge);
         }
-        (self.pace)(self.words.work - std::mem::replace(&mut self.reported, self.words.work))
+        (self.spend)(self.words.work - std::mem::replace(&mut self.reported, self.words.work))
     }
 }

@@ -5,12 +5,11 @@ use std::rc::Rc;
 use arrayvec::ArrayVec;
 use rustc_hash::FxHashMap;
 use vouch_circuits::Lit;
-use vouch_programs::{Node, Operator, Sign, Sort, TermId, Terms, Value};
+use vouch_programs::{BottomUp, Node, Operator, Sign, Sort, TermId, Terms, Value};
 
 use super::gates::Gates;
 use crate::bounded::words::Valuation;
-use crate::bounded::{Halt, Pace};
-use crate::terms::BottomUp;
+use crate::bounded::{Halt, Spend};
 
 /// With CaDiCaL's clauses for them, these take about two gigabytes.
 const MOST_GATES: usize = 6_000_000;
@@ -27,7 +26,7 @@ pub struct Blaster {
 }
 
 impl Blaster {
-    pub fn blast(&mut self, terms: &Terms, root: TermId, pace: Pace) -> Result<Rc<[Lit]>, Halt> {
+    pub fn blast(&mut self, terms: &Terms, root: TermId, spend: Spend) -> Result<Rc<[Lit]>, Halt> {
         let (mut walk, mut work) = (BottomUp::new(root), 0);
         while let Some(term) = walk.next(terms, &self.bits) {
             let before = self.gates.count();
@@ -37,10 +36,10 @@ impl Blaster {
             if self.gates.count() > MOST_GATES {
                 return Err(Halt::TooLarge);
             } else if work > WORK_PER_REPORT {
-                pace(std::mem::take(&mut work))?;
+                spend(std::mem::take(&mut work))?;
             }
         }
-        pace(work)?;
+        spend(work)?;
         Ok(Rc::clone(&self.bits[&root]))
     }
 

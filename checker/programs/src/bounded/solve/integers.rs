@@ -3,9 +3,8 @@
 use vouch_programs::{Node, TermId, Terms};
 
 use super::Effort;
-use crate::Monitor;
 use crate::bounded::words::Valuation;
-use crate::bounded::{Halt, Pace};
+use crate::bounded::{Halt, Spend};
 use crate::solver::{Outcome, Solver};
 
 /// Z3 cannot be paced within a query, so a query is tried again and again with more work.
@@ -14,15 +13,15 @@ const LAST_LIMIT: u64 = 64 * FIRST_LIMIT;
 
 pub struct Integers<'a> {
     solver: Solver<'a>,
-    pace: Pace<'a>,
+    spend: Spend<'a>,
     last_query: Vec<TermId>,
 }
 
 impl<'a> Integers<'a> {
-    pub fn new(monitor: &'a Monitor, pace: Pace<'a>) -> Self {
+    pub fn new(solver: Solver<'a>, spend: Spend<'a>) -> Self {
         Integers {
-            solver: Solver::new(monitor),
-            pace,
+            solver,
+            spend,
             last_query: Vec::new(),
         }
     }
@@ -37,7 +36,7 @@ impl<'a> Integers<'a> {
         let mut limit = FIRST_LIMIT;
         loop {
             let outcome = self.solver.check(terms, conjuncts, limit);
-            (self.pace)(self.solver.take_work())?;
+            (self.spend)(self.solver.take_work())?;
             match (outcome, effort) {
                 (Outcome::Satisfiable, _) => return Ok(Some(true)),
                 (Outcome::Unsatisfiable, _) => return Ok(Some(false)),

@@ -2,15 +2,14 @@
 
 mod blast;
 mod gates;
-#[cfg(feature = "z3")]
 mod integers;
 mod sat;
 
-use vouch_programs::{Program, Sort, TermId};
+use vouch_programs::TermId;
 
 use super::words::{FALSE, TRUE, Valuation, Word, Words};
-use super::{Halt, Pace};
-use crate::Monitor;
+use super::{Halt, Spend};
+use crate::solver;
 pub use blast::Blaster;
 pub use gates::Gates;
 use sat::Sat;
@@ -24,9 +23,7 @@ pub enum Effort {
 
 enum Backend<'a> {
     Bits(Box<Sat<'a>>),
-    #[cfg(feature = "z3")]
     Integers(Box<integers::Integers<'a>>),
-    #[cfg(not(feature = "z3"))]
     Missing,
 }
 
@@ -38,15 +35,17 @@ pub struct Solver<'a> {
 }
 
 impl<'a> Solver<'a> {
-    #[cfg_attr(not(feature = "z3"), expect(unused_variables))]
-    pub fn new(program: &Program, monitor: &'a Monitor, pace: Pace<'a>) -> Self {
-        let backend = match (program.variables.iter()).any(|it| it.sort == Sort::Integer) {
-            false => Backend::Bits(Box::new(Sat::new(pace))),
-            #[cfg(feature = "z3")]
-            true => Backend::Integers(Box::new(integers::Integers::new(monitor, pace))),
-            #[cfg(not(feature = "z3"))]
-            true => Backend::Missing,
-        };
+    pub fn for_bits(spend: Spend<'a>) -> Self {
+        Solver::with(Backend::Bits(Box::new(Sat::new(spend))))
+    }
+
+    /// Without an SMT solver, it answers only trivial queries.
+    pub fn for_integers(smt: Option<solver::Solver<'a>>, spend: Spend<'a>) -> Self {
+        let integers = smt.map(|smt| Box::new(integers::Integers::new(smt, spend)));
+        Solver::with(integers.map_or(Backend::Missing, Backend::Integers))
+    }
+
+    fn with(backend: Backend<'a>) -> Self {
         Solver {
             backend,
             was_trivial: true,
@@ -66,9 +65,7 @@ impl<'a> Solver<'a> {
         match &mut self.backend {
             _ if self.was_trivial => Ok(Some(terms.is_empty())),
             Backend::Bits(sat) => sat.check(&words.terms, &terms, effort),
-            #[cfg(feature = "z3")]
             Backend::Integers(integers) => integers.check(&words.terms, &terms, effort),
-            #[cfg(not(feature = "z3"))]
             Backend::Missing => Err(Halt::NoSolver),
         }
     }
@@ -77,7 +74,6 @@ impl<'a> Solver<'a> {
     pub fn valuation(&mut self, words: &Words) -> Valuation {
         match &mut self.backend {
             Backend::Bits(sat) if !self.was_trivial => sat.valuation(&words.terms),
-            #[cfg(feature = "z3")]
             Backend::Integers(integers) if !self.was_trivial => integers.valuation(&words.terms),
             _ => Valuation::default(),
         }

@@ -1,82 +1,39 @@
 //! Deciding words of bits with CaDiCaL.
 
-use cadical::Callbacks;
 use vouch_circuits::Lit;
 use vouch_programs::{TermId, Terms};
+use vouch_runtime::Cadical;
 
 use super::{Blaster, Effort};
 use crate::bounded::words::Valuation;
-use crate::bounded::{Halt, Pace};
+use crate::bounded::{Halt, Spend};
 
-/// CaDiCaL's literals are non-zero integers.
-const TRUE: i32 = 1;
+/// No literal of CaDiCaL's is zero.
 const UNENCODED: i32 = 0;
-// CaDiCaL does not tell its work, so that is estimated, as it is for circuits.
-const WORK_PER_CLAUSE: u64 = 500;
 const WORK_PER_VARIABLE: u64 = 100;
-const WORK_PER_POLL: u64 = 7_000;
-const WORK_PER_CONFLICT: u64 = 18_000;
 /// A conflict takes longer in a long unrolling, much of which is propagated again after it.
 const WORK_PER_CONFLICT_AND_VARIABLE: u64 = 20;
 const MOST_PROPAGATED: u64 = 50_000;
 const CLAUSES_PER_REPORT: u64 = 1_000;
 
-struct Meter<'a> {
-    pace: Pace<'a>,
-    conflicts: u64,
-    reported: u64,
-    vars: u64,
-    halt: Option<Halt>,
-}
-
-impl Callbacks for Meter<'_> {
-    fn terminate(&mut self) -> bool {
-        let conflicts = self.conflicts - std::mem::replace(&mut self.reported, self.conflicts);
-        let each =
-            WORK_PER_CONFLICT + WORK_PER_CONFLICT_AND_VARIABLE * self.vars.min(MOST_PROPAGATED);
-        let halt = (self.pace)(WORK_PER_POLL + conflicts * each).err();
-        self.halt = self.halt.or(halt);
-        self.halt.is_some()
-    }
-
-    fn max_length(&self) -> i32 {
-        i32::MAX
-    }
-
-    fn learn(&mut self, _: &[i32]) {
-        self.conflicts += 1;
-    }
-}
-
 /// Only what queries depend on is encoded.
 pub struct Sat<'a> {
-    pace: Pace<'a>,
+    spend: Spend<'a>,
     blaster: Blaster,
-    solver: cadical::Solver<Meter<'a>>,
+    solver: Cadical<'a, Halt>,
     /// Per variable of the gates, its literal in the solver.
     encoded: Vec<i32>,
-    vars: i32,
     pub clauses: u64,
     pub conflicts: u64,
 }
 
 impl<'a> Sat<'a> {
-    pub fn new(pace: Pace<'a>) -> Self {
-        let mut solver = cadical::Solver::new();
-        solver.add_clause([TRUE]);
-        solver.set_callbacks(Some(Meter {
-            pace,
-            conflicts: 0,
-            reported: 0,
-            vars: 0,
-            halt: None,
-        }));
+    pub fn new(spend: Spend<'a>) -> Self {
         Sat {
-            pace,
+            spend,
             blaster: Blaster::default(),
-            solver,
-            encoded: vec![-TRUE],
-            vars: TRUE,
+            solver: Cadical::new(spend),
+            encoded: vec![-Cadical::TRUE],
             clauses: 0,
             conflicts: 0,
         }
@@ -91,30 +48,27 @@ impl<'a> Sat<'a> {
     ) -> Result<Option<bool>, Halt> {
         let mut assumptions = Vec::new();
         for &conjunct in conjuncts {
-            let lit = self.blaster.blast(terms, conjunct, self.pace)?[0];
+            let lit = self.blaster.blast(terms, conjunct, self.spend)?[0];
             assumptions.push(self.encode(lit)?);
         }
-        (self.pace)(WORK_PER_VARIABLE * self.vars as u64)?;
+        let vars = self.solver.var_count();
+        (self.spend)(WORK_PER_VARIABLE * vars)?;
+        let surcharge = WORK_PER_CONFLICT_AND_VARIABLE * vars.min(MOST_PROPAGATED);
+        self.solver.set_conflict_surcharge(surcharge);
         let limit = match effort {
-            Effort::Conflicts(conflicts) => conflicts as i32,
-            Effort::Unlimited => -1,
+            Effort::Conflicts(conflicts) => Some(conflicts),
+            Effort::Unlimited => None,
         };
-        (self.solver.set_limit("conflicts", limit)).expect("CaDiCaL has this limit");
-        self.meter().vars = self.vars as u64;
-        let answer = self.solver.solve_with(assumptions);
-        self.conflicts = self.meter().conflicts;
-        self.meter().halt.map_or(Ok(answer), Err)
-    }
-
-    fn meter(&mut self) -> &mut Meter<'a> {
-        self.solver.get_callbacks().expect("it was given a meter")
+        let answer = self.solver.solve_within(&assumptions, limit);
+        self.conflicts = self.solver.conflicts();
+        answer
     }
 
     /// What the last query found.
     pub fn valuation(&self, terms: &Terms) -> Valuation {
         self.blaster.valuation(terms, |input| {
             let lit = self.literal(input);
-            lit != UNENCODED && self.solver.value(lit) == Some(true)
+            lit != UNENCODED && self.solver.holds(lit)
         })
     }
 
@@ -146,9 +100,8 @@ impl<'a> Sat<'a> {
                 pending.push(open.var());
                 continue;
             }
-            self.vars += 1;
-            self.encoded[var] = self.vars;
-            let output = self.vars;
+            let output = self.solver.new_var();
+            self.encoded[var] = output;
             let [a, b, c] = [0, 1, 2].map(|at| operands.get(at).map_or(0, |&it| self.literal(it)));
             let clauses: &[&[i32]] = match operands.len() {
                 2 => &[&[-output, a], &[-output, b], &[output, -a, -b]],
@@ -165,11 +118,11 @@ impl<'a> Sat<'a> {
             }
             self.clauses += clauses.len() as u64;
             if self.clauses - reported > CLAUSES_PER_REPORT {
-                (self.pace)(WORK_PER_CLAUSE * (self.clauses - reported))?;
+                (self.spend)(Cadical::WORK_PER_CLAUSE * (self.clauses - reported))?;
                 reported = self.clauses;
             }
         }
-        (self.pace)(WORK_PER_CLAUSE * (self.clauses - reported))?;
+        (self.spend)(Cadical::WORK_PER_CLAUSE * (self.clauses - reported))?;
         Ok(self.literal(root))
     }
 }

@@ -7,13 +7,14 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use vouch_programs::{LocationId, TermId};
+use vouch_runtime::Stopped;
 
 use super::forms::Forms;
 use super::guesses::Guesses;
 use super::sample::Sample;
 use super::{Knowledge, SAFETY_LIMIT, Survivors};
 use crate::solver::Outcome;
-use crate::symbolic::{Block, Calls, Facts, Gap, Goal, Prover, Standing, Stopped};
+use crate::symbolic::{Block, Calls, Facts, Gap, Goal, Prover, Standing};
 
 /// A guess that Z3 cannot decide within this is given up.
 const QUERY_LIMIT: u64 = 400_000_000;

@@ -4,10 +4,11 @@
 //! holds along the run.
 
 use vouch_programs::{LocationId, Value};
+use vouch_runtime::Stopped;
 
 use super::Round;
 use crate::candidates::sample::{Inputs, Sample};
-use crate::symbolic::{Event, Stopped};
+use crate::symbolic::Event;
 
 const WORK_PER_VALUE: u64 = 70;
 /// What a step costs besides its terms.

@@ -9,8 +9,9 @@ use std::hash::Hash;
 use num_bigint::BigInt;
 use rustc_hash::{FxHashMap, FxHashSet};
 use vouch_programs::{LocationId, Sign, Sort, TermId};
+use vouch_runtime::Stopped;
 
-use crate::symbolic::{Calls, Machine, Prover, Scope, State, Stopped};
+use crate::symbolic::{Calls, Machine, Prover, Scope, State};
 use crate::terms::{is_predicate, is_product};
 use numbers::thresholds;
 

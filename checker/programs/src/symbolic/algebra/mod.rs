@@ -15,8 +15,8 @@ use std::rc::Rc;
 use arrayvec::ArrayVec;
 use rustc_hash::{FxHashMap, FxHashSet};
 use vouch_programs::{Node, Operator, Sort, TermId, Terms, Value, VariableId};
+use vouch_smt::terms::FIRST_UNKNOWN;
 
-use crate::solver::FIRST_UNKNOWN;
 pub use sums::{Sum, number_of};
 
 /// An operator is applied to each leaf of a choice among constants that is nested at most so deep.

@@ -1,9 +1,9 @@
 //! Pointers, as a base and a distance from it.
 
 use vouch_programs::{Node, Operator, Sort, TermId, Value};
+use vouch_smt::terms::FIRST_NEW_OBJECT;
 
 use super::Algebra;
-use crate::solver::FIRST_NEW_OBJECT;
 
 impl Algebra {
     /// A pointer into the same object.

@@ -2,10 +2,10 @@
 
 use num_traits::One;
 use rustc_hash::FxHashMap;
-use vouch_programs::{Operator, TermId};
+use vouch_programs::{BottomUp, Operator, TermId};
 
 use super::{Algebra, Operands};
-use crate::terms::{BottomUp, is_predicate};
+use crate::terms::is_predicate;
 
 impl Algebra {
     /// Rewrites from the leaves up. `step` gets each term that is not `done`, with its new operands.

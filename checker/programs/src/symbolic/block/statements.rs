@@ -1,9 +1,9 @@
 //! What a statement does to a path.
 
 use vouch_programs::{LocationId, Origin, Sort, Statement, TermId, Value, VariableId};
+use vouch_smt::terms::FIRST_NEW_OBJECT;
 
 use super::{Call, Event, Path, Run};
-use crate::solver::FIRST_NEW_OBJECT;
 use crate::symbolic::State;
 use crate::symbolic::memory::Write;
 

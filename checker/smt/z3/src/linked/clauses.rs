@@ -27,7 +27,9 @@ impl Clauses {
         // The finite-domain logic selects Z3's incremental SAT core.
         let solver = Solver::new_for_logic("QF_FD").expect("Z3 knows this logic");
         Clauses {
-            solver: configured(solver, |it| it.set_u32("max_conflicts", CONFLICTS_PER_CALL)),
+            solver: configured(solver, 0, |it| {
+                it.set_u32("max_conflicts", CONFLICTS_PER_CALL)
+            }),
             terms: Vec::new(),
             literals: FxHashMap::default(),
             model: None,

@@ -10,6 +10,7 @@ mod text;
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
 
+use vouch_runtime::Monitor;
 use vouch_smt::Backend;
 use vouch_smt::clauses::ClauseSolver;
 use vouch_smt::terms::TermSolver;
@@ -24,11 +25,11 @@ impl Backend for Z3 {
         Box::new(clauses::Clauses::new())
     }
 
-    fn term_solver(&self) -> Box<dyn TermSolver> {
-        Box::new(terms::Queries::new())
+    fn term_solver(&self, seed: u64) -> Box<dyn TermSolver> {
+        Box::new(terms::Queries::new(seed))
     }
 
-    fn watch(&self, is_over: &(dyn Fn() -> bool + Sync), work: Box<dyn FnOnce() + '_>) {
+    fn watch(&self, monitor: &Monitor, work: Box<dyn FnOnce() + '_>) {
         let context = z3::Context::thread_local();
         let handle = &context.handle();
         std::thread::scope(|scope| {
@@ -36,7 +37,7 @@ impl Backend for Z3 {
             // An interrupt ends one query at most, so it is repeated.
             scope.spawn(move || {
                 while ended.recv_timeout(STOP_SIGNAL_PERIOD) == Err(RecvTimeoutError::Timeout) {
-                    if is_over() {
+                    if monitor.is_stopped() {
                         handle.interrupt();
                     }
                 }

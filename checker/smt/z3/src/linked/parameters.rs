@@ -9,9 +9,10 @@ static PRINTING: RwLock<()> = RwLock::new(());
 
 /// Every solver that searches goes through here, since Z3 would otherwise take SIGINT for itself
 /// during each query, and the caller would never hear of it.
-pub fn configured(solver: Solver, set: impl FnOnce(&mut Params)) -> Solver {
+pub fn configured(solver: Solver, seed: u64, set: impl FnOnce(&mut Params)) -> Solver {
     let mut params = Params::new();
     params.set_bool("ctrl_c", false);
+    params.set_u32("random_seed", (seed ^ (seed >> 32)) as u32);
     set(&mut params);
     solver.set_params(&params);
     solver

@@ -18,6 +18,7 @@ const WORK_PER_QUERY: u64 = 300_000;
 
 pub struct Queries {
     solver: Solver,
+    seed: u64,
     encoder: Rc<RefCell<Encoder>>,
     /// Z3's count of resources after the last query.
     resources: u32,
@@ -36,11 +37,12 @@ impl Model for Found {
 }
 
 impl Queries {
-    pub fn new() -> Queries {
-        let solver = new_solver();
+    pub fn new(seed: u64) -> Queries {
+        let solver = new_solver(seed);
         Queries {
             resources: resources(&solver),
             solver,
+            seed,
             encoder: Rc::default(),
             work: 0,
         }
@@ -96,7 +98,7 @@ impl TermSolver for Queries {
         self.work += used * WORK_PER_RESOURCE + WORK_PER_QUERY;
         match reply {
             // Nothing that was cut short may affect a later answer.
-            Reply::Unknown => self.solver = new_solver(),
+            Reply::Unknown => self.solver = new_solver(self.seed),
             _ => self.solver.pop(1),
         }
         reply
@@ -119,8 +121,10 @@ impl TermSolver for Queries {
 }
 
 /// Z3's incremental core: on small queries, preprocessing costs more than it saves.
-fn new_solver() -> Solver {
-    configured(Solver::new(), |params| params.set_u32("smt.relevancy", 0))
+fn new_solver(seed: u64) -> Solver {
+    configured(Solver::new(), seed, |params| {
+        params.set_u32("smt.relevancy", 0)
+    })
 }
 
 fn resources(solver: &Solver) -> u32 {

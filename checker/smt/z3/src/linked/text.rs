@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use vouch_runtime::Reason;
 use vouch_smt::text::{
     Commands, Divisors, Instantiation, Meaning, Search, Signature, TextSolver, Truth,
 };
@@ -14,8 +15,8 @@ use super::parameters::{configured, printing_whole};
 use super::parse::assertions;
 
 impl TextSolver for Z3 {
-    fn refutes(&self, text: &str, instantiation: Instantiation, effort: u32) -> bool {
-        let solver = configured(Tactic::new("smt").solver(), |params| {
+    fn refutes(&self, text: &str, instantiation: Instantiation, effort: u32, seed: u64) -> bool {
+        let solver = configured(Tactic::new("smt").solver(), seed, |params| {
             params.set_u32("rlimit", effort);
             params.set_bool("auto_config", false);
             params.set_bool("mbqi", instantiation == Instantiation::Models);
@@ -43,12 +44,11 @@ impl TextSolver for Z3 {
         if divisors == Divisors::NotZero {
             let guards = nonzero_divisors(&terms);
             if guards.is_empty() {
-                return Ok(Search::GaveUp("nothing is divided".to_owned()));
+                return Ok(gave_up("nothing is divided"));
             }
             terms.extend(guards);
         }
-        let seed = (seed ^ (seed >> 32)) as u32;
-        let solver = configured(Solver::new(), |params| params.set_u32("random_seed", seed));
+        let solver = configured(Solver::new(), seed, |_| {});
         terms.iter().for_each(|term| solver.assert(term));
         let model = match solver.check() {
             SatResult::Unsat => return Ok(Search::Unsatisfiable),
@@ -57,12 +57,12 @@ impl TextSolver for Z3 {
         };
         let Some(model) = model else {
             let reason = solver.get_reason_unknown().unwrap_or_default();
-            return Ok(Search::GaveUp(format!("Z3 gave up: {reason}")));
+            return Ok(gave_up(&format!("Z3 gave up: {reason}")));
         };
         let meanings = (mentions.iter()).map(|equation| meaning(&equation.nth_child(0)?, &model));
         Ok(match printing_whole(|| meanings.collect()) {
             Some(meanings) => Search::Model(meanings),
-            None => Search::GaveUp("Z3's model cannot be written as SMT-LIB".to_owned()),
+            None => gave_up("Z3's model cannot be written as SMT-LIB"),
         })
     }
 
@@ -88,6 +88,10 @@ impl TextSolver for Z3 {
         let truths = assertions.iter().map(truth);
         Ok(truths.map(|it| it.unwrap_or(Truth::NeedsSearch)).collect())
     }
+}
+
+fn gave_up(why: &str) -> Search {
+    Search::Unknown(Reason::GaveUp(why.to_owned()))
 }
 
 /// Commands that assert `f(...) = f(...)`. No name from a file holds U+FFFD, so these are new.

@@ -1,27 +1,29 @@
-//! Inputs for samples: random, small and boundary values, and the program's own constants.
+//! Random choices for a run: small and boundary values, the program's own constants, and others.
 
 use fastrand::Rng;
 use vouch_programs::{LocationId, Program, Sort, Value, VariableId};
 
-use crate::execute::Choices;
+use super::choices::Choices;
 
-/// How often a place gives 0, which is what ends most loops and strings. Each habit picks one.
+/// How often a place gives 0, which is what ends most loops and strings. Each distribution has one of these.
 const ZEROS_IN_64: [u8; 8] = [0, 0, 2, 8, 16, 32, 32, 56];
 /// Where C's integer types wrap.
 const BOUNDARIES: [i128; 7] = [0, 1 << 7, 1 << 8, 1 << 15, 1 << 16, 1 << 31, 1 << 63];
 
-/// Each place that reads a value has a habit for the length of a run. Independent throws would
-/// almost never keep a loop going for long, or fill an array with like values.
-pub struct Dice {
+/// Each place that reads a value draws from one distribution for the length of a run: one place may
+/// give 0 half of the time, and another never. Values drawn from one distribution for all runs
+/// would almost never keep a loop going for long, or fill an array with like values.
+pub struct RandomChoices {
     random: Rng,
     constants: Vec<i128>,
-    habits: u64,
-    /// In this run.
-    pub was_thrown: bool,
+    /// With a place, it seeds the choice of that place's distribution.
+    run_seed: u64,
+    /// Whether this run has made a choice.
+    pub has_drawn: bool,
 }
 
-impl Dice {
-    pub fn new(program: &Program) -> Dice {
+impl RandomChoices {
+    pub fn new(program: &Program, seed: u64) -> RandomChoices {
         let edges = program
             .locations
             .iter()
@@ -31,26 +33,26 @@ impl Dice {
             Value::Integer(integer) => integer.try_into().ok(),
             value => value.as_signed(),
         };
-        Dice {
-            random: Rng::with_seed(0),
+        RandomChoices {
+            random: Rng::with_seed(seed),
             constants: terms.into_iter().filter_map(number).chain([0]).collect(),
-            habits: 0,
-            was_thrown: false,
+            run_seed: 0,
+            has_drawn: false,
         }
     }
 
     pub fn start_run(&mut self) {
-        (self.habits, self.was_thrown) = (self.random.u64(..), false);
+        (self.run_seed, self.has_drawn) = (self.random.u64(..), false);
     }
 
-    /// Starts a run whose throws depend on the seed alone.
+    /// Starts a run whose choices depend on the seed alone.
     pub fn start_run_from(&mut self, seed: u64) {
         self.random.seed(seed);
         self.start_run();
     }
 
-    fn throw(&mut self, place: u32, sort: Sort) -> Value {
-        self.was_thrown = true;
+    fn draw(&mut self, place: u32, sort: Sort) -> Value {
+        self.has_drawn = true;
         let number = self.number(place);
         match sort {
             Sort::Bool => Value::Bool(number != 0),
@@ -63,20 +65,21 @@ impl Dice {
     }
 
     fn number(&mut self, place: u32) -> i128 {
-        let shares_habit = self.habits.is_multiple_of(2);
-        let place = if shares_habit { 0 } else { u64::from(place) };
-        let mut habit = Rng::with_seed(self.habits ^ place.wrapping_mul(0x9e37_79b9_7f4a_7c15));
-        let zeros_in_64 = ZEROS_IN_64[habit.usize(..ZEROS_IN_64.len())];
+        let is_shared = self.run_seed.is_multiple_of(2);
+        let place = if is_shared { 0 } else { u64::from(place) };
+        let mut distribution =
+            Rng::with_seed(self.run_seed ^ place.wrapping_mul(0x9e37_79b9_7f4a_7c15));
+        let zeros_in_64 = ZEROS_IN_64[distribution.usize(..ZEROS_IN_64.len())];
         if self.random.u8(..64) < zeros_in_64 {
             return 0;
         }
-        let kind = if habit.bool() {
-            habit.u8(..8)
+        let kind = if distribution.bool() {
+            distribution.u8(..8)
         } else {
             self.random.u8(..8)
         };
-        let random = if habit.u8(..6) == 0 {
-            &mut habit
+        let random = if distribution.u8(..6) == 0 {
+            &mut distribution
         } else {
             &mut self.random
         };
@@ -91,21 +94,21 @@ impl Dice {
     }
 }
 
-impl Choices for Dice {
+impl Choices for RandomChoices {
     fn input(&mut self, variable: VariableId, sort: Sort) -> Value {
-        self.throw(variable.0, sort)
+        self.draw(variable.0, sort)
     }
 
     fn uninitialised(&mut self, variable: VariableId, _: u64, sort: Sort) -> Value {
-        self.throw(variable.0, sort)
+        self.draw(variable.0, sort)
     }
 
     fn byte(&mut self, object: u32, _: u64) -> u8 {
-        self.throw(!object, Sort::Bits(8)).as_signed().unwrap_or(0) as u8
+        self.draw(!object, Sort::Bits(8)).as_signed().unwrap_or(0) as u8
     }
 
     fn branch(&mut self, among: &[LocationId]) -> Option<LocationId> {
-        self.was_thrown = true;
+        self.has_drawn = true;
         self.random.choice(among).copied()
     }
 }

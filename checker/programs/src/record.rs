@@ -1,4 +1,4 @@
-//! The line between a running search and its caller: a stop signal in, progress out.
+//! What searches leave for their caller besides the answer.
 
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
@@ -6,21 +6,17 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use vouch_programs::{LocationId, TermId, Terms};
 
-use crate::QueryLog;
+use crate::query_log::QueryLog;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Statistics {
-    /// Queries put to Z3.
-    pub queries: u64,
-    /// Queries answered from a cache instead.
+    /// Queries answered from a cache. The monitor counts those that were put to Z3.
     pub reused_queries: u64,
     /// The most predicates (distinct comparisons and Boolean variables) in one query.
     pub largest_formula: u64,
     /// The predicates in the formulas of the [`Graph`], summed over its nodes.
     pub predicates: u64,
     pub nodes: u64,
-    /// The greatest bound that bounded search has finished.
-    pub depth: u64,
 }
 
 /// The reachable part of an abstraction of the program. Node 0 is the start.
@@ -40,36 +36,28 @@ pub struct GraphNode {
     pub formula: Vec<TermId>,
 }
 
-/// Shared by the caller and every engine of one search.
+/// Shared by the caller and every engine. It may serve several searches, one after another.
 #[derive(Debug, Default)]
-pub struct Monitor {
-    stopped: AtomicBool,
-    /// Whether an engine has the answer, so that the others may end.
-    pub(crate) decided: AtomicBool,
+pub struct Record {
+    pub(crate) query_log: Option<QueryLog>,
     /// Whether an engine left something undone because of the limits on products.
-    pub(crate) met_large_product: AtomicBool,
+    met_large_product: AtomicBool,
     state: Mutex<State>,
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct State {
-    pub statistics: Statistics,
+struct State {
+    statistics: Statistics,
     graph: Option<Arc<Graph>>,
-    pub query_log: Option<QueryLog>,
 }
 
-impl Monitor {
-    /// Asks the search to end soon.
-    pub fn stop(&self) {
-        self.stopped.store(true, Relaxed);
-    }
-
-    pub fn is_stopped(&self) -> bool {
-        self.stopped.load(Relaxed)
-    }
-
-    pub(crate) fn is_over(&self) -> bool {
-        self.is_stopped() || self.decided.load(Relaxed)
+impl Record {
+    /// One that also writes each query to the log.
+    pub fn logging(query_log: QueryLog) -> Record {
+        Record {
+            query_log: Some(query_log),
+            ..Record::default()
+        }
     }
 
     pub fn statistics(&self) -> Statistics {
@@ -81,13 +69,17 @@ impl Monitor {
         self.state().graph.clone()
     }
 
-    pub(crate) fn reach_depth(&self, depth: u64) {
-        let statistics = &mut self.state().statistics;
-        statistics.depth = statistics.depth.max(depth);
+    pub(crate) fn count(&self, update: impl FnOnce(&mut Statistics)) {
+        update(&mut self.state().statistics);
     }
 
     pub(crate) fn note_large_product(&self) {
         self.met_large_product.store(true, Relaxed);
+    }
+
+    /// Whether one was noted since the last call.
+    pub(crate) fn take_large_product(&self) -> bool {
+        self.met_large_product.swap(false, Relaxed)
     }
 
     pub(crate) fn publish(&self, graph: Graph, predicates: u64) {
@@ -98,7 +90,7 @@ impl Monitor {
     }
 
     /// The state is consistent whenever an engine can panic.
-    pub(crate) fn state(&self) -> MutexGuard<'_, State> {
+    fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
