@@ -1,6 +1,7 @@
 //! DIMACS against brute force, and the checks of models against wrong models.
 
 use vouch_constraints::{Answer, Model, Problem};
+use vouch_runtime::{Monitor, Reason};
 
 fn holds(clauses: &[Vec<i32>], is_true: impl Fn(i32) -> bool) -> bool {
     (clauses.iter()).all(|clause| clause.iter().any(|&literal| is_true(literal)))
@@ -19,8 +20,8 @@ fn saved(clauses: &[Vec<i32>], random: &mut fastrand::Rng) -> String {
 #[test]
 fn dimacs_agrees_with_brute_force() {
     const VARIABLES: [i32; 7] = [1, 2, 3, 5, 64, 1_000_000, i32::MAX];
-    let mut random = fastrand::Rng::with_seed(7);
-    let (mut satisfiable, cases) = (0, 600);
+    let mut random = fastrand::Rng::with_seed(vouch_test_kit::seed());
+    let (mut satisfiable, cases) = (0, vouch_test_kit::cases(600));
     for seed in 0..cases {
         let mut clauses = vec![Vec::new(); random.usize(..24)];
         for clause in &mut clauses {
@@ -42,7 +43,7 @@ fn dimacs_agrees_with_brute_force() {
             assert_eq!(is_confirmed, is_model, "{text}");
             has_model |= is_model;
         }
-        match problem.solve(seed % 3).unwrap() {
+        match problem.solve(None, seed % 3, &Monitor::default()).unwrap() {
             Answer::Satisfiable(Model::Literals(model)) => {
                 assert!(has_model && holds(&clauses, |literal| model.contains(&literal)));
                 satisfiable += 1;
@@ -67,9 +68,9 @@ fn wrong_literals_are_caught() {
     }
 }
 
-#[cfg(feature = "z3")]
-#[test]
+#[vouch_z3::test]
 fn each_theory_has_its_model_confirmed_and_a_wrong_one_caught() {
+    let (z3, monitor) = (vouch_z3::backend().unwrap(), &Monitor::default());
     let list = "(declare-datatype L ((nil) (cons (head Int) (tail L))))";
     let recursive = "(define-fun-rec f ((n Int)) Int (ite (<= n 0) 1 (* n (f (- n 1)))))";
     #[rustfmt::skip]
@@ -95,7 +96,7 @@ fn each_theory_has_its_model_confirmed_and_a_wrong_one_caught() {
     for (declarations, assertion, wrong) in cases {
         let text = format!("{declarations}\n(assert true)\n(assert {assertion})");
         let problem = Problem::parse(text.as_bytes()).unwrap();
-        let (script, mut model) = match (&problem, problem.solve(0)) {
+        let (script, mut model) = match (&problem, problem.solve(Some(z3), 0, monitor)) {
             (Problem::Smtlib(script), Ok(Answer::Satisfiable(Model::Interpretation(model)))) => {
                 (script, model)
             }
@@ -103,8 +104,48 @@ fn each_theory_has_its_model_confirmed_and_a_wrong_one_caught() {
         };
         model.definitions.last_mut().unwrap().value = wrong.to_owned();
         let caught = Answer::WrongModel("the assertion on line 3 is false".to_owned());
-        assert_eq!(script.confirm(model.clone()), caught, "{text}");
+        assert_eq!(script.confirm(model.clone(), z3, monitor), caught, "{text}");
         model.definitions.pop();
-        assert!(matches!(script.confirm(model), Answer::WrongModel(_)));
+        assert!(matches!(
+            script.confirm(model, z3, monitor),
+            Answer::WrongModel(_)
+        ));
     }
+}
+
+/// No solver finds in years that 30 pigeons do not fit into 29 holes.
+fn pigeonhole() -> Vec<Vec<i32>> {
+    let sits = |pigeon, hole| 30 * pigeon + hole;
+    let mut clauses: Vec<Vec<i32>> = Vec::new();
+    for pigeon in 0..30 {
+        clauses.push((1..30).map(|hole| sits(pigeon, hole)).collect());
+        for other in 0..pigeon {
+            clauses.extend((1..30).map(|hole| vec![-sits(pigeon, hole), -sits(other, hole)]));
+        }
+    }
+    clauses
+}
+
+#[test]
+fn a_hard_dimacs_file_ends_with_the_monitor() {
+    let text = saved(&pigeonhole(), &mut fastrand::Rng::with_seed(0));
+    let monitor = Monitor::default().part(Some(50_000_000));
+    let answer = Problem::parse(text.as_bytes())
+        .unwrap()
+        .solve(None, 0, &monitor);
+    assert_eq!(answer.unwrap(), Answer::Unknown(Reason::Stopped));
+}
+
+#[vouch_z3::test]
+fn a_hard_smtlib_file_ends_with_the_monitor() {
+    let text = "(declare-const x Int) (declare-const y Int) (declare-const z Int)
+        (assert (= (+ (* x x x) (* y y y) (* z z z)) 33))";
+    let (problem, monitor) = (Problem::parse(text.as_bytes()).unwrap(), Monitor::default());
+    let answer = std::thread::scope(|scope| {
+        let search = scope.spawn(|| problem.solve(vouch_z3::backend(), 0, &monitor));
+        std::thread::sleep(std::time::Duration::from_millis(100));
+        monitor.stop();
+        search.join().unwrap()
+    });
+    assert_eq!(answer.unwrap(), Answer::Unknown(Reason::Stopped));
 }

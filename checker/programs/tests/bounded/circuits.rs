@@ -1,15 +1,16 @@
 //! Programs as circuits, each with its broken twin.
 
 use vouch_evidence::programs::Evidence;
-use vouch_program_engines::circuit::search;
+use vouch_program_engines::Engine::Circuit;
 
-use super::{MOST_WORK, certified, failure, lower, reason};
+use super::{failure, is_stopped_undecided, lower};
+use crate::harness::decide;
 
 #[track_caller]
 fn twins(text: &str, [right, wrong]: [&str; 2]) {
-    let proof = certified(search, &lower(&text.replace('@', right)));
+    let proof = decide(&lower(&text.replace('@', right)), Circuit).unwrap();
     assert!(matches!(proof, Evidence::Invariants(_)), "{proof:?}");
-    failure(search, &lower(&text.replace('@', wrong)));
+    failure(Circuit, &lower(&text.replace('@', wrong)));
 }
 
 #[test]
@@ -64,9 +65,11 @@ fn small_static_objects_are_registers() {
 fn a_large_object_is_arbitrary_which_never_gives_a_wrong_answer() {
     let text = "int a[1000]; int main() { unsigned i = 0;
         while (any()) { a[i] = 1; i = (i + 1) % 512; assert(@); } }";
-    let proof = certified(search, &lower(&text.replace('@', "1")));
+    let proof = decide(&lower(&text.replace('@', "1")), Circuit).unwrap();
     assert!(matches!(proof, Evidence::Invariants(_)));
-    let reason = reason(search, &lower(&text.replace('@', "a[999] == 0")), MOST_WORK);
+    let reason = decide(&lower(&text.replace('@', "a[999] == 0")), Circuit)
+        .unwrap_err()
+        .to_string();
     assert_eq!(reason, "the circuit leaves out memory that matters");
 }
 
@@ -74,7 +77,7 @@ fn a_large_object_is_arbitrary_which_never_gives_a_wrong_answer() {
 fn what_is_no_circuit_is_refused_with_the_reason() {
     for (text, expected) in [
         (
-            "int f(int n) { return n ? f(n - 1) : 0; } int main() { f(3); }",
+            "int f(int n) { return n ? f(n - 1) : 0; } int main() { assert(!f(3)); }",
             "makes calls",
         ),
         ("int main() { free(malloc(4)); }", "allocates memory"),
@@ -91,17 +94,14 @@ fn what_is_no_circuit_is_refused_with_the_reason() {
             "test.c:6: ",
         ),
     ] {
-        let reason = reason(search, &lower(text), MOST_WORK);
+        let reason = decide(&lower(text), Circuit).unwrap_err().to_string();
         assert!(reason.contains(expected), "{reason}");
     }
 }
 
 #[test]
-fn the_pace_stops_the_circuit_engine() {
+fn the_monitor_stops_the_circuit_engine() {
     let text = "int main() { unsigned long long x = 1;
         for (;;) { x = x * 6364136223846793005 + 1; assert(x != 0); } }";
-    assert_eq!(
-        reason(search, &lower(text), 50_000_000),
-        "the search was stopped"
-    );
+    assert!(is_stopped_undecided(Circuit, &lower(text)));
 }

@@ -2,13 +2,14 @@
 //! search must prove just that.
 
 use fastrand::Rng;
-use vouch_c::DataModel;
+use vouch_c::{DataModel, Specification};
 use vouch_evidence::programs::Counterexample;
-use vouch_program_engines::bounded::search;
+use vouch_program_engines::Engine::Bounded;
 use vouch_program_engines::execute::{End, Executor, Replay};
 use vouch_programs::{Program, Value, VariableId};
 
-use super::{bounds, failure, lower_for};
+use super::{bounds, failure};
+use crate::harness::c_program;
 
 const INPUTS: u128 = 16;
 
@@ -83,7 +84,7 @@ fn program(model: DataModel, body: &str, results: &[u32]) -> Program {
             {checks}
         }}"
     );
-    lower_for(model, &text)
+    c_program(&text, &Specification::Default, model)
 }
 
 /// What the program has to be given for `input`. That is too obscure for a sample to find.
@@ -112,7 +113,7 @@ fn result(program: &Program, input: u128) -> u32 {
 
 #[test]
 fn random_programs_are_proved_to_compute_what_they_compute() {
-    for seed in 0..10 {
+    for seed in vouch_test_kit::seeds(10) {
         let mut random = Rng::with_seed(seed);
         let model = [DataModel::Ilp32, DataModel::Lp64][seed as usize % 2];
         let body = statements(&mut random, 2) + &statements(&mut random, 1);
@@ -123,7 +124,7 @@ fn random_programs_are_proved_to_compute_what_they_compute() {
         let wrong = random.u128(..INPUTS);
         results[wrong as usize] ^= 1 << random.u8(..32);
         assert_eq!(
-            failure(search, &program(model, &body, &results)),
+            failure(Bounded, &program(model, &body, &results)),
             choices(wrong)
         );
     }

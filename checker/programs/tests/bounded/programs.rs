@@ -1,17 +1,21 @@
 //! One small program for each thing that bounded search must get right, and its broken twin.
 
-use vouch_program_engines::bounded::search;
+use vouch_evidence::programs::Evidence;
+use vouch_program_engines::Engine::Bounded;
+use vouch_program_engines::Settings;
 use vouch_program_engines::execute::{self, End};
-use vouch_programs::{Violation, blade};
+use vouch_programs::{Program, Violation};
+use vouch_runtime::Reason;
 
-use super::{MOST_WORK, bounds, failure, inputs, lower, reason};
+use super::{bounds, failure, inputs, is_stopped_undecided, lower};
+use crate::harness::{MOST_WORK, automaton, decide, search};
 
 /// The text is safe with `right` in the place of its `@`, and with `wrong` fails in this way.
 #[track_caller]
 fn twins(text: &str, [right, wrong]: [&str; 2], violation: Violation) {
     bounds(&lower(&text.replace('@', right)));
     let program = lower(&text.replace('@', wrong));
-    let execution = execute::run(&program, &failure(search, &program), u64::MAX);
+    let execution = execute::run(&program, &failure(Bounded, &program), u64::MAX);
     assert_eq!(execution.end, End::Violation(violation));
 }
 
@@ -26,7 +30,7 @@ fn concrete_loops_and_calls_just_run_and_get_exact_bounds() {
         (found.iterations.into_values().collect(), found.calls),
         (vec![5000], 15)
     );
-    failure(search, &lower(&text.replace('@', "4930")));
+    failure(Bounded, &lower(&text.replace('@', "4930")));
 }
 
 #[test]
@@ -42,7 +46,7 @@ fn symbolic_loops_get_the_bounds_that_runs_have() {
     found.sort_unstable();
     assert_eq!(found, [5, 6]);
     assert_eq!(
-        inputs(&failure(search, &lower(&text.replace('@', "14")))),
+        inputs(&failure(Bounded, &lower(&text.replace('@', "14")))),
         [6]
     );
 }
@@ -65,7 +69,7 @@ fn the_solver_finds_what_no_sample_would() {
     let text = "int main() { unsigned x = any(), y = x;
         for (int i = 0; i < 3; i++) y = y * 33 + 7;
         assert(y != 0xdeadbeef); }";
-    let x = inputs(&failure(search, &lower(text)))[0] as u32;
+    let x = inputs(&failure(Bounded, &lower(text)))[0] as u32;
     assert_eq!(
         (0..3).fold(x, |y, _| y.wrapping_mul(33).wrapping_add(7)),
         0xdead_beef
@@ -77,7 +81,7 @@ fn samples_find_what_no_unrolling_would() {
     let text = "int main() { unsigned x = any() | 1, product = 1;
         for (int i = 0; i < 20000; i++) product = product * x + any() * 2;
         assert(product % 2 == 0); }";
-    assert_eq!(failure(search, &lower(text)).inputs.len(), 20_001);
+    assert_eq!(failure(Bounded, &lower(text)).inputs.len(), 20_001);
 }
 
 #[test]
@@ -139,7 +143,7 @@ fn pointers_survive_symbolic_offsets_and_copies() {
         for (int i = 0; i < 1; i++) ;
         assert(*b[k] == 5); free(b[k]); free(b); }";
     bounds(&lower(&text.replace('@', "0")));
-    let found = failure(search, &lower(&text.replace('@', "4 * (k == 211)")));
+    let found = failure(Bounded, &lower(&text.replace('@', "4 * (k == 211)")));
     assert_eq!(inputs(&found), [211, 212]);
 }
 
@@ -151,7 +155,7 @@ fn a_counterexample_reads_nothing_uninitialised_and_allocates_little_if_it_can()
             free(malloc(n));
             if (x * 40503u != 123456789u) assert(junk != 1); else assert(0); }",
     );
-    let found = failure(search, &program);
+    let found = failure(Bounded, &program);
     assert_eq!(execute::run(&program, &found, u64::MAX).uninitialised, None);
     assert!(inputs(&found)[0] <= 1024, "{found:?}");
 }
@@ -162,7 +166,7 @@ fn undefined_behaviour_is_reported_before_a_leak() {
         "int main() { char *p = malloc(4); p[any() * 40503u == 123456789u ? @ : 0] = 1; p = 0; }";
     for (index, violation) in [("3", Violation::Leak), ("4", Violation::InvalidDereference)] {
         let program = lower(&text.replace('@', index));
-        let execution = execute::run(&program, &failure(search, &program), u64::MAX);
+        let execution = execute::run(&program, &failure(Bounded, &program), u64::MAX);
         assert_eq!(execution.end, End::Violation(violation));
     }
 }
@@ -173,12 +177,12 @@ fn what_is_not_modelled_rules_out_a_proof_but_not_a_failure() {
         if (n == @) elsewhere();
         for (int i = 0; i < 9 && i < n; i++) assert(i < LAST); }";
     let with = |n, last| lower(&text.replace('@', n).replace("LAST", last));
-    let reason = reason(search, &with("-3", "9"), MOST_WORK);
+    let reason = decide(&with("-3", "9"), Bounded).unwrap_err();
     assert!(
-        reason.starts_with("test.c:7: ") && reason.contains("elsewhere"),
+        matches!(&reason, Reason::Unmodelled { line: 7, cause, .. } if cause.contains("elsewhere")),
         "{reason}"
     );
-    failure(search, &with("-3", "8"));
+    failure(Bounded, &with("-3", "8"));
     bounds(&with("3 && n > 3", "9"));
 }
 
@@ -191,32 +195,51 @@ fn an_endless_loop_has_no_proof_and_hides_no_failure() {
                 while (n < 40 && any()) n++;
                 assert(x * 40503u != 123456789u || n < @); }}"
         );
-        failure(search, &lower(&text.replace('@', "40")));
-        let reason = reason(search, &lower(&text.replace('@', "41")), 50_000_000);
-        assert_eq!(reason, "the search was stopped");
+        failure(Bounded, &lower(&text.replace('@', "40")));
+        assert!(is_stopped_undecided(
+            Bounded,
+            &lower(&text.replace('@', "41"))
+        ));
     }
 }
 
-#[test]
-fn an_automaton_chooses_among_edges_and_needs_z3_for_its_integers() {
+/// It fails if three steps of 1, 10 or 1000 can make the sum.
+fn three_steps(sum: &str) -> Program {
     let text = "ENTRY 0\nERROR 9
         ASSIGN (0,1) x := 0\nASSIGN (1,2) i := 0
         ASSUME (2,3) (< i 3)\nASSUME (2,5) (>= i 3)
         ASSIGN (3,4) x := (+ x 1)\nASSIGN (3,4) x := (+ x 10)\nASSIGN (3,4) x := (+ x 1000)
         ASSIGN (4,2) i := (+ i 1)
         ASSUME (5,6) (EQ y (* x 100003))\nASSUME (6,9) (EQ x @)";
-    let with = |x| {
-        blade::parse(text.replace('@', x).as_bytes(), "a.cfa")
-            .unwrap()
-            .for_verification()
+    automaton(&text.replace('@', sum))
+}
+
+#[vouch_z3::test]
+fn an_automaton_chooses_among_edges() {
+    assert_eq!(bounds(&three_steps("1012")).iterations.len(), 1);
+    assert_eq!(failure(Bounded, &three_steps("1011")).branches.len(), 3);
+}
+
+#[test]
+fn a_proof_about_integers_needs_z3() {
+    let answer = search(&three_steps("1012"), Settings::default(), MOST_WORK);
+    assert_eq!(answer.err(), Some(Reason::NeedsZ3));
+}
+
+#[test]
+fn the_seed_chooses_the_samples() {
+    let program = lower("int main() { int x = any(), y = any(); assert(x * y < 1000); }");
+    let found = |seed| {
+        let settings = Settings {
+            engine: Bounded,
+            seed,
+            ..Settings::default()
+        };
+        match search(&program, settings, MOST_WORK) {
+            Ok(Evidence::Counterexample(counterexample)) => inputs(&counterexample),
+            other => panic!("{other:?}"),
+        }
     };
-    if cfg!(feature = "z3") {
-        assert_eq!(bounds(&with("1012")).iterations.len(), 1);
-        assert_eq!(failure(search, &with("1011")).branches.len(), 3);
-    } else {
-        assert_eq!(
-            reason(search, &with("1012"), MOST_WORK),
-            vouch_program_engines::NO_Z3
-        );
-    }
+    assert_eq!(found(1), found(1));
+    assert_ne!(found(1), found(2));
 }

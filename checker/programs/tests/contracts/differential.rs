@@ -1,13 +1,13 @@
 //! Deduction against runs of the lowered checks, and both against Rust's arithmetic.
 
-use std::env;
-
 use fastrand::Rng;
 use num_bigint::BigInt;
 use vouch_c::DataModel;
+use vouch_test_kit::rngs;
 
-use crate::meaning::DEDUCED;
-use crate::{Annotated, twin};
+use super::Annotated;
+use super::meaning::DEDUCED;
+use crate::harness::twins;
 
 const WORK: u64 = 40_000_000;
 const SWAPS: [&[&str]; 6] = [
@@ -18,12 +18,6 @@ const SWAPS: [&[&str]; 6] = [
     &["(int ", "(unsigned ", "(short ", "(long "],
     &["\\forall", "\\exists"],
 ];
-
-fn cases(usual: u64) -> impl Iterator<Item = Rng> {
-    let number = |name, default| env::var(name).map_or(default, |it| it.parse().unwrap());
-    let seed = number("VOUCH_TEST_SEED", 7);
-    (0..number("VOUCH_TEST_CASES", usual)).map(move |case| Rng::with_seed(seed << 32 | case))
-}
 
 /// Changes one operator, digit or type, in the code or in a clause.
 fn mutate(text: &str, random: &mut Rng) -> String {
@@ -46,14 +40,12 @@ fn mutate(text: &str, random: &mut Rng) -> String {
     .concat()
 }
 
-#[test]
+#[vouch_z3::test]
 fn no_mutant_is_both_proved_and_refuted() {
     let (mut proved, mut refuted) = (0, 0);
-    for mut random in cases(30) {
-        let mut text = twin(
-            random.choice(DEDUCED).unwrap(),
-            usize::from(random.u8(..4) == 0),
-        );
+    for mut random in rngs(30) {
+        let [right, wrong] = twins(random.choice(DEDUCED).unwrap());
+        let mut text = if random.u8(..4) == 0 { wrong } else { right };
         for _ in 0..random.u8(1..=2) {
             text = mutate(&text, &mut random);
         }
@@ -94,7 +86,7 @@ fn term(random: &mut Rng, variables: &[(String, BigInt)], depth: u32) -> (String
     }
 }
 
-#[test]
+#[vouch_z3::test]
 fn arithmetic_in_clauses_is_exact() {
     let types: [(&str, i128, i128); 5] = [
         ("signed char", i8::MIN.into(), i8::MAX.into()),
@@ -103,7 +95,7 @@ fn arithmetic_in_clauses_is_exact() {
         ("long", i64::MIN.into(), i64::MAX.into()),
         ("unsigned long", 0, u64::MAX.into()),
     ];
-    for mut random in cases(12) {
+    for mut random in rngs(12) {
         let (mut declarations, mut variables) = (String::new(), Vec::new());
         for (index, (ty, least, most)) in types.into_iter().enumerate() {
             let value =

@@ -1,71 +1,72 @@
 //! Each program is right with the first of its alternatives, and wrong with the second.
 
-use vouch_program_engines::Answer;
+use vouch_runtime::{Monitor, Reason};
 
-use crate::{Annotated, twin};
+use super::Annotated;
+use crate::harness::twins;
 
 const WORK: u64 = 3_000_000_000;
 
 /// Deduction proves these.
 pub const DEDUCED: &[&str] = &[
     // Arithmetic is mathematical in a clause, and wraps in the code.
-    r"/*@ requires x < [[2147483647|||2147483648]]; ensures \result == x + 1; */ int f(int x) { return x + 1; }",
-    r"/*@ ensures \result == [[(unsigned)(x - 1)|||x - 1]]; */ unsigned f(unsigned x) { return x - 1; }",
-    r"/*@ requires x > [[-2147483648|||-2147483649]]; ensures \result == \abs(x); */
+    r"/*@ requires x < «2147483647¦2147483648»; ensures \result == x + 1; */ int f(int x) { return x + 1; }",
+    r"/*@ ensures \result == «(unsigned)(x - 1)¦x - 1»; */ unsigned f(unsigned x) { return x - 1; }",
+    r"/*@ requires x > «-2147483648¦-2147483649»; ensures \result == \abs(x); */
       int f(int x) { return x < 0 ? -x : x; }",
-    r"/*@ ensures \result == [[x / 2|||x >> 1]]; */ int f(int x) { return x / 2; }",
+    r"/*@ ensures \result == «x / 2¦x >> 1»; */ int f(int x) { return x / 2; }",
     // A parameter is what the caller passed.
-    r"/*@ requires 0 <= x <= 9; ensures \result == x + [[1|||0]]; */ int f(int x) { x++; return x; }",
-    r"/*@ requires 0 <= x <= 9; ensures \result == x + [[1|||0]]; */ int f(int x) { int *p = &x; ++*p; return x; }",
+    r"/*@ requires 0 <= x <= 9; ensures \result == x + «1¦0»; */ int f(int x) { x++; return x; }",
+    r"/*@ requires 0 <= x <= 9; ensures \result == x + «1¦0»; */ int f(int x) { int *p = &x; ++*p; return x; }",
     // Pointers may be null, the same, overlapping, or read-only.
-    r"/*@ requires \valid(p) [[|||&& \true || p == \null]]; ensures *p == 1; */ void f(int *p) { *p = 1; }",
-    r"/*@ requires p == \null || \valid(p); */ void f(int *p) { if ([[p|||1]]) *p = 1; }",
-    r"/*@ requires n >= 0 && \valid(a + (0..n-1)); ensures [[n > 0 ==> |||]] \result == 1; */
+    r"/*@ requires \valid(p) «¦&& \true || p == \null»; ensures *p == 1; */ void f(int *p) { *p = 1; }",
+    r"/*@ requires p == \null || \valid(p); */ void f(int *p) { if («p¦1») *p = 1; }",
+    r"/*@ requires n >= 0 && \valid(a + (0..n-1)); ensures «n > 0 ==> ¦» \result == 1; */
       int f(int *a, int n) { return a != 0; }",
-    r"/*@ requires \valid(p) && \valid(q) [[&& \separated(p, q)|||]]; ensures *p == 1; */
+    r"/*@ requires \valid(p) && \valid(q) «&& \separated(p, q)¦»; ensures *p == 1; */
       void f(int *p, int *q) { *p = 1; *q = 2; }",
-    r"/*@ requires \valid(p) && \valid(q); ensures *p == \old(*q) && *q == [[\old(*p)|||\old(*q)]]; */
+    r"/*@ requires \valid(p) && \valid(q); ensures *p == \old(*q) && *q == «\old(*p)¦\old(*q)»; */
       void f(int *p, int *q) { int t = *p; *p = *q; *q = t; }",
-    r"/*@ requires \valid(p + (0..1)) && \valid(q) && [[\separated(p + (0..1), q)|||p != q]]; ensures p[1] == 1; */
+    r"/*@ requires \valid(p + (0..1)) && \valid(q) && «\separated(p + (0..1), q)¦p != q»; ensures p[1] == 1; */
       void f(int *p, int *q) { p[1] = 1; *q = 2; }",
-    r"/*@ requires [[\valid|||\valid_read]](p); */ void f(int *p) { *p = 1; }",
-    r"/*@ requires \valid(p + (-1..0)); ensures \result == p[-1]; */ int f(int *p) { return p[ [[-1|||-2]] ]; }",
+    r"/*@ requires «\valid¦\valid_read»(p); */ void f(int *p) { *p = 1; }",
+    r"/*@ requires \valid(p + (-1..0)); ensures \result == p[-1]; */ int f(int *p) { return p[«-1¦-2»]; }",
     r"struct pair { int x, y; };
-      /*@ requires \valid(p); ensures p->x == \old(p->[[y|||x]]); */ void f(struct pair *p) { p->x = p->y; }",
+      /*@ requires \valid(p); ensures p->x == \old(p->«y¦x»); */ void f(struct pair *p) { p->x = p->y; }",
     // A `_Bool` is a number.
-    r"/*@ requires \valid(b) [[&& 0 <= n <= 1|||]]; ensures *b == n; */ void f(_Bool *b, int n) { *b = n; }",
-    r"/*@ [[requires 0 <= n <= 1;|||]] ensures (_Bool)n == n; */ void f(int n) {}",
+    r"/*@ requires \valid(b) «&& 0 <= n <= 1¦»; ensures *b == n; */ void f(_Bool *b, int n) { *b = n; }",
+    r"/*@ «requires 0 <= n <= 1;¦» ensures (_Bool)n == n; */ void f(int n) {}",
     // Globals have any values, and an argument may point at one.
-    r"int g = 1; /*@ [[requires g == 1;|||]] ensures \result == 1; */ int f(void) { return g; }",
-    r"int g[2]; /*@ ensures \result == [[g[1] |||0]]; */ int f(void) { return g[1]; }",
-    r"[[static|||]] int g; /*@ requires \valid(p); ensures g == \old(g); */ void f(int *p) { *p = 1; }",
-    r"int g; /*@ requires \valid(p) [[&& \separated(p, &g)|||]]; ensures g == \old(g); */ void f(int *p) { *p = 1; }",
-    r"/*@ ensures \result == 1; */ int f(void) { static [[const|||]] int once = 1; return once; }",
-    r"[[const|||]] int *const p = ([[const|||]] int[]){ 1 }; /*@ ensures \result == 1; */ int f(void) { return *p; }",
+    r"int g = 1; /*@ «requires g == 1;¦» ensures \result == 1; */ int f(void) { return g; }",
+    r"int g[2]; /*@ ensures \result == «g[1] ¦0»; */ int f(void) { return g[1]; }",
+    r"«static¦» int g; /*@ requires \valid(p); ensures g == \old(g); */ void f(int *p) { *p = 1; }",
+    r"int g; /*@ requires \valid(p) «&& \separated(p, &g)¦»; ensures g == \old(g); */ void f(int *p) { *p = 1; }",
+    r"/*@ ensures \result == 1; */ int f(void) { static «const¦» int once = 1; return once; }",
+    r"«const¦» int *const p = («const¦» int[]){ 1 }; /*@ ensures \result == 1; */ int f(void) { return *p; }",
     // Callers establish preconditions, and a prototype may name the parameters otherwise.
     r"/*@ requires a > 0; ensures \result > 0; */ int f(int a); int f(int b) { return b; }
-      int main(void) { return f([[1|||0]]); }",
-    r"/*@ requires \valid(a + (0..n-1)); */ void f(int *a, int n) {} int main(void) { int a[3]; f(a, [[3|||4]]); }",
-    r"/*@ ensures \result == 0; */ int main(void) { return [[0|||1]]; }",
-    r"void f(int x) { if (x > 0) { /*@ assert x >= [[1|||2]]; */ } }",
-    r"/*@ behavior up: assumes x >= 0; ensures \result == 1; behavior down: assumes x [[<|||<=]] 0; ensures \result <= 1;
+      int main(void) { return f(«1¦0»); }",
+    r"/*@ requires \valid(a + (0..n-1)); */ void f(int *a, int n) {} int main(void) { int a[3]; f(a, «3¦4»); }",
+    r"/*@ ensures \result == 0; */ int main(void) { return «0¦1»; }",
+    r"void f(int x) { if (x > 0) { /*@ assert x >= «1¦2»; */ } }",
+    r"/*@ behavior up: assumes x >= 0; ensures \result == 1; behavior down: assumes x «<¦<=» 0; ensures \result <= 1;
           complete behaviors; disjoint behaviors; */ int f(int x) { return x >= 0; }",
     // Invariants are checked before the loop and after each iteration.
     r"/*@ requires n >= 0; ensures \result == n; */
-      int f(int n) { int i = 0; /*@ loop invariant [[0|||1]] <= i <= n; */ while (i < n) i++; return i; }",
-    r"/*@ requires n > 0; */ void f(int n) { int i = 0; /*@ loop invariant 0 <= i < [[n|||3]]; */ do i++; while (i < n); }",
+      int f(int n) { int i = 0; /*@ loop invariant «0¦1» <= i <= n; */ while (i < n) i++; return i; }",
+    r"/*@ requires n > 0; */ void f(int n) { int i = 0; /*@ loop invariant 0 <= i < «n¦3»; */ do i++; while (i < n); }",
     r"/*@ requires \valid(a + (0..n-1)); ensures \forall unsigned long k; k < n ==> a[k] == 7; */
       void f(unsigned char *a, unsigned long n) {
         /*@ loop invariant i <= n && \forall integer k; 0 <= k < i ==> a[k] == 7; */
-        for (unsigned long i = 0; i [[<|||<=]] n; i++) a[i] = 7; }",
+        for (unsigned long i = 0; i «<¦<=» n; i++) a[i] = 7; }",
     r"/*@ requires \forall integer k; 0 <= k < n ==> a[k] >= 0; requires n > 0 && \valid_read(a + (0..n-1));
           ensures \forall integer k; 0 <= k < n ==> a[k] <= \result; ensures \exists integer k; 0 <= k < n && a[k] == \result; */
       int f(const int *a, int n) { int most = a[0];
         /*@ loop invariant 1 <= i <= n && \forall integer k; 0 <= k < i ==> a[k] <= most;
             loop invariant \exists integer k; 0 <= k < i && a[k] == most; */
-        for (int i = 1; i < n; i++) if (a[i] [[>|||<]] most) most = a[i];
+        for (int i = 1; i < n; i++) if (a[i] «>¦<» most) most = a[i];
         return most; }",
-    r"/*@ requires n >= 0 && \valid(a + (0..n-1)) && \valid(b + (0..n-1)) [[&& \separated(a + (0..n-1), b + (0..n-1))|||]];
+    r"/*@ requires n >= 0 && \valid(a + (0..n-1)) && \valid(b + (0..n-1)) «&& \separated(a + (0..n-1), b + (0..n-1))¦»;
           ensures \forall integer k; 0 <= k < n ==> a[k] == b[k]; */
       void f(int *a, int *b, int n) {
         /*@ loop invariant 0 <= i <= n && \forall integer k; 0 <= k < i ==> a[k] == b[k]; */
@@ -73,76 +74,77 @@ pub const DEDUCED: &[&str] = &[
     r"/*@ requires n >= 0 && \valid(a + (0..n-1)); ensures \result == \numof(0, n - 1, \lambda integer k; a[k] > 0); */
       int f(int *a, int n) { int count = 0;
         /*@ loop invariant 0 <= i <= n && count == \numof(0, i - 1, \lambda integer k; a[k] > 0); */
-        for (int i = 0; i < n; i++) if (a[i] [[>|||>=]] 0) count++;
+        for (int i = 0; i < n; i++) if (a[i] «>¦>=» 0) count++;
         return count; }",
     r"/*@ logic integer sum(short *a, integer n) = n <= 0 ? 0 : sum(a, n - 1) + a[n - 1]; */
       /*@ requires n >= 0 && \valid(a + (0..n-1)); ensures \result == sum(a, n); */
       long f(short *a, int n) { long s = 0;
         /*@ loop invariant 0 <= i <= n && s == sum(a, i) && -32768 * i <= s <= 32767 * i; */
-        for (int i = 0; i < n; i++) s [[+|||-]]= a[i];
+        for (int i = 0; i < n; i++) s «+¦-»= a[i];
         return s; }",
     r"/*@ requires \valid(a + (0..1));
           ensures \forall integer v; \numof(0, 1, \lambda integer k; a[k] == v) == \numof(0, 1, \lambda integer k; \old(a[k]) == v); */
-      void f(unsigned *a) { unsigned t = a[0]; a[0] = a[1]; a[1] = [[t|||a[0] ]]; }",
+      void f(unsigned *a) { unsigned t = a[0]; a[0] = a[1]; a[1] = «t¦a[0]»; }",
 ];
 
 /// Deduction declines these, and bounded search proves them.
 const UNROLLED: &[&str] = &[
     r"/*@ logic integer fact(integer n) = n == 0 ? 1 : n * fact(n - 1); */
-      /*@ requires 0 <= n <= 4; ensures \result == fact(n); */ int f(int n) { return n ? n * f(n - 1) : [[1|||0]]; }",
-    r"/*@ ensures \result == (x [[^|||&]] y); */ int f(int x, int y) { return x ^ y; }",
-    r"void *malloc(unsigned long); /*@ ensures \true; */ int *f(void) { int *p = malloc(4); return [[p|||0]]; }",
+      /*@ requires 0 <= n <= 4; ensures \result == fact(n); */ int f(int n) { return n ? n * f(n - 1) : «1¦0»; }",
+    r"/*@ ensures \result == (x «^¦&» y); */ int f(int x, int y) { return x ^ y; }",
+    r"void *malloc(unsigned long); /*@ ensures \true; */ int *f(void) { int *p = malloc(4); return «p¦0»; }",
 ];
 
-#[test]
+#[vouch_z3::test]
 fn deduction_proves_what_is_right() {
-    for text in DEDUCED.iter().map(|text| twin(text, 0)) {
+    for [text, _] in DEDUCED.iter().copied().map(twins) {
         assert_eq!(Annotated::new(&text).deduce(), Ok(()), "{text}");
     }
 }
 
-#[test]
+#[vouch_z3::test]
 fn what_is_wrong_has_a_counterexample_and_no_proof() {
-    for text in DEDUCED.iter().chain(UNROLLED).map(|text| twin(text, 1)) {
+    for [_, text] in DEDUCED.iter().chain(UNROLLED).copied().map(twins) {
         let annotated = Annotated::new(&text);
         assert!(annotated.fails(WORK), "{text}");
         assert!(annotated.deduce().is_err(), "{text}");
     }
 }
 
-#[test]
+#[vouch_z3::test]
 fn what_deduction_declines_can_be_unrolled() {
-    for text in UNROLLED.iter().map(|text| twin(text, 0)) {
+    for [text, _] in UNROLLED.iter().copied().map(twins) {
         let annotated = Annotated::new(&text);
         assert!(
-            annotated.deduce().unwrap_err().contains("does not model"),
+            annotated
+                .deduce()
+                .unwrap_err()
+                .to_string()
+                .contains("does not model"),
             "{text}"
         );
         let answer = annotated.search(WORK);
-        assert!(
-            matches!(answer, Answer::Decided(_)) && !annotated.fails(WORK),
-            "{text}"
-        );
+        assert!(answer.is_ok() && !annotated.fails(WORK), "{text}");
     }
 }
 
-#[test]
+#[vouch_z3::test]
 fn pointers_to_members_can_meet_one_to_their_struct_in_any_order() {
     let parameters = ["int *i", "short *s", "struct both *p"];
     for order in [[0, 1, 2], [0, 2, 1], [1, 0, 2], [2, 0, 1]] {
         let list = order.map(|index| parameters[index]).join(", ");
         let text = format!(
             r"struct both {{ int i; short s; }};
-              /*@ requires \valid(i) && \valid(s) && \valid(p) [[&& \separated(s, p)|||]]; ensures \result == 0; */
+              /*@ requires \valid(i) && \valid(s) && \valid(p) «&& \separated(s, p)¦»; ensures \result == 0; */
               int f({list}) {{ return i == &p->i && s == &p->s; }}"
         );
-        let [right, wrong] = [0, 1].map(|which| Annotated::new(&twin(&text, which)));
+        let [right, wrong] = twins(&text).map(|text| Annotated::new(&text));
         assert_eq!(right.deduce(), Ok(()), "{list}");
         assert!(wrong.fails(WORK) && wrong.deduce().is_err(), "{list}");
     }
 }
 
-#[test]
+#[vouch_z3::test]
 fn what_is_undefined_or_not_covered_is_never_safe() {
     for (text, reason) in [
         (
@@ -177,9 +179,17 @@ fn what_is_undefined_or_not_covered_is_never_safe() {
         let annotated = Annotated::new(text);
         let answer = annotated.search(WORK);
         assert!(
-            matches!(&answer, Answer::Unknown(why) if why.contains(reason)),
+            matches!(&answer, Err(Reason::Unmodelled { cause, .. }) if cause.contains(reason)),
             "{text}: {answer:?}"
         );
         assert!(annotated.deduce().is_err(), "{text}");
     }
+}
+
+#[vouch_z3::test]
+fn stopped_deduction_proves_nothing() {
+    let monitor = Monitor::default();
+    monitor.stop();
+    let annotated = Annotated::new(&twins(DEDUCED[0])[0]);
+    assert_eq!(annotated.deduce_under(&monitor), Err(Reason::Stopped));
 }

@@ -1,9 +1,10 @@
 //! Numbers that grow by repeated products. Without limits on those, none of these searches ends.
 
-use vouch_program_engines::{Answer, Engine, Monitor, Settings};
-use vouch_programs::Program;
+use vouch_program_engines::{Engine, Record, check};
+use vouch_runtime::{Monitor, Reason};
 
-use crate::{Found, automaton, c_program, certified, never_fails};
+use super::never_fails;
+use crate::harness::{automaton, is_safe, settings};
 
 const SQUARE: &str = "x := (* x x)";
 const ENGINES: [Engine; 4] = [
@@ -39,24 +40,16 @@ fn chain(comparison: &str, length: usize) -> String {
     in_a_row(&steps.iter().map(String::as_str).collect::<Vec<_>>())
 }
 
-fn check(program: &Program, engine: Engine, monitor: &Monitor) -> Answer {
-    let settings = Settings {
-        engine,
-        ..Settings::default()
-    };
-    vouch_program_engines::check(program, &settings, monitor)
+fn decide(text: &str, engine: Engine) -> Result<bool, Reason> {
+    is_safe(&automaton(text), engine)
 }
 
-fn decide(text: &str, engine: Engine) -> Found {
-    let program = automaton(text);
-    certified(&program, check(&program, engine, &Monitor::default()), text)
+fn too_large() -> Result<bool, Reason> {
+    let why = "products grow beyond the limit of 65536 bits or 256 factors";
+    Err(Reason::GaveUp(why.to_owned()))
 }
 
-fn too_large() -> Found {
-    Found::Unknown("products grow beyond the limit of 65536 bits or 256 factors".to_owned())
-}
-
-#[test]
+#[vouch_z3::test]
 fn every_engine_gives_up_on_a_constant_that_keeps_being_squared() {
     for engine in ENGINES {
         let text = repeating("x := 2", SQUARE, 49, "(> x 7)");
@@ -64,7 +57,7 @@ fn every_engine_gives_up_on_a_constant_that_keeps_being_squared() {
     }
 }
 
-#[test]
+#[vouch_z3::test]
 fn other_products_that_keep_growing_are_given_up_too() {
     let power = format!("x := {}x{}", "(* x ".repeat(50), ")".repeat(50));
     for text in [
@@ -80,44 +73,48 @@ fn other_products_that_keep_growing_are_given_up_too() {
     }
 }
 
-#[test]
+#[vouch_z3::test]
 fn products_within_the_limits_are_decided() {
     for engine in [Engine::Bounded, Engine::Refinement] {
         for (text, expected) in [
-            (repeating("x := 2", SQUARE, 15, "(> x 7)"), Found::Unsafe),
-            (repeating("x := 2", SQUARE, 15, "(< x 7)"), Found::Safe),
-            (repeating("x := -1", SQUARE, 49, "(EQ x 1)"), Found::Unsafe),
-            (repeating("(EQ x 3)", SQUARE, 8, "(> x 7)"), Found::Unsafe),
-            (chain("EQ", 12), Found::Unsafe),
+            (repeating("x := 2", SQUARE, 15, "(> x 7)"), Ok(false)),
+            (repeating("x := 2", SQUARE, 15, "(< x 7)"), Ok(true)),
+            (repeating("x := -1", SQUARE, 49, "(EQ x 1)"), Ok(false)),
+            (repeating("(EQ x 3)", SQUARE, 8, "(> x 7)"), Ok(false)),
+            (chain("EQ", 12), Ok(false)),
         ] {
             assert_eq!(decide(&text, engine), expected, "{engine:?} on {text}");
         }
     }
 }
 
-#[test]
+#[vouch_z3::test]
 fn a_power_that_grows_by_one_factor_at_a_time_is_decided() {
     let laps = ["x := (* x y)", "(> x y)"].repeat(30);
     let text = in_a_row(&[&["(EQ x 1234)", "(EQ (- y x) 1)"][..], &laps].concat());
-    assert_eq!(decide(&text, Engine::Bounded), Found::Unsafe);
+    assert_eq!(decide(&text, Engine::Bounded), Ok(false));
 }
 
-#[test]
+#[vouch_z3::test]
 fn a_product_beyond_the_limit_hides_no_error_that_avoids_it() {
     let text = repeating("x := 2", SQUARE, 49, "(> x 7)") + "ASSUME (0,99) (EQ y 3)\nERROR 99\n";
-    assert_eq!(decide(&text, Engine::Portfolio), Found::Unsafe);
+    assert_eq!(decide(&text, Engine::Portfolio), Ok(false));
 }
 
-#[test]
+#[vouch_z3::test]
 fn a_high_power_of_bits_is_left_to_the_other_engines() {
     let squarings = "x = x * x; ".repeat(49);
     let text = format!("int main() {{ unsigned x = any(); {squarings} if (x == 1) fail(); }}");
-    let (program, monitor) = (c_program(&text, &never_fails()), Monitor::default());
-    let found = |engine| certified(&program, check(&program, engine, &monitor), "a power");
-    assert_eq!(found(Engine::Refinement), too_large());
-    assert_eq!(found(Engine::Portfolio), Found::Unsafe);
-    // The reason does not outlast its search.
-    let integers = automaton(&repeating("x := 2", SQUARE, 1, "(> x 1)"));
-    let answer = check(&integers, Engine::Circuit, &monitor);
-    assert!(matches!(answer, Answer::Unknown(reason) if reason.contains("no circuit")));
+    let program = never_fails(&text);
+    assert_eq!(is_safe(&program, Engine::Refinement), too_large());
+    assert_eq!(is_safe(&program, Engine::Portfolio), Ok(false));
+}
+
+#[vouch_z3::test]
+fn a_large_product_is_no_reason_for_the_next_search() {
+    let program = automaton(&repeating("x := 2", SQUARE, 49, "(> x 7)"));
+    let (monitor, record) = (Monitor::default(), Record::default());
+    let reason = |engine| check(&program, &settings(engine), &monitor, &record).unwrap_err();
+    assert_eq!(Err(reason(Engine::Refinement)), too_large());
+    assert!(reason(Engine::Circuit).to_string().contains("no circuit"));
 }

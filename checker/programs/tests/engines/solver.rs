@@ -1,8 +1,14 @@
 //! The solver layer: its meaning of the operators, its cores, its counts and its log.
 
 use vouch_program_engines::solver::{Outcome, Solver};
-use vouch_program_engines::{Engine, Monitor, QueryLog, Settings};
+use vouch_program_engines::{Engine, QueryLog, Record, check};
 use vouch_programs::{Operator, Sign, Sort, TermId, Terms, Value, VariableId};
+use vouch_runtime::Monitor;
+use vouch_smt::text::Commands;
+use vouch_test_kit::Sandbox;
+
+use super::never_fails;
+use crate::harness::settings;
 
 const LIMIT: u64 = 1_000_000_000;
 
@@ -15,7 +21,7 @@ fn fixed(terms: &mut Terms, id: u32, value: &Value) -> (TermId, TermId) {
     (variable, terms.apply(Operator::Equal, &[variable, value]))
 }
 
-#[test]
+#[vouch_z3::test]
 fn z3_computes_what_the_operators_do() {
     use {Operator::*, Sign::*};
     let signed = |sign| {
@@ -38,8 +44,8 @@ fn z3_computes_what_the_operators_do() {
         Concatenate,
     ];
     let operators = [&plain[..], &signed(Signed), &signed(Unsigned)].concat();
-    let (monitor, mut terms) = (Monitor::default(), Terms::default());
-    let mut solver = Solver::new(&monitor);
+    let (monitor, record, mut terms) = <(Monitor, Record, Terms)>::default();
+    let mut solver = Solver::new(vouch_z3::backend().unwrap(), 0, &monitor, &record);
     let kinds: [fn(i128) -> Value; 2] =
         [|n| Value::bits(4, n as u128), |n| Value::Integer(n.into())];
     let numbers = [-8, -7, -1, 0, 2, 5];
@@ -66,10 +72,10 @@ fn z3_computes_what_the_operators_do() {
     }
 }
 
-#[test]
+#[vouch_z3::test]
 fn wide_values_are_read_whole() {
-    let (monitor, mut terms) = (Monitor::default(), Terms::default());
-    let mut solver = Solver::new(&monitor);
+    let (monitor, record, mut terms) = <(Monitor, Record, Terms)>::default();
+    let mut solver = Solver::new(vouch_z3::backend().unwrap(), 0, &monitor, &record);
     for value in [
         Value::Integer((-1i128 << 100).into()),
         Value::bits(100, 5 << 90 | 3),
@@ -84,12 +90,12 @@ fn wide_values_are_read_whole() {
     }
 }
 
-#[test]
+#[vouch_z3::test]
 fn cores_are_kept_and_a_repeated_query_is_reused() {
-    let (monitor, mut terms) = (Monitor::default(), Terms::default());
+    let (monitor, record, mut terms) = <(Monitor, Record, Terms)>::default();
     let [x_is_1, y_is_1, x_is_2] =
         [(0, 1), (1, 1), (0, 2)].map(|(id, n)| fixed(&mut terms, id, &Value::bits(8, n)).1);
-    let mut solver = Solver::new(&monitor);
+    let mut solver = Solver::new(vouch_z3::backend().unwrap(), 0, &monitor, &record);
     for _ in 0..2 {
         let outcome = solver.check_tracking(&terms, &[x_is_1], &[y_is_1, x_is_2], LIMIT);
         assert_eq!(
@@ -101,20 +107,17 @@ fn cores_are_kept_and_a_repeated_query_is_reused() {
             Outcome::Satisfiable
         );
     }
-    let statistics = monitor.statistics();
+    assert_eq!(monitor.progress().queries, 2);
+    let statistics = record.statistics();
     assert_eq!(
-        (
-            statistics.queries,
-            statistics.reused_queries,
-            statistics.largest_formula
-        ),
-        (2, 2, 3)
+        (statistics.reused_queries, statistics.largest_formula),
+        (2, 3)
     );
 }
 
-#[test]
+#[vouch_z3::test]
 fn a_query_past_its_limit_is_unknown_and_harms_no_other() {
-    let (monitor, mut terms) = (Monitor::default(), Terms::default());
+    let (monitor, record, mut terms) = <(Monitor, Record, Terms)>::default();
     let [x, y] = [0, 1].map(|id| {
         let factor = terms.variable(VariableId(id), Sort::Bits(31));
         terms.apply(Operator::Extend(Sign::Unsigned, 64), &[factor])
@@ -124,7 +127,7 @@ fn a_query_past_its_limit_is_unknown_and_harms_no_other() {
         terms.constant(Value::bits(64, (1 << 61) - 1)),
     );
     let factorises = terms.apply(Operator::Equal, &[product, prime]);
-    let mut solver = Solver::new(&monitor);
+    let mut solver = Solver::new(vouch_z3::backend().unwrap(), 0, &monitor, &record);
     assert_eq!(
         solver.check(&terms, &[factorises], 1_000_000),
         Outcome::Unknown
@@ -134,31 +137,28 @@ fn a_query_past_its_limit_is_unknown_and_harms_no_other() {
     assert_eq!(solver.check(&terms, &[level], LIMIT), Outcome::Satisfiable);
 }
 
-#[test]
+#[vouch_z3::test]
 fn the_log_has_each_counted_query_as_smt_lib() {
     let text =
         "int main() { int *p = calloc(2, 4); while (any()) p[1] = p[1] / 3; if (*p) fail(); }";
-    let program = crate::c_program(text, &crate::never_fails());
-    let file = tempfile::NamedTempFile::new().unwrap();
-    let (log, monitor) = (QueryLog::new(file.reopen().unwrap()), Monitor::default());
-    let settings = Settings {
-        engine: Engine::Refinement,
-        query_log: Some(log.clone()),
-        ..Settings::default()
-    };
-    crate::search(&program, &settings, &monitor, 30);
+    let (program, sandbox) = (never_fails(text), Sandbox::new());
+    let log = QueryLog::new(std::fs::File::create(sandbox.path("log")).unwrap());
+    let (monitor, record) = (
+        Monitor::default().part(Some(LIMIT)),
+        Record::logging(log.clone()),
+    );
+    let _ = check(&program, &settings(Engine::Refinement), &monitor, &record);
     log.finish().unwrap();
-    let text = std::fs::read_to_string(file.path()).unwrap();
+    let text = sandbox.text("log");
     let queries: Vec<&str> = text.split("(push 1)").skip(1).collect();
     assert!(queries.len() > 1);
-    assert_eq!(queries.len() as u64, monitor.statistics().queries);
+    assert_eq!(queries.len() as u64, monitor.progress().queries);
     for query in queries {
-        let commands = query.strip_suffix("(check-sat)\n(pop 1)\n").unwrap();
-        let reader = z3::Solver::new();
-        reader.from_string(commands);
-        assert_eq!(
-            reader.get_assertions().len(),
-            commands.matches("(assert").count()
-        );
+        let text = query.strip_suffix("(check-sat)\n(pop 1)\n").unwrap();
+        let assertions = text.matches("(assert").count();
+        let read = vouch_z3::backend()
+            .unwrap()
+            .evaluate(Commands { text, assertions });
+        assert_eq!(read.unwrap().len(), assertions);
     }
 }

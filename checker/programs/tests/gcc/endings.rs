@@ -4,7 +4,8 @@ use vouch_c::{DataModel, Specification};
 use vouch_program_engines::execute::{Choices, End, Executor};
 use vouch_programs::{Program, Sort, Value, VariableId, Violation};
 
-use crate::{WORK, lower};
+use super::WORK;
+use crate::harness::read_c;
 
 const HEAD: &str = "#include <assert.h>\n#include <stdarg.h>\n#include <stdio.h>\n\
     #include <stdlib.h>\n#include <string.h>\nint bad; void test(void);\n\
@@ -40,7 +41,7 @@ fn run(program: &Program, input: u128) -> (End, u32) {
 }
 
 /// A row is the body of `test`, after any declarations and `@`, or else has a `main` of its own.
-fn ends(name: &str, row: &str, specification: &Specification) -> (End, u32) {
+fn ends(row: &str, specification: &Specification) -> (End, u32) {
     let (before, body) = row.split_once('@').unwrap_or(("", row));
     let text = match row.contains("main(") {
         true => {
@@ -48,7 +49,7 @@ fn ends(name: &str, row: &str, specification: &Specification) -> (End, u32) {
         }
         false => format!("{HEAD}{before} void test(void) {{ {body} }}"),
     };
-    let program = lower(name, &text, specification, DataModel::Ilp32);
+    let program = read_c(&text, specification, DataModel::Ilp32);
     let inlined = program.for_verification();
     let (twin, _) = run(&inlined, 0);
     assert!(
@@ -65,7 +66,7 @@ fn ends(name: &str, row: &str, specification: &Specification) -> (End, u32) {
 
 fn violate(violation: Violation, rows: &[&str]) {
     for row in rows {
-        let (end, line) = ends(&format!("{violation:?}"), row, &Specification::Default);
+        let (end, line) = ends(row, &Specification::Default);
         assert_eq!(end, End::Violation(violation), "{row}");
         assert!(
             line == LINE || violation == Violation::Leak,
@@ -281,7 +282,7 @@ fn what_is_not_modelled_is_named_when_it_is_reached() {
         ),
     ];
     for (reason, row) in rows {
-        let (end, line) = ends("unmodelled", row, &Specification::Default);
+        let (end, line) = ends(row, &Specification::Default);
         assert!(
             matches!(&end, End::Unmodelled(given) if given.contains(reason)),
             "{row}: {end:?}"
@@ -305,7 +306,7 @@ fn what_changes_the_whole_program_is_not_modelled_from_the_start() {
         ("the variable x", "extern int x; int *p = &x;"),
     ] {
         let text = format!("{text}\nint main() {{}}");
-        let program = lower("whole", &text, &Specification::Default, DataModel::Lp64);
+        let program = read_c(&text, &Specification::Default, DataModel::Lp64);
         let (end, line) = run(&program, 0);
         assert!(
             matches!(&end, End::Unmodelled(given) if given.contains(reason)),
@@ -342,7 +343,7 @@ fn the_specification_decides_what_is_a_violation() {
         ("UUUV", "free(bad ? &bad : 0);"),
         ("EEEV", "if (bad) malloc(1);"),
     ] {
-        let letter = |specification| match ends("specified", row, specification).0 {
+        let letter = |specification| match ends(row, specification).0 {
             End::Violation(_) => 'V',
             End::Unmodelled(_) => 'U',
             End::Finished | End::Blocked => 'E',

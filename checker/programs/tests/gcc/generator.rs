@@ -2,8 +2,8 @@
 
 use fastrand::Rng;
 
-use crate::expressions::{constant, divisor, expression, integer_type, pick, place};
-use crate::records::{Record, initialiser, record};
+use super::expressions::{constant, divisor, expression, integer_type, pick, place};
+use super::records::{Record, initialiser, record};
 
 struct Generator {
     rng: Rng,

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use crate::expressions::{TYPES, constant, pick};
+use super::expressions::{TYPES, constant, pick};
 
 #[derive(Clone)]
 pub struct Record {

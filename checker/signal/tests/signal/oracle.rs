@@ -152,12 +152,10 @@ impl Case {
     }
 }
 
-#[test]
+#[vouch_z3::test]
 fn verdicts_agree_with_exhaustive_search() {
-    let setting = |name, default| std::env::var(name).map_or(default, |text| text.parse().unwrap());
-    let mut random = Rng::with_seed(setting("VOUCH_TEST_SEED", 1));
     let mut seen = BTreeSet::new();
-    for _ in 0..setting("VOUCH_TEST_CASES", 400) {
+    for mut random in vouch_test_kit::rngs(400) {
         let case = Case::random(&mut random);
         let program = read(&case.text());
         let answer = match decide(&program).verdict {

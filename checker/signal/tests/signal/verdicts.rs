@@ -1,3 +1,4 @@
+use vouch_runtime::{Monitor, Reason};
 use vouch_signal::Verdict;
 
 use crate::{decide, read};
@@ -7,7 +8,7 @@ fn verdict(text: &str) -> String {
         Verdict::Free => "free".to_owned(),
         Verdict::Deadlock(witness) => format!("instant {}", witness.instants.len()),
         Verdict::Possible(..) => "possible".to_owned(),
-        Verdict::Unknown(reason) => reason,
+        Verdict::Unknown(reason) => reason.to_string(),
     }
 }
 
@@ -18,7 +19,7 @@ fn all(expected: &str, programs: &[&str]) {
     }
 }
 
-#[test]
+#[vouch_z3::test]
 fn values_that_do_not_exist_hide_no_deadlock() {
     all(
         "instant 1",
@@ -40,7 +41,7 @@ fn values_that_do_not_exist_hide_no_deadlock() {
     );
 }
 
-#[test]
+#[vouch_z3::test]
 fn clocks_wait_for_the_conditions_that_compute_them() {
     all(
         "instant 1",
@@ -62,7 +63,7 @@ fn clocks_wait_for_the_conditions_that_compute_them() {
     );
 }
 
-#[test]
+#[vouch_z3::test]
 fn conditions_are_exact() {
     let gated = |first: &str, second: &str| {
         verdict(&format!(
@@ -84,7 +85,7 @@ fn conditions_are_exact() {
     }
 }
 
-#[test]
+#[vouch_z3::test]
 fn delayed_values_are_followed_from_the_start() {
     let gated = |condition: &str| {
         let counter = "n := (n $ init 0) + 1 | n ^= x";
@@ -102,7 +103,7 @@ fn delayed_values_are_followed_from_the_start() {
     assert_eq!(gated("n < 0"), "possible");
 }
 
-#[test]
+#[vouch_z3::test]
 fn calls_are_expanded() {
     let calling = |body: &str| {
         verdict(&format!(
@@ -116,7 +117,7 @@ fn calls_are_expanded() {
     assert_eq!(calling("o := (i + k) $"), "free");
 }
 
-#[test]
+#[vouch_z3::test]
 fn the_cycle_shown_is_short_and_waits_for_no_other() {
     let program = read("p := (p when a > 0) default x\na := b + c\nb := d\nd := a\nc := a");
     let Verdict::Deadlock(witness) = decide(&program).verdict else {
@@ -126,7 +127,7 @@ fn the_cycle_shown_is_short_and_waits_for_no_other() {
     assert_eq!(lines, [2, 5]);
 }
 
-#[test]
+#[vouch_z3::test]
 fn signals_that_are_never_present_are_named() {
     let warnings = |text| -> String {
         let warnings = decide(&read(text)).warnings.into_iter();
@@ -155,13 +156,13 @@ fn ladder(second_gate: &str) -> String {
     text
 }
 
-#[test]
+#[vouch_z3::test]
 fn a_thousand_equations_with_exponentially_many_cycles() {
     assert_eq!(verdict(&ladder("c < 1")), "free");
     assert_eq!(verdict(&ladder("c < 2")), "instant 1");
 }
 
-#[test]
+#[vouch_z3::test]
 fn a_ring_is_free_if_only_all_its_comparisons_together_conflict() {
     const LAYERS: usize = 30;
     let ring = |order: &str| {
@@ -177,4 +178,17 @@ fn a_ring_is_free_if_only_all_its_comparisons_together_conflict() {
     };
     assert_eq!(ring("<"), "free");
     assert_eq!(ring("<="), "instant 1");
+}
+
+#[vouch_z3::test]
+fn a_search_without_z3_or_that_is_stopped_says_so() {
+    let (program, monitor) = (read("x := x"), Monitor::default());
+    monitor.stop();
+    for (smt, expected) in [
+        (None, Reason::NeedsZ3),
+        (vouch_z3::backend(), Reason::Stopped),
+    ] {
+        let verdict = vouch_signal::decide(&program, smt, &monitor).verdict;
+        assert!(matches!(verdict, Verdict::Unknown(reason) if reason == expected));
+    }
 }

@@ -3,7 +3,8 @@
 mod generator;
 
 use std::collections::BTreeSet;
-use std::{env, fs, ptr};
+use std::path::Path;
+use std::ptr;
 
 use fastrand::Rng;
 use vouch_c::{self as c, Branch, DataModel, Specification};
@@ -11,27 +12,20 @@ use vouch_evidence::programs::Counterexample;
 use vouch_program_engines::concolic::{Ending, Explorer, Outcome, Test, Way, reachable};
 use vouch_program_engines::execute::{End, Executor, Replay};
 use vouch_programs::{Program, Value, Violation};
-use vouch_source::Source;
+
+use crate::harness::{read_c, source};
 
 const PATIENCE: u64 = 2_000_000_000;
 const STEPS: u64 = 1 << 20;
 
-fn setting(name: &str, default: u64) -> u64 {
-    env::var(name).map_or(default, |value| value.parse().expect(name))
+fn read(text: &str, claim: &Specification) -> Program {
+    read_c(text, claim, DataModel::Ilp32).for_verification()
 }
 
-/// Without a claim, the whole program.
-fn read(text: &str, claim: Option<&Specification>) -> Program {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("program.c");
-    fs::write(&path, text).unwrap();
-    let (source, model) = (Source::load(&path).unwrap(), DataModel::Ilp32);
-    let unit = match claim {
-        Some(claim) => c::read(&path, &source, claim, model),
-        None => c::read_whole(&path, &source, &Specification::WithoutContracts, model),
-    };
-    unit.unwrap_or_else(|error| panic!("{error}\n{text}"))
-        .program
+fn read_whole(text: &str) -> Program {
+    let (claim, model) = (Specification::WithoutContracts, DataModel::Ilp32);
+    let unit = c::read_whole(Path::new("test.c"), &source(text), &claim, model);
+    (unit.unwrap_or_else(|error| panic!("{error}\n{text}"))).program
 }
 
 fn explore(program: &Program, seed: u64) -> (Explorer<'_>, Ending, Vec<Test<'_>>) {
@@ -61,16 +55,14 @@ fn all_runs(program: &Program) -> impl Iterator<Item = (End, BTreeSet<Way>)> {
 }
 
 fn generated(cases: u64) -> impl Iterator<Item = (String, Rng)> {
-    let mut random = Rng::with_seed(setting("VOUCH_TEST_SEED", 1));
-    (0..setting("VOUCH_TEST_CASES", cases))
-        .map(move |_| (generator::program(&mut random), random.fork()))
+    vouch_test_kit::rngs(cases).map(|mut random| (generator::program(&mut random), random))
 }
 
 #[test]
 fn it_takes_the_edges_that_any_run_takes_and_each_test_does_what_it_says() {
     let (mut complete, mut all) = (0, 0);
     for (text, mut random) in generated(20) {
-        let program = read(&text, None);
+        let program = read_whole(&text);
         let (explorer, ending, tests) = explore(&program, random.u64(..));
         let possible: BTreeSet<Way> = all_runs(&program).flat_map(|run| run.1).collect();
         let entry = program.procedure(program.start).entry;
@@ -78,7 +70,7 @@ fn it_takes_the_edges_that_any_run_takes_and_each_test_does_what_it_says() {
         taken.retain(|&way| explorer.has_taken(way));
         assert_eq!(BTreeSet::from_iter(taken), possible, "{ending:?}\n{text}");
         (complete, all) = (complete + u32::from(ending != Ending::NothingNew), all + 1);
-        let verified = read(&text, Some(&Specification::Default)).for_verification();
+        let verified = read(&text, &Specification::Default);
         for test in tests {
             let (end, ways) = run(
                 &program,
@@ -104,7 +96,7 @@ fn it_takes_the_edges_that_any_run_takes_and_each_test_does_what_it_says() {
 fn a_forbidden_branch_is_a_violation_exactly_if_a_run_takes_it() {
     let mut outcomes = BTreeSet::new();
     for (text, mut random) in generated(20) {
-        let program = read(&text, None);
+        let program = read_whole(&text);
         let name = |(from, index): Way| {
             let location = program.location(from);
             Branch::of(&program, location, &location.edges[index])
@@ -121,7 +113,7 @@ fn a_forbidden_branch_is_a_violation_exactly_if_a_run_takes_it() {
             .flatten()
         {
             let claim = Specification::parse(branch.as_property().as_bytes()).unwrap();
-            let forbidding = read(&text, Some(&claim)).for_verification();
+            let forbidding = read(&text, &claim);
             let fails = all_runs(&forbidding).any(|run| run.0 == End::Violation(Violation::Error));
             assert_eq!(fails, taken.contains(&branch), "{branch}\n{text}");
             outcomes.insert(fails);
@@ -153,7 +145,7 @@ fn it_gets_past_what_the_solver_cannot_express() {
                 double z = __VERIFIER_nondet_double();
                 if ({condition}) reach_error();\n}}"
         );
-        let program = read(&text, None);
+        let program = read_whole(&text);
         let fails = |test: &Test| matches!(test.outcome, Outcome::Fault(_));
         assert_eq!(
             explore(&program, 0).2.iter().any(fails),

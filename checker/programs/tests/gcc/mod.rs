@@ -5,15 +5,16 @@ mod expressions;
 mod generator;
 mod records;
 
-use std::path::Path;
 use std::process::Command;
-use std::{env, fs, thread};
+use std::{fs, thread};
 
-use vouch_c::{self as c, DataModel, Specification};
+use vouch_c::{DataModel, Specification};
 use vouch_evidence::programs::Counterexample;
 use vouch_program_engines::execute::{End, Executor, Replay};
 use vouch_programs::{Program, Value};
-use vouch_source::Source;
+use vouch_test_kit::{cases, scratch, seed};
+
+use crate::harness::read_c;
 
 const WORK: u64 = 200_000_000;
 const CASES_PER_FILE: u64 = 25;
@@ -32,15 +33,9 @@ void see(int line, unsigned long long value) { seen = line; seen = value; }
 #endif
 "#;
 
-fn lower(name: &str, text: &str, specification: &Specification, model: DataModel) -> Program {
-    let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{name}.c"));
-    fs::write(&path, text).unwrap();
-    let unit = c::read(&path, &Source::load(&path).unwrap(), specification, model);
-    unit.unwrap_or_else(|error| panic!("{error}")).program
-}
-
-fn compile_and_run(name: &str, model: DataModel) -> Vec<u128> {
-    let binary = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+fn compile_and_run(name: &str, text: &str, model: DataModel) -> Vec<u128> {
+    let binary = scratch().join(name);
+    fs::write(binary.with_extension("c"), text).unwrap();
     let mut gcc = Command::new("gcc");
     gcc.args([
         "-std=gnu11",
@@ -93,8 +88,8 @@ fn compare(name: &str, text: &str, has_floats: bool) {
         for model in [DataModel::Ilp32, DataModel::Lp64] {
             scope.spawn(move || {
                 let name = format!("{name}-{}", model.pointer_bits());
-                let program = lower(&name, text, &Specification::Default, model);
-                let expected = compile_and_run(&name, model);
+                let program = read_c(text, &Specification::Default, model);
+                let expected = compile_and_run(&name, text, model);
                 assert!(!expected.is_empty());
                 execute(&name, &program, &expected);
                 if !has_floats {
@@ -105,15 +100,10 @@ fn compare(name: &str, text: &str, has_floats: bool) {
     });
 }
 
-fn setting(name: &str, default: u64) -> u64 {
-    env::var(name).map_or(default, |value| value.parse().expect(name))
-}
-
 #[test]
 fn generated_programs_compute_what_gcc_makes_them() {
-    let seed = setting("VOUCH_TEST_SEED", 1);
-    for file in 0..setting("VOUCH_TEST_CASES", 50).div_ceil(CASES_PER_FILE) {
-        let text = generator::program(seed << 32 | file, CASES_PER_FILE);
+    for file in 0..cases(50).div_ceil(CASES_PER_FILE) {
+        let text = generator::program(seed() << 32 | file, CASES_PER_FILE);
         compare(&format!("generated-{file}"), &text, false);
     }
 }

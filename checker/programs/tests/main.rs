@@ -1,0 +1,8 @@
+//! The program engines, and the C front end that they rest on.
+
+mod bounded;
+mod concolic;
+mod contracts;
+mod engines;
+mod gcc;
+mod harness;
