@@ -8,10 +8,13 @@ use std::ops::Range;
 
 use vouch_circuits::Circuit;
 use vouch_evidence::circuits::Invariant;
+use vouch_runtime::{Monitor, Reason};
 
-use crate::run::Run;
+use crate::portfolio::search;
+use crate::run::{Evidence, Run};
+use crate::schedule::Sweep;
+use crate::settings::Settings;
 use crate::simplify::{WayBack, cone_of, conjoin};
-use crate::{Evidence, Monitor, Settings, search};
 
 /// Up to here, one search for all is about as quick.
 const MOST_SEARCHED_TOGETHER: usize = 512;
@@ -31,7 +34,7 @@ pub enum Until {
 
 /// What the groups gave.
 #[derive(Debug, Default)]
-pub struct Harvest {
+pub struct Findings {
     /// In rising order. Together with these bad signals, the invariant is inductive.
     pub proved: Vec<usize>,
     pub invariant: Invariant,
@@ -40,15 +43,16 @@ pub struct Harvest {
 }
 
 /// Finds nothing unless these bad signals are many, and depend on different parts of the circuit.
+/// The only error is a bug in an engine.
 pub fn search_apart(
     circuit: &Circuit,
     bads: &[usize],
     until: Until,
     settings: &Settings,
     monitor: &Monitor,
-) -> Harvest {
+) -> Result<Findings, Reason> {
     if bads.len() <= MOST_SEARCHED_TOGETHER || !settings.is_portfolio() {
-        return Harvest::default();
+        return Ok(Findings::default());
     }
     let whole = cone_of(circuit, bads.iter().copied());
     let mut division = Division {
@@ -59,8 +63,8 @@ pub fn search_apart(
         whole_size: whole.circuit.var_count(),
         credit: (BUDGET * GROUP_SIZE as u64) as i64,
     };
-    let harvest = division.search(&whole.circuit, 0..bads.len());
-    Harvest::default().join(circuit, harvest, whole.way_back)
+    let findings = division.search(&whole.circuit, 0..bads.len())?;
+    Ok(Findings::default().join(circuit, findings, whole.way_back))
 }
 
 struct Division<'a> {
@@ -69,13 +73,14 @@ struct Division<'a> {
     bads: &'a [usize],
     until: Until,
     whole_size: usize,
-    /// Verdicts earn their work and undecided groups lose theirs, so that little is ever wasted.
+    /// The work that may still be wasted. A decided group adds its work, and an undecided one takes
+    /// its work away. Below zero, no further group is tried.
     credit: i64,
 }
 
 impl Division<'_> {
     /// The circuit is the cone of this range of `bads`.
-    fn search(&mut self, circuit: &Circuit, range: Range<usize>) -> Harvest {
+    fn search(&mut self, circuit: &Circuit, range: Range<usize>) -> Result<Findings, Reason> {
         if range.len() <= GROUP_SIZE {
             return self.search_group(circuit, range);
         }
@@ -90,40 +95,41 @@ impl Division<'_> {
         if overlaps {
             return self.search_group(circuit, range);
         }
-        let mut harvest = Harvest::default();
+        let mut findings = Findings::default();
         for (half, cone) in halves {
-            let is_over = self.until == Until::FirstFailure && !harvest.failures.is_empty();
+            let is_over = self.until == Until::FirstFailure && !findings.failures.is_empty();
             if !is_over && self.credit >= 0 && !self.monitor.is_stopped() {
-                harvest = harvest.join(circuit, self.search(&cone.circuit, half), cone.way_back);
+                findings = findings.join(circuit, self.search(&cone.circuit, half)?, cone.way_back);
             }
         }
-        harvest
+        Ok(findings)
     }
 
-    fn search_group(&mut self, circuit: &Circuit, range: Range<usize>) -> Harvest {
-        let mut harvest = Harvest::default();
+    fn search_group(&mut self, circuit: &Circuit, range: Range<usize>) -> Result<Findings, Reason> {
+        let mut findings = Findings::default();
         // Groups that share this much would each learn the same lemmas.
         if MOST_OVERLAP * circuit.var_count() > self.whole_size {
-            return harvest;
+            return Ok(findings);
         }
         let part = self.monitor.part(Some(BUDGET * range.len() as u64));
-        let evidence = search(circuit, self.settings, &part);
+        let evidence = search(circuit, self.settings, Sweep::Due, &part);
         let work = part.progress().work as i64;
-        self.credit += if evidence.is_some() { work } else { -work };
+        self.credit += if evidence.is_ok() { work } else { -work };
         match evidence {
-            Some(Evidence::Proof(invariant)) => {
-                (harvest.proved, harvest.invariant) = (self.bads[range].to_vec(), invariant);
+            Ok(Evidence::Proof(invariant)) => {
+                (findings.proved, findings.invariant) = (self.bads[range].to_vec(), invariant);
             }
-            Some(Evidence::Failure(run)) => harvest.failures.push(run),
-            None => {}
+            Ok(Evidence::Failure(run)) => findings.failures.push(run),
+            Err(bug @ Reason::Internal(_)) => return Err(bug),
+            Err(_) => {}
         }
-        harvest
+        Ok(findings)
     }
 }
 
-impl Harvest {
-    /// Adds the harvest of a cone of `circuit`.
-    fn join(mut self, circuit: &Circuit, later: Harvest, way_back: WayBack) -> Harvest {
+impl Findings {
+    /// Adds what was found on a cone of `circuit`.
+    fn join(mut self, circuit: &Circuit, later: Findings, way_back: WayBack) -> Findings {
         let failures = later.failures.into_iter();
         (self.failures).extend(failures.map(|run| way_back.translate_run(run)));
         if !later.proved.is_empty() {

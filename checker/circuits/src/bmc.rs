@@ -1,8 +1,7 @@
 //! Bounded model checking, which finds the shortest counterexample.
 
-use std::cell::RefCell;
+use vouch_runtime::{Pace, Stopped};
 
-use crate::pace::{Pace, Stopped};
 use crate::run::Run;
 use crate::system::TransitionSystem;
 use crate::unrolling::Unrolling;
@@ -11,16 +10,14 @@ use crate::unrolling::Unrolling;
 pub fn search(
     system: &TransitionSystem,
     steps: usize,
-    pace: &mut Pace,
+    pace: &Pace,
 ) -> Result<Option<Run>, Stopped> {
-    let monitor = pace.monitor;
-    let pace = RefCell::new(pace);
-    let mut unrolling = Unrolling::new(system, true, &pace);
+    let mut unrolling = Unrolling::new(system, true, pace);
     while unrolling.step_count() < steps && !unrolling.is_full() {
         if unrolling.next_step_can_be_bad()? {
             return Ok(Some(unrolling.run()));
         }
-        monitor.reach_depth(unrolling.step_count());
+        pace.monitor.reach_depth(unrolling.step_count());
     }
     Ok(None)
 }
@@ -30,18 +27,16 @@ pub fn search_each(
     system: &TransitionSystem,
     mut open: Vec<usize>,
     steps: usize,
-    pace: &mut Pace,
+    pace: &Pace,
     mut found: impl FnMut(Run) -> Vec<usize>,
 ) -> Result<(), Stopped> {
-    let monitor = pace.monitor;
-    let pace = RefCell::new(pace);
-    let mut unrolling = Unrolling::new(system, true, &pace);
+    let mut unrolling = Unrolling::new(system, true, pace);
     while unrolling.step_count() < steps && !unrolling.is_full() && !open.is_empty() {
         unrolling.add_step();
         while unrolling.last_step_can_meet(&open)? {
             open = found(unrolling.run());
         }
-        monitor.reach_depth(unrolling.step_count());
+        pace.monitor.reach_depth(unrolling.step_count());
     }
     Ok(())
 }

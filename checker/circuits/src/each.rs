@@ -11,15 +11,18 @@ use std::thread;
 
 use vouch_circuits::{Circuit, PropertyId};
 use vouch_evidence::circuits::{Invariant, Trace};
+use vouch_runtime::{Monitor, Pace, Reason};
 
 use crate::apart::{Until, search_apart};
 use crate::liveness::{self, Liveness, Ranking};
-use crate::pace::alone;
-use crate::run::Run;
-use crate::simplify::{self, Simplified, WayBack};
+use crate::portfolio::search;
+use crate::reasons::{gravest, why_undecided};
+use crate::run::{Evidence, Run};
+use crate::schedule::Sweep;
+use crate::settings::Settings;
+use crate::simplify::{self, WayBack};
 use crate::system::TransitionSystem;
-use crate::together::gravest;
-use crate::{Evidence, Monitor, Settings, bmc, search, simulation, why_undecided};
+use crate::{bmc, simulation};
 
 /// For each property in the first round: some milliseconds.
 const FIRST_BUDGET: u64 = 3_000_000;
@@ -45,42 +48,41 @@ pub fn check_each(
     settings: &Settings,
     monitor: &Monitor,
     found: &(dyn Fn(Finding) + Sync),
-) -> Result<(), String> {
-    let (circuit, ways_back) = simplify::normalize_each(model);
-    let mut survey = Survey {
+) -> Result<(), Reason> {
+    let (circuit, ways_back) = simplify::without_constant_latches(simplify::normalize_each(model));
+    let mut each = EachSearch {
         model,
         settings: *settings,
         monitor,
         found,
         circuit,
         ways_back,
-        swept: false,
+        sweep: Sweep::Due,
         open: Mutex::new(model.properties().collect()),
         given_up: Mutex::new(None),
     };
-    if settings.passes.constants {
-        survey.adopt(simplify::merge_constant_latches(&survey.circuit));
-    }
     if let Some(last) = settings.depth {
-        survey.unroll(last.saturating_add(1), None);
-        for index in survey.open_bads() {
-            survey.give_up(PropertyId::Bad(index), why_undecided(settings, monitor));
-        }
+        each.unroll(last.saturating_add(1), None);
+        each.give_up_bads(
+            &each.open_bads(),
+            &why_undecided(settings, monitor, Vec::new()),
+        );
     }
     let mut budget = FIRST_BUDGET;
     loop {
-        survey.round(budget);
-        if survey.open().is_empty() {
-            return lock(&survey.given_up).take().map_or(Ok(()), Err);
+        each.round(budget);
+        if each.open().is_empty() {
+            return lock(&each.given_up).take().map_or(Ok(()), Err);
         } else if monitor.is_stopped() {
-            return Err(monitor.reason());
+            let bug = lock(&each.given_up).take();
+            return Err(bug.filter(is_bug).unwrap_or(Reason::Stopped));
         }
-        survey.sweep();
+        each.sweep();
         budget = budget.saturating_mul(GROWTH);
     }
 }
 
-struct Survey<'a> {
+struct EachSearch<'a> {
     model: &'a Circuit,
     settings: Settings,
     monitor: &'a Monitor,
@@ -88,16 +90,20 @@ struct Survey<'a> {
     /// The simplified model, with the same bad-state properties.
     circuit: Circuit,
     ways_back: Vec<WayBack>,
-    swept: bool,
+    sweep: Sweep,
     open: Mutex<BTreeSet<PropertyId>>,
-    given_up: Mutex<Option<String>>,
+    given_up: Mutex<Option<Reason>>,
+}
+
+fn is_bug(reason: &Reason) -> bool {
+    matches!(reason, Reason::Internal(_))
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-impl Survey<'_> {
+impl EachSearch<'_> {
     fn open(&self) -> Vec<PropertyId> {
         lock(&self.open).iter().copied().collect()
     }
@@ -115,29 +121,29 @@ impl Survey<'_> {
         lock(&self.open).remove(&property)
     }
 
-    fn give_up(&self, property: PropertyId, reason: String) {
+    fn give_up(&self, property: PropertyId, reason: Reason) {
         self.close(property);
         let mut given_up = lock(&self.given_up);
-        *given_up = gravest(given_up.take(), reason);
+        *given_up = Some(gravest(given_up.take(), reason));
     }
 
-    fn adopt(&mut self, simplified: Simplified) {
-        self.circuit = simplified.circuit;
-        self.ways_back.push(simplified.way_back);
+    fn give_up_bads(&self, bads: &[usize], reason: &Reason) {
+        for &bad in bads {
+            self.give_up(PropertyId::Bad(bad), reason.clone());
+        }
     }
 
     /// Once, for all properties, after the easy ones are out of the way.
     fn sweep(&mut self) {
-        let is_due = self.settings.passes.equivalences && !self.open_bads().is_empty();
-        if !is_due || std::mem::replace(&mut self.swept, true) {
+        if self.sweep == Sweep::Done || self.open_bads().is_empty() {
             return;
         }
-        let seed = self.settings.seed;
-        let swept = alone(&self.monitor.part(None), |pace| {
-            simplify::merge_equivalent_signals(&self.circuit, seed, pace)
-        });
+        self.sweep = Sweep::Done;
+        let (seed, part) = (self.settings.seed, self.monitor.part(None));
+        let swept = simplify::merge_equivalent_signals(&self.circuit, seed, &Pace::new(&part));
         if let Ok(Some(smaller)) = swept {
-            self.adopt(smaller);
+            self.circuit = smaller.circuit;
+            self.ways_back.push(smaller.way_back);
         }
     }
 
@@ -153,7 +159,10 @@ impl Survey<'_> {
         }
         while self.open_bads().len() > 1 {
             let part = self.monitor.attempt(Some(shared_budget()));
-            if !self.attempt(&self.open_bads(), &self.settings, &part) {
+            if self
+                .attempt(&self.open_bads(), &self.settings, &part)
+                .is_err()
+            {
                 break;
             }
         }
@@ -170,6 +179,9 @@ impl Survey<'_> {
             settings,
             self.monitor,
         );
+        let Ok(easy) = easy.inspect_err(|bug| self.give_up_bads(&bads, bug)) else {
+            return false;
+        };
         if !easy.proved.is_empty() {
             self.prove(easy.proved, easy.invariant);
         }
@@ -181,11 +193,11 @@ impl Survey<'_> {
     fn simulate(&self, budget: u64) {
         // Another budget, other runs.
         let seed = self.settings.seed.wrapping_add(budget);
-        let _ = alone(&self.monitor.part(Some(budget)), |pace| {
-            simulation::search_each(&self.circuit, self.open_bads(), seed, pace, |run| {
-                self.fail(run);
-                self.open_bads()
-            })
+        let part = self.monitor.part(Some(budget));
+        let (bads, pace) = (self.open_bads(), Pace::new(&part));
+        let _ = simulation::search_each(&self.circuit, bads, seed, &pace, |run| {
+            self.fail(run);
+            self.open_bads()
         });
     }
 
@@ -193,15 +205,17 @@ impl Survey<'_> {
         if self.open_bads().is_empty() {
             return;
         }
-        let system = TransitionSystem::new(&self.circuit, self.settings.passes.elimination);
-        let _ = alone(&self.monitor.attempt(budget), |pace| {
-            if self.settings.is_portfolio() {
-                pace.mark_dispensable();
-            }
-            bmc::search_each(&system, self.open_bads(), steps, pace, |run| {
-                self.fail(run);
-                self.open_bads()
-            })
+        let (system, part) = (
+            TransitionSystem::new(&self.circuit),
+            self.monitor.attempt(budget),
+        );
+        let pace = Pace::new(&part);
+        if self.settings.is_portfolio() {
+            pace.mark_dispensable();
+        }
+        let _ = bmc::search_each(&system, self.open_bads(), steps, &pace, |run| {
+            self.fail(run);
+            self.open_bads()
         });
     }
 
@@ -245,12 +259,10 @@ impl Survey<'_> {
         };
         twins.retain(|&other| bads[other] == bads[index]);
         if twins.first() == Some(&index)
-            && !self.attempt(&twins, settings, &part)
+            && let Err(reason) = self.attempt(&twins, settings, &part)
             && !part.is_stopped()
         {
-            for twin in twins {
-                self.give_up(PropertyId::Bad(twin), part.reason());
-            }
+            self.give_up_bads(&twins, &reason);
         }
     }
 
@@ -259,25 +271,26 @@ impl Survey<'_> {
         let finding = match liveness::check(self.model, index, settings, &part) {
             Liveness::Holds(ranking) => Finding::Ranking(index, ranking),
             Liveness::Fails(trace) => Finding::Failure(trace),
-            Liveness::Unknown(_) if part.is_stopped() => return,
+            Liveness::Unknown(reason) if part.is_stopped() && !is_bug(&reason) => return,
             Liveness::Unknown(reason) => return self.give_up(property, reason),
         };
         self.close(property);
         (self.found)(finding);
     }
 
-    /// Returns whether any of the properties was decided.
-    fn attempt(&self, bads: &[usize], settings: &Settings, part: &Monitor) -> bool {
+    /// Decides at least one of the properties, or says why not. After a bug, it gives them all up.
+    fn attempt(&self, bads: &[usize], settings: &Settings, part: &Monitor) -> Result<(), Reason> {
         let mut circuit = self.circuit.clone();
         circuit.bads = bads.iter().map(|&bad| self.circuit.bads[bad]).collect();
-        let mut settings = *settings;
-        settings.passes.equivalences &= !self.swept;
-        match search(&circuit, &settings, part) {
-            Some(Evidence::Failure(run)) => self.fail(run),
-            Some(Evidence::Proof(invariant)) => self.prove(bads.to_vec(), invariant),
-            None => return false,
+        let found = search(&circuit, settings, self.sweep, part);
+        if let Err(bug @ Reason::Internal(_)) = &found {
+            self.give_up_bads(bads, bug);
         }
-        true
+        match found? {
+            Evidence::Failure(run) => self.fail(run),
+            Evidence::Proof(invariant) => self.prove(bads.to_vec(), invariant),
+        }
+        Ok(())
     }
 
     fn prove(&self, bads: Vec<usize>, invariant: Invariant) {

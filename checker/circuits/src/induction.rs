@@ -1,15 +1,14 @@
 //! k-induction, and the history latches that make its proof a plain inductive invariant.
 
-use std::cell::RefCell;
-
-use vouch_circuits::{Circuit, Latch, Lit};
+use vouch_circuits::{Builder, Circuit, Latch, Lit};
 use vouch_evidence::circuits::Invariant;
+use vouch_runtime::{Pace, Stopped};
 
-use crate::graph::{Graph, constant_reset, first_gate, image};
-use crate::pace::{Pace, Stopped};
+use crate::bmc;
+use crate::graph::{constant_reset, copy_gates, first_gate, image};
+use crate::run::Evidence;
 use crate::system::TransitionSystem;
 use crate::unrolling::Unrolling;
-use crate::{Evidence, bmc};
 
 /// Beyond this many gates in the k copies of the circuit, a proof is too slow to certify.
 const MOST_WITNESS_GATES: usize = 1_000_000;
@@ -17,7 +16,7 @@ const MOST_STEPS: usize = 100;
 
 /// Finds the least k such that k good steps are always followed by a good one, and then checks the
 /// first k steps. Returns `None` if k grows too large.
-pub fn prove(system: &TransitionSystem, pace: &mut Pace) -> Result<Option<Evidence>, Stopped> {
+pub fn prove(system: &TransitionSystem, pace: &Pace) -> Result<Option<Evidence>, Stopped> {
     let Some(k) = least_k(system, pace)? else {
         return Ok(None);
     };
@@ -35,9 +34,8 @@ pub fn prove(system: &TransitionSystem, pace: &mut Pace) -> Result<Option<Eviden
     ))))
 }
 
-fn least_k(system: &TransitionSystem, pace: &mut Pace) -> Result<Option<usize>, Stopped> {
-    let pace = RefCell::new(pace);
-    let mut unrolling = Unrolling::new(system, false, &pace);
+fn least_k(system: &TransitionSystem, pace: &Pace) -> Result<Option<usize>, Stopped> {
+    let mut unrolling = Unrolling::new(system, false, pace);
     for k in 0..=(MOST_WITNESS_GATES / system.circuit.var_count()).clamp(1, MOST_STEPS) {
         if !unrolling.next_step_can_be_bad()? {
             return Ok(Some(k));
@@ -51,7 +49,7 @@ fn least_k(system: &TransitionSystem, pace: &mut Pace) -> Result<Option<usize>, 
 /// the constraints, that each led to the next, and that a short history starts at reset.
 fn history_invariant(circuit: &Circuit, history: usize) -> Invariant {
     let leaves = first_gate(circuit);
-    let mut graph = Graph::new(circuit.var_count() + history * leaves);
+    let mut graph = Builder::new(circuit.var_count() + history * leaves);
     let mut invariant = Invariant::default();
     // In a remembered step, the constant's place holds the bit.
     let (mut later, mut later_happened): (Vec<Lit>, _) =
@@ -68,7 +66,7 @@ fn history_invariant(circuit: &Circuit, history: usize) -> Invariant {
         }));
         let mut step: Vec<Lit> = (start..start + leaves).map(Lit::positive).collect();
         step[0] = Lit::FALSE;
-        graph.copy(circuit, &mut step);
+        copy_gates(&mut graph, circuit, &mut step);
 
         let clauses = &mut invariant.clauses;
         clauses.push(vec![!happened, later_happened]);
@@ -94,6 +92,6 @@ fn history_invariant(circuit: &Circuit, history: usize) -> Invariant {
     for clause in &mut invariant.clauses {
         clause.retain(|&lit| lit != Lit::FALSE);
     }
-    invariant.gates = graph.gates;
+    invariant.gates = graph.into_gates();
     invariant
 }

@@ -3,13 +3,16 @@
 use std::sync::OnceLock;
 
 use vouch_circuits::Circuit;
+use vouch_runtime::{Monitor, Pace, Race, Reason, Share};
 
 use crate::ic3::{self, Board, Exchange, Variant};
-use crate::pace::{Pace, Share, Stopped};
-use crate::schedule::{self, Task};
-use crate::simplify::{Simplified, merge_equivalent_signals};
+use crate::reasons::{reached_limit, why_undecided};
+use crate::run::Evidence;
+use crate::schedule::{self, Sweep, Task};
+use crate::settings::{Engine, Settings};
+use crate::simplify::{self, Simplified, merge_equivalent_signals};
 use crate::system::TransitionSystem;
-use crate::{Engine, Evidence, Monitor, Settings, bmc, induction, race, simulation};
+use crate::{bmc, induction, simulation};
 
 /// A guess at the search that is still to come when a sweep ends: a few seconds.
 const EXPECTED_WORK: f64 = 1e9;
@@ -22,97 +25,102 @@ enum Finding {
     Smaller(Box<Simplified>),
 }
 
-/// Runs the engines that the settings ask for. Returns `None` if all give up or are stopped.
-pub fn decide(circuit: &Circuit, settings: &Settings, monitor: &Monitor) -> Option<Evidence> {
-    let race = |tasks: &[(Task, Share)]| Race::new(circuit, settings).run(tasks, monitor);
-    let tasks = schedule::tasks(settings, circuit.var_count());
-    let sweeps_first =
-        settings.passes.equivalences && tasks.iter().all(|task| task.0 != Task::Sweep);
-    let swept = sweeps_first.then(|| race(&schedule::alone(Task::Sweep)));
-    match swept.flatten().or_else(|| race(&tasks))? {
-        Finding::Evidence(evidence) => Some(evidence),
+/// Simplifies the model, and runs the engines that the settings ask for.
+pub fn search(
+    model: &Circuit,
+    settings: &Settings,
+    sweep: Sweep,
+    monitor: &Monitor,
+) -> Result<Evidence, Reason> {
+    let (circuit, ways_back) = simplify::without_constant_latches(simplify::normalize(model));
+    let evidence = decide(&circuit, settings, sweep, monitor)?;
+    Ok(simplify::translate(ways_back, evidence))
+}
+
+fn decide(
+    circuit: &Circuit,
+    settings: &Settings,
+    sweep: Sweep,
+    monitor: &Monitor,
+) -> Result<Evidence, Reason> {
+    let race = |tasks: &[(Task, Share)]| {
+        let shared = Shared {
+            circuit,
+            settings,
+            system: OnceLock::new(),
+            board: Board::default(),
+        };
+        let perform = |task, index, pace: &Pace| shared.perform(task, index, pace);
+        let found = Race::with_jobs(settings.jobs).run(tasks, monitor, perform);
+        found.map_err(|reasons| why_undecided(settings, monitor, reasons))
+    };
+    let tasks = schedule::tasks(settings, circuit.var_count(), sweep);
+    let sweeps_first = sweep == Sweep::Due && tasks.iter().all(|task| task.0 != Task::Sweep);
+    let finding = match sweeps_first.then(|| race(&schedule::alone(Task::Sweep))) {
+        Some(Ok(smaller)) => smaller,
+        Some(Err(bug @ Reason::Internal(_))) => return Err(bug),
+        _ => race(&tasks)?,
+    };
+    match finding {
+        Finding::Evidence(evidence) => Ok(evidence),
         Finding::Smaller(smaller) => {
-            let mut settings = *settings;
-            settings.passes.equivalences = false;
-            let evidence = decide(&smaller.circuit, &settings, monitor)?;
-            Some(smaller.way_back.translate(evidence))
+            let evidence = decide(&smaller.circuit, settings, Sweep::Done, monitor)?;
+            Ok(smaller.way_back.translate(evidence))
         }
     }
 }
 
 /// What the engines of one race share.
-struct Race<'a> {
+struct Shared<'a> {
     circuit: &'a Circuit,
     settings: &'a Settings,
     system: OnceLock<TransitionSystem<'a>>,
     board: Board,
 }
 
-impl<'a> Race<'a> {
-    fn new(circuit: &'a Circuit, settings: &'a Settings) -> Race<'a> {
-        Race {
-            circuit,
-            settings,
-            system: OnceLock::new(),
-            board: Board::default(),
-        }
-    }
-
-    fn run(&self, tasks: &[(Task, Share)], monitor: &Monitor) -> Option<Finding> {
-        let perform = |task, seat, pace: &mut Pace| self.perform(task, seat, pace);
-        race::first_finding(tasks, self.settings.jobs, |_| monitor, perform)
-    }
-
+impl<'a> Shared<'a> {
     fn system(&self) -> &TransitionSystem<'a> {
-        let eliminate = self.settings.passes.elimination;
         self.system
-            .get_or_init(|| TransitionSystem::new(self.circuit, eliminate))
+            .get_or_init(|| TransitionSystem::new(self.circuit))
     }
 
-    fn perform(
-        &self,
-        task: Task,
-        seat: usize,
-        pace: &mut Pace,
-    ) -> Result<Option<Finding>, Stopped> {
-        let passes = self.settings.passes;
-        let seed = self.settings.seed.wrapping_add(seat as u64);
-        let prove = |system: &TransitionSystem, pace: &mut Pace| {
+    fn perform(&self, task: Task, index: usize, pace: &Pace) -> Result<Finding, Reason> {
+        let seed = self.settings.seed.wrapping_add(index as u64);
+        let prove = |system: &TransitionSystem| {
             let variant = Variant {
                 localize: task == Task::Abstraction,
                 eager: task == Task::EagerIc3,
                 seed,
                 ..Variant::plain(self.settings)
             };
-            let exchange = passes.sharing.then(|| Exchange::new(&self.board, seat));
-            ic3::prove(system, variant, exchange, pace).map(Some)
+            ic3::prove(
+                system,
+                variant,
+                Some(Exchange::new(&self.board, index)),
+                pace,
+            )
         };
         if self.settings.is_portfolio() && matches!(task, Task::Bmc | Task::Induction) {
             pace.mark_dispensable();
         }
-        let evidence = match task {
-            Task::Ic3 | Task::EagerIc3 | Task::Abstraction => prove(self.system(), pace)?,
-            Task::Signals => {
-                let system = TransitionSystem::with_signals(self.circuit, passes.elimination);
-                prove(&system, pace)?
-            }
+        Ok(Finding::Evidence(match task {
+            Task::Ic3 | Task::EagerIc3 | Task::Abstraction => prove(self.system())?,
+            Task::Signals => prove(&TransitionSystem::with_signals(self.circuit))?,
             Task::Bmc => {
                 let last = self.settings.depth.unwrap_or(usize::MAX);
-                bmc::search(self.system(), last.saturating_add(1), pace)?.map(Evidence::Failure)
+                let run = bmc::search(self.system(), last.saturating_add(1), pace)?;
+                Evidence::Failure(run.ok_or_else(reached_limit)?)
             }
-            Task::Induction => induction::prove(self.system(), pace)?,
-            Task::Simulation => {
-                let run = simulation::search(self.circuit, seed, pace)?;
-                Some(Evidence::Failure(run))
-            }
+            Task::Induction => induction::prove(self.system(), pace)?.ok_or_else(reached_limit)?,
+            Task::Simulation => Evidence::Failure(simulation::search(self.circuit, seed, pace)?),
             Task::Sweep => {
-                let smaller = merge_equivalent_signals(self.circuit, seed, pace)?;
-                let pays =
-                    |smaller: &Simplified| self.pays_to_restart(&smaller.circuit, pace.spent());
-                return Ok(smaller.filter(pays).map(Box::new).map(Finding::Smaller));
+                let smaller = merge_equivalent_signals(self.circuit, seed, pace)?
+                    .filter(|smaller| self.pays_to_restart(&smaller.circuit, pace.spent()));
+                return Ok(Finding::Smaller(Box::new(
+                    smaller.ok_or_else(reached_limit)?,
+                )));
             }
-        };
-        Ok(evidence.map(Finding::Evidence))
+        }))
     }
 
     /// The longer the sweep took, the more the other engines lose by starting again.
@@ -132,12 +140,12 @@ mod tests {
     use vouch_circuits::{Latch, Lit};
 
     use super::*;
-    use crate::graph::Graph;
+    use vouch_circuits::Builder;
 
     /// How deep a short search gets on a counter that is bad when it overflows.
     fn depth(engine: Engine, is_short_of_memory: bool) -> u64 {
         const BITS: usize = 32;
-        let (mut counter, mut graph) = (Circuit::default(), Graph::new(1 + BITS));
+        let (mut counter, mut graph) = (Circuit::default(), Builder::new(1 + BITS));
         let mut carry = Lit::TRUE;
         for bit in (1..=BITS).map(Lit::positive) {
             let either = graph.or(bit, carry);
@@ -145,7 +153,7 @@ mod tests {
             let (next, reset) = (graph.and(either, !carry), Lit::FALSE);
             counter.latches.push(Latch { next, reset });
         }
-        (counter.gates, counter.bads) = (graph.gates, vec![carry]);
+        (counter.gates, counter.bads) = (graph.into_gates(), vec![carry]);
         let settings = Settings {
             engine,
             ..Settings::default()
@@ -154,7 +162,9 @@ mod tests {
         if is_short_of_memory {
             monitor.save_memory();
         }
-        assert!(decide(&counter, &settings, &monitor.attempt(Some(25_000_000))).is_none());
+        let part = monitor.attempt(Some(25_000_000));
+        let found = decide(&counter, &settings, Sweep::Due, &part);
+        assert_eq!(found.unwrap_err(), Reason::Stopped);
         monitor.progress().depth
     }
 

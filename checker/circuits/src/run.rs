@@ -1,9 +1,16 @@
-//! Counterexamples as the engines pass them on, and their replay.
+//! Evidence as the engines pass it on, and the replay of counterexamples.
 
 use vouch_circuits::{Circuit, Lit, Node, PropertyId};
-use vouch_evidence::circuits::Trace;
+use vouch_evidence::circuits::{Invariant, Trace};
 
 use crate::graph::{advance, evaluate, first_gate, value};
+
+/// What an engine finds, in terms of the circuit that it was given.
+#[derive(Debug)]
+pub enum Evidence {
+    Proof(Invariant),
+    Failure(Run),
+}
 
 /// A run, as the variables that it sets to 1. The rest are 0, or follow from the circuit.
 #[derive(Clone, Debug, Default)]

@@ -1,7 +1,8 @@
 //! Which engines run, and how they share the threads.
 
-use crate::pace::Share;
-use crate::{Backend, Engine, Settings};
+use vouch_runtime::Share;
+
+use crate::settings::{Engine, Settings};
 
 /// Each worker costs memory, so threads beyond some 32 stay idle.
 const MOST_EXTRA_WORKERS: usize = 29;
@@ -25,16 +26,23 @@ pub enum Task {
     Sweep,
 }
 
+/// Whether a circuit's equivalent signals are yet to be merged.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sweep {
+    Due,
+    Done,
+}
+
 pub fn alone(task: Task) -> Vec<(Task, Share)> {
     vec![(task, Share::FULL)]
 }
 
 /// The race that the settings ask for, on a circuit with this many signals.
-pub fn tasks(settings: &Settings, size: usize) -> Vec<(Task, Share)> {
+pub fn tasks(settings: &Settings, size: usize, sweep: Sweep) -> Vec<(Task, Share)> {
     match settings.engine {
         _ if settings.depth.is_some() => alone(Task::Bmc),
-        _ if settings.backend != Backend::Builtin => alone(Task::Ic3),
-        Engine::Portfolio => portfolio(settings, size),
+        _ if settings.ic3_solver.is_some() => alone(Task::Ic3),
+        Engine::Portfolio => portfolio(settings, size, sweep),
         Engine::Ic3 => alone(Task::Ic3),
         Engine::Abstraction => alone(Task::Abstraction),
         Engine::Signals => alone(Task::Signals),
@@ -46,7 +54,7 @@ pub fn tasks(settings: &Settings, size: usize) -> Vec<(Task, Share)> {
 
 /// IC3 decides the most circuits, so it starts at once and gets about half of one thread, or a
 /// whole one of several. The delays spare easy circuits the others' set-up time and memory.
-fn portfolio(settings: &Settings, size: usize) -> Vec<(Task, Share)> {
+fn portfolio(settings: &Settings, size: usize, sweep: Sweep) -> Vec<(Task, Share)> {
     let share = Share::in_millions;
     let mut tasks = vec![
         (Task::Ic3, Share::FULL),
@@ -67,7 +75,7 @@ fn portfolio(settings: &Settings, size: usize) -> Vec<(Task, Share)> {
     let extra =
         (again.into_iter().cycle()).take(settings.jobs.saturating_sub(3).min(MOST_EXTRA_WORKERS));
     tasks.extend(extra.map(|task| (task, share(10.0, 0.0, 1.0))));
-    if settings.passes.equivalences {
+    if sweep == Sweep::Due {
         tasks.push((Task::Sweep, share(3.0, 40.0, 0.45)));
     }
     // Else IC3's own set-up would outlast every delay. Simulation needs none.

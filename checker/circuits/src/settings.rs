@@ -1,5 +1,7 @@
 //! What the caller may choose.
 
+use vouch_smt::Smt;
+
 /// A way to search.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -34,67 +36,24 @@ impl Engine {
     ];
 }
 
-/// The SAT solver under IC3.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Backend {
-    /// Our own solver.
-    #[default]
-    Builtin,
-    /// Z3, the reference. It runs plain IC3 whatever the engine.
-    #[cfg(feature = "z3")]
-    Z3,
-}
-
-/// Which optional techniques run. Only tests and benchmarks turn any off.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Passes {
-    /// Replace latches that ternary simulation shows to be constant.
-    pub constants: bool,
-    /// Merge signals that are equal in every reachable state.
-    pub equivalences: bool,
-    /// Eliminate gate variables from the clauses.
-    pub elimination: bool,
-    /// Drop the lemmas that the property does not need.
-    pub trimming: bool,
-    /// Answer IC3's queries from remembered transitions.
-    pub recall: bool,
-    /// Pass lemmas between IC3 workers.
-    pub sharing: bool,
-}
-
-impl Default for Passes {
-    fn default() -> Self {
-        Passes {
-            constants: true,
-            equivalences: true,
-            elimination: true,
-            trimming: true,
-            recall: true,
-            sharing: true,
-        }
-    }
-}
-
 /// How to search.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Settings {
     /// The engine.
     pub engine: Engine,
-    /// The SAT solver under IC3.
-    pub backend: Backend,
+    /// Runs plain IC3 on this solver instead of our own, whatever the engine. It is a slow reference.
+    pub ic3_solver: Option<Smt>,
     /// Threads to use; 0 counts as 1.
     pub jobs: usize,
     /// Seeds every random choice.
     pub seed: u64,
     /// Only look for a counterexample, and only up to this step.
     pub depth: Option<usize>,
-    /// The optional techniques.
-    pub passes: Passes,
 }
 
 impl Settings {
     /// Whether IC3 runs beside the engines that unroll, and can go on without them.
     pub(crate) fn is_portfolio(&self) -> bool {
-        (self.engine, self.backend, self.depth) == (Engine::Portfolio, Backend::Builtin, None)
+        self.engine == Engine::Portfolio && self.ic3_solver.is_none() && self.depth.is_none()
     }
 }

@@ -6,9 +6,9 @@ use std::array::from_fn;
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 
 use vouch_circuits::Circuit;
+use vouch_runtime::{Pace, Stopped};
 
 use crate::graph::{Signal, constant_reset, evaluate, first_gate, value};
-use crate::pace::{Pace, Stopped};
 use crate::run::Run;
 
 /// Steps in the shortest episodes; longer ones follow Luby's pattern, each length getting equal time.
@@ -77,19 +77,19 @@ impl Lanes {
 #[derive(Clone, Copy, Debug)]
 struct Driver {
     /// The runs in which the input rarely leaves its usual value.
-    calm: Lanes,
+    biased: Lanes,
     usual: Lanes,
 }
 
-/// Runs from reset that follow from a seed alone, so that a failing one can be told again.
+/// Runs from reset that follow from a seed alone, so that a failing one can be replayed.
 struct Episode<'a> {
     circuit: &'a Circuit,
     random: Lanes,
     values: Vec<Lanes>,
     next_state: Vec<Lanes>,
     drivers: Vec<Driver>,
-    /// A calm input strays with probability 2 to the minus this.
-    calmness: u32,
+    /// A biased input leaves its usual value with probability 2 to the minus this.
+    bias: u32,
     /// The runs whose last step met the constraints.
     moved: Lanes,
 }
@@ -104,9 +104,9 @@ impl<'a> Episode<'a> {
             values[circuit.latch_lit(at).var()] = reset.unwrap_or_else(|| random.draw());
         }
         // Bugs hide behind all sorts of biases, so each episode draws its own.
-        let (all_calm, usual) = (rng.u8(..3) == 0, rng.u8(..4));
+        let (all_biased, usual) = (rng.u8(..3) == 0, rng.u8(..4));
         let driver = |_| Driver {
-            calm: if all_calm {
+            biased: if all_biased {
                 !Lanes::default()
             } else {
                 random.draw()
@@ -123,7 +123,7 @@ impl<'a> Episode<'a> {
             random,
             values,
             next_state: Vec::new(),
-            calmness: rng.u32(2..8),
+            bias: rng.u32(2..8),
             moved: Lanes::default(),
         }
     }
@@ -152,8 +152,8 @@ impl<'a> Episode<'a> {
         }
         for (input, driver) in self.values[1..].iter_mut().zip(&self.drivers) {
             let even = self.random.draw();
-            let rare = (1..self.calmness).fold(even, |rare, _| rare & self.random.draw());
-            *input = driver.calm.select(driver.usual ^ rare, even);
+            let rare = (1..self.bias).fold(even, |rare, _| rare & self.random.draw());
+            *input = driver.biased.select(driver.usual ^ rare, even);
         }
         evaluate(&circuit.gates, &mut self.values);
         let values = &self.values;
@@ -179,7 +179,7 @@ impl<'a> Episode<'a> {
     }
 
     /// One run's first steps.
-    fn retell(mut self, lane: usize, steps: u64) -> Run {
+    fn replay(mut self, lane: usize, steps: u64) -> Run {
         let circuit = self.circuit;
         let ones = |values: &[Lanes], vars: std::ops::Range<usize>| {
             vars.filter(|&var| values[var].has(lane)).collect()
@@ -199,7 +199,7 @@ impl<'a> Episode<'a> {
 }
 
 /// Simulates until some run fails.
-pub fn search(circuit: &Circuit, seed: u64, pace: &mut Pace) -> Result<Run, Stopped> {
+pub fn search(circuit: &Circuit, seed: u64, pace: &Pace) -> Result<Run, Stopped> {
     let mut failing = Run::default();
     search_each(circuit, vec![0], seed, pace, |run| {
         failing = run;
@@ -213,7 +213,7 @@ pub fn search_each(
     circuit: &Circuit,
     mut open: Vec<usize>,
     seed: u64,
-    pace: &mut Pace,
+    pace: &Pace,
     mut found: impl FnMut(Run) -> Vec<usize>,
 ) -> Result<(), Stopped> {
     let work =
@@ -225,7 +225,7 @@ pub fn search_each(
         for steps in 1..=SHORTEST_EPISODE << episodes.trailing_zeros() {
             episode.step();
             while let Some(lane) = episode.failing_lane(&open) {
-                open = found(Episode::new(circuit, seed).retell(lane, steps));
+                open = found(Episode::new(circuit, seed).replay(lane, steps));
             }
             if open.is_empty() {
                 return Ok(());

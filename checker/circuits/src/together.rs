@@ -2,9 +2,12 @@
 
 use vouch_circuits::{Circuit, PropertyId};
 use vouch_evidence::circuits::{Invariant, Trace};
+use vouch_runtime::{Monitor, Reason};
 
 use crate::liveness::{self, Liveness, Ranking};
-use crate::{Answer, Monitor, Settings, check};
+use crate::reasons::gravest;
+use crate::safety::{Answer, check};
+use crate::settings::Settings;
 
 /// About a tenth of a second.
 const FIRST_BUDGET: u64 = 30_000_000;
@@ -19,7 +22,7 @@ pub enum Conclusion {
     /// The trace names a property that fails.
     Fails(Trace),
     /// The search was stopped or gave up, for this reason.
-    Unknown(String),
+    Unknown(Reason),
 }
 
 /// The bad states and each justice property take turns, so that none hides another's failure.
@@ -56,23 +59,19 @@ pub fn check_together(model: &Circuit, settings: &Settings, monitor: &Monitor) -
                     Answer::Unknown(reason) => (part, reason),
                 }
             };
-            if part.is_stopped() {
+            if let Reason::Internal(_) = reason {
+                return Conclusion::Unknown(reason);
+            } else if part.is_stopped() {
                 open.push(property);
             } else {
-                given_up = gravest(given_up, reason);
+                given_up = Some(gravest(given_up, reason));
             }
         }
         budget = budget.saturating_mul(GROWTH);
     }
     match given_up {
-        _ if !open.is_empty() => Conclusion::Unknown(monitor.reason()),
+        _ if !open.is_empty() => Conclusion::Unknown(Reason::Stopped),
         Some(reason) => Conclusion::Unknown(reason),
         None => Conclusion::Holds(invariant, rankings.into_iter().flatten().collect()),
     }
-}
-
-/// "No failure up to step N" may speak for all properties only if it is true of each.
-pub(crate) fn gravest(earlier: Option<String>, reason: String) -> Option<String> {
-    let is_grave = |reason: &String| !reason.starts_with("no failure up to");
-    earlier.filter(is_grave).or(Some(reason))
 }

@@ -1,76 +1,36 @@
 //! Steps of a transition system side by side, in a general SAT solver.
 
-use std::cell::RefCell;
-
-use cadical::Callbacks;
+use vouch_runtime::{Cadical, Pace, Stopped};
 use vouch_sat::Lit;
 
-use crate::pace::{Pace, Stopped};
 use crate::run::Run;
 use crate::system::TransitionSystem;
 
-/// CaDiCaL's literals are non-zero integers.
-const TRUE: i32 = 1;
+const TRUE: i32 = Cadical::TRUE;
 const UNENCODED: i32 = 0;
 const MOST_CLAUSES: u64 = 20_000_000;
-// Fitted to the time that CaDiCaL takes on competition circuits, mostly within a factor of two.
-const WORK_PER_CLAUSE: u64 = 500;
-const WORK_PER_POLL: u64 = 7_000;
-const WORK_PER_CONFLICT: u64 = 18_000;
-
-/// Charges CaDiCaL's search to an engine. CaDiCaL does not tell its work, so that is estimated
-/// from its conflicts and its polls for termination.
-struct Meter<'a, 'p> {
-    pace: &'a RefCell<&'a mut Pace<'p>>,
-    conflicts: u64,
-}
-
-impl Callbacks for Meter<'_, '_> {
-    fn terminate(&mut self) -> bool {
-        let conflicts = std::mem::take(&mut self.conflicts);
-        let work = WORK_PER_POLL + conflicts * WORK_PER_CONFLICT;
-        self.pace.borrow_mut().spend(work).is_err()
-    }
-
-    fn max_length(&self) -> i32 {
-        i32::MAX
-    }
-
-    fn learn(&mut self, _: &[i32]) {
-        self.conflicts += 1;
-    }
-}
 
 /// Only what queries depend on is encoded, and constants are folded on the way.
-pub struct Unrolling<'a, 'p> {
+pub struct Unrolling<'a> {
     system: &'a TransitionSystem<'a>,
-    pace: &'a RefCell<&'a mut Pace<'p>>,
-    solver: cadical::Solver<Meter<'a, 'p>>,
+    pace: &'a Pace<'a>,
+    solver: Cadical<'a, Stopped>,
     from_reset: bool,
     /// Per step and variable, its literal in the solver.
     steps: Vec<Vec<i32>>,
-    vars: i32,
     clauses: u64,
     clauses_paid: u64,
 }
 
-impl<'a, 'p> Unrolling<'a, 'p> {
+impl<'a> Unrolling<'a> {
     /// No steps yet. The first will be an initial state, or else any state.
-    pub fn new(
-        system: &'a TransitionSystem,
-        from_reset: bool,
-        pace: &'a RefCell<&'a mut Pace<'p>>,
-    ) -> Self {
-        let mut solver = cadical::Solver::new();
-        solver.add_clause([TRUE]);
-        solver.set_callbacks(Some(Meter { pace, conflicts: 0 }));
+    pub fn new(system: &'a TransitionSystem, from_reset: bool, pace: &'a Pace<'a>) -> Self {
         Unrolling {
             system,
             pace,
-            solver,
+            solver: Cadical::new(|work| pace.spend(work)),
             from_reset,
             steps: Vec::new(),
-            vars: TRUE,
             clauses: 0,
             clauses_paid: 0,
         }
@@ -115,7 +75,7 @@ impl<'a, 'p> Unrolling<'a, 'p> {
         let (system, step) = (self.system, self.steps.len() - 1);
         let encode = |&bad: &usize| self.encode(system.bads[bad], step);
         let bads: Vec<i32> = bads.iter().map(encode).collect();
-        let some = self.new_var();
+        let some = self.solver.new_var();
         self.solver.add_clause(bads.iter().copied().chain([-some]));
         let can = self.solve(&[some])?;
         if !can {
@@ -128,7 +88,7 @@ impl<'a, 'p> Unrolling<'a, 'p> {
     pub fn conflict_among(&mut self, bads: &[usize]) -> Result<Option<Vec<usize>>, Stopped> {
         let (system, mut guards) = (self.system, Vec::new());
         for &bad in bads {
-            let guard = self.new_var();
+            let guard = self.solver.new_var();
             for step in 0..self.steps.len() {
                 let signal = self.encode(system.bads[bad], step);
                 self.solver.add_clause([-guard, signal]);
@@ -138,28 +98,25 @@ impl<'a, 'p> Unrolling<'a, 'p> {
         if self.solve(&guards)? {
             return Ok(None);
         }
-        let used = (bads.iter().zip(guards)).filter(|&(_, guard)| self.solver.failed(guard));
+        let used = (bads.iter().zip(guards)).filter(|&(_, guard)| self.solver.used(guard));
         Ok(Some(used.map(|(&bad, _)| bad).collect()))
     }
 
     fn solve(&mut self, assumed: &[i32]) -> Result<bool, Stopped> {
         let new_clauses = self.clauses - std::mem::replace(&mut self.clauses_paid, self.clauses);
-        let encoding = WORK_PER_CLAUSE * new_clauses + self.system.netlist.var_count() as u64;
-        self.pace
-            .borrow_mut()
-            .spend(encoding + 10 * self.vars as u64)?;
+        let encoding =
+            Cadical::WORK_PER_CLAUSE * new_clauses + self.system.netlist.var_count() as u64;
+        self.pace.spend(encoding + 10 * self.solver.var_count())?;
         if assumed == [-TRUE] {
             return Ok(false);
         }
-        self.pace.borrow_mut().count_query();
-        self.solver
-            .solve_with(assumed.iter().copied())
-            .ok_or(Stopped)
+        self.pace.count_query();
+        self.solver.solve(assumed)
     }
 
     /// The run that the last query found.
     pub fn run(&self) -> Run {
-        let is_one = |lit: i32| lit != UNENCODED && self.solver.value(lit.abs()) == Some(lit > 0);
+        let is_one = |lit: i32| lit != UNENCODED && self.solver.holds(lit);
         let ones = |step: &Vec<i32>, vars: std::ops::Range<usize>| {
             vars.filter(|&var| is_one(step[var])).collect()
         };
@@ -213,7 +170,7 @@ impl<'a, 'p> Unrolling<'a, 'p> {
                     TRUE
                 };
             } else {
-                self.steps[step][var] = self.new_var();
+                self.steps[step][var] = self.solver.new_var();
             }
         }
         self.encoded(root, step)
@@ -235,7 +192,7 @@ impl<'a, 'p> Unrolling<'a, 'p> {
                 _ => {}
             }
         }
-        let output = self.new_var();
+        let output = self.solver.new_var();
         for (cover, lit) in [(when_true, output), (when_false, -output)] {
             for cube in cover {
                 self.solver
@@ -244,10 +201,5 @@ impl<'a, 'p> Unrolling<'a, 'p> {
             }
         }
         output
-    }
-
-    fn new_var(&mut self) -> i32 {
-        self.vars += 1;
-        self.vars
     }
 }

@@ -1,14 +1,12 @@
 //! Constraints that end every run within a few steps, so that a proof says little.
 
-use std::cell::RefCell;
-
 use vouch_circuits::Circuit;
+use vouch_runtime::{Monitor, Pace, Stopped};
 use vouch_sat::{Level, Lit, Outcome, Query, Solver};
 
-use crate::Monitor;
 use crate::graph::{advance, evaluate};
-use crate::pace::{Pace, Stopped, alone};
 use crate::simplify::normalize_each;
+use crate::solve::solve;
 use crate::system::TransitionSystem;
 use crate::unrolling::Unrolling;
 
@@ -38,8 +36,8 @@ pub fn find_dead_end(model: &Circuit, is_thorough: bool, monitor: &Monitor) -> O
     let mut unconstrained = model.clone();
     unconstrained.bads = std::mem::take(&mut unconstrained.constraints);
     let (circuit, _) = normalize_each(&unconstrained);
-    let system = TransitionSystem::new(&circuit, false);
-    let walked = alone(&monitor.part(None), |pace| walk(&system, pace)).ok()?;
+    let system = TransitionSystem::without_elimination(&circuit);
+    let walked = walk(&system, &Pace::new(&monitor.part(None))).ok()?;
     if walked == FEW_STEPS {
         return None;
     }
@@ -51,21 +49,20 @@ pub fn find_dead_end(model: &Circuit, is_thorough: bool, monitor: &Monitor) -> O
         true => MOST_BUDGET,
         false => (monitor.progress().work / SEARCH_DIVISOR).clamp(LEAST_BUDGET, MOST_BUDGET),
     };
-    let _ = alone(&monitor.part(Some(budget)), |pace| {
-        unroll(&system, pace, &mut dead_end)
-    });
+    let part = monitor.part(Some(budget));
+    let _ = unroll(&system, &Pace::new(&part), &mut dead_end);
     dead_end
 }
 
 /// The length of one run, each step of which is chosen without looking ahead.
-fn walk(system: &TransitionSystem, pace: &mut Pace) -> Result<usize, Stopped> {
+fn walk(system: &TransitionSystem, pace: &Pace) -> Result<usize, Stopped> {
     let mut solver = Solver::new(&system.netlist, &system.initial);
     let mut values = vec![false; system.circuit.var_count()];
     let mut state = system.initial.clone();
     for step in 0..FEW_STEPS {
         let assumed = [&state[..], &system.bads, &system.constraints].concat();
         let query = Query::new(Level::INFINITE, &assumed);
-        if let Outcome::Unsatisfiable(_) = pace.solve(&mut solver, query)? {
+        if let Outcome::Unsatisfiable(_) = solve(&mut solver, query, pace)? {
             return Ok(step);
         }
         for (var, value) in values[..system.latches.end].iter_mut().enumerate().skip(1) {
@@ -84,11 +81,10 @@ fn walk(system: &TransitionSystem, pace: &mut Pace) -> Result<usize, Stopped> {
 /// Improves `dead_end` for as long as it may run.
 fn unroll(
     system: &TransitionSystem,
-    pace: &mut Pace,
+    pace: &Pace,
     dead_end: &mut Option<DeadEnd>,
 ) -> Result<(), Stopped> {
-    let pace = RefCell::new(pace);
-    let mut unrolling = Unrolling::new(system, true, &pace);
+    let mut unrolling = Unrolling::new(system, true, pace);
     let all: Vec<usize> = (0..system.bads.len()).collect();
     for step in 0..FEW_STEPS {
         unrolling.add_step();

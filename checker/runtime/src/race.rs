@@ -20,6 +20,14 @@ pub struct Race {
 }
 
 impl Race {
+    /// A race on one model, with the usual stacks.
+    pub fn with_jobs(jobs: usize) -> Race {
+        Race {
+            jobs,
+            ..Race::default()
+        }
+    }
+
     /// Calls `perform` with each task and its index. The first finding ends the race: the monitor
     /// in the others' [`Pace`] then says that they are stopped, though the caller's does not.
     ///

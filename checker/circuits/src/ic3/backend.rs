@@ -1,15 +1,14 @@
 //! What IC3 needs from a SAT solver.
 
+use vouch_runtime::{Pace, Stopped};
 use vouch_sat::{Level, Lit, Outcome, Query, Solver};
 
-use crate::pace::{Pace, Stopped};
+use crate::solve::solve;
 use crate::system::TransitionSystem;
 
-/// A solver that holds the transition relation and all frames.
-pub trait FrameSolver<'a> {
-    /// The constraints hold in every frame, and the initial frame is the initial states.
-    fn load(system: &'a TransitionSystem) -> Self;
-
+/// A solver that holds the transition relation and all frames. The constraints hold in every frame,
+/// and the initial frame is the initial states.
+pub trait FrameSolver {
     /// From now on, every model gives this constraint a reason in its inputs and latches.
     fn justify_constraint(&mut self, constraint: Lit);
 
@@ -19,7 +18,7 @@ pub trait FrameSolver<'a> {
     /// Drops a lemma that another implies.
     fn forget(&mut self, id: usize);
 
-    fn query(&mut self, query: Query, pace: &mut Pace) -> Result<Outcome, Stopped>;
+    fn query(&mut self, query: Query, pace: &Pace) -> Result<Outcome, Stopped>;
 
     /// Whether the last model has the literal. A latch with neither literal has its reset value.
     fn model_has(&self, lit: Lit) -> bool;
@@ -28,18 +27,19 @@ pub trait FrameSolver<'a> {
     fn core_has(&self, assumption: Lit) -> bool;
 }
 
-impl<'a> FrameSolver<'a> for Solver<'a> {
-    fn load(system: &'a TransitionSystem) -> Self {
-        let mut solver = Solver::new(&system.netlist, &system.initial);
-        for &constraint in &system.constraints {
-            solver.add_unit(constraint, Level::INFINITE);
-        }
-        for &reset in &system.initial {
-            solver.add_unit(reset, Level::INITIAL);
-        }
-        solver
+/// Our own solver, with no lemmas yet.
+pub fn load<'a>(system: &'a TransitionSystem) -> Solver<'a> {
+    let mut solver = Solver::new(&system.netlist, &system.initial);
+    for &constraint in &system.constraints {
+        solver.add_unit(constraint, Level::INFINITE);
     }
+    for &reset in &system.initial {
+        solver.add_unit(reset, Level::INITIAL);
+    }
+    solver
+}
 
+impl FrameSolver for Solver<'_> {
     fn justify_constraint(&mut self, constraint: Lit) {
         self.require(constraint);
     }
@@ -52,8 +52,8 @@ impl<'a> FrameSolver<'a> for Solver<'a> {
         self.remove_lemma(id);
     }
 
-    fn query(&mut self, query: Query, pace: &mut Pace) -> Result<Outcome, Stopped> {
-        pace.solve(self, query)
+    fn query(&mut self, query: Query, pace: &Pace) -> Result<Outcome, Stopped> {
+        solve(self, query, pace)
     }
 
     #[inline]

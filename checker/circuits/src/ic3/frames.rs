@@ -2,8 +2,8 @@
 
 use vouch_sat::{Level, Lit};
 
-/// A state of a lemma's frame that has a successor in the lemma's cube. The lemma cannot move up
-/// until some other lemma excludes that state.
+/// A counterexample to propagation: a state of a lemma's frame that has a successor in the lemma's
+/// cube. The lemma cannot move up until some other lemma excludes that state.
 #[derive(Debug)]
 pub struct Blocker {
     /// The literals of the state that no initial state has, or that are uninitialised.

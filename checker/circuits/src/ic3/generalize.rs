@@ -4,12 +4,12 @@
 //! blocking that counterexample to generalisation (CTG; Hassan, Bradley, Somenzi) or even its
 //! predecessors; how hard to try grows with the trouble that the obligation has given (Su et al.).
 
+use vouch_runtime::Stopped;
 use vouch_sat::{Level, Lit};
 
 use super::Ic3;
 use super::backend::FrameSolver;
 use super::queries::Relative;
-use crate::pace::Stopped;
 
 const EXTENDED_AFTER_ATTEMPTS: f32 = 40.0;
 
@@ -38,7 +38,7 @@ impl Effort {
     }
 }
 
-impl<'a, S: FrameSolver<'a>> Ic3<'a, '_, S> {
+impl<'a, S: FrameSolver> Ic3<'a, S> {
     /// Generalises a cube that is blocked at `level`, and known to be up to `holds`, then blocks
     /// it as high as it goes. Returns the lemma's identifier.
     pub(super) fn learn(
@@ -50,7 +50,7 @@ impl<'a, S: FrameSolver<'a>> Ic3<'a, '_, S> {
     ) -> Result<usize, Stopped> {
         let (mut cube, mut holds) = self.generalize(cube, level, holds, effort)?;
         while holds < self.frames.top() {
-            match self.recall_or_ask(&cube, holds.next())? {
+            match self.look_up_or_ask(&cube, holds.next())? {
                 Relative::Blocked(core, level) => (cube, holds) = (core, level),
                 Relative::Reachable(_) => break,
             }
@@ -141,7 +141,7 @@ impl<'a, S: FrameSolver<'a>> Ic3<'a, '_, S> {
                     ctgs += 1;
                     continue;
                 }
-                self.transitions.mark_stubborn(step);
+                self.transitions.mark_unblockable(step);
             }
             if !joined.ends_with(&whole[whole.len() - needed..]) || joined.len() == candidate.len()
             {
@@ -160,7 +160,7 @@ impl<'a, S: FrameSolver<'a>> Ic3<'a, '_, S> {
         *cubes -= 1;
         loop {
             let answer = match *cubes {
-                0 => self.recall_or_ask(ctg, level)?,
+                0 => self.look_up_or_ask(ctg, level)?,
                 _ => self.relative_induction(ctg, level)?,
             };
             if let Relative::Blocked(core, holds) = answer {

@@ -30,20 +30,20 @@ mod lift;
 mod obligations;
 mod propagate;
 mod queries;
+mod reference;
 mod transitions;
 mod trim;
-#[cfg(feature = "z3")]
-mod z3;
 
 use std::rc::Rc;
 
 use vouch_evidence::circuits::Invariant;
-use vouch_sat::{Level, Lit, Outcome, Query, Solver};
+use vouch_runtime::{Pace, Stopped};
+use vouch_sat::{Level, Lit, Outcome, Query};
+use vouch_smt::Smt;
 
-use crate::pace::{Pace, Stopped};
-use crate::run::Run;
+use crate::run::{Evidence, Run};
+use crate::settings::Settings;
 use crate::system::TransitionSystem;
-use crate::{Backend, Evidence, Settings};
 use abstraction::Abstraction;
 use activity::Activity;
 use backend::FrameSolver;
@@ -53,6 +53,7 @@ use generalize::Effort;
 use lift::Lifter;
 use obligations::{Obligation, Queue};
 use queries::Relative;
+use reference::ReferenceSolver;
 use transitions::Transitions;
 
 const WORK_PER_OBLIGATION: u64 = 40;
@@ -64,11 +65,10 @@ pub struct Variant {
     pub localize: bool,
     /// Whether to generalise with full effort even for easy obligations.
     pub eager: bool,
-    /// Whether to answer queries from remembered transitions.
-    pub recall: bool,
+    /// Whether to drop the lemmas that the property does not need.
     pub trim: bool,
     pub seed: u64,
-    pub backend: Backend,
+    pub solver: Option<Smt>,
 }
 
 impl Variant {
@@ -76,10 +76,9 @@ impl Variant {
         Variant {
             localize: false,
             eager: false,
-            recall: settings.passes.recall,
-            trim: settings.passes.trimming,
+            trim: true,
             seed: settings.seed,
-            backend: settings.backend,
+            solver: settings.ic3_solver,
         }
     }
 }
@@ -98,10 +97,10 @@ enum Ending {
     Counterexample(Run),
 }
 
-struct Ic3<'a, 'p, S> {
+struct Ic3<'a, S> {
     system: &'a TransitionSystem<'a>,
     solver: S,
-    pace: &'a mut Pace<'p>,
+    pace: &'a Pace<'a>,
     frames: Frames,
     obligations: Queue,
     abstraction: Abstraction,
@@ -120,29 +119,31 @@ pub fn prove<'a>(
     system: &'a TransitionSystem<'a>,
     variant: Variant,
     exchange: Option<Exchange<'a>>,
-    pace: &'a mut Pace,
+    pace: &'a Pace<'a>,
 ) -> Result<Evidence, Stopped> {
-    match variant.backend {
-        Backend::Builtin => prove_on::<Solver>(system, variant, exchange, pace),
-        #[cfg(feature = "z3")]
-        Backend::Z3 => prove_on::<self::z3::Z3Solver>(system, variant, exchange, pace),
+    match variant.solver {
+        None => prove_on(Ic3::new(
+            system,
+            backend::load(system),
+            variant,
+            exchange,
+            pace,
+        )),
+        Some(smt) => {
+            let solver = ReferenceSolver::load(system, smt);
+            prove_on(Ic3::new(system, solver, variant, exchange, pace))
+        }
     }
 }
 
-fn prove_on<'a, S: FrameSolver<'a>>(
-    system: &'a TransitionSystem<'a>,
-    variant: Variant,
-    exchange: Option<Exchange<'a>>,
-    pace: &'a mut Pace,
-) -> Result<Evidence, Stopped> {
-    let mut ic3 = Ic3::<S>::new(system, variant, exchange, pace);
+fn prove_on(mut ic3: Ic3<impl FrameSolver>) -> Result<Evidence, Stopped> {
+    let (system, variant, pace) = (ic3.system, ic3.variant, ic3.pace);
     let fixpoint = match ic3.run()? {
         Ending::Fixpoint(fixpoint) => fixpoint,
         Ending::Counterexample(run) => return Ok(Evidence::Failure(run)),
     };
     let mut cubes: Vec<_> = ic3.frames.cubes(fixpoint).map(<[Lit]>::to_vec).collect();
-    let Ic3 { pace, solver, .. } = ic3;
-    drop(solver);
+    drop(ic3);
     if variant.trim {
         pace.keep_turn();
         cubes = trim::trim(system, cubes, pace.spent() / 2, pace)?;
@@ -154,12 +155,13 @@ fn prove_on<'a, S: FrameSolver<'a>>(
     }))
 }
 
-impl<'a, 'p, S: FrameSolver<'a>> Ic3<'a, 'p, S> {
+impl<'a, S: FrameSolver> Ic3<'a, S> {
     fn new(
         system: &'a TransitionSystem<'a>,
+        solver: S,
         variant: Variant,
         exchange: Option<Exchange<'a>>,
-        pace: &'a mut Pace<'p>,
+        pace: &'a Pace<'a>,
     ) -> Self {
         let state_vars = system
             .signals
@@ -168,7 +170,7 @@ impl<'a, 'p, S: FrameSolver<'a>> Ic3<'a, 'p, S> {
             .map_or(system.latches.end, |last| last + 1);
         let mut ic3 = Ic3 {
             system,
-            solver: S::load(system),
+            solver,
             pace,
             frames: Frames::new(state_vars),
             obligations: Queue::default(),

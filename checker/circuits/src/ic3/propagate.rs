@@ -1,16 +1,16 @@
 //! Lemmas that need no search: those of lower frames, and those of other workers.
 
+use vouch_runtime::Stopped;
 use vouch_sat::{Level, Lit};
 
 use super::Ic3;
 use super::backend::FrameSolver;
 use super::queries::Relative;
 use super::transitions::Transition;
-use crate::pace::Stopped;
 
 const WORK_PER_LEMMA: u64 = 20;
 
-impl<'a, S: FrameSolver<'a>> Ic3<'a, '_, S> {
+impl<'a, S: FrameSolver> Ic3<'a, S> {
     /// Moves each lemma as high as it holds. Returns a frame that then equals its successor.
     pub(super) fn propagate(&mut self) -> Result<Option<Level>, Stopped> {
         let system = self.system;
@@ -26,7 +26,7 @@ impl<'a, S: FrameSolver<'a>> Ic3<'a, '_, S> {
                     continue;
                 }
                 let cube = self.frames.lemmas[id].cube.to_vec();
-                match self.recall_or_ask(&cube, level.next())? {
+                match self.look_up_or_ask(&cube, level.next())? {
                     Relative::Blocked(core, holds) => _ = self.block_cube_at_frame(&core, holds),
                     Relative::Reachable(step) => {
                         let state = self.changed_state(step);
@@ -68,7 +68,7 @@ impl<'a, S: FrameSolver<'a>> Ic3<'a, '_, S> {
                 .iter()
                 .all(|lit| self.abstraction.is_visible(lit.var()))
                 && self.frames.find_excluding(cube, level).is_none()
-                && let Relative::Blocked(core, holds) = self.recall_or_ask(cube, level)?
+                && let Relative::Blocked(core, holds) = self.look_up_or_ask(cube, level)?
             {
                 self.block_cube_at_frame(&core, holds);
             }

@@ -1,12 +1,12 @@
 //! The questions that IC3 asks about a cube, and reading the answers.
 
+use vouch_runtime::Stopped;
 use vouch_sat::{Level, Lit, Outcome, Query};
 
 use super::Ic3;
 use super::backend::FrameSolver;
 use super::obligations::Obligation;
 use super::transitions::Transition;
-use crate::pace::Stopped;
 
 const WORK_PER_LITERAL: u64 = 10;
 /// Lifting prefers the latches of recent lemmas, which are likely to be in the next one.
@@ -22,7 +22,7 @@ pub enum Relative {
     Reachable(Option<Transition>),
 }
 
-impl<'a, S: FrameSolver<'a>> Ic3<'a, '_, S> {
+impl<'a, S: FrameSolver> Ic3<'a, S> {
     /// Asks whether the cube, which has no initial state, can be blocked at `level`.
     pub(super) fn relative_induction(
         &mut self,
@@ -46,11 +46,9 @@ impl<'a, S: FrameSolver<'a>> Ic3<'a, '_, S> {
         self.pace
             .spend(work + WORK_PER_LITERAL * cube.len() as u64)?;
         let Outcome::Unsatisfiable(holds) = self.solver.query(query, self.pace)? else {
-            if self.variant.recall {
-                let model_has = |lit| self.solver.model_has(lit);
-                self.transitions
-                    .record(model_has, level.previous(), self.pace.spent());
-            }
+            let model_has = |lit| self.solver.model_has(lit);
+            self.transitions
+                .record(model_has, level.previous(), self.pace.spent());
             return Ok(Relative::Reachable(None));
         };
         let in_core = |lit: Lit| self.solver.core_has(system.prime(lit));
@@ -68,7 +66,7 @@ impl<'a, S: FrameSolver<'a>> Ic3<'a, '_, S> {
     }
 
     /// The same question, answered by a known step if there is one.
-    pub(super) fn recall_or_ask(
+    pub(super) fn look_up_or_ask(
         &mut self,
         cube: &[Lit],
         level: Level,

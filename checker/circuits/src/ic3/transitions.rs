@@ -37,7 +37,7 @@ pub struct Transitions<'a> {
     /// Per column, the lowest frame that holds the state; `None` if none does.
     frames: Vec<Option<Level>>,
     /// Per column, whether blocking the state in that frame has failed.
-    stubborn: Vec<bool>,
+    unblockable: Vec<bool>,
     latest: usize,
     /// The word that new transitions go to, in a ring, and how many it has.
     word: usize,
@@ -70,7 +70,7 @@ impl<'a> Transitions<'a> {
             after: vec![0; width * count],
             rows,
             frames: vec![None; width * LANES],
-            stubborn: vec![false; width * LANES],
+            unblockable: vec![false; width * LANES],
             latest: 0,
             word: 0,
             lanes: 0,
@@ -104,7 +104,7 @@ impl<'a> Transitions<'a> {
         }
         self.work += system.latches.end as u64 / 2;
         self.latest = self.word * LANES + self.lanes;
-        (self.frames[self.latest], self.stubborn[self.latest]) = (Some(frame), false);
+        (self.frames[self.latest], self.unblockable[self.latest]) = (Some(frame), false);
         self.pending |= 1 << self.lanes;
         self.lanes += 1;
         let cost = self.values.len() as u64;
@@ -182,7 +182,8 @@ impl<'a> Transitions<'a> {
             let lowest = self.frames[column]
                 .zip(above)
                 .map(|(old, new)| old.max(new));
-            self.stubborn[column] &= std::mem::replace(&mut self.frames[column], lowest) == lowest;
+            self.unblockable[column] &=
+                std::mem::replace(&mut self.frames[column], lowest) == lowest;
             self.work += 1;
         }
     }
@@ -192,17 +193,17 @@ impl<'a> Transitions<'a> {
         Transition(self.latest)
     }
 
-    pub fn mark_stubborn(&mut self, step: Transition) {
-        self.stubborn[step.0] = true;
+    pub fn mark_unblockable(&mut self, step: Transition) {
+        self.unblockable[step.0] = true;
     }
 
-    /// A step from a state of the frame outside the cube into the cube. With `stubborn`, only from a
-    /// state that resisted blocking, or that lower frames hold too.
+    /// A step from a state of the frame outside the cube into the cube. With `only_unblockable`, only
+    /// from a state that could not be blocked, or that lower frames hold too.
     pub fn find_entering(
         &mut self,
         cube: &[Lit],
         frame: Level,
-        stubborn: bool,
+        only_unblockable: bool,
     ) -> Option<Transition> {
         self.select(cube, true);
         let mut visited = 0;
@@ -211,7 +212,8 @@ impl<'a> Transitions<'a> {
             .find(|&step| {
                 visited += 1;
                 self.frames[step.0].is_some_and(|lowest| {
-                    lowest <= frame && (!stubborn || self.stubborn[step.0] || lowest < frame)
+                    lowest <= frame
+                        && (!only_unblockable || self.unblockable[step.0] || lowest < frame)
                 }) && !cube.iter().all(|&lit| self.starts_with(step, lit))
             });
         self.work += 2 * visited;

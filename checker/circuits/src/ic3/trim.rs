@@ -1,8 +1,9 @@
 //! Small proofs: keeping only the lemmas that the property needs.
 
+use vouch_runtime::{Pace, Stopped};
 use vouch_sat::{Level, Lit, Outcome, Query, Solver};
 
-use crate::pace::{Pace, Stopped};
+use crate::solve::solve;
 use crate::system::TransitionSystem;
 
 /// The part of an inductive invariant that refuting the bad states uses, and that showing those
@@ -11,7 +12,7 @@ pub fn trim(
     system: &TransitionSystem,
     mut cubes: Vec<Vec<Lit>>,
     budget: u64,
-    pace: &mut Pace,
+    pace: &Pace,
 ) -> Result<Vec<Vec<Lit>>, Stopped> {
     let deadline = pace.spent() + budget;
     let mut solver = Solver::new(&system.netlist, &system.initial);
@@ -28,7 +29,7 @@ pub fn trim(
     let mut needed = Vec::new();
     let mut goal = vec![system.bad];
     loop {
-        let outcome = pace.solve(&mut solver, Query::new(Level::INFINITE, &goal))?;
+        let outcome = solve(&mut solver, Query::new(Level::INFINITE, &goal), pace)?;
         assert!(
             matches!(outcome, Outcome::Unsatisfiable(_)),
             "the invariant is inductive"

@@ -3,14 +3,15 @@
 //! Constant, uninitialised latches guess the state in which the loop starts.
 
 use vouch_circuits::{Latch, Lit};
+use vouch_runtime::{Pace, Stopped};
 
 use super::extension::Extension;
 use super::lasso::Lasso;
 use super::query::on_system;
 use super::rounds::Rounds;
+use crate::bmc;
 use crate::graph::{first_gate, value};
-use crate::pace::{Pace, Stopped};
-use crate::{Evidence, Settings, bmc};
+use crate::run::Evidence;
 
 /// The latches that must return to their values.
 #[derive(Clone, Copy)]
@@ -24,8 +25,7 @@ pub fn search(
     rounds: &Rounds,
     looping: Loop,
     steps: usize,
-    settings: &Settings,
-    pace: &mut Pace,
+    pace: &Pace,
 ) -> Result<Option<Lasso>, Stopped> {
     let model = rounds.model;
     let latches: Vec<Lit> = match looping {
@@ -55,12 +55,12 @@ pub fn search(
     }
     let is_lasso = logic.all(closes.into_iter().chain([is_in_loop]));
     logic.circuit.bads.push(is_lasso);
-    // Every loop is calm; saying so spares the solver finding it out.
-    let loops_calmly = logic.any([!is_in_loop, logic.copy(rounds.is_calm)]);
-    logic.circuit.constraints.push(loops_calmly);
+    // Every loop is stable; saying so spares the solver finding it out.
+    let loop_is_stable = logic.any([!is_in_loop, logic.copy(rounds.is_stable)]);
+    logic.circuit.constraints.push(loop_is_stable);
 
     let circuit = logic.finish();
-    let found = on_system(&circuit, settings, pace, |system, pace| {
+    let found = on_system(&circuit, pace, |system| {
         Ok(bmc::search(system, steps, pace)?.map(Evidence::Failure))
     })?;
     let Some(Evidence::Failure(mut run)) = found else {

@@ -1,16 +1,17 @@
 //! A circuit with further inputs, latches and gates.
 
-use vouch_circuits::{Circuit, Latch, Lit};
+use vouch_circuits::{Builder, Circuit, Latch, Lit};
 use vouch_sat::Netlist;
 
-use crate::graph::{Graph, first_gate, image};
+use crate::graph::{copy_gates, first_gate, image};
 
 /// A copy of a base circuit's logic and constraints, under construction. Unless inputs are added,
 /// the base's inputs and latches keep their numbers.
 pub struct Extension {
     /// Its gates are in `graph` until it is finished.
     pub circuit: Circuit,
-    pub graph: Graph,
+    pub graph: Builder,
+    first_gate: usize,
     /// Per variable of the base, its copy.
     copies: Vec<Lit>,
 }
@@ -20,16 +21,18 @@ impl Extension {
     pub fn new(base: &Circuit, inputs: usize, latches: usize) -> Extension {
         let mut circuit = Circuit::default();
         circuit.inputs = base.inputs + inputs;
-        let mut graph = Graph::new(first_gate(base) + inputs + latches);
+        let first_gate = first_gate(base) + inputs + latches;
+        let mut graph = Builder::new(first_gate);
         let mut copies: Vec<Lit> = (0..=base.inputs).map(Lit::positive).collect();
         copies.extend((0..base.latches.len()).map(|at| circuit.latch_lit(at)));
-        graph.copy(base, &mut copies);
+        copy_gates(&mut graph, base, &mut copies);
         let latches = base.latches.iter();
         circuit.latches = latches.map(|latch| copy_latch(&copies, latch)).collect();
         circuit.constraints = images(&copies, &base.constraints);
         Extension {
             circuit,
             graph,
+            first_gate,
             copies,
         }
     }
@@ -67,7 +70,7 @@ impl Extension {
         let mut copies = self.copies[..first_gate(base)].to_vec();
         let added = &other.latches[base.latches.len()..];
         copies.extend(added.iter().map(|_| self.add_latch()));
-        self.graph.copy(other, &mut copies);
+        copy_gates(&mut self.graph, other, &mut copies);
         for (latch, &copy) in added.iter().zip(&copies[first_gate(base)..]) {
             *self.latch(copy) = copy_latch(&copies, latch);
         }
@@ -89,16 +92,16 @@ impl Extension {
 
     /// The gates so far, for the solver; see [`solver_lit`].
     pub fn netlist(&self) -> Netlist {
-        let mut netlist = Netlist::new(self.graph.first_gate - 1);
-        for operands in &self.graph.gates {
+        let mut netlist = Netlist::new(self.first_gate - 1);
+        for operands in (0..self.graph.var_count()).filter_map(|var| self.graph.operands(var)) {
             netlist.add_and(&operands.map(solver_lit));
         }
         netlist
     }
 
     pub fn finish(mut self) -> Circuit {
-        assert_eq!(first_gate(&self.circuit), self.graph.first_gate);
-        self.circuit.gates = self.graph.gates;
+        assert_eq!(first_gate(&self.circuit), self.first_gate);
+        self.circuit.gates = self.graph.into_gates();
         self.circuit
     }
 }

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 use vouch_circuits::{Circuit, Lit, PropertyId};
 use vouch_evidence::circuits::Trace;
+use vouch_runtime::Reason;
 
 use crate::graph::{advance, evaluate, first_gate, value};
 use crate::run::Run;
@@ -13,7 +14,6 @@ const MOST_REPEATED_STEPS: usize = 1 << 18;
 
 const TOO_LONG: &str = "the property fails, but its lasso is too long to write: latches that it \
     does not depend on take too many steps to repeat";
-const BROKEN: &str = "internal error: a lasso did not replay";
 
 /// A run of the model that breaks the property if its last steps are repeated for ever.
 pub struct Lasso {
@@ -24,11 +24,12 @@ pub struct Lasso {
 
 impl Lasso {
     /// Repeats the loop until the other latches repeat too, and checks the result.
-    pub fn to_trace(&self, model: &Circuit, index: usize) -> Result<Trace, &'static str> {
+    pub fn to_trace(&self, model: &Circuit, index: usize) -> Result<Trace, Reason> {
+        let broken = || Reason::Internal("a lasso did not replay".into());
         let latches = 1 + model.inputs..first_gate(model);
         let column = |values: &[bool]| values.iter().copied().map(Some).collect();
         let first_step = self.run.replay(model, |_, values| Some(values.to_vec()));
-        let mut values = first_step.ok_or(BROKEN)?;
+        let mut values = first_step.ok_or_else(broken)?;
         let mut trace = Trace {
             properties: vec![PropertyId::Justice(index)],
             initial: column(&values[latches.clone()]),
@@ -48,7 +49,7 @@ impl Lasso {
                 evaluate(&model.gates, &mut values);
                 let holds = |&signal: &Lit| value(&values, signal);
                 if !model.constraints.iter().all(holds) {
-                    return Err(BROKEN);
+                    return Err(broken());
                 }
                 for (last, literal) in last_occurrences.iter_mut().zip(&literals) {
                     *last = holds(literal).then_some(trace.inputs.len()).or(*last);
@@ -59,13 +60,15 @@ impl Lasso {
             let state = values[latches.clone()].to_vec();
             match visits.insert(state, trace.inputs.len()) {
                 Some(step) => break step,
-                None if trace.inputs.len() > most_steps => return Err(TOO_LONG),
+                None if trace.inputs.len() > most_steps => {
+                    return Err(Reason::GaveUp(TOO_LONG.into()));
+                }
                 None => {}
             }
         };
         let is_fair = (last_occurrences.iter()).all(|&last| last >= Some(loop_start));
         (is_fair && loop_start < trace.inputs.len())
             .then_some(trace)
-            .ok_or(BROKEN)
+            .ok_or_else(broken)
     }
 }

@@ -6,31 +6,34 @@
 //!
 //! | Engine | File | Finds |
 //! |---|---|---|
-//! | rlive (Xia, Cimatti, Griggio, Li) | `descent` | Proofs and lassos |
-//! | k-liveness (Claessen, Sörensson) | `counting` | Proofs and lassos |
+//! | rlive (Xia, Cimatti, Griggio, Li) | `rlive` | Proofs and lassos |
+//! | k-liveness (Claessen, Sörensson) | `k_liveness` | Proofs and lassos |
 //! | Liveness to safety (Biere, Artho, Schuppan), bounded | `bounded` | The shortest lasso |
 //! | Random walks | `walk` | Long lassos |
 
 mod bounded;
-mod counting;
-mod descent;
 mod extension;
+mod finding;
+mod k_liveness;
 mod lasso;
-mod orbit;
 mod path;
+mod portfolio;
 mod query;
-mod race;
 mod ranking;
+mod rlive;
 mod rounds;
 mod stability;
+mod ternary;
 mod walk;
 
 use vouch_circuits::Circuit;
 use vouch_evidence::circuits::Trace;
+use vouch_runtime::{Monitor, Pace, Reason};
 
-use crate::{Monitor, Settings, pace, why_undecided};
+use crate::reasons::why_undecided;
+use crate::settings::Settings;
 use bounded::Loop;
-use lasso::Lasso;
+use finding::Finding;
 pub use ranking::{Ranking, witness};
 use rounds::Rounds;
 
@@ -45,41 +48,34 @@ pub enum Liveness {
     /// The trace, already replayed, is a lasso that breaks the property.
     Fails(Trace),
     /// The search was stopped or gave up, for this reason.
-    Unknown(String),
-}
-
-/// What an engine finds.
-enum Finding {
-    Ranking(Ranking),
-    Lasso(Lasso),
+    Unknown(Reason),
 }
 
 /// Decides the justice property with this index.
 pub fn check(model: &Circuit, index: usize, settings: &Settings, monitor: &Monitor) -> Liveness {
     let search = &monitor.part(None);
-    let unknown = || Liveness::Unknown(why_undecided(settings, search));
-    let Ok(rounds) = pace::alone(search, |pace| Rounds::new(model, index, pace)) else {
-        return unknown();
+    let Ok(rounds) = Rounds::new(model, index, &Pace::new(search)) else {
+        return Liveness::Unknown(Reason::Stopped);
     };
     let shortest = |steps, monitor: &Monitor| {
-        let found = pace::alone(monitor, |pace| {
-            bounded::search(&rounds, Loop::Whole, steps, settings, pace)
-        });
+        let found = bounded::search(&rounds, Loop::Whole, steps, &Pace::new(monitor));
         found.ok().flatten()
     };
     let finding = match settings.depth {
-        Some(last) => shortest(last.saturating_add(1), search).map(Finding::Lasso),
-        None => race::decide(&rounds, settings, search),
+        Some(last) => {
+            (shortest(last.saturating_add(1), search).map(Finding::Lasso)).ok_or(Vec::new())
+        }
+        None => portfolio::decide(&rounds, settings, search),
     };
     match finding {
-        None => unknown(),
-        Some(Finding::Ranking(ranking)) => Liveness::Holds(ranking),
-        Some(Finding::Lasso(lasso)) => {
+        Err(reasons) => Liveness::Unknown(why_undecided(settings, search, reasons)),
+        Ok(Finding::Ranking(ranking)) => Liveness::Holds(ranking),
+        Ok(Finding::Lasso(lasso)) => {
             let trace = lasso.to_trace(model, index).or_else(|reason| {
                 let short = shortest(usize::MAX, &monitor.part(Some(SHORT_LASSO_BUDGET)));
                 short.ok_or(reason)?.to_trace(model, index)
             });
-            trace.map_or_else(|reason| Liveness::Unknown(reason.into()), Liveness::Fails)
+            trace.map_or_else(Liveness::Unknown, Liveness::Fails)
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use vouch_circuits::{Circuit, Latch, Lit};
 use vouch_evidence::circuits::Invariant;
+use vouch_runtime::{Pace, Stopped};
 
 use super::extension::Extension;
 use super::lasso::Lasso;
@@ -10,10 +11,9 @@ use super::ranking::Ranking;
 use super::rounds::Rounds;
 use crate::graph::{first_gate, value};
 use crate::ic3::{self, Variant};
-use crate::pace::{Pace, Stopped};
-use crate::run::Run;
+use crate::run::{Evidence, Run};
+use crate::simplify;
 use crate::system::TransitionSystem;
-use crate::{Evidence, Settings, simplify};
 
 /// Copying, hashing, eliminating and loading a circuit.
 const WORK_PER_SIGNAL: u64 = 300;
@@ -24,9 +24,9 @@ pub type Shoal = Vec<Vec<Lit>>;
 
 pub struct Query<'a> {
     rounds: &'a Rounds<'a>,
-    /// Its last latches count rounds in unary. It is bad when they are full, and shuns the shoals.
+    /// Its last latches count rounds in unary. It is bad when they are full, and avoids the shoals.
     circuit: Circuit,
-    is_in_orbit: Lit,
+    is_in_cubes: Lit,
     is_in_shoal: Lit,
     ends_round: Lit,
     digits: Vec<Lit>,
@@ -41,11 +41,11 @@ impl<'a> Query<'a> {
         {
             latch.reset = Lit::FALSE ^ is_set;
         }
-        let cubes: Vec<Lit> = (rounds.orbit.iter())
+        let cubes: Vec<Lit> = (rounds.reachable_cubes.iter())
             .map(|cube| logic.all(cube.iter().copied()))
             .collect();
-        let is_in_orbit = logic.any(cubes);
-        logic.circuit.constraints.push(is_in_orbit);
+        let is_in_cubes = logic.any(cubes);
+        logic.circuit.constraints.push(is_in_cubes);
         let mut stages = Vec::new();
         let mut is_in_shoal = Lit::FALSE;
         for shoal in shoals {
@@ -74,7 +74,7 @@ impl<'a> Query<'a> {
         }
         Query {
             rounds,
-            is_in_orbit,
+            is_in_cubes,
             is_in_shoal,
             ends_round,
             digits,
@@ -93,13 +93,8 @@ impl<'a> Query<'a> {
     }
 
     /// Answers it with IC3.
-    pub fn decide(
-        &self,
-        variant: Variant,
-        settings: &Settings,
-        pace: &mut Pace,
-    ) -> Result<Evidence, Stopped> {
-        prove(&self.circuit, variant, settings, pace)
+    pub fn decide(&self, variant: Variant, pace: &Pace) -> Result<Evidence, Stopped> {
+        prove(&self.circuit, variant, pace)
     }
 
     /// For a query from one state, a proof that holds whatever values these latches take.
@@ -107,8 +102,7 @@ impl<'a> Query<'a> {
         &self,
         latches: &[Lit],
         variant: Variant,
-        settings: &Settings,
-        pace: &mut Pace,
+        pace: &Pace,
     ) -> Result<Option<Invariant>, Stopped> {
         if latches.is_empty() {
             return Ok(None);
@@ -119,7 +113,7 @@ impl<'a> Query<'a> {
             *logic.latch(latch) = Latch { next, reset: latch };
         }
         logic.circuit.bads = logic.copy_all(&self.circuit.bads);
-        let Evidence::Proof(mut proof) = prove(&logic.finish(), variant, settings, pace)? else {
+        let Evidence::Proof(mut proof) = prove(&logic.finish(), variant, pace)? else {
             return Ok(None);
         };
         for lit in proof.clauses.iter_mut().flatten() {
@@ -159,13 +153,13 @@ impl<'a> Query<'a> {
     pub fn into_ranking(self, proof: &Invariant) -> Ranking {
         let mut circuit = self.circuit;
         // As bad signals, they are renumbered along with the rest.
-        let regions = [self.is_in_shoal, self.is_in_orbit];
+        let regions = [self.is_in_shoal, self.is_in_cubes];
         let carried = [&self.digits[..], &self.awaited, &regions].concat();
         circuit.bads.extend(&carried);
         let mut circuit = proof.to_itemized_witness(&circuit);
         let mut digits = circuit.bads.split_off(circuit.bads.len() - carried.len());
         Ranking {
-            is_in_orbit: digits.remove(carried.len() - 1),
+            is_in_cubes: digits.remove(carried.len() - 1),
             is_in_shoal: digits.remove(carried.len() - 2),
             awaited: digits.split_off(self.digits.len()),
             digits,
@@ -174,13 +168,8 @@ impl<'a> Query<'a> {
     }
 }
 
-fn prove(
-    circuit: &Circuit,
-    variant: Variant,
-    settings: &Settings,
-    pace: &mut Pace,
-) -> Result<Evidence, Stopped> {
-    let evidence = on_system(circuit, settings, pace, |system, pace| {
+fn prove(circuit: &Circuit, variant: Variant, pace: &Pace) -> Result<Evidence, Stopped> {
+    let evidence = on_system(circuit, pace, |system| {
         ic3::prove(system, variant, None, pace).map(Some)
     })?;
     Ok(evidence.expect("IC3 never gives up"))
@@ -189,14 +178,11 @@ fn prove(
 /// Runs an engine on the circuit's cone of influence, and translates what it finds.
 pub fn on_system(
     circuit: &Circuit,
-    settings: &Settings,
-    pace: &mut Pace,
-    engine: impl FnOnce(&TransitionSystem, &mut Pace) -> Result<Option<Evidence>, Stopped>,
+    pace: &Pace,
+    engine: impl FnOnce(&TransitionSystem) -> Result<Option<Evidence>, Stopped>,
 ) -> Result<Option<Evidence>, Stopped> {
     pace.spend(WORK_PER_SIGNAL * circuit.var_count() as u64)?;
     let (cone, ways_back) = simplify::normalize(circuit);
-    let system = TransitionSystem::new(&cone, settings.passes.elimination);
-    let ways_back = ways_back.into_iter().rev();
-    let translate = |found| ways_back.fold(found, |found, way_back| way_back.translate(found));
-    Ok(engine(&system, pace)?.map(translate))
+    let system = TransitionSystem::new(&cone);
+    Ok(engine(&system)?.map(|found| simplify::translate(ways_back, found)))
 }

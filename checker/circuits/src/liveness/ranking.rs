@@ -13,10 +13,10 @@ use crate::graph::image;
 /// it the awaited literal stays the same and is false. So no loop has all the literals.
 #[derive(Clone, Debug)]
 pub struct Ranking {
-    /// The model with further latches. All this is true under an invariant: `is_in_orbit` holds,
+    /// The model with further latches. All this is true under an invariant: `is_in_cubes` holds,
     /// and so does `is_in_shoal` or else none of the circuit's bad signals.
     pub(super) circuit: Box<Circuit>,
-    pub(super) is_in_orbit: Lit,
+    pub(super) is_in_cubes: Lit,
     pub(super) is_in_shoal: Lit,
     /// The rank, most significant digit first.
     pub(super) digits: Vec<Lit>,
@@ -45,7 +45,7 @@ pub fn witness(model: &Circuit, safety: &Invariant, rankings: &[&Ranking]) -> Ci
     let (mut no_rank_is_lower, mut awaited) = (Lit::TRUE, Vec::new());
     for ranking in rankings {
         let copies = logic.graft(model, &ranking.circuit);
-        violations.push(!image(&copies, ranking.is_in_orbit));
+        violations.push(!image(&copies, ranking.is_in_cubes));
         let is_in_shoal = image(&copies, ranking.is_in_shoal);
         for bad in images(&copies, &ranking.circuit.bads) {
             violations.push(logic.graph.and(bad, !is_in_shoal));

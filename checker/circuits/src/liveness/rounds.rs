@@ -1,15 +1,15 @@
 //! The model with a monitor that cuts its runs into rounds.
 //!
-//! A round is a stretch of calm steps (see `stability`) in which every literal occurs. A run
+//! A round is a stretch of stable steps (see `stability`) in which every literal occurs. A run
 //! breaks the property exactly if it has endlessly many.
 
-use vouch_circuits::{Circuit, Lit, Node};
+use vouch_circuits::{Builder, Circuit, Lit, Node};
+use vouch_runtime::{Pace, Stopped};
 
 use super::extension::Extension;
-use super::orbit::find_orbit;
 use super::stability::{Fact, find_facts};
-use crate::graph::{first_gate, fold, image};
-use crate::pace::{Pace, Stopped};
+use super::ternary::reachable_cubes;
+use crate::graph::{first_gate, image};
 
 /// All signals are those of `circuit`.
 pub struct Rounds<'a> {
@@ -21,12 +21,12 @@ pub struct Rounds<'a> {
     /// Per literal, whether it has occurred in the earlier steps of this round.
     pub seen: Vec<Lit>,
     /// Cubes over latches, one of which holds in every step of every run.
-    pub orbit: Vec<Vec<Lit>>,
-    /// Literals of latches that no calm step changes.
+    pub reachable_cubes: Vec<Vec<Lit>>,
+    /// Literals of latches that no stable step changes.
     pub rising: Vec<Lit>,
-    /// Those among them, or their negations, that hold in every calm step.
+    /// Those among them, or their negations, that hold in every stable step.
     pub needed: Vec<Lit>,
-    pub is_calm: Lit,
+    pub is_stable: Lit,
     pub ends_round: Lit,
     /// The leading digits of a ranking: `rising`, as far as the facts before each apply.
     pub settling: Vec<Lit>,
@@ -37,7 +37,7 @@ pub struct Rounds<'a> {
 }
 
 impl<'a> Rounds<'a> {
-    pub fn new(model: &'a Circuit, index: usize, pace: &mut Pace) -> Result<Self, Stopped> {
+    pub fn new(model: &'a Circuit, index: usize, pace: &Pace) -> Result<Self, Stopped> {
         let literals = [&model.justice[index][..], &model.fairness].concat();
         let cone = latches_in_cone(model, &literals, &[]);
         let facts = find_facts(model, &literals, &cone, pace)?;
@@ -46,7 +46,7 @@ impl<'a> Rounds<'a> {
         let literals = logic.copy_all(&literals);
         let seen: Vec<Lit> = literals.iter().map(|_| logic.add_latch()).collect();
         let (mut rising, mut needed, mut settling) = (Vec::new(), Vec::new(), Vec::new());
-        let (mut is_calm, mut is_viable) = (Lit::TRUE, Lit::TRUE);
+        let (mut is_stable, mut is_viable) = (Lit::TRUE, Lit::TRUE);
         let mut awaited = vec![Lit::FALSE; literals.len()];
         for fact in facts {
             match fact {
@@ -55,7 +55,7 @@ impl<'a> Rounds<'a> {
                     settling.push(logic.graph.and(is_viable, latch));
                     let next = logic.next(latch);
                     let keeps_value = logic.equal(latch, next);
-                    is_calm = logic.graph.and(is_calm, keeps_value);
+                    is_stable = logic.graph.and(is_stable, keeps_value);
                 }
                 Fact::Needed(latch, literal) => {
                     needed.push(latch);
@@ -65,7 +65,7 @@ impl<'a> Rounds<'a> {
                 }
             }
         }
-        is_calm = logic.graph.and(is_calm, is_viable);
+        is_stable = logic.graph.and(is_stable, is_viable);
 
         let mut saw_earlier = is_viable;
         let mut occurred = Vec::new();
@@ -76,8 +76,8 @@ impl<'a> Rounds<'a> {
             saw_earlier = logic.graph.and(saw_earlier, saw);
             occurred.push(logic.graph.or(saw, literal));
         }
-        let ends_round = logic.all(occurred.iter().copied().chain([is_calm]));
-        let round_goes_on = logic.graph.and(is_calm, !ends_round);
+        let ends_round = logic.all(occurred.iter().copied().chain([is_stable]));
+        let round_goes_on = logic.graph.and(is_stable, !ends_round);
         for (&saw, &occurred) in seen.iter().zip(&occurred) {
             logic.latch(saw).next = logic.graph.and(round_goes_on, occurred);
         }
@@ -86,10 +86,10 @@ impl<'a> Rounds<'a> {
             circuit: logic.finish(),
             literals,
             seen,
-            orbit: find_orbit(model, &cone, pace)?,
+            reachable_cubes: reachable_cubes(model, &cone, pace)?,
             rising,
             needed,
-            is_calm,
+            is_stable,
             ends_round,
             settling,
             is_viable,
@@ -97,25 +97,25 @@ impl<'a> Rounds<'a> {
         })
     }
 
-    /// The rising latches that switch part of the circuit off, as far as the property can tell.
-    pub fn switches(&self) -> Vec<Lit> {
+    /// The rising latches that, once true, take other latches out of the property's cone of influence.
+    pub fn disablers(&self) -> Vec<Lit> {
         let cone_size = |also: &[Lit]| self.relevant_latches(&[&self.needed, also].concat()).len();
         let whole = cone_size(&[]);
-        let is_switch =
+        let is_disabler =
             |&latch: &Lit| !self.needed.contains(&!latch) && cone_size(&[latch]) < whole;
-        self.rising.iter().copied().filter(is_switch).collect()
+        self.rising.iter().copied().filter(is_disabler).collect()
     }
 
-    /// The switches, and the latches that stop mattering once they are all thrown.
-    pub fn switched_off(&self, switches: &[Lit]) -> Vec<Lit> {
+    /// The disablers, and the latches that stop mattering once they are all true.
+    pub fn disabled_by(&self, disablers: &[Lit]) -> Vec<Lit> {
         let mut latches = self.relevant_latches(&self.needed);
-        let left = self.relevant_latches(&[&self.needed, switches].concat());
+        let left = self.relevant_latches(&[&self.needed, disablers].concat());
         latches.retain(|latch| left.binary_search(latch).is_err());
-        latches.extend(switches.iter().map(|latch| Lit::positive(latch.var())));
+        latches.extend(disablers.iter().map(|latch| Lit::positive(latch.var())));
         latches
     }
 
-    /// The model's latches that decide whether a run goes on calmly and has rounds, given that
+    /// The model's latches that decide whether a run stays stable and has rounds, given that
     /// these literals of rising latches hold.
     pub fn relevant_latches(&self, settled: &[Lit]) -> Vec<Lit> {
         let roots = [&self.literals[..], &self.rising].concat();
@@ -131,7 +131,7 @@ fn latches_in_cone(circuit: &Circuit, roots: &[Lit], settled: &[Lit]) -> Vec<Lit
     }
     for &[left, right] in &circuit.gates {
         let own = Lit::positive(reduced.len());
-        reduced.push(fold(image(&reduced, left), image(&reduced, right)).unwrap_or(own));
+        reduced.push(Builder::fold(image(&reduced, left), image(&reduced, right)).unwrap_or(own));
     }
     let mut is_reached = vec![false; circuit.var_count()];
     let mut pending = [roots, &circuit.constraints].concat();

@@ -4,10 +4,11 @@
 //! bits of a counter do from the top down.
 
 use vouch_circuits::{Circuit, Lit};
+use vouch_runtime::{Pace, Stopped};
 use vouch_sat::{Level, Outcome, Query, Solver};
 
 use super::extension::{Extension, solver_lit};
-use crate::pace::{Pace, Stopped};
+use crate::solve::solve;
 
 /// A fraction of a second.
 const BUDGET: u64 = 200_000_000;
@@ -16,12 +17,12 @@ const CONFLICT_LIMIT: u64 = 200;
 /// Each fact lengthens the comparison that a certifier must find transitive.
 const MOST_FACTS: usize = 256;
 
-/// Something that is true of a latch's literal in every step that is *calm* by the facts before it.
+/// Something that is true of a latch's literal in every step that is *stable* by the facts before it.
 #[derive(Clone, Copy, Debug)]
 pub enum Fact {
-    /// It does not fall. In a calm step it does not rise either.
+    /// It does not fall. In a stable step it does not rise either.
     Rises(Lit),
-    /// The justice or fairness literal with this index implies it. In a calm step it holds.
+    /// The justice or fairness literal with this index implies it. In a stable step it holds.
     Needed(Lit, usize),
 }
 
@@ -30,7 +31,7 @@ pub fn find_facts(
     model: &Circuit,
     literals: &[Lit],
     latches: &[Lit],
-    pace: &mut Pace,
+    pace: &Pace,
 ) -> Result<Vec<Fact>, Stopped> {
     let mut logic = Extension::new(model, 0, 0);
     let mut changing = Vec::new();
@@ -39,7 +40,7 @@ pub fn find_facts(
         changing.push((latch, next, logic.equal(latch, next)));
     }
     let (netlist, literals) = (logic.netlist(), logic.copy_all(literals));
-    let mut steps = CalmSteps {
+    let mut steps = StableSteps {
         solver: Solver::new(&netlist, &[]),
         deadline: pace.spent() + BUDGET,
         pace,
@@ -89,14 +90,14 @@ pub fn find_facts(
     Ok(facts)
 }
 
-/// The steps, from any state, that are calm by the facts so far.
-struct CalmSteps<'a, 'p> {
+/// The steps, from any state, that are stable by the facts so far.
+struct StableSteps<'a> {
     solver: Solver<'a>,
-    pace: &'a mut Pace<'p>,
+    pace: &'a Pace<'a>,
     deadline: u64,
 }
 
-impl CalmSteps<'_, '_> {
+impl StableSteps<'_> {
     fn restrict(&mut self, signal: Lit) {
         if signal != Lit::TRUE {
             self.solver.add_unit(solver_lit(signal), Level::INFINITE);
@@ -112,7 +113,7 @@ impl CalmSteps<'_, '_> {
         let assumptions: Vec<_> = signals.iter().copied().map(solver_lit).collect();
         let mut query = Query::new(Level::INFINITE, &assumptions);
         query.conflict_limit = CONFLICT_LIMIT;
-        let outcome = self.pace.solve(&mut self.solver, query)?;
+        let outcome = solve(&mut self.solver, query, self.pace)?;
         Ok(matches!(outcome, Outcome::Unsatisfiable(_)))
     }
 

@@ -5,14 +5,15 @@
 
 use fastrand::Rng;
 use vouch_circuits::{Circuit, Lit};
+use vouch_runtime::{Pace, Stopped};
 use vouch_sat::{Level, Outcome, Query, Solver};
 
 use super::extension::{Extension, solver_lit};
 use super::lasso::Lasso;
 use super::path::{Path, State};
 use super::rounds::Rounds;
-use crate::graph::{Signal, constant_reset, evaluate, first_gate, value};
-use crate::pace::{Pace, Stopped};
+use crate::graph::{Signal, constant_reset, evaluate, first_gate, has_reset_function, value};
+use crate::solve::solve;
 
 /// Steps in the shortest episodes; each doubling of that gets equal time.
 const SHORTEST_EPISODE: usize = 512;
@@ -47,10 +48,8 @@ struct Walker<'a> {
 }
 
 /// Walks until it finds a lasso. Gives up at once on a model with reset functions.
-pub fn search(rounds: &Rounds, seed: u64, pace: &mut Pace) -> Result<Option<Lasso>, Stopped> {
-    let mut resets = rounds.model.latches.iter().enumerate();
-    if resets.any(|(at, latch)| latch.reset.var() != 0 && latch.reset != rounds.model.latch_lit(at))
-    {
+pub fn search(rounds: &Rounds, seed: u64, pace: &Pace) -> Result<Option<Lasso>, Stopped> {
+    if (0..rounds.model.latches.len()).any(|at| has_reset_function(rounds.model, at)) {
         return Ok(None);
     }
     let mut logic = Extension::new(&rounds.circuit, 0, 0);
@@ -75,7 +74,7 @@ pub fn search(rounds: &Rounds, seed: u64, pace: &mut Pace) -> Result<Option<Lass
         goals: [logic.all(gains), logic.all(keeps)],
         bonus: advances,
     };
-    let aimless = Guide {
+    let uniform = Guide {
         goals: [is_allowed; 2],
         bonus: Lit::FALSE,
     };
@@ -92,7 +91,7 @@ pub fn search(rounds: &Rounds, seed: u64, pace: &mut Pace) -> Result<Option<Lass
     let most_steps = (MOST_PATH_VALUES / first_gate(circuit)).max(SHORTEST_EPISODE);
     for episode in 1_u32..u32::MAX {
         let steps = SHORTEST_EPISODE << episode.trailing_zeros();
-        let guide = if episode % 7 == 0 { aimless } else { greedy };
+        let guide = if episode % 7 == 0 { uniform } else { greedy };
         if let Some(lasso) = walker.episode(guide, steps.min(most_steps), pace)? {
             return Ok(Some(lasso));
         }
@@ -105,7 +104,7 @@ impl Walker<'_> {
         &mut self,
         guide: Guide,
         steps: usize,
-        pace: &mut Pace,
+        pace: &Pace,
     ) -> Result<Option<Lasso>, Stopped> {
         let (circuit, rng) = (self.circuit, &mut self.rng);
         let initial: State = (0..circuit.latches.len())
@@ -128,11 +127,11 @@ impl Walker<'_> {
 
         let (mut record, mut dead_ends) = (0, 0);
         // To do again what the last round did is the likeliest way to end alike.
-        let mut echo: Option<usize> = None;
+        let mut period: Option<usize> = None;
         for _ in 0..steps {
-            let earlier = path.steps().len().checked_sub(echo.unwrap_or(1));
+            let earlier = path.steps().len().checked_sub(period.unwrap_or(1));
             let inputs = earlier.map_or(&first_inputs, |step| &path.steps()[step].inputs);
-            let flips = |input: usize| match (echo, dead_ends) {
+            let flips = |input: usize| match (period, dead_ends) {
                 (Some(_), _) => flipping_lanes[input] & !1,
                 (None, 0..DEAD_ENDS_PER_STEP) => flipping_lanes[input],
                 (None, _) => u64::MAX,
@@ -143,7 +142,7 @@ impl Walker<'_> {
                     break;
                 }
                 path.retreat(1 + dead_ends / DEAD_ENDS_PER_STEP);
-                (dead_ends, echo) = (dead_ends + 1, None);
+                (dead_ends, period) = (dead_ends + 1, None);
                 continue;
             };
             let holds = |signal: Lit| value(&self.values, signal) >> lane & 1 == 1;
@@ -154,7 +153,7 @@ impl Walker<'_> {
                 return Ok(Some(lasso));
             }
             if ends_round {
-                echo = (self.rng.u8(..4) != 0).then(|| path.last_round_length());
+                period = (self.rng.u8(..4) != 0).then(|| path.last_round_length());
             }
             if path.steps().len() > record {
                 (record, dead_ends) = (path.steps().len(), 0);
@@ -178,7 +177,7 @@ impl Walker<'_> {
     }
 
     /// The best lane that meets a goal, if need be with the solver's help.
-    fn choose_lane(&mut self, guide: Guide, pace: &mut Pace) -> Result<Option<u32>, Stopped> {
+    fn choose_lane(&mut self, guide: Guide, pace: &Pace) -> Result<Option<u32>, Stopped> {
         self.evaluate(pace)?;
         for goal in guide.goals {
             let mut lanes = value(&self.values, goal);
@@ -194,13 +193,13 @@ impl Walker<'_> {
     }
 
     /// Sets as few inputs as the solver needs to meet the goal, if it can be met.
-    fn repair(&mut self, goal: Lit, pace: &mut Pace) -> Result<bool, Stopped> {
+    fn repair(&mut self, goal: Lit, pace: &Pace) -> Result<bool, Stopped> {
         let inputs = self.circuit.inputs;
         let latches = 1 + inputs..first_gate(self.circuit);
         let state = latches.map(|var| Lit::positive(var) ^ (self.values[var] == 0));
         let assumptions: Vec<_> = [goal].into_iter().chain(state).map(solver_lit).collect();
         let query = Query::new(Level::INFINITE, &assumptions);
-        if pace.solve(&mut self.solver, query)? != Outcome::Satisfiable {
+        if solve(&mut self.solver, query, pace)? != Outcome::Satisfiable {
             return Ok(false);
         }
         let model = self.solver.facts().iter().chain(self.solver.model());
@@ -211,7 +210,7 @@ impl Walker<'_> {
         Ok(true)
     }
 
-    fn evaluate(&mut self, pace: &mut Pace) -> Result<(), Stopped> {
+    fn evaluate(&mut self, pace: &Pace) -> Result<(), Stopped> {
         evaluate(&self.circuit.gates, &mut self.values);
         let (gates, leaves) = (self.circuit.gates.len(), first_gate(self.circuit));
         pace.spend(WORK_PER_GATE * gates as u64 + WORK_PER_LEAF * leaves as u64)

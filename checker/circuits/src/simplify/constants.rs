@@ -2,13 +2,22 @@
 
 use vouch_circuits::{Circuit, Lit, Node};
 
-use super::Simplified;
-use super::merge::{identity, merge};
-use crate::graph::constant_reset;
+use super::merge::merge;
+use super::way_back::{Simplified, WayBack};
+use crate::graph::{constant_reset, identity};
+
+/// Takes a series of simplifications one step further, by merging the constant latches.
+pub fn without_constant_latches(
+    (circuit, mut ways_back): (Circuit, Vec<WayBack>),
+) -> (Circuit, Vec<WayBack>) {
+    let simplified = merge_constant_latches(&circuit);
+    ways_back.push(simplified.way_back);
+    (simplified.circuit, ways_back)
+}
 
 /// Starts from the reset state and spreads "this literal can be true" to a fixpoint. That is
 /// monotone, so what stays constant is inductive, and each literal is visited once.
-pub fn merge_constant_latches(circuit: &Circuit) -> Simplified {
+fn merge_constant_latches(circuit: &Circuit) -> Simplified {
     let slot = |lit: Lit| lit.code() as usize;
     let first_latch = 1 + circuit.inputs;
     let latch_edges = (first_latch..).zip(&circuit.latches);

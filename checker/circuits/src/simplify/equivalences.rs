@@ -6,14 +6,15 @@
 
 use fastrand::Rng;
 use rustc_hash::FxHashSet;
-use vouch_circuits::{Circuit, Lit, Node};
+use vouch_circuits::{Builder, Circuit, Lit, Node};
+use vouch_runtime::{Pace, Stopped};
 use vouch_sat::{Level, Netlist, Outcome, Query, Solver};
 
-use super::Simplified;
 use super::classes::Classes;
 use super::merge::merge;
-use crate::graph::{Graph, advance, constant_reset, evaluate, first_gate, image, value};
-use crate::pace::{Pace, Stopped};
+use super::way_back::Simplified;
+use crate::graph::{advance, constant_reset, evaluate, first_gate, image, value};
+use crate::solve::solve;
 
 /// About a second. If induction has not converged by then, what is left of the total goes to the
 /// equalities that hold in every state.
@@ -42,14 +43,15 @@ struct Pair {
     sides: [Lit; 2],
 }
 
-struct Sweeper<'a, 'p> {
+struct Sweeper<'a> {
     circuit: &'a Circuit,
-    pace: &'a mut Pace<'p>,
+    pace: &'a Pace<'a>,
     rng: Rng,
     classes: Classes,
     /// Its leaves are the circuit's, then the inputs of the step before. It outlives a round so
     /// that what was proved of unchanged logic need not be proved again.
-    graph: Graph,
+    graph: Builder,
+    first_graph_gate: usize,
     proved: FxHashSet<[Lit; 2]>,
     values: Vec<u64>,
 }
@@ -58,7 +60,7 @@ struct Sweeper<'a, 'p> {
 pub fn merge_equivalent_signals(
     circuit: &Circuit,
     seed: u64,
-    pace: &mut Pace,
+    pace: &Pace,
 ) -> Result<Option<Simplified>, Stopped> {
     let mut sweeper = Sweeper::new(circuit, seed, pace)?;
     let proved = sweeper.converge(States::Initial, SEQUENTIAL_BUDGET)?
@@ -68,8 +70,8 @@ pub fn merge_equivalent_signals(
     Ok(found.then(|| merge(circuit, sweeper.classes.leaders)))
 }
 
-impl<'a, 'p> Sweeper<'a, 'p> {
-    fn new(circuit: &'a Circuit, seed: u64, pace: &'a mut Pace<'p>) -> Result<Self, Stopped> {
+impl<'a> Sweeper<'a> {
+    fn new(circuit: &'a Circuit, seed: u64, pace: &'a Pace<'a>) -> Result<Self, Stopped> {
         let mut rng = Rng::with_seed(seed);
         let mut values = vec![0; circuit.var_count()];
         values[1..first_gate(circuit)].fill_with(|| rng.u64(..));
@@ -79,12 +81,14 @@ impl<'a, 'p> Sweeper<'a, 'p> {
             }
         }
         evaluate(&circuit.gates, &mut values);
+        let first_graph_gate = first_gate(circuit) + circuit.inputs;
         let mut sweeper = Sweeper {
             circuit,
             pace,
             rng,
             classes: Classes::new(&values),
-            graph: Graph::new(first_gate(circuit) + circuit.inputs),
+            graph: Builder::new(first_graph_gate),
+            first_graph_gate,
             proved: FxHashSet::default(),
             values,
         };
@@ -131,7 +135,7 @@ impl<'a, 'p> Sweeper<'a, 'p> {
     fn check_classes(&mut self, states: States, budget: u64) -> Result<bool, Stopped> {
         let (leaves, mut pairs) = self.build_round(states)?;
         pairs.retain(|pair| !self.proved.contains(&pair.sides));
-        let (netlist, map) = cone_netlist(&self.graph, &pairs);
+        let (netlist, map) = cone_netlist(&self.graph, self.first_graph_gate, &pairs);
         let mut solver = Solver::new(&netlist, &[]);
         let mut models = Vec::new();
         let mut lanes = 0;
@@ -150,7 +154,7 @@ impl<'a, 'p> Sweeper<'a, 'p> {
                 Outcome::Unknown => self.classes.isolate(pair.var),
                 Outcome::Satisfiable => {
                     if lanes == 0 {
-                        models = (0..self.graph.first_gate)
+                        models = (0..self.first_graph_gate)
                             .map(|_| self.rng.u64(..))
                             .collect();
                     }
@@ -177,8 +181,8 @@ impl<'a, 'p> Sweeper<'a, 'p> {
     /// does not make equal.
     fn build_round(&mut self, states: States) -> Result<(Vec<Lit>, Vec<Pair>), Stopped> {
         let circuit = self.circuit;
-        if self.graph.gates.len() > 3 * circuit.var_count() {
-            self.graph = Graph::new(self.graph.first_gate);
+        if self.graph.var_count() - self.first_graph_gate > 3 * circuit.var_count() {
+            self.graph = Builder::new(self.first_graph_gate);
             self.proved.clear();
         }
         let mut leaves: Vec<Lit> = (0..first_gate(circuit)).map(Lit::positive).collect();
@@ -192,7 +196,7 @@ impl<'a, 'p> Sweeper<'a, 'p> {
             States::Successors => {
                 let mut before = leaves.clone();
                 let earlier_inputs =
-                    (first_gate(circuit)..self.graph.first_gate).map(Lit::positive);
+                    (first_gate(circuit)..self.first_graph_gate).map(Lit::positive);
                 before.splice(1..=circuit.inputs, earlier_inputs);
                 let (before, _) = self.build_step(&before)?;
                 let successors = circuit
@@ -235,7 +239,7 @@ impl<'a, 'p> Sweeper<'a, 'p> {
         for assumptions in [[own, !leader], [!own, leader]] {
             let mut query = Query::new(Level::INFINITE, &assumptions);
             query.conflict_limit = CONFLICT_LIMIT;
-            outcome = self.pace.solve(solver, query)?;
+            outcome = solve(solver, query, self.pace)?;
             if !matches!(outcome, Outcome::Unsatisfiable(_)) {
                 break;
             }
@@ -252,9 +256,10 @@ impl<'a, 'p> Sweeper<'a, 'p> {
     ) -> Result<(), Stopped> {
         models[0] = 0;
         let last = leaves.iter().map(|lit| lit.var()).max().unwrap_or(0);
-        let gates = &self.graph.gates[..(last + 1).saturating_sub(self.graph.first_gate)];
-        models.resize(self.graph.first_gate + gates.len(), 0);
-        evaluate(gates, models);
+        models.truncate(self.first_graph_gate);
+        for [left, right] in (0..=last).filter_map(|var| self.graph.operands(var)) {
+            models.push(value(models, left) & value(models, right));
+        }
         self.pace
             .spend(WORK_PER_SIMULATED_GATE * models.len() as u64)?;
         for (word, &leaf) in self.values.iter_mut().zip(leaves) {
@@ -269,18 +274,23 @@ impl<'a, 'p> Sweeper<'a, 'p> {
 }
 
 /// The logic that the pairs depend on, and each graph variable's literal in it.
-fn cone_netlist(graph: &Graph, pairs: &[Pair]) -> (Netlist, Vec<vouch_sat::Lit>) {
+fn cone_netlist(
+    graph: &Builder,
+    first_gate: usize,
+    pairs: &[Pair],
+) -> (Netlist, Vec<vouch_sat::Lit>) {
     let mut needed = vec![false; graph.var_count()];
     for side in pairs.iter().flat_map(|pair| pair.sides) {
         needed[side.var()] = true;
     }
-    let gates = || (graph.first_gate..graph.var_count()).zip(&graph.gates);
+    let gates =
+        || (first_gate..graph.var_count()).filter_map(|var| Some((var, graph.operands(var)?)));
     for (var, operands) in gates().rev() {
         if needed[var] {
             operands.iter().for_each(|lit| needed[lit.var()] = true);
         }
     }
-    let mut netlist = Netlist::new(graph.first_gate - 1);
+    let mut netlist = Netlist::new(first_gate - 1);
     let mut map: Vec<_> = (0..graph.var_count())
         .map(vouch_sat::Lit::positive)
         .collect();

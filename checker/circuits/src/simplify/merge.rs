@@ -1,16 +1,11 @@
 //! Rebuilding a circuit: substitution, structural hashing and the cone of influence.
 
 use rustc_hash::FxHashMap;
-use vouch_circuits::{Circuit, Latch, Lit, Node};
+use vouch_circuits::{Builder, Circuit, Latch, Lit, Node};
 use vouch_evidence::circuits::Invariant;
 
-use super::{Simplified, WayBack};
-use crate::graph::{first_gate, fold, image};
-
-/// Each variable as itself.
-pub fn identity(circuit: &Circuit) -> Vec<Lit> {
-    (0..circuit.var_count()).map(Lit::positive).collect()
-}
+use super::way_back::{Simplified, WayBack};
+use crate::graph::{first_gate, identity, image};
 
 /// What these of the bad signals, and the constraints, depend on.
 pub fn cone_of(parent: &Circuit, bads: impl IntoIterator<Item = usize>) -> Simplified {
@@ -34,10 +29,12 @@ fn rebuild(parent: &Circuit, mut leaders: Vec<Lit>, bads: &[Lit]) -> Simplified 
         let (own, leader) = (Lit::positive(var), leaders[var]);
         let mut rebuilt = own;
         if let Node::And(left, right) = parent.node(var) {
-            rebuilt = fold(image(&leaders, left), image(&leaders, right)).unwrap_or_else(|pair| {
-                operands[var - first_gate] = pair;
-                *known.entry(pair).or_insert(own)
-            });
+            rebuilt = Builder::fold(image(&leaders, left), image(&leaders, right)).unwrap_or_else(
+                |pair| {
+                    operands[var - first_gate] = pair;
+                    *known.entry(pair).or_insert(own)
+                },
+            );
             rebuilt = if rebuilt == own {
                 own
             } else {

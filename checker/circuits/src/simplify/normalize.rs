@@ -1,11 +1,11 @@
 //! The form that the engines expect: one bad signal, and no reset functions.
 
-use vouch_circuits::{Circuit, Latch, Lit};
+use vouch_circuits::{Builder, Circuit, Latch, Lit};
 use vouch_evidence::circuits::Invariant;
 
-use super::merge::{identity, merge};
-use super::{Simplified, WayBack};
-use crate::graph::{Graph, first_gate, image};
+use super::merge::merge;
+use super::way_back::{Simplified, WayBack};
+use crate::graph::{first_gate, has_reset_function, identity, image};
 
 /// The model's cone of influence, hashed and in normal form, with its ways back, outermost first.
 pub fn normalize(model: &Circuit) -> (Circuit, Vec<WayBack>) {
@@ -20,7 +20,7 @@ pub fn normalize_each(model: &Circuit) -> (Circuit, Vec<WayBack>) {
 fn rewrite(model: &Circuit, join_bads: bool) -> (Circuit, Vec<WayBack>) {
     let cone = merge(model, identity(model));
     let circuit = &cone.circuit;
-    if !join_bads && !(0..circuit.latches.len()).any(|at| has_function(circuit, at)) {
+    if !join_bads && !(0..circuit.latches.len()).any(|at| has_reset_function(circuit, at)) {
         return (cone.circuit, vec![cone.way_back]);
     }
     let joined = assume_resets(circuit, join_bads);
@@ -29,15 +29,10 @@ fn rewrite(model: &Circuit, join_bads: bool) -> (Circuit, Vec<WayBack>) {
     (hashed.circuit, ways_back)
 }
 
-fn has_function(circuit: &Circuit, latch: usize) -> bool {
-    let reset = circuit.latches[latch].reset;
-    reset.var() != 0 && reset != circuit.latch_lit(latch)
-}
-
 /// A latch with a reset function becomes uninitialised, and a constraint makes it equal that
 /// function while a new latch says that this is step 0.
 fn assume_resets(parent: &Circuit, join_bads: bool) -> Simplified {
-    let has_function = |&at: &usize| has_function(parent, at);
+    let has_function = |&at: &usize| has_reset_function(parent, at);
     let functions: Vec<usize> = (0..parent.latches.len()).filter(has_function).collect();
 
     // The new signals are first built as an invariant's, after all of the parent's.
@@ -49,7 +44,8 @@ fn assume_resets(parent: &Circuit, join_bads: bool) -> Simplified {
             reset: Lit::TRUE,
         });
     }
-    let mut graph = Graph::new(parent.var_count() + addition.latches.len());
+    let first_new_gate = parent.var_count() + addition.latches.len();
+    let mut graph = Builder::new(first_new_gate);
     let mut bads = parent.bads.clone();
     if join_bads {
         bads = vec![bads.iter().fold(Lit::FALSE, |any, &bad| graph.or(any, bad))];
@@ -67,9 +63,9 @@ fn assume_resets(parent: &Circuit, join_bads: bool) -> Simplified {
     }
 
     let origins: Vec<Lit> = (0..first_gate(parent))
-        .chain(parent.var_count()..graph.first_gate)
+        .chain(parent.var_count()..first_new_gate)
         .chain(first_gate(parent)..parent.var_count())
-        .chain(graph.first_gate..graph.var_count())
+        .chain(first_new_gate..graph.var_count())
         .map(Lit::positive)
         .collect();
     let mut numbers = vec![Lit::FALSE; origins.len()];
@@ -83,11 +79,11 @@ fn assume_resets(parent: &Circuit, join_bads: bool) -> Simplified {
         next: rename(latch.next),
         reset: rename(latch.reset),
     }));
-    let gates = parent.gates.iter().chain(&graph.gates);
+    addition.gates = graph.into_gates();
+    let gates = parent.gates.iter().chain(&addition.gates);
     circuit.gates = gates.map(|gate| gate.map(rename)).collect();
     circuit.bads = bads.into_iter().map(rename).collect();
     circuit.constraints = constraints.into_iter().map(rename).collect();
-    addition.gates = graph.gates;
     Simplified {
         circuit,
         way_back: WayBack::new(parent, origins, addition),

@@ -11,6 +11,15 @@ use vouch_sat::{Lit, Netlist};
 
 use crate::graph::{constant_reset, first_gate};
 
+/// A latch or an internal signal.
+#[derive(Clone, Copy, Debug)]
+struct StateSignal {
+    lit: vouch_circuits::Lit,
+    next: vouch_circuits::Lit,
+    /// Its value in every initial state, if ternary simulation finds one.
+    reset: Option<bool>,
+}
+
 /// A circuit in normal form, for a solver. Inputs and latches have the circuit's numbers.
 #[derive(Debug)]
 pub struct TransitionSystem<'a> {
@@ -37,18 +46,23 @@ pub struct TransitionSystem<'a> {
 
 impl<'a> TransitionSystem<'a> {
     /// A system whose state variables are the latches.
-    pub fn new(circuit: &'a Circuit, eliminate: bool) -> Self {
-        Self::build(circuit, circuit, &[], eliminate)
+    pub fn new(circuit: &'a Circuit) -> Self {
+        Self::build(circuit, circuit, &[], true)
+    }
+
+    /// The same with every gate kept, which is quicker to build and slower to search.
+    pub fn without_elimination(circuit: &'a Circuit) -> Self {
+        Self::build(circuit, circuit, &[], false)
     }
 
     /// `logic` is the circuit with further gates, among which each signal has its primed copy.
     fn build(
         circuit: &'a Circuit,
         logic: &Circuit,
-        signals: &[signals::InternalSignal],
+        signals: &[StateSignal],
         eliminate: bool,
     ) -> Self {
-        let latches = (0..circuit.latches.len()).map(|at| signals::InternalSignal {
+        let latches = (0..circuit.latches.len()).map(|at| StateSignal {
             lit: circuit.latch_lit(at),
             next: circuit.latches[at].next,
             reset: constant_reset(circuit, at),

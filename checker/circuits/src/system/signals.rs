@@ -1,30 +1,22 @@
 //! Internal signals: gates that read only latches, and so describe a state as latches do.
 
-use vouch_circuits::{Circuit, Lit};
+use vouch_circuits::{Builder, Circuit, Lit};
 
-use super::TransitionSystem;
 use super::eliminate::to_netlist;
-use crate::graph::{Graph, constant_reset, first_gate, image};
-
-#[derive(Clone, Copy, Debug)]
-pub struct InternalSignal {
-    pub lit: Lit,
-    pub next: Lit,
-    /// Its value in every initial state, if ternary simulation finds one.
-    pub reset: Option<bool>,
-}
+use super::{StateSignal, TransitionSystem};
+use crate::graph::{constant_reset, copy_gates, first_gate, image};
 
 impl<'a> TransitionSystem<'a> {
     /// A system whose state variables also include the input-free gates that survive elimination.
-    pub fn with_signals(circuit: &'a Circuit, eliminate: bool) -> Self {
+    pub fn with_signals(circuit: &'a Circuit) -> Self {
         let roots = (circuit.latches.iter().map(|latch| latch.next))
             .chain(circuit.bads.iter().chain(&circuit.constraints).copied());
         let (_, survivors) = to_netlist(circuit, roots, true);
 
         // The circuit's gates are hashed already, so their copy has the same numbers.
-        let mut graph = Graph::new(first_gate(circuit));
+        let mut graph = Builder::new(first_gate(circuit));
         let mut now: Vec<Lit> = (0..first_gate(circuit)).map(Lit::positive).collect();
-        graph.copy(circuit, &mut now);
+        copy_gates(&mut graph, circuit, &mut now);
         let mut next = vec![Lit::FALSE; 1 + circuit.inputs];
         next.extend(circuit.latches.iter().map(|latch| latch.next));
         let mut resets = vec![None; 1 + circuit.inputs];
@@ -45,7 +37,7 @@ impl<'a> TransitionSystem<'a> {
                 false => graph.and(image(&next, left), image(&next, right)),
             });
             if !reads_input[var] && survivors[var].is_some() {
-                signals.push(InternalSignal {
+                signals.push(StateSignal {
                     lit: now[var],
                     next: next[var],
                     reset: resets[var],
@@ -53,8 +45,8 @@ impl<'a> TransitionSystem<'a> {
             }
         }
         let mut logic = circuit.clone();
-        logic.gates = graph.gates;
-        Self::build(circuit, &logic, &signals, eliminate)
+        logic.gates = graph.into_gates();
+        Self::build(circuit, &logic, &signals, true)
     }
 
     /// Appends the internal signals that follow from a cube of latches by unit propagation.

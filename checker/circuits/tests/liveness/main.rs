@@ -5,15 +5,16 @@
 mod explicit;
 mod random;
 
-use std::path::Path;
-use std::{env, fs};
+use std::fs;
 
 use fastrand::Rng;
 use vouch_certifier::{Claim, Options, Verdict, certify};
 use vouch_circuit_engines::liveness::{self, Liveness, Ranking};
-use vouch_circuit_engines::{Answer, Engine, Monitor, Settings};
+use vouch_circuit_engines::{Answer, Engine, Settings};
 use vouch_circuits::{Circuit, Latch, Lit, PropertyId};
 use vouch_evidence::circuits::{Evidence, Invariant, Trace};
+use vouch_runtime::{Monitor, Reason};
+use vouch_test_kit::{cases, project, seed};
 
 use crate::explicit::shortest_lasso;
 use crate::random::and;
@@ -23,10 +24,8 @@ const DEFAULT_CASES: u64 = 300;
 const BUDGET: u64 = 1_000_000_000;
 
 fn random_circuits() -> impl Iterator<Item = (u64, Circuit)> {
-    let setting = |name| Some(env::var(name).ok()?.parse().expect("a whole number"));
-    let mut rng = Rng::with_seed(setting("VOUCH_TEST_SEED").unwrap_or(0));
-    let cases = 0..setting("VOUCH_TEST_CASES").unwrap_or(DEFAULT_CASES);
-    cases.map(move |case| (case, random::circuit(&mut rng)))
+    let mut rng = Rng::with_seed(seed());
+    (0..cases(DEFAULT_CASES)).map(move |case| (case, random::circuit(&mut rng)))
 }
 
 fn aiger(circuit: &Circuit) -> String {
@@ -77,7 +76,7 @@ fn confirm(model: &Circuit, index: usize, answer: &Liveness, fails: bool) {
             trace.write(&mut file).unwrap();
             certified(model, &file)
         }
-        Liveness::Unknown(reason) => Err(reason.clone()),
+        Liveness::Unknown(reason) => Err(reason.to_string()),
     };
     let expected = if fails { Claim::Unsafe } else { Claim::Safe };
     assert_eq!(claim, Ok(expected), "{id} of\n{}", aiger(model));
@@ -163,8 +162,9 @@ fn a_depth_admits_exactly_the_lassos_within_it() {
             );
         }
         if let Some(last) = shortest.unwrap_or(5).checked_sub(2) {
-            let (answer, expected) = (check(&model, 0, up_to(last)), format!("step {last}"));
-            let is_bounded = matches!(answer, Liveness::Unknown(why) if why.ends_with(&expected));
+            let answer = check(&model, 0, up_to(last));
+            let is_bounded =
+                matches!(answer, Liveness::Unknown(Reason::NoFailureUpTo(step)) if step == last);
             assert!(is_bounded, "{}", aiger(&model));
         }
     }
@@ -172,7 +172,7 @@ fn a_depth_admits_exactly_the_lassos_within_it() {
 
 #[test]
 fn decides_the_traps_unless_it_is_stopped() {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/data/traps");
+    let folder = project().join("tests/data/traps");
     for (name, fails) in [
         ("justice_fails.aag", true),
         ("justice_holds_by_fairness.aag", false),
@@ -183,7 +183,7 @@ fn decides_the_traps_unless_it_is_stopped() {
         let monitor = Monitor::default();
         monitor.stop();
         let answer = liveness::check(&model, 0, &Settings::default(), &monitor);
-        assert!(matches!(answer, Liveness::Unknown(why) if why.contains("stopped")));
+        assert!(matches!(answer, Liveness::Unknown(Reason::Stopped)));
     }
 }
 
@@ -234,5 +234,5 @@ fn a_lasso_too_long_to_write_is_no_verdict() {
     model.justice = vec![vec![Lit::TRUE]];
     let monitor = Monitor::default().part(Some(BUDGET / 100));
     let answer = liveness::check(&model, 0, &using(Engine::Ic3), &monitor);
-    assert!(matches!(answer, Liveness::Unknown(why) if why.contains("too long")));
+    assert!(matches!(answer, Liveness::Unknown(Reason::GaveUp(why)) if why.contains("too long")));
 }

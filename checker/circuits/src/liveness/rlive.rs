@@ -1,43 +1,41 @@
 //! rlive: a depth-first search from one end of a round to the next, with IC3 for each move.
 //!
-//! Where no further round is possible, IC3's invariant becomes a shoal, which later moves avoid.
+//! Where no further round is possible, IC3's invariant becomes a *shoal*, as the paper calls a set of
+//! states from which every run has finitely many rounds. Later moves avoid the shoals.
 //! Either two rounds end alike, or no initial state has a round left outside the shoals.
 
-use super::Finding;
+use vouch_runtime::{Pace, Stopped};
+
+use super::finding::Finding;
 use super::path::Path;
 use super::query::{Query, Shoal};
 use super::rounds::Rounds;
 use crate::ic3::Variant;
-use crate::pace::{Pace, Stopped};
-use crate::{Evidence, Settings};
+use crate::run::Evidence;
 
-pub fn search(
-    rounds: &Rounds,
-    mut variant: Variant,
-    settings: &Settings,
-    pace: &mut Pace,
-) -> Result<Finding, Stopped> {
+pub fn search(rounds: &Rounds, mut variant: Variant, pace: &Pace) -> Result<Finding, Stopped> {
     let mut shoals: Vec<Shoal> = Vec::new();
     let mut path = Path::new(rounds);
     // The steps just before a shoal are cheaper to replace than a whole round.
     let mut retreat: usize = 1;
-    // Runs with parts switched off come first, and so do shoals that do not depend on those parts.
-    let mut switches = rounds.switches();
-    let optional = rounds.switched_off(&switches);
+    // Runs in which all disablers are true come first, since they have the fewest latches to repeat.
+    // So do shoals that hold whatever the disabled latches do.
+    let mut disablers = rounds.disablers();
+    let optional = rounds.disabled_by(&disablers);
     loop {
         let mut query = Query::new(rounds, 1, &shoals, path.state());
         if path.state().is_none() {
-            query.assume(&switches);
+            query.assume(&disablers);
         }
         // IC3 keeps its turn once it trims, so only the final proof may.
-        variant.trim = settings.passes.trimming && path.state().is_none() && switches.is_empty();
+        variant.trim = path.state().is_none() && disablers.is_empty();
         let general = match path.state() {
-            Some(_) => query.prove_without(&optional, variant, settings, pace)?,
+            Some(_) => query.prove_without(&optional, variant, pace)?,
             None => None,
         };
         let evidence = match general {
             Some(proof) => Evidence::Proof(proof),
-            None => query.decide(variant, settings, pace)?,
+            None => query.decide(variant, pace)?,
         };
         match evidence {
             Evidence::Failure(run) => {
@@ -46,19 +44,19 @@ pub fn search(
                 }
                 retreat = retreat.div_ceil(2);
             }
-            Evidence::Proof(_) if path.state().is_none() && !switches.is_empty() => {
-                switches.clear()
+            Evidence::Proof(_) if path.state().is_none() && !disablers.is_empty() => {
+                disablers.clear()
             }
             Evidence::Proof(proof) if path.state().is_none() => {
                 return Ok(Finding::Ranking(query.into_ranking(&proof)));
             }
             Evidence::Proof(proof) => {
                 let shoal = query.to_shoal(proof);
-                let stranded = path.steps().iter().rev().take_while(|step| {
+                let in_shoal = path.steps().iter().rev().take_while(|step| {
                     let has = |&latch: &_| path.has(&step.state, latch);
                     shoal.iter().all(|clause| clause.iter().any(has))
                 });
-                path.retreat(stranded.count() + retreat - 1);
+                path.retreat(in_shoal.count() + retreat - 1);
                 retreat = retreat.saturating_mul(2).min(path.steps().len() + 1);
                 shoals.push(shoal);
             }

@@ -1,26 +1,22 @@
 //! k-liveness: proving that no run has k rounds, for ever larger k.
 
-use super::Finding;
+use vouch_runtime::{Pace, Stopped};
+
+use super::finding::Finding;
 use super::path::Path;
 use super::query::Query;
 use super::rounds::Rounds;
 use crate::ic3::Variant;
-use crate::pace::{Pace, Stopped};
-use crate::{Evidence, Settings};
+use crate::run::Evidence;
 
 /// The count is unary, so a proof has at least this many latches.
 const MOST_ROUNDS: usize = 1 << 12;
 
 /// Returns `None` if k grows too large.
-pub fn search(
-    rounds: &Rounds,
-    variant: Variant,
-    settings: &Settings,
-    pace: &mut Pace,
-) -> Result<Option<Finding>, Stopped> {
+pub fn search(rounds: &Rounds, variant: Variant, pace: &Pace) -> Result<Option<Finding>, Stopped> {
     for count in (1..=MOST_ROUNDS.ilog2()).map(|doublings| 1 << doublings) {
         let query = Query::new(rounds, count, &[], None);
-        match query.decide(variant, settings, pace)? {
+        match query.decide(variant, pace)? {
             Evidence::Proof(proof) => {
                 return Ok(Some(Finding::Ranking(query.into_ranking(&proof))));
             }

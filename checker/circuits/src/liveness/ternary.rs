@@ -4,9 +4,9 @@
 
 use rustc_hash::FxHashSet;
 use vouch_circuits::{Circuit, Lit};
+use vouch_runtime::{Pace, Stopped};
 
 use crate::graph::{constant_reset, first_gate};
-use crate::pace::{Pace, Stopped};
 
 const MOST_STEPS: usize = 512;
 /// Every query of a proof has to propagate through the cubes.
@@ -14,10 +14,10 @@ const MOST_LITERALS: usize = 20_000;
 
 /// Cubes over these latches, which must include all that they read. The first holds the initial
 /// states, and each leads into another. Returns just the empty cube if they would grow too large.
-pub fn find_orbit(
+pub fn reachable_cubes(
     model: &Circuit,
     latches: &[Lit],
-    pace: &mut Pace,
+    pace: &Pace,
 ) -> Result<Vec<Vec<Lit>>, Stopped> {
     let index = |latch: Lit| latch.var() - 1 - model.inputs;
     let initial = |&latch: &Lit| Some(latch ^ !constant_reset(model, index(latch))?);
