@@ -1,6 +1,6 @@
 //! Clauses, side by side in one allocation.
 
-use crate::{Level, Lit};
+use crate::lit::{Level, Lit};
 
 /// A clause's position in the arena.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

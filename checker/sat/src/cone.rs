@@ -1,9 +1,11 @@
 //! The part of the formula that a query may touch.
 //!
-//! Every clause is guarded by a switch: its gate's for a definition, its level's otherwise. A gate
-//! outside the cone can take whatever value its fan-in gives it, so its clauses can be ignored.
+//! Every clause has a *guard*: its gate for a definition, its level otherwise. Propagation skips the
+//! clauses whose guard is not enabled. That is sound for a gate outside the query's cone of
+//! influence, since it can take whatever value its fan-in gives it.
 
-use crate::{Level, Lit, Netlist};
+use crate::lit::{Level, Lit};
+use crate::netlist::Netlist;
 
 const WORK_PER_GATE: u64 = 3;
 /// Keeps the time spent on marking cones to about a seventh at worst.
@@ -11,10 +13,10 @@ const STALE_WORK_PER_GATE: u64 = 20;
 
 #[derive(Debug)]
 pub struct Cone {
-    /// One per variable, then one per finite level. The constant and the leaves are always on.
-    pub switches: Vec<bool>,
+    /// Per guard: the variables, then the finite levels. The constant and leaves are always enabled.
+    pub enabled: Vec<bool>,
     first_level: usize,
-    /// The gates that are on; the first `pinned` of them for good.
+    /// The gates that are enabled; the first `pinned` of them for good.
     gates: Vec<u32>,
     pinned: usize,
     /// The solver's work when the cone was last emptied.
@@ -24,7 +26,7 @@ pub struct Cone {
 impl Cone {
     pub fn new(netlist: &Netlist) -> Cone {
         Cone {
-            switches: (0..netlist.var_count())
+            enabled: (0..netlist.var_count())
                 .map(|var| !netlist.is_gate(var))
                 .collect(),
             first_level: netlist.var_count(),
@@ -44,24 +46,24 @@ impl Cone {
     }
 
     #[inline]
-    pub fn switch_level(&mut self, level: Level, on: bool) {
-        self.switches[self.first_level + level.index()] = on;
+    pub fn enable_level(&mut self, level: Level, on: bool) {
+        self.enabled[self.first_level + level.index()] = on;
     }
 
-    /// Switches on the fan-in of `root`, and returns the work that this took.
+    /// Enables the fan-in of `root`, and returns the work that this took.
     #[inline]
     pub fn widen(&mut self, netlist: &Netlist, root: Lit) -> u64 {
-        if self.switches[root.var()] {
+        if self.enabled[root.var()] {
             return 0;
         }
         let start = self.gates.len();
-        self.switches[root.var()] = true;
+        self.enabled[root.var()] = true;
         self.gates.push(root.var() as u32);
         let mut visited = start;
         while let Some(&gate) = self.gates.get(visited) {
             visited += 1;
             for &fanin in netlist.gate_fanins(gate as usize) {
-                if !std::mem::replace(&mut self.switches[fanin as usize], true) {
+                if !std::mem::replace(&mut self.enabled[fanin as usize], true) {
                     self.gates.push(fanin);
                 }
             }
@@ -69,15 +71,15 @@ impl Cone {
         WORK_PER_GATE * (visited - start) as u64
     }
 
-    /// Keeps the fan-in of `root` on in every query.
+    /// Keeps the fan-in of `root` enabled in every query.
     pub fn pin(&mut self, netlist: &Netlist, root: Lit) {
         self.empty();
         self.widen(netlist, root);
         self.pinned = self.gates.len();
     }
 
-    /// Empties the cone once it has paid for itself. A cone that is too wide only costs time, and
-    /// consecutive queries share most of theirs.
+    /// Empties the cone once the search has done several times the work of marking it. A cone that
+    /// is too wide only costs time, and consecutive queries share most of theirs.
     pub fn empty_if_stale(&mut self, work: u64) {
         let size = (self.gates.len() - self.pinned) as u64;
         if work - self.emptied_at > STALE_WORK_PER_GATE * size {
@@ -88,7 +90,7 @@ impl Cone {
 
     fn empty(&mut self) {
         for gate in self.gates.drain(self.pinned..) {
-            self.switches[gate as usize] = false;
+            self.enabled[gate as usize] = false;
         }
     }
 }

@@ -8,24 +8,21 @@
 //!   tells how far it can be pushed (`frames`).
 //! - **Propagation stays in the query's cone** (`cone`).
 //! - **Models are partial.** The search ends as soon as the assumptions are justified by inputs
-//!   and latches, and the latches left open can rest at their reset values (`justify`).
+//!   and latches, and the latches left open can take their reset values (`justify`).
 //! - **The temporary clause needs no activation variable.** What is learnt from it is marked, and
 //!   deleted with it.
+//!
+//! Debug builds check its invariants as it runs (`audit`).
 
-mod analyze;
 mod arena;
 mod buckets;
 mod cone;
-mod database;
-mod frames;
-mod justify;
 mod lit;
 mod netlist;
-mod propagate;
-mod search;
+mod solver;
 mod trail;
 mod watches;
 
 pub use lit::{Level, Lit};
 pub use netlist::Netlist;
-pub use search::{Outcome, Query, Solver};
+pub use solver::{Outcome, Query, Solver};

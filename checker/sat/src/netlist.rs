@@ -1,6 +1,6 @@
 //! Combinational logic in the form that the solver reads.
 
-use crate::Lit;
+use crate::lit::Lit;
 
 /// The constant, then leaves, then gates, each after its fan-in.
 ///

@@ -1,7 +1,7 @@
 //! The current assignment, in the order in which it was made.
 
 use crate::arena::ClauseRef;
-use crate::{Level, Lit};
+use crate::lit::{Level, Lit};
 
 /// Bits of a literal's value.
 pub const TRUE: u8 = 1;
@@ -80,6 +80,7 @@ impl Trail {
 
     #[inline]
     pub fn assign(&mut self, lit: Lit, source: u32) {
+        debug_assert!(self.is_open(lit), "a variable is assigned once");
         self.values[lit.index()] = TRUE | SAVED;
         self.values[(!lit).index()] = FALSE;
         self.causes[lit.var()] = Cause {

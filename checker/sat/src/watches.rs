@@ -1,7 +1,7 @@
 //! Watch lists, all in one pool so that neighbouring variables' lists share cache lines.
 
-use crate::Lit;
 use crate::arena::ClauseRef;
+use crate::lit::Lit;
 
 const BINARY: u32 = 1 << 31;
 
@@ -9,7 +9,7 @@ const BINARY: u32 = 1 << 31;
 pub struct Watch {
     /// Another literal of the clause: while it is true, the clause need not be read.
     pub blocker: Lit,
-    /// The switch (see `Cone`) without which the clause takes no part in a query.
+    /// Unless this is enabled (see `Cone`), the clause takes no part in a query.
     pub guard: u32,
     clause: u32,
 }

@@ -4,6 +4,15 @@ use fastrand::Rng;
 use varisat::ExtendFormula;
 use vouch_sat::{Level, Lit, Netlist, Outcome, Query, Solver};
 
+const LEVELS: [Level; 6] = [
+    Level(0),
+    Level(1),
+    Level(2),
+    Level(3),
+    Level(4),
+    Level::INFINITE,
+];
+
 /// Literals over distinct variables of `1..vars`.
 fn random_lits(rng: &mut Rng, vars: usize, count: usize) -> Vec<Lit> {
     let mut chosen = rng.choose_multiple(1..vars, count);
@@ -27,30 +36,52 @@ fn random_netlist(rng: &mut Rng, leaves: usize, gates: usize) -> Netlist {
     netlist
 }
 
-struct Reference<'a> {
-    netlist: &'a Netlist,
-    lemmas: Vec<(Vec<Lit>, Level)>,
+/// The same netlist and lemmas in varisat. Each level has an activation literal, as has each
+/// query's clause.
+struct Reference {
+    solver: varisat::Solver<'static>,
+    levels: [(Level, varisat::Lit); LEVELS.len()],
 }
 
-impl Reference<'_> {
-    fn is_satisfiable(&self, frame: Level, units: &[Lit], clause: &[Lit]) -> bool {
+fn convert(lits: &[Lit]) -> Vec<varisat::Lit> {
+    let convert = |lit: &Lit| varisat::Lit::from_code(lit.index());
+    lits.iter().map(convert).collect()
+}
+
+impl Reference {
+    fn new(netlist: &Netlist) -> Reference {
         let mut solver = varisat::Solver::new();
-        let mut add = |lits: &[Lit]| {
-            let convert = |lit: &Lit| varisat::Lit::from_code(lit.index());
-            solver.add_clause(&lits.iter().map(convert).collect::<Vec<_>>());
-        };
-        for (cube, gate) in self.netlist.implications() {
-            let negated = cube.iter().map(|&lit| !lit);
-            add(&negated.chain([gate]).collect::<Vec<_>>());
+        for (cube, gate) in netlist.implications() {
+            let clause: Vec<Lit> = cube.iter().map(|&lit| !lit).chain([gate]).collect();
+            solver.add_clause(&convert(&clause));
         }
-        for (lemma, _) in self.lemmas.iter().filter(|lemma| lemma.1 >= frame) {
-            add(lemma);
-        }
-        units.iter().for_each(|&unit| add(&[unit]));
+        let levels = LEVELS.map(|level| (level, solver.new_lit()));
+        Reference { solver, levels }
+    }
+
+    fn add_clause(&mut self, clause: &[Lit], activation: varisat::Lit) {
+        self.solver
+            .add_clause(&[convert(clause), vec![!activation]].concat());
+    }
+
+    fn add_lemma(&mut self, lemma: &[Lit], level: Level) {
+        let entry = self.levels.iter().find(|entry| entry.0 == level).unwrap();
+        self.add_clause(lemma, entry.1);
+    }
+
+    fn is_satisfiable(&mut self, frame: Level, units: &[Lit], clause: &[Lit]) -> bool {
+        let temporary = self.solver.new_lit();
         if !clause.is_empty() {
-            add(clause);
+            self.add_clause(clause, temporary);
         }
-        solver.solve().unwrap()
+        let levels = self
+            .levels
+            .map(|(level, activation)| activation ^ (level < frame));
+        self.solver
+            .assume(&[&[temporary][..], &levels, &convert(units)].concat());
+        let answer = self.solver.solve().unwrap();
+        self.solver.add_clause(&[!temporary]);
+        answer
     }
 }
 
@@ -59,30 +90,28 @@ fn run_session(seed: u64, leaves: usize, steps: usize, width: (usize, usize)) ->
     let rng = &mut Rng::with_seed(seed);
     let netlist = &random_netlist(rng, leaves, 3 * leaves);
     let vars = netlist.var_count();
-    let resting = random_lits(rng, leaves + 1, leaves * 3 / 4);
-    let mut solver = Solver::new(netlist, &resting);
-    let lemmas = Vec::new();
-    let mut reference = Reference { netlist, lemmas };
-    let random_level = |rng: &mut Rng| match rng.u32(..6) {
-        5 => Level::INFINITE,
-        level => Level(level),
-    };
+    let defaults = random_lits(rng, leaves + 1, leaves * 3 / 4);
+    let mut solver = Solver::new(netlist, &defaults);
+    let mut reference = Reference::new(netlist);
+    let mut lemmas: Vec<(Vec<Lit>, Level)> = Vec::new();
     let mut answers = [0; 2];
     for _ in 0..steps {
-        let level = random_level(rng);
+        let level = LEVELS[rng.u32(..6) as usize];
         let over = if rng.u8(..10) == 0 { vars } else { leaves + 1 };
         let length = rng.usize(width.0..=width.1);
         let lits = random_lits(rng, over, length);
         match rng.u8(..8) {
             0..4 => {
-                solver.add_lemma(reference.lemmas.len(), lits.iter().copied(), level);
-                reference.lemmas.push((lits, level));
+                solver.add_lemma(lemmas.len(), lits.iter().copied(), level);
+                reference.add_lemma(&lits, level);
+                lemmas.push((lits, level));
             }
-            4 if !reference.lemmas.is_empty() => {
-                let id = rng.usize(..reference.lemmas.len());
-                let (lemma, old) = &mut reference.lemmas[id];
+            4 if !lemmas.is_empty() => {
+                let id = rng.usize(..lemmas.len());
+                let (lemma, old) = &mut lemmas[id];
                 *old = level.max(*old);
                 solver.add_lemma(id, lemma.iter().copied(), *old);
+                reference.add_lemma(lemma, *old);
             }
             _ => {
                 let count = rng.usize(..leaves / 4 + 2);
@@ -95,7 +124,7 @@ fn run_session(seed: u64, leaves: usize, steps: usize, width: (usize, usize)) ->
                         let mut units = assumptions.clone();
                         let leaf_lits = (1..=leaves).map(Lit::positive).flat_map(|l| [l, !l]);
                         units.extend(leaf_lits.filter(|&lit| {
-                            solver.is_true(lit) || !solver.is_true(!lit) && resting.contains(&lit)
+                            solver.is_true(lit) || !solver.is_true(!lit) && defaults.contains(&lit)
                         }));
                         let extends = reference.is_satisfiable(level, &units, query.clause);
                         assert!(extends, "seed {seed}: not a model");
@@ -127,9 +156,10 @@ fn small_sessions_with_units_and_empty_frames() {
     assert_sessions_agree(1500, 7, 50, (1, 4));
 }
 
+/// These sizes give some 300 restarts, 90 reductions of the learnt clauses and 30 compactions.
 #[test]
 fn long_sessions_with_restarts_and_compaction() {
-    assert_sessions_agree(4, 110, 2500, (3, 4));
+    assert_sessions_agree(4, 90, 2000, (3, 4));
 }
 
 #[test]

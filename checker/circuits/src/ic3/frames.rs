@@ -228,6 +228,21 @@ impl Frames {
         }
     }
 
+    /// Checks what the test for a fixpoint relies on: each frame lists and counts just its lemmas.
+    pub fn audit(&self) {
+        let mut listed = vec![false; self.lemmas.len()];
+        for (level, frame) in (0..).map(Level).zip(&self.frames) {
+            let members = frame.members.iter().map(|&id| id as usize);
+            let present = members.filter(|&id| self.lemmas[id].level == Some(level));
+            let count = present.inspect(|&id| listed[id] = true).count();
+            assert_eq!(count, frame.count, "a frame miscounts its lemmas");
+        }
+        for (lemma, is_listed) in self.lemmas.iter().zip(listed) {
+            let is_finite = lemma.level.is_some_and(|level| level != Level::INFINITE);
+            assert_eq!(is_listed, is_finite, "a lemma is missing from its frame");
+        }
+    }
+
     /// Remembers why the lemma, at this finite level, could not move up.
     pub fn set_blocker(&mut self, id: usize, level: Level, changed: Box<[Lit]>) {
         let frame = &mut self.frames[level.index()];

@@ -197,11 +197,14 @@ impl<'a, S: FrameSolver> Ic3<'a, S> {
             }
             self.import_lemmas(false)?;
             match self.get_bad_cube()? {
-                Bad::Cube(bad) => self.obligations.push(Rc::new(bad), self.frames.top()),
+                Bad::Cube(bad) => self.add_obligation(bad, self.frames.top()),
                 Bad::Never => return Ok(Ending::Fixpoint(Level::INFINITE)),
                 Bad::NotInTopFrame => {
                     self.pace.monitor.reach_depth(self.frames.top().index() + 1);
                     self.frames.open_new_frame();
+                    if cfg!(debug_assertions) {
+                        self.frames.audit();
+                    }
                     if let Some(fixpoint) = self.propagate()? {
                         return Ok(Ending::Fixpoint(fixpoint));
                     }
@@ -245,6 +248,10 @@ impl<'a, S: FrameSolver> Ic3<'a, S> {
             if self.system.is_initial(&obligation.cube) {
                 return Ok(Some(obligation));
             }
+            debug_assert!(
+                Level::INITIAL < level && level <= top,
+                "an obligation is for a frame that can gain lemmas"
+            );
             let mut cube = self.with_implied_signals(&obligation.cube);
             self.frames.work += WORK_PER_OBLIGATION;
             if let Some(lemma) = self.frames.find_excluding(&cube, level) {
@@ -261,6 +268,10 @@ impl<'a, S: FrameSolver> Ic3<'a, S> {
                     let attempts = successors.map(|successor| successor.recent_attempts(top));
                     let effort = Effort::after(attempts.fold(0.0, f32::max), self.variant.eager);
                     let lemma = self.learn(core, level, holds, effort)?;
+                    debug_assert!(
+                        self.frames.lemmas[lemma].level >= Some(level),
+                        "a lemma blocks its obligation"
+                    );
                     self.defer(obligation, lemma);
                 }
                 Relative::Reachable(_) => {
@@ -268,12 +279,18 @@ impl<'a, S: FrameSolver> Ic3<'a, S> {
                     predecessor.distance = obligation.distance + 1;
                     predecessor.successor = Some(Rc::clone(&obligation));
                     self.obligations.push(obligation, level);
-                    self.obligations
-                        .push(Rc::new(predecessor), level.previous());
+                    self.add_obligation(predecessor, level.previous());
                 }
             }
         }
         Ok(None)
+    }
+
+    fn add_obligation(&mut self, obligation: Obligation, level: Level) {
+        if cfg!(debug_assertions) {
+            obligation.audit(self.system, &self.abstraction.constraints);
+        }
+        self.obligations.push(Rc::new(obligation), level);
     }
 
     /// Retries an obligation in the first frame that the lemma does not cover, which finds
@@ -306,6 +323,10 @@ impl<'a, S: FrameSolver> Ic3<'a, S> {
 
     /// Returns the lemma's identifier.
     fn block_cube_at_frame(&mut self, cube: &[Lit], level: Level) -> usize {
+        debug_assert!(
+            !self.system.is_initial(cube),
+            "a lemma excludes no initial state"
+        );
         let level = match level {
             Level::INFINITE => level,
             _ => level.min(self.frames.top()),

@@ -7,8 +7,13 @@ use std::rc::Rc;
 
 use vouch_sat::{Level, Lit};
 
+use crate::graph::{Signal, advance, evaluate, value};
+use crate::system::TransitionSystem;
+
 const MOST_ATTEMPTS: f32 = 20.0;
 const DECAY_PER_FRAME: f32 = 0.6;
+/// In a larger circuit, simulating each obligation would take longer than finding it.
+const MOST_AUDITED_SIGNALS: usize = 2_000;
 
 /// With `inputs`, every state of `cube` meets the constraints and steps into the successor's
 /// cube, or is bad if there is no successor.
@@ -53,6 +58,39 @@ impl Obligation {
     /// This obligation and its successors.
     pub fn path(&self) -> impl Iterator<Item = &Obligation> {
         std::iter::successors(Some(self), |step| step.successor.as_deref())
+    }
+
+    /// Checks the lifting that made it, by simulating 64 of its states on the circuit itself.
+    pub fn audit(&self, system: &TransitionSystem, visible_constraints: &[Lit]) {
+        let circuit = system.circuit;
+        if circuit.var_count() > MOST_AUDITED_SIGNALS {
+            return;
+        }
+        let mut rng = fastrand::Rng::with_seed(self.distance.into());
+        let mut values = vec![0; circuit.var_count()];
+        values[1..system.latches.end].fill_with(|| rng.u64(..));
+        for lit in self.cube.iter().chain(&self.inputs) {
+            values[lit.var()] = u64::MAX.negated_if(lit.is_negated());
+        }
+        evaluate(&circuit.gates, &mut values);
+        for (&lit, constraint) in circuit.constraints.iter().zip(&system.constraints) {
+            let is_met =
+                value(&values, lit) == u64::MAX || !visible_constraints.contains(constraint);
+            assert!(is_met, "a lifted state breaks a constraint");
+        }
+        let targets = match &self.successor {
+            None => vec![circuit.bads[0]],
+            Some(successor) => {
+                advance(circuit, &mut values);
+                successor
+                    .cube
+                    .iter()
+                    .map(|&lit| system.origin(lit))
+                    .collect()
+            }
+        };
+        let arrives = targets.iter().all(|&lit| value(&values, lit) == u64::MAX);
+        assert!(arrives, "a lifted state misses its target");
     }
 }
 

@@ -30,6 +30,10 @@ impl<'a, S: FrameSolver> Ic3<'a, S> {
         level: Level,
     ) -> Result<Relative, Stopped> {
         let system = self.system;
+        debug_assert!(
+            !system.is_initial(cube),
+            "no frame can lose an initial state"
+        );
         self.primed.clear();
         self.primed
             .extend(cube.iter().map(|&lit| system.prime(lit)));
@@ -100,6 +104,10 @@ impl<'a, S: FrameSolver> Ic3<'a, S> {
         let leaves = self
             .lifter
             .lift(&system.netlist, targets, model_has, leaf_cost);
+        debug_assert!(
+            leaves.iter().all(|&lit| model_has(lit)),
+            "a lifted cube contains its model"
+        );
         let (mut cube, inputs): (Vec<_>, Vec<_>) = leaves
             .into_iter()
             .partition(|lit| abstraction.is_visible(lit.var()));

@@ -1,8 +1,9 @@
 //! Adding, deleting and compacting clauses.
 
+use super::Solver;
 use crate::arena::{Arena, ClauseRef, HEADER, KIND_BITS, Kind};
+use crate::lit::{Level, Lit};
 use crate::watches::Watch;
-use crate::{Level, Lit, Solver};
 
 // The limit on learnt clauses: see `has_too_many_learnts`.
 const FEWEST_LEARNTS: usize = 700;
@@ -93,7 +94,7 @@ impl Solver<'_> {
     }
 
     /// Returns how many literals are not false.
-    pub(crate) fn move_unfalsified_first(&self, lits: &mut [Lit]) -> usize {
+    pub(super) fn move_unfalsified_first(&self, lits: &mut [Lit]) -> usize {
         let mut open = 0;
         for at in 0..lits.len() {
             if !self.trail.is_false(lits[at]) {
@@ -105,10 +106,10 @@ impl Solver<'_> {
     }
 
     /// Watches the clause's first two literals.
-    pub(crate) fn attach(&mut self, clause: ClauseRef, guard: u32) {
+    pub(super) fn attach(&mut self, clause: ClauseRef, guard: u32) {
         let lits = self.arena.lits(clause);
         // Propagation relies on these bounds.
-        assert!((guard as usize) < self.cone.switches.len());
+        assert!((guard as usize) < self.cone.enabled.len());
         assert!(lits.iter().all(|lit| lit.var() < self.trail.causes.len()));
         if let [first, second, ref rest @ ..] = *lits {
             let watch = |blocker| Watch::new(blocker, guard, clause, rest.is_empty());
@@ -117,7 +118,7 @@ impl Solver<'_> {
         }
     }
 
-    pub(crate) fn delete(&mut self, clause: ClauseRef) {
+    pub(super) fn delete(&mut self, clause: ClauseRef) {
         if let [first, second, ..] = *self.arena.lits(clause) {
             self.watches.remove(first, clause);
             self.watches.remove(second, clause);
@@ -127,7 +128,7 @@ impl Solver<'_> {
 
     /// Large netlists and long searches need more learnt clauses than IC3's usual queries, which
     /// they only slow down.
-    pub(crate) fn has_too_many_learnts(&self, conflicts: u64) -> bool {
+    pub(super) fn has_too_many_learnts(&self, conflicts: u64) -> bool {
         let usual = (FEWEST_LEARNTS + self.definitions_end / WORDS_PER_LEARNT).min(MOST_LEARNTS);
         let limit = usual + LEARNTS_PER_ROOT_CONFLICT * conflicts.isqrt() as usize;
         self.learnts.len() + self.temporaries.len() > limit
@@ -135,7 +136,7 @@ impl Solver<'_> {
 
     /// Deletes the half of the learnt clauses that is longest and least used lately. Like
     /// compaction, it needs a trail with nothing but facts.
-    pub(crate) fn reduce_learnts(&mut self) {
+    pub(super) fn reduce_learnts(&mut self) {
         let now = self.conflicts as u32;
         for temporary in [false, true] {
             let mut clauses = std::mem::take(self.learnt_list(temporary));
@@ -150,7 +151,7 @@ impl Solver<'_> {
         }
     }
 
-    pub(crate) fn learnt_list(&mut self, temporary: bool) -> &mut Vec<ClauseRef> {
+    pub(super) fn learnt_list(&mut self, temporary: bool) -> &mut Vec<ClauseRef> {
         if temporary {
             &mut self.temporaries
         } else {
@@ -159,7 +160,7 @@ impl Solver<'_> {
     }
 
     /// Closes the arena's gaps once they are half of it. Definitions come first and never move.
-    pub(crate) fn compact_if_sparse(&mut self) {
+    pub(super) fn compact_if_sparse(&mut self) {
         if self.arena.garbage < self.arena.words.len() / 2 + self.watches.lists.len() {
             return;
         }

@@ -4,7 +4,8 @@
 //! infinite frame's facts lowest, then each finite frame's from the top down. Going to a
 //! neighbouring frame adds or removes one layer.
 
-use crate::{Level, Lit, Solver};
+use super::Solver;
+use crate::lit::{Level, Lit};
 
 #[derive(Debug, Default)]
 struct Layer {
@@ -57,23 +58,23 @@ impl Frames {
 
 impl Solver<'_> {
     /// Makes room for clauses and queries at this level.
-    pub(crate) fn provide_level(&mut self, level: Level) {
+    pub(super) fn provide_level(&mut self, level: Level) {
         if level != Level::INFINITE && level.index() >= self.frames.finite.len() {
             self.leave_frames_below(Level::INFINITE);
             self.frames
                 .finite
                 .resize_with(level.index() + 1, Layer::default);
-            let switches = self.cone.level_guard(level) as usize + 1;
-            self.cone.switches.resize(switches, false);
+            let guards = self.cone.level_guard(level) as usize + 1;
+            self.cone.enabled.resize(guards, false);
         }
     }
 
-    pub(crate) fn leave_frames_below(&mut self, level: Level) {
+    pub(super) fn leave_frames_below(&mut self, level: Level) {
         let frames = &mut self.frames;
         while frames.current < level {
             let left = frames.current;
             self.trail.truncate(frames.layer(left).start);
-            self.cone.switch_level(left, false);
+            self.cone.enable_level(left, false);
             frames.current = match left.next() {
                 above if above.index() < frames.finite.len() => above,
                 _ => Level::INFINITE,
@@ -83,7 +84,7 @@ impl Solver<'_> {
     }
 
     /// Puts the frame's facts on the trail, and returns whether the frame may hold a state.
-    pub(crate) fn enter_frame(&mut self, frame: Level) -> bool {
+    pub(super) fn enter_frame(&mut self, frame: Level) -> bool {
         self.provide_level(frame);
         self.leave_frames_below(frame.max(self.frames.changed));
         loop {
@@ -101,7 +102,7 @@ impl Solver<'_> {
             }
             let below = Level(current.0.min(self.frames.finite.len() as u32)).previous();
             self.frames.current = below;
-            self.cone.switch_level(below, true);
+            self.cone.enable_level(below, true);
             let layer = self.frames.layer(below);
             (layer.start, layer.asserted) = (self.trail.lits.len(), 0);
             self.work += 1;

@@ -1,8 +1,9 @@
 //! Conflict analysis: learnt clauses, cores, and the level up to which either holds.
 
+use super::Solver;
 use crate::arena::{ClauseRef, Kind};
+use crate::lit::{Level, Lit};
 use crate::trail::{ASSUMPTIONS, FACTS};
-use crate::{Level, Lit, Solver};
 
 /// Bounds the recursion of clause minimisation.
 const MINIMIZE_DEPTH: u32 = 30;
@@ -85,7 +86,7 @@ impl Solver<'_> {
     }
 
     /// Learns the first-UIP clause, backjumps, and asserts it.
-    pub(crate) fn learn_from(&mut self, conflict: ClauseRef) {
+    pub(super) fn learn_from(&mut self, conflict: ClauseRef) {
         let mut learnt = std::mem::take(&mut self.scratch);
         self.resolve_to_first_uip(conflict, &mut learnt);
         let mut kept = 1;
@@ -104,6 +105,10 @@ impl Solver<'_> {
             target = depth_of(learnt[1]);
         }
         self.backjump(target);
+        debug_assert!(
+            learnt[1..].iter().all(|&lit| self.trail.is_false(lit)),
+            "a learnt clause is unit after the backjump"
+        );
 
         let (level, temporary) = (self.analysis.level, self.analysis.temporary);
         let kind = if temporary {
@@ -204,14 +209,14 @@ impl Solver<'_> {
     }
 
     /// Collects the assumptions that falsify the clause, and returns the level up to which they do.
-    pub(crate) fn core_of_conflict(&mut self, conflict: ClauseRef) -> Level {
+    pub(super) fn core_of_conflict(&mut self, conflict: ClauseRef) -> Level {
         self.analysis.restart();
         let unresolved = self.mark_causes(conflict);
         self.resolve_to_assumptions(unresolved)
     }
 
     /// The same for an assumption that earlier ones make false.
-    pub(crate) fn core_of_assumption(&mut self, assumption: Lit) -> Level {
+    pub(super) fn core_of_assumption(&mut self, assumption: Lit) -> Level {
         self.analysis.restart();
         self.analysis.add_to_core(assumption);
         let cause = self.trail.causes[assumption.var()];

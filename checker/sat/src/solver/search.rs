@@ -1,15 +1,9 @@
-//! The solver and its search loop.
+//! Queries, and the search loop that answers them.
 
-use crate::analyze::Analysis;
-use crate::arena::{Arena, ClauseRef, Kind};
-use crate::buckets::Buckets;
-use crate::cone::Cone;
-use crate::database::Usage;
-use crate::frames::Frames;
-use crate::justify::{Checkpoint, Justification};
-use crate::trail::{ASSUMPTIONS, FACTS, Trail};
-use crate::watches::Watches;
-use crate::{Level, Lit, Netlist};
+use super::Solver;
+use crate::arena::{ClauseRef, Kind};
+use crate::lit::{Level, Lit};
+use crate::trail::{ASSUMPTIONS, FACTS};
 
 /// Conflicts in the unit interval of the Luby restart sequence.
 const RESTART_INTERVAL: u64 = 100;
@@ -51,121 +45,7 @@ pub enum Outcome {
     Unknown,
 }
 
-/// An incremental solver for queries about one netlist under frames of lemmas.
-#[derive(Debug)]
-pub struct Solver<'a> {
-    pub(crate) netlist: &'a Netlist,
-    pub(crate) trail: Trail,
-    /// Per decision depth above the facts, the trail's length and the justification before it.
-    decisions: Vec<(usize, Checkpoint)>,
-    pub(crate) arena: Arena,
-    pub(crate) definitions_end: usize,
-    pub(crate) lemmas: Vec<ClauseRef>,
-    pub(crate) learnts: Vec<ClauseRef>,
-    pub(crate) temporaries: Vec<ClauseRef>,
-    pub(crate) query_clause: ClauseRef,
-    pub(crate) watches: Watches,
-    pub(crate) cone: Cone,
-    pub(crate) frames: Frames,
-    pub(crate) justification: Justification,
-    pub(crate) buckets: Buckets,
-    pub(crate) analysis: Analysis,
-    pub(crate) usage: Usage,
-    pub(crate) scratch: Vec<Lit>,
-    pub(crate) conflicts: u64,
-    /// Effort so far, roughly proportional to time but the same on every machine.
-    pub(crate) work: u64,
-    work_reported: u64,
-}
-
-impl<'a> Solver<'a> {
-    /// A solver with no lemmas. `resting` are leaf literals that should satisfy most lemmas
-    /// together; a leaf that a model leaves open has that value.
-    pub fn new(netlist: &'a Netlist, resting: &[Lit]) -> Solver<'a> {
-        let vars = netlist.var_count();
-        let mut occurrences = vec![0; 2 * vars];
-        for (cube, gate) in netlist.implications() {
-            occurrences[gate.index()] += 1;
-            for &lit in cube {
-                occurrences[(!lit).index()] += 1;
-            }
-        }
-        let mut solver = Solver {
-            netlist,
-            trail: Trail::new(vars),
-            decisions: Vec::new(),
-            arena: Arena::default(),
-            definitions_end: 0,
-            lemmas: Vec::new(),
-            learnts: Vec::new(),
-            temporaries: Vec::new(),
-            query_clause: ClauseRef::NONE,
-            watches: Watches::with_capacities(&occurrences),
-            cone: Cone::new(netlist),
-            frames: Frames::new(vars),
-            justification: Justification::new(netlist, resting),
-            buckets: Buckets::new(vars),
-            analysis: Analysis::new(vars),
-            usage: Usage::default(),
-            scratch: Vec::new(),
-            conflicts: 0,
-            work: 0,
-            work_reported: 0,
-        };
-        let mut clause = Vec::new();
-        for (cube, gate) in netlist.implications() {
-            clause.clear();
-            clause.push(gate);
-            clause.extend(cube.iter().rev().map(|&lit| !lit));
-            let stored = (solver.arena).add(&clause, Kind::Definition, Level::INFINITE, 0);
-            solver.attach(stored, gate.var() as u32);
-        }
-        solver.definitions_end = solver.arena.words.len();
-        solver.work = 3 * solver.definitions_end as u64;
-        solver.frames.add_unit(Lit::TRUE, Level::INFINITE);
-        for &lit in resting {
-            solver.trail.assign(lit, 0);
-        }
-        solver.trail.truncate(0);
-        solver
-    }
-
-    /// Makes the literal hold in the frames up to `level`. For a gate, only refutations take
-    /// notice unless it is also [required](Solver::require).
-    pub fn add_unit(&mut self, lit: Lit, level: Level) {
-        self.end_query();
-        self.provide_level(level);
-        self.frames.add_unit(lit, level);
-    }
-
-    /// After [`Outcome::Satisfiable`], whether the model has this literal. It may have neither a
-    /// literal nor its negation, and only what it had to justify is sure to follow from its leaves.
-    #[inline]
-    pub fn is_true(&self, lit: Lit) -> bool {
-        self.trail.is_true(lit)
-    }
-
-    /// After [`Outcome::Satisfiable`], the model's literals beyond those of the frame alone.
-    pub fn model(&self) -> &[Lit] {
-        &self.trail.lits[self.facts().len()..]
-    }
-
-    /// After [`Outcome::Satisfiable`], the literals that the frame alone implies.
-    pub fn facts(&self) -> &[Lit] {
-        &self.trail.lits[..self.decisions.first().map_or(0, |decision| decision.0)]
-    }
-
-    /// After [`Outcome::Unsatisfiable`], whether the refutation needs this assumption.
-    #[inline]
-    pub fn is_in_core(&self, assumption: Lit) -> bool {
-        self.analysis.in_core[assumption.index()]
-    }
-
-    /// The work done since this was last called.
-    pub fn take_work(&mut self) -> u64 {
-        self.work - std::mem::replace(&mut self.work_reported, self.work)
-    }
-
+impl Solver<'_> {
     /// Answers the query. A long search passes its work to `go_on` now and then, and ends when that
     /// returns false.
     pub fn solve(&mut self, query: Query, go_on: &mut dyn FnMut(u64) -> bool) -> Outcome {
@@ -185,6 +65,9 @@ impl<'a> Solver<'a> {
                 Ok(()) => self.search(limit),
                 Err(level) => Outcome::Unsatisfiable(level),
             };
+            if cfg!(debug_assertions) {
+                self.audit_if_due(outcome);
+            }
             if outcome != Outcome::Unknown
                 || self.conflicts - start >= query.conflict_limit
                 || !go_on(self.take_work())
@@ -287,7 +170,7 @@ impl<'a> Solver<'a> {
         self.trail.depth += 1;
     }
 
-    pub(crate) fn backjump(&mut self, depth: u32) {
+    pub(super) fn backjump(&mut self, depth: u32) {
         if let Some(&(length, _)) = self.decisions.get(depth as usize) {
             for lit in &self.trail.lits[length..] {
                 self.buckets.release(lit.var());
@@ -306,7 +189,7 @@ impl<'a> Solver<'a> {
     }
 
     /// Discards the last model and all that was temporary.
-    pub(crate) fn end_query(&mut self) {
+    pub(super) fn end_query(&mut self) {
         self.undo_to(FACTS);
         self.buckets.end_query();
         self.drop_query_clause();

@@ -4,16 +4,18 @@
 //! 1. every assumption and required gate is *justified*: it is a leaf, or a cube of its cover is
 //!    true and justified;
 //! 2. the query's clause has a justified literal; and
-//! 3. every lemma has a true literal, or an open one that is true *at rest*.
+//! 3. every lemma has a true literal, or an open one that is true by its variable's *default* value.
 //!
-//! The initial states satisfy all of IC3's lemmas, so with reset values as resting values only the
-//! lemmas of latches that left them need a look. Each lemma waits in the list of one resting
+//! The initial states satisfy all of IC3's lemmas, so with reset values as defaults only the
+//! lemmas of latches that left them need a look. Each lemma waits in the list of one default
 //! literal, its *support*.
 
+use super::Solver;
 use crate::arena::ClauseRef;
+use crate::lit::Lit;
+use crate::netlist::Netlist;
 use crate::trail::{FALSE, SAVED, TRUE};
 use crate::watches::{Watch, Watches};
-use crate::{Lit, Netlist, Solver};
 
 const WORK_PER_GATE: u64 = 10;
 const NO_ENTRY: u32 = u32::MAX;
@@ -50,20 +52,20 @@ pub struct Justification {
     required: Vec<u32>,
     is_required: Vec<bool>,
     /// Per leaf literal.
-    at_rest: Vec<bool>,
+    by_default: Vec<bool>,
     pub supports: Watches,
     /// Per lemma.
     support_of: Vec<Lit>,
-    /// The first fact on the trail that contradicts a resting value.
-    first_restless_fact: usize,
+    /// The first fact on the trail that contradicts a default.
+    first_nondefault_fact: usize,
 }
 
 impl Justification {
-    pub fn new(netlist: &Netlist, resting: &[Lit]) -> Justification {
+    pub fn new(netlist: &Netlist, defaults: &[Lit]) -> Justification {
         let leaf_lits = 2 * netlist.first_gate();
-        let mut at_rest = vec![false; leaf_lits];
-        for lit in resting {
-            at_rest[lit.index()] = true;
+        let mut by_default = vec![false; leaf_lits];
+        for lit in defaults {
+            by_default[lit.index()] = true;
         }
         Justification {
             entries: Vec::new(),
@@ -78,16 +80,16 @@ impl Justification {
             },
             required: Vec::new(),
             is_required: vec![false; netlist.var_count()],
-            at_rest,
+            by_default,
             supports: Watches::with_capacities(&vec![0; leaf_lits]),
             support_of: Vec::new(),
-            first_restless_fact: usize::MAX,
+            first_nondefault_fact: usize::MAX,
         }
     }
 
     #[inline]
-    fn is_at_rest(&self, lit: Lit) -> bool {
-        self.at_rest.get(lit.index()) == Some(&true)
+    fn is_default(&self, lit: Lit) -> bool {
+        self.by_default.get(lit.index()) == Some(&true)
     }
 
     /// Asks for a true literal to be justified.
@@ -109,18 +111,18 @@ impl Justification {
 
     /// Begins a query above this many facts.
     pub fn begin(&mut self, facts: usize) {
-        self.now.supported_until = facts.min(self.first_restless_fact) as u32;
+        self.now.supported_until = facts.min(self.first_nondefault_fact) as u32;
     }
 
     pub fn note_facts(&mut self, trail: &[Lit], start: usize) {
-        if let Some(at) = trail[start..].iter().position(|&lit| self.is_at_rest(!lit)) {
-            self.first_restless_fact = self.first_restless_fact.min(start + at);
+        if let Some(at) = trail[start..].iter().position(|&lit| self.is_default(!lit)) {
+            self.first_nondefault_fact = self.first_nondefault_fact.min(start + at);
         }
     }
 
     pub fn forget_facts_from(&mut self, position: usize) {
-        if self.first_restless_fact >= position {
-            self.first_restless_fact = usize::MAX;
+        if self.first_nondefault_fact >= position {
+            self.first_nondefault_fact = usize::MAX;
         }
     }
 
@@ -139,13 +141,13 @@ impl Solver<'_> {
         }
     }
 
-    /// A lemma over gates, or with no resting literal, is left to propagation instead: all its
+    /// A lemma over gates, or with no default literal, is left to propagation instead: all its
     /// variables become required.
-    pub(crate) fn support_lemma(&mut self, id: usize, lemma: ClauseRef, guard: u32) {
+    pub(super) fn support_lemma(&mut self, id: usize, lemma: ClauseRef, guard: u32) {
         let justification = &mut self.justification;
         let lits = self.arena.lits(lemma);
         let support = (lits.iter().rev().copied())
-            .find(|&lit| justification.is_at_rest(lit))
+            .find(|&lit| justification.is_default(lit))
             .filter(|_| !lits.iter().any(|lit| self.netlist.is_gate(lit.var())));
         if justification.support_of.len() <= id {
             justification.support_of.resize(id + 1, Lit::FALSE);
@@ -162,7 +164,7 @@ impl Solver<'_> {
     }
 
     /// A decision towards a model, or `None` if the assignment is one.
-    pub(crate) fn complete_model(&mut self) -> Option<Lit> {
+    pub(super) fn complete_model(&mut self) -> Option<Lit> {
         loop {
             if let Some(decision) = self.justify_gates() {
                 return Some(decision);
@@ -231,13 +233,13 @@ impl Solver<'_> {
             .lits
             .get(justification.now.supported_until as usize)
         {
-            if justification.is_at_rest(!lit) {
+            if justification.is_default(!lit) {
                 let mut at = justification.supports.lists[(!lit).index()].end;
                 while at > justification.supports.lists[(!lit).index()].start {
                     at -= 1;
                     self.work += 1;
                     let watch = justification.supports.pool[at as usize];
-                    if !self.cone.switches[watch.guard as usize] | self.trail.is_true(watch.blocker)
+                    if !self.cone.enabled[watch.guard as usize] | self.trail.is_true(watch.blocker)
                     {
                         continue;
                     }
@@ -245,12 +247,12 @@ impl Solver<'_> {
                     self.work += lits.len() as u64 + 4;
                     let holds = |&other: &Lit| {
                         self.trail.is_true(other)
-                            || self.trail.is_open(other) && justification.is_at_rest(other)
+                            || self.trail.is_open(other) && justification.is_default(other)
                     };
                     let Some(other) = lits.clone().find(holds) else {
                         return self.pick_open(lits);
                     };
-                    if justification.is_at_rest(other) {
+                    if justification.is_default(other) {
                         justification.supports.swap_remove(!lit, at);
                         justification.supports.push(other, watch);
                         justification.support_of[self.arena.note(watch.clause()) as usize] = other;
