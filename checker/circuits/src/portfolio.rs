@@ -145,9 +145,12 @@ mod tests {
     /// How deep a short search gets on a counter that is bad when it overflows.
     fn depth(engine: Engine, is_short_of_memory: bool) -> u64 {
         const BITS: usize = 32;
-        let (mut counter, mut graph) = (Circuit::default(), Builder::new(1 + BITS));
+        // Each step is charged for these, so the budget ends after thousands of steps, not millions.
+        const INPUTS: usize = 2_000;
+        let (mut counter, mut graph) = (Circuit::default(), Builder::new(1 + INPUTS + BITS));
+        counter.inputs = INPUTS;
         let mut carry = Lit::TRUE;
-        for bit in (1..=BITS).map(Lit::positive) {
+        for bit in (1..=BITS).map(|at| Lit::positive(INPUTS + at)) {
             let either = graph.or(bit, carry);
             carry = graph.and(bit, carry);
             let (next, reset) = (graph.and(either, !carry), Lit::FALSE);
