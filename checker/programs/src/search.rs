@@ -22,7 +22,7 @@ pub struct Search<'a> {
 impl<'a> Search<'a> {
     pub fn smt_solver(self) -> Option<Solver<'a>> {
         let (smt, seed) = (self.settings.smt?, self.settings.seed);
-        Some(Solver::new(smt, seed, self.pace.monitor, self.record))
+        Some(Solver::new(smt, seed, self.pace, self.record))
     }
 }
 

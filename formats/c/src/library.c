@@ -67,3 +67,9 @@ int memcmp(const byte *a, const byte *b, size n) {
         if (a[i] != b[i]) return a[i] - b[i];
     return 0;
 }
+
+byte __VERIFIER_nondet_uchar(void);
+
+void __VERIFIER_nondet_memory(byte *block, size n) {
+    for (size i = 0; i < n; i++) block[i] = __VERIFIER_nondet_uchar();
+}

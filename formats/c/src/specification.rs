@@ -24,7 +24,8 @@ pub enum Specification {
 }
 
 impl Specification {
-    /// Reads lines such as `CHECK( init(main()), LTL(G valid-free) )`.
+    /// Reads lines such as `CHECK( init(main()), LTL(G valid-free) )`. Test-Comp's goal of
+    /// covering a call is the claim that there is none.
     pub fn parse(prp: &[u8]) -> Result<Specification, Error> {
         check_plain_text(prp)?;
         let text = String::from_utf8_lossy(prp);
@@ -40,6 +41,14 @@ impl Specification {
 
     fn property(line: &str) -> Result<Specification, String> {
         let packed = packed(line);
+        let is_name = |name: &&str| {
+            name.starts_with(|first: char| !first.is_ascii_digit())
+                && name.chars().all(|c| c == '_' || c.is_ascii_alphanumeric())
+        };
+        let covered = between(&packed, "COVER(init(main()),FQL(COVEREDGES(@CALL(", "))))");
+        if let Some(function) = covered.filter(is_name) {
+            return Ok(Specification::UnreachCall(function.to_owned()));
+        }
         let parts =
             between(&packed, "CHECK(init(", "))").and_then(|in_| in_.split_once("()),LTL("));
         let Some((entry, formula)) = parts else {
@@ -52,10 +61,6 @@ impl Specification {
             let entry = excerpt(entry.as_bytes());
             return Err(format!("runs start at main, not at {entry}"));
         }
-        let is_name = |name: &&str| {
-            name.starts_with(|first: char| !first.is_ascii_digit())
-                && name.chars().all(|c| c == '_' || c.is_ascii_alphanumeric())
-        };
         if let Some(function) = between(formula, "G!call(", "())").filter(is_name) {
             return Ok(Specification::UnreachCall(function.to_owned()));
         }

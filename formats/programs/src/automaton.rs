@@ -39,6 +39,9 @@ pub struct Program {
     pub pointer_bits: u32,
     /// The files that [`Position::file`] counts.
     pub files: Vec<String>,
+    /// Whether a run that has lost a block when it reaches a violation is said to break
+    /// [`Violation::Leak`]. It changes what the violation is called, never whether there is one.
+    pub earlier_leak_counts: bool,
 }
 
 #[derive(Clone, Debug)]

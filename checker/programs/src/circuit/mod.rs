@@ -8,13 +8,9 @@ mod facts;
 mod fit;
 mod netlist;
 
-use std::sync::mpsc;
-use std::thread;
-
-use vouch_circuit_engines::{Engine, Passes, Settings};
-use vouch_circuits::Circuit;
+use vouch_circuit_engines::{self as circuits, check_with_latch_lemmas};
 use vouch_evidence::programs::Evidence;
-use vouch_runtime::Reason;
+use vouch_runtime::{Monitor, Pace, Reason, Stopped};
 
 use crate::bounded::machine::{AtLoopHeads, Code};
 use crate::bounded::{Halt, Spend};
@@ -45,12 +41,16 @@ pub fn search(search: Search) -> Answer {
 fn decide(code: &Code, spend: Spend) -> Result<Answer, Halt> {
     let mut blocks = Blocks::new(code, spend)?;
     let netlist = Netlist::new(&mut blocks, spend)?;
-    Ok(match check(&netlist.circuit, spend)? {
-        vouch_circuit_engines::Answer::Safe(invariant) => {
+    // IC3's depth and queries say nothing about the program, so it has a monitor of its own.
+    let monitor = Monitor::default();
+    let report = |work| spend(WORK_PER_UNIT * work).map_err(|_| Stopped);
+    let pace = Pace::with_hook(&monitor, &report);
+    Ok(match check_with_latch_lemmas(&netlist.circuit, &pace) {
+        circuits::Answer::Safe(invariant) => {
             let invariants = facts::translate(code, &blocks.registers, &netlist, &invariant);
             Ok(Evidence::Invariants(invariants))
         }
-        vouch_circuit_engines::Answer::Unsafe(trace) => {
+        circuits::Answer::Unsafe(trace) => {
             let steps = trace.inputs.iter().map(Vec::as_slice);
             let choices = blocks.replay(steps, |terms, inputs| netlist.valuation(terms, inputs));
             // A block takes each edge at most once.
@@ -63,35 +63,6 @@ fn decide(code: &Code, spend: Spend) -> Result<Answer, Halt> {
                 _ => Err(gave_up("the circuit leaves out memory that matters")),
             }
         }
-        vouch_circuit_engines::Answer::Unknown(reason) => Err(Reason::GaveUp(reason)),
-    })
-}
-
-/// The circuit engines have threads of their own, so their work is handed to this one to be paced.
-fn check(circuit: &Circuit, spend: Spend) -> Result<vouch_circuit_engines::Answer, Halt> {
-    // Other engines, and merged signals, give lemmas about more than the latches.
-    let settings = Settings {
-        engine: Engine::Ic3,
-        passes: Passes {
-            equivalences: false,
-            ..Passes::default()
-        },
-        ..Settings::default()
-    };
-    let (report, reports) = mpsc::channel();
-    let monitor = vouch_circuit_engines::Monitor::paced(move |work| {
-        let (reply, verdict) = mpsc::channel();
-        report.send((work, reply)).is_ok() && verdict.recv().is_ok()
-    });
-    thread::scope(|scope| {
-        let search =
-            scope.spawn(move || vouch_circuit_engines::check(circuit, &settings, &monitor));
-        let paced = reports.into_iter().try_for_each(|(work, reply)| {
-            spend(WORK_PER_UNIT * work)?;
-            reply.send(()).map_err(|_| Halt::Stopped)
-        });
-        let answer = search.join();
-        let answer = answer.unwrap_or_else(|payload| std::panic::resume_unwind(payload));
-        paced.map(|()| answer)
+        circuits::Answer::Unknown(reason) => Err(reason),
     })
 }

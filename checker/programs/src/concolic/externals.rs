@@ -4,6 +4,20 @@ use std::ops::RangeInclusive;
 
 use vouch_programs::{Sort, Value};
 
+/// A harness that defined one of these would break the program, or itself.
+const IRREPLACEABLE: [&[&str]; 6] = [
+    // They do not simply return.
+    &["setjmp", "longjmp", "fork", "raise", "sigaction"],
+    &["abort", "assert", "exit", "_exit", "_Exit", "quick_exit"],
+    // The front end models them, and leaves a call only if its arguments do not fit.
+    &["malloc", "calloc", "realloc", "alloca", "free"],
+    &[
+        "memcpy", "memmove", "memset", "memcmp", "abs", "labs", "llabs",
+    ],
+    &["strlen", "strnlen", "strchr", "strcmp", "strncmp"],
+    &["strcpy", "strncpy", "strcat", "strdup"],
+];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum External {
     /// A function of `<math.h>` or `<ctype.h>`.
@@ -22,10 +36,8 @@ impl External {
             _ if math(name).is_some() || character(name, 0).is_some() => External::Computed,
             "printf" | "fprintf" | "puts" | "fputs" | "putchar" | "putc" | "fputc" | "perror"
             | "fflush" => External::Prints,
-            "setjmp" | "longjmp" | "fork" | "quick_exit" | "raise" | "sigaction" => {
-                External::Refused
-            }
             _ if name.starts_with("__") || name.starts_with("pthread_") => External::Refused,
+            _ if IRREPLACEABLE.iter().any(|names| names.contains(&name)) => External::Refused,
             _ => External::Stub,
         }
     }

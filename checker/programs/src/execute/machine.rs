@@ -2,7 +2,7 @@
 
 use vouch_programs::{
     Edge, LocationId, Node, Origin, ProcedureId, Program, Role, Statement, Target, TermId, Terms,
-    Value, VariableId,
+    Value, VariableId, Violation,
 };
 
 use super::choices::{Choices, Recorder};
@@ -114,6 +114,12 @@ impl<'p, 'r> Machine<'p, 'r> {
         let program = self.program;
         let location = program.location(self.location);
         match &location.target {
+            Some(Target::Violation(_))
+                if program.earlier_leak_counts
+                    && self.state.memory.has_leak(self.state.variables.pointees()) =>
+            {
+                return Err(End::Violation(Violation::Leak));
+            }
             Some(Target::Violation(violation)) => return Err(End::Violation(*violation)),
             Some(Target::Unmodelled(reason)) => return Err(End::Unmodelled(reason.clone())),
             None => {}

@@ -40,6 +40,7 @@ impl Sketch {
             start: ProcedureId(0),
             statics: Vec::new(),
             pointer_bits: 32,
+            earlier_leak_counts: false,
             files: Vec::new(),
         })
     }

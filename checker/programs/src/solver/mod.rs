@@ -1,10 +1,11 @@
 //! Satisfiability of terms, decided by Z3. Every query is limited, counted, logged and cached.
 
+mod chains;
 mod powers;
 
 use rustc_hash::FxHashMap;
 use vouch_programs::{TermId, Terms, Value};
-use vouch_runtime::Monitor;
+use vouch_runtime::Pace;
 use vouch_smt::Smt;
 use vouch_smt::terms::{Reply, TermSolver};
 
@@ -30,7 +31,7 @@ type Query = (Vec<TermId>, Vec<TermId>);
 /// Serves one [`Terms`], which may grow between queries, on the thread that made it.
 pub struct Solver<'a> {
     backend: Box<dyn TermSolver>,
-    monitor: &'a Monitor,
+    pace: &'a Pace<'a>,
     record: &'a Record,
     /// Each reply with the limit that it was found within.
     cache: FxHashMap<Query, (Reply, u64)>,
@@ -40,10 +41,10 @@ pub struct Solver<'a> {
 }
 
 impl<'a> Solver<'a> {
-    pub fn new(smt: Smt, seed: u64, monitor: &'a Monitor, record: &'a Record) -> Solver<'a> {
+    pub fn new(smt: Smt, seed: u64, pace: &'a Pace<'a>, record: &'a Record) -> Solver<'a> {
         Solver {
             backend: smt.term_solver(seed),
-            monitor,
+            pace,
             record,
             cache: FxHashMap::default(),
             reply: Reply::Unknown,
@@ -75,7 +76,7 @@ impl<'a> Solver<'a> {
         key.0.dedup();
         self.values.clear();
         self.reply = match self.cache.get(&key) {
-            _ if self.monitor.is_stopped() => Reply::Unknown,
+            _ if self.pace.monitor.is_stopped() => Reply::Unknown,
             Some((reply, tried)) if *tried >= limit || !matches!(reply, Reply::Unknown) => {
                 self.record.count(|all| all.reused_queries += 1);
                 reply.clone()
@@ -123,7 +124,7 @@ impl<'a> Solver<'a> {
         })
     }
 
-    /// The work done since the last call.
+    /// The work done since the last call, which is left to the caller to report.
     pub fn take_work(&mut self) -> u64 {
         std::mem::take(&mut self.work) + self.backend.take_work()
     }
@@ -142,16 +143,24 @@ impl<'a> Solver<'a> {
             self.record.note_large_product();
             return Reply::Unknown;
         }
+        // A query cannot give way once it runs, so the other engines get these turns first.
+        if self
+            .pace
+            .spend(chains::work_of_flattening(terms, &cone))
+            .is_err()
+        {
+            return Reply::Unknown;
+        }
         let predicates = cone.iter().filter(|&&term| is_predicate(terms, term));
         let predicates = predicates.count() as u64;
-        self.monitor.add_queries(1);
+        self.pace.monitor.add_queries(1);
         (self.record).count(|all| all.largest_formula = all.largest_formula.max(predicates));
         if let Some(log) = &self.record.query_log {
             log.record(&self.backend.to_smtlib(terms, &formulas));
         }
         match self.backend.check(terms, conjuncts, tracked, limit) {
             // An interrupt may have made Z3 skip a command.
-            _ if self.monitor.is_stopped() => Reply::Unknown,
+            _ if self.pace.monitor.is_stopped() => Reply::Unknown,
             reply => reply,
         }
     }

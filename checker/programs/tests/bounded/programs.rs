@@ -1,5 +1,6 @@
 //! One small program for each thing that bounded search must get right, and its broken twin.
 
+use vouch_c::{DataModel, Specification};
 use vouch_evidence::programs::Evidence;
 use vouch_program_engines::Engine::Bounded;
 use vouch_program_engines::Settings;
@@ -8,7 +9,7 @@ use vouch_programs::{Program, Violation};
 use vouch_runtime::Reason;
 
 use super::{bounds, failure, inputs, is_stopped_undecided, lower};
-use crate::harness::{MOST_WORK, automaton, decide, search};
+use crate::harness::{MEMORY_SAFETY, MOST_WORK, automaton, c_program, decide, search};
 
 /// The text is safe with `right` in the place of its `@`, and with `wrong` fails in this way.
 #[track_caller]
@@ -169,6 +170,41 @@ fn undefined_behaviour_is_reported_before_a_leak() {
         let execution = execute::run(&program, &failure(Bounded, &program), u64::MAX);
         assert_eq!(execution.end, End::Violation(violation));
     }
+}
+
+#[test]
+fn under_memory_safety_the_first_violation_counts() {
+    use Violation::{InvalidDereference, InvalidFree, Leak};
+    for (steps, first, worst) in [
+        ("p = q; free(p); free(q);", Leak, InvalidFree),
+        ("p = q; p[4] = 0;", Leak, InvalidDereference),
+        ("lose(); free(p + 1);", Leak, InvalidFree),
+        ("free(p); free(p); q = 0;", InvalidFree, InvalidFree),
+        ("free(same(malloc(4)) + 1);", InvalidFree, InvalidFree),
+        ("p[4] = 0; p = q;", InvalidDereference, InvalidDereference),
+    ] {
+        let text = format!(
+            "void lose(void) {{ char *r = malloc(4); }} char *same(char *r) {{ return r; }}
+            int main() {{ char *p = malloc(4), *q = malloc(4); {steps} }}"
+        );
+        for (claim, expected) in [(MEMORY_SAFETY, first), (Specification::Default, worst)] {
+            let program = c_program(&text, &claim, DataModel::Ilp32);
+            let execution = execute::run(&program, &failure(Bounded, &program), u64::MAX);
+            assert_eq!(execution.end, End::Violation(expected), "{steps}");
+        }
+    }
+}
+
+#[test]
+fn nondet_memory_fills_just_its_bytes_with_inputs() {
+    let text = "void __VERIFIER_nondet_memory(void *, size_t);
+        int main() { unsigned char a[4] = { 1, 2, 3, 4 };
+            __VERIFIER_nondet_memory(a + 1, @);
+            assert(a[0] == 1 && (a[1] != 77 || a[2] != 201 || a[3] == 4)); }";
+    twins(text, ["2", "3"], Violation::Assertion);
+    twins(text, ["0", "4"], Violation::InvalidDereference);
+    let found = failure(Bounded, &lower(&text.replace('@', "3")));
+    assert_eq!(inputs(&found)[..2], [77, 201 - 256]);
 }
 
 #[test]

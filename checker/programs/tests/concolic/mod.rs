@@ -9,9 +9,10 @@ use std::ptr;
 use fastrand::Rng;
 use vouch_c::{self as c, Branch, DataModel, Specification};
 use vouch_evidence::programs::Counterexample;
-use vouch_program_engines::concolic::{Ending, Explorer, Outcome, Test, Way, reachable};
+use vouch_program_engines::concolic::{Ending, Explorer, External, Outcome, Test, Way, reachable};
 use vouch_program_engines::execute::{End, Executor, Replay};
 use vouch_programs::{Program, Value, Violation};
+use vouch_test_kit::project;
 
 use crate::harness::{read_c, source};
 
@@ -153,4 +154,23 @@ fn it_gets_past_what_the_solver_cannot_express() {
             "{condition}"
         );
     }
+}
+
+#[test]
+fn no_function_that_is_modelled_can_be_a_stub() {
+    let library = std::fs::read_to_string(project().join("formats/c/src/library.c")).unwrap();
+    let heads = (library.lines()).filter(|line| line.starts_with(char::is_alphabetic));
+    let names = heads.filter_map(|line| line.split_once('(')?.0.rsplit([' ', '*']).next());
+    let names = Vec::from_iter(names.chain(["realloc", "free", "exit", "abort"]));
+    assert!(names.contains(&"malloc") && names.contains(&"strlen"));
+    for name in names {
+        assert_eq!(External::of(name), External::Refused, "{name}");
+    }
+}
+
+#[test]
+fn the_goal_of_covering_a_call_is_read_as_a_claim() {
+    let goal = b"COVER( init(main()), FQL(COVER EDGES(@CALL(reach_error))) )";
+    let claim = Specification::UnreachCall("reach_error".to_owned());
+    assert_eq!(Specification::parse(goal).unwrap(), claim);
 }

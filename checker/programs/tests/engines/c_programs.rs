@@ -1,12 +1,12 @@
 //! Small C programs of each kind that an engine is meant for, each with a broken twin.
 
 use vouch_c::DataModel;
-use vouch_program_engines::Engine;
+use vouch_program_engines::{Engine, Record, check};
 use vouch_programs::Program;
-use vouch_runtime::Reason;
+use vouch_runtime::{Monitor, Reason};
 
 use super::never_fails;
-use crate::harness::{MEMORY_SAFETY, c_program, is_safe, twins};
+use crate::harness::{MEMORY_SAFETY, c_program, is_safe, settings, twins};
 
 fn memory_safe(text: &str) -> Program {
     c_program(text, &MEMORY_SAFETY, DataModel::Ilp32)
@@ -131,4 +131,22 @@ fn what_is_not_modelled_is_unknown_unless_a_violation_is_found() {
         );
         assert_eq!(is_safe(&never_fails(&failing), engine), Ok(false));
     }
+}
+
+#[vouch_z3::test]
+fn a_thousand_checks_in_a_row_are_decided_before_z3_is_asked() {
+    let line = |at| format!("if (any()) x = {}; if (x >= 7) fail();\n", at % 7);
+    let text = format!(
+        "int main() {{ unsigned x = 0; {} }}",
+        String::from_iter((0..1000).map(line))
+    );
+    let (monitor, record) = (Monitor::default(), Record::default());
+    let answer = check(
+        &never_fails(&text),
+        &settings(Engine::Portfolio),
+        &monitor,
+        &record,
+    );
+    assert!(answer.is_ok());
+    assert_eq!(monitor.progress().queries, 0);
 }

@@ -3,7 +3,7 @@
 use vouch_program_engines::solver::{Outcome, Solver};
 use vouch_program_engines::{Engine, QueryLog, Record, check};
 use vouch_programs::{Operator, Sign, Sort, TermId, Terms, Value, VariableId};
-use vouch_runtime::Monitor;
+use vouch_runtime::{Monitor, Pace};
 use vouch_smt::text::Commands;
 use vouch_test_kit::Sandbox;
 
@@ -45,7 +45,8 @@ fn z3_computes_what_the_operators_do() {
     ];
     let operators = [&plain[..], &signed(Signed), &signed(Unsigned)].concat();
     let (monitor, record, mut terms) = <(Monitor, Record, Terms)>::default();
-    let mut solver = Solver::new(vouch_z3::backend().unwrap(), 0, &monitor, &record);
+    let pace = Pace::new(&monitor);
+    let mut solver = Solver::new(vouch_z3::backend().unwrap(), 0, &pace, &record);
     let kinds: [fn(i128) -> Value; 2] =
         [|n| Value::bits(4, n as u128), |n| Value::Integer(n.into())];
     let numbers = [-8, -7, -1, 0, 2, 5];
@@ -75,7 +76,8 @@ fn z3_computes_what_the_operators_do() {
 #[vouch_z3::test]
 fn wide_values_are_read_whole() {
     let (monitor, record, mut terms) = <(Monitor, Record, Terms)>::default();
-    let mut solver = Solver::new(vouch_z3::backend().unwrap(), 0, &monitor, &record);
+    let pace = Pace::new(&monitor);
+    let mut solver = Solver::new(vouch_z3::backend().unwrap(), 0, &pace, &record);
     for value in [
         Value::Integer((-1i128 << 100).into()),
         Value::bits(100, 5 << 90 | 3),
@@ -95,7 +97,8 @@ fn cores_are_kept_and_a_repeated_query_is_reused() {
     let (monitor, record, mut terms) = <(Monitor, Record, Terms)>::default();
     let [x_is_1, y_is_1, x_is_2] =
         [(0, 1), (1, 1), (0, 2)].map(|(id, n)| fixed(&mut terms, id, &Value::bits(8, n)).1);
-    let mut solver = Solver::new(vouch_z3::backend().unwrap(), 0, &monitor, &record);
+    let pace = Pace::new(&monitor);
+    let mut solver = Solver::new(vouch_z3::backend().unwrap(), 0, &pace, &record);
     for _ in 0..2 {
         let outcome = solver.check_tracking(&terms, &[x_is_1], &[y_is_1, x_is_2], LIMIT);
         assert_eq!(
@@ -127,7 +130,8 @@ fn a_query_past_its_limit_is_unknown_and_harms_no_other() {
         terms.constant(Value::bits(64, (1 << 61) - 1)),
     );
     let factorises = terms.apply(Operator::Equal, &[product, prime]);
-    let mut solver = Solver::new(vouch_z3::backend().unwrap(), 0, &monitor, &record);
+    let pace = Pace::new(&monitor);
+    let mut solver = Solver::new(vouch_z3::backend().unwrap(), 0, &pace, &record);
     assert_eq!(
         solver.check(&terms, &[factorises], 1_000_000),
         Outcome::Unknown

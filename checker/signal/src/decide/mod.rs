@@ -7,7 +7,7 @@ mod vacuity;
 use vouch_program_engines::Record;
 use vouch_program_engines::solver::{Outcome, Solver};
 use vouch_programs::Terms;
-use vouch_runtime::{Monitor, Reason};
+use vouch_runtime::{Monitor, Pace, Reason};
 use vouch_smt::Smt;
 
 use self::encode::{Encoder, Start};
@@ -30,9 +30,10 @@ pub fn decide(program: &Program, smt: Option<Smt>, monitor: &Monitor) -> Finding
 
 fn search(program: &Program, smt: Smt, monitor: &Monitor) -> Finding {
     let (graph, record) = (Graph::of(program), Record::default());
+    let pace = Pace::new(monitor);
     let mut search = Search {
         encoder: Encoder::new(program, &graph),
-        solver: Solver::new(smt, 0, monitor, &record),
+        solver: Solver::new(smt, 0, &pace, &record),
         monitor,
     };
     // Along a ring of comparisons, that would take two thirds of the time.

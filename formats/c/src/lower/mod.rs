@@ -43,6 +43,7 @@ use std::mem;
 use lang_c::ast::{ExternalDeclaration, TranslationUnit};
 use lang_c::span::Span;
 use rustc_hash::{FxHashMap, FxHashSet};
+use vouch_acsl::Contracts;
 use vouch_programs::{LocationId, Position, ProcedureId, Program, Role, TermId, Terms, VariableId};
 use vouch_source::Error;
 
@@ -55,7 +56,6 @@ use globals::Global;
 use graph::Fragment;
 use names::Names;
 use scopes::Frame;
-use vouch_acsl::Contracts;
 
 const START: ProcedureId = ProcedureId(0);
 /// Each of these walks follows an address that is cast to an integer a step further up the file.
@@ -203,6 +203,7 @@ impl<'a> Lowering<'a> {
                 statics: Vec::new(),
                 pointer_bits: model.pointer_bits(),
                 files: text.files.clone(),
+                earlier_leak_counts: false,
             },
             types: Types::new(model),
             names: Names::default(),
@@ -256,6 +257,9 @@ impl<'a> Lowering<'a> {
         self.complete_globals()?;
         self.lower_functions()?;
         if self.tracks_leaks() {
+            // SV-COMP asks for a run's first violation. Otherwise undefined behaviour matters more.
+            self.program.earlier_leak_counts =
+                matches!(self.specification, Specification::MemorySafety { .. });
             let recursive = self.program.call_graph().recursive;
             let procedures = self.program.procedures.iter().zip(recursive);
             let names = procedures

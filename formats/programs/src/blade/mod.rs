@@ -65,6 +65,7 @@ impl Builder {
                 statics: Vec::new(),
                 pointer_bits: 64,
                 files: vec![file.to_owned()],
+                earlier_leak_counts: false,
             },
             nodes: BTreeMap::new(),
             names: FxHashMap::default(),

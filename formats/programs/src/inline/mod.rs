@@ -116,6 +116,7 @@ impl<'p> Copier<'p> {
                 statics: source.statics.clone(),
                 pointer_bits: source.pointer_bits,
                 files: source.files.clone(),
+                earlier_leak_counts: source.earlier_leak_counts,
             },
             floats: None,
             is_local: source
