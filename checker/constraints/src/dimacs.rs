@@ -6,7 +6,7 @@ use vouch_source::text::excerpt;
 use vouch_source::{Error, Place};
 
 use crate::answer::{Answer, Model};
-use crate::at_line;
+use crate::place::at_line;
 
 const HEADER: &str = "`p cnf VARIABLES CLAUSES`";
 

@@ -10,12 +10,9 @@ mod answer;
 pub mod board;
 pub mod dimacs;
 mod interpretation;
+mod place;
 mod problem;
 pub mod smtlib;
 
 pub use answer::{Answer, Model};
 pub use problem::Problem;
-
-fn at_line(line: usize, cause: impl std::fmt::Display) -> vouch_source::Error {
-    vouch_source::Error::new(vouch_source::Place::Line(line), cause)
-}

@@ -7,8 +7,8 @@ use vouch_smt::Smt;
 use vouch_source::Error;
 
 use crate::answer::Answer;
-use crate::at_line;
 use crate::dimacs::Cnf;
+use crate::place::at_line;
 use crate::smtlib::Script;
 
 pub enum Problem {

@@ -131,7 +131,10 @@ fn confirm(search: Search, evidence: Evidence) -> Answer {
         End::Violation(_) => Ok(evidence),
         End::Unmodelled(_) => Err(unmodelled(program, run.location)),
         End::Stopped => Err(Reason::Stopped),
-        _ => Err(gave_up("a counterexample did not fail when it was run")),
+        End::Limit => Err(gave_up("a counterexample is too large to run")),
+        _ => Err(Reason::Internal(
+            "a counterexample did not fail when it was run".to_owned(),
+        )),
     }
 }
 

@@ -4,7 +4,7 @@ use std::ops::{Deref, DerefMut};
 
 use vouch_circuits::{Builder, Lit};
 
-use super::operator::Operator;
+use super::operator::{Operator};
 
 pub(super) fn inverted(word: &[Lit]) -> Vec<Lit> {
     word.iter().map(|&bit| !bit).collect()
@@ -168,7 +168,7 @@ impl Gates {
     }
 
     /// Negation inverts the bits above the lowest 1.
-    fn negate_if(&mut self, condition: Lit, word: &[Lit]) -> Vec<Lit> {
+    pub fn negate_if(&mut self, condition: Lit, word: &[Lit]) -> Vec<Lit> {
         let mut one_below = Lit::FALSE;
         let negate = |&bit: &Lit| {
             let inverts = self.and(condition, one_below);

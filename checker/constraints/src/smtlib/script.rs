@@ -8,7 +8,7 @@ use vouch_source::text::excerpt;
 use vouch_source::{Error, Place};
 
 use super::tokens::{Expression, expressions, tokenize};
-use crate::at_line;
+use crate::place::at_line;
 
 const MALFORMED: &str = "has the wrong arguments";
 

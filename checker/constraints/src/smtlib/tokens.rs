@@ -7,7 +7,7 @@
 use vouch_source::Error;
 use vouch_source::text::excerpt;
 
-use crate::at_line;
+use crate::place::at_line;
 
 /// Far above the `let` chains that tools write, and within the stack that Z3 is given.
 const DEEPEST: usize = 100_000;

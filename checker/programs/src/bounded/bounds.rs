@@ -31,14 +31,15 @@ pub struct Cuts {
     pub for_forks: bool,
     pub for_laps: bool,
     pub for_work: bool,
-    /// The solver could not tell whether some lap is taken.
-    pub in_doubt: bool,
+    /// Whether the solver could not tell if some lap is taken.
+    pub has_undecided_lap: bool,
 }
 
 pub struct Bounder<'a> {
     code: &'a Code<'a>,
     limits: Limits,
-    /// Per loop, and last for calls, a count that is not worth a query, since some run has it.
+    /// For each loop, and last for calls, a count that some run is known to reach. Laps up to it
+    /// need no query.
     reached: &'a mut [u64],
     /// Likewise, the greatest count in this unrolling.
     taken: Vec<u64>,
@@ -75,7 +76,7 @@ impl<'a> Bounder<'a> {
             if is_possible == Some(false) {
                 return Ok(false);
             }
-            self.cuts.in_doubt |= is_possible.is_none();
+            self.cuts.has_undecided_lap |= is_possible.is_none();
             (self.reached[site], self.possible) = (lap.count, lap.guard);
         }
         if is_out_of_work {

@@ -95,8 +95,8 @@ impl<'a> Deepening<'a> {
             None => return Ok(Some(Ending::OutOfReach(UNDECIDED))),
         }
         let goes_on = words.any(cuts.guards.iter().copied());
-        let is_complete =
-            cuts.guards.is_empty() || (cuts.in_doubt && can_reach(words, goes_on)? == Some(false));
+        let is_complete = cuts.guards.is_empty()
+            || (cuts.has_undecided_lap && can_reach(words, goes_on)? == Some(false));
         if self.unmodelled.is_none() {
             let strays = words.any(unmodelled.iter().map(|target| target.0));
             match can_reach(words, strays)? {

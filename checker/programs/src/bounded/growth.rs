@@ -41,7 +41,8 @@ impl Growth {
         let factor = if cuts.for_work { 4 } else { 8 };
         limits.work = (factor * work).clamp(limits.work, MOST_WORK);
         let ratio = size / std::mem::replace(&mut self.size, size).max(1);
-        // A loop that is endless must not take the work from the forks, nor they from a long one.
+        // The limits on laps and on forks take turns to double the work. Otherwise an endless loop
+        // would keep the limit on forks from rising, or forks would keep a long loop from ending.
         let forks_are_cheap = cuts.for_forks && work < 2 * *self.base_work.get_or_insert(work);
         if cuts.for_work {
             // The last stride may have been too long, in nested loops or branching recursion.

@@ -12,3 +12,10 @@ pub enum Halt {
 
 /// Is told of the work done, and may block or halt.
 pub type Spend<'a> = &'a dyn Fn(u64) -> Result<(), Halt>;
+
+/// How hard a query may try.
+#[derive(Clone, Copy)]
+pub enum Effort {
+    Conflicts(u32),
+    Unlimited,
+}

@@ -1,4 +1,5 @@
-//! The candidates other than equalities, as chains in which each is stronger than the next.
+//! The candidates other than equalities, as *chains*: lists in which each is stronger than the
+//! next, such as `x ≤ 0`, `x ≤ 9`, `x ≤ 10`. A state that breaks one moves its chain on.
 
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
@@ -19,7 +20,8 @@ pub enum Forms {
     Basic,
     /// Also bounds on sums, differences and rates of growth, and equalities with products.
     Rich,
-    /// The basic forms, apart for where this holds and where it does not.
+    /// The basic forms twice: for the states in which this guard holds, and for the others. The
+    /// guard `x < 50` can give `x < 50 ⇒ y = 50` and `x ≥ 50 ⇒ y = x`.
     Guarded(TermId),
 }
 

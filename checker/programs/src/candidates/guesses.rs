@@ -1,4 +1,4 @@
-//! What is still believed at one location.
+//! The *guesses* at one location: the candidates that no state has refuted so far.
 
 use rustc_hash::FxHashSet;
 use vouch_programs::TermId;

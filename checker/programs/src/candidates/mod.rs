@@ -78,8 +78,8 @@ pub fn search(prover: &mut Prover, seed: u64, budget: u64) -> Result<Survivors, 
         return Ok(Survivors::Proof(Facts::new()));
     }
     knowledge.vocabularies = vocabulary::collect(prover)?;
-    let hasty = |forms| (forms, Standing::Presumed);
-    let mut rounds: VecDeque<_> = knowledge.schedule().into_iter().map(hasty).collect();
+    let presuming = |forms| (forms, Standing::Presumed);
+    let mut rounds: VecDeque<_> = knowledge.schedule().into_iter().map(presuming).collect();
     while let Some((forms, standing)) = rounds.pop_front() {
         match Round::new(prover, &mut knowledge, forms, standing).run()? {
             Some(Survivors::Inductive(learnt)) => knowledge.learn(prover, &learnt, forms)?,

@@ -8,7 +8,7 @@ use vouch_programs::{Sort, TermId, Value};
 use crate::symbolic::Algebra;
 use crate::terms::compute;
 
-/// A run that squares an integer would go on with ever slower steps that teach nothing.
+/// A run that squares an integer would go on with ever slower steps that refute nothing.
 const MAX_SAMPLED_BITS: u64 = 256;
 
 /// A state at a cut point. Of memory it knows only some reads.

@@ -1,7 +1,9 @@
 //! The registers that failing depends on, as latches and gates.
 
+use std::mem;
+
 use rustc_hash::FxHashMap;
-use vouch_circuits::{Circuit, Latch, Lit};
+use vouch_circuits::{Builder, Circuit, Latch, Lit};
 use vouch_programs::{TermId, Terms};
 
 use super::blocks::{Blocks, HAS_FAILED};
@@ -14,8 +16,8 @@ pub struct Netlist {
     /// Per latch, a register and one of its bits.
     pub latches: Vec<(usize, u32)>,
     blaster: Blaster,
-    /// Per variable of the blaster's gates, the circuit's.
-    numbers: Vec<usize>,
+    /// By variable of the blaster's gates, which of the circuit's inputs it is.
+    inputs: FxHashMap<usize, usize>,
 }
 
 impl Netlist {
@@ -33,7 +35,7 @@ impl Netlist {
             seen += 1;
             let now = blaster.blast(&words.terms, symbol, spend)?;
             let Some(&register) = symbols.get(&symbol) else {
-                inputs.extend(now.iter().map(|lit| lit.var()));
+                inputs.extend_from_slice(&now);
                 continue;
             };
             let next = words.term(registers[register].next);
@@ -41,35 +43,26 @@ impl Netlist {
             latches.extend((0..now.len()).map(|bit| (now[bit], next[bit], (register, bit as u32))));
         }
 
-        let all = &blaster.gates;
-        let gates = || (0..all.count()).filter_map(|var| Some((var, all.operands(var)?)));
-        let order = (inputs.iter().copied())
-            .chain(latches.iter().map(|latch| latch.0.var()))
-            .chain(gates().map(|gate| gate.0));
-        let mut numbers = vec![0; all.count()];
-        for (var, number) in order.zip(1..) {
-            numbers[var] = number;
-        }
-        let rename = |lit: Lit| Lit::positive(numbers[lit.var()]) ^ lit.is_negated();
         let mut circuit = Circuit::default();
         circuit.inputs = inputs.len();
         circuit.latches.extend(latches.iter().map(|latch| Latch {
-            next: rename(latch.1),
+            next: latch.1,
             reset: Lit::FALSE,
         }));
-        circuit.gates.extend(gates().map(|gate| gate.1.map(rename)));
-        circuit.bads.push(rename(bad));
+        circuit.bads.push(bad);
+        let leaves = (inputs.iter().copied()).chain(latches.iter().map(|latch| latch.0));
         Ok(Netlist {
-            circuit,
+            circuit: mem::replace(&mut blaster.gates.0, Builder::new(1)).finish(circuit, leaves),
             latches: latches.into_iter().map(|latch| latch.2).collect(),
+            inputs: inputs.iter().map(|lit| lit.var()).zip(0..).collect(),
             blaster,
-            numbers,
         })
     }
 
     /// The symbols in one step of a trace. The registers are zero.
-    pub fn valuation(&self, terms: &Terms, inputs: &[Option<bool>]) -> Valuation {
-        let is_set = |lit: Lit| inputs.get(self.numbers[lit.var()] - 1) == Some(&Some(true));
-        self.blaster.valuation(terms, is_set)
+    pub fn valuation(&self, terms: &Terms, values: &[Option<bool>]) -> Valuation {
+        let value = |lit: Lit| *values.get(*self.inputs.get(&lit.var())?)?;
+        self.blaster
+            .valuation(terms, |lit| value(lit) == Some(true))
     }
 }

@@ -145,7 +145,7 @@ impl<'p> Explorer<'p> {
     pub fn try_inputs(&mut self, listed: Vec<Value>) {
         self.attempt(&Plan {
             listed,
-            limit: search::LISTED_RUN,
+            limit: supply::LISTED_RUN,
             ..Plan::default()
         });
     }

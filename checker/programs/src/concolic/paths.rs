@@ -1,4 +1,5 @@
-//! The tree of all path conditions so far, and the turns in it that no run has taken.
+//! The tree of all path conditions so far, and its *turns*: the sides of branches that no run has
+//! taken. A run with `x > 0` and `y > 0` leaves the turns `x ≤ 0` and `x > 0 ∧ y ≤ 0`.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;

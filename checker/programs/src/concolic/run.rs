@@ -6,9 +6,8 @@ use std::{mem, ptr};
 use vouch_programs::{Edge, Origin, Position, Program, Role, Statement, Value, VariableId};
 
 use super::externals::{self, External};
-use super::search::SHORT_RUN;
 use super::shadow::Shadow;
-use super::supply::{Plan, Supply};
+use super::supply::{Plan, SHORT_RUN, Supply, largest_size};
 use super::test::{Fault, Input, Outcome, Test};
 use super::{Explorer, WORK_PER_STEP, Way};
 use crate::execute::{End, Execution, Step, shown_place};
@@ -24,11 +23,6 @@ const MOST_CALLS: usize = 20_000;
 const MOST_INPUTS: usize = 1 << 20;
 /// A run that ended early is no reason to let its successors take more than this many times as long.
 const MOST_GROWTH: u64 = 4;
-
-/// The most bytes in an object whose size is computed.
-pub fn largest_size(on_heap: bool) -> i128 {
-    if on_heap { 1 << 28 } else { 1 << 20 }
-}
 
 pub struct Run<'p> {
     pub end: End,

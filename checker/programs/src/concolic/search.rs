@@ -5,26 +5,23 @@ use std::rc::Rc;
 use super::paths::{Paths, Turn};
 use super::run::Run;
 use super::solve::Solution;
-use super::supply::Plan;
+use super::supply::{Plan, SHORT_RUN};
 use super::symbols::Symbols;
 use super::{Ending, Explorer, WORK_PER_STEP, Way};
 use crate::execute::End;
 
-/// In steps. Most runs get about a millisecond, so that many are made.
-pub const SHORT_RUN: u64 = 1 << 15;
 const LONG_RUN: u64 = 8 * SHORT_RUN;
-/// Inputs from the model checker are known to lead somewhere new, so they get about a second.
-pub const LISTED_RUN: u64 = 1 << 25;
 /// Until then, inputs that no condition is about are zero, so that small programs get plain tests.
 const PLAIN_RUNS: u64 = 50;
 /// Beyond this, the tree is dropped and grown anew.
 const MOST_BYTES: usize = 400 << 20;
-/// With no branch left to negate and no run to prolong, luck gets this part of the patience.
-const LUCK_DIVISOR: u64 = 16;
+/// With no branch left to negate and no run to prolong, only random runs are left. The search then
+/// ends after this fraction of the usual work without news.
+const RANDOM_ONLY_DIVISOR: u64 = 16;
 /// Solving is partly chance, which is worth taking again for an edge that no run has taken.
 const RETRIES: u32 = 8;
 /// One random run in this many has random values for what is uninitialised too.
-const GARBAGE_ODDS: u8 = 4;
+const UNINITIALISED_ODDS: u8 = 4;
 /// Choosing what to do next looks at every queue.
 const WORK_PER_QUEUE: u64 = 30;
 
@@ -104,7 +101,7 @@ impl<'p> Explorer<'p> {
         let patience = match (any, &schedule.cut) {
             (None, None) if self.is_exact => return Err(Ending::EveryPath),
             _ if self.tested.len() == self.edges => return Err(Ending::EveryEdge),
-            (None, None) => schedule.patience / LUCK_DIVISOR,
+            (None, None) => schedule.patience / RANDOM_ONLY_DIVISOR,
             _ => schedule.patience,
         };
         if self.work - self.last_news > patience {
@@ -117,15 +114,16 @@ impl<'p> Explorer<'p> {
             (schedule.has_choices && is_stuck).then_some(Tactic::Random),
             schedule.cut.as_ref().map(|_| Tactic::Prolong),
         ];
-        let debt = |&(index, tactic): &(usize, Tactic)| match tactic {
+        let work_so_far = |&(index, tactic): &(usize, Tactic)| match tactic {
             Tactic::Uncovered(_) if self.statistics.runs < PLAIN_RUNS => 0,
-            // A long run must be saved up for, but gets a double share.
+            // A long run waits until the other tactics have done enough work to match it, and its
+            // own work counts half.
             Tactic::Prolong => (schedule.work[index] + WORK_PER_STEP * schedule.long_run / 2) / 2,
             _ => schedule.work[index],
         };
         (tactics.into_iter().enumerate())
             .filter_map(|(index, tactic)| Some((index, tactic?)))
-            .min_by_key(debt)
+            .min_by_key(work_so_far)
             .ok_or(Ending::NothingNew)
     }
 
@@ -142,7 +140,7 @@ impl<'p> Explorer<'p> {
     fn random_plan(&mut self, limit: u64) -> Plan {
         Plan {
             seed: Some(self.random.u64(..)),
-            draws_uninitialised: self.random.u8(..GARBAGE_ODDS) == 0,
+            draws_uninitialised: self.random.u8(..UNINITIALISED_ODDS) == 0,
             limit,
             ..Plan::default()
         }
@@ -168,7 +166,8 @@ impl<'p> Explorer<'p> {
             });
         }
         let values = solution.found().or_else(|| {
-            // What stands in the way is often beside the point, like the count of an earlier loop.
+            // The conditions that make a turn impossible are often irrelevant to it, like the count
+            // of an earlier loop.
             let failures = &mut self.paths.queues.entry(way).or_default().failures;
             *failures += 1;
             let is_due = failures.is_power_of_two() && !self.seen.contains(&way);

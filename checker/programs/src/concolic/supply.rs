@@ -10,6 +10,16 @@ use super::externals::{self, External};
 use super::symbols::Values;
 use crate::execute::{Choices, RandomChoices};
 
+/// In steps. Most runs get about a millisecond, so that many are made.
+pub const SHORT_RUN: u64 = 1 << 15;
+/// Inputs from the model checker are known to lead somewhere new, so they get about a second.
+pub const LISTED_RUN: u64 = 1 << 25;
+
+/// The most bytes in an object whose size is computed.
+pub fn largest_size(on_heap: bool) -> i128 {
+    if on_heap { 1 << 28 } else { 1 << 20 }
+}
+
 /// All that determines a run.
 #[derive(Clone, Default)]
 pub struct Plan {

@@ -3,7 +3,7 @@
 use vouch_acsl::Cell;
 
 use super::script::{ARRAY, choose};
-use super::state::{Memory, Pointer, State};
+use super::state::{Contents, Memory, Pointer, State};
 use super::words::{Int, Word, numeral};
 use super::{Deduction, Modelled};
 
@@ -13,12 +13,6 @@ pub struct Object {
     /// In bytes.
     pub size: Int,
     pub bits: Option<u32>,
-}
-
-#[derive(Clone, PartialEq, Eq)]
-pub struct Contents {
-    pub cells: String,
-    pub is_live: String,
 }
 
 impl Object {

@@ -149,7 +149,9 @@ impl Deduction<'_> {
 
 impl Prover<'_> {
     fn proves(&self, deduction: &Deduction, goal: &Goal, effort: u32) -> Result<bool, Stopped> {
-        let query = deduction.script.query(goal, &deduction.objects);
+        let axiom =
+            |object: usize, array: &str, zeroed| deduction.objects[object].axiom(array, zeroed);
+        let query = deduction.script.query(goal, axiom);
         for instantiation in [Instantiation::Patterns, Instantiation::Models] {
             if self.monitor.is_stopped() {
                 break;

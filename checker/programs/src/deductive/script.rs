@@ -5,8 +5,6 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::memory::Object;
-
 pub const ARRAY: &str = "(Array Int Int)";
 /// A sum that patterns can match, since Z3 does not take it apart.
 const PRELUDE: &str = "(declare-fun at (Int Int) Int)
@@ -95,8 +93,9 @@ impl Script {
         }
     }
 
-    /// It is unsatisfiable if the claim follows from the facts.
-    pub fn query(&self, goal: &Goal, objects: &[Object]) -> String {
+    /// It is unsatisfiable if the claim follows from the facts. `axiom` says what an array of an
+    /// object holds, given whether it was zeroed.
+    pub fn query(&self, goal: &Goal, axiom: impl Fn(usize, &str, bool) -> String) -> String {
         let mut text = PRELUDE.to_owned();
         for line in &self.lines[..goal.lines] {
             let _ = match line {
@@ -105,7 +104,7 @@ impl Script {
                     array,
                     object,
                     zeroed,
-                } => write!(text, "{}", objects[*object].axiom(array, *zeroed)),
+                } => write!(text, "{}", axiom(*object, array, *zeroed)),
             };
         }
         for fact in &goal.facts {

@@ -6,7 +6,6 @@ use std::rc::Rc;
 use vouch_acsl::Cell;
 use vouch_programs::{Sort, VariableId};
 
-use super::memory::Contents;
 use super::script::{ARRAY, choose};
 use super::words::{Int, Word};
 use super::{Deduction, Modelled};
@@ -28,6 +27,12 @@ pub struct Pointer {
     pub among: BTreeSet<usize>,
     /// Reduced, and signed.
     pub offset: Word,
+}
+
+#[derive(Clone, PartialEq, Eq)]
+pub struct Contents {
+    pub cells: String,
+    pub is_live: String,
 }
 
 pub type Memory = BTreeMap<usize, Contents>;

@@ -3,9 +3,8 @@
 use vouch_acsl::Cell;
 use vouch_programs::{Edge, Position, ProcedureId, Sort, Statement, TermId, VariableId};
 
-use super::memory::Contents;
 use super::paths::Activation;
-use super::state::{LOST, Pointer, State, Value};
+use super::state::{Contents, LOST, Pointer, State, Value};
 use super::terms::Values;
 use super::words::Int;
 use super::{Deduction, Modelled};

@@ -22,9 +22,30 @@ mod prover;
 mod scope;
 mod state;
 
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use vouch_programs::{LocationId, Program, TermId};
+
 pub use algebra::{Algebra, Sum, number_of};
 pub use block::{Block, Calls, Event};
+use flow::Flow;
+use memory::Memories;
 pub use minimise::{Gap, Goal, Standing};
 pub use prover::{Facts, Prover};
 pub use scope::Scope;
-pub use state::{Machine, State};
+pub use state::State;
+
+/// Executes a program on terms.
+pub struct Machine<'p> {
+    pub program: &'p Program,
+    pub flow: Flow,
+    pub algebra: Algebra,
+    memories: Memories<'p>,
+    /// The unknown or the new object of a step, by its run's number, its location and its edge.
+    /// Reusing them makes equal paths equal queries.
+    choices: FxHashMap<(u32, LocationId, usize), TermId>,
+    blocks: FxHashMap<(LocationId, Calls), Rc<Block>>,
+    /// The locations executed so far.
+    steps: u64,
+}

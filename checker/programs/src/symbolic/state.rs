@@ -1,14 +1,12 @@
 //! Symbolic states, and what terms are in them.
 
-use std::rc::Rc;
-
 use rustc_hash::FxHashMap;
 use vouch_programs::{
     LocationId, ProcedureId, Program, Target, TermId, Value, VariableId, Violation,
 };
 
+use super::Machine;
 use super::algebra::Algebra;
-use super::block::{Block, Calls};
 use super::flow::{self, Flow};
 use super::memory::{Memories, MemoryId};
 
@@ -24,20 +22,6 @@ impl State {
     pub fn get(&self, symbol: TermId) -> TermId {
         self.values.get(&symbol).copied().unwrap_or(symbol)
     }
-}
-
-/// Executes a program on terms.
-pub struct Machine<'p> {
-    pub program: &'p Program,
-    pub flow: Flow,
-    pub algebra: Algebra,
-    pub(super) memories: Memories<'p>,
-    /// The unknown or the new object of a step, by its run's number, its location and its edge.
-    /// Reusing them makes equal paths equal queries.
-    pub(super) choices: FxHashMap<(u32, LocationId, usize), TermId>,
-    pub(super) blocks: FxHashMap<(LocationId, Calls), Rc<Block>>,
-    /// The locations executed so far.
-    pub(super) steps: u64,
 }
 
 impl<'p> Machine<'p> {

@@ -88,7 +88,7 @@ fn simulate(
         .iter()
         .map(|it| (blast(it.0), number(&it.1)))
         .collect();
-    let mut values = vec![false; blaster.gates.count()];
+    let mut values = vec![false; blaster.gates.var_count()];
     for (lits, number) in inputs {
         (0..lits.len()).for_each(|at| values[lits[at].var()] = number >> at & 1 == 1);
     }
@@ -97,7 +97,7 @@ fn simulate(
         if let Some([left, right]) = blaster.gates.operands(var) {
             values[var] = holds(&values, left) && holds(&values, right);
         }
-        if let Some([condition, then, otherwise]) = blaster.gates.as_choice(var) {
+        if let Some([condition, then, otherwise]) = blaster.as_choice(var) {
             let chosen = if holds(&values, condition) {
                 then
             } else {
@@ -121,7 +121,7 @@ fn number(value: &Value) -> u128 {
 
 #[test]
 fn words_and_gates_compute_what_the_operators_define() {
-    for seed in 0..200 {
+    for seed in vouch_test_kit::seeds(200) {
         let (mut random, mut words) = (Rng::with_seed(seed), Words::default());
         let width = WIDTHS[seed as usize % WIDTHS.len()];
         let (mut samples, mut symbols): (Vec<Sample>, _) = (Vec::new(), Vec::new());

@@ -1,52 +1,11 @@
 //! Equations and their operands.
 
-use vouch_programs::Value;
 use vouch_source::Error;
 
-use super::flatten::{Binding, Flattener, signal_member, sort_member};
+use super::flatten::{Binding, Flattener};
+use super::operand::{Meaning, Operand, signal_member};
 use super::syntax::{Expression, Part, Phrase};
 use crate::program::{Definition, Relation, Role};
-
-#[derive(Clone)]
-pub enum Meaning {
-    Constant(Value),
-    Signal(usize),
-}
-
-#[derive(Clone)]
-pub struct Operand<'a> {
-    pub meaning: Meaning,
-    pub phrase: Phrase<'a>,
-    pub is_event: bool,
-    /// Whether it is present whenever its context needs it, as `0` and `x default 0` are.
-    pub adapts: bool,
-}
-
-impl<'a> Operand<'a> {
-    pub fn literal(value: Value, phrase: Phrase<'a>) -> Operand<'a> {
-        Operand {
-            is_event: value == Value::Bool(true),
-            meaning: Meaning::Constant(value),
-            phrase,
-            adapts: true,
-        }
-    }
-
-    /// What stands for its sort.
-    pub fn member(&self) -> usize {
-        match &self.meaning {
-            Meaning::Constant(value) => sort_member(value.sort()),
-            Meaning::Signal(id) => signal_member(*id),
-        }
-    }
-
-    pub fn constant(&self) -> Result<Value, Error> {
-        match &self.meaning {
-            Meaning::Constant(value) => Ok(value.clone()),
-            Meaning::Signal(_) => Err(self.phrase.error("is not a constant")),
-        }
-    }
-}
 
 impl<'a> Flattener<'a> {
     pub fn named(&self, id: usize, phrase: Phrase<'a>) -> Operand<'a> {

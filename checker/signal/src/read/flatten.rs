@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use vouch_programs::{Sort, Value};
 use vouch_source::Error;
 
-use super::equations::{Meaning, Operand};
+use super::operand::{Meaning, Operand, SORTS, signal_member, sort_member};
 use super::syntax::{Block, Declaration, File, Phrase, Process, Statement, Type};
 use super::{MOST_NESTING, MOST_PARTS};
 use crate::program::{Definition, Program, Role, Signal, Warning, abridged};
@@ -40,16 +40,6 @@ pub struct Flattener<'a> {
     calls: HashMap<&'a str, usize>,
     depth: usize,
     parts: usize,
-}
-
-const SORTS: [(Sort, &str); 2] = [(Sort::Integer, "an integer"), (Sort::Bool, "a boolean")];
-
-pub fn sort_member(sort: Sort) -> usize {
-    usize::from(sort == Sort::Bool)
-}
-
-pub fn signal_member(id: usize) -> usize {
-    SORTS.len() + id
 }
 
 fn type_member(declared: Type) -> usize {

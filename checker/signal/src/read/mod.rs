@@ -3,6 +3,7 @@
 mod equations;
 mod expressions;
 mod flatten;
+mod operand;
 mod operators;
 mod processes;
 mod syntax;

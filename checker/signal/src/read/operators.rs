@@ -3,8 +3,8 @@
 use vouch_programs::{Operator, Sign, Sort, Value};
 use vouch_source::Error;
 
-use super::equations::{Meaning, Operand};
-use super::flatten::{Binding, Flattener, signal_member, sort_member};
+use super::flatten::{Binding, Flattener};
+use super::operand::{Meaning, Operand, signal_member, sort_member};
 use super::syntax::{Part, Phrase};
 use crate::program::{ClockOperator, Definition, Function, Relation, Role};
 

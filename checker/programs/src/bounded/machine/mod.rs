@@ -35,14 +35,16 @@ pub struct State {
     pub objects: Objects,
 }
 
-/// A run is about to go round a loop again, or to open one more call.
+/// A *lap*: a run is about to go round a loop again, or to open one more call.
 #[derive(Clone, Copy)]
 pub struct Lap {
     /// An index into [`Code::heads`], or `None` for a call.
     pub repeated: Option<usize>,
     /// How often it will then have returned to the head, or how many calls will be open.
     pub count: u64,
-    /// How many of those laps left some runs behind. The first counts in any case.
+    /// How many of those laps were *forks*: some runs took them and others did not. Every lap of
+    /// `while (any())` is one, but of `for (i = 0; i < 9; i++)` only the first, which always
+    /// counts.
     pub forks: u64,
     pub guard: Word,
 }

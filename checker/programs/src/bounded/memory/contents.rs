@@ -1,4 +1,7 @@
 //! The cells of one object: those written at known offsets, on top of [layers](super::layers).
+//!
+//! The two types contain each other, since a write at an unknown offset turns the cells into a
+//! layer.
 
 use arrayvec::ArrayVec;
 use vouch_programs::Operator;

@@ -5,7 +5,7 @@ use std::rc::Rc;
 const DIGIT_BITS: u32 = 4;
 const FAN_OUT: usize = 1 << DIGIT_BITS;
 
-/// Counts the things that hold a copy of it.
+/// Counts the nodes of tables, to estimate their memory: each node holds a copy of it.
 #[derive(Clone, Default)]
 pub struct Census(Rc<()>);
 

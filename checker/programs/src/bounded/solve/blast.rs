@@ -4,10 +4,11 @@ use std::rc::Rc;
 
 use arrayvec::ArrayVec;
 use rustc_hash::FxHashMap;
-use vouch_circuits::Lit;
+use vouch_circuits::{Builder, Lit};
 use vouch_programs::{BottomUp, Node, Operator, Sign, Sort, TermId, Terms, Value};
+use vouch_words::{Gates, Operator as WordOperator};
 
-use super::gates::Gates;
+use super::arithmetic::{divide, multiply};
 use crate::bounded::words::Valuation;
 use crate::bounded::{Halt, Spend};
 
@@ -17,7 +18,6 @@ const WORK_PER_GATE: u64 = 60;
 const WORK_PER_TERM: u64 = 400;
 const WORK_PER_REPORT: u64 = 100_000;
 
-#[derive(Default)]
 pub struct Blaster {
     pub gates: Gates,
     bits: FxHashMap<TermId, Rc<[Lit]>>,
@@ -25,15 +25,25 @@ pub struct Blaster {
     pub symbols: Vec<TermId>,
 }
 
+impl Default for Blaster {
+    fn default() -> Self {
+        Blaster {
+            gates: Gates(Builder::rewriting(1)),
+            bits: FxHashMap::default(),
+            symbols: Vec::new(),
+        }
+    }
+}
+
 impl Blaster {
     pub fn blast(&mut self, terms: &Terms, root: TermId, spend: Spend) -> Result<Rc<[Lit]>, Halt> {
         let (mut walk, mut work) = (BottomUp::new(root), 0);
         while let Some(term) = walk.next(terms, &self.bits) {
-            let before = self.gates.count();
+            let before = self.gates.var_count();
             let bits = self.translate(terms, term);
             self.bits.insert(term, bits.into());
-            work += WORK_PER_TERM + WORK_PER_GATE * (self.gates.count() - before) as u64;
-            if self.gates.count() > MOST_GATES {
+            work += WORK_PER_TERM + WORK_PER_GATE * (self.gates.var_count() - before) as u64;
+            if self.gates.var_count() > MOST_GATES {
                 return Err(Halt::TooLarge);
             } else if work > WORK_PER_REPORT {
                 spend(std::mem::take(&mut work))?;
@@ -56,6 +66,17 @@ impl Blaster {
         self.symbols.iter().map(value).collect()
     }
 
+    /// A condition and two literals that the variable chooses between, if its gates have that form.
+    pub fn as_choice(&self, var: usize) -> Option<[Lit; 3]> {
+        let operands = |var| self.gates.operands(var);
+        let both = operands(var).filter(|both| both.iter().all(|lit| lit.is_negated()))?;
+        let ([a, b], [c, d]) = (operands(both[0].var())?, operands(both[1].var())?);
+        [[a, b, c, d], [a, b, d, c], [b, a, c, d], [b, a, d, c]]
+            .into_iter()
+            .find(|lits| lits[0] == !lits[2])
+            .map(|[condition, then, _, otherwise]| [condition, !then, !otherwise])
+    }
+
     fn translate(&mut self, terms: &Terms, term: TermId) -> Vec<Lit> {
         let width = match terms.sort(term) {
             Sort::Bits(width) => width,
@@ -68,45 +89,42 @@ impl Blaster {
                 .collect(),
             Node::Variable(..) => {
                 self.symbols.push(term);
-                (0..width).map(|_| self.gates.input()).collect()
+                (0..width).map(|_| self.gates.leaf()).collect()
             }
             Node::Apply(operator, operands) => {
                 let bits: ArrayVec<_, 3> = operands.iter().map(|it| &*self.bits[it]).collect();
-                apply(&mut self.gates, *operator, &bits)
+                apply(&mut self.gates, *operator, &bits, width as usize)
             }
             node => unreachable!("{node:?} is no word of bits"),
         }
     }
 }
 
-fn apply(gates: &mut Gates, operator: Operator, operands: &[&[Lit]]) -> Vec<Lit> {
-    use Operator::*;
-    let filler = |sign, bits: &[Lit]| match sign {
-        Sign::Signed => bits[bits.len() - 1],
-        Sign::Unsigned => Lit::FALSE,
-    };
-    let reversed = |bits: &[Lit]| bits.iter().rev().copied().collect::<Vec<Lit>>();
-    match (operator, operands) {
-        (Not, [a]) => vec![!a[0]],
-        (IfThenElse, [condition, a, b]) => gates.choose_each(condition[0], a, b),
-        (And | BitAnd, [a, b]) => gates.each(a, b, Gates::and),
-        (BitOr, [a, b]) => gates.each(a, b, Gates::or),
-        (BitXor, [a, b]) => gates.each(a, b, Gates::xor),
-        (Equal, [a, b]) => vec![gates.equal(a, b)],
-        (Less(sign), [a, b]) => vec![gates.less(sign, a, b)],
-        (Add | Subtract, [a, b]) => gates.add(a, b, operator == Subtract).0,
-        (Multiply, [a, b]) => gates.multiply(a, b),
-        (Divide(sign), [a, b]) => gates.divide(sign, a, b).0,
-        (Remainder(sign), [a, b]) => gates.divide(sign, a, b).1,
-        (ShiftLeft, [a, b]) => reversed(&gates.shift_right(&reversed(a), b, Lit::FALSE)),
-        (ShiftRight(sign), [a, b]) => gates.shift_right(a, b, filler(sign, a)),
-        (Extract { low, width }, [a]) => a[low as usize..][..width as usize].to_vec(),
-        (Concatenate, &[high, low]) => [low, high].concat(),
-        (Extend(sign, width), [a]) => {
-            let mut bits = a.to_vec();
-            bits.resize(width as usize, filler(sign, a));
-            bits
-        }
+fn apply(gates: &mut Gates, operator: Operator, operands: &[&[Lit]], width: usize) -> Vec<Lit> {
+    use {Operator::*, Sign::*};
+    let (a, b) = (operands[0], operands[operands.len() - 1]);
+    let same = match operator {
+        IfThenElse => return gates.choose(a[0], operands[1], b),
+        Equal => return vec![gates.equal(a, b)],
+        Multiply => return multiply(gates, a, b),
+        Divide(sign) => return divide(gates, sign, a, b).0,
+        Remainder(sign) => return divide(gates, sign, a, b).1,
+        Not => WordOperator::Not,
+        And | BitAnd => WordOperator::And,
+        BitOr => WordOperator::Or,
+        BitXor => WordOperator::Xor,
+        Less(Signed) => WordOperator::Slt,
+        Less(Unsigned) => WordOperator::Ult,
+        Add => WordOperator::Add,
+        Subtract => WordOperator::Sub,
+        ShiftLeft => WordOperator::Sll,
+        ShiftRight(Signed) => WordOperator::Sra,
+        ShiftRight(Unsigned) => WordOperator::Srl,
+        Extract { low, .. } => WordOperator::Slice(low as usize),
+        Concatenate => WordOperator::Concat,
+        Extend(Signed, _) => WordOperator::Sext,
+        Extend(Unsigned, _) => WordOperator::Uext,
         _ => unreachable!("words do not use {operator:?}"),
-    }
+    };
+    gates.apply(same, a, b, width)
 }

@@ -1,25 +1,18 @@
 //! Deciding whether words can be true: bits go to CaDiCaL, and integers to Z3.
 
+mod arithmetic;
 mod blast;
-mod gates;
 mod integers;
 mod sat;
 
 use vouch_programs::TermId;
 
+pub use super::halt::Effort;
 use super::words::{FALSE, TRUE, Valuation, Word, Words};
 use super::{Halt, Spend};
 use crate::solver;
 pub use blast::Blaster;
-pub use gates::Gates;
 use sat::Sat;
-
-/// How hard a query may try.
-#[derive(Clone, Copy)]
-pub enum Effort {
-    Conflicts(u32),
-    Unlimited,
-}
 
 enum Backend<'a> {
     Bits(Box<Sat<'a>>),

@@ -83,14 +83,14 @@ impl<'a> Sat<'a> {
 
     fn encode(&mut self, root: Lit) -> Result<i32, Halt> {
         let gates = &self.blaster.gates;
-        self.encoded.resize(gates.count(), UNENCODED);
+        self.encoded.resize(gates.var_count(), UNENCODED);
         let (mut pending, mut reported) = (vec![root.var()], self.clauses);
         while let Some(&var) = pending.last() {
             if self.encoded[var] != UNENCODED {
                 pending.pop();
                 continue;
             }
-            let (choice, both) = (gates.as_choice(var), gates.operands(var));
+            let (choice, both) = (self.blaster.as_choice(var), gates.operands(var));
             let operands: &[Lit] = match (&choice, &both) {
                 (Some(choice), _) => choice,
                 (_, Some(both)) => both,

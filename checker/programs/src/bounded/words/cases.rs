@@ -168,7 +168,8 @@ impl Words {
         self.of_cases(cases)
     }
 
-    /// As [`Words::choose`], for long chains of choices that cases would not repay.
+    /// As [`Words::choose`] but without making cases, which cost more than they save in a long
+    /// chain of choices.
     pub fn choose_plainly(&mut self, condition: Word, then: Word, otherwise: Word) -> Word {
         if self.is_tagged(then) || self.is_tagged(otherwise) {
             return self.choose(condition, then, otherwise);

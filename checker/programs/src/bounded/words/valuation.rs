@@ -50,7 +50,8 @@ impl Valuation {
 }
 
 impl Words {
-    /// When something uninitialised may sway the word, by the rules of three-valued logic.
+    /// The condition under which the word may depend on something uninitialised, by the rules of
+    /// three-valued logic.
     pub fn depends_on_uninitialised(&mut self, word: Word) -> Word {
         let root = self.term(word);
         let mut swayed: FxHashMap<TermId, Word> = FxHashMap::default();

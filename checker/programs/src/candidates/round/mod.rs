@@ -19,11 +19,12 @@ use crate::symbolic::{Block, Calls, Facts, Gap, Goal, Prover, Standing};
 /// A guess that Z3 cannot decide within this is given up.
 const QUERY_LIMIT: u64 = 400_000_000;
 /// A guess that Z3 cannot refute within this is presumed, in a round that may.
-const HASTY_LIMIT: u64 = 100_000_000;
+const PRESUMING_LIMIT: u64 = 100_000_000;
 /// Runs from the start, before the first query.
 const FIRST_RUNS: usize = 24;
 
-/// A block's start, and the index of one of its arrivals.
+/// A *way* leads through a block to one of its ends: the block's start, and the index of an
+/// arrival.
 type Way = (LocationId, usize);
 
 /// What is known of a way, for as long as the beliefs at its start stay the same.
@@ -119,7 +120,7 @@ impl<'r, 'a> Round<'r, 'a> {
         let mut changed = false;
         for from in self.prover.machine.flow.points.clone() {
             let block = self.block(from);
-            // A loop settles before its guesses are passed on.
+            // A loop's guesses are made inductive before those of the locations after it.
             let mut order: Vec<usize> = (0..block.arrivals.len()).collect();
             order.sort_by_key(|&index| block.arrivals[index].to != from);
             for index in order {
@@ -178,7 +179,7 @@ impl<'r, 'a> Round<'r, 'a> {
         let instances = self.prover.machine.evaluate_all(&arrival.state, &goals);
         let goals: Vec<(TermId, TermId)> = goals.into_iter().zip(instances).collect();
         let limit = if self.may_presume {
-            HASTY_LIMIT
+            PRESUMING_LIMIT
         } else {
             QUERY_LIMIT
         };

@@ -13,7 +13,7 @@ use crate::symbolic::Event;
 const WORK_PER_VALUE: u64 = 70;
 /// What a step costs besides its terms.
 const VALUES_PER_STEP: usize = 10;
-/// A run ends once it has evaluated so many terms since it last taught anything.
+/// A run ends once it has evaluated this many terms without refuting a candidate.
 const PATIENCE: usize = 6_000;
 /// How often inputs are drawn for one block, since its assumptions may reject them.
 const ATTEMPTS: usize = 4;

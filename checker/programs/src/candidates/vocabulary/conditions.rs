@@ -60,7 +60,8 @@ impl Collector<'_, '_> {
         algebra.equal(last_byte, zero)
     }
 
-    /// For the targets of the location's block, the conditions of getting there, less one at most.
+    /// For each target of the location's block, the conditions on the way to it: all together, and
+    /// with any one but the last left out.
     pub fn safety_conditions(&mut self) -> Vec<TermId> {
         let block = self.machine.block(self.at, Calls::Summarised);
         let algebra = &mut self.machine.algebra;
@@ -117,7 +118,8 @@ impl Collector<'_, '_> {
         distinct(guards.into_iter().map(|guard| algebra.literal(guard).0)).collect()
     }
 
-    /// That what the loop changes still has a constant that an earlier block gave it.
+    /// That the loop has not run yet: what it changes still has the constant that an earlier block
+    /// gave it, as `i == 0` before `for (i = 0; ...)`.
     fn starting_values(&mut self) -> Vec<TermId> {
         let (ranks, mut equalities) = (&self.machine.flow.ranks, Vec::new());
         let mut earlier = self.machine.flow.points.clone();

@@ -11,7 +11,7 @@ use vouch_programs::{Operator, Program, Sign, Sort, Statement, TermId, Value, Va
 use super::Way;
 use super::externals::{self, External};
 use super::paths::{Paths, ROOT};
-use super::run::largest_size;
+use super::supply::largest_size;
 use super::symbols::{Function, Meaning, Symbols, Values};
 use crate::bounded::words::Word;
 use crate::execute::Step;

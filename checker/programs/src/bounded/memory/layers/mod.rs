@@ -1,4 +1,5 @@
-//! Writes whose cells are not known, each on top of what was there before.
+//! Writes whose cells are not known, each a *layer* on top of what was there before. After `a[i] =
+//! 1; a[j] = 2`, a read of `a[k]` is `k == j ? 2 : k == i ? 1 : ...`.
 
 mod read;
 
