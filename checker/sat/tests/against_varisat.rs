@@ -156,6 +156,12 @@ fn small_sessions_with_units_and_empty_frames() {
     assert_sessions_agree(1500, 7, 50, (1, 4));
 }
 
+/// Here learnt clauses rest on the facts of several frames, which must lower their level.
+#[test]
+fn medium_sessions_with_conflicts_among_facts() {
+    assert_sessions_agree(400, 20, 150, (1, 5));
+}
+
 /// These sizes give some 300 restarts, 90 reductions of the learnt clauses and 30 compactions.
 #[test]
 fn long_sessions_with_restarts_and_compaction() {

@@ -6,7 +6,8 @@
 //! - a step within the constraints leads from each frame into the next; and
 //! - no frame below the top has a bad state.
 //!
-//! So when two consecutive frames are equal, they are an inductive invariant.
+//! So when two consecutive frames are equal, they are an inductive invariant. Debug builds check
+//! the lemmas, frames and obligations as they are made.
 //!
 //! | Textbook step | Here |
 //! |---|---|

@@ -19,8 +19,10 @@ pub struct Extension {
 impl Extension {
     /// Adds `inputs` inputs, and makes room for exactly `latches` calls of [`Self::add_latch`].
     pub fn new(base: &Circuit, inputs: usize, latches: usize) -> Extension {
-        let mut circuit = Circuit::default();
-        circuit.inputs = base.inputs + inputs;
+        let mut circuit = Circuit {
+            inputs: base.inputs + inputs,
+            ..Circuit::default()
+        };
         let first_gate = first_gate(base) + inputs + latches;
         let mut graph = Builder::new(first_gate);
         let mut copies: Vec<Lit> = (0..=base.inputs).map(Lit::positive).collect();

@@ -1,8 +1,8 @@
 //! rlive: a depth-first search from one end of a round to the next, with IC3 for each move.
 //!
-//! Where no further round is possible, IC3's invariant becomes a *shoal*, as the paper calls a set of
-//! states from which every run has finitely many rounds. Later moves avoid the shoals.
-//! Either two rounds end alike, or no initial state has a round left outside the shoals.
+//! Where no further round is possible, IC3's invariant becomes a *shoal*: a set of states from
+//! which every run has finitely many rounds. Later moves avoid the shoals. In the end, either two
+//! rounds end in the same state, or no initial state has a round left outside the shoals.
 
 use vouch_runtime::{Pace, Stopped};
 
@@ -18,8 +18,8 @@ pub fn search(rounds: &Rounds, mut variant: Variant, pace: &Pace) -> Result<Find
     let mut path = Path::new(rounds);
     // The steps just before a shoal are cheaper to replace than a whole round.
     let mut retreat: usize = 1;
-    // Runs in which all disablers are true come first, since they have the fewest latches to repeat.
-    // So do shoals that hold whatever the disabled latches do.
+    // Runs in which all disablers are true come first, since they have the fewest latches to
+    // repeat. So do shoals that hold whatever the disabled latches do.
     let mut disablers = rounds.disablers();
     let optional = rounds.disabled_by(&disablers);
     loop {

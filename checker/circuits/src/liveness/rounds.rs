@@ -97,7 +97,7 @@ impl<'a> Rounds<'a> {
         })
     }
 
-    /// The rising latches that, once true, take other latches out of the property's cone of influence.
+    /// The rising latches that, once true, make other latches irrelevant to the property.
     pub fn disablers(&self) -> Vec<Lit> {
         let cone_size = |also: &[Lit]| self.relevant_latches(&[&self.needed, also].concat()).len();
         let whole = cone_size(&[]);

@@ -1,7 +1,8 @@
 //! Stabilising constraints (Claessen and Sörensson): what holds in the loop of every lasso.
 //!
 //! A latch that can only rise is constant in a loop. Given that, others may only rise too, as the
-//! bits of a counter do from the top down.
+//! bits of a counter do from the top down. A step is *stable* if it changes none of these latches,
+//! and they have the values that the property needs.
 
 use vouch_circuits::{Circuit, Lit};
 use vouch_runtime::{Pace, Stopped};
@@ -17,7 +18,7 @@ const CONFLICT_LIMIT: u64 = 200;
 /// Each fact lengthens the comparison that a certifier must find transitive.
 const MOST_FACTS: usize = 256;
 
-/// Something that is true of a latch's literal in every step that is *stable* by the facts before it.
+/// What is true of a latch's literal in every step that is stable by the facts before it.
 #[derive(Clone, Copy, Debug)]
 pub enum Fact {
     /// It does not fall. In a stable step it does not rise either.

@@ -126,7 +126,7 @@ impl Walker<'_> {
         let first_inputs: Vec<usize> = (1..=circuit.inputs).filter(|_| rng.bool()).collect();
 
         let (mut record, mut dead_ends) = (0, 0);
-        // To do again what the last round did is the likeliest way to end alike.
+        // Repeating the last round's inputs, this many steps back, is the likeliest way to a loop.
         let mut period: Option<usize> = None;
         for _ in 0..steps {
             let earlier = path.steps().len().checked_sub(period.unwrap_or(1));

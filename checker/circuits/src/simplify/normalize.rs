@@ -73,17 +73,20 @@ fn assume_resets(parent: &Circuit, join_bads: bool) -> Simplified {
         numbers[origin.var()] = Lit::positive(var);
     }
     let rename = |lit: Lit| image(&numbers, lit);
-    let mut circuit = Circuit::default();
-    circuit.inputs = parent.inputs;
-    circuit.latches.extend(latches.iter().map(|latch| Latch {
+    let rename_latch = |latch: &Latch| Latch {
         next: rename(latch.next),
         reset: rename(latch.reset),
-    }));
+    };
     addition.gates = graph.into_gates();
     let gates = parent.gates.iter().chain(&addition.gates);
-    circuit.gates = gates.map(|gate| gate.map(rename)).collect();
-    circuit.bads = bads.into_iter().map(rename).collect();
-    circuit.constraints = constraints.into_iter().map(rename).collect();
+    let circuit = Circuit {
+        inputs: parent.inputs,
+        latches: latches.iter().map(rename_latch).collect(),
+        gates: gates.map(|gate| gate.map(rename)).collect(),
+        bads: bads.into_iter().map(rename).collect(),
+        constraints: constraints.into_iter().map(rename).collect(),
+        ..Circuit::default()
+    };
     Simplified {
         circuit,
         way_back: WayBack::new(parent, origins, addition),

@@ -1,6 +1,4 @@
 //! The liveness engines against explicit-state search, with every answer certified.
-//!
-//! `VOUCH_TEST_CASES` and `VOUCH_TEST_SEED` choose how many random circuits, and which.
 
 mod explicit;
 mod random;
@@ -103,6 +101,18 @@ fn every_engine_agrees_with_explicit_search() {
         }
     }
     assert!(counts[0].min(counts[1]) * 5 > counts[0].max(counts[1]));
+}
+
+#[vouch_z3::test]
+fn ic3_on_z3_agrees_with_explicit_search() {
+    let settings = Settings {
+        ic3_solver: Some(vouch_z3::backend().unwrap()),
+        ..Settings::default()
+    };
+    for (_, model) in random_circuits().step_by(5) {
+        let fails = shortest_lasso(&model, 0).is_some();
+        confirm(&model, 0, &check(&model, 0, settings), fails);
+    }
 }
 
 #[test]

@@ -5,8 +5,10 @@ use vouch_circuits::{Circuit, Latch, Lit};
 
 /// Has every kind of reset, and up to two constraints, justice properties and fairness literals.
 pub fn circuit(rng: &mut Rng) -> Circuit {
-    let mut circuit = Circuit::default();
-    circuit.inputs = rng.usize(0..=2);
+    let mut circuit = Circuit {
+        inputs: rng.usize(0..=2),
+        ..Circuit::default()
+    };
     let unset = Latch {
         next: Lit::FALSE,
         reset: Lit::FALSE,
