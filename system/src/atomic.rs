@@ -2,31 +2,76 @@
 
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use vouch_source::{Error, Place};
 
 /// As many symbolic links as Linux follows.
 const MAX_LINKS: usize = 40;
 
-/// Writes a new file, and names it `path` once it is complete; on an error `path` is untouched.
+/// Up to this many files are synced one by one. Syncing their whole file system is one wait for the
+/// disk however many there are, but that includes what other programs have written.
+const FEW_FILES: usize = 16;
+
+/// Writes a new file, and names it `path` once it is complete and on the disk; on an error `path`
+/// is untouched.
 ///
 /// Symbolic links are followed. Standard output (`-`), devices and pipes are written directly.
 pub fn write_atomically(
     path: &Path,
     contents: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<(), Error> {
-    let name = if path == Path::new("-") {
-        Path::new("<stdout>")
-    } else {
-        path
-    };
-    write(path, contents).map_err(|error| {
-        Error::new(Place::Whole, format!("cannot write: {error}")).in_file(name.display())
-    })
+    write(path, contents, File::sync_data).map_err(|error| cannot_write(path, error))
 }
 
-fn write(path: &Path, contents: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+/// Files in one folder that wait for the disk together. Until [`ManyFiles::sync`], a power cut may
+/// leave them empty, so write whatever lists them after that.
+#[derive(Debug, Default)]
+pub struct ManyFiles {
+    unsynced: Vec<PathBuf>,
+}
+
+impl ManyFiles {
+    /// As [`write_atomically`], without waiting for the disk.
+    pub fn write(
+        &mut self,
+        path: &Path,
+        contents: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<(), Error> {
+        let defer = |_: &File| {
+            self.unsynced.push(path.to_owned());
+            Ok(())
+        };
+        write(path, contents, defer).map_err(|error| cannot_write(path, error))
+    }
+
+    /// Returns once all that were written are on the disk.
+    pub fn sync(&mut self) -> Result<(), Error> {
+        let paths = std::mem::take(&mut self.unsynced);
+        let sync = |path: &Path, how: fn(File) -> io::Result<()>| {
+            (File::open(path).and_then(how)).map_err(|error| cannot_write(path, error))
+        };
+        if paths.len() > FEW_FILES {
+            #[cfg(target_os = "linux")]
+            return sync(&paths[0], |file| Ok(rustix::fs::syncfs(file)?));
+        }
+        (paths.iter()).try_for_each(|path| sync(path, |file| file.sync_data()))
+    }
+}
+
+fn cannot_write(path: &Path, error: io::Error) -> Error {
+    let error = Error::new(Place::Whole, format!("cannot write: {error}"));
+    match path == Path::new("-") {
+        true => error.in_file("<stdout>"),
+        false => error.in_file(path.display()),
+    }
+}
+
+fn write(
+    path: &Path,
+    contents: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    sync: impl FnOnce(&File) -> io::Result<()>,
+) -> io::Result<()> {
     let fill = |sink: &mut dyn Write| {
         let mut buffer = BufWriter::with_capacity(1 << 16, sink);
         contents(&mut buffer)?;
@@ -52,7 +97,9 @@ fn write(path: &Path, contents: impl FnOnce(&mut dyn Write) -> io::Result<()>) -
             if let Some(existing) = existing {
                 file.set_permissions(existing.permissions())?;
             }
-            fill(&mut file)
+            fill(&mut file)?;
+            // A network file system may tell only now that it is full.
+            sync(file)
         };
         return replace(&target, &Path::new(".").join(folder), complete);
     }
@@ -80,10 +127,8 @@ fn replace(
             complete(&file)?;
             let source = descriptors.join(file.as_raw_fd().to_string());
             let link = |name: &Path| Ok(linkat(CWD, &source, CWD, name, AtFlags::SYMLINK_FOLLOW)?);
-            // Only a renaming can replace an older file, which a power cut must not cost us. That
-            // wait for the disk is longer than the whole check of an easy circuit.
+            // Only a renaming can replace an older file.
             if link(target).is_err() {
-                file.sync_data()?;
                 names.make_in(folder, link)?.persist(target)?;
             }
             return Ok(());
@@ -91,8 +136,6 @@ fn replace(
     }
     let temporary = names.make_in(folder, |name| File::create_new(name))?;
     complete(temporary.as_file())?;
-    // A network file system may tell only now that it is full.
-    temporary.as_file().sync_data()?;
     temporary.persist(target)?;
     Ok(())
 }

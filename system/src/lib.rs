@@ -1,11 +1,13 @@
 //! What both programs need of the operating system: atomic files, limits and child processes.
 
+mod allocation;
 mod atomic;
 mod child;
 mod limits;
 mod scratch;
 
-pub use atomic::write_atomically;
+pub use allocation::{Guarded, failed_allocation, guard_allocations};
+pub use atomic::{ManyFiles, write_atomically};
 pub use child::Finished;
 pub use limits::{Limit, Limits, parse_seconds, resident_bytes_of};
 pub use scratch::Scratch;

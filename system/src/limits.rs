@@ -14,6 +14,13 @@ pub enum Limit {
     Memory(u64),
 }
 
+impl Limit {
+    /// As a reason for having no answer.
+    pub fn reached(self) -> String {
+        format!("the {self} was reached")
+    }
+}
+
 impl fmt::Display for Limit {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
