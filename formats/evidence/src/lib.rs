@@ -4,6 +4,10 @@
 //! here can only have good evidence rejected.
 
 pub mod circuits;
+#[cfg(feature = "junit")]
+pub mod junit;
+#[cfg(feature = "programs")]
 #[allow(missing_docs)]
 pub mod programs;
+#[cfg(feature = "words")]
 pub mod words;

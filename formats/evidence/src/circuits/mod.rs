@@ -2,6 +2,7 @@
 
 mod abc;
 mod invariant;
+mod sparse;
 pub(crate) mod trace;
 mod witness;
 
@@ -11,6 +12,7 @@ use vouch_source::text::{Lines, check_plain_text, words};
 
 pub use invariant::Invariant;
 use invariant::MAGIC;
+pub use sparse::SparseTrace;
 pub use trace::Trace;
 pub use witness::Witness;
 
@@ -34,6 +36,8 @@ pub enum Evidence {
     Invariant(Lemmas),
     /// AIGER traces.
     Traces(Vec<Trace>),
+    /// Traces that list only some values.
+    SparseTraces(Vec<SparseTrace>),
     /// ABC's `pdr -d` invariant, which is about ABC's own version of the circuit.
     AbcInvariant {
         /// The ways to read it on the model, likeliest first.
@@ -51,6 +55,9 @@ impl Evidence {
     /// Reads any kind of evidence about `model`.
     pub fn parse(bytes: &[u8], model: &Circuit) -> Result<Evidence, Error> {
         check_plain_text(bytes)?;
+        if SparseTrace::recognises(bytes) {
+            return SparseTrace::parse(bytes).map(Evidence::SparseTraces);
+        }
         let lines = || Lines::new(bytes).map(<[u8]>::trim_ascii);
         let first = lines().find(|line| !matches!(line, [] | [b'#', ..]));
         match first.and_then(|line| words(line).next()) {

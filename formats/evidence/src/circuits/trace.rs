@@ -1,10 +1,13 @@
 //! Counterexamples, and AIGER's format for them.
 
+use std::collections::BTreeMap;
 use std::io::{self, BufWriter, Write};
 
-use vouch_circuits::{Circuit, PropertyId};
-use vouch_source::Error;
+use vouch_circuits::{Circuit, Lit, PropertyId};
 use vouch_source::text::{Lines, check_plain_text, excerpt, words};
+use vouch_source::{Error, MAX_FILE_BYTES, Place};
+
+use super::sparse::SparseTrace;
 
 /// A run of a circuit. `None` is AIGER's `x`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -22,7 +25,11 @@ impl Trace {
     /// as is a tool's log before the first block and after the last.
     ///
     /// The model only tells whether a blank line is an empty vector; widths are not checked.
+    /// A [sparse](SparseTrace) file is read too, and filled in to the model's widths.
     pub fn parse(bytes: &[u8], model: &Circuit) -> Result<Vec<Trace>, Error> {
+        if SparseTrace::recognises(bytes) {
+            return fill_in(&SparseTrace::parse(bytes)?, model);
+        }
         check_plain_text(bytes)?;
         let mut lines = Lines::new(bytes);
         let mut traces = Vec::new();
@@ -56,6 +63,65 @@ impl Trace {
         writeln!(out, ".")?;
         out.flush()
     }
+
+    /// Writes the same run as a [`SparseTrace`]. Which values were `x` is lost.
+    pub fn write_sparse(&self, model: &Circuit, out: impl Write) -> io::Result<()> {
+        let listed = |vector: &[Option<bool>], default: &dyn Fn(usize) -> Option<bool>| {
+            let values = vector.iter().enumerate();
+            (values.filter_map(|(index, &value)| Some((index, value?))))
+                .filter(|&(index, value)| default(index) != Some(value))
+                .collect()
+        };
+        let sparse = SparseTrace {
+            properties: self.properties.clone(),
+            initial: listed(&self.initial, &|index| default_start(model, index)),
+            inputs: Vec::from_iter(
+                self.inputs
+                    .iter()
+                    .map(|step| listed(step, &|_| Some(false))),
+            ),
+        };
+        sparse.write(out)
+    }
+}
+
+/// How a latch starts if a sparse trace does not list it, unless that depends on other signals.
+fn default_start(model: &Circuit, index: usize) -> Option<bool> {
+    match model.latches.get(index)?.reset {
+        Lit::TRUE => Some(true),
+        reset => (reset == Lit::FALSE || reset == model.latch_lit(index)).then_some(false),
+    }
+}
+
+fn fill_in(traces: &[SparseTrace], model: &Circuit) -> Result<Vec<Trace>, Error> {
+    let size = |trace: &SparseTrace| {
+        model.latches.len() as u128 + trace.inputs.len() as u128 * model.inputs as u128
+    };
+    if traces.iter().map(size).sum::<u128>() > MAX_FILE_BYTES.into() {
+        let cause = format!("written out in full, it exceeds the limit of {MAX_FILE_BYTES} values");
+        return Err(Error::new(Place::Whole, cause));
+    }
+    let fill = |mut vector: Vec<Option<bool>>, listed: &BTreeMap<usize, bool>, kind: &str| {
+        for (&index, &value) in listed {
+            let missing = || Error::new(Place::Whole, format!("the model has no {kind}{index}"));
+            *vector.get_mut(index).ok_or_else(missing)? = Some(value);
+        }
+        Ok(vector)
+    };
+    let dense = |trace: &SparseTrace| {
+        let starts = (0..model.latches.len()).map(|index| default_start(model, index));
+        let step = |listed| fill(vec![Some(false); model.inputs], listed, "input i");
+        Ok(Trace {
+            properties: trace.properties.clone(),
+            initial: fill(starts.collect(), &trace.initial, "latch l")?,
+            inputs: trace
+                .inputs
+                .iter()
+                .map(step)
+                .collect::<Result<_, Error>>()?,
+        })
+    };
+    traces.iter().map(dense).collect()
 }
 
 /// Reads from the line after the status to the closing dot.

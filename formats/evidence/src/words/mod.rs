@@ -10,7 +10,7 @@ use vouch_words::{Assignment, Digits, Frame};
 
 use crate::circuits::trace::parse_properties;
 
-pub use translate::{read_trace, write_trace};
+pub use translate::{read_trace, write_sparse_trace, write_trace};
 
 /// A run of a BTOR2 model as a file gives it, not yet held against any model.
 #[derive(Clone, Debug)]

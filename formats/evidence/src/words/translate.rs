@@ -13,6 +13,15 @@ use crate::circuits::Trace;
 /// Writes a trace of [`Model::to_circuit`] in BTOR2's witness format, with 0 for each `x`.
 /// It lists the values that the model leaves open, and none that `init` or `next` fix.
 pub fn write_trace(model: &Model, trace: &Trace, out: impl Write) -> io::Result<()> {
+    write_words(model, trace, false, out)
+}
+
+/// As [`write_trace`], less each word with no 1 in it. What a counterexample omits is 0.
+pub fn write_sparse_trace(model: &Model, trace: &Trace, out: impl Write) -> io::Result<()> {
+    write_words(model, trace, true, out)
+}
+
+fn write_words(model: &Model, trace: &Trace, is_sparse: bool, out: impl Write) -> io::Result<()> {
     let layout = model.layout().map_err(io::Error::other)?;
     let fits = |vector: &Vec<_>| vector.len() == layout.input_count;
     if trace.initial.len() != layout.latch_count
@@ -35,40 +44,46 @@ pub fn write_trace(model: &Model, trace: &Trace, out: impl Write) -> io::Result<
                     place(home, step).filter(|_| step > 0 || state.init.is_none())
                 {
                     let vector = vector.map_or(&trace.initial, |step| &trace.inputs[step]);
-                    write_value(model, &mut out, position, state, &vector[bits], &heading)?;
+                    let words = listed_words(model, state, &vector[bits], is_sparse);
+                    write_value(model, &mut out, position, state, words, &heading)?;
                 }
             }
         }
         let heading = format!("@{step}");
         writeln!(out, "{heading}")?;
         for (position, (input, bits)) in model.inputs.iter().zip(&layout.inputs).enumerate() {
-            write_value(
-                model,
-                &mut out,
-                position,
-                input,
-                &vector[bits.clone()],
-                &heading,
-            )?;
+            let words = listed_words(model, input, &vector[bits.clone()], is_sparse);
+            write_value(model, &mut out, position, input, words, &heading)?;
         }
     }
     writeln!(out, ".")?;
     out.flush()
 }
 
-fn write_value(
+/// The words of a variable that are written, each with its address.
+fn listed_words<'a>(
+    model: &Model,
+    variable: &Variable,
+    bits: &'a [Option<bool>],
+    is_sparse: bool,
+) -> impl Iterator<Item = (usize, &'a [Option<bool>])> {
+    let sort = model.sort_of(variable);
+    (bits.chunks(sort.width).enumerate()).filter(move |(_, word)| match is_sparse {
+        true => word.contains(&Some(true)),
+        false => !sort.is_array() || word.iter().any(Option::is_some),
+    })
+}
+
+fn write_value<'a>(
     model: &Model,
     out: &mut impl Write,
     position: usize,
     variable: &Variable,
-    bits: &[Option<bool>],
+    words: impl Iterator<Item = (usize, &'a [Option<bool>])>,
     heading: &str,
 ) -> io::Result<()> {
     let sort = model.sort_of(variable);
-    for (address, word) in bits.chunks(sort.width).enumerate() {
-        if sort.is_array() && word.iter().all(Option::is_none) {
-            continue;
-        }
+    for (address, word) in words {
         write!(out, "{position} ")?;
         if sort.is_array() {
             write!(out, "[{address:0digits$b}] ", digits = sort.address)?;
