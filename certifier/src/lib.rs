@@ -2,7 +2,8 @@
 //!
 //! ```
 //! use vouch_certifier::{Claim, Options, Verdict, certify};
-//! use vouch_formats::{Circuit, Evidence};
+//! use vouch_circuits::Circuit;
+//! use vouch_evidence::circuits::Evidence;
 //!
 //! // The latch `late` copies `early`, which stays 0.
 //! let model = Circuit::parse(b"aag 2 0 2 0 0 1\n2 2\n4 2\n4\nl0 early\nl1 late\n")?;
@@ -14,45 +15,20 @@
 
 #![forbid(unsafe_code)]
 
-mod audit;
-mod dimacs;
-mod explain;
-mod frame;
-mod graph;
-mod limits;
-mod obligations;
-mod outcome;
-#[doc(hidden)]
-pub mod program;
-mod prove;
-mod replay;
-mod replay_btor2;
-mod simulation;
-mod traces;
+use vouch_certify_explain::Explainer;
+use vouch_circuits::Circuit;
+use vouch_evidence::circuits::Evidence;
+use vouch_source::Error;
 
-use std::path::PathBuf;
+pub use vouch_certify_programs as program;
+pub use vouch_certify_words::certify as certify_btor2;
+pub use vouch_prover::{Assignment, Checked, Claim, Options, Outcome, Verdict};
+pub use vouch_system::Limits;
 
-use vouch_circuits::PropertyId;
-
-pub use audit::{certify, certify_btor2};
-pub use limits::Limits;
-pub use outcome::{Assignment, Checked, Claim, Outcome, Verdict};
-
-/// How to certify. The default is every property, on one thread, with no limit.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Options {
-    /// Treat the model as having only this property.
-    pub property: Option<PropertyId>,
-    /// Treat the model as having only these properties, after `property` if that is set too.
-    /// Traces must then break every one of them.
-    pub properties: Vec<PropertyId>,
-    /// The most threads to use; 0 counts as 1.
-    pub jobs: usize,
-    /// When to give up with [`Verdict::Unchecked`]. They are polled while solving and replaying.
-    pub limits: Limits,
-    /// Have varisat's proof checker verify every answer of its solver.
-    pub check_solver: bool,
-    /// A folder to write a proof's obligations to, as DIMACS files.
-    pub dimacs: Option<PathBuf>,
+/// Checks that the evidence proves its claim about the model.
+///
+/// The error is for a property that the model lacks, or a DIMACS file that cannot be written.
+pub fn certify(model: &Circuit, evidence: &Evidence, options: &Options) -> Result<Outcome, Error> {
+    let dimacs = options.dimacs.as_deref();
+    vouch_certify_circuits::certify(model, evidence, options, &Explainer { dimacs })
 }

@@ -57,8 +57,8 @@ pub fn certify_files(arguments: &Arguments) -> Result<Report, Error> {
                 break Outcome::unchecked("internal error: the certifier stopped");
             }
             Err(RecvTimeoutError::Timeout) => {
-                if let Some(reason) = limits.exceeded() {
-                    break Outcome::unchecked(reason);
+                if let Some(limit) = limits.exceeded() {
+                    break Outcome::unchecked(limit.reached());
                 }
                 if batch::has_ended() {
                     break Outcome::unchecked("the run that asked for this pair has ended");

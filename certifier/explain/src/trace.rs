@@ -1,0 +1,77 @@
+//! Why a trace is not a counterexample.
+
+use vouch_certify_circuits::{Failure, Fault, entry, property};
+use vouch_circuits::{Circuit, PropertyId, Section};
+
+use crate::names::{assignment, spell};
+
+pub fn explain(model: &Circuit, fault: Fault, step: usize, values: &[bool]) -> Failure {
+    let (obligation, subjects, reason) = match fault {
+        Fault::Reset(index) => {
+            let (latch, name) = (model.latch_lit(index), entry(model, Section::Latch, index));
+            let value = u8::from(values[latch.var()]);
+            let reason = format!(
+                "latch {name} starts as {value}, but its reset value is {}",
+                1 - value
+            );
+            ("Reset", vec![latch, model.latches[index].reset], reason)
+        }
+        Fault::Constraint(index) => {
+            let name = entry(model, Section::Constraint, index);
+            (
+                "Constraint",
+                vec![model.constraints[index]],
+                format!("constraint {name} is false in step {step}"),
+            )
+        }
+        Fault::Unreached(Some(index)) => {
+            let name = property(model, PropertyId::Bad(index));
+            (
+                "Bad",
+                vec![model.bad_signals()[index]],
+                format!("bad state {name} is not reached in steps 0 to {step}"),
+            )
+        }
+        Fault::Unreached(None) => (
+            "Bad",
+            model.bad_signals().to_vec(),
+            format!("no bad state is reached in steps 0 to {step}"),
+        ),
+        Fault::NoLoop => (
+            "Loop",
+            Vec::new(),
+            format!("the state after step {step} is not that of any earlier step"),
+        ),
+        Fault::Unmet(index, lit) => {
+            let kind = if model.justice[index].contains(&lit) {
+                "justice"
+            } else {
+                "fairness"
+            };
+            let (name, signal) = (
+                property(model, PropertyId::Justice(index)),
+                spell(model, lit, ""),
+            );
+            (
+                "Loop",
+                vec![lit],
+                format!("{name} needs the {kind} literal {signal}, which never holds in the loop"),
+            )
+        }
+    };
+    let mut relevant = vec![false; model.var_count()];
+    subjects.iter().for_each(|lit| relevant[lit.var()] = true);
+    for (index, operands) in model.gates.iter().enumerate().rev() {
+        if relevant[model.gate_lit(index).var()] {
+            operands.iter().for_each(|lit| relevant[lit.var()] = true);
+        }
+    }
+    let state = (0..values.len())
+        .filter_map(|var| assignment(model, var, step, values[var], relevant[var]))
+        .collect();
+    Failure::Invalid {
+        obligation,
+        reason,
+        state,
+    }
+}

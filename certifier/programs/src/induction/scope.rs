@@ -1,0 +1,52 @@
+//! What facts may mention.
+
+use vouch_evidence::programs::Invariants;
+use vouch_programs::{Node, Program, Sort, TermId};
+
+use crate::lookup::describe;
+use crate::progress::{Failure, Result};
+
+/// Of variables, only the globals and those of their own activation.
+pub fn check_scope(program: &Program, Invariants { terms, facts }: &Invariants) -> Result<()> {
+    // Statements are evaluated among the evidence's terms, so those must include the program's.
+    let statements =
+        (program.locations.iter().flat_map(|at| &at.edges)).flat_map(|edge| edge.statement.terms());
+    let differs = |term: TermId| {
+        term.index() >= terms.count() || terms.node(term) != program.terms.node(term)
+    };
+    if program.terms.cone(statements).into_iter().any(differs) {
+        return Err(Failure::Invalid(
+            "the facts are about another program".into(),
+        ));
+    }
+    for (&at, facts) in facts {
+        let own = program.location(at).procedure;
+        if facts.iter().any(|&fact| terms.sort(fact) != Sort::Bool) {
+            let at = describe(program, at);
+            return Err(Failure::Invalid(format!("at {at}, a fact is not Boolean")));
+        }
+        for term in terms.cone(facts.iter().copied()) {
+            let (&Node::Variable(id, sort) | &Node::Old(id, sort)) = terms.node(term) else {
+                continue;
+            };
+            let (variable, is_old) = (
+                program.variable(id),
+                matches!(terms.node(term), Node::Old(..)),
+            );
+            let fault = match variable.procedure {
+                _ if variable.sort != sort => "has another sort",
+                Some(owner) if owner != own => "belongs to another procedure",
+                Some(_) if is_old && !program.procedure(own).parameters.contains(&id) => {
+                    "is not a parameter, and so has no old value"
+                }
+                _ => continue,
+            };
+            return Err(Failure::Invalid(format!(
+                "at {}, {} {fault}",
+                describe(program, at),
+                variable.name
+            )));
+        }
+    }
+    Ok(())
+}
