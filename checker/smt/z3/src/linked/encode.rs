@@ -3,17 +3,10 @@
 
 use num_bigint::BigInt;
 use rustc_hash::FxHashMap;
-use vouch_programs::{Node, Operator, Sign, Sort, TermId, Terms, Value};
+use vouch_programs::{BottomUp, Node, Operator, Sign, Sort, TermId, Terms, Value};
+use vouch_smt::terms::{FIRST_UNKNOWN, OBJECT_BITS};
 use z3::Model;
 use z3::ast::{Array, Ast, BV, Bool, Dynamic, Int};
-
-use crate::terms::BottomUp;
-
-const OBJECT_BITS: u32 = 24;
-/// Tags and the program's variables point below this, so objects from here up are new to them.
-pub const FIRST_NEW_OBJECT: u32 = 1 << (OBJECT_BITS - 1);
-/// Variables from this number up are not the program's, and may point at any object.
-pub const FIRST_UNKNOWN: u32 = 1 << 31;
 
 #[derive(Default)]
 pub struct Encoder {

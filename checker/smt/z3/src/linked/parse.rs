@@ -2,30 +2,16 @@
 
 use std::io::{self, Read, Seek};
 use std::os::fd::AsRawFd;
-use std::{panic, thread};
 
+use vouch_smt::text::Commands;
 use vouch_source::{Error, Place};
-use z3::Solver;
 use z3::ast::Bool;
+use z3::{Config, Solver};
 
-use crate::at_line;
-
-/// Parts of Z3 recurse over terms and sorts. This holds the deepest nesting that `tokens` allows.
-const STACK_BYTES: usize = 256 << 20;
-
-/// Z3 keeps a context for each thread, so the work shares no term or state with any other.
-pub fn in_new_context<T: Send>(work: impl FnOnce() -> Result<T, Error> + Send) -> Result<T, Error> {
-    thread::scope(|scope| {
-        let builder = thread::Builder::new().stack_size(STACK_BYTES);
-        let worker = builder
-            .spawn_scoped(scope, work)
-            .map_err(|error| Error::new(Place::Whole, format!("cannot start a thread: {error}")))?;
-        (worker.join()).unwrap_or_else(|cause| panic::resume_unwind(cause))
-    })
-}
-
-/// The terms of the `count` assertions in the text.
-pub fn assertions(text: &str, count: usize) -> Result<Vec<Bool>, Error> {
+/// The terms of the assertions.
+pub fn assertions(commands: Commands) -> Result<Vec<Bool>, Error> {
+    let (text, count) = (commands.text, commands.assertions);
+    z3::set_global_param("warning", "false");
     // After an error Z3 keeps no assertion, which shows only if there is at least one.
     let parser = Solver::new();
     parser.from_string(format!(
@@ -37,8 +23,8 @@ pub fn assertions(text: &str, count: usize) -> Result<Vec<Bool>, Error> {
     }
     let unexplained = |why| Error::new(Place::Whole, format!("Z3 cannot read the file: {why}"));
     // This context remembers the recursive functions, and would call them defined twice.
-    let complaints =
-        in_new_context(|| complaints(text).map_err(|error| unexplained(error.to_string())))?;
+    let complaints = z3::with_z3_config(&Config::new(), || complaints(text));
+    let complaints = complaints.map_err(|error| unexplained(error.to_string()))?;
     Err(first_error(&complaints).unwrap_or_else(|| unexplained(complaints)))
 }
 
@@ -63,5 +49,5 @@ fn first_error(complaints: &str) -> Option<Error> {
     let (_, rest) = rest.split_once(": ")?;
     let (cause, _) = rest.split_once("\")\n")?;
     let words: Vec<&str> = cause.split_whitespace().collect();
-    Some(at_line(line.parse().ok()?, words.join(" ")))
+    Some(Error::new(Place::Line(line.parse().ok()?), words.join(" ")))
 }
