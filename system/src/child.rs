@@ -25,6 +25,8 @@ pub struct Finished<Why> {
     pub stderr: String,
     /// From its start to its end.
     pub elapsed: Duration,
+    /// The processor time that it and its children used.
+    pub cpu: Duration,
     /// Its peak resident memory.
     pub peak_bytes: u64,
 }
@@ -70,6 +72,7 @@ impl Scratch {
             stdout: text(stdout)?,
             stderr: text(stderr)?,
             elapsed,
+            cpu: usage.rusage.utime + usage.rusage.stime,
             peak_bytes: usage.rusage.maxrss,
         })
     }
