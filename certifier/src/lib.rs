@@ -18,10 +18,11 @@
 use vouch_certify_explain::Explainer;
 use vouch_circuits::Circuit;
 use vouch_evidence::circuits::Evidence;
+use vouch_evidence::words::Counterexample;
 use vouch_source::Error;
+use vouch_words::Model;
 
 pub use vouch_certify_programs as program;
-pub use vouch_certify_words::certify as certify_btor2;
 pub use vouch_prover::{Assignment, Checked, Claim, Options, Outcome, Verdict};
 pub use vouch_system::Limits;
 
@@ -30,5 +31,17 @@ pub use vouch_system::Limits;
 /// The error is for a property that the model lacks, or a DIMACS file that cannot be written.
 pub fn certify(model: &Circuit, evidence: &Evidence, options: &Options) -> Result<Outcome, Error> {
     let dimacs = options.dimacs.as_deref();
-    vouch_certify_circuits::certify(model, evidence, options, &Explainer { dimacs })
+    vouch_certify_circuits::Prepared::new(model).certify(evidence, options, &Explainer { dimacs })
+}
+
+/// Checks BTOR2 counterexamples at word level, without bit-blasting. For any other evidence about
+/// a BTOR2 model, give its [circuit](Model::to_circuit) to [`certify`].
+///
+/// The error is for a property that the model lacks.
+pub fn certify_btor2(
+    model: &Model,
+    traces: &[Counterexample],
+    options: &Options,
+) -> Result<Outcome, Error> {
+    vouch_certify_words::Prepared::new(model).certify(traces, options)
 }

@@ -1,11 +1,11 @@
 //! From each kind of evidence to its obligations, and from those to a verdict.
 
-use std::collections::BTreeSet;
+use std::borrow::{Borrow, Cow};
 use std::mem::take;
 use std::time::Instant;
 
 use vouch_circuits::{Circuit, Lit, PropertyId};
-use vouch_evidence::circuits::{Evidence, Lemmas, Trace, Witness};
+use vouch_evidence::circuits::{Evidence, Lemmas, Witness};
 use vouch_prover::{Checked, Claim, Graph, Options, Outcome, Unproved, Verdict};
 use vouch_prover::{catch_panic, prove, prove_comparison};
 use vouch_source::{Error, Place};
@@ -14,29 +14,54 @@ use crate::explain::{BrokenObligation, Explain};
 use crate::failure::Failure;
 use crate::frame::Frame;
 use crate::obligations::obligations;
-use crate::replay::replay;
+use crate::replay::{Replay, Vector};
 use crate::simulation::{Side, Simulation};
-use crate::traces::duties;
+use crate::traces::{duties, has_property};
 
 const ABC_ADVICE: &str = "ABC's invariant does not hold under any numbering of the latches that can be \
     reconstructed; `fold` renumbers them, so write it with \
     \"read MODEL; logic; undc; strash; zero; fold -s; pdr -d -I FILE\" (`fold -s` needs a recent ABC)";
 
-/// Checks that the evidence proves its claim about the model.
-///
-/// The error is for a property that the model lacks, or a DIMACS file that cannot be written.
-pub fn certify(
-    model: &Circuit,
-    evidence: &Evidence,
-    options: &Options,
-    explain: &dyn Explain,
-) -> Result<Outcome, Error> {
-    conduct(model, options, |audit| {
-        audit.evidence(model, evidence, explain)
-    })
+/// A model, owned or borrowed, with what holds for all evidence about it worked out once. A trace
+/// then takes time only in its own length and cone.
+pub struct Prepared<C> {
+    circuit: C,
+    /// The latches on a cycle of reset functions, which only a circuit built by hand can have.
+    reset_cycle: Option<Vec<usize>>,
 }
 
-/// The same for traces that the caller runs, of which `named` has the properties that each names.
+impl<C: Borrow<Circuit>> Prepared<C> {
+    /// Takes linear time.
+    pub fn new(circuit: C) -> Prepared<C> {
+        let reset_cycle = circuit.borrow().reset_order().err();
+        Prepared {
+            circuit,
+            reset_cycle,
+        }
+    }
+
+    /// The model.
+    pub fn circuit(&self) -> &Circuit {
+        self.circuit.borrow()
+    }
+
+    /// Checks that the evidence proves its claim about the model.
+    ///
+    /// The error is for a property that the model lacks, or from [`Explain::export`].
+    pub fn certify(
+        &self,
+        evidence: &Evidence,
+        options: &Options,
+        explain: &dyn Explain,
+    ) -> Result<Outcome, Error> {
+        conduct(self.circuit(), options, |audit| match &self.reset_cycle {
+            Some(latches) => Err(Failure::reset_cycle("model", latches)),
+            None => audit.evidence(self.circuit(), evidence, explain),
+        })
+    }
+}
+
+/// Certifies traces that the caller runs, of which `named` has the properties that each names.
 /// `replay` checks that the trace with this index breaks those that it is given.
 pub fn certify_traces(
     model: &Circuit,
@@ -53,8 +78,7 @@ fn conduct(
     check: impl FnOnce(&mut Audit) -> Result<(), Failure>,
 ) -> Result<Outcome, Error> {
     let selection = [options.property.as_slice(), &options.properties].concat();
-    let known: BTreeSet<PropertyId> = model.properties().collect();
-    if let Some(property) = selection.iter().find(|property| !known.contains(property)) {
+    if let Some(property) = selection.iter().find(|&&id| !has_property(model, id)) {
         let cause = format!("the model has no property {property}");
         return Err(Error::new(Place::Whole, cause));
     }
@@ -104,19 +128,30 @@ impl Audit<'_> {
         evidence: &Evidence,
         explain: &dyn Explain,
     ) -> Result<(), Failure> {
-        let projected = (!self.selection.is_empty()).then(|| model.select(&self.selection));
-        let selected = projected.as_ref().unwrap_or(model);
         match evidence {
-            Evidence::Witness(witness) => self.witness(selected, witness, &[], explain),
-            Evidence::Invariant(lemmas) => self.lemmas(selected, lemmas, explain),
-            Evidence::Traces(traces) => self.traces(model, traces, explain),
+            Evidence::Witness(witness) => {
+                self.witness(&self.selected(model), witness, &[], explain)
+            }
+            Evidence::Invariant(lemmas) => self.lemmas(model, lemmas, explain),
+            Evidence::Traces(traces) => {
+                let parts = traces
+                    .iter()
+                    .map(|it| (&*it.properties, &it.initial, &*it.inputs));
+                self.traces(model, parts.collect(), explain)
+            }
+            Evidence::SparseTraces(traces) => {
+                let parts = traces
+                    .iter()
+                    .map(|it| (&*it.properties, &it.initial, &*it.inputs));
+                self.traces(model, parts.collect(), explain)
+            }
             Evidence::AbcInvariant {
                 readings,
                 ambiguous,
             } => {
                 self.outcome.claim = Some(Claim::Safe);
                 match self.some_reading(readings, |audit, lemmas| {
-                    audit.lemmas(selected, lemmas, explain)
+                    audit.lemmas(model, lemmas, explain)
                 }) {
                     Err(Failure::Invalid { .. }) if *ambiguous => {
                         Err(Failure::Unchecked(ABC_ADVICE.into()))
@@ -125,7 +160,8 @@ impl Audit<'_> {
                 }
             }
             Evidence::AbcTrace(readings) => self.some_reading(readings, |audit, trace| {
-                audit.traces(model, std::slice::from_ref(trace), explain)
+                let parts = (&*trace.properties, &trace.initial, &*trace.inputs);
+                audit.traces(model, vec![parts], explain)
             }),
             Evidence::BareClaim => Err(Failure::invalid(
                 "Evidence",
@@ -162,16 +198,25 @@ impl Audit<'_> {
         Err(failure)
     }
 
-    fn traces(
+    /// Each trace is its properties, its initial state and its inputs.
+    fn traces<V: Vector>(
         &mut self,
         model: &Circuit,
-        traces: &[Trace],
+        traces: Vec<(&[PropertyId], &V, &[V])>,
         explain: &dyn Explain,
     ) -> Result<(), Failure> {
         let limits = &self.options.limits;
-        let named: Vec<_> = traces.iter().map(|trace| &trace.properties[..]).collect();
+        let named: Vec<_> = traces.iter().map(|&(properties, ..)| properties).collect();
         self.replay_each(&named, |index, properties| {
-            replay(model, &traces[index], properties, limits, explain)
+            let (_, initial, inputs) = traces[index];
+            let replay = Replay {
+                model,
+                initial,
+                inputs,
+                limits,
+                explain,
+            };
+            replay.check(properties)
         })
     }
 
@@ -202,6 +247,7 @@ impl Audit<'_> {
         explain: &dyn Explain,
     ) -> Result<(), Failure> {
         self.outcome.claim = Some(Claim::Safe);
+        let model = &*self.selected(model);
         if !model.justice.is_empty() {
             let reason =
                 "clauses cannot prove the model's justice properties; select a bad-state property";
@@ -253,6 +299,13 @@ impl Audit<'_> {
         }
         self.warn_if_vacuous(&simulation.model);
         Ok(())
+    }
+
+    fn selected<'m>(&self, model: &'m Circuit) -> Cow<'m, Circuit> {
+        match self.selection.is_empty() {
+            true => Cow::Borrowed(model),
+            false => Cow::Owned(model.select(&self.selection)),
+        }
     }
 
     fn warn_if_vacuous(&mut self, model: &Side) {

@@ -1,5 +1,7 @@
 //! What this crate leaves to code that need not be trusted.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::FxHashSet;
 use vouch_circuits::{Circuit, Lit, PropertyId};
 use vouch_prover::Graph;
@@ -15,8 +17,14 @@ pub trait Explain {
     fn export(&self, graph: &Graph, obligations: &[Obligation]) -> Result<(), Error>;
     /// Says which part of a proof fails.
     fn broken_obligation(&self, broken: &BrokenObligation) -> Failure;
-    /// Says why a trace is no counterexample, given each variable's value in the step at fault.
-    fn broken_trace(&self, model: &Circuit, fault: Fault, step: usize, values: &[bool]) -> Failure;
+    /// Says why a trace is no counterexample, given the variables that were computed in the step at fault.
+    fn broken_trace(
+        &self,
+        model: &Circuit,
+        fault: Fault,
+        step: usize,
+        values: &BTreeMap<usize, bool>,
+    ) -> Failure;
 }
 
 /// An obligation that does not hold, and what it is about.

@@ -7,6 +7,7 @@
 #![forbid(unsafe_code)]
 
 mod audit;
+mod cone;
 mod explain;
 mod failure;
 mod frame;
@@ -15,9 +16,9 @@ mod replay;
 mod simulation;
 mod traces;
 
-pub use audit::{certify, certify_traces};
+pub use audit::{Prepared, certify_traces};
 pub use explain::{BrokenObligation, Explain, Fault};
 pub use failure::{Failure, entry, property, with_name};
 pub use obligations::{Goal, Obligation};
 pub use simulation::{Side, Simulation};
-pub use traces::break_all;
+pub use traces::{break_all, has_property};

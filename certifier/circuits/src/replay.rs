@@ -1,137 +1,186 @@
 //! Checking a counterexample by running the model on it.
+//!
+//! Only the cone of what is checked is run. The rest of a stratified model has values for any
+//! inputs, and they change nothing in the cone.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use vouch_circuits::{Circuit, Lit, Node, PropertyId};
-use vouch_evidence::circuits::Trace;
 use vouch_system::Limits;
 
+use crate::cone::Cone;
 use crate::explain::{Explain, Fault};
 use crate::failure::Failure;
 use crate::traces::break_all;
 
-/// Checks that the trace breaks all of `properties`; if there are none, some bad-state property.
-pub fn replay(
-    model: &Circuit,
-    trace: &Trace,
-    properties: &[PropertyId],
-    limits: &Limits,
-    explain: &dyn Explain,
-) -> Result<(), Failure> {
-    check_shape(model, trace)?;
-    break_all(
-        model,
-        properties,
-        |index| check_lasso(model, trace, index, limits, explain),
-        |bads| reach(Run::start(model, trace, limits, explain)?, bads),
-    )
+/// The values that a trace gives to the latches, or to the inputs of one step.
+pub trait Vector {
+    fn value(&self, index: usize) -> Option<bool>;
+    /// The indices that have a value.
+    fn given(&self) -> impl Iterator<Item = usize>;
+    /// How it does not fit that many signals, if it does not.
+    fn misfit(&self, width: usize) -> Option<String>;
 }
 
-/// Each of these bad states must be reached; if there are none, any one.
-fn reach(mut run: Run, mut unreached: BTreeSet<usize>) -> Result<(), Failure> {
-    let (bads, any_will_do) = (run.model.bad_signals(), unreached.is_empty());
-    loop {
-        run.check_constraints()?;
-        unreached.retain(|&index| !run.value(bads[index]));
-        // What follows the last bad step is of no concern, even if it breaks a constraint.
-        if unreached.is_empty() && (!any_will_do || bads.iter().any(|&bad| run.value(bad))) {
-            return Ok(());
-        }
-        if !run.advance()? {
-            return Err(run.reject(Fault::Unreached(unreached.first().copied())));
-        }
+impl Vector for Vec<Option<bool>> {
+    fn value(&self, index: usize) -> Option<bool> {
+        self[index]
+    }
+
+    fn given(&self) -> impl Iterator<Item = usize> {
+        (0..self.len()).filter(|&index| self[index].is_some())
+    }
+
+    fn misfit(&self, width: usize) -> Option<String> {
+        (self.len() != width).then(|| format!("{} values", self.len()))
     }
 }
 
-fn check_shape(model: &Circuit, trace: &Trace) -> Result<(), Failure> {
-    let (latches, inputs) = (model.latches.len(), model.inputs);
-    let misfit = (trace.inputs.iter()).position(|vector| vector.len() != inputs);
-    let reason = match misfit {
-        _ if trace.initial.len() != latches => format!(
-            "the initial state has {} values, but the model has {latches} latches",
-            trace.initial.len()
-        ),
-        Some(step) => format!(
-            "step {step} has {} values, but the model has {inputs} inputs",
-            trace.inputs[step].len()
-        ),
-        None if trace.inputs.is_empty() => "the trace has no step".to_owned(),
-        None => return Ok(()),
-    };
-    Err(Failure::invalid("Shape", reason))
+impl Vector for BTreeMap<usize, bool> {
+    fn value(&self, index: usize) -> Option<bool> {
+        self.get(&index).copied()
+    }
+
+    fn given(&self) -> impl Iterator<Item = usize> {
+        self.keys().copied()
+    }
+
+    fn misfit(&self, width: usize) -> Option<String> {
+        let (index, _) = self.range(width..).next()?;
+        Some(format!("a value at position {index}"))
+    }
 }
 
-/// The state after the last step must be that of an earlier one, and every justice and fairness
-/// literal must hold somewhere from there on.
-fn check_lasso(
-    model: &Circuit,
-    trace: &Trace,
-    property: usize,
-    limits: &Limits,
-    explain: &dyn Explain,
-) -> Result<(), Failure> {
-    let mut run = Run::start(model, trace, limits, explain)?;
-    while run.advance()? {}
-    let last_state = run.next_state();
+/// A trace of a stratified model. A value that it does not give is 0, or a latch's reset.
+pub struct Replay<'a, V> {
+    pub model: &'a Circuit,
+    pub initial: &'a V,
+    pub inputs: &'a [V],
+    pub limits: &'a Limits,
+    pub explain: &'a dyn Explain,
+}
 
-    let mut unmet = [&model.justice[property][..], &model.fairness].concat();
-    let mut in_loop = false;
-    let mut run = Run::start(model, trace, limits, explain)?;
-    loop {
-        run.check_constraints()?;
-        in_loop |= run.values[model.latch_lit(0).var()..model.gate_lit(0).var()] == last_state;
-        unmet.retain(|&lit| !(in_loop && run.value(lit)));
-        if !run.advance()? {
-            break;
+impl<V: Vector> Replay<'_, V> {
+    /// Checks that the trace breaks all of `properties`; if there are none, some bad-state property.
+    pub fn check(&self, properties: &[PropertyId]) -> Result<(), Failure> {
+        self.check_shape()?;
+        let lasso = |index| self.lasso(index);
+        break_all(self.model, properties, lasso, |bads| self.reach(bads))
+    }
+
+    fn check_shape(&self) -> Result<(), Failure> {
+        let (latches, inputs) = (self.model.latches.len(), self.model.inputs);
+        let mut steps = self.inputs.iter().enumerate();
+        let misfit = steps.find_map(|(step, vector)| Some((step, vector.misfit(inputs)?)));
+        let reason = match (self.initial.misfit(latches), misfit) {
+            (Some(has), _) => {
+                format!("the initial state has {has}, but the model has {latches} latches")
+            }
+            (_, Some((step, has))) => {
+                format!("step {step} has {has}, but the model has {inputs} inputs")
+            }
+            _ if self.inputs.is_empty() => "the trace has no step".to_owned(),
+            _ => return Ok(()),
+        };
+        Err(Failure::invalid("Shape", reason))
+    }
+
+    /// Each of these bad states must be reached; if there are none, any one.
+    fn reach(&self, mut unreached: BTreeSet<usize>) -> Result<(), Failure> {
+        let (bads, any_will_do) = (self.model.bad_signals(), unreached.is_empty());
+        let cone = self.cone(match any_will_do {
+            true => bads.to_vec(),
+            false => unreached.iter().map(|&index| bads[index]).collect(),
+        });
+        let mut run = Run::start(self, &cone)?;
+        loop {
+            run.check_constraints()?;
+            unreached.retain(|&index| !run.holds(bads[index]));
+            // What follows the last bad step is of no concern, even if it breaks a constraint.
+            if unreached.is_empty() && (!any_will_do || bads.iter().any(|&bad| run.holds(bad))) {
+                return Ok(());
+            }
+            if !run.advance()? {
+                return Err(run.reject(Fault::Unreached(unreached.first().copied())));
+            }
         }
     }
-    match unmet.first() {
-        _ if !in_loop => Err(run.reject(Fault::NoLoop)),
-        Some(&lit) => Err(run.reject(Fault::Unmet(property, lit))),
-        None => Ok(()),
+
+    /// The state after the last step must be that of an earlier one, in all of the model's latches,
+    /// and every justice and fairness literal must hold somewhere from there on.
+    fn lasso(&self, property: usize) -> Result<(), Failure> {
+        let model = self.model;
+        let mut unmet = [&model.justice[property][..], &model.fairness].concat();
+        let latches = (0..model.latches.len()).map(|index| model.latch_lit(index));
+        let cone = self.cone(latches.chain(unmet.iter().copied()).collect());
+        let state = cone.circuit.latch_lit(0).var()..cone.circuit.gate_lit(0).var();
+
+        let mut run = Run::start(self, &cone)?;
+        while run.advance()? {}
+        let last_state = run.next_state();
+
+        let mut in_loop = false;
+        let mut run = Run::start(self, &cone)?;
+        loop {
+            run.check_constraints()?;
+            in_loop |= run.values[state.clone()] == last_state;
+            unmet.retain(|&lit| !(in_loop && run.holds(lit)));
+            if !run.advance()? {
+                break;
+            }
+        }
+        match unmet.first() {
+            _ if !in_loop => Err(run.reject(Fault::NoLoop)),
+            Some(&lit) => Err(run.reject(Fault::Unmet(property, lit))),
+            None => Ok(()),
+        }
+    }
+
+    /// With these signals go the constraints, and each latch whose start could break its reset.
+    fn cone(&self, mut signals: Vec<Lit>) -> Cone {
+        signals.extend(&self.model.constraints);
+        signals.extend(
+            self.initial
+                .given()
+                .map(|index| self.model.latch_lit(index)),
+        );
+        Cone::new(self.model, signals)
     }
 }
 
-/// The model in one step of a trace that has the model's shape. An `x` is 0, or a latch's reset.
-struct Run<'a> {
-    model: &'a Circuit,
-    trace: &'a Trace,
-    limits: &'a Limits,
-    explain: &'a dyn Explain,
+/// The cone in one step of a trace that has the model's shape.
+struct Run<'a, V> {
+    trace: &'a Replay<'a, V>,
+    cone: &'a Cone,
     step: usize,
+    /// By the cone's variables.
     values: Vec<bool>,
 }
 
-impl<'a> Run<'a> {
-    fn start(
-        model: &'a Circuit,
-        trace: &'a Trace,
-        limits: &'a Limits,
-        explain: &'a dyn Explain,
-    ) -> Result<Run<'a>, Failure> {
+impl<'a, V: Vector> Run<'a, V> {
+    fn start(trace: &'a Replay<'a, V>, cone: &'a Cone) -> Result<Run<'a, V>, Failure> {
+        let (model, circuit) = (trace.model, &cone.circuit);
+        let values = vec![false; circuit.var_count()];
         let mut run = Run {
-            model,
             trace,
-            limits,
-            explain,
+            cone,
             step: 0,
-            values: vec![false; model.var_count()],
+            values,
         };
-        let order = model.reset_order();
-        for var in order.map_err(|cycle| Failure::reset_cycle("model", &cycle))? {
-            run.values[var] = match model.node(var) {
+        for var in circuit.reset_order().expect("the model is stratified") {
+            run.values[var] = match circuit.node(var) {
                 Node::False => false,
-                Node::Input(index) => trace.inputs[0][index] == Some(true),
-                Node::Latch(index) => {
-                    trace.initial[index].unwrap_or(run.value(model.latches[index].reset))
-                }
+                Node::Input(_) => run.given(var) == Some(true),
+                Node::Latch(index) => run
+                    .given(var)
+                    .unwrap_or(run.value(circuit.latches[index].reset)),
                 Node::And(a, b) => run.value(a) && run.value(b),
             };
         }
         let breaks_reset = |&index: &usize| {
-            run.value(model.latch_lit(index)) != run.value(model.latches[index].reset)
+            run.holds(model.latch_lit(index)) != run.holds(model.latches[index].reset)
         };
-        match (0..model.latches.len()).find(breaks_reset) {
+        match trace.initial.given().find(breaks_reset) {
             Some(index) => Err(run.reject(Fault::Reset(index))),
             None => Ok(run),
         }
@@ -139,41 +188,63 @@ impl<'a> Run<'a> {
 
     /// Moves to the next step, if there is one.
     fn advance(&mut self) -> Result<bool, Failure> {
-        let Some(inputs) = self.trace.inputs.get(self.step + 1) else {
+        if self.step + 1 == self.trace.inputs.len() {
             return Ok(false);
-        };
-        if let Some(limit) = self.limits.exceeded() {
+        }
+        if let Some(limit) = self.trace.limits.exceeded() {
             return Err(Failure::Unchecked(limit.reached()));
         }
         let state = self.next_state();
         self.step += 1;
         self.values.truncate(1);
-        self.values
-            .extend(inputs.iter().map(|&input| input == Some(true)).chain(state));
-        for &[a, b] in &self.model.gates {
+        for var in 1..=self.cone.circuit.inputs {
+            self.values.push(self.given(var) == Some(true));
+        }
+        self.values.extend(state);
+        for &[a, b] in &self.cone.circuit.gates {
             self.values.push(self.value(a) & self.value(b));
         }
         Ok(true)
     }
 
+    /// What the trace gives a variable of the cone: an input in this step, a latch in step 0.
+    fn given(&self, var: usize) -> Option<bool> {
+        match self.trace.model.node(self.cone.origins[var]) {
+            Node::Input(index) => self.trace.inputs[self.step].value(index),
+            Node::Latch(index) => self.trace.initial.value(index),
+            Node::False | Node::And(..) => None,
+        }
+    }
+
+    /// The value of a signal of the cone.
     fn value(&self, lit: Lit) -> bool {
         self.values[lit.var()] != lit.is_negated()
     }
 
+    /// The value of a signal of the model.
+    fn holds(&self, lit: Lit) -> bool {
+        self.value(self.cone.find(lit).expect("what is checked is in the cone"))
+    }
+
     fn next_state(&self) -> Vec<bool> {
-        let latches = self.model.latches.iter();
+        let latches = self.cone.circuit.latches.iter();
         latches.map(|latch| self.value(latch.next)).collect()
     }
 
     fn check_constraints(&self) -> Result<(), Failure> {
-        match (self.model.constraints.iter()).position(|&lit| !self.value(lit)) {
+        match (self.trace.model.constraints.iter()).position(|&lit| !self.holds(lit)) {
             Some(index) => Err(self.reject(Fault::Constraint(index))),
             None => Ok(()),
         }
     }
 
     fn reject(&self, fault: Fault) -> Failure {
-        self.explain
-            .broken_trace(self.model, fault, self.step, &self.values)
+        let values = self
+            .cone
+            .origins
+            .iter()
+            .copied()
+            .zip(self.values.iter().copied());
+        (self.trace.explain).broken_trace(self.trace.model, fault, self.step, &values.collect())
     }
 }

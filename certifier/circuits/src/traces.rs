@@ -43,10 +43,10 @@ pub fn break_all(
     let mut bads = BTreeSet::new();
     for &id in properties {
         match id {
-            PropertyId::Bad(index) if index < model.bad_signals().len() => {
+            PropertyId::Bad(index) if has_property(model, id) => {
                 bads.insert(index);
             }
-            PropertyId::Justice(index) if index < model.justice.len() => lasso(index)?,
+            PropertyId::Justice(index) if has_property(model, id) => lasso(index)?,
             _ => {
                 let reason = format!("the model has no property {id}");
                 return Err(Failure::invalid("Shape", reason));
@@ -57,4 +57,13 @@ pub fn break_all(
         return Ok(());
     }
     reach(bads)
+}
+
+/// Whether the model has a property at this position.
+pub fn has_property(model: &Circuit, id: PropertyId) -> bool {
+    match id {
+        PropertyId::Bad(index) => index < model.bad_signals().len(),
+        PropertyId::Justice(index) => index < model.justice.len(),
+        _ => false,
+    }
 }

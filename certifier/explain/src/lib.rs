@@ -9,6 +9,7 @@ mod names;
 mod obligation;
 mod trace;
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use vouch_certify_circuits::{BrokenObligation, Explain, Failure, Fault, Obligation};
@@ -31,7 +32,13 @@ impl Explain for Explainer<'_> {
         obligation::explain(broken)
     }
 
-    fn broken_trace(&self, model: &Circuit, fault: Fault, step: usize, values: &[bool]) -> Failure {
+    fn broken_trace(
+        &self,
+        model: &Circuit,
+        fault: Fault,
+        step: usize,
+        values: &BTreeMap<usize, bool>,
+    ) -> Failure {
         trace::explain(model, fault, step, values)
     }
 }

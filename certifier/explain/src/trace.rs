@@ -1,15 +1,22 @@
 //! Why a trace is not a counterexample.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use vouch_certify_circuits::{Failure, Fault, entry, property};
-use vouch_circuits::{Circuit, PropertyId, Section};
+use vouch_circuits::{Circuit, Node, PropertyId, Section};
 
 use crate::names::{assignment, spell};
 
-pub fn explain(model: &Circuit, fault: Fault, step: usize, values: &[bool]) -> Failure {
+pub fn explain(
+    model: &Circuit,
+    fault: Fault,
+    step: usize,
+    values: &BTreeMap<usize, bool>,
+) -> Failure {
     let (obligation, subjects, reason) = match fault {
         Fault::Reset(index) => {
             let (latch, name) = (model.latch_lit(index), entry(model, Section::Latch, index));
-            let value = u8::from(values[latch.var()]);
+            let value = u8::from(values[&latch.var()]);
             let reason = format!(
                 "latch {name} starts as {value}, but its reset value is {}",
                 1 - value
@@ -59,15 +66,14 @@ pub fn explain(model: &Circuit, fault: Fault, step: usize, values: &[bool]) -> F
             )
         }
     };
-    let mut relevant = vec![false; model.var_count()];
-    subjects.iter().for_each(|lit| relevant[lit.var()] = true);
-    for (index, operands) in model.gates.iter().enumerate().rev() {
-        if relevant[model.gate_lit(index).var()] {
-            operands.iter().for_each(|lit| relevant[lit.var()] = true);
+    let mut relevant: BTreeSet<usize> = subjects.iter().map(|lit| lit.var()).collect();
+    for var in values.keys().rev() {
+        if let (true, Node::And(a, b)) = (relevant.contains(var), model.node(*var)) {
+            relevant.extend([a.var(), b.var()]);
         }
     }
-    let state = (0..values.len())
-        .filter_map(|var| assignment(model, var, step, values[var], relevant[var]))
+    let state = (values.iter())
+        .filter_map(|(var, &value)| assignment(model, *var, step, value, relevant.contains(var)))
         .collect();
     Failure::Invalid {
         obligation,

@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+use std::borrow::Borrow;
 use std::collections::BTreeSet;
 
 use vouch_certify_circuits::{Failure, break_all, certify_traces, entry, property};
@@ -10,47 +11,54 @@ use vouch_evidence::words::Counterexample;
 use vouch_prover::{Options, Outcome};
 use vouch_source::Error;
 use vouch_system::Limits;
-use vouch_words::{Model, Run};
+use vouch_words::{Frame, Model, Run};
 
-/// Checks BTOR2 counterexamples at word level, without bit-blasting. Any other evidence about a
-/// BTOR2 model is about its [circuit](Model::to_circuit).
-///
-/// The error is for a property that the model lacks.
-pub fn certify(
-    model: &Model,
-    traces: &[Counterexample],
-    options: &Options,
-) -> Result<Outcome, Error> {
-    let outline = model.outline();
-    let named: Vec<_> = traces.iter().map(|trace| &trace.properties[..]).collect();
-    certify_traces(&outline, &named, options, |index, properties| {
-        replay(model, &outline, &traces[index], properties, &options.limits)
-    })
+/// A model, owned or borrowed, with what holds for all its counterexamples worked out once.
+pub struct Prepared<M> {
+    model: M,
+    outline: Circuit,
 }
 
-/// Checks that the trace breaks all of `properties`; if there are none, some bad-state property.
-fn replay(
-    model: &Model,
-    outline: &Circuit,
-    trace: &Counterexample,
-    properties: &[PropertyId],
-    limits: &Limits,
-) -> Result<(), Failure> {
-    let replay = Replay {
-        model,
-        outline,
-        trace,
-        limits,
-    };
-    let lasso = |index| replay.lasso(index);
-    break_all(outline, properties, lasso, |bads| replay.reach(bads))
+impl<M: Borrow<Model>> Prepared<M> {
+    /// Takes linear time.
+    pub fn new(model: M) -> Prepared<M> {
+        let outline = model.borrow().outline();
+        Prepared { model, outline }
+    }
+
+    /// The model.
+    pub fn model(&self) -> &Model {
+        self.model.borrow()
+    }
+
+    /// Its [outline](Model::outline).
+    pub fn outline(&self) -> &Circuit {
+        &self.outline
+    }
+
+    /// Checks that each trace breaks the properties that it names, or else some bad-state property.
+    ///
+    /// The error is for a selected property that the model lacks.
+    pub fn certify(&self, traces: &[Counterexample], options: &Options) -> Result<Outcome, Error> {
+        let named: Vec<_> = traces.iter().map(|trace| &trace.properties[..]).collect();
+        certify_traces(&self.outline, &named, options, |index, properties| {
+            let replay = Replay {
+                model: self.model(),
+                outline: &self.outline,
+                frames: &traces[index].frames,
+                limits: &options.limits,
+            };
+            let lasso = |index| replay.lasso(index);
+            break_all(&self.outline, properties, lasso, |bads| replay.reach(bads))
+        })
+    }
 }
 
 struct Replay<'a> {
     model: &'a Model,
     /// The model's properties and constraints, for their names.
     outline: &'a Circuit,
-    trace: &'a Counterexample,
+    frames: &'a [Frame],
     limits: &'a Limits,
 }
 
@@ -123,7 +131,7 @@ impl<'a> Replay<'a> {
     }
 
     fn start(&self) -> Result<Run<'a>, Failure> {
-        Run::start(self.model, &self.trace.frames)
+        Run::start(self.model, self.frames)
             .map_err(|error| Failure::invalid("Shape", error.to_string()))
     }
 
