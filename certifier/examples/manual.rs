@@ -6,8 +6,6 @@
 
 #[path = "../src/bin/vouch-certify/arguments.rs"]
 mod arguments;
-#[path = "../src/bin/vouch-certify/program.rs"]
-mod program;
 
 use std::{env, io};
 

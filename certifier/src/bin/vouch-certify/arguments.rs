@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{ArgGroup, Parser};
+use serde::{Deserialize, Serialize};
 use vouch_certifier::Claim;
-
-use crate::program::ProgramArguments;
+use vouch_system::parse_seconds;
 
 /// Checks a model checker's proof or counterexample against the model.
-#[derive(Clone, Parser)]
+#[derive(Parser)]
 #[command(
     name = "vouch-certify",
     version,
@@ -32,26 +32,20 @@ pub struct Arguments {
     /// Check only this property: b3, j0 or a name; or only those of a list such as b0,b3
     #[arg(long, value_name = "ID")]
     pub property: Option<String>,
+    /// What a C program must satisfy, as an SV-COMP property file [default: assert and memory safety]
+    #[arg(long, value_name = "FILE.prp")]
+    pub spec: Option<PathBuf>,
+    /// The widths of a C program's types [default: LP64]
+    #[arg(long, value_name = "ILP32|LP64", value_parser = ["ILP32", "LP64"], ignore_case = true, hide_possible_values = true)]
+    pub data_model: Option<String>,
+    /// Read a C program's ACSL annotations as comments
+    #[arg(long)]
+    pub ignore_contracts: bool,
     #[command(flatten)]
-    pub program: ProgramArguments,
-    /// Threads to use [default: all cores]
-    #[arg(long, short, value_name = "N")]
-    pub jobs: Option<NonZeroUsize>,
-    /// Answer UNCHECKED after this long, for each pair
-    #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
-    pub timeout: Option<Duration>,
-    /// Answer UNCHECKED above this much memory, for each pair
-    #[arg(long, value_name = "MIB")]
-    pub memory: Option<NonZeroU64>,
+    pub settings: Settings,
     /// Print one JSON object in place of the text
     #[arg(long)]
     pub json: bool,
-    /// Have varisat's proof checker verify every answer of the solver
-    #[arg(long)]
-    pub check_solver: bool,
-    /// Also write each obligation to DIR/NAME.cnf
-    #[arg(long, value_name = "DIR")]
-    pub dimacs: Option<PathBuf>,
     /// Certify every pair that FILE lists
     #[arg(long, value_name = "FILE", group = "batch")]
     pub manifest: Option<PathBuf>,
@@ -64,6 +58,31 @@ pub struct Arguments {
     /// Also write a JUnit XML report to FILE
     #[arg(long, value_name = "FILE")]
     pub junit: Option<PathBuf>,
+    /// How a batch starts its worker: the file with the pairs, and how many of them are done.
+    #[arg(long, hide = true, group = "batch", requires = "done")]
+    pub worker: Option<PathBuf>,
+    #[arg(long, hide = true, requires = "worker")]
+    pub done: Option<usize>,
+}
+
+// How every pair is certified. A doc comment here would replace the program's in `--help`.
+#[derive(Clone, clap::Args, Serialize, Deserialize)]
+pub struct Settings {
+    /// Threads to use [default: all cores]
+    #[arg(long, short, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
+    /// Answer UNCHECKED after this long, for each pair
+    #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
+    pub timeout: Option<Duration>,
+    /// Answer UNCHECKED above this much memory, for each pair
+    #[arg(long, value_name = "MIB")]
+    pub memory: Option<NonZeroU64>,
+    /// Have varisat's proof checker verify every answer of the solver
+    #[arg(long)]
+    pub check_solver: bool,
+    /// Also write each obligation to DIR/NAME.cnf
+    #[arg(long, value_name = "DIR")]
+    pub dimacs: Option<PathBuf>,
 }
 
 fn parse_claim(word: &str) -> Result<Claim, String> {
@@ -72,14 +91,4 @@ fn parse_claim(word: &str) -> Result<Claim, String> {
         "unsafe" => Ok(Claim::Unsafe),
         _ => Err("expected safe or unsafe".into()),
     }
-}
-
-fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
-    let seconds = text
-        .parse()
-        .ok()
-        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    seconds
-        .filter(|time| !time.is_zero())
-        .ok_or("expected a positive number of seconds")
 }

@@ -1,154 +1,127 @@
-//! Certifying many pairs, each in a process of its own, so that none can end the run.
+//! The result for many pairs, as JSON and as text.
 
-use std::process::{self, Command, Output, Stdio};
-use std::time::Instant;
-use std::{env, fmt, io};
+use std::fmt;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use vouch_c::is_c;
-use vouch_certifier::{Outcome, Verdict};
+use vouch_certifier::{Claim, Verdict};
+use vouch_evidence::junit::{Case, Status};
 use vouch_source::printable;
 
-use crate::manifest::Pair;
-use crate::program::ProgramArguments;
-use crate::report::{FORMAT_VERSION, Report, Tool, claim_word, count};
-use crate::{Arguments, EXIT_BAD_INPUT};
-
-/// Tells the process for a pair which process waits for it.
-const PARENT: &str = "VOUCH_CERTIFY_PARENT";
+use crate::pair::Undecided;
+use crate::report::{EXIT_UNCHECKED, FORMAT_VERSION, Report, Tool};
 
 #[derive(Serialize, Deserialize)]
 pub struct Batch {
     format_version: u32,
     tool: Tool,
     verdict: Verdict,
+    /// Why the whole is UNCHECKED, whatever its pairs are.
+    reason: Option<String>,
+    pub expect: Option<Claim>,
+    /// Absent if the list of pairs did not tell.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub undecided: Option<Vec<Undecided>>,
     seconds: f64,
     pub results: Vec<Report>,
 }
 
-pub fn certify_all(pairs: &[Pair], arguments: &Arguments) -> Batch {
-    let start = Instant::now();
-    let results: Vec<Report> = pairs
-        .iter()
-        .map(|pair| certify_one(pair, arguments))
-        .collect();
-    let verdict = [Verdict::Invalid, Verdict::Unchecked]
-        .into_iter()
-        .find(|&verdict| count(&results, verdict) > 0)
-        .unwrap_or(Verdict::Valid);
-    Batch {
-        format_version: FORMAT_VERSION,
-        tool: Tool::this(),
-        verdict,
-        seconds: start.elapsed().as_secs_f64(),
-        results,
-    }
-}
-
-fn certify_one(pair: &Pair, arguments: &Arguments) -> Report {
-    let start = Instant::now();
-    let program = ProgramArguments {
-        spec: pair.spec.clone(),
-        data_model: pair.data_model.clone(),
-        ignore_contracts: pair.ignore_contracts
-            || arguments.program.ignore_contracts && is_c(&pair.model),
-    };
-    let (property, expect) = (pair.property.clone(), arguments.expect.or(pair.expect));
-    let mut report = Report::new(&pair.model, &pair.evidence, property, program, expect);
-    let reason = match run_child(pair, &report, arguments) {
-        Ok(output) => match serde_json::from_slice::<Report>(&output.stdout) {
-            Ok(child) if output.status.code() == Some(child.exit_code().into()) => {
-                return compare_hashes(child, pair);
-            }
-            _ if output.status.code() == Some(EXIT_BAD_INPUT.into()) => {
-                report.unreadable = true;
-                String::from_utf8_lossy(&output.stderr)
-                    .trim()
-                    .trim_start_matches("error: ")
-                    .to_owned()
-            }
-            _ => format!("the certifier ended with {}", output.status),
-        },
-        Err(error) => format!("cannot start the certifier: {error}"),
-    };
-    report.conclude(Outcome::unchecked(reason), start.elapsed());
-    report
-}
-
-fn run_child(pair: &Pair, report: &Report, arguments: &Arguments) -> io::Result<Output> {
-    let flags = [
-        (report.expect).map(|claim| format!("--expect={}", claim_word(claim))),
-        (pair.property.as_ref()).map(|id| format!("--property={id}")),
-        (pair.data_model.as_ref()).map(|name| format!("--data-model={name}")),
-        (report.program.ignore_contracts).then(|| "--ignore-contracts".into()),
-        arguments.jobs.map(|jobs| format!("--jobs={jobs}")),
-        (arguments.timeout).map(|time| format!("--timeout={}", time.as_secs_f64())),
-        (arguments.memory).map(|mebibytes| format!("--memory={mebibytes}")),
-        arguments.check_solver.then(|| "--check-solver".into()),
-    ];
-    let mut command = Command::new(env::current_exe()?);
-    if let Some(spec) = &pair.spec {
-        command.arg("--spec").arg(spec);
-    }
-    command
-        .args(flags.iter().flatten())
-        .args(["--json", "--"])
-        .args([&pair.model, &pair.evidence]);
-    command.env(PARENT, process::id().to_string());
-    command.stdin(Stdio::null()).output()
-}
-
-/// Whether this process is for a pair of a batch that has been killed. It then has another parent.
-pub fn has_ended() -> bool {
-    #[cfg(unix)]
-    if let Ok(parent) = env::var(PARENT) {
-        return parent != std::os::unix::process::parent_id().to_string();
-    }
-    false
-}
-
-/// The child hashed the very bytes that it certified.
-fn compare_hashes(mut report: Report, pair: &Pair) -> Report {
-    let now = [&report.model, &report.evidence];
-    let change =
-        now.iter()
-            .zip(pair.recorded.iter().flatten())
-            .find_map(|(file, recorded)| match (&file.sha256, recorded) {
-                (Some(now), Some(then)) if now != then => Some(format!(
-                    "{} has changed: its SHA-256 was {then}, and is {now}",
-                    file.path
-                )),
-                (Some(_), None) => Some(format!("the report has no SHA-256 for {}", file.path)),
-                _ => None,
-            });
-    if let Some(change) = change {
-        report.reject(change);
-        report.outcome.state.clear();
-    }
-    report
-}
-
 impl Batch {
+    pub fn new(
+        results: Vec<Report>,
+        undecided: Option<Vec<Undecided>>,
+        expect: Option<Claim>,
+        time: Duration,
+    ) -> Batch {
+        let reason = if results.is_empty() {
+            Some("no property was decided")
+        } else if expect == Some(Claim::Safe) && undecided.iter().flatten().next().is_some() {
+            Some("safe was expected, but some properties are undecided")
+        } else {
+            None
+        };
+        let has = |verdict| results.iter().any(|it| it.outcome.verdict == verdict);
+        let verdict = if has(Verdict::Invalid) {
+            Verdict::Invalid
+        } else if has(Verdict::Unchecked) || reason.is_some() {
+            Verdict::Unchecked
+        } else {
+            Verdict::Valid
+        };
+        Batch {
+            format_version: FORMAT_VERSION,
+            tool: Tool::this(),
+            verdict,
+            reason: reason.map(String::from),
+            expect,
+            undecided,
+            seconds: time.as_secs_f64(),
+            results,
+        }
+    }
+
+    /// A run that lost all its results.
+    pub fn unchecked(reason: String) -> Batch {
+        let reason = Some(reason);
+        Batch {
+            reason,
+            ..Batch::new(Vec::new(), None, None, Duration::ZERO)
+        }
+    }
+
     /// The gravest result decides: INVALID, then unreadable, then UNCHECKED.
     pub fn exit_code(&self) -> u8 {
-        self.results
+        let codes = self.results.iter().map(Report::exit_code);
+        let own = self.reason.as_ref().map(|_| EXIT_UNCHECKED);
+        (codes.filter(|&code| code != 0).chain(own).min()).unwrap_or(0)
+    }
+
+    pub fn test_cases(&self) -> Vec<Case> {
+        let case = |name, status, message: &str| Case {
+            name,
+            status,
+            kind: "unchecked".into(),
+            message: message.into(),
+            details: Vec::new(),
+            seconds: 0.0,
+        };
+        let whole =
+            (self.reason.iter()).map(|reason| case("all pairs".into(), Status::Error, reason));
+        let undecided = self
+            .undecided_titles()
+            .map(|name| case(name, Status::Skipped, "undecided"));
+        whole
+            .chain(undecided)
+            .chain(self.results.iter().map(Report::test_case))
+            .collect()
+    }
+
+    fn undecided_titles(&self) -> impl Iterator<Item = String> {
+        self.undecided
             .iter()
-            .map(Report::exit_code)
-            .filter(|&code| code != 0)
-            .min()
-            .unwrap_or(0)
+            .flatten()
+            .map(|Undecided { model, property }| match property {
+                Some(ids) => printable(&format!("{model} {ids}")),
+                None => printable(model),
+            })
     }
 }
 
 impl fmt::Display for Batch {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let verdicts = || self.results.iter().map(|report| report.outcome.verdict);
         let [valid, invalid, unchecked] = [Verdict::Valid, Verdict::Invalid, Verdict::Unchecked]
-            .map(|verdict| count(&self.results, verdict));
+            .map(|verdict| verdicts().filter(|&own| own == verdict).count());
         let verdict = format!("{:?}", self.verdict).to_uppercase();
-        writeln!(
+        write!(
             f,
             "{verdict} ({valid} valid, {invalid} invalid, {unchecked} unchecked)"
         )?;
+        match &self.reason {
+            Some(reason) => writeln!(f, ": {reason}")?,
+            None => writeln!(f)?,
+        }
+        (self.undecided_titles()).try_for_each(|title| writeln!(f, "{title}: undecided"))?;
         for report in &self.results {
             writeln!(f, "{}: {}", report.title(), report.headline())?;
             for warning in &report.outcome.warnings {

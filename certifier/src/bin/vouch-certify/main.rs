@@ -4,84 +4,107 @@
 
 mod arguments;
 mod batch;
-mod junit;
 mod manifest;
+mod model;
 mod outputs;
 mod pair;
-mod program;
 mod report;
+mod session;
+mod worker;
 
 use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::time::Duration;
 
 use clap::Parser;
-use serde::Serialize;
+use vouch_certifier::Outcome;
 use vouch_source::{Error, Place, printable};
-use vouch_system::write_atomically;
+use vouch_system::{Guarded, guard_allocations};
 
 use crate::arguments::Arguments;
-
-const EXIT_BAD_INPUT: u8 = 2;
+use crate::batch::Batch;
+use crate::manifest::Manifest;
+use crate::outputs::{publish, refuse_clashes};
+use crate::pair::Pair;
+use crate::report::{EXIT_BAD_INPUT, Report};
+use crate::session::Session;
 
 fn main() -> ExitCode {
-    ExitCode::from(run(&Arguments::parse()).unwrap_or_else(|error| {
+    let arguments = &Arguments::parse();
+    let result = match (&arguments.worker, arguments.done) {
+        (Some(task), Some(done)) => {
+            (worker::serve(task, done).map(|()| 0)).map_err(|error| Error::new(Place::Whole, error))
+        }
+        _ => match guard_allocations() {
+            Guarded::Proceed => run(arguments),
+            Guarded::Ended(code) => return code,
+            Guarded::OutOfMemory(limit) => give_up(arguments, limit.reached()),
+        },
+    };
+    ExitCode::from(result.unwrap_or_else(|error| {
         let _ = writeln!(io::stderr(), "error: {error}");
         EXIT_BAD_INPUT
     }))
 }
 
 fn run(arguments: &Arguments) -> Result<u8, Error> {
-    let pairs = match (&arguments.manifest, &arguments.recheck) {
-        (Some(path), _) => manifest::read(path)?,
-        (_, Some(path)) => manifest::from_report(path)?,
-        (None, None) => {
-            outputs::refuse_clashes(arguments, &[])?;
-            let report = pair::certify_files(arguments)?;
-            publish(
-                arguments,
-                &report,
-                std::slice::from_ref(&report),
-                &report.to_string(),
-            )?;
-            for warning in report.outcome.warnings.iter().filter(|_| !arguments.json) {
-                let _ = writeln!(io::stderr(), "warning: {}", printable(warning));
-            }
-            return Ok(report.exit_code());
+    if let Some(pair) = named_pair(arguments) {
+        if pair.model == Path::new("-") && pair.evidence == pair.model {
+            let cause = "only one of MODEL and EVIDENCE can be standard input";
+            return Err(Error::new(Place::Whole, cause));
         }
+        refuse_clashes(arguments, [])?;
+        return finish_pair(
+            arguments,
+            &Session::new(&arguments.settings).certify(&pair)?,
+        );
+    }
+    let manifest = match (&arguments.manifest, &arguments.recheck) {
+        (Some(path), _) => Manifest::read(path)?,
+        (_, Some(path)) => Manifest::from_report(path)?,
+        (None, None) => unreachable!("the command line needs a pair or a list of them"),
     };
-    outputs::refuse_clashes(arguments, &pairs)?;
-    let batch = batch::certify_all(&pairs, arguments);
-    publish(arguments, &batch, &batch.results, &batch.to_string())?;
+    refuse_clashes(arguments, manifest.files())?;
+    finish_batch(arguments, &manifest.certify(arguments))
+}
+
+fn give_up(arguments: &Arguments, reason: String) -> Result<u8, Error> {
+    let Some(pair) = named_pair(arguments) else {
+        return finish_batch(arguments, &Batch::unchecked(reason));
+    };
+    let mut report = Report::new(&pair);
+    report.conclude(Outcome::unchecked(reason), Duration::ZERO);
+    finish_pair(arguments, &report)
+}
+
+fn named_pair(arguments: &Arguments) -> Option<Pair> {
+    Some(Pair {
+        model: arguments.model.clone()?,
+        evidence: arguments.evidence.clone()?,
+        expect: arguments.expect,
+        property: arguments.property.clone(),
+        spec: arguments.spec.clone(),
+        data_model: arguments.data_model.clone(),
+        ignore_contracts: arguments.ignore_contracts,
+    })
+}
+
+fn finish_pair(arguments: &Arguments, report: &Report) -> Result<u8, Error> {
+    refuse_clashes(arguments, also_read(report))?;
+    publish(arguments, report, || vec![report.test_case()])?;
+    for warning in report.outcome.warnings.iter().filter(|_| !arguments.json) {
+        let _ = writeln!(io::stderr(), "warning: {}", printable(warning));
+    }
+    Ok(report.exit_code())
+}
+
+fn finish_batch(arguments: &Arguments, batch: &Batch) -> Result<u8, Error> {
+    refuse_clashes(arguments, batch.results.iter().flat_map(also_read))?;
+    publish(arguments, batch, || batch.test_cases())?;
     Ok(batch.exit_code())
 }
 
-fn publish(
-    arguments: &Arguments,
-    json: &impl Serialize,
-    results: &[report::Report],
-    text: &str,
-) -> Result<(), Error> {
-    let write_json = |out: &mut dyn Write| {
-        serde_json::to_writer_pretty(&mut *out, json)?;
-        writeln!(out)
-    };
-    if let Some(path) = &arguments.report {
-        write_atomically(path, write_json)?;
-    }
-    if let Some(path) = &arguments.junit {
-        write_atomically(path, |out| junit::write(results, out))?;
-    }
-    let mut out = io::BufWriter::new(io::stdout().lock());
-    let written = if arguments.json {
-        write_json(&mut out)
-    } else {
-        out.write_all(text.as_bytes())
-    };
-    match written.and_then(|()| out.flush()) {
-        // A reader that has seen enough does not change the verdict.
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Error::new(Place::Whole, format!("cannot write: {error}")).in_file("<stdout>"))
-        }
-        _ => Ok(()),
-    }
+fn also_read(report: &Report) -> impl Iterator<Item = PathBuf> {
+    (report.also_read.iter().flatten()).map(|file| PathBuf::from(&file.path))
 }

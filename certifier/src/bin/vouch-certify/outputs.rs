@@ -1,23 +1,60 @@
-//! Keeping the reports from replacing an input, or each other.
+//! Printing the result and writing the reports, which replace no input and not each other.
 
+use std::collections::BTreeSet;
+use std::fmt::Display;
+use std::io::{self, Write};
 use std::path::{self, Path, PathBuf};
 
+use serde::Serialize;
+use vouch_evidence::junit::{self, Case};
 use vouch_source::{Error, Place};
+use vouch_system::write_atomically;
 
-use crate::Arguments;
-use crate::manifest::Pair;
+use crate::arguments::Arguments;
 
-/// A recheck may renew the very report that it reads.
-pub fn refuse_clashes(arguments: &Arguments, pairs: &[Pair]) -> Result<(), Error> {
+pub fn publish(
+    arguments: &Arguments,
+    result: &(impl Serialize + Display),
+    cases: impl FnOnce() -> Vec<Case>,
+) -> Result<(), Error> {
+    let write_json = |out: &mut dyn Write| {
+        serde_json::to_writer_pretty(&mut *out, result)?;
+        writeln!(out)
+    };
+    if let Some(path) = &arguments.report {
+        write_atomically(path, write_json)?;
+    }
+    if let Some(path) = &arguments.junit {
+        write_atomically(path, |out| junit::write("vouch-certify", &cases(), out))?;
+    }
+    let mut out = io::BufWriter::new(io::stdout().lock());
+    let written = match arguments.json {
+        true => write_json(&mut out),
+        false => write!(out, "{result}"),
+    };
+    match written.and_then(|()| out.flush()) {
+        // A reader that has seen enough does not change the verdict.
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::new(Place::Whole, format!("cannot write: {error}")).in_file("<stdout>"))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// `others` are the inputs that the command line does not name. A recheck may renew the very report
+/// that it reads.
+pub fn refuse_clashes(
+    arguments: &Arguments,
+    others: impl IntoIterator<Item = PathBuf>,
+) -> Result<(), Error> {
+    let others: BTreeSet<PathBuf> = others.into_iter().collect();
     let named = [
         &arguments.model,
         &arguments.evidence,
-        &arguments.program.spec,
+        &arguments.spec,
         &arguments.manifest,
     ];
-    let listed =
-        (pairs.iter()).flat_map(|pair| [&pair.model, &pair.evidence].into_iter().chain(&pair.spec));
-    let inputs = named.into_iter().flatten().chain(listed);
+    let inputs = named.into_iter().flatten().chain(&others);
     let overwrites = "refusing to overwrite an input";
     refuse(&arguments.report, inputs.clone(), overwrites)?;
     refuse(
@@ -25,11 +62,8 @@ pub fn refuse_clashes(arguments: &Arguments, pairs: &[Pair]) -> Result<(), Error
         inputs.chain(&arguments.recheck),
         overwrites,
     )?;
-    refuse(
-        &arguments.junit,
-        arguments.report.iter(),
-        "--report and --junit both name this file",
-    )
+    let clash = "--report and --junit both name this file";
+    refuse(&arguments.junit, arguments.report.iter(), clash)
 }
 
 fn refuse<'a>(

@@ -1,17 +1,20 @@
 //! The result for one pair, as JSON and as text.
 
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use vouch_c::is_c;
 use vouch_certifier::{Assignment, Claim, Outcome, Verdict};
+use vouch_evidence::junit::{Case, Status};
 use vouch_source::printable;
 
-use crate::program::ProgramArguments;
+use crate::pair::Pair;
 
 pub const FORMAT_VERSION: u32 = 1;
+pub const EXIT_BAD_INPUT: u8 = 2;
+pub const EXIT_UNCHECKED: u8 = 3;
 /// The most values that one line of text shows.
 const VALUES_SHOWN: usize = 24;
 
@@ -30,11 +33,18 @@ impl Tool {
     }
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct File {
     pub path: String,
     /// Absent if the file was not read.
     pub sha256: Option<String>,
+}
+
+impl File {
+    pub fn new(path: &Path, sha256: Option<String>) -> File {
+        let path = path.display().to_string();
+        File { path, sha256 }
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -43,12 +53,18 @@ pub struct Report {
     tool: Tool,
     pub model: File,
     pub evidence: File,
-    pub property: Option<String>,
-    #[serde(flatten)]
-    pub program: ProgramArguments,
-    /// Only for C. A release without contracts left it out, and ignored them.
+    /// The property file and the included headers. Absent if the model was not read, and in the
+    /// reports of the first releases.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub ignore_contracts: Option<bool>,
+    pub also_read: Option<Vec<File>>,
+    pub property: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    spec: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    data_model: Option<String>,
+    /// Only for C. A report from before contracts lacks it, and is about the code alone.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    ignore_contracts: Option<bool>,
     pub expect: Option<Claim>,
     #[serde(flatten)]
     pub outcome: Outcome,
@@ -58,42 +74,43 @@ pub struct Report {
     pub seconds: f64,
 }
 
-pub fn claim_word(claim: Claim) -> &'static str {
+fn claim_word(claim: Claim) -> &'static str {
     match claim {
         Claim::Safe => "safe",
         Claim::Unsafe => "unsafe",
     }
 }
 
-pub fn count(reports: &[Report], verdict: Verdict) -> usize {
-    let verdicts = reports.iter().map(|report| report.outcome.verdict);
-    verdicts.filter(|&own| own == verdict).count()
-}
-
 impl Report {
-    pub fn new(
-        model: &Path,
-        evidence: &Path,
-        property: Option<String>,
-        program: ProgramArguments,
-        expect: Option<Claim>,
-    ) -> Report {
-        let file = |path: &Path| File {
-            path: path.display().to_string(),
-            sha256: None,
-        };
+    pub fn new(pair: &Pair) -> Report {
         Report {
             format_version: FORMAT_VERSION,
             tool: Tool::this(),
-            model: file(model),
-            evidence: file(evidence),
-            property,
-            ignore_contracts: is_c(model).then_some(program.ignore_contracts),
-            program,
-            expect,
+            model: File::new(&pair.model, None),
+            evidence: File::new(&pair.evidence, None),
+            also_read: None,
+            property: pair.property.clone(),
+            spec: pair.spec.as_ref().map(|spec| spec.display().to_string()),
+            data_model: pair.data_model.clone(),
+            ignore_contracts: is_c(&pair.model).then_some(pair.ignore_contracts),
+            expect: pair.expect,
             outcome: Outcome::unchecked("not started"),
             unreadable: false,
             seconds: 0.0,
+        }
+    }
+
+    /// The pair that this is about, expected to prove what it proved.
+    pub fn pair(&self) -> Pair {
+        let proved = (self.outcome.claim).filter(|_| self.outcome.verdict == Verdict::Valid);
+        Pair {
+            model: self.model.path.clone().into(),
+            evidence: self.evidence.path.clone().into(),
+            expect: self.expect.or(proved),
+            property: self.property.clone(),
+            spec: self.spec.as_ref().map(PathBuf::from),
+            data_model: self.data_model.clone(),
+            ignore_contracts: (self.ignore_contracts).unwrap_or(is_c(self.model.path.as_ref())),
         }
     }
 
@@ -110,7 +127,46 @@ impl Report {
         }
     }
 
-    pub fn reject(&mut self, reason: String) {
+    /// Rejects the pair if the files that were read are not those of an earlier report.
+    pub fn hold_to(&mut self, earlier: &Report) {
+        let change = |now: &File, then: &File| match (&now.sha256, &then.sha256) {
+            (Some(hash), Some(old)) if hash != old => Some(format!(
+                "{} has changed: its SHA-256 was {old}, and is {hash}",
+                now.path
+            )),
+            (Some(_), None) => Some(format!("the report has no SHA-256 for {}", now.path)),
+            _ => None,
+        };
+        let mut changes = vec![
+            change(&self.model, &earlier.model),
+            change(&self.evidence, &earlier.evidence),
+        ];
+        match (&self.also_read, &earlier.also_read) {
+            (Some(now), Some(then)) => {
+                changes.extend(now.iter().map(|file| {
+                    match then.iter().find(|old| old.path == file.path) {
+                        Some(old) => change(file, old),
+                        None => Some(format!("{} is read now, and was not before", file.path)),
+                    }
+                }));
+                let lost = then.iter().find(|old| !now.contains(old));
+                changes.push(lost.map(|old| format!("{} is no longer read", old.path)));
+            }
+            (Some(now), None) => self.outcome.warnings.extend(now.iter().map(|file| {
+                format!(
+                    "the report has no SHA-256 for {}, which counts as it is now",
+                    file.path
+                )
+            })),
+            (None, _) => {}
+        }
+        if let Some(change) = changes.into_iter().flatten().next() {
+            self.reject(change);
+            self.outcome.state.clear();
+        }
+    }
+
+    fn reject(&mut self, reason: String) {
         (self.outcome.verdict, self.outcome.reason) = (Verdict::Invalid, Some(reason));
     }
 
@@ -118,8 +174,8 @@ impl Report {
         match self.outcome.verdict {
             Verdict::Valid => 0,
             Verdict::Invalid => 1,
-            Verdict::Unchecked if self.unreadable => crate::EXIT_BAD_INPUT,
-            Verdict::Unchecked => 3,
+            Verdict::Unchecked if self.unreadable => EXIT_BAD_INPUT,
+            Verdict::Unchecked => EXIT_UNCHECKED,
         }
     }
 
@@ -129,6 +185,23 @@ impl Report {
             Verdict::Valid => format!("VALID {}", self.outcome.claim.map_or("", claim_word)),
             Verdict::Invalid => format!("INVALID {reason}"),
             Verdict::Unchecked => format!("UNCHECKED {reason}"),
+        }
+    }
+
+    /// UNCHECKED is an error rather than a skipped test, since CI passes on those.
+    pub fn test_case(&self) -> Case {
+        let (status, kind) = match self.outcome.verdict {
+            Verdict::Valid => (Status::Passed, "valid"),
+            Verdict::Invalid => (Status::Failed, "invalid"),
+            Verdict::Unchecked => (Status::Error, "unchecked"),
+        };
+        Case {
+            name: self.title(),
+            status,
+            kind: kind.into(),
+            message: self.headline(),
+            details: self.to_string().lines().skip(1).map(String::from).collect(),
+            seconds: self.seconds,
         }
     }
 
