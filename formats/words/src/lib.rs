@@ -6,6 +6,7 @@
 // `words` and `arrays`, makes a circuit of it, and `run`, on `evaluate`, computes with it.
 mod arrays;
 mod blast;
+mod cone;
 mod evaluate;
 mod frames;
 mod layout;
@@ -19,6 +20,7 @@ use std::fmt;
 
 use num_bigint::BigInt;
 
+pub use cone::Cones;
 pub use frames::{Assignment, Digits, Frame};
 pub use layout::{Home, Layout};
 pub use run::Run;
