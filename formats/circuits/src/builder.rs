@@ -143,16 +143,22 @@ impl Builder {
         self.gates
     }
 
-    /// Gives a circuit whose literals are this builder's the gates that it reads, and renumbers it.
-    /// `leaves` lists its inputs and then its latches, and must include every leaf that is read.
-    pub fn finish(self, mut circuit: Circuit, leaves: impl IntoIterator<Item = Lit>) -> Circuit {
+    /// By variable: whether one of the roots depends on it.
+    pub fn cone(&self, roots: impl IntoIterator<Item = Lit>) -> Vec<bool> {
         let mut is_read = vec![false; self.var_count()];
-        (circuit.roots_mut()).for_each(|lit| is_read[lit.var()] = true);
+        roots.into_iter().for_each(|lit| is_read[lit.var()] = true);
         for var in (self.first_gate..self.var_count()).rev() {
             if let Some(operands) = self.operands(var).filter(|_| is_read[var]) {
                 operands.iter().for_each(|lit| is_read[lit.var()] = true);
             }
         }
+        is_read
+    }
+
+    /// Gives a circuit whose literals are this builder's the gates that it reads, and renumbers it.
+    /// `leaves` lists its inputs and then its latches, and must include every leaf that is read.
+    pub fn finish(self, mut circuit: Circuit, leaves: impl IntoIterator<Item = Lit>) -> Circuit {
+        let is_read = self.cone(circuit.roots_mut().map(|lit| *lit));
         let mut moved = vec![Lit::FALSE; self.var_count()];
         for (var, leaf) in (1..).zip(leaves) {
             moved[leaf.var()] = Lit::positive(var);

@@ -19,6 +19,14 @@ pub enum PropertyId {
 }
 
 impl PropertyId {
+    /// Its section, and its index there.
+    pub fn entry(self) -> (Section, usize) {
+        match self {
+            PropertyId::Bad(index) => (Section::Bad, index),
+            PropertyId::Justice(index) => (Section::Justice, index),
+        }
+    }
+
     /// Reads `b3` or `j0`.
     pub fn parse(word: &[u8]) -> Option<PropertyId> {
         let (letter, digits) = word.split_first()?;
@@ -102,7 +110,8 @@ impl Circuit {
         Ok(listed)
     }
 
-    fn has_property(&self, property: PropertyId) -> bool {
+    /// Whether the circuit has a property at this position.
+    pub fn has_property(&self, property: PropertyId) -> bool {
         match property {
             PropertyId::Bad(index) => index < self.bad_signals().len(),
             PropertyId::Justice(index) => index < self.justice.len(),

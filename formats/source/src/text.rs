@@ -15,6 +15,11 @@ pub fn printable(text: &str) -> String {
     safe
 }
 
+/// A path, as messages show it.
+pub fn shown(path: &std::path::Path) -> String {
+    printable(&path.to_string_lossy())
+}
+
 /// One line of text for XML or HTML, also between double quotes.
 pub fn for_markup(text: &str) -> String {
     let text = printable(text).replace('&', "&amp;").replace('"', "&quot;");

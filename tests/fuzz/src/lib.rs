@@ -66,7 +66,9 @@ impl Target {
 }
 
 fn in_project(path: impl AsRef<Path>) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("../..")
+        .join(path)
 }
 
 fn files_below(folder: impl AsRef<Path>) -> Vec<PathBuf> {

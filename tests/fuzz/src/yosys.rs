@@ -1,8 +1,6 @@
 //! What Yosys leaves: its log, then a line `-- netlist --`, then its netlist.
 
-// It is part of the program `vouch`, which no crate can depend on.
-#[path = "../../../checker/src/bin/vouch/rtl/reading/mod.rs"]
-mod reading;
+use vouch_systemverilog::reading;
 
 use std::process::ExitStatus;
 

@@ -11,6 +11,7 @@ mod properties;
 mod statements;
 mod tokens;
 
+use std::path::PathBuf;
 use std::process::ExitStatus;
 
 use anyhow::bail;
@@ -28,6 +29,8 @@ use self::statements::Statements;
 pub struct Design {
     pub aiger: Vec<u8>,
     pub warnings: Vec<String>,
+    /// The files that were read, included ones too.
+    pub sources: Vec<PathBuf>,
 }
 
 impl Design {
@@ -55,7 +58,11 @@ impl Design {
         let mut aiger = Vec::new();
         build(&netlist, &statements, &mut warnings)?.write_binary(&mut aiger)?;
         let warnings = warnings.iter().map(|warning| printable(warning)).collect();
-        Ok(Design { aiger, warnings })
+        Ok(Design {
+            aiger,
+            warnings,
+            sources: Vec::new(),
+        })
     }
 }
 

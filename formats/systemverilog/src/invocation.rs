@@ -11,14 +11,14 @@ use std::process::Command;
 use std::{env, fs};
 
 use anyhow::{Context, bail, ensure};
-use vouch_source::text::check_plain_text;
-use vouch_system::write_atomically;
+use vouch_source::text::{check_plain_text, shown};
 
-use super::RtlArguments;
-use crate::naming::shown;
+use super::Options;
 
 const INSTALL: &str = "install it with `apt install yosys`, `brew install yosys` or \
                        `conda install -c conda-forge yosys`, or name it in the variable YOSYS";
+
+const NO_ROOM: &str = "cannot write to the temporary folder";
 
 pub struct Invocation {
     program: PathBuf,
@@ -30,16 +30,11 @@ pub struct Invocation {
 
 impl Invocation {
     /// Writes the script into `folder`.
-    pub fn new(
-        files: &[PathBuf],
-        arguments: &RtlArguments,
-        folder: &Path,
-    ) -> anyhow::Result<Invocation> {
+    pub fn new(files: &[PathBuf], options: &Options, folder: &Path) -> anyhow::Result<Invocation> {
         let definitions = folder.join("definitions.sv");
-        write_atomically(&definitions, |out| {
-            (arguments.define.iter())
-                .try_for_each(|(name, text)| writeln!(out, "`define {name} {text} "))
-        })?;
+        let define = |(name, text): &(String, String)| format!("`define {name} {text} \n");
+        let macros = String::from_iter(options.defines.iter().map(define));
+        fs::write(&definitions, macros).context(NO_ROOM)?;
         let mut sources = vec![source_argument(&definitions)?];
         for file in files {
             check_source(file)?;
@@ -47,12 +42,12 @@ impl Invocation {
         }
 
         let mut reader = String::from("verilog -sv -formal -noblackbox -ppdump");
-        if arguments.top.is_some() {
+        if options.top.is_some() {
             // A module is then elaborated only with the parameters that it is really given.
             reader.push_str(" -defer");
         }
         let mut links = Vec::new();
-        for include in &arguments.include {
+        for include in &options.includes {
             ensure!(include.is_dir(), "{}: not a folder", shown(include));
             let mut name = text(include)?.to_owned();
             if name.contains(' ') {
@@ -62,10 +57,7 @@ impl Invocation {
                     !link_name.contains(' '),
                     "{name}: to include from a folder with a space in its name, TMPDIR must have none"
                 );
-                #[cfg(unix)]
                 std::os::unix::fs::symlink(path::absolute(include)?, &link)?;
-                #[cfg(windows)]
-                std::os::windows::fs::symlink_dir(path::absolute(include)?, &link)?;
                 links.push((link_name.clone(), name));
                 name = link_name;
             }
@@ -73,9 +65,7 @@ impl Invocation {
         }
 
         let (script_file, netlist) = (folder.join("script.ys"), folder.join("netlist.json"));
-        write_atomically(&script_file, |out| {
-            out.write_all(script(arguments).as_bytes())
-        })?;
+        fs::write(&script_file, script(options)).context(NO_ROOM)?;
         let flags = ["-Q", "-T", "-b", "json", "-f", reader.as_str()];
         let mut words: Vec<OsString> = flags.map(OsString::from).into();
         for (flag, file) in [("-s", &script_file), ("-o", &netlist)] {
@@ -103,13 +93,13 @@ impl Invocation {
     }
 }
 
-fn script(arguments: &RtlArguments) -> String {
-    let top = match &arguments.top {
+fn script(options: &Options) -> String {
+    let top = match &options.top {
         Some(top) => format!("hierarchy -check -top {top}"),
         // The list is of the modules that no other instantiates.
         None => "ls * * %M %d\nhierarchy -check -auto-top".to_owned(),
     };
-    let parameters: String = (arguments.parameter.iter())
+    let parameters: String = (options.parameters.iter())
         .map(|(name, number)| format!(" -chparam {name} {number}"))
         .collect();
     let (rules, lower) = (include_str!("rules.v"), include_str!("lower.ys"));
@@ -153,7 +143,7 @@ fn source_argument(file: &Path) -> anyhow::Result<String> {
         word.push_str("./");
     }
     for character in name.chars() {
-        if cfg!(unix) && matches!(character, '*' | '?' | '[' | ']' | '\\') {
+        if matches!(character, '*' | '?' | '[' | ']' | '\\') {
             word.push('\\');
         }
         word.push(character);
