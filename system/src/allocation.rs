@@ -2,7 +2,7 @@
 
 use std::env;
 use std::os::unix::process::{CommandExt, ExitStatusExt, parent_id};
-use std::process::{self, Command, ExitCode, ExitStatus};
+use std::process::{self, Command, ExitStatus};
 
 use rustix::process::{Pid, Resource, Signal, getrlimit, kill_process};
 use signal_hook::consts::{SIGABRT, SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM};
@@ -22,8 +22,8 @@ const FROM_KERNEL: i32 = 0x80;
 pub enum Guarded {
     /// Its work.
     Proceed,
-    /// Return this: the work has been done.
-    Ended(ExitCode),
+    /// Exit with this status: the work has been done.
+    Ended(u8),
     /// Say that there is no answer within this limit.
     OutOfMemory(Limit),
 }
@@ -51,7 +51,7 @@ pub fn guard_allocations() -> Guarded {
         let _ = signal_hook::low_level::emulate_default_handler(signal);
     }
     let code = status.code().or(status.signal().map(|signal| 128 + signal));
-    Guarded::Ended(code.map_or(ExitCode::FAILURE, |code| ExitCode::from(code as u8)))
+    Guarded::Ended(code.unwrap_or(1) as u8)
 }
 
 /// The limit to blame for the end of a child process, if it aborted under one.

@@ -1,7 +1,9 @@
 //! Running another program, and ending it when the caller says so.
 
+use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::{self, Read, Seek};
+use std::path::Path;
 use std::process::{Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
@@ -37,10 +39,21 @@ impl Scratch {
     pub fn run<Why>(
         &self,
         command: &mut Command,
+        watch: impl FnMut(u32) -> Option<Why>,
+    ) -> io::Result<Finished<Why>> {
+        self.run_with_streams_in(self.path(), command, watch)
+    }
+
+    /// The same, but what it prints waits in another folder, so that it can report a full
+    /// temporary one.
+    pub fn run_with_streams_in<Why>(
+        &self,
+        folder: &Path,
+        command: &mut Command,
         mut watch: impl FnMut(u32) -> Option<Why>,
     ) -> io::Result<Finished<Why>> {
         // Unlike pipes, nameless files need nobody to drain them.
-        let capture = || tempfile::tempfile_in(self.path());
+        let capture = || tempfile::tempfile_in(folder);
         let (stdout, stderr) = (capture()?, capture()?);
         self.adopt(command);
         command.stdin(Stdio::null());
@@ -76,6 +89,13 @@ impl Scratch {
             peak_bytes: usage.rusage.maxrss,
         })
     }
+}
+
+/// `--name=value`, in which no value reads as another flag.
+pub fn flag(name: &str, value: impl AsRef<OsStr>) -> OsString {
+    let mut word = OsString::from(format!("--{name}="));
+    word.push(value);
+    word
 }
 
 fn text(mut file: File) -> io::Result<String> {

@@ -62,6 +62,11 @@ impl Limits {
         self.started.elapsed()
     }
 
+    /// The bound on time.
+    pub fn time(&self) -> Option<Duration> {
+        self.time
+    }
+
     /// Whether there is any bound.
     pub fn is_set(&self) -> bool {
         self.time.is_some() || self.mebibytes.is_some()

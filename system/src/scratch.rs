@@ -49,9 +49,12 @@ impl Scratch {
         self.folder.path()
     }
 
-    /// Makes the command's processes and their temporary files go with this.
+    /// Makes the command's processes and their temporary files go with this. A command that has
+    /// been given a `TMPDIR` keeps it.
     pub fn adopt(&self, command: &mut Command) {
-        command.env("TMPDIR", self.path());
+        if command.get_envs().all(|(name, _)| name != "TMPDIR") {
+            command.env("TMPDIR", self.path());
+        }
         if let Some(leader) = self.leader {
             command.process_group(leader as i32);
         }

@@ -8,11 +8,13 @@
 //! one to three nanoseconds.
 
 mod cadical;
+pub mod certifier;
 mod monitor;
 mod pace;
 mod race;
 mod reason;
 mod turns;
+mod verdict;
 
 pub use cadical::Cadical;
 pub use monitor::{Monitor, Progress};
@@ -20,3 +22,4 @@ pub use pace::{Pace, Stopped};
 pub use race::Race;
 pub use reason::{Reason, catch_panic};
 pub use turns::Share;
+pub use verdict::{Status, Verdict};

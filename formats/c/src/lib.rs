@@ -33,6 +33,13 @@ pub enum DataModel {
 }
 
 impl DataModel {
+    pub fn name(self) -> &'static str {
+        match self {
+            DataModel::Ilp32 => "ILP32",
+            DataModel::Lp64 => "LP64",
+        }
+    }
+
     pub fn pointer_bits(self) -> u32 {
         match self {
             DataModel::Ilp32 => 32,

@@ -38,7 +38,7 @@ fn main() -> ExitCode {
         }
         _ => match guard_allocations() {
             Guarded::Proceed => run(arguments),
-            Guarded::Ended(code) => return code,
+            Guarded::Ended(code) => return code.into(),
             Guarded::OutOfMemory(limit) => give_up(arguments, limit.reached()),
         },
     };

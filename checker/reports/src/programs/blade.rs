@@ -2,27 +2,35 @@
 
 use std::iter;
 
-use vouch_program_engines::{Monitor, Statistics};
+use vouch_program_engines::Graph;
 use vouch_programs::{LocationId, Node, Program, Sort, TermId, Terms};
-use vouch_source::printable;
 
-use super::Conclusion;
-use crate::exit::Status;
+use super::path::ErrorPath;
 
-pub fn text(conclusion: &Conclusion, program: Option<&Program>, monitor: &Monitor) -> String {
+pub struct Counts {
+    pub queries: u64,
+    pub reused_queries: u64,
+    pub largest_formula: u64,
+    pub predicates: u64,
+    pub nodes: u64,
+}
+
+/// The first line of a SAFE answer.
+pub const SAFE: &str = "no counter example found";
+
+/// The first line of an UNSAFE answer: the nodes of the run, backwards.
+pub fn counterexample(program: &Program, path: &ErrorPath) -> String {
+    let name = |&node: &LocationId| program.location(node).name.as_deref();
+    Vec::from_iter(path.nodes.iter().rev().filter_map(name)).join(" ")
+}
+
+/// What follows the first line.
+pub fn statistics(program: Option<&Program>, graph: Option<&Graph>, counts: Counts) -> String {
     let name = |location| program?.location(location).name.as_deref();
-    let first = match (conclusion.status, &conclusion.path) {
-        (Status::Safe, _) => "no counter example found".to_owned(),
-        (_, Some(path)) => {
-            let nodes = path.nodes.iter().rev().filter_map(|&node| name(node));
-            nodes.collect::<Vec<_>>().join(" ")
-        }
-        (status, None) => printable(&status.headline(conclusion.reason.as_deref().unwrap_or(""))),
-    };
     // A location that Vouch added, such as the start, stands for the node that it leads to.
     let next = |&location: &LocationId| Some(program?.location(location).edges.first()?.to);
     let mut tree = String::new();
-    if let Some(graph) = monitor.graph() {
+    if let Some(graph) = graph {
         for node in &graph.nodes {
             let predicates = predicates(&graph.terms, &node.formula);
             let id = iter::successors(Some(node.location), next).find_map(name);
@@ -30,20 +38,18 @@ pub fn text(conclusion: &Conclusion, program: Option<&Program>, monitor: &Monito
             tree += &format!("[ Node ID:{id} # Pred:{predicates} ]\n");
         }
     }
-    let Statistics {
+    let Counts {
         queries,
         reused_queries: reused,
         largest_formula,
         predicates,
         nodes,
-        ..
-    } = monitor.statistics();
+    } = counts;
     let all = queries + reused;
     let [per_node, no_slices, reuse] =
         [(predicates, nodes), (0, nodes), (reused, all)].map(|(above, below)| ratio(above, below));
     format!(
-        "{first}\n\
-         Statistics:\n\
+        "Statistics:\n\
          {tree}\
          # Predicates:{predicates} # Nodes:{nodes} Ratio:{per_node}\n\
          # At Slices:0 # Nodes:{nodes} Ratio:{no_slices}\n\

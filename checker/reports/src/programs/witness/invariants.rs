@@ -7,9 +7,10 @@ use vouch_evidence::programs::Invariants;
 use vouch_programs::{
     Component, LocationId, Node, Position, ProcedureId, Program, Sign, VariableId,
 };
+use vouch_task::Task;
 
-use super::{SourceLines, expression};
-use crate::program::task::Task;
+use super::expression;
+use super::source::SourceTokens;
 
 pub struct LoopInvariant {
     /// Of the keyword `for` or `while`.
@@ -21,16 +22,12 @@ pub struct LoopInvariant {
 }
 
 pub fn of(task: &Task, proof: &Invariants) -> Vec<LoopInvariant> {
-    let (program, source) = (&task.program, SourceLines::of(task));
+    let (program, source) = (&task.program, SourceTokens::of(task));
     // Inlining makes several copies of a loop.
     let mut copies: BTreeMap<Position, Vec<LocationId>> = BTreeMap::new();
     for head in loop_heads(program) {
         let position = program.location(head).position;
-        let mut words = source
-            .at(position)
-            .into_iter()
-            .flat_map(|rest| rest.split(|&byte| !byte.is_ascii_alphanumeric() && byte != b'_'));
-        if matches!(words.next(), Some(b"for" | b"while")) {
+        if (source.from(position).first()).is_some_and(|word| word.is_among("for while")) {
             copies.entry(position).or_default().push(head);
         }
     }

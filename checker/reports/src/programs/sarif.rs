@@ -5,13 +5,18 @@ use std::path::Path;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 use vouch_programs::Position;
+use vouch_task::Task;
 
-use super::path::{ErrorPath, MOST_NOTES};
-use super::task::Task;
+use super::path::ErrorPath;
 
 const ENCODED: &AsciiSet = &(NON_ALPHANUMERIC.remove(b'/').remove(b'.'))
     .remove(b'-')
     .remove(b'_');
+
+const HELP: &str = "Follow the code flow: it is a run that fails, with the values that it reads.";
+
+/// GitHub refuses a thread flow with more locations.
+const MOST_LOCATIONS: usize = 10_000;
 
 /// A program that is safe has no results.
 pub fn write(task: &Task, path: Option<&ErrorPath>) -> String {
@@ -19,6 +24,8 @@ pub fn write(task: &Task, path: Option<&ErrorPath>) -> String {
         json!({
             "id": rule.name,
             "shortDescription": { "text": rule.description },
+            "fullDescription": { "text": format!("Broken by any run in which {}.", rule.description) },
+            "help": { "text": HELP },
         })
     });
     let log = json!({
@@ -30,6 +37,7 @@ pub fn write(task: &Task, path: Option<&ErrorPath>) -> String {
                 "version": env!("CARGO_PKG_VERSION"),
                 "rules": rules.collect::<Value>(),
             } },
+            "columnKind": "unicodeCodePoints",
             "results": path.map(|path| result(task, path)).as_slice(),
         }],
     });
@@ -39,7 +47,8 @@ pub fn write(task: &Task, path: Option<&ErrorPath>) -> String {
 fn result(task: &Task, path: &ErrorPath) -> Value {
     let message = &path.rule.description;
     let failure = location(task, path.position, message);
-    let notes = path.notes(MOST_NOTES);
+    // One location marks the gap, and one the failure.
+    let notes = path.notes(MOST_LOCATIONS - 2);
     let steps = (notes.iter()).map(|note| (location(task, note.position, &note.text), note.depth));
     let last = (failure.clone(), notes.last().map_or(0, |note| note.depth));
     let steps = (steps.chain([last]))
@@ -48,7 +57,7 @@ fn result(task: &Task, path: &ErrorPath) -> Value {
     json!({
         "ruleId": path.rule.name,
         "level": "error",
-        "message": { "text": message },
+        "message": plain_message(message),
         "locations": [failure],
         "relatedLocations": warning.as_slice(),
         "codeFlows": [{ "threadFlows": [{ "locations": steps.collect::<Value>() }] }],
@@ -62,13 +71,17 @@ fn location(task: &Task, position: Position, text: &str) -> Value {
     } else {
         ""
     };
-    // In a message, brackets would start a link.
-    let text = (text.replace('\\', "\\\\").replace('[', "\\[")).replace(']', "\\]");
     json!({
         "physicalLocation": {
             "artifactLocation": { "uri": format!("{scheme}{}", utf8_percent_encode(file, ENCODED)) },
             "region": { "startLine": position.line.max(1), "startColumn": position.column.max(1) },
         },
-        "message": { "text": text },
+        "message": plain_message(text),
     })
+}
+
+/// In a message, brackets would start a link and braces a placeholder.
+fn plain_message(text: &str) -> Value {
+    let text = (text.replace('\\', "\\\\").replace('[', "\\[")).replace(']', "\\]");
+    json!({ "text": text.replace('{', "{{").replace('}', "}}") })
 }

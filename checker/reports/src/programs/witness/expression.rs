@@ -2,7 +2,7 @@
 
 use vouch_programs::{Node, Operator, Sign, Sort, TermId, Terms, Value, VariableId};
 
-use crate::program::harness::literal;
+use crate::programs::harness::literal;
 
 /// A term that is larger as a tree is left out, which also bounds the recursion.
 const MOST_NODES: usize = 200;

@@ -5,6 +5,7 @@ use std::mem;
 use anyhow::{bail, ensure};
 use vouch_circuits::{Circuit, Lit, Node, PropertyId, Section};
 use vouch_evidence::circuits::Trace;
+use vouch_source::printable;
 
 use super::signals::Signal;
 
@@ -182,4 +183,30 @@ pub fn failures(circuit: &Circuit, trace: &Trace) -> Option<Vec<(usize, usize)>>
         }
     });
     (is_complete == Err(true)).then_some(reached)
+}
+
+/// Why the run is no counterexample.
+pub fn shortfall(circuit: &Circuit, trace: &Trace) -> String {
+    let claimed: Vec<String> = trace.properties.iter().map(ToString::to_string).collect();
+    match broken_constraint(circuit, trace) {
+        Some((time, index)) => {
+            let name = circuit.name(Section::Constraint, index);
+            let name = name.map_or(String::new(), |name| format!(" ({})", printable(name)));
+            format!("step {time} breaks the constraint c{index}{name}")
+        }
+        None if claimed.is_empty() => "the run reaches no bad state".to_owned(),
+        None => format!(
+            "the trace claims {}, which it does not reach",
+            claimed.join(" and ")
+        ),
+    }
+}
+
+/// The first step that breaks a constraint, and that constraint.
+pub fn broken_constraint(circuit: &Circuit, trace: &Trace) -> Option<(usize, usize)> {
+    let check = |step: &Step| {
+        step.broken_constraint()
+            .map_or(Ok(()), |index| Err((step.time, index)))
+    };
+    each_step(circuit, trace, check).err()
 }

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, HashSet};
 use std::io::{self, Write};
 
-use vouch_circuits::{Circuit, Section};
+use vouch_circuits::{Annotations, Circuit, Clock, Section};
 use vouch_evidence::circuits::Trace;
 
-use super::signals::{self, Bus, Clock};
+use super::signals::{self, Bus};
 use super::simulation::{self, Step};
 
 /// The length of a step, in nanoseconds.
@@ -22,7 +22,7 @@ pub fn write_vcd(circuit: &Circuit, trace: &Trace, out: &mut dyn Write) -> io::R
     let loop_start = simulation::loop_start(circuit, trace);
     write_header(out, &variables, loop_start.is_some())?;
 
-    let clock = signals::clock(circuit);
+    let clock = Annotations::of(circuit).clock;
     let mut shown = vec![String::new(); variables.len()];
     simulation::each_step(circuit, trace, |step| {
         for is_late in [false, true]

@@ -5,13 +5,15 @@ use vouch_acsl::INPUT;
 use vouch_evidence::programs::Counterexample;
 use vouch_program_engines::execute::{End, Executor, Replay, Step, UninitialisedRead, shown_place};
 use vouch_programs::{LocationId, Origin, Position, Program, Role, Statement, Value, Violation};
+use vouch_task::{Rule, Task};
 
 use super::narration::narrate;
-use super::task::{Rule, Task};
 
 /// A longer path keeps half of this many notes at each end.
 pub const MOST_NOTES: usize = 10_000;
 
+/// The run of a counterexample, step by step.
+#[derive(Clone, Debug)]
 pub struct ErrorPath {
     pub violation: Violation,
     pub rule: Rule,
@@ -27,7 +29,7 @@ pub struct ErrorPath {
     pub uninitialised: Option<UninitialisedRead>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Note {
     pub position: Position,
     pub text: String,
@@ -36,6 +38,7 @@ pub struct Note {
 }
 
 /// What a call of a `__VERIFIER_nondet_` function returned.
+#[derive(Clone, Debug)]
 pub struct Input {
     pub function: String,
     pub position: Position,

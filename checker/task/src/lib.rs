@@ -1,15 +1,27 @@
 //! A program that has been read, with what it must satisfy.
 
-use std::path::Path;
+#![allow(missing_docs)]
 
-use anyhow::ensure;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
 use vouch_acsl::{Clause, Contracts, Kind};
 use vouch_c::{self as c, DataModel, Specification, Undefined};
 use vouch_programs::{Position, Program, Violation, blade};
-use vouch_source::{Source, printable};
+use vouch_source::{Error, Place, Source};
 
-use crate::arguments::program::TaskArguments;
+/// What is claimed of a C program.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Options {
+    /// An SV-COMP property file; if `None`, assertions, contracts and memory safety.
+    pub spec: Option<PathBuf>,
+    /// The widths of the types; if `None`, LP64.
+    pub data_model: Option<DataModel>,
+    /// Read ACSL annotations as comments.
+    pub ignore_contracts: bool,
+}
 
+#[derive(Clone, Debug)]
 pub struct Task {
     pub source: Source,
     pub program: Program,
@@ -17,14 +29,18 @@ pub struct Task {
     pub c: Option<CTask>,
 }
 
+#[derive(Clone, Debug)]
 pub struct CTask {
     pub specification: Specification,
     pub data_model: DataModel,
     pub undefined: Vec<Undefined>,
     pub contracts: Option<Contracts>,
+    /// The files that were read beside the source: its headers and the property file.
+    pub other_files: Vec<PathBuf>,
 }
 
 /// A property, as reports name it.
+#[derive(Clone, Debug)]
 pub struct Rule {
     pub name: &'static str,
     /// What breaks it.
@@ -43,19 +59,38 @@ fn clause_property(kind: Kind) -> &'static str {
     }
 }
 
+impl Options {
+    /// The same, as flags of `vouch-certify`.
+    pub fn as_flags(&self) -> Vec<OsString> {
+        let spec = self
+            .spec
+            .iter()
+            .map(|path| vouch_system::flag("spec", path));
+        let data_model = self
+            .data_model
+            .map(|it| vouch_system::flag("data-model", it.name()));
+        let contracts = self.ignore_contracts.then(|| "--ignore-contracts".into());
+        spec.chain(data_model).chain(contracts).collect()
+    }
+
+    /// For a model that is not C, an error if any is set.
+    pub fn refuse(&self, model: &str) -> Result<(), Error> {
+        let cause = match self {
+            _ if *self == Options::default() => return Ok(()),
+            Options {
+                ignore_contracts: true,
+                ..
+            } => "--ignore-contracts is for C programs",
+            _ => "--spec and --data-model are for C programs, whose names end in .c or .i",
+        };
+        Err(Error::new(Place::Whole, cause).in_file(model))
+    }
+}
+
 impl Task {
-    pub fn read(path: &Path, source: Source, arguments: &TaskArguments) -> anyhow::Result<Task> {
+    pub fn read(path: &Path, source: Source, options: &Options) -> Result<Task, Error> {
         if !c::is_c(path) {
-            ensure!(
-                !arguments.ignore_contracts,
-                "{}: --ignore-contracts is for C programs",
-                printable(&source.name)
-            );
-            ensure!(
-                !arguments.is_given(),
-                "{}: --spec and --data-model are for C programs, whose names end in .c or .i",
-                printable(&source.name)
-            );
+            options.refuse(&source.name)?;
             let program = blade::parse(&source.bytes, &source.name)?;
             return Ok(Task {
                 source,
@@ -63,12 +98,12 @@ impl Task {
                 c: None,
             });
         }
-        let specification = match &arguments.spec {
+        let specification = match &options.spec {
             Some(spec) => Source::load(spec)?.parse(Specification::parse)?,
-            None if arguments.ignore_contracts => Specification::WithoutContracts,
+            None if options.ignore_contracts => Specification::WithoutContracts,
             None => Specification::Default,
         };
-        let data_model = arguments.data_model.unwrap_or(DataModel::Lp64);
+        let data_model = options.data_model.unwrap_or(DataModel::Lp64);
         let unit = c::read(path, &source, &specification, data_model)?;
         Ok(Task {
             source,
@@ -78,6 +113,7 @@ impl Task {
                 data_model,
                 undefined: unit.undefined,
                 contracts: unit.contracts,
+                other_files: [&unit.included, options.spec.as_slice()].concat(),
             }),
         })
     }

@@ -7,9 +7,8 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use vouch_source::printable;
 
-pub fn shown(path: &Path) -> String {
-    printable(&path.to_string_lossy())
-}
+/// This program, as witnesses and test suites name it.
+pub const PRODUCER: &str = concat!("Vouch ", env!("CARGO_PKG_VERSION"));
 
 pub fn sha256(bytes: &[u8]) -> String {
     format!("{:x}", Sha256::digest(bytes))
@@ -21,8 +20,13 @@ pub fn printable_lines(lines: &[String]) -> String {
 }
 
 /// The `tool` of a JSON report.
-pub fn tool() -> Value {
+pub fn tool_json() -> Value {
     json!({ "name": "vouch", "version": env!("CARGO_PKG_VERSION") })
+}
+
+/// A file that has been written, as a JSON report names it.
+pub fn file_json(path: &Path, bytes: &[u8]) -> Value {
+    json!({ "path": path.to_string_lossy(), "sha256": sha256(bytes) })
 }
 
 /// In ISO 8601.

@@ -1,21 +1,13 @@
 //! A program's automaton, or the abstraction that refinement made of it, as Graphviz text.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
-use std::sync::mpsc;
-use std::thread;
-use std::time::Duration;
+use std::io;
 
-use anyhow::{Context, bail};
 use vouch_evidence::programs::{Evidence, Invariants};
-use vouch_program_engines::{Answer, Engine, Graph, Monitor, Settings};
+use vouch_program_engines::Graph;
 use vouch_programs::{Edge, LocationId, Program, Role, Target};
 use vouch_source::text::for_dot;
-use vouch_source::{Source, printable};
-
-use super::task::Task;
-use crate::arguments::program::TaskArguments;
-use crate::limits::seconds;
+use vouch_task::Task;
 
 /// Graphviz refuses very long strings.
 const LONGEST_LINE: usize = 200;
@@ -24,41 +16,13 @@ const STYLE: &str = "  graph [pad=0.3, fontname=Helvetica];\n  \
     node [style=filled, fillcolor=white, fontname=Helvetica, fontsize=11];\n  \
     edge [fontname=Helvetica, fontsize=10];\n";
 
-#[derive(clap::Args)]
-pub struct DrawArguments {
-    #[command(flatten)]
-    task: TaskArguments,
-
-    /// Draw a program's reachability graph, as abstraction refinement leaves it
-    #[arg(long, help_heading = "Programs")]
-    tree: bool,
-
-    /// Stop refining after this long, and draw the graph so far
-    #[arg(long, value_name = "SECONDS", default_value = "10", requires = "tree", value_parser = seconds, help_heading = "Programs")]
-    timeout: Duration,
-}
-
-impl DrawArguments {
-    pub fn is_given(&self) -> bool {
-        self.tree || self.task.is_given()
-    }
-}
-
 /// Graphviz text.
 pub struct Drawing {
     pub text: String,
     pub nodes: usize,
 }
 
-pub fn draw(path: &Path, source: Source, arguments: &DrawArguments) -> anyhow::Result<Drawing> {
-    let task = Task::read(path, source, &arguments.task)?;
-    match arguments.tree {
-        true => tree(&task.for_verification(), arguments.timeout),
-        false => Ok(automaton(&task)),
-    }
-}
-
-fn automaton(task: &Task) -> Drawing {
+pub fn automaton(task: &Task) -> Drawing {
     let program = &task.program;
     let (mut text, mut nodes) = (format!("digraph automaton {{\n{STYLE}"), 0);
     let mut named = BTreeMap::<_, Vec<_>>::new();
@@ -176,35 +140,8 @@ fn node(task: &Task, id: LocationId, lines: &[&str]) -> String {
     format!("{style}, label=\"{}\"", label.join("\\n"))
 }
 
-fn tree(task: &Task, timeout: Duration) -> anyhow::Result<Drawing> {
-    let monitor = Monitor::default();
-    let settings = Settings {
-        engine: Engine::Refinement,
-        ..Settings::default()
-    };
-    let (ended, end) = mpsc::channel::<()>();
-    let answer = thread::scope(|scope| {
-        let monitor = &monitor;
-        scope.spawn(move || {
-            let _ = end.recv_timeout(timeout);
-            monitor.stop();
-        });
-        let _ends_on_drop = ended;
-        vouch_program_engines::check(&task.program, &settings, monitor)
-    });
-    let verdict = match answer {
-        Answer::Decided(Evidence::Counterexample(_)) => "UNSAFE".to_owned(),
-        Answer::Decided(_) => "SAFE".to_owned(),
-        Answer::Unknown(reason) if monitor.graph().is_none() => {
-            bail!("there is no reachability graph: {}", printable(&reason))
-        }
-        Answer::Unknown(reason) => format!("UNKNOWN ({reason})"),
-    };
-    let graph = monitor.graph().context("there is no reachability graph")?;
-    reachability(task, &graph, &verdict)
-}
-
-fn reachability(task: &Task, graph: &Graph, verdict: &str) -> anyhow::Result<Drawing> {
+/// The graph that refinement left, with the verdict as its caption.
+pub fn reachability(task: &Task, graph: &Graph, verdict: &str) -> io::Result<Drawing> {
     let mut text = format!(
         "digraph reachability {{\n{STYLE}  label=\"{}\";\n",
         escape(verdict)

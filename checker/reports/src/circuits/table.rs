@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use anyhow::bail;
-use vouch_circuits::{Circuit, Section};
+use vouch_circuits::{Annotations, Circuit, Section};
 use vouch_evidence::circuits::Trace;
 use vouch_source::printable;
 
@@ -19,7 +19,9 @@ pub struct Table<'a> {
 impl<'a> Table<'a> {
     /// Every signal but the clock, or only those with these `names`.
     pub fn new(circuit: &'a Circuit, names: &[String]) -> anyhow::Result<Table<'a>> {
-        let clock = signals::clock(circuit).map(|clock| circuit.input_lit(clock.input));
+        let clock = Annotations::of(circuit)
+            .clock
+            .map(|clock| circuit.input_lit(clock.input));
         let mut columns = Vec::new();
         for (kind, section) in [
             ("input", Section::Input),

@@ -31,13 +31,6 @@ pub struct Bus<'a> {
     pub bits: Vec<Signal<'a>>,
 }
 
-/// The input that an RTL design's steps are the cycles of.
-#[derive(Clone, Copy)]
-pub struct Clock {
-    pub input: usize,
-    pub rises: bool,
-}
-
 /// `I0`, `L0` and `O0` by convention; otherwise as `--property` has it.
 pub fn position(section: Section, index: usize) -> String {
     let letter = match section {
@@ -114,21 +107,6 @@ pub fn buses(circuit: &Circuit, section: Section) -> Vec<Bus<'_>> {
         }
     }
     buses
-}
-
-/// From the comment `vouch-clock i0 posedge`.
-pub fn clock(circuit: &Circuit) -> Option<Clock> {
-    circuit.comments.iter().find_map(|comment| {
-        let (input, edge) = comment
-            .trim()
-            .strip_prefix("vouch-clock i")?
-            .split_once(' ')?;
-        let input = input.parse().ok().filter(|&input| input < circuit.inputs)?;
-        Some(Clock {
-            input,
-            rises: edge == "posedge",
-        })
-    })
 }
 
 fn split_subscript(name: &str) -> Option<(&str, i64)> {

@@ -1,25 +1,30 @@
 //! C that gives a compiled program the inputs of a counterexample.
 
+use std::collections::BTreeSet;
+
 use vouch_c::{DataModel, Undefined};
 use vouch_programs::{Value, Violation};
+use vouch_task::CTask;
 
 use super::path::ErrorPath;
-use super::task::CTask;
 
-pub const VALUES_PER_LINE: usize = 8;
+const VALUES_PER_LINE: usize = 8;
 
-/// The compiler and its flags.
-pub fn compiler(task: &CTask, violation: Violation) -> String {
-    let width = match task.data_model {
-        DataModel::Ilp32 => " -m32",
-        DataModel::Lp64 => "",
-    };
-    let sanitiser = sanitiser(violation).map_or(String::new(), |flags| format!(" {flags}"));
-    format!("gcc{width} -fwrapv{sanitiser}")
+/// The compiler and its flags, with the sanitisers that these faults need to be noticed.
+pub fn compiler(task: &CTask, faults: impl IntoIterator<Item = Violation>) -> String {
+    let mut words = vec!["gcc"];
+    if task.data_model == DataModel::Ilp32 {
+        // The x87 would compute floats with more precision than we do.
+        words.push("-m32 -msse2 -mfpmath=sse");
+    }
+    words.push("-fwrapv");
+    words.extend(BTreeSet::from_iter(
+        faults.into_iter().filter_map(sanitiser),
+    ));
+    words.join(" ")
 }
 
-/// The flags without which a compiled program may not notice the fault.
-pub fn sanitiser(violation: Violation) -> Option<&'static str> {
+fn sanitiser(violation: Violation) -> Option<&'static str> {
     match violation {
         Violation::Error | Violation::Assertion => None,
         Violation::DivisionByZero => {
@@ -29,25 +34,45 @@ pub fn sanitiser(violation: Violation) -> Option<&'static str> {
     }
 }
 
-pub fn write(task: &CTask, path: &ErrorPath) -> String {
-    let compiler = compiler(task, path.violation);
-    let mut text = format!(
-        "/* Written by Vouch. The program fails when it is compiled with this file:\n \
-         *     {compiler} PROGRAM.c HARNESS.c && ./a.out\n"
+/// The harness for one counterexample.
+pub fn for_path(task: &CTask, path: &ErrorPath) -> String {
+    let compiler = compiler(task, [path.violation]);
+    let mut comment = format!(
+        "Written by Vouch. The program fails when it is compiled with this file:\n \
+         *     {compiler} PROGRAM.c HARNESS.c && ./a.out"
     );
     if path.uninitialised.is_some() {
-        text += " * It may not, since the path reads an uninitialised value.\n";
+        comment += "\n * It may not, since the path reads an uninitialised value.";
     }
-    text += " */\n#include <stdio.h>\n#include <stdlib.h>\n";
-    for function in &task.undefined {
-        let input = || inputs(&function.name, &function.result, path);
-        text += &format!("\n{}", define(function, input));
-    }
-    text
+    write(task, &comment, "", |function| inputs(function, path))
 }
 
-/// `input` gives the body of a `__VERIFIER_nondet_` function.
-pub fn define(Undefined { name, result }: &Undefined, input: impl Fn() -> String) -> String {
+/// Defines each function that the program leaves undefined, after the `shared` code. `input` gives
+/// the body of a `__VERIFIER_nondet_` function.
+pub fn write(
+    task: &CTask,
+    comment: &str,
+    shared: &str,
+    input: impl Fn(&Undefined) -> String,
+) -> String {
+    let definitions = task
+        .undefined
+        .iter()
+        .map(|function| define(function, || input(function)));
+    let start = format!("/* {comment}\n */\n#include <stdio.h>\n#include <stdlib.h>\n{shared}");
+    Vec::from_iter([start].into_iter().chain(definitions)).join("\n")
+}
+
+/// The lines of an array's initialiser.
+pub fn rows(values: impl Iterator<Item = String>) -> String {
+    let row = |line: &[String]| format!("        {},\n", line.join(", "));
+    Vec::from_iter(values)
+        .chunks(VALUES_PER_LINE)
+        .map(row)
+        .collect()
+}
+
+fn define(Undefined { name, result }: &Undefined, input: impl Fn() -> String) -> String {
     let fail = format!("    fputs(\"{name}: the error is reached\\n\", stderr);\n    abort();\n");
     let (result, parameters, body) = match name.strip_prefix("__VERIFIER_").unwrap_or(name) {
         "assume" => ("void", "int holds", "    if (!holds) exit(0);\n".to_owned()),
@@ -64,17 +89,12 @@ pub fn define(Undefined { name, result }: &Undefined, input: impl Fn() -> String
 }
 
 /// Each function has a list of its own, which the order of evaluation disturbs less than one list.
-fn inputs(name: &str, result: &str, path: &ErrorPath) -> String {
-    let values: Vec<String> = (path.inputs.iter())
-        .filter(|input| input.function == name)
-        .map(|input| literal(&input.value, input.signed))
-        .collect();
-    if values.is_empty() {
+fn inputs(Undefined { name, result }: &Undefined, path: &ErrorPath) -> String {
+    let own = path.inputs.iter().filter(|input| input.function == *name);
+    let lines = rows(own.map(|input| literal(&input.value, input.signed)));
+    if lines.is_empty() {
         return "    return 0;\n".to_owned();
     }
-    let lines: String = (values.chunks(VALUES_PER_LINE))
-        .map(|line| format!("        {},\n", line.join(", ")))
-        .collect();
     format!(
         "    static {result} values[] = {{\n{lines}    }};\n    static size_t next;\n    \
          return next < sizeof values / sizeof *values ? values[next++] : 0;\n"

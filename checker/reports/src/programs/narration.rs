@@ -4,8 +4,7 @@ use vouch_program_engines::execute::Step;
 use vouch_programs::{
     Node, Operator, Origin, Program, Role, Sort, Statement, Terms, Value, VariableId,
 };
-
-use super::task::Task;
+use vouch_task::Task;
 
 /// Of an array that is passed to a function with a contract.
 const MOST_ELEMENTS: u64 = 16;

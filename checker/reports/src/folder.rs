@@ -1,0 +1,266 @@
+//! A folder of evidence: the model, a file for each finding, and a manifest for `vouch-certify`.
+//!
+//! The manifest also says which files are Vouch's. A later run may replace those, and no others.
+
+use std::collections::{BTreeSet, HashSet};
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, bail, ensure};
+use serde::{Deserialize, Serialize};
+use vouch_runtime::Verdict;
+use vouch_source::text::shown;
+use vouch_system::{ManyFiles, is_stream, lock, refuse_input, write_atomically};
+
+pub const MANIFEST: &str = "manifest.json";
+const MANIFEST_VERSION: u32 = 1;
+const KEPT_MODELS: [&str; 3] = ["model.aig", "model.aag", "model.btor2"];
+/// A finding's files are named after its first property. Proofs come first.
+const EXTENSIONS: [&str; 5] = ["aig", "aiw", "wit", "trace", "vcd"];
+/// The name of the proof for a model without properties.
+const NO_PROPERTY: &str = "proof";
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Manifest {
+    format_version: u32,
+    pub pairs: Vec<Pair>,
+    #[serde(default)]
+    undecided: Vec<Undecided>,
+    /// What earlier runs have left in the folder.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    earlier_files: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Pair {
+    model: String,
+    pub evidence: String,
+    /// A list such as `b0,b3`; `None` for a model without properties.
+    #[serde(deserialize_with = "Option::deserialize")]
+    pub property: Option<String>,
+    pub expect: Verdict,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Undecided {
+    model: String,
+    property: Option<String>,
+}
+
+impl Manifest {
+    /// The one that `vouch check` has written into this folder, if any.
+    pub fn of(folder: &Path) -> Option<Manifest> {
+        let path = Some(folder.join(MANIFEST)).filter(|path| path.is_file())?;
+        let manifest: Manifest = serde_json::from_slice(&fs::read(path).ok()?).ok()?;
+        let is_ours = |pair: &Pair| {
+            let (stem, extension) = pair.evidence.split_once('.').unwrap_or_default();
+            EXTENSIONS.contains(&extension) && is_stem(stem)
+        };
+        let has_one_model = |kept| manifest.models().all(|model| model == kept);
+        (manifest.pairs.iter().all(is_ours) && KEPT_MODELS.into_iter().any(has_one_model))
+            .then_some(manifest)
+    }
+
+    fn models(&self) -> impl Iterator<Item = &str> {
+        let undecided = self.undecided.iter().map(|open| &*open.model);
+        self.pairs.iter().map(|pair| &*pair.model).chain(undecided)
+    }
+
+    /// The names that runs have given to files, or that the last may have given before it was killed.
+    pub fn own_files(&self) -> HashSet<String> {
+        let mut names: HashSet<String> = HashSet::from_iter(self.models().map(str::to_owned));
+        if names.is_empty() {
+            // Before manifests listed what is undecided, one with no pair named no model.
+            names.extend(KEPT_MODELS.map(str::to_owned));
+        }
+        names.extend(self.earlier_files.iter().cloned());
+        for pair in &self.pairs {
+            names.insert(pair.evidence.clone());
+            // A trace has a waveform, and may be left from when a property still failed.
+            names.extend(file_names(pair.property.as_deref(), &EXTENSIONS[1..]));
+        }
+        for open in &self.undecided {
+            names.extend(file_names(open.property.as_deref(), &EXTENSIONS));
+        }
+        names
+    }
+}
+
+fn is_stem(stem: &str) -> bool {
+    stem == NO_PROPERTY || vouch_circuits::PropertyId::parse(stem.as_bytes()).is_some()
+}
+
+fn file_names(list: Option<&str>, extensions: &[&str]) -> Vec<String> {
+    let stems = list
+        .unwrap_or(NO_PROPERTY)
+        .split(',')
+        .filter(|stem| is_stem(stem));
+    let names = stems.flat_map(|stem| extensions.iter().map(move |end| format!("{stem}.{end}")));
+    names.collect()
+}
+
+/// One run holds it at a time.
+pub struct Folder {
+    path: PathBuf,
+    model_name: &'static str,
+    /// The properties that the run is to decide.
+    asked: Vec<String>,
+    pairs: Vec<Pair>,
+    earlier_files: BTreeSet<String>,
+    files: ManyFiles,
+    _lock: File,
+}
+
+impl Folder {
+    /// Makes the folder if need be, and keeps the model in it.
+    /// `inputs` are the files that the model was read from.
+    pub fn open(
+        path: &Path,
+        model: &[u8],
+        asked: Vec<String>,
+        inputs: &[PathBuf],
+    ) -> anyhow::Result<Folder> {
+        let names_evidence = |end: &_| ["aig", "aag", "aiw"].iter().any(|own| end == *own);
+        let is_file = path.extension().is_some_and(names_evidence) || path.exists();
+        if is_stream(path) || is_file && !path.is_dir() {
+            bail!(
+                "{}: with a verdict for each property, -o names a folder",
+                shown(path)
+            );
+        }
+        let handle = fs::create_dir_all(path).and_then(|()| File::open(path));
+        let handle = handle.with_context(|| format!("{}: cannot write", shown(path)))?;
+        lock(&handle, "run").with_context(|| shown(path))?;
+        let mut folder = Folder {
+            path: path.to_owned(),
+            model_name: match model {
+                _ if vouch_words::recognises(model) => "model.btor2",
+                [b'a', b'i', b'g', ..] => "model.aig",
+                _ => "model.aag",
+            },
+            asked,
+            pairs: Vec::new(),
+            earlier_files: BTreeSet::new(),
+            files: ManyFiles::default(),
+            _lock: handle,
+        };
+        // The kept model may be the very one that is checked again.
+        let is_kept = fs::read(folder.model()).is_ok_and(|kept| kept == model);
+        folder.earlier_files = folder.find_earlier_files(is_kept, inputs)?;
+        // Until the run ends, an earlier run's manifest must not seem to speak for it.
+        folder.write_manifest(Vec::new())?;
+        if !is_kept {
+            write_atomically(&folder.model(), |out| out.write_all(model))?;
+        }
+        Ok(folder)
+    }
+
+    /// It is an error if another file has a name that this run may need.
+    fn find_earlier_files(
+        &self,
+        is_model_kept: bool,
+        inputs: &[PathBuf],
+    ) -> anyhow::Result<BTreeSet<String>> {
+        let earlier = Manifest::of(&self.path);
+        let mut needed = self.manifest(Vec::new()).own_files();
+        needed.extend(earlier.is_none().then(|| MANIFEST.to_owned()));
+        let earlier = earlier
+            .map(|manifest| manifest.own_files())
+            .unwrap_or_default();
+        let mut names = BTreeSet::new();
+        for entry in fs::read_dir(&self.path)
+            .with_context(|| format!("{}: cannot read", shown(&self.path)))?
+        {
+            let name = entry?.file_name().to_string_lossy().into_owned();
+            let file = self.path.join(&name);
+            if is_model_kept && name == self.model_name {
+                continue;
+            } else if needed.contains(&name) {
+                refuse_input(&file, inputs)?;
+                ensure!(
+                    earlier.contains(&name),
+                    "{}: no earlier run lists this file as its own, so it is not replaced; \
+                     choose another folder with -o",
+                    shown(&file)
+                );
+            }
+            if earlier.contains(&name) && name != self.model_name {
+                names.insert(name);
+            }
+        }
+        Ok(names)
+    }
+
+    /// The kept model.
+    pub fn model(&self) -> PathBuf {
+        self.path.join(self.model_name)
+    }
+
+    /// Writes a file of the finding that decides these properties.
+    pub fn add(
+        &mut self,
+        properties: &[&str],
+        extension: &str,
+        contents: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> anyhow::Result<PathBuf> {
+        debug_assert!(EXTENSIONS.contains(&extension));
+        let stem = properties.first().unwrap_or(&NO_PROPERTY);
+        let name = format!("{stem}.{extension}");
+        let path = self.path.join(&name);
+        self.earlier_files.remove(&name);
+        self.files.write(&path, contents)?;
+        Ok(path)
+    }
+
+    /// Enters a file that [`Folder::add`] wrote in the manifest.
+    pub fn list(&mut self, properties: &[&str], evidence: &Path, expect: Verdict) {
+        self.pairs.push(Pair {
+            model: self.model_name.to_owned(),
+            evidence: shown(evidence.file_name().unwrap_or_default().as_ref()),
+            property: list(properties),
+            expect,
+        });
+    }
+
+    /// Writes the manifest, and returns its path and its contents.
+    pub fn close(mut self) -> anyhow::Result<(PathBuf, Vec<u8>)> {
+        self.files.sync()?;
+        let pairs = std::mem::take(&mut self.pairs);
+        self.write_manifest(pairs)
+    }
+
+    fn manifest(&self, pairs: Vec<Pair>) -> Manifest {
+        let lists = pairs.iter().filter_map(|pair| pair.property.as_deref());
+        let decided: HashSet<&str> = lists.flat_map(|list| list.split(',')).collect();
+        let mut open = Vec::from_iter(self.asked.iter().map(String::as_str));
+        open.retain(|id| !decided.contains(id));
+        let undecided = (!open.is_empty() || pairs.is_empty()).then(|| Undecided {
+            model: self.model_name.to_owned(),
+            property: list(&open),
+        });
+        Manifest {
+            format_version: MANIFEST_VERSION,
+            undecided: undecided.into_iter().collect(),
+            earlier_files: self.earlier_files.iter().cloned().collect(),
+            pairs,
+        }
+    }
+
+    fn write_manifest(&self, pairs: Vec<Pair>) -> anyhow::Result<(PathBuf, Vec<u8>)> {
+        let (path, mut bytes) = (
+            self.path.join(MANIFEST),
+            serde_json::to_vec_pretty(&self.manifest(pairs))?,
+        );
+        bytes.push(b'\n');
+        write_atomically(&path, |out| out.write_all(&bytes))?;
+        Ok((path, bytes))
+    }
+}
+
+fn list(properties: &[&str]) -> Option<String> {
+    (!properties.is_empty()).then(|| properties.join(","))
+}
