@@ -8,7 +8,7 @@ pub struct Error(String);
 
 impl Error {
     pub(crate) fn new(cause: impl fmt::Display) -> Error {
-        Error(cause.to_string())
+        Error(format!("{cause:#}"))
     }
 }
 

@@ -1,114 +1,208 @@
 //! Proofs and counterexamples, in terms of the user's model.
 
-use std::borrow::Cow;
 use std::io::{self, Write};
+use std::sync::{Arc, OnceLock};
 
 use vouch_circuit_engines::liveness::{self, Ranking};
-use vouch_circuits::{Circuit, PropertyId};
+use vouch_circuits::PropertyId;
 use vouch_evidence::circuits::{Invariant, Trace};
+use vouch_evidence::{programs, words};
+use vouch_reports::circuits::write_vcd;
+use vouch_reports::programs::witness::Witness;
+use vouch_reports::programs::{ErrorPath, MOST_NOTES, harness};
 
-use crate::Model;
-
-/// The two forms of an AIGER circuit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Encoding {
-    /// `aag`.
-    Ascii,
-    /// `aig`.
-    Binary,
-}
+use crate::model::Hardware;
+use crate::{Encoding, Model};
 
 /// What lets another program confirm a verdict.
 #[derive(Clone, Debug)]
-pub struct Evidence<'a> {
-    pub(crate) model: &'a Model,
-    pub(crate) content: Content<'a>,
+pub struct Evidence(Arc<Shared>);
+
+#[derive(Debug)]
+struct Shared {
+    model: Arc<Model>,
+    content: Content,
+    /// The bytes that were certified, so that the very same are written.
+    certified: OnceLock<(Encoding, Vec<u8>)>,
 }
 
-#[derive(Clone, Debug)]
-pub(crate) enum Content<'a> {
+#[derive(Debug)]
+pub(crate) enum Content {
     Proof {
         /// All of the model's if `None`.
         properties: Option<Vec<PropertyId>>,
-        invariant: Cow<'a, Invariant>,
-        rankings: Cow<'a, [Ranking]>,
+        invariant: Invariant,
+        rankings: Vec<Ranking>,
     },
-    Counterexample(Trace),
+    /// A proof about a circuit, as an earlier run wrote it.
+    StoredProof(Vec<u8>),
+    Trace {
+        trace: Trace,
+        /// Whether it is written without the values that do not matter.
+        is_sparse: bool,
+    },
+    /// A counterexample comes with its path.
+    Program(programs::Evidence, Option<ErrorPath>),
 }
 
-impl Evidence<'_> {
-    /// Writes a proof as a witness circuit, or a counterexample as text: an AIGER trace, or a
-    /// BTOR2 witness for such a model.
-    pub fn write(&self, encoding: Encoding, out: impl Write) -> io::Result<()> {
-        let (properties, invariant, rankings) = match (&self.content, &self.model.words) {
-            (Content::Counterexample(trace), None) => return trace.write(out),
-            (Content::Counterexample(trace), Some(words)) => {
-                return vouch_evidence::words::write_trace(words, trace, out);
+impl Evidence {
+    pub(crate) fn new(model: &Arc<Model>, content: Content) -> Evidence {
+        let (model, certified) = (model.clone(), OnceLock::new());
+        Evidence(Arc::new(Shared {
+            model,
+            content,
+            certified,
+        }))
+    }
+
+    /// Writes it as `vouch-certify` reads it. A circuit's proof is a witness circuit in this
+    /// encoding. All else is text: an AIGER trace, a BTOR2 witness, or evidence about a program.
+    pub fn write(&self, encoding: Encoding, mut out: impl Write) -> io::Result<()> {
+        if let Some((_, bytes)) = self.0.certified.get().filter(|(own, _)| *own == encoding) {
+            return out.write_all(bytes);
+        }
+        match &self.0.content {
+            Content::StoredProof(bytes) => out.write_all(bytes),
+            Content::Program(evidence, _) => {
+                let task = self.0.model.task().expect("it is about a program");
+                evidence.write(&task.program, &mut out)
             }
-            (
-                Content::Proof {
-                    properties,
-                    invariant,
-                    rankings,
-                },
-                _,
-            ) => (properties, invariant, rankings),
-        };
-        let selected = properties.as_ref().map(|ids| self.circuit().select(ids));
-        let proved = selected.as_ref().unwrap_or(self.circuit());
-        let witness = match rankings.len() {
-            0 => invariant.to_witness(proved),
-            _ => liveness::witness(proved, invariant, &Vec::from_iter(rankings.iter())),
-        };
-        match encoding {
-            Encoding::Ascii => witness.write_ascii(out),
-            Encoding::Binary => witness.write_binary(out),
+            Content::Trace { trace, is_sparse } => match (self.hardware()?, is_sparse) {
+                (
+                    Hardware {
+                        words: Some(model), ..
+                    },
+                    false,
+                ) => words::write_trace(model, trace, out),
+                (
+                    Hardware {
+                        words: Some(model), ..
+                    },
+                    true,
+                ) => words::write_sparse_trace(model, trace, out),
+                (_, false) => trace.write(out),
+                (Hardware { circuit, .. }, true) => trace.write_sparse(circuit, out),
+            },
+            Content::Proof {
+                properties,
+                invariant,
+                rankings,
+            } => {
+                let circuit = &self.hardware()?.circuit;
+                let selected = properties.as_ref().map(|ids| circuit.select(ids));
+                let proved = selected.as_ref().unwrap_or(circuit);
+                let witness = match rankings.len() {
+                    0 => invariant.to_witness(proved),
+                    _ => liveness::witness(proved, invariant, &Vec::from_iter(rankings)),
+                };
+                match encoding {
+                    Encoding::Ascii => witness.write_ascii(out),
+                    Encoding::Binary => witness.write_binary(out),
+                }
+            }
         }
     }
 
-    /// Writes a proof as readable clauses. Without [an invariant](Evidence::has_invariant), that
-    /// is an error.
-    pub fn write_invariant(&self, out: impl Write) -> io::Result<()> {
-        let invariant = self.invariant().ok_or_else(|| {
-            let cause = "a counterexample has no invariant, and no invariant proves justice";
-            io::Error::new(io::ErrorKind::InvalidInput, cause)
-        })?;
-        invariant.write(self.circuit(), out)
+    /// How a file's name usually ends, for what [`Evidence::write`] gives in binary.
+    pub fn extension(&self) -> &'static str {
+        match self.0.content {
+            Content::Proof { .. } | Content::StoredProof(_) => "aig",
+            Content::Program(..) => "evidence",
+            _ if self.hardware().is_ok_and(|it| it.words.is_some()) => "wit",
+            Content::Trace {
+                is_sparse: true, ..
+            } => "trace",
+            Content::Trace { .. } => "aiw",
+        }
     }
 
-    /// Whether it is a proof, and not of justice.
+    /// Whether it is a proof by an invariant. A proof of justice is not, nor is a bound on every
+    /// run of a program.
     pub fn has_invariant(&self) -> bool {
-        self.invariant().is_some()
+        self.clauses().is_some() || self.facts().is_some()
     }
 
-    #[doc(hidden)]
-    pub fn circuit(&self) -> &Circuit {
-        &self.model.circuit
-    }
-
-    #[doc(hidden)]
-    pub fn trace_mut(&mut self) -> Option<(&Circuit, &mut Trace)> {
-        match &mut self.content {
-            Content::Counterexample(trace) => Some((&self.model.circuit, trace)),
-            Content::Proof { .. } => None,
+    /// Writes a proof as a readable invariant. Without [one](Evidence::has_invariant), that is an error.
+    pub fn write_invariant(&self, out: impl Write) -> io::Result<()> {
+        match self.facts() {
+            Some(_) => self.write(Encoding::Binary, out),
+            None => Evidence::write_joint_invariant(std::slice::from_ref(self), out),
         }
     }
 
-    /// Adds the clauses of this proof, if it has an invariant, to those of others.
-    #[doc(hidden)]
-    pub fn add_invariant_to(&self, others: &mut Option<Invariant>) {
-        if let Some(own) = self.invariant() {
-            let earlier = others.take().unwrap_or_default();
-            *others = Some(vouch_circuit_engines::conjoin(
-                self.circuit(),
-                earlier,
-                own.clone(),
-            ));
+    /// Writes the invariants of several proofs about one circuit as one.
+    pub fn write_joint_invariant(proofs: &[Evidence], out: impl Write) -> io::Result<()> {
+        let lack = || misuse("only a proof of safety has an invariant");
+        let circuit = &proofs.first().ok_or_else(lack)?.hardware()?.circuit;
+        let all: Option<Vec<_>> = proofs
+            .iter()
+            .map(|proof| proof.clauses().cloned())
+            .collect();
+        let conjoin = |earlier, own| vouch_circuit_engines::conjoin(circuit, earlier, own);
+        let joint = all.and_then(|all| all.into_iter().reduce(conjoin));
+        joint.ok_or_else(lack)?.write(circuit, out)
+    }
+
+    /// The run, if this is a counterexample for a circuit or a design.
+    pub fn trace(&self) -> Option<&Trace> {
+        match &self.0.content {
+            Content::Trace { trace, .. } => Some(trace),
+            _ => None,
         }
     }
 
-    fn invariant(&self) -> Option<&Invariant> {
-        match &self.content {
+    /// Writes [that run](Evidence::trace) as a value change dump. Without one, that is an error.
+    pub fn write_waveform(&self, out: impl Write) -> io::Result<()> {
+        let trace = self
+            .trace()
+            .ok_or_else(|| misuse("only a circuit's counterexample has a waveform"))?;
+        let mut out = io::BufWriter::new(out);
+        write_vcd(&self.hardware()?.circuit, trace, &mut out)?;
+        out.flush()
+    }
+
+    /// The run, if this is a counterexample for a program.
+    pub fn error_path(&self) -> Option<&ErrorPath> {
+        match &self.0.content {
+            Content::Program(_, path) => path.as_ref(),
+            _ => None,
+        }
+    }
+
+    /// [That run](Evidence::error_path) in lines like a compiler's, the fault last; else no lines.
+    pub fn explain(&self) -> Vec<String> {
+        let both = self.error_path().zip(self.0.model.task());
+        both.map_or(Vec::new(), |(path, task)| {
+            path.diagnostics(task, MOST_NOTES)
+        })
+    }
+
+    /// C that makes the program fail when gcc compiles the two together, if that can be done.
+    pub fn harness(&self) -> Option<String> {
+        let path = self.error_path().filter(|path| path.can_be_compiled)?;
+        Some(harness::for_path(self.0.model.task()?.c.as_ref()?, path))
+    }
+
+    /// The witness for SV-COMP, if the model is C.
+    pub fn svcomp_witness(&self) -> Option<Witness<'_>> {
+        Witness::new(self.0.model.task()?, self.error_path(), self.facts())
+    }
+
+    /// The bytes to certify, which [`Evidence::write`] then repeats.
+    pub(crate) fn to_certify(&self, encoding: Encoding) -> io::Result<&[u8]> {
+        let mut bytes = Vec::new();
+        if self.0.certified.get().is_none() {
+            self.write(encoding, &mut bytes)?;
+        }
+        Ok(&self.0.certified.get_or_init(|| (encoding, bytes)).1)
+    }
+
+    fn hardware(&self) -> io::Result<&Hardware> {
+        self.0.model.hardware().map_err(misuse)
+    }
+
+    fn clauses(&self) -> Option<&Invariant> {
+        match &self.0.content {
             Content::Proof {
                 invariant,
                 rankings,
@@ -117,4 +211,15 @@ impl Evidence<'_> {
             _ => None,
         }
     }
+
+    fn facts(&self) -> Option<&programs::Invariants> {
+        match &self.0.content {
+            Content::Program(programs::Evidence::Invariants(facts), _) => Some(facts),
+            _ => None,
+        }
+    }
+}
+
+fn misuse(cause: impl ToString) -> io::Error {
+    io::Error::new(io::ErrorKind::InvalidInput, cause.to_string())
 }

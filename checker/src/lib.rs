@@ -1,5 +1,9 @@
 //! A model checker that writes evidence for every verdict.
 //!
+//! Read a [`Model`], which may be a circuit, a design or a program. Make a [`Check`] of it with
+//! some [`Options`], and run that for an [`Outcome`] with its [`Evidence`]. Nothing here prints or
+//! ends the process.
+//!
 //! ```
 //! use vouch_checker::{Check, Encoding, Model, Options, Verdict};
 //!
@@ -15,23 +19,44 @@
 //! assert!(trace.starts_with(b"1\nb0\n"));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! A C program, with the path to its fault:
+//!
+//! ```no_run
+#![doc = include_str!("../examples/program.rs")]
+//! ```
+//!
+//! A design, with a waveform for each assertion that fails:
+//!
+//! ```no_run
+#![doc = include_str!("../examples/design.rs")]
+//! ```
 
 #![forbid(unsafe_code)]
 
-mod annotations;
+mod certification;
 mod check;
+mod circuit;
 mod error;
 mod evidence;
 mod model;
 mod options;
 mod outcome;
-mod vacuity;
+mod program;
 
 pub use check::Check;
 pub use error::Error;
-pub use evidence::{Encoding, Evidence};
-pub use model::Model;
-pub use options::{Options, Pass, Solver};
-pub use outcome::{Kind, Outcome, Property, Statistics, Verdict};
+pub use evidence::Evidence;
+pub use model::{Model, ReadOptions};
+pub use options::{Encoding, Engine, Options, Solver, Stored};
+pub use outcome::{Outcome, Property, Statistics};
 #[doc(inline)]
-pub use vouch_circuit_engines::Engine;
+pub use {
+    vouch_c::DataModel,
+    vouch_circuits::Kind,
+    vouch_program_engines::QueryLog,
+    vouch_runtime::{Reason, Verdict},
+    vouch_system::{Limit, Limits},
+    vouch_systemverilog::Options as DesignOptions,
+    vouch_task::Options as ProgramOptions,
+};

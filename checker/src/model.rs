@@ -1,45 +1,208 @@
 //! What is checked.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use vouch_circuits::Circuit;
-use vouch_source::Source;
-use vouch_words as btor2;
+use vouch_evidence::circuits::Trace;
+use vouch_evidence::words::{self, Counterexample};
+use vouch_source::text::shown;
+use vouch_source::{Source, printable};
+use vouch_systemverilog::is_design;
+use vouch_task::Task;
 
 use crate::Error;
 
-/// A circuit with its properties.
+/// How a model is to be read. Start from [`ReadOptions::default`].
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct ReadOptions {
+    /// For SystemVerilog.
+    pub design: vouch_systemverilog::Options,
+    /// For C.
+    pub program: vouch_task::Options,
+}
+
+/// A circuit, a design or a program, with its properties.
 #[derive(Clone, Debug)]
 pub struct Model {
-    pub(crate) circuit: Circuit,
-    /// What the circuit was made from, if not AIGER.
-    pub(crate) words: Option<btor2::Model>,
+    pub(crate) form: Form,
+    files: Vec<PathBuf>,
+    sha256: String,
+    warnings: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Form {
+    Circuit(Box<Hardware>),
+    Program(Box<Task>, vouch_task::Options),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Hardware {
+    pub circuit: Circuit,
+    /// What the circuit was made from, if that is BTOR2.
+    pub words: Option<vouch_words::Model>,
+    /// The AIGER or BTOR2 that evidence is about.
+    pub bytes: Vec<u8>,
+    pub is_design: bool,
 }
 
 impl Model {
-    /// Reads an AIGER or BTOR2 file, gzipped or not; `-` is standard input.
+    /// Reads one file. SystemVerilog (`.sv`, `.v`) and C (`.c`, `.i`) are known by the name. AIGER,
+    /// BTOR2 and automata are known by their content, and may be gzipped; `-` is standard input.
     pub fn read(path: impl AsRef<Path>) -> Result<Model, Error> {
-        let model = Source::load(path.as_ref()).and_then(|source| source.parse(parse));
-        model.map_err(Error::new)
+        Model::read_with(&[path], &ReadOptions::default())
+    }
+
+    /// The same with options. Only a design may have several files.
+    pub fn read_with(files: &[impl AsRef<Path>], options: &ReadOptions) -> Result<Model, Error> {
+        let files = Vec::from_iter(files.iter().map(|file| file.as_ref().to_owned()));
+        let first = files.first().ok_or(Error::new("no file is named"))?;
+        let other = files.iter().find(|file| !is_design(file));
+        if let Some(other) = other.filter(|_| files.len() > 1) {
+            return Err(not_a_design(other));
+        }
+        let source = Source::load(first).map_err(Error::new)?;
+        if other.is_some() {
+            return Model::from_source(first, source, options);
+        }
+        options.program.refuse(&source.name).map_err(Error::new)?;
+        let design = vouch_systemverilog::read(&files, &options.design).map_err(Error::new)?;
+        let mut hardware = Hardware::parse(design.aiger).map_err(Error::new)?;
+        hardware.is_design = true;
+        Ok(Model {
+            form: Form::Circuit(hardware),
+            files: [files, design.sources].concat(),
+            sha256: source.sha256,
+            warnings: design.warnings,
+        })
+    }
+
+    /// Reads a circuit or a program that has been loaded from `path` already.
+    pub fn from_source(path: &Path, source: Source, options: &ReadOptions) -> Result<Model, Error> {
+        if options.design != Default::default() {
+            return Err(not_a_design(path));
+        }
+        let (mut files, sha256) = (vec![path.to_owned()], source.sha256.clone());
+        let form = if vouch_task::is_program(path, &source) {
+            let task = Task::read(path, source, &options.program).map_err(Error::new)?;
+            files.extend(task.c.iter().flat_map(|c| c.other_files.clone()));
+            Form::Program(Box::new(task), options.program.clone())
+        } else {
+            options.program.refuse(&source.name).map_err(Error::new)?;
+            let hint = match path.extension().and_then(|end| end.to_str()) {
+                Some("sig") => " is no circuit, but seems to be for `vouch deadlock`",
+                Some("smt2" | "cnf") => " is no circuit, but seems to be for `vouch solve`",
+                _ => "",
+            };
+            let name = printable(&source.name);
+            let hardware = Hardware::parse(source.bytes);
+            Form::Circuit(hardware.map_err(|error| Error::new(format!("{name}{hint}: {error}")))?)
+        };
+        Ok(Model {
+            form,
+            files,
+            sha256,
+            warnings: Vec::new(),
+        })
     }
 
     /// Parses AIGER, ASCII or binary, or BTOR2.
     pub fn parse(bytes: &[u8]) -> Result<Model, Error> {
-        parse(bytes).map_err(Error::new)
+        Ok(Model {
+            form: Form::Circuit(Hardware::parse(bytes.to_vec()).map_err(Error::new)?),
+            files: Vec::new(),
+            sha256: vouch_reports::sha256(bytes),
+            warnings: Vec::new(),
+        })
     }
 
-    #[doc(hidden)]
-    pub fn into_parts(self) -> (Circuit, Option<btor2::Model>) {
-        (self.circuit, self.words)
+    /// Every file that was read: those that were named, then what they include, and a property file.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.files
+    }
+
+    /// The SHA-256 of the first file, as it is stored.
+    pub fn sha256(&self) -> &str {
+        &self.sha256
+    }
+
+    /// What reading it has to say. Every [`Outcome`](crate::Outcome) repeats these.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// Whether it was read from SystemVerilog.
+    pub fn is_design(&self) -> bool {
+        self.hardware().is_ok_and(|it| it.is_design)
+    }
+
+    /// The circuit that is searched. For a program, that is an error.
+    pub fn circuit(&self) -> Result<&Circuit, Error> {
+        Ok(&self.hardware()?.circuit)
+    }
+
+    /// The AIGER or BTOR2 file that evidence is about. Keep it beside a design's evidence, since
+    /// `vouch-certify` reads no SystemVerilog. For a program, that is an error.
+    pub fn circuit_file(&self) -> Result<&[u8], Error> {
+        Ok(&self.hardware()?.bytes)
+    }
+
+    /// The program with what it must satisfy, if the model is one.
+    pub fn task(&self) -> Option<&Task> {
+        match &self.form {
+            Form::Program(task, _) => Some(task),
+            Form::Circuit(_) => None,
+        }
+    }
+
+    /// Reads the first trace in a file: AIGER's, or a BTOR2 witness if the model is BTOR2.
+    pub fn parse_trace(&self, bytes: &[u8]) -> Result<Trace, Error> {
+        let Hardware { circuit, words, .. } = self.hardware()?;
+        if let Some(words) = words.as_ref().filter(|_| Counterexample::recognises(bytes)) {
+            return words::read_trace(words, bytes).map_err(Error::new);
+        }
+        let traces = Trace::parse(bytes, circuit).map_err(Error::new)?;
+        (traces.into_iter().next()).ok_or(Error::new("the file holds no trace"))
+    }
+
+    pub(crate) fn hardware(&self) -> Result<&Hardware, Error> {
+        match &self.form {
+            Form::Circuit(hardware) => Ok(hardware),
+            Form::Program(task, _) => {
+                let name = printable(&task.source.name);
+                Err(Error::new(format!(
+                    "{name} is no circuit, but seems to be a program"
+                )))
+            }
+        }
     }
 }
 
-fn parse(bytes: &[u8]) -> Result<Model, vouch_source::Error> {
-    let words = btor2::recognises(bytes).then(|| btor2::Model::parse(bytes));
-    let words = words.transpose()?;
-    let circuit = match &words {
-        Some(words) => words.to_circuit()?,
-        None => Circuit::parse(bytes)?,
+impl Hardware {
+    fn parse(bytes: Vec<u8>) -> Result<Box<Hardware>, vouch_source::Error> {
+        let words = vouch_words::recognises(&bytes).then(|| vouch_words::Model::parse(&bytes));
+        let words = words.transpose()?;
+        let circuit = match &words {
+            Some(words) => words.to_circuit()?,
+            None => Circuit::parse(&bytes)?,
+        };
+        Ok(Box::new(Hardware {
+            circuit,
+            words,
+            bytes,
+            is_design: false,
+        }))
+    }
+}
+
+fn not_a_design(file: &Path) -> Error {
+    let hint = match vouch_c::is_c(file) {
+        true => "; for C, define macros in a file that includes this one",
+        false => "",
     };
-    Ok(Model { circuit, words })
+    Error::new(format!(
+        "{}: several files, and flags such as --top, -D and -I, are for designs in .sv and .v files{hint}",
+        shown(file)
+    ))
 }

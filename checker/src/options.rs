@@ -3,9 +3,63 @@
 use std::num::NonZeroUsize;
 use std::thread;
 
-use vouch_circuit_engines as circuits;
+use vouch_program_engines::QueryLog;
+use vouch_runtime::Verdict;
+use vouch_system::Limits;
 
-use crate::{Engine, Error};
+/// A way to search.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Engine {
+    /// All engines for the kind of model, sharing the threads.
+    #[default]
+    Portfolio,
+    /// For circuits: IC3 with lemmas over latches.
+    Ic3,
+    /// For circuits: IC3 on a localisation abstraction.
+    Abstraction,
+    /// For circuits: IC3 with lemmas over internal signals too.
+    Signals,
+    /// For circuits: bounded model checking, which looks for counterexamples only.
+    Bmc,
+    /// For circuits: k-induction.
+    Induction,
+    /// For circuits: random simulation, which looks for counterexamples only.
+    Simulation,
+    /// For programs: abstraction refinement on the program graph.
+    Refinement,
+    /// For programs: bounded search.
+    Bounded,
+    /// For programs: guessed invariants, filtered to an inductive set.
+    Candidates,
+    /// For programs: IC3 on the program as a circuit.
+    Circuit,
+    /// For programs: deduction from a C file's annotations.
+    Deductive,
+}
+
+impl Engine {
+    /// Every engine, with its name on the command line.
+    pub const NAMED: &[(&str, Engine)] = &[
+        ("portfolio", Engine::Portfolio),
+        ("ic3", Engine::Ic3),
+        ("abstraction", Engine::Abstraction),
+        ("signals", Engine::Signals),
+        ("bmc", Engine::Bmc),
+        ("induction", Engine::Induction),
+        ("simulation", Engine::Simulation),
+        ("refinement", Engine::Refinement),
+        ("bounded", Engine::Bounded),
+        ("candidates", Engine::Candidates),
+        ("circuit", Engine::Circuit),
+        ("deductive", Engine::Deductive),
+    ];
+
+    pub(crate) fn name(self) -> &'static str {
+        let named = Engine::NAMED.iter().find(|(_, engine)| *engine == self);
+        named.expect("all are listed").0
+    }
+}
 
 /// The SAT solver under IC3.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -23,27 +77,25 @@ impl Solver {
     pub const NAMED: &[(&str, Solver)] = &[("builtin", Solver::Builtin), ("z3", Solver::Z3)];
 }
 
-/// A technique that tests and ablation benchmarks turn off. Unstable.
-#[doc(hidden)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Pass {
-    Constants,
-    Equivalences,
-    Elimination,
-    Trimming,
-    Recall,
-    Sharing,
+/// The two forms of an AIGER circuit.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Encoding {
+    /// `aag`.
+    Ascii,
+    /// `aig`.
+    #[default]
+    Binary,
 }
 
-impl Pass {
-    pub const NAMED: &[(&str, Pass)] = &[
-        ("constants", Pass::Constants),
-        ("equivalences", Pass::Equivalences),
-        ("elimination", Pass::Elimination),
-        ("trimming", Pass::Trimming),
-        ("recall", Pass::Recall),
-        ("sharing", Pass::Sharing),
-    ];
+/// Evidence that an earlier run wrote, with what it is said to show. None of it is believed.
+#[derive(Clone, Debug)]
+pub struct Stored {
+    /// Whether it is a proof or a counterexample.
+    pub verdict: Verdict,
+    /// What a proof about a circuit proves, as a list such as `b0,b3`; all that is asked if `None`.
+    pub properties: Option<String>,
+    /// The file's contents.
+    pub bytes: Vec<u8>,
 }
 
 /// What to check, and how. Start from [`Options::default`].
@@ -65,50 +117,33 @@ pub struct Options {
     pub jobs: Option<NonZeroUsize>,
     /// Seeds every random choice. On one thread, equal seeds give equal evidence.
     pub seed: u64,
-    /// Spend up to a second on a warning about the constraints, however easy the proof was.
-    #[doc(hidden)]
-    pub relies_on_warnings: bool,
-    #[doc(hidden)]
-    pub without: Vec<Pass>,
+    /// Whether each property of a circuit gets a verdict of its own. If `None`, they do in a design
+    /// or where there is a cover. With `Some(false)`, a cover counts as the bad state that it is.
+    pub keep_going: Option<bool>,
+    /// Drop steps from a circuit's counterexamples, and mark irrelevant inputs. A design implies it.
+    pub shorten: bool,
+    /// Give a verdict only once `vouch-certify`, found beside the running program or on `PATH`, has
+    /// accepted its evidence.
+    pub certify: bool,
+    /// The form in which a circuit's proof is certified.
+    pub encoding: Encoding,
+    /// Answer unknown in place of a pass that comes with a warning.
+    pub deny_warnings: bool,
+    /// Be content with a proof of a contract by deduction, which has no evidence. Otherwise the
+    /// search goes on for some seconds, for a proof that has.
+    pub needs_no_evidence: bool,
+    /// Time and memory, which count from when these were made. The search and the certifier stop
+    /// soon after one is reached.
+    pub limits: Limits,
+    /// Where the program engines write their queries to the solver.
+    pub query_log: Option<QueryLog>,
+    /// Certify this in place of a search. The outcome is what a search that found it would give.
+    pub stored: Option<Vec<Stored>>,
 }
 
 impl Options {
-    pub(crate) fn settings(&self) -> Result<circuits::Settings, Error> {
-        let is_bounded = matches!(self.engine, Engine::Portfolio | Engine::Bmc);
-        if self.depth.is_some() && !(is_bounded && self.solver == Solver::Builtin) {
-            return Err(Error::new(
-                "a search up to a depth runs only the bmc engine, on the builtin solver",
-            ));
-        }
+    pub(crate) fn threads(&self) -> usize {
         let jobs = self.jobs.or_else(|| thread::available_parallelism().ok());
-        let runs = |pass| !self.without.contains(&pass);
-        Ok(circuits::Settings {
-            engine: self.engine,
-            backend: self.backend()?,
-            jobs: jobs.map_or(1, NonZeroUsize::get),
-            seed: self.seed,
-            depth: self.depth,
-            passes: circuits::Passes {
-                constants: runs(Pass::Constants),
-                equivalences: runs(Pass::Equivalences),
-                elimination: runs(Pass::Elimination),
-                trimming: runs(Pass::Trimming),
-                recall: runs(Pass::Recall),
-                sharing: runs(Pass::Sharing),
-            },
-        })
-    }
-
-    fn backend(&self) -> Result<circuits::Backend, Error> {
-        match self.solver {
-            Solver::Builtin => Ok(circuits::Backend::Builtin),
-            Solver::Z3 if !matches!(self.engine, Engine::Portfolio | Engine::Ic3) => {
-                Err(Error::new("the z3 solver runs only the ic3 engine"))
-            }
-            #[cfg(feature = "z3")]
-            Solver::Z3 => Ok(circuits::Backend::Z3),
-            #[cfg(not(feature = "z3"))]
-            Solver::Z3 => Err(Error::new(vouch_program_engines::NO_Z3)),
-        }
+        jobs.map_or(1, NonZeroUsize::get)
     }
 }

@@ -2,50 +2,18 @@
 
 use std::fmt;
 
+use vouch_circuits::Kind;
+use vouch_runtime::{Reason, Verdict};
+
 use crate::Evidence;
-
-/// The answer, for one property or for all that were checked.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Verdict {
-    /// Every property holds.
-    Safe,
-    /// Some property fails.
-    Unsafe,
-    /// Neither was shown.
-    Unknown,
-}
-
-impl Verdict {
-    /// `safe`, `unsafe` or `unknown`.
-    pub fn name(self) -> &'static str {
-        match self {
-            Verdict::Safe => "safe",
-            Verdict::Unsafe => "unsafe",
-            Verdict::Unknown => "unknown",
-        }
-    }
-}
-
-/// What a property asks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Kind {
-    /// That a bad state is never reached.
-    Assertion,
-    /// That a state can be reached. It is searched for as a bad state is, so
-    /// [`Verdict::Unsafe`] means reached, which is good, and [`Verdict::Safe`] unreachable.
-    Cover,
-    /// That no fair run meets all its literals infinitely often.
-    Justice,
-}
 
 /// What is known about one property.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Property {
-    /// Its position in the model, such as `b3` or `j0`.
+    /// Its position in the model, such as `b3` or `j0`. For a program, its name.
     pub id: String,
-    /// The number in [`Property::id`].
+    /// The number in [`Property::id`]. For a program, its place in the list.
     pub index: usize,
     /// Its symbol, if it has one.
     pub name: Option<String>,
@@ -59,6 +27,13 @@ pub struct Property {
     /// free of failure. `None` if safe, and for undecided justice. Steps count from 0, and a lasso
     /// fails in its last step.
     pub depth: Option<u64>,
+}
+
+impl Property {
+    /// Whether it is unsafe, and no cover.
+    pub fn fails(&self) -> bool {
+        self.verdict == Verdict::Unsafe && self.kind != Kind::Cover
+    }
 }
 
 impl fmt::Display for Property {
@@ -84,26 +59,68 @@ pub(crate) fn label(id: &str, name: Option<&str>, source: Option<&str>) -> Strin
 pub struct Statistics {
     /// No bad state was found reachable in steps `0..depth`.
     pub depth: u64,
-    /// Lemmas learnt.
+    /// Lemmas learnt. For a program, the predicates in its abstraction.
     pub lemmas: u64,
-    /// SAT queries made.
+    /// Solver queries made.
     pub queries: u64,
+    /// For a program: queries answered from a cache instead.
+    pub reused_queries: u64,
+    /// For a program: the most predicates in one query.
+    pub largest_formula: u64,
+    /// For a program: the nodes of its abstraction.
+    pub nodes: u64,
 }
 
 /// The result of [`Check::run`](crate::Check::run).
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 #[non_exhaustive]
-pub struct Outcome<'a> {
-    /// The answer for all checked properties together.
+pub struct Outcome {
+    /// The answer for all checked properties together. A cover that is reached is no failure.
     pub verdict: Verdict,
     /// Why, if the verdict is unknown.
-    pub reason: Option<String>,
-    /// What backs the verdict, unless it is unknown.
-    pub evidence: Option<Evidence<'a>>,
+    pub reason: Option<Reason>,
+    /// What deduction has to say about a contract: why a safe verdict has no evidence, or which
+    /// clause stood in the way of one.
+    pub remark: Option<String>,
+    /// What backs the verdict, if there is one and one piece of evidence backs it.
+    pub evidence: Option<Evidence>,
+    /// Where each property gets a verdict: each piece of evidence, in an outcome that lists only
+    /// the properties that it decides.
+    pub findings: Vec<Outcome>,
     /// The checked properties.
     pub properties: Vec<Property>,
     /// Signs that the verdict means less than it seems to.
     pub warnings: Vec<String>,
     /// How much searching was done.
     pub statistics: Statistics,
+}
+
+impl Outcome {
+    /// Each assertion or justice property that fails, with its counterexample.
+    pub fn failures(&self) -> impl Iterator<Item = (&Property, &Evidence)> {
+        self.findings.iter().chain([self]).flat_map(|outcome| {
+            let failed = outcome
+                .properties
+                .iter()
+                .filter(|property| property.fails());
+            failed.filter_map(|property| Some((property, outcome.evidence.as_ref()?)))
+        })
+    }
+
+    /// The finding that this evidence gives these properties the verdict.
+    pub(crate) fn finding(
+        verdict: Verdict,
+        mut properties: Vec<Property>,
+        evidence: Option<Evidence>,
+    ) -> Outcome {
+        properties
+            .iter_mut()
+            .for_each(|property| property.verdict = verdict);
+        Outcome {
+            verdict,
+            evidence,
+            properties,
+            ..Outcome::default()
+        }
+    }
 }

@@ -8,10 +8,6 @@ mod facts;
 mod fit;
 mod netlist;
 
-use std::sync::mpsc;
-use std::thread;
-
-use vouch_circuit_engines::{Engine, Passes, Settings};
 use vouch_circuits::Circuit;
 use vouch_evidence::programs::Evidence;
 use vouch_runtime::Reason;
@@ -63,35 +59,14 @@ fn decide(code: &Code, spend: Spend) -> Result<Answer, Halt> {
                 _ => Err(gave_up("the circuit leaves out memory that matters")),
             }
         }
-        vouch_circuit_engines::Answer::Unknown(reason) => Err(Reason::GaveUp(reason)),
+        vouch_circuit_engines::Answer::Unknown(reason) => Err(reason),
     })
 }
 
-/// The circuit engines have threads of their own, so their work is handed to this one to be paced.
 fn check(circuit: &Circuit, spend: Spend) -> Result<vouch_circuit_engines::Answer, Halt> {
-    // Other engines, and merged signals, give lemmas about more than the latches.
-    let settings = Settings {
-        engine: Engine::Ic3,
-        passes: Passes {
-            equivalences: false,
-            ..Passes::default()
-        },
-        ..Settings::default()
-    };
-    let (report, reports) = mpsc::channel();
-    let monitor = vouch_circuit_engines::Monitor::paced(move |work| {
-        let (reply, verdict) = mpsc::channel();
-        report.send((work, reply)).is_ok() && verdict.recv().is_ok()
-    });
-    thread::scope(|scope| {
-        let search =
-            scope.spawn(move || vouch_circuit_engines::check(circuit, &settings, &monitor));
-        let paced = reports.into_iter().try_for_each(|(work, reply)| {
-            spend(WORK_PER_UNIT * work)?;
-            reply.send(()).map_err(|_| Halt::Stopped)
-        });
-        let answer = search.join();
-        let answer = answer.unwrap_or_else(|payload| std::panic::resume_unwind(payload));
-        paced.map(|()| answer)
-    })
+    let hook = |work| spend(WORK_PER_UNIT * work).map_err(|_| vouch_runtime::Stopped);
+    Ok(vouch_circuit_engines::check_with_latch_lemmas(
+        circuit,
+        &vouch_runtime::Pace::with_hook(&Default::default(), &hook),
+    ))
 }

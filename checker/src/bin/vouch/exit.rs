@@ -1,80 +1,59 @@
 //! How the process ends.
 
 use std::io::{self, Write};
+use std::process;
 use std::sync::atomic::AtomicBool;
 
-use vouch_checker::Verdict;
+use vouch_runtime::Status;
+use vouch_source::printable;
+use vouch_system::{Guarded, Limit, Scratch};
 
-pub const DENIED: &str = "nothing fails, but --deny-warnings allows no warning";
-
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum Status {
-    Safe = 0,
-    Unsafe = 1,
-    BadInput = 2,
-    #[default]
-    Unknown = 3,
-    Rejected = 4,
+/// Prints the last words: on standard output, unless an output file has taken that.
+pub fn saying(status: Status, text: impl AsRef<[u8]>, is_stdout_taken: bool) -> ! {
+    let stream: &mut dyn Write = match is_stdout_taken {
+        true => &mut io::stderr(),
+        false => &mut io::stdout(),
+    };
+    match stream
+        .write_all(text.as_ref())
+        .and_then(|()| stream.flush())
+    {
+        // A reader that has left, like `head`, still gets the exit status.
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            fail(&anyhow::Error::new(error).context("cannot print the verdict"))
+        }
+        _ => exit(status),
+    }
 }
 
-impl From<Verdict> for Status {
-    fn from(verdict: Verdict) -> Status {
-        match verdict {
-            Verdict::Safe => Status::Safe,
-            Verdict::Unsafe => Status::Unsafe,
-            Verdict::Unknown => Status::Unknown,
-        }
-    }
+pub fn fail(error: &anyhow::Error) -> ! {
+    let _ = writeln!(io::stderr(), "error: {error:#}");
+    exit(Status::BadInput)
 }
 
-impl Status {
-    pub fn verdict(self) -> Verdict {
-        match self {
-            Status::Safe => Verdict::Safe,
-            Status::Unsafe => Verdict::Unsafe,
-            _ => Verdict::Unknown,
-        }
-    }
+/// Skips the C++ solvers' exit handlers, which would pull data from under a running search.
+fn exit(status: Status) -> ! {
+    Scratch::remove_all();
+    signal_hook::low_level::exit(status as i32)
+}
 
-    /// The first line of the text, with the first line of the reason.
-    pub fn headline(self, reason: &str) -> String {
-        match self {
-            Status::Safe => "SAFE".to_owned(),
-            Status::Unsafe => "UNSAFE".to_owned(),
-            Status::Rejected => format!("ERROR ({reason})"),
-            _ => format!("UNKNOWN ({reason})"),
-        }
-    }
-
-    pub fn exit_saying(self, text: &[u8], mut stream: impl Write) -> ! {
-        match stream.write_all(text).and_then(|()| stream.flush()) {
-            // A reader that has left, like `head`, still gets the exit status.
-            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-                fail(&anyhow::Error::new(error).context("cannot print the verdict"))
-            }
-            _ => self.exit(),
-        }
-    }
-
-    /// Skips the C++ solvers' exit handlers, which would pull data from under a running search.
-    fn exit(self) -> ! {
-        signal_hook::low_level::exit(self as i32)
-    }
+/// Unlike `eprintln!`, does not panic if nobody listens.
+pub fn warn(warning: &str) {
+    let _ = writeln!(io::stderr(), "warning: {}", printable(warning));
 }
 
 /// Makes a write past `ulimit -f` an error that names the file, where it would kill the process.
 pub fn report_file_size_limit() {
     static UNREAD: AtomicBool = AtomicBool::new(false);
-    #[cfg(unix)]
     let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, &UNREAD);
 }
 
-/// Unlike `eprintln!`, does not panic if nobody listens.
-pub fn warn(warning: &str) {
-    let _ = writeln!(io::stderr(), "warning: {warning}");
-}
-
-pub fn fail(error: &anyhow::Error) -> ! {
-    let _ = writeln!(io::stderr(), "error: {error:#}");
-    Status::BadInput.exit()
+/// Under a `ulimit` on memory, has a second process do the work. The error is that limit, if the
+/// second process has died of it.
+pub fn survive_failed_allocation() -> Result<(), Limit> {
+    match vouch_system::guard_allocations() {
+        Guarded::Proceed => Ok(()),
+        Guarded::Ended(code) => process::exit(code.into()),
+        Guarded::OutOfMemory(limit) => Err(limit),
+    }
 }

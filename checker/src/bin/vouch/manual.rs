@@ -5,9 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use clap_complete::Shell;
-
-use crate::exit;
-use crate::naming::shown;
+use vouch_source::text::shown;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -15,10 +13,8 @@ pub struct Arguments {
     folder: PathBuf,
 }
 
-pub fn run(Arguments { folder }: Arguments, whole: &clap::Command) {
-    let written =
-        write(&folder, whole).with_context(|| format!("{}: cannot write", shown(&folder)));
-    written.unwrap_or_else(|error| exit::fail(&error))
+pub fn run(Arguments { folder }: Arguments, whole: &clap::Command) -> anyhow::Result<()> {
+    write(&folder, whole).with_context(|| format!("{}: cannot write", shown(&folder)))
 }
 
 fn write(folder: &Path, whole: &clap::Command) -> io::Result<()> {

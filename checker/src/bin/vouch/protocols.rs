@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use vouch_checker::Engine;
+use vouch_checker::{DataModel, Engine};
+use vouch_reports::programs::witness::ARCHITECTURES;
 
-use crate::arguments::{CheckArguments, Protocol, Resources, one_of};
+use crate::arguments::{CheckArguments, Protocol, Resources, TaskArguments, one_of};
 
 /// rIC3's names, which SymbiYosys and its users pass.
 const SBY_ENGINES: &[(&str, Engine)] = &[
@@ -51,7 +52,7 @@ impl From<SbyArguments> for CheckArguments {
             deny_warnings: sby.deny_warnings,
             engine: sby.engine,
             resources: sby.resources,
-            protocol: Protocol::Sby,
+            protocol: Some(Protocol::Sby),
             ..CheckArguments::default()
         }
     }
@@ -66,9 +67,9 @@ pub struct HwmccArguments {
     #[arg(value_name = "TRACE_OUT")]
     trace: PathBuf,
 
-    /// Where a proof goes; ASCII if named *.aag
+    /// Where a proof goes; ASCII if named *.aag. The word-level tracks name none
     #[arg(value_name = "PROOF_OUT")]
-    proof: PathBuf,
+    proof: Option<PathBuf>,
 
     /// Answer only once vouch-certify has accepted the evidence
     #[arg(long)]
@@ -82,10 +83,65 @@ impl From<HwmccArguments> for CheckArguments {
     fn from(hwmcc: HwmccArguments) -> CheckArguments {
         CheckArguments {
             files: vec![hwmcc.model],
-            output: Some(hwmcc.proof),
+            output: hwmcc.proof,
+            trace_output: Some(hwmcc.trace),
             certify: hwmcc.certify,
             resources: hwmcc.resources,
-            protocol: Protocol::Hwmcc(hwmcc.trace),
+            protocol: Some(Protocol::Hwmcc),
+            ..CheckArguments::default()
+        }
+    }
+}
+
+/// Ultimate's script takes its first three arguments by position or, as from BenchExec, by flags.
+#[derive(Args)]
+pub struct SvcompArguments {
+    /// The property file
+    #[arg(required_unless_present = "spec_flag", requires = "architecture")]
+    spec: Option<PathBuf>,
+
+    /// The C program
+    file: Option<PathBuf>,
+
+    #[arg(value_parser = one_of(ARCHITECTURES))]
+    architecture: Option<DataModel>,
+
+    /// Accepted; memory is always modelled precisely
+    #[arg(value_name = "MEMORY_MODEL", value_parser = ["simple", "precise"])]
+    _memory_model: Option<String>,
+
+    /// In place of the first argument
+    #[arg(long = "spec", value_name = "SPEC", conflicts_with = "spec", requires_all = ["file_flag", "architecture_flag"])]
+    spec_flag: Option<PathBuf>,
+
+    /// In place of the second
+    #[arg(long = "file", value_name = "FILE", conflicts_with = "spec")]
+    file_flag: Option<PathBuf>,
+
+    /// In place of the third
+    #[arg(long = "architecture", value_name = "ARCHITECTURE", conflicts_with = "spec", value_parser = one_of(ARCHITECTURES))]
+    architecture_flag: Option<DataModel>,
+
+    /// Accepted; the whole log is always printed
+    #[arg(long = "full-output")]
+    _full_output: bool,
+
+    #[command(flatten)]
+    resources: Resources,
+}
+
+impl From<SvcompArguments> for CheckArguments {
+    fn from(svcomp: SvcompArguments) -> CheckArguments {
+        CheckArguments {
+            files: Vec::from_iter(svcomp.file.or(svcomp.file_flag)),
+            certify: true,
+            resources: svcomp.resources,
+            task: TaskArguments {
+                spec: svcomp.spec.or(svcomp.spec_flag),
+                data_model: svcomp.architecture.or(svcomp.architecture_flag),
+                ignore_contracts: false,
+            },
+            protocol: Some(Protocol::Svcomp),
             ..CheckArguments::default()
         }
     }

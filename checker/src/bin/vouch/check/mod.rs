@@ -1,205 +1,231 @@
-//! `vouch check`: read, search, certify, write, report.
+//! `vouch check`: read the model, run the check, write its files and report.
 
 mod each;
-pub mod folder;
 mod together;
 
 use std::convert::Infallible;
+use std::fs::File;
+use std::io::{self, BufWriter, Seek};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
-use std::time::Duration;
 
-use vouch_checker::{Check, Evidence, Kind, Model, Outcome, Verdict};
-use vouch_source::Source;
+use anyhow::{Context, ensure};
+use vouch_checker::{Check, Limits, Model, Outcome, QueryLog, Reason, Stored};
+use vouch_runtime::Status;
+use vouch_source::text::shown;
+use vouch_system::{check_outputs, write_atomically};
 
-use crate::arguments::program::refuse_flags;
-use crate::arguments::{CheckArguments, Protocol};
-use crate::certifier::{Certifier, Claim, Judgement};
-use crate::naming::shown;
-use crate::report::Report;
-use crate::supervisor::{Job, Supervisor};
-use crate::{exit, input, program, rtl, seeing};
+use self::each::Tally;
+use crate::arguments::{CheckArguments, Protocol, read_options};
+use crate::exit;
+use crate::report::{Report, svcomp};
+use crate::supervisor::{Job, Supervisor, supervise};
 
-/// One run of the command. It is never freed, since a verdict ends the process.
-struct Run {
-    arguments: CheckArguments,
-    subject: OnceLock<Subject>,
-    /// With `--keep-going`, what has been found so far.
-    tally: Mutex<Option<each::Tally>>,
+/// What is known so far, for whichever thread reports.
+struct Run<'a> {
+    arguments: &'a CheckArguments,
+    limits: Limits,
+    check: OnceLock<Check>,
+    /// With the nameless file that it fills until the run ends.
+    query_log: OnceLock<(QueryLog, File)>,
+    /// Where each property gets a verdict. It is taken only while the supervisor's lock is held.
+    tally: Mutex<Option<Tally>>,
 }
 
-/// The model, once it has been read.
-struct Subject {
-    check: Check,
-    /// The AIGER or BTOR2 that is checked.
-    bytes: Vec<u8>,
-    /// Of the file that the user named.
-    sha256: String,
-    is_design: bool,
-    /// Those from reading it.
-    warnings: Vec<String>,
-    certifier: Option<Certifier>,
-}
-
-pub fn run(arguments: CheckArguments) -> ! {
-    let run: &'static Run = Box::leak(Box::new(Run {
+pub fn run(arguments: &CheckArguments) -> ! {
+    let run = Run {
         arguments,
-        subject: OnceLock::new(),
+        limits: arguments.resources.limits.start(),
+        check: OnceLock::new(),
+        query_log: OnceLock::new(),
         tally: Mutex::new(None),
-    }));
-    let supervisor = Supervisor::start(run.arguments.resources.limits, run);
-    let supervisor = supervisor.unwrap_or_else(|error| exit::fail(&error));
-    let Err(error) = run.check(&supervisor);
-    supervisor.fail(&error)
+    };
+    supervise(run.limits, &run, |supervisor| run.check(supervisor))
 }
 
-impl Run {
-    /// Returns only with an error.
-    fn check(&'static self, supervisor: &Supervisor) -> anyhow::Result<Infallible> {
-        let arguments = &self.arguments;
-        let is_design = input::is_design(&arguments.files, &arguments.rtl)?;
-        let find = || Certifier::find(arguments.resources.jobs);
-        let certifier = arguments.certify.then(find).transpose()?;
-        let source = Source::load(arguments.model())?;
-        let may_be_program = !is_design && matches!(arguments.protocol, Protocol::Vouch);
-        if may_be_program && program::is_program(arguments.model(), &source) {
-            return program::check(supervisor, arguments, source, certifier);
+impl Run<'_> {
+    fn check(&self, supervisor: &Supervisor) -> anyhow::Result<Infallible> {
+        let arguments = self.arguments;
+        let check = supervisor.reading(|| self.read())?;
+        let mut outputs = arguments.outputs();
+        outputs.retain(|&(flag, _)| flag != "-o" || !check.keeps_going());
+        if arguments.protocol == Some(Protocol::Svcomp) {
+            outputs.extend(svcomp::FILES.map(|name| (name, name.as_ref())));
         }
-        refuse_flags(arguments)?;
-        let subject = self.read(supervisor, source, is_design, certifier)?;
-        let subject = self.subject.get_or_init(|| subject);
-        let properties = subject.check.unknown(String::new()).properties;
-        let has_cover = properties
+        check_outputs(&outputs, check.model().files())?;
+        if !check.keeps_going() {
+            let mut report = self.report(check.run());
+            together::add_files(&mut report)?;
+            let _lock = together::write_files(&report, supervisor)?;
+            self.exit(report)
+        }
+        let lock = supervisor.lock();
+        *self.tally() = Some(Tally::open(arguments, check)?);
+        drop(lock);
+        let ending = check.run_each(|finding| {
+            let mut progress_line = supervisor.lock();
+            let added = self
+                .tally()
+                .as_mut()
+                .map(|tally| tally.add(arguments, check, finding));
+            let seconds = self.limits.elapsed().as_secs_f64();
+            match added.expect("only an ending run takes it") {
+                Ok(lines) => (lines.iter())
+                    .for_each(|line| progress_line.say(&format!("[{seconds:.2} s] {line}"))),
+                Err(error) => {
+                    let _lock = supervisor.finish_holding(progress_line);
+                    exit::fail(&error)
+                }
+            }
+        });
+        let _lock = supervisor.finish();
+        self.exit(self.sum_up(ending.err()))
+    }
+
+    fn read(&self) -> anyhow::Result<&Check> {
+        let arguments = self.arguments;
+        refuse_misuse(arguments)?;
+        let model = Model::read_with(
+            &arguments.files,
+            &read_options(&arguments.design, &arguments.task),
+        )?;
+        let for_programs = [&arguments.sarif, &arguments.query_log]
             .iter()
-            .any(|property| property.kind == Kind::Cover);
-        let keeps_going = matches!(arguments.protocol, Protocol::Vouch)
-            && (arguments.keep_going || subject.is_design || has_cover);
-        if keeps_going {
-            each::check(supervisor, self, subject)
-        } else {
-            together::check(supervisor, self, subject)
+            .any(|it| it.is_some());
+        ensure!(
+            model.task().is_some() || !for_programs && arguments.protocol != Some(Protocol::Blade),
+            "{}: --sarif, --query-log and --protocol are for programs: C in a .c or .i file, or an automaton",
+            shown(arguments.model())
+        );
+        if let Some(Protocol::Sby | Protocol::Hwmcc) = arguments.protocol {
+            model.circuit()?;
         }
+        let mut options = arguments.options(self.limits);
+        if arguments.query_log.is_some() {
+            let file = tempfile::tempfile().context("cannot make a temporary file")?;
+            let log = QueryLog::new(BufWriter::new(file.try_clone()?));
+            options.query_log = Some(self.query_log.get_or_init(|| (log, file)).0.clone());
+        }
+        if let Some(entry) = &arguments.stored {
+            let pieces = vouch_batch::read_cache_entry(entry)?.into_iter();
+            let stored = pieces.map(|(piece, bytes)| Stored {
+                verdict: piece.verdict,
+                properties: piece.properties,
+                bytes,
+            });
+            options.stored = Some(stored.collect());
+        }
+        let check = Check::new(model, &options)?;
+        Ok(self.check.get_or_init(|| check))
     }
 
-    fn read(
-        &self,
-        supervisor: &Supervisor,
-        source: Source,
-        is_design: bool,
-        certifier: Option<Certifier>,
-    ) -> anyhow::Result<Subject> {
-        let arguments = &self.arguments;
-        let (model, bytes, warnings) = if is_design {
-            let prepare = || {
-                let elaboration = rtl::prepare(&arguments.files, &arguments.rtl)?;
-                Ok((elaboration.command(), elaboration))
-            };
-            let design = supervisor.run("elaborating", prepare, |elaboration, status| {
-                elaboration.finish(status?)
-            })?;
-            (Model::parse(&design.aiger)?, design.aiger, design.warnings)
-        } else {
-            (input::parse(&source)?, source.bytes, Vec::new())
-        };
-        Ok(Subject {
-            check: Check::new(model, &arguments.options())?,
-            bytes,
-            sha256: source.sha256,
-            is_design,
-            warnings,
-            certifier,
-        })
-    }
-
-    /// Taken only while the supervisor's lock is held.
-    fn tally(&self) -> MutexGuard<'_, Option<each::Tally>> {
+    fn tally(&self) -> MutexGuard<'_, Option<Tally>> {
         self.tally.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Shortens a counterexample, if that is wanted.
-    fn polish(&self, subject: &Subject, outcome: &mut Outcome) {
-        let trace = outcome.evidence.as_mut().and_then(Evidence::trace_mut);
-        if let Some((circuit, trace)) =
-            trace.filter(|_| self.arguments.shorten || subject.is_design)
-        {
-            *trace = seeing::shorten(circuit, trace);
-            let failed =
-                (outcome.properties.iter_mut()).filter(|own| own.verdict == Verdict::Unsafe);
-            failed.for_each(|property| property.depth = Some(trace.inputs.len() as u64 - 1));
+    fn report(&self, outcome: Outcome) -> Report<'_> {
+        Report::new(self.arguments, self.check.get(), outcome)
+    }
+
+    /// The report on what has been found, if the rest stays open for `reason`.
+    fn sum_up(&self, reason: Option<Reason>) -> Report<'_> {
+        let mut unread = Outcome::default();
+        match (self.check.get(), self.tally().take()) {
+            (Some(check), Some(tally)) => (tally.close(self.arguments, check, reason))
+                .unwrap_or_else(|error| exit::fail(&error)),
+            (Some(check), None) => self.report(check.summary([], reason)),
+            (None, _) => {
+                unread.reason = reason;
+                self.report(unread)
+            }
         }
     }
-}
 
-impl Subject {
-    /// Accepted too if the user did not ask for certification. `properties` is a list of positions.
-    fn certify(
-        &self,
-        supervisor: &Supervisor,
-        evidence: &[u8],
-        verdict: Verdict,
-        properties: Option<&str>,
-    ) -> Judgement {
-        let flag = properties.map(|ids| format!("--property={ids}").into());
-        let claim = Claim {
-            model: &self.bytes,
-            in_place: None,
-            evidence,
-            verdict,
-            flags: flag.into_iter().collect(),
-        };
-        let judge = |certifier: &Certifier| certifier.judge(supervisor, &claim);
-        self.certifier.as_ref().map_or(Judgement::Accepted, judge)
-    }
-
-    fn report(&self, outcome: Outcome) -> Report {
-        let mut report = Report::from(outcome);
-        report.warnings.splice(..0, self.warnings.clone());
-        report.model_sha256 = Some(self.sha256.clone());
-        report
-    }
-
-    fn invariant(
-        &self,
-        invariant: &vouch_evidence::circuits::Invariant,
-    ) -> std::io::Result<Vec<u8>> {
-        let mut bytes = Vec::new();
-        invariant.write(self.check.model_circuit(), &mut bytes)?;
-        Ok(bytes)
+    /// Reports, with the supervisor's lock held.
+    fn exit(&self, report: Report) -> ! {
+        // Whatever the verdict: the log of a search that failed is the one that gets read.
+        if let (Some(path), Some((log, file)), Some(_)) = (
+            &self.arguments.query_log,
+            self.query_log.get(),
+            report.check,
+        ) {
+            let copy = |out: &mut dyn io::Write| {
+                let mut file = file;
+                log.finish()?;
+                file.rewind()?;
+                io::copy(&mut file, out).map(drop)
+            };
+            write_atomically(path, copy).unwrap_or_else(|error| exit::fail(&error.into()));
+        }
+        report.exit(self.limits.elapsed())
     }
 }
 
-impl Job for Run {
-    fn progress(&self) -> String {
-        let Some(subject) = self.subject.get() else {
-            return shown(self.arguments.model());
+/// What the file's name is enough to rule out.
+fn refuse_misuse(arguments: &CheckArguments) -> anyhow::Result<()> {
+    let (is_c, model) = (vouch_c::is_c(arguments.model()), shown(arguments.model()));
+    match arguments.protocol {
+        Some(Protocol::Blade) => ensure!(!is_c, "--protocol blade is for automata"),
+        Some(Protocol::Svcomp) => {
+            ensure!(is_c, "{model}: the name of a C program ends in .c or .i")
+        }
+        _ => {}
+    }
+    ensure!(
+        is_c || arguments.harness.is_none(),
+        "{model}: --harness is for C programs"
+    );
+    Ok(())
+}
+
+impl Job for Run<'_> {
+    fn progress(&self) -> (&str, String) {
+        let Some(check) = self.check.get() else {
+            return ("reading", shown(self.arguments.model()));
         };
-        let statistics = subject.check.statistics();
-        let decided = self.tally().as_ref().map(each::Tally::progress);
-        format!(
-            "{}depth {}, {} lemmas, {} queries",
-            decided.unwrap_or_default(),
-            statistics.depth,
-            statistics.lemmas,
-            statistics.queries
+        let vouch_checker::Statistics {
+            depth,
+            lemmas,
+            queries,
+            nodes,
+            ..
+        } = check.statistics();
+        let decided = (self.tally().as_ref()).map(|tally| {
+            format!(
+                "{} of {} decided, ",
+                tally.decided(),
+                check.properties().len()
+            )
+        });
+        let progress = match check.model().task() {
+            Some(_) => format!("bound {depth}, {nodes} nodes, {queries} queries"),
+            None => format!(
+                "{}depth {depth}, {lemmas} lemmas, {queries} queries",
+                decided.unwrap_or_default()
+            ),
+        };
+        (
+            if check.is_certifying() {
+                "certifying"
+            } else {
+                "searching"
+            },
+            progress,
         )
     }
 
-    fn save_memory(&self) {
-        if let Some(subject) = self.subject.get() {
-            subject.check.save_memory();
-        }
+    fn give_up(&self, reason: Reason, when: &str) -> ! {
+        let mut report = self.sum_up(Some(reason));
+        report.reason = report.reason.map(|reason| reason + when);
+        self.exit(report)
     }
 
-    fn give_up(&self, reason: String, elapsed: Duration) -> ! {
-        let report = match (self.subject.get(), self.tally().take()) {
-            (Some(subject), Some(tally)) => tally
-                .close(&self.arguments, subject, Some(reason))
-                .unwrap_or_else(|error| exit::fail(&error)),
-            (Some(subject), None) => subject.report(subject.check.unknown(reason)),
-            (None, _) => Report {
-                reason: Some(format!("{reason} while reading the model")),
-                ..Report::default()
-            },
-        };
-        report.exit(&self.arguments, elapsed)
+    fn fail(&self, error: &anyhow::Error) -> ! {
+        // The competition's scripts look for a result whatever happens.
+        if self.arguments.protocol != Some(Protocol::Svcomp) {
+            exit::fail(error)
+        }
+        let mut report = self.report(Outcome::default());
+        (report.status, report.reason) = (Status::BadInput, Some(format!("{error:#}")));
+        report.exit(self.limits.elapsed())
     }
 }

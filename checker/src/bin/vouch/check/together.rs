@@ -1,60 +1,71 @@
-//! One verdict for all properties, with one piece of evidence.
+//! The files of a run with one verdict and one piece of evidence.
 
-use std::convert::Infallible;
+use std::io;
+use std::sync::MutexGuard;
 
-use vouch_checker::{Encoding, Verdict};
+use vouch_checker::Verdict;
+use vouch_reports::programs::sarif;
+use vouch_system::{is_stream, write_atomically};
 
-use super::{Run, Subject};
 use crate::arguments::Protocol;
-use crate::certifier::Judgement;
-use crate::exit::Status;
-use crate::outputs;
+use crate::progress_line::ProgressLine;
+use crate::report::{Output, Report, svcomp};
 use crate::supervisor::Supervisor;
 
-pub fn check(supervisor: &Supervisor, run: &Run, subject: &Subject) -> anyhow::Result<Infallible> {
-    let arguments = &run.arguments;
-    outputs::try_out(arguments, &outputs::named(arguments))?;
-    let mut outcome = subject.check.run();
-    run.polish(subject, &mut outcome);
-    let (verdict, evidence) = (outcome.verdict, outcome.evidence.take());
-    let mut report = subject.report(outcome);
-    report.is_bounded_pass = arguments.is_bounded_pass(report.reason.as_deref());
-
-    if let Some(evidence) = evidence {
-        report.evidence_path = match (&arguments.protocol, verdict) {
-            (Protocol::Hwmcc(trace), Verdict::Unsafe) => Some(trace.clone()),
-            _ => arguments.output.clone(),
-        };
-        if report.evidence_path.is_some() || arguments.certify {
-            let path = report.evidence_path.as_deref();
-            let encoding = path.map_or(Encoding::Binary, outputs::encoding);
-            evidence.write(encoding, report.evidence.insert(Vec::new()))?;
-        }
-        if arguments.invariant.is_some() && evidence.has_invariant() {
-            evidence.write_invariant(report.invariant.insert(Vec::new()))?;
-        }
+/// Makes the contents of those that are asked for, and that the outcome can give.
+pub fn add_files(report: &mut Report) -> io::Result<()> {
+    let (arguments, verdict, task) = (report.arguments, report.outcome.verdict, report.task());
+    let mut files = Vec::new();
+    let evidence = report.outcome.evidence.as_ref();
+    let trace_output = (arguments.trace_output.as_ref()).filter(|_| verdict == Verdict::Unsafe);
+    if let Some((path, evidence)) = trace_output.or(arguments.output.as_ref()).zip(evidence) {
+        files.push(Output::written("evidence", path, |out| {
+            evidence.write(arguments.encoding(), out)
+        })?);
     }
-    if let Some(evidence) = &report.evidence {
-        let selected = (arguments.property.as_ref()).map(|_| &*report.rows[0].property.id);
-        match subject.certify(supervisor, evidence, verdict, selected) {
-            Judgement::Accepted => {}
-            Judgement::Unfinished(reason) => supervisor.give_up(reason),
-            Judgement::Rejected(reason) => {
-                report = subject.report(subject.check.unknown(reason));
-                report.status = Status::Rejected;
-            }
-        }
+    if let Some((path, evidence)) =
+        (arguments.invariant.as_ref()).zip(evidence.filter(|it| it.has_invariant()))
+    {
+        files.push(Output::written("invariant", path, |out| {
+            evidence.write_invariant(out)
+        })?);
     }
+    if let Some((path, task)) = (arguments.sarif.as_ref())
+        .zip(task)
+        .filter(|_| verdict != Verdict::Unknown)
+    {
+        files.push(Output::new(
+            "sarif",
+            path,
+            sarif::write(task, report.error_path()),
+        ));
+    }
+    if let Some(path) = &arguments.harness {
+        files.extend(
+            evidence
+                .and_then(|it| it.harness())
+                .map(|text| Output::new("harness", path, text)),
+        );
+    }
+    if arguments.protocol == Some(Protocol::Svcomp) {
+        files.extend(evidence.into_iter().flat_map(svcomp::files));
+    }
+    report.files = files;
+    Ok(())
+}
 
-    let evidence = report
-        .evidence_path
-        .as_deref()
-        .zip(report.evidence.as_deref());
-    let invariant = arguments
-        .invariant
-        .as_deref()
-        .zip(report.invariant.as_deref());
-    let files: Vec<_> = evidence.into_iter().chain(invariant).collect();
-    let _lock = outputs::write_last(supervisor, &files)?;
-    report.exit(arguments, supervisor.elapsed())
+/// Returns the lock that keeps limits from ending the run now.
+pub fn write_files<'a>(
+    report: &Report,
+    supervisor: &'a Supervisor,
+) -> anyhow::Result<MutexGuard<'a, ProgressLine>> {
+    let write = |file: &Output| write_atomically(&file.path, |out| out.write_all(&file.bytes));
+    let (streams, files): (Vec<_>, Vec<_>) =
+        report.files.iter().partition(|it| is_stream(&it.path));
+    supervisor.lock().close();
+    // A stream may stall, so limits and signals still apply. Files must not be cut short.
+    streams.into_iter().try_for_each(write)?;
+    let lock = supervisor.lock();
+    files.into_iter().try_for_each(write)?;
+    Ok(supervisor.finish_holding(lock))
 }

@@ -2,19 +2,23 @@
 
 mod report;
 
-use std::io;
 use std::path::PathBuf;
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
-use std::time::Duration;
+use std::sync::OnceLock;
+use std::thread;
+use std::time::{Duration, Instant};
 
-use vouch_program_engines::Monitor;
+use vouch_runtime::{Monitor, Reason};
 use vouch_signal::{Finding, Program, Verdict};
-use vouch_source::{Source, printable};
+use vouch_source::Source;
+use vouch_system::Limits;
 
 use self::report::Report;
+use crate::arguments::LimitArguments;
 use crate::exit;
-use crate::limits::Limits;
-use crate::supervisor::{Job, Supervisor};
+use crate::supervisor::{Job, supervise};
+
+/// How long a search that is stopped has to say what it knows.
+const GRACE: Duration = Duration::from_millis(500);
 
 #[derive(clap::Args)]
 #[command(
@@ -27,49 +31,44 @@ pub struct Arguments {
     file: PathBuf,
 
     #[command(flatten)]
-    limits: Limits,
+    limits: LimitArguments,
 
     /// Print one JSON object in place of the text
     #[arg(long)]
     json: bool,
 }
 
-/// One run of the command. It is never freed, since a verdict ends the process.
+/// What is known so far, for whichever thread reports.
 struct Run {
     arguments: Arguments,
+    limits: Limits,
     input: OnceLock<(Source, Program)>,
     monitor: Monitor,
-    /// The answer if a limit is reached now.
-    so_far: Mutex<Option<Finding>>,
+    finding: OnceLock<Finding>,
 }
 
 pub fn run(arguments: Arguments) -> ! {
-    let run: &'static Run = Box::leak(Box::new(Run {
+    let run = Run {
+        limits: arguments.limits.start(),
         arguments,
         input: OnceLock::new(),
         monitor: Monitor::default(),
-        so_far: Mutex::new(None),
-    }));
-    let supervisor =
-        Supervisor::start(run.arguments.limits, run).unwrap_or_else(|error| exit::fail(&error));
-    let input = Source::load(&run.arguments.file)
-        .and_then(|source| source.parse(Program::parse).map(|read| (source, read)))
-        .unwrap_or_else(|error| supervisor.fail(&error.into()));
-    let (_, program) = run.input.get_or_init(|| input);
-    let remember = |finding| *run.so_far() = Some(finding);
-    let finding = vouch_signal::decide(program, &run.monitor, &remember);
-    let mut state = supervisor.lock();
-    state.tidy_up();
-    run.exit(&finding, supervisor.elapsed())
+        finding: OnceLock::new(),
+    };
+    supervise(run.limits, &run, |supervisor| {
+        let source = Source::load(&run.arguments.file)?;
+        let program = source.parse(Program::parse)?;
+        let (_, program) = run.input.get_or_init(|| (source, program));
+        let finding = vouch_signal::decide(program, vouch_z3::backend(), &run.monitor);
+        let finding = run.finding.get_or_init(|| finding);
+        let _lock = supervisor.finish();
+        run.exit(finding)
+    })
 }
 
 impl Run {
-    fn so_far(&self) -> MutexGuard<'_, Option<Finding>> {
-        self.so_far.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     /// Reports, with the supervisor's lock held.
-    fn exit(&self, finding: &Finding, time: Duration) -> ! {
+    fn exit(&self, finding: &Finding) -> ! {
         let (input, unread) = (self.input.get(), Program::default());
         let report = Report {
             path: &self.arguments.file,
@@ -78,28 +77,42 @@ impl Run {
             finding,
         };
         let text = if self.arguments.json {
-            format!("{}\n", report.json(self.monitor.statistics().queries, time))
+            format!(
+                "{}\n",
+                report.json(self.monitor.progress().queries, self.limits.elapsed())
+            )
         } else {
-            for warning in report.warnings() {
-                exit::warn(&printable(&warning));
-            }
+            report.warnings().iter().for_each(|it| exit::warn(it));
             report.text()
         };
-        report.status().exit_saying(text.as_bytes(), io::stdout())
+        exit::saying(report.status(), text, false)
     }
 }
 
 impl Job for Run {
-    fn progress(&self) -> String {
-        format!("{} queries", self.monitor.statistics().queries)
+    fn progress(&self) -> (&str, String) {
+        (
+            "searching",
+            format!("{} queries", self.monitor.progress().queries),
+        )
     }
 
-    fn give_up(&self, reason: String, elapsed: Duration) -> ! {
-        let known = self.so_far().take();
-        let mut finding = known.unwrap_or_else(|| Verdict::Unknown(reason.clone()).into());
-        if let Verdict::Possible(_, why) = &mut finding.verdict {
-            *why += &format!("; {reason}");
+    fn give_up(&self, reason: Reason, _: &str) -> ! {
+        self.monitor.stop();
+        let stopped = Instant::now();
+        while self.input.get().is_some()
+            && self.finding.get().is_none()
+            && stopped.elapsed() < GRACE
+        {
+            thread::sleep(GRACE / 100);
         }
-        self.exit(&finding, elapsed)
+        let known = self.finding.get().cloned();
+        let mut finding = known.unwrap_or_else(|| Verdict::Unknown(Reason::Stopped).into());
+        match &mut finding.verdict {
+            Verdict::Possible(_, unreached) => unreached.obstacle = Some(reason),
+            Verdict::Unknown(why) => *why = reason,
+            Verdict::Free | Verdict::Deadlock(_) => {}
+        }
+        self.exit(&finding)
     }
 }

@@ -5,11 +5,10 @@ use std::time::Duration;
 
 use serde_json::{Value as Json, json};
 use vouch_programs::Value;
+use vouch_reports::{printable_lines, tool_json};
+use vouch_runtime::Status;
 use vouch_signal::{Finding, Program, Signal, State, Step, Verdict, Warning, Witness, abridged};
 use vouch_source::Source;
-
-use crate::exit::Status;
-use crate::naming::{printable_lines, tool};
 
 /// Rises when a JSON field goes or changes its meaning.
 const FORMAT_VERSION: u32 = 1;
@@ -69,7 +68,7 @@ impl Report<'_> {
             Verdict::Free => "DEADLOCK-FREE".to_owned(),
             Verdict::Deadlock(witness) => format!("DEADLOCK in instant {}", witness.instants.len()),
             Verdict::Possible(_, reason) => format!("POSSIBLE deadlock ({reason})"),
-            Verdict::Unknown(reason) => Status::Unknown.headline(reason),
+            Verdict::Unknown(reason) => format!("UNKNOWN ({reason})"),
         }];
         if let Some(witness) = self.witness() {
             lines.extend(self.cycle(witness));
@@ -130,8 +129,8 @@ impl Report<'_> {
         let (verdict, reason) = match &self.finding.verdict {
             Verdict::Free => ("deadlock-free", None),
             Verdict::Deadlock(_) => ("deadlock", None),
-            Verdict::Possible(_, reason) => ("possible", Some(reason)),
-            Verdict::Unknown(reason) => ("unknown", Some(reason)),
+            Verdict::Possible(_, reason) => ("possible", Some(reason.to_string())),
+            Verdict::Unknown(reason) => ("unknown", Some(reason.to_string())),
         };
         let step = |step: &Step| {
             let (node, needs) = (step.node.name(self.program), step.needs.name(self.program));
@@ -153,7 +152,7 @@ impl Report<'_> {
         let witness = self.witness();
         json!({
             "format_version": FORMAT_VERSION,
-            "tool": tool(),
+            "tool": tool_json(),
             "verdict": verdict,
             "reason": reason,
             "certified": false,

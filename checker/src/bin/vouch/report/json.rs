@@ -4,47 +4,51 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use vouch_checker::{Kind, Verdict};
+use vouch_checker::{Kind, Property, Verdict};
+use vouch_reports::programs::place_json;
+use vouch_reports::{file_json, tool_json};
 
-use super::{Report, Row};
-use crate::arguments::CheckArguments;
-use crate::naming::{sha256, tool};
+use super::Report;
 
 /// Rises when a JSON field goes or changes its meaning.
 const FORMAT_VERSION: u32 = 1;
 
-impl Report {
-    pub(super) fn json(&self, arguments: &CheckArguments, time: Duration) -> Value {
-        let verdict = self.status.verdict();
-        let file =
-            |path: &Path, sha256| json!({ "path": path.to_string_lossy(), "sha256": sha256 });
-        let written = |path: &Option<PathBuf>, bytes: &Option<Vec<u8>>| {
-            Some(file(path.as_ref()?, Some(sha256(bytes.as_ref()?))))
-        };
-        let kept_model = self.kept_model.clone();
-        json!({
+impl Report<'_> {
+    pub(super) fn json(&self, time: Duration) -> Value {
+        let (outcome, model) = (&self.outcome, self.check.map(|check| check.model()));
+        let kept_bytes = model.and_then(|model| model.circuit_file().ok());
+        let mut report = json!({
             "format_version": FORMAT_VERSION,
-            "tool": tool(),
-            "verdict": verdict.name(),
+            "tool": tool_json(),
+            "verdict": outcome.verdict.name(),
             "reason": self.reason,
-            "certified": arguments.certify && verdict != Verdict::Unknown,
-            "model": file(arguments.model(), self.model_sha256.clone()),
-            "kept_model": kept_model.map(|(path, sha256)| file(&path, Some(sha256))),
-            "evidence": written(&self.evidence_path, &self.evidence),
-            "invariant": written(&arguments.invariant, &self.invariant),
-            "seconds": time.as_secs_f64(),
-            "warnings": self.warnings,
-            "properties": self.rows.iter().map(|row| self.property(row, arguments)).collect::<Value>(),
-            "statistics": {
-                "depth": self.statistics.depth,
-                "lemmas": self.statistics.lemmas,
-                "queries": self.statistics.queries,
+            "certified": self.arguments.certify && outcome.verdict != Verdict::Unknown,
+            "model": {
+                "path": self.arguments.model().to_string_lossy(),
+                "sha256": model.map(|model| model.sha256()),
             },
-        })
+            "kept_model": self.kept_model.as_ref().zip(kept_bytes).map(|(path, bytes)| file_json(path, bytes)),
+            "evidence": null,
+            "invariant": null,
+            "seconds": time.as_secs_f64(),
+            "warnings": outcome.warnings,
+            "properties": outcome.properties.iter().map(|own| self.property(own)).collect::<Value>(),
+            "statistics": {
+                "depth": outcome.statistics.depth,
+                "lemmas": outcome.statistics.lemmas,
+                "queries": outcome.statistics.queries,
+            },
+        });
+        if self.task().is_some() || vouch_c::is_c(self.arguments.model()) {
+            self.add_program(&mut report);
+        }
+        for output in &self.files {
+            report[output.field] = file_json(&output.path, &output.bytes);
+        }
+        report
     }
 
-    fn property(&self, row: &Row, arguments: &CheckArguments) -> Value {
-        let property = &row.property;
+    fn property(&self, property: &Property) -> Value {
         let (kind, verdict) = match (property.kind, property.verdict) {
             (Kind::Cover, Verdict::Unsafe) => ("cover", "reached"),
             (Kind::Cover, Verdict::Safe) => ("cover", "unreachable"),
@@ -59,14 +63,42 @@ impl Report {
             "verdict": verdict,
             "depth": property.depth,
         });
-        if self.keeps_going {
-            let path = |path: &Option<PathBuf>| json!(path.as_deref().map(Path::to_string_lossy));
+        if self.keeps_going() {
+            let path = |path: Option<PathBuf>| json!(path.as_deref().map(Path::to_string_lossy));
+            let files = self.files_of(&property.id);
             fields["kind"] = json!(kind);
             fields["source"] = json!(property.source);
-            fields["certified"] = json!(arguments.certify && property.verdict != Verdict::Unknown);
-            fields["evidence"] = path(&row.evidence);
-            fields["waveform"] = path(&row.waveform);
+            fields["certified"] =
+                json!(self.arguments.certify && property.verdict != Verdict::Unknown);
+            fields["evidence"] = path(files.evidence);
+            fields["waveform"] = path(files.waveform);
         }
         fields
+    }
+
+    fn add_program(&self, report: &mut Value) {
+        let (task, statistics) = (self.task(), self.outcome.statistics);
+        report["uncertified"] = json!(self.uncertified());
+        report["data_model"] =
+            json!(task.and_then(|task| Some(task.c.as_ref()?.data_model.name())));
+        report["statistics"]["reused_queries"] = json!(statistics.reused_queries);
+        report["statistics"]["largest_formula"] = json!(statistics.largest_formula);
+        report["statistics"]["nodes"] = json!(statistics.nodes);
+        for field in ["sarif", "harness", "violation"] {
+            report[field] = Value::Null;
+        }
+        if let Some((task, path)) = task.zip(self.error_path()) {
+            let mut violation = place_json(task, path.position);
+            violation["property"] = json!(path.rule.name);
+            violation["message"] = json!(path.rule.description);
+            violation["uninitialised_read"] = json!(
+                path.uninitialised
+                    .map(|read| place_json(task, read.position))
+            );
+            report["violation"] = violation;
+            let warning =
+                (path.warning(task)).map(|(at, text)| format!("{}: {text}", task.place(at)));
+            report["warnings"] = json!([&self.outcome.warnings, warning.as_slice()].concat());
+        }
     }
 }

@@ -1,90 +1,138 @@
-//! The last words of a run.
+//! The last words of `vouch check`.
 
 mod json;
 mod protocols;
+pub mod svcomp;
 mod text;
 
+use std::collections::HashMap;
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-pub use text::finding;
-use vouch_checker::{Outcome, Property, Statistics};
-use vouch_source::printable;
+pub use text::finding_line;
+use vouch_checker::{Check, Outcome, Reason, Verdict};
+use vouch_reports::programs::ErrorPath;
+use vouch_runtime::Status;
+use vouch_system::is_stdout;
+use vouch_task::Task;
 
 use crate::arguments::{CheckArguments, Protocol};
-use crate::exit::{self, DENIED, Status};
-use crate::outputs;
+use crate::exit;
 
-#[derive(Default)]
-pub struct Report {
+pub struct Report<'a> {
+    pub arguments: &'a CheckArguments,
+    /// `None` if the run ended before the model was read.
+    pub check: Option<&'a Check>,
+    pub outcome: Outcome,
     pub status: Status,
+    /// The outcome's reason and remark, in words.
     pub reason: Option<String>,
-    /// The search to `--depth` was completed, and found nothing.
-    pub is_bounded_pass: bool,
-    /// Whether each property got a verdict of its own.
-    pub keeps_going: bool,
-    pub rows: Vec<Row>,
-    pub warnings: Vec<String>,
-    pub statistics: Statistics,
-    pub model_sha256: Option<String>,
+    pub files: Vec<Output>,
     /// The model that the evidence in a folder is about.
-    pub kept_model: Option<(PathBuf, String)>,
-    /// A proof, a counterexample, or a folder's manifest.
-    pub evidence: Option<Vec<u8>>,
-    /// Where that was written.
-    pub evidence_path: Option<PathBuf>,
-    /// What was written for `--invariant`.
-    pub invariant: Option<Vec<u8>>,
+    pub kept_model: Option<PathBuf>,
+    /// Those in that folder, by property.
+    pub property_files: HashMap<String, PropertyFiles>,
 }
 
-/// A property with its own files in a folder of evidence.
-#[derive(Clone)]
-pub struct Row {
-    pub property: Property,
+/// A file that the run writes.
+pub struct Output {
+    /// Its name in the JSON.
+    field: &'static str,
+    pub path: PathBuf,
+    pub bytes: Vec<u8>,
+}
+
+#[derive(Clone, Default)]
+pub struct PropertyFiles {
     pub evidence: Option<PathBuf>,
     pub waveform: Option<PathBuf>,
 }
 
-impl From<Outcome<'_>> for Report {
-    fn from(outcome: Outcome) -> Report {
-        let row = |property| Row {
-            property,
-            evidence: None,
-            waveform: None,
-        };
-        Report {
-            status: outcome.verdict.into(),
-            reason: outcome.reason,
-            rows: outcome.properties.into_iter().map(row).collect(),
-            warnings: outcome.warnings,
-            statistics: outcome.statistics,
-            ..Report::default()
+impl Output {
+    pub fn new(field: &'static str, path: impl AsRef<Path>, bytes: impl Into<Vec<u8>>) -> Output {
+        Output {
+            field,
+            path: path.as_ref().to_owned(),
+            bytes: bytes.into(),
         }
+    }
+
+    pub fn written(
+        field: &'static str,
+        path: &Path,
+        write: impl FnOnce(&mut Vec<u8>) -> io::Result<()>,
+    ) -> io::Result<Output> {
+        let mut bytes = Vec::new();
+        write(&mut bytes).map(|()| Output::new(field, path, bytes))
     }
 }
 
-impl Report {
-    pub fn exit(mut self, arguments: &CheckArguments, time: Duration) -> ! {
-        let passes = self.status == Status::Safe || self.is_bounded_pass;
-        if passes && arguments.deny_warnings && !self.warnings.is_empty() {
-            (self.status, self.is_bounded_pass) = (Status::Unknown, false);
-            self.reason = Some(DENIED.into());
+impl<'a> Report<'a> {
+    pub fn new(arguments: &'a CheckArguments, check: Option<&'a Check>, outcome: Outcome) -> Self {
+        let remark =
+            (outcome.remark.as_ref()).map_or(String::new(), |remark| format!("; {remark}"));
+        Report {
+            arguments,
+            check,
+            status: Status::of(outcome.verdict, outcome.reason.as_ref()),
+            reason: (outcome.reason.as_ref()).map(|reason| format!("{reason}{remark}")),
+            outcome,
+            files: Vec::new(),
+            kept_model: None,
+            property_files: HashMap::new(),
         }
-        let text = match arguments.protocol {
-            Protocol::Sby => protocols::answer_sby(&self, arguments),
-            Protocol::Hwmcc(_) => protocols::answer_hwmcc(&self),
-            Protocol::Vouch if arguments.json => format!("{}\n", self.json(arguments, time)),
-            Protocol::Vouch => {
-                for warning in &self.warnings {
-                    exit::warn(&printable(warning));
-                }
-                self.text(arguments)
+    }
+
+    pub fn exit(&self, time: Duration) -> ! {
+        let (status, text) = match self.arguments.protocol {
+            Some(Protocol::Sby) => protocols::sby(self),
+            Some(Protocol::Hwmcc) => protocols::hwmcc(self),
+            Some(Protocol::Svcomp) => svcomp::conclude(self, time),
+            None if self.arguments.json => (self.status, format!("{}\n", self.json(time))),
+            protocol => {
+                self.outcome.warnings.iter().for_each(|it| exit::warn(it));
+                (
+                    self.status,
+                    protocol.map_or_else(|| self.text(), |_| protocols::blade(self)),
+                )
             }
         };
-        if outputs::use_stdout(arguments) {
-            self.status.exit_saying(text.as_bytes(), io::stderr())
-        }
-        self.status.exit_saying(text.as_bytes(), io::stdout())
+        let is_stdout_taken = self
+            .arguments
+            .outputs()
+            .iter()
+            .any(|(_, path)| is_stdout(path));
+        exit::saying(status, text, is_stdout_taken)
+    }
+
+    pub fn task(&self) -> Option<&'a Task> {
+        self.check?.model().task()
+    }
+
+    pub fn error_path(&self) -> Option<&ErrorPath> {
+        self.outcome.evidence.as_ref()?.error_path()
+    }
+
+    fn keeps_going(&self) -> bool {
+        self.check.is_some_and(Check::keeps_going)
+    }
+
+    /// The search to `--depth` was completed, and found nothing.
+    fn is_bounded_pass(&self) -> bool {
+        matches!(self.outcome.reason, Some(Reason::NoFailureUpTo(_)))
+    }
+
+    /// Why a verdict has no evidence, if so.
+    fn uncertified(&self) -> Option<&str> {
+        (self.outcome.remark.as_deref()).filter(|_| self.outcome.verdict == Verdict::Safe)
+    }
+
+    fn has(&self, field: &str) -> bool {
+        self.files.iter().any(|file| file.field == field)
+    }
+
+    fn files_of(&self, id: &str) -> PropertyFiles {
+        self.property_files.get(id).cloned().unwrap_or_default()
     }
 }

@@ -1,44 +1,76 @@
 //! The answers that other tools expect.
 
-use std::io;
+use std::io::{self, Write};
 
+use vouch_checker::Encoding;
+use vouch_reports::programs::blade;
+use vouch_runtime::Status;
 use vouch_source::printable;
 
 use super::Report;
-use crate::arguments::CheckArguments;
-use crate::exit::Status;
 
 /// SymbiYosys takes the first line that is `0`, `1` or `2` for the status, and any before it that
 /// starts with `u` for a depth. After `1`, all is trace.
-pub fn answer_sby(report: &Report, arguments: &CheckArguments) -> ! {
+pub fn sby(report: &Report) -> (Status, String) {
     let mut text = remarks(report).into_bytes();
-    match (report.status, &report.evidence, arguments.depth) {
+    match (
+        report.status,
+        &report.outcome.evidence,
+        report.arguments.depth,
+    ) {
         (Status::Safe, ..) => text.extend(b"0\n"),
-        (Status::Unsafe, Some(trace), _) => text.extend(trace),
+        (Status::Unsafe, Some(trace), _) => {
+            (trace.write(Encoding::Binary, &mut text)).expect("it has been certified")
+        }
         (Status::Unknown, _, None) => text.extend(b"2\n"),
         // In a bounded check 2 means PASS, so every other ending must give no status at all.
-        (Status::Unknown, ..) if report.is_bounded_pass => text.extend(b"2\n"),
+        (Status::Unknown, ..) if report.is_bounded_pass() => text.extend(b"2\n"),
         _ => {}
     }
-    report.status.exit_saying(&text, io::stdout())
+    (report.status, String::from_utf8_lossy(&text).into_owned())
 }
 
 /// Either answer is a success.
-pub fn answer_hwmcc(report: &Report) -> ! {
-    let _ = io::Write::write_all(&mut io::stderr(), remarks(report).as_bytes());
-    let (status, word) = match report.status {
-        Status::Safe => (Status::Safe, "unsat\n"),
-        Status::Unsafe => (Status::Safe, "sat\n"),
-        other => (other, "unknown\n"),
+pub fn hwmcc(report: &Report) -> (Status, String) {
+    let _ = io::stderr().write_all(remarks(report).as_bytes());
+    match report.status {
+        Status::Safe => (Status::Safe, "unsat\n".to_owned()),
+        Status::Unsafe => (Status::Safe, "sat\n".to_owned()),
+        other => (other, "unknown\n".to_owned()),
+    }
+}
+
+pub fn blade(report: &Report) -> String {
+    let program = report.task().map(|task| &task.program);
+    let first = match (report.status, program.zip(report.error_path())) {
+        (Status::Safe, _) => blade::SAFE.to_owned(),
+        (_, Some((program, path))) => blade::counterexample(program, path),
+        (status, None) => printable(
+            &status
+                .headline(report.reason.as_deref().unwrap_or_default())
+                .join(" "),
+        ),
     };
-    status.exit_saying(word.as_bytes(), io::stdout())
+    let (graph, counts) = (
+        report.check.and_then(|it| it.abstraction()),
+        report.outcome.statistics,
+    );
+    let counts = blade::Counts {
+        queries: counts.queries,
+        reused_queries: counts.reused_queries,
+        largest_formula: counts.largest_formula,
+        predicates: counts.lemmas,
+        nodes: counts.nodes,
+    };
+    format!(
+        "{first}\n{}",
+        blade::statistics(program, graph.as_deref(), counts)
+    )
 }
 
 fn remarks(report: &Report) -> String {
-    let warnings = (report.warnings.iter()).map(|warning| format!("warning: {warning}"));
+    let warnings = (report.outcome.warnings.iter()).map(|warning| format!("warning: {warning}"));
     let remarks: Vec<String> = warnings.chain(report.reason.clone()).collect();
     let lines = remarks.iter().flat_map(|remark| remark.lines());
-    lines
-        .map(|line| format!("vouch: {}\n", printable(line)))
-        .collect()
+    String::from_iter(lines.map(|line| format!("vouch: {}\n", printable(line))))
 }

@@ -2,17 +2,21 @@
 
 use std::io::{self, IsTerminal};
 
-use vouch_checker::{Kind, Verdict};
+use vouch_checker::{Kind, Property, Verdict};
+use vouch_reports::printable_lines;
+use vouch_reports::programs::harness;
+use vouch_runtime::Status;
 use vouch_source::printable;
+use vouch_source::text::shown;
+use vouch_task::Task;
 
-use super::{Report, Row};
-use crate::arguments::CheckArguments;
-use crate::exit::Status;
-use crate::naming::shown;
+use super::{Output, PropertyFiles, Report};
 
-/// One line on one property.
-pub fn finding(row: &Row) -> String {
-    let property = &row.property;
+/// Of an error path: about a screenful.
+const NOTES_SHOWN: usize = 60;
+
+/// One line on one property of a circuit.
+pub fn finding_line(property: &Property, files: &PropertyFiles) -> String {
     let result = match (property.kind, property.verdict, property.depth) {
         (Kind::Cover, Verdict::Safe, _) => "is unreachable".to_owned(),
         (_, Verdict::Safe, _) => "holds".to_owned(),
@@ -21,81 +25,123 @@ pub fn finding(row: &Row) -> String {
         (Kind::Justice, _, Some(step)) => format!("fails in a run that loops after step {step}"),
         (.., Some(step)) => format!("fails in step {step}"),
     };
-    let trace = (row.evidence.as_ref()).filter(|_| property.verdict == Verdict::Unsafe);
-    let file = row.waveform.as_ref().or(trace);
+    let trace = (files.evidence.as_ref()).filter(|_| property.verdict == Verdict::Unsafe);
+    let file = files.waveform.as_ref().or(trace);
     let see = file.map_or(String::new(), |file| format!("; see {}", shown(file)));
     printable(&format!("{property} {result}{see}"))
 }
 
-impl Report {
-    pub(super) fn text(&self, arguments: &CheckArguments) -> String {
-        let mut reason = self.reason.iter().flat_map(|reason| reason.lines());
-        let mut lines = vec![self.status.headline(reason.next().unwrap_or_default())];
-        lines.extend(reason.map(str::to_owned));
-        lines.extend(self.findings());
-        let is_decided = |row: &Row| row.property.verdict != Verdict::Unknown;
-        if self.status.verdict() != Verdict::Unknown || self.rows.iter().any(is_decided) {
-            lines.extend(self.backing(arguments));
-        } else if self.status == Status::Unknown && !self.is_bounded_pass {
-            lines.push(match self.statistics.depth {
+impl Report<'_> {
+    pub(super) fn text(&self) -> String {
+        let mut lines = self
+            .status
+            .headline(self.reason.as_deref().unwrap_or_default());
+        let is_decided = |own: &Property| self.keeps_going() && own.verdict != Verdict::Unknown;
+        let has_verdict = self.outcome.verdict != Verdict::Unknown;
+        match self.task() {
+            Some(task) if has_verdict => lines.extend(self.program_findings(task)),
+            Some(_) => return printable_lines(&lines),
+            None => lines.extend(self.circuit_findings()),
+        }
+        if has_verdict || self.outcome.properties.iter().any(is_decided) {
+            lines.extend(self.backing());
+        } else if self.status == Status::Unknown && !self.is_bounded_pass() {
+            lines.push(match self.outcome.statistics.depth {
                 0 => "depth reached: 0".to_owned(),
                 depth => format!("depth reached: {depth} (no bad state before that step)"),
             });
         }
-        if self.is_bounded_pass {
+        if self.is_bounded_pass() {
             lines.push("no evidence backs a bounded search that finds nothing".to_owned());
         }
-        lines.iter().map(|line| printable(line) + "\n").collect()
+        printable_lines(&lines)
     }
 
-    fn findings(&self) -> Vec<String> {
-        let with = |verdict| (self.rows.iter()).filter(move |row| row.property.verdict == verdict);
-        match (self.status, self.rows.as_slice()) {
-            // A terminal still shows the others, from when they were found.
-            _ if self.keeps_going && io::stdout().is_terminal() && io::stderr().is_terminal() => {
-                let fails = |row: &&Row| row.property.kind != Kind::Cover;
-                let amiss = with(Verdict::Unsafe)
-                    .filter(fails)
-                    .chain(with(Verdict::Unknown));
-                amiss.map(finding).collect()
-            }
-            (_, all) if self.keeps_going => all.iter().map(finding).collect(),
-            (Status::Safe, all @ [_, _, ..]) => vec![format!("all {} properties hold", all.len())],
-            (Status::Safe, all) => all.iter().map(finding).collect(),
-            _ => with(Verdict::Unsafe).map(finding).collect(),
-        }
-    }
-
-    /// Says what the verdict rests on, or that it rests on nothing.
-    fn backing(&self, arguments: &CheckArguments) -> Vec<String> {
-        let noun = match self.status {
-            _ if self.keeps_going => "evidence",
-            Status::Unsafe => "counterexample",
-            _ => "proof",
+    fn circuit_findings(&self) -> Vec<String> {
+        let all = &self.outcome.properties;
+        let lines = |is_shown: fn(&Property) -> bool| {
+            let shown = all.iter().filter(|own| is_shown(own));
+            Vec::from_iter(shown.map(|own| finding_line(own, &self.files_of(&own.id))))
         };
-        let mut lines = Vec::new();
-        if let Some(path) = &self.evidence_path {
-            let verb = if self.keeps_going {
-                "listed in"
-            } else {
-                "written to"
-            };
-            lines.push(format!("{noun} {verb} {}", shown(path)));
+        match self.status {
+            // A terminal still shows the others, from when they were found.
+            _ if self.keeps_going() && io::stdout().is_terminal() && io::stderr().is_terminal() => {
+                [
+                    lines(Property::fails),
+                    lines(|own| own.verdict == Verdict::Unknown),
+                ]
+                .concat()
+            }
+            _ if self.keeps_going() => lines(|_| true),
+            Status::Safe if all.len() > 1 => vec![format!("all {} properties hold", all.len())],
+            Status::Safe => lines(|_| true),
+            _ => lines(Property::fails),
         }
-        if let Some(path) = self.invariant.as_ref().and(arguments.invariant.as_ref()) {
-            lines.push(format!("invariant written to {}", shown(path)));
+    }
+
+    fn program_findings(&self, task: &Task) -> Vec<String> {
+        let names = Vec::from_iter(self.outcome.properties.iter().map(|own| &*own.id));
+        match (self.error_path(), &names[..]) {
+            (Some(path), _) => path.diagnostics(task, NOTES_SHOWN),
+            _ if task.c.is_none() => vec!["no error node is reachable".to_owned()],
+            (_, [only]) => vec![format!("{only} holds")],
+            _ => vec![format!(
+                "all {} properties hold: {}",
+                names.len(),
+                names.join(", ")
+            )],
         }
-        if arguments.certify {
+    }
+
+    /// Says what the verdict rests on, or that it rests on nothing, and what else was written.
+    fn backing(&self) -> Vec<String> {
+        let (arguments, fails) = (self.arguments, self.status == Status::Unsafe);
+        let noun = match self.keeps_going() {
+            true => "evidence",
+            false if fails => "counterexample",
+            false => "proof",
+        };
+        let mut lines = Vec::from_iter(self.files.iter().map(|file| self.written(file, noun)));
+        if let Some(why) = self.uncertified() {
+            lines.push(format!("the proof is uncertified: {why}"));
+            if arguments.output.is_some() || arguments.invariant.is_some() {
+                lines.push("no proof written: evidence has no quantifiers".to_owned());
+            }
+            return lines;
+        } else if arguments.certify {
             lines.push(format!("{noun} accepted by vouch-certify"));
-        } else if lines.is_empty() {
+        } else if !self.has("evidence") && !self.has("invariant") {
             lines.push(format!(
                 "{noun} neither written (-o) nor certified (--certify)"
             ));
         }
-        if self.status == Status::Safe && arguments.invariant.is_some() && self.invariant.is_none()
-        {
-            lines.push("no invariant written: the evidence is not a set of clauses".to_owned());
+        if self.status == Status::Safe && arguments.invariant.is_some() && !self.has("invariant") {
+            lines.push(match self.task() {
+                Some(_) => "no invariant written: the proof is a bound on every run".to_owned(),
+                None => "no invariant written: the evidence is not a set of clauses".to_owned(),
+            });
+        }
+        if fails && arguments.harness.is_some() && !self.has("harness") {
+            lines
+                .push("no harness written: a compiled program does not check contracts".to_owned());
         }
         lines
+    }
+
+    fn written(&self, file: &Output, noun: &str) -> String {
+        let (path, c) = (
+            shown(&file.path),
+            self.task().and_then(|task| task.c.as_ref()),
+        );
+        match (file.field, c.zip(self.error_path())) {
+            ("evidence", _) if self.keeps_going() => format!("{noun} listed in {path}"),
+            ("evidence", _) => format!("{noun} written to {path}"),
+            ("sarif", _) => format!("SARIF written to {path}"),
+            ("harness", Some((c, error))) => {
+                let compiler = harness::compiler(c, [error.violation]);
+                format!("harness written to {path}; compile it with the program by `{compiler}`")
+            }
+            (field, _) => format!("{field} written to {path}"),
+        }
     }
 }

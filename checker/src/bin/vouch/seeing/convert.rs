@@ -3,11 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
+use vouch_source::text::shown;
 
 use super::files;
-use crate::input;
-use crate::naming::shown;
-use crate::rtl::RtlArguments;
+use crate::arguments::{DesignArguments, read_options};
 
 /// Extensions that would promise something other than AIGER.
 const OTHER_FORMATS: [&str; 6] = ["btor", "btor2", "gz", "sv", "svh", "v"];
@@ -31,20 +30,24 @@ pub struct Arguments {
     binary: bool,
 
     #[command(flatten)]
-    rtl: RtlArguments,
+    design: DesignArguments,
 }
 
 pub fn run(arguments: &Arguments) -> anyhow::Result<()> {
     let (models, output) = files::split_last(&arguments.files, arguments.output.as_deref());
     let output = output.unwrap_or(Path::new(files::STDOUT));
-    files::protect_inputs(output, models, None)?;
     let extension = files::extension(output);
     ensure!(
         !OTHER_FORMATS.contains(&extension.as_str()),
         "{}: only plain AIGER is written; name the output *.aag or *.aig",
         shown(output)
     );
-    let circuit = input::load(models, &arguments.rtl)?.circuit;
+    let model = files::read_model(
+        models,
+        &read_options(&arguments.design, &Default::default()),
+    )?;
+    files::protect(&[("-o", output)], model.files(), None)?;
+    let circuit = model.circuit()?;
     let is_named_ascii = extension == "aag" || output == Path::new(files::STDOUT);
     if arguments.ascii || is_named_ascii && !arguments.binary {
         files::write(output, |out| circuit.write_ascii(out))

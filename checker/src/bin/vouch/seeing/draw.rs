@@ -3,20 +3,20 @@
 use std::io::{ErrorKind, Seek, Write};
 use std::path::PathBuf;
 use std::process::Command;
+use std::time::Duration;
 
 use anyhow::{Context, bail, ensure};
-use vouch_circuits::Circuit;
-use vouch_evidence::circuits::Trace;
+use vouch_checker::{Check, Engine, Limits, Model, Options};
+use vouch_reports::circuits::Picture;
+use vouch_reports::circuits::simulation::Step;
+use vouch_reports::programs::draw::{self, Drawing};
+use vouch_runtime::Status;
+use vouch_source::text::shown;
 use vouch_source::{Source, printable};
-use vouch_system::Scratch;
+use vouch_system::{Scratch, parse_seconds};
 
 use super::files;
-use super::picture::Picture;
-use super::simulation::Step;
-use crate::input;
-use crate::naming::shown;
-use crate::program::{self, DrawArguments};
-use crate::rtl::RtlArguments;
+use crate::arguments::{DesignArguments, PROGRAMS, TaskArguments, read_options};
 
 /// Beyond this many nodes `dot` can take minutes, for a picture that nobody can read.
 const MOST_RENDERED_NODES: usize = 1000;
@@ -44,15 +44,22 @@ pub struct Arguments {
     step: Option<usize>,
 
     #[command(flatten)]
-    rtl: RtlArguments,
+    design: DesignArguments,
 
     #[command(flatten)]
-    program: DrawArguments,
+    task: TaskArguments,
+
+    /// Draw a program's reachability graph, as abstraction refinement leaves it
+    #[arg(long, help_heading = PROGRAMS)]
+    tree: bool,
+
+    /// Stop refining after this long, and draw the graph so far
+    #[arg(long, value_name = "SECONDS", default_value = "10", requires = "tree", value_parser = parse_seconds, help_heading = PROGRAMS)]
+    timeout: Duration,
 }
 
 pub fn run(arguments: &Arguments) -> anyhow::Result<()> {
     let output = &arguments.output;
-    files::protect_inputs(output, &arguments.files, arguments.trace.as_deref())?;
     let format = files::extension(output);
     let is_rendered = match format.as_str() {
         "svg" | "png" | "pdf" => true,
@@ -62,52 +69,81 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<()> {
             shown(output)
         ),
     };
-    let (files, rtl) = (&arguments.files, &arguments.rtl);
-    let (text, nodes) = if input::is_design(files, rtl)? || arguments.trace.is_some() {
-        let input = input::load(files, rtl)?;
-        let trace = (arguments.trace.as_deref()).map(|path| files::read_trace(&input, path));
-        draw_circuit(arguments, &input.circuit, trace.transpose()?)?
-    } else {
-        let source = Source::load(&files[0])?;
-        if files::extension(&files[0]) == "sig" || vouch_signal::recognises(&source.bytes) {
-            ensure!(
-                arguments.property.is_none() && !arguments.program.is_given(),
-                "--property, --tree, --spec and --data-model are not for Signal"
-            );
-            let (text, nodes) = vouch_signal::draw(&source.parse(vouch_signal::Program::parse)?);
-            (text.into(), nodes)
-        } else if program::is_program(&files[0], &source) {
-            ensure!(arguments.property.is_none(), "--property is for circuits");
-            let drawing = program::draw(&files[0], source, &arguments.program)?;
-            (drawing.text.into(), drawing.nodes)
-        } else {
-            draw_circuit(arguments, &input::parse(&source)?.into_parts().0, None)?
-        }
-    };
+    let Drawing { text, nodes } = draw(arguments)?;
     let bytes = if is_rendered {
-        render(&text, nodes, &format)?
+        render(text.as_bytes(), nodes, &format)?
     } else {
-        text
+        text.into()
     };
     files::write(output, |out| out.write_all(&bytes))
 }
 
-/// Graphviz text, and how many nodes it has.
-fn draw_circuit(
-    arguments: &Arguments,
-    circuit: &Circuit,
-    trace: Option<Trace>,
-) -> anyhow::Result<(Vec<u8>, usize)> {
-    ensure!(
-        !arguments.program.is_given(),
-        "--tree, --spec and --data-model are for programs"
-    );
+fn draw(arguments: &Arguments) -> anyhow::Result<Drawing> {
+    let options = read_options(&arguments.design, &arguments.task);
+    let protect = |model: &[PathBuf]| {
+        files::protect(
+            &[("-o", &arguments.output)],
+            model,
+            arguments.trace.as_deref(),
+        )
+    };
+    let is_for_circuits = arguments.property.is_some() || arguments.trace.is_some();
+    let model = match &arguments.files[..] {
+        [file] if !vouch_systemverilog::is_design(file) => {
+            let source = Source::load(file)?;
+            if files::extension(file) == "sig" || vouch_signal::recognises(&source.bytes) {
+                let is_for_others =
+                    options.design != Default::default() || options.program != Default::default();
+                ensure!(
+                    !(is_for_circuits || is_for_others || arguments.tree),
+                    "--property, --trace, --tree, --spec and the like are not for Signal"
+                );
+                protect(&arguments.files)?;
+                let (text, nodes) =
+                    vouch_signal::draw(&source.parse(vouch_signal::Program::parse)?);
+                return Ok(Drawing { text, nodes });
+            }
+            Model::from_source(file, source, &options)?
+        }
+        design => files::read_model(design, &options)?,
+    };
+    protect(model.files())?;
+    match model.task() {
+        None => draw_circuit(arguments, &model),
+        Some(_) if is_for_circuits => bail!("--property and --trace are for circuits"),
+        Some(_) if arguments.tree => draw_abstraction(model, arguments.timeout),
+        Some(task) => Ok(draw::automaton(task)),
+    }
+}
+
+fn draw_abstraction(model: Model, timeout: Duration) -> anyhow::Result<Drawing> {
+    let mut options = Options::default();
+    (options.engine, options.limits) = (Engine::Refinement, Limits::new(Some(timeout), None));
+    let check = Check::new(model, &options)?;
+    let outcome = check.run();
+    let reason = outcome
+        .reason
+        .as_ref()
+        .map_or(String::new(), ToString::to_string);
+    let (Some(task), Some(graph)) = (check.model().task(), check.abstraction()) else {
+        bail!("there is no reachability graph: {}", printable(&reason))
+    };
+    let caption = Status::of(outcome.verdict, None)
+        .headline(&reason)
+        .join(" ");
+    Ok(draw::reachability(task, &graph, &caption)?)
+}
+
+fn draw_circuit(arguments: &Arguments, model: &Model) -> anyhow::Result<Drawing> {
+    ensure!(!arguments.tree, "--tree is for programs");
+    let circuit = model.circuit()?;
     let property = arguments
         .property
         .as_ref()
         .map(|id| circuit.find_property(id));
     let mut picture = Picture::new(circuit, property.transpose()?);
-    if let Some((path, trace)) = arguments.trace.as_ref().zip(trace) {
+    if let Some(path) = &arguments.trace {
+        let trace = files::read_trace(model, path)?;
         let last = trace.inputs.len() - 1;
         let time = arguments.step.unwrap_or(last);
         ensure!(
@@ -121,7 +157,10 @@ fn draw_circuit(
     }
     let mut text = Vec::new();
     picture.write(&mut text)?;
-    Ok((text, picture.node_count()))
+    Ok(Drawing {
+        text: String::from_utf8(text)?,
+        nodes: picture.node_count(),
+    })
 }
 
 fn render(graph: &[u8], nodes: usize, format: &str) -> anyhow::Result<Vec<u8>> {

@@ -3,25 +3,28 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
+use vouch_checker::{Model, ReadOptions};
 use vouch_evidence::circuits::Trace;
-use vouch_system::write_atomically;
+use vouch_reports::circuits::simulation;
+use vouch_source::Source;
+use vouch_source::text::shown;
+use vouch_system::{check_outputs, write_atomically};
+use vouch_systemverilog::is_design;
 
-use super::simulation;
-use crate::input::Input;
-use crate::naming::shown;
-use crate::outputs::is_model;
-use crate::rtl::is_rtl;
+use crate::exit;
 
 pub const STDOUT: &str = "-";
 
-/// Takes the last of several files for the value of a flag that was left out, unless it is RTL.
+/// Takes the last of several files for the value of a flag that was left out, unless it is part of a design.
 pub fn split_last<'a>(
     files: &'a [PathBuf],
     flag: Option<&'a Path>,
 ) -> (&'a [PathBuf], Option<&'a Path>) {
     match files {
-        [_, .., last] if flag.is_none() && !is_rtl(last) => (&files[..files.len() - 1], Some(last)),
+        [_, .., last] if flag.is_none() && !is_design(last) => {
+            (&files[..files.len() - 1], Some(last))
+        }
         _ => (files, flag),
     }
 }
@@ -33,24 +36,27 @@ pub fn extension(path: &Path) -> String {
         .to_lowercase()
 }
 
-pub fn protect_inputs(
-    output: &Path,
-    models: &[PathBuf],
+/// These subcommands have no report, so the warnings go straight to standard error.
+pub fn read_model(files: &[PathBuf], options: &ReadOptions) -> anyhow::Result<Model> {
+    let model = Model::read_with(files, options)?;
+    model.warnings().iter().for_each(|it| exit::warn(it));
+    Ok(model)
+}
+
+/// Refuses outputs that would replace a file of the model, or the trace.
+pub fn protect(
+    outputs: &[(&str, &Path)],
+    model: &[PathBuf],
     trace: Option<&Path>,
 ) -> anyhow::Result<()> {
-    let mut inputs = models.iter().map(PathBuf::as_path).chain(trace);
-    ensure!(
-        !inputs.any(|input| is_model(output, input)),
-        "{}: refusing to overwrite an input",
-        shown(output)
-    );
-    Ok(())
+    let inputs = [model, trace.map(Path::to_owned).as_slice()].concat();
+    Ok(check_outputs(outputs, &inputs)?)
 }
 
 /// Reads a trace that the circuit can run.
-pub fn read_trace(input: &Input, path: &Path) -> anyhow::Result<Trace> {
-    let trace = input.read_trace(path)?;
-    simulation::check_fit(&input.circuit, &trace).with_context(|| shown(path))?;
+pub fn read_trace(model: &Model, path: &Path) -> anyhow::Result<Trace> {
+    let trace = (model.parse_trace(&Source::load(path)?.bytes)).with_context(|| shown(path))?;
+    simulation::check_fit(model.circuit()?, &trace).with_context(|| shown(path))?;
     Ok(trace)
 }
 

@@ -3,16 +3,7 @@
 mod convert;
 mod draw;
 mod files;
-mod picture;
-mod shorten;
-mod signals;
 mod simulate;
-mod simulation;
-mod table;
-mod vcd;
-
-pub use self::shorten::shorten;
-pub use self::vcd::write_vcd;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -27,7 +18,7 @@ pub enum Command {
 }
 
 pub fn run(command: Command) -> anyhow::Result<()> {
-    crate::exit::report_file_size_limit();
+    crate::exit::survive_failed_allocation().map_err(vouch_runtime::Reason::Limit)?;
     match command {
         Command::Draw(arguments) => draw::run(&arguments),
         Command::Simulate(arguments) => simulate::run(&arguments),

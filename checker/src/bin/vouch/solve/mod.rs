@@ -4,15 +4,15 @@ mod report;
 
 use std::path::PathBuf;
 use std::sync::OnceLock;
-use std::time::Duration;
 
+use anyhow::bail;
 use vouch_constraints::{Answer, Problem};
-use vouch_program_engines::NO_Z3;
-use vouch_source::{Error, Source};
+use vouch_runtime::{Monitor, Reason};
+use vouch_source::{Source, printable};
+use vouch_system::Limits;
 
-use crate::exit;
-use crate::limits::Limits;
-use crate::supervisor::{Job, Supervisor};
+use crate::arguments::LimitArguments;
+use crate::supervisor::{Job, supervise};
 
 #[derive(clap::Args)]
 #[command(
@@ -29,7 +29,7 @@ pub struct Arguments {
     board: bool,
 
     #[command(flatten)]
-    limits: Limits,
+    limits: LimitArguments,
 
     /// Seed for random choices; equal seeds give equal models
     #[arg(long, value_name = "N", default_value_t = 0)]
@@ -43,48 +43,41 @@ pub struct Arguments {
 /// What is known so far, for whichever thread reports.
 struct Run {
     arguments: Arguments,
+    limits: Limits,
     sha256: OnceLock<String>,
     problem: OnceLock<Problem>,
 }
 
 pub fn run(arguments: Arguments) -> ! {
-    let run: &Run = Box::leak(Box::new(Run {
+    let run = Run {
+        limits: arguments.limits.start(),
         arguments,
         sha256: OnceLock::new(),
         problem: OnceLock::new(),
-    }));
-    let supervisor =
-        Supervisor::start(run.arguments.limits, run).unwrap_or_else(|error| exit::fail(&error));
-    let answer = (run.solve()).unwrap_or_else(|error| supervisor.fail(&error.into()));
-    let mut state = supervisor.lock();
-    state.tidy_up();
-    report::conclude(run, &answer, supervisor.elapsed())
-}
-
-impl Run {
-    fn solve(&self) -> Result<Answer, Error> {
-        let source = Source::load(&self.arguments.file)?;
-        self.sha256.get_or_init(|| source.sha256.clone());
-        source.parse(|bytes| {
+    };
+    supervise(run.limits, &run, |supervisor| {
+        let source = Source::load(&run.arguments.file)?;
+        run.sha256.get_or_init(|| source.sha256.clone());
+        let answer = source.parse(|bytes| {
             let problem = Problem::parse(bytes)?;
-            let answer = (self.problem.get_or_init(|| problem)).solve(self.arguments.seed);
-            match answer {
-                Err(lack) if cfg!(not(feature = "z3")) => {
-                    Err(Error::new(lack.place, format!("{}: {NO_Z3}", lack.cause)))
-                }
-                answer => answer,
-            }
-        })
-    }
+            let problem = run.problem.get_or_init(|| problem);
+            problem.solve(vouch_z3::backend(), run.arguments.seed, &Monitor::default())
+        })?;
+        if let Answer::Unknown(lack @ Reason::NeedsZ3) = answer {
+            bail!("{}: cannot solve SMT-LIB: {lack}", printable(&source.name));
+        }
+        let _lock = supervisor.finish();
+        report::conclude(&run, &answer)
+    })
 }
 
 impl Job for Run {
-    fn progress(&self) -> String {
+    fn progress(&self) -> (&str, String) {
         let activity = self.problem.get().map_or("reading", |_| "solving");
-        activity.to_owned()
+        (activity, vouch_source::text::shown(&self.arguments.file))
     }
 
-    fn give_up(&self, reason: String, elapsed: Duration) -> ! {
-        report::conclude(self, &Answer::Unknown(reason), elapsed)
+    fn give_up(&self, reason: Reason, _: &str) -> ! {
+        report::conclude(self, &Answer::Unknown(reason))
     }
 }

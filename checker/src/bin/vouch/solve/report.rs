@@ -1,26 +1,24 @@
 //! The answer, as text or JSON.
 
-use std::io;
-use std::time::Duration;
-
 use serde_json::{Value, json};
 use vouch_constraints::smtlib::{Definition, Interpretation, Universe};
 use vouch_constraints::{Answer, Model, Problem, board};
-use vouch_source::printable;
+use vouch_reports::{printable_lines, tool_json};
+use vouch_runtime::Status;
+use vouch_source::text::shown;
 
 use super::Run;
-use crate::exit::{self, Status};
-use crate::naming::{printable_lines, shown, tool};
+use crate::exit;
 
 /// Rises when a JSON field goes or changes its meaning.
 const FORMAT_VERSION: u32 = 1;
 const LITERALS_PER_LINE: usize = 10;
 
-pub fn conclude(run: &Run, answer: &Answer, time: Duration) -> ! {
+pub fn conclude(run: &Run, answer: &Answer) -> ! {
     let (status, verdict, reason) = match answer {
         Answer::Satisfiable(_) => (Status::Safe, "sat", None),
         Answer::Unsatisfiable => (Status::Unsafe, "unsat", None),
-        Answer::Unknown(reason) => (Status::Unknown, "unknown", Some(reason.clone())),
+        Answer::Unknown(reason) => (Status::Unknown, "unknown", Some(reason.to_string())),
         Answer::WrongModel(fault) => {
             let reason = format!("the solver's model is wrong, which is a bug: {fault}");
             (Status::Rejected, "unknown", Some(reason))
@@ -34,33 +32,32 @@ pub fn conclude(run: &Run, answer: &Answer, time: Duration) -> ! {
     if run.arguments.json {
         let mut report = json!({
             "format_version": FORMAT_VERSION,
-            "tool": tool(),
+            "tool": tool_json(),
             "verdict": verdict,
             "reason": reason,
             "model": { "path": run.arguments.file.to_string_lossy(), "sha256": run.sha256.get() },
             "evidence": null,
-            "seconds": time.as_secs_f64(),
+            "seconds": run.limits.elapsed().as_secs_f64(),
             "warnings": warnings,
         });
         report["solution"] = model.map_or(Value::Null, solution);
-        status.exit_saying(format!("{report:#}\n").as_bytes(), io::stdout())
+        exit::saying(status, format!("{report:#}\n"), false)
     }
 
     warnings.iter().for_each(|warning| warn(run, warning));
     let lines = match (model, reason) {
         (Some(model), _) => [vec!["SAT".to_owned()], model_lines(run, model)].concat(),
-        (None, Some(reason)) => vec![status.headline(&reason)],
+        (None, Some(reason)) => status.headline(&reason),
         (None, None) => vec![
             "UNSAT".to_owned(),
             "there is no certificate: this is the solver's word".to_owned(),
         ],
     };
-    status.exit_saying(printable_lines(&lines).as_bytes(), io::stdout())
+    exit::saying(status, printable_lines(&lines), false)
 }
 
 fn warn(run: &Run, warning: &str) {
-    let (file, warning) = (shown(&run.arguments.file), printable(warning));
-    exit::warn(&format!("{file}: {warning}"));
+    exit::warn(&format!("{}: {warning}", shown(&run.arguments.file)));
 }
 
 fn model_lines(run: &Run, model: &Model) -> Vec<String> {

@@ -1,9 +1,9 @@
 //! Notices a proof that holds only because the constraints allow next to no run.
 
-use vouch_circuit_engines::{Monitor, find_dead_end};
-use vouch_circuits::{Circuit, Section};
+use vouch_circuit_engines::find_dead_end;
+use vouch_circuits::{Annotations, Circuit, Section};
+use vouch_runtime::Monitor;
 
-use crate::annotations::Annotations;
 use crate::outcome::label;
 
 /// A longer list would not be read.
@@ -19,11 +19,11 @@ pub fn warning(model: &Circuit, is_thorough: bool, monitor: &Monitor) -> Option<
             steps - 1
         ),
     };
-    let sources = Annotations::of(model).sources;
+    let annotations = Annotations::of(model);
     let describe = |&index: &usize| {
         let id = format!("c{index}");
         let name = model.name(Section::Constraint, index);
-        label(&id, name, sources.get(&*id).copied())
+        label(&id, name, annotations.source(Section::Constraint, index))
     };
     let mut names: Vec<String> = dead_end.constraints.iter().map(describe).collect();
     if names.len() > MOST_NAMED {

@@ -1,0 +1,284 @@
+//! The flags of `vouch check`, some of which other subcommands share.
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, value_parser};
+use vouch_checker::{
+    DataModel, DesignOptions, Encoding, Engine, Limits, Options, ProgramOptions, ReadOptions,
+    Solver,
+};
+use vouch_system::{is_stdout, parse_seconds};
+use vouch_systemverilog::{definition, identifier, parameter};
+
+const DESIGNS: &str = "SystemVerilog (through the program in $YOSYS, or yosys on PATH)";
+pub const PROGRAMS: &str = "Programs";
+
+/// More threads than any engine mix can use; a larger number is a slip of the keyboard.
+pub const MOST_THREADS: i64 = 1024;
+
+#[derive(Args, Default)]
+#[command(allow_negative_numbers = true)]
+pub struct CheckArguments {
+    /// AIGER, BTOR2 or an automaton, gzipped or not (`-` for stdin), C, or a design's SystemVerilog files
+    #[arg(required = true, value_name = "MODEL")]
+    pub files: Vec<PathBuf>,
+
+    /// Write the proof or counterexample here; `-` for stdout. A proof is ASCII if named *.aag.
+    /// With --keep-going, a folder for all evidence
+    #[arg(short, long, value_name = "EVIDENCE")]
+    pub output: Option<PathBuf>,
+
+    /// Give the verdict only once vouch-certify has accepted the evidence
+    #[arg(long)]
+    pub certify: bool,
+
+    /// Write the proof's invariant here as readable clauses; `-` for stdout
+    #[arg(long, value_name = "FILE")]
+    pub invariant: Option<PathBuf>,
+
+    /// Check only this property: `b3`, `j0` or a name
+    #[arg(long, value_name = "ID")]
+    pub property: Option<String>,
+
+    /// Give a verdict for each property. Designs and covers imply it
+    #[arg(short, long)]
+    pub keep_going: bool,
+
+    /// This property is meant to be reached; may be repeated
+    #[arg(long, value_name = "ID")]
+    pub cover: Vec<String>,
+
+    /// Only look for failures, up to step N; finding none is UNKNOWN
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32))]
+    pub depth: Option<u32>,
+
+    /// Drop steps from counterexamples, and mark irrelevant inputs x. Designs imply it
+    #[arg(long)]
+    pub shorten: bool,
+
+    /// Answer UNKNOWN in place of a SAFE that comes with a warning
+    #[arg(long)]
+    pub deny_warnings: bool,
+
+    /// How to search; the last five are for programs
+    #[arg(long, value_name = "NAME", default_value = "portfolio", value_parser = one_of(Engine::NAMED))]
+    pub engine: Engine,
+
+    /// The SAT solver under IC3
+    #[arg(long, value_name = "NAME", default_value = "builtin", value_parser = one_of(Solver::NAMED))]
+    pub solver: Solver,
+
+    #[command(flatten)]
+    pub resources: Resources,
+
+    /// Print one JSON object in place of the text
+    #[arg(long)]
+    pub json: bool,
+
+    #[command(flatten)]
+    pub design: DesignArguments,
+
+    #[command(flatten)]
+    pub task: TaskArguments,
+
+    /// Write the verdict and the error path here as SARIF, for an editor
+    #[arg(long, value_name = "FILE", help_heading = PROGRAMS)]
+    pub sarif: Option<PathBuf>,
+
+    /// If UNSAFE, write C here that makes the program fail when gcc compiles the two together
+    #[arg(long, value_name = "FILE", help_heading = PROGRAMS)]
+    pub harness: Option<PathBuf>,
+
+    /// Write every query to the solver here, as SMT-LIB
+    #[arg(long, value_name = "FILE", help_heading = PROGRAMS)]
+    pub query_log: Option<PathBuf>,
+
+    /// Print an automaton's verdict and statistics as this tool does
+    #[arg(long, value_name = "NAME", value_parser = one_of(&[("blade", Protocol::Blade)]), conflicts_with = "json", help_heading = PROGRAMS)]
+    pub protocol: Option<Protocol>,
+
+    /// Internal, for `vouch batch`: certify this entry of its cache in place of a search
+    #[arg(long, hide = true)]
+    pub stored: Option<PathBuf>,
+
+    /// Where a counterexample goes, if not where a proof does.
+    #[arg(skip)]
+    pub trace_output: Option<PathBuf>,
+}
+
+/// Another tool's way to be called and to answer.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Protocol {
+    Sby,
+    Hwmcc,
+    Svcomp,
+    Blade,
+}
+
+#[derive(Args, Clone, Copy, Default)]
+pub struct Resources {
+    /// Threads to use [default: the machine's cores]
+    #[arg(short, long, value_name = "N", value_parser = value_parser!(u16).range(1..=MOST_THREADS))]
+    pub jobs: Option<u16>,
+
+    #[command(flatten)]
+    pub limits: LimitArguments,
+
+    /// Seed for random choices; with --jobs 1, equal seeds give equal evidence
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+}
+
+#[derive(Args, Clone, Copy, Default)]
+pub struct LimitArguments {
+    /// Stop after this much wall-clock time; what is still open is UNKNOWN
+    #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
+    timeout: Option<Duration>,
+
+    /// Stop above this much resident memory; what is still open is UNKNOWN
+    #[arg(long, value_name = "MIB", value_parser = value_parser!(u32).range(1..))]
+    memory: Option<u32>,
+}
+
+#[derive(Args, Default)]
+pub struct DesignArguments {
+    /// The top module [default: the only one that no other instantiates]
+    #[arg(long, value_name = "MODULE", value_parser = identifier, help_heading = DESIGNS)]
+    top: Option<String>,
+
+    /// Define a macro. FORMAL is always defined
+    #[arg(short = 'D', long, value_name = "NAME[=TEXT]", value_parser = definition, help_heading = DESIGNS)]
+    define: Vec<(String, String)>,
+
+    /// Look for included files here too
+    #[arg(short = 'I', long, value_name = "FOLDER", help_heading = DESIGNS)]
+    include: Vec<PathBuf>,
+
+    /// Set a parameter of the top module, to a number such as 8 or 4'b1010
+    #[arg(long, value_name = "NAME=NUMBER", value_parser = parameter, requires = "top", help_heading = DESIGNS)]
+    parameter: Vec<(String, String)>,
+}
+
+/// What is claimed of a C program.
+#[derive(Args, Default)]
+pub struct TaskArguments {
+    /// What a C program must satisfy, as an SV-COMP property file [default: assert and memory safety]
+    #[arg(long, value_name = "FILE.prp", help_heading = PROGRAMS)]
+    pub spec: Option<PathBuf>,
+
+    /// The widths of a C program's types [default: LP64]
+    #[arg(long, value_name = "NAME", value_parser = data_models(), ignore_case = true, help_heading = PROGRAMS)]
+    pub data_model: Option<DataModel>,
+
+    /// Read a C program's ACSL annotations as comments
+    #[arg(long, help_heading = PROGRAMS)]
+    pub ignore_contracts: bool,
+}
+
+impl CheckArguments {
+    /// The only file, or a design's first.
+    pub fn model(&self) -> &Path {
+        &self.files[0]
+    }
+
+    pub fn options(&self, limits: Limits) -> Options {
+        let mut options = Options::default();
+        options.property = self.property.clone();
+        options.covers = self.cover.clone();
+        options.depth = self.depth.map(|depth| depth as usize);
+        (options.engine, options.solver) = (self.engine, self.solver);
+        options.jobs = (self.resources.jobs).and_then(|jobs| NonZeroUsize::new(jobs.into()));
+        options.seed = self.resources.seed;
+        options.keep_going = match self.protocol {
+            Some(Protocol::Sby | Protocol::Hwmcc) => Some(false),
+            _ => self.keep_going.then_some(true),
+        };
+        (options.shorten, options.certify) = (self.shorten, self.certify);
+        options.encoding = self.encoding();
+        options.deny_warnings = self.deny_warnings;
+        options.needs_no_evidence = self.output.is_none() && self.invariant.is_none();
+        options.limits = limits;
+        options
+    }
+
+    /// That of a proof which goes to `-o` as one file.
+    pub fn encoding(&self) -> Encoding {
+        let is_read = |path: &Path| {
+            let is_terminal = || std::io::IsTerminal::is_terminal(&std::io::stdout());
+            path.as_os_str().as_encoded_bytes().ends_with(b".aag")
+                || is_stdout(path) && is_terminal()
+        };
+        match self.output.as_deref().is_some_and(is_read) {
+            true => Encoding::Ascii,
+            false => Encoding::Binary,
+        }
+    }
+
+    /// The outputs that the user has named, each with its flag.
+    pub fn outputs(&self) -> Vec<(&'static str, &Path)> {
+        let all = [
+            ("-o", self.output.as_ref()),
+            ("--invariant", self.invariant.as_ref()),
+            ("--sarif", self.sarif.as_ref()),
+            ("--harness", self.harness.as_ref()),
+            ("--query-log", self.query_log.as_ref()),
+            // Only one of this and the proof is written, so they may be the same.
+            (
+                "TRACE_OUT",
+                (self.trace_output.as_ref()).filter(|_| self.trace_output != self.output),
+            ),
+        ];
+        Vec::from_iter(
+            all.into_iter()
+                .filter_map(|(flag, path)| Some((flag, path?.as_path()))),
+        )
+    }
+}
+
+impl LimitArguments {
+    /// They count from now.
+    pub fn start(self) -> Limits {
+        Limits::new(self.timeout, self.memory.map(u64::from))
+    }
+}
+
+impl TaskArguments {
+    pub fn options(&self) -> ProgramOptions {
+        ProgramOptions {
+            spec: self.spec.clone(),
+            data_model: self.data_model,
+            ignore_contracts: self.ignore_contracts,
+        }
+    }
+}
+
+pub fn read_options(design: &DesignArguments, task: &TaskArguments) -> ReadOptions {
+    let mut options = ReadOptions::default();
+    options.design = DesignOptions {
+        top: design.top.clone(),
+        defines: design.define.clone(),
+        includes: design.include.clone(),
+        parameters: design.parameter.clone(),
+    };
+    options.program = task.options();
+    options
+}
+
+pub fn one_of<T>(named: &'static [(&str, T)]) -> impl TypedValueParser<Value = T>
+where
+    T: Copy + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(named.iter().map(|&(name, _)| name)).try_map(move |given| {
+        let entry = named
+            .iter()
+            .find(|(name, _)| name.eq_ignore_ascii_case(&given));
+        entry.map(|&(_, value)| value).ok_or("no such name")
+    })
+}
+
+pub fn data_models() -> impl TypedValueParser<Value = DataModel> {
+    one_of(&[("ILP32", DataModel::Ilp32), ("LP64", DataModel::Lp64)])
+}

@@ -1,0 +1,94 @@
+//! Has `vouch-certify` confirm findings before anyone is told of them.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use vouch_runtime::Reason;
+use vouch_runtime::certifier::{self, Certifier, Claim};
+use vouch_source::text::shown;
+
+use crate::model::Form;
+use crate::{Encoding, Error, Model, Options, Outcome};
+
+/// A list of properties that is longer would not fit on a command line.
+const LONGEST_LIST: usize = 50_000;
+
+#[derive(Debug)]
+pub struct Certification {
+    certifier: Certifier,
+    model: Arc<Model>,
+    encoding: Encoding,
+    /// Whether only some of the model's properties are asked about.
+    is_selective: bool,
+    pub is_running: AtomicBool,
+}
+
+impl Certification {
+    pub fn new(model: &Arc<Model>, options: &Options) -> Result<Certification, Error> {
+        let is_c = model.task().is_some_and(|task| task.c.is_some());
+        if let Some(stream) =
+            (model.files().iter()).find(|file| is_c && vouch_system::is_stream(file))
+        {
+            let cause = "the certifier reads it again, so it must be a file";
+            return Err(Error::new(format!("{}: {cause}", shown(stream))));
+        }
+        Ok(Certification {
+            certifier: Certifier::find(options.jobs.map(usize::from), options.limits)
+                .map_err(Error::new)?,
+            model: model.clone(),
+            encoding: options.encoding,
+            is_selective: options.property.is_some(),
+            is_running: AtomicBool::new(false),
+        })
+    }
+
+    /// Judges them in one run of the certifier. With `are_parts`, each is about its own properties
+    /// only; otherwise it answers all that was asked.
+    pub fn judge(
+        &self,
+        findings: &[Outcome],
+        are_parts: bool,
+        stopped: &dyn Fn() -> Option<Reason>,
+    ) -> Result<(), Reason> {
+        let list = |finding: &Outcome| {
+            let ids = Vec::from_iter(finding.properties.iter().map(|own| &*own.id));
+            ((are_parts || self.is_selective) && !ids.is_empty()).then(|| ids.join(","))
+        };
+        let lists = Vec::from_iter(findings.iter().map(list));
+        let mut claims = Vec::new();
+        for (finding, list) in findings.iter().zip(&lists) {
+            let none = || Reason::Uncertified("no proof can be certified".to_owned());
+            let evidence = finding
+                .evidence
+                .as_ref()
+                .ok_or_else(none)?
+                .to_certify(self.encoding);
+            claims.push(Claim {
+                evidence: evidence.map_err(|error| Reason::Internal(error.to_string()))?,
+                verdict: finding.verdict,
+                properties: list.as_deref(),
+            });
+        }
+        let judge = |model, flags: &[_]| self.certifier.judge(model, claims[0], flags, stopped);
+        self.is_running.store(true, Relaxed);
+        let judgement = match (&self.model.form, &lists[..]) {
+            (Form::Program(task, options), _) => match task.c {
+                Some(_) => judge(
+                    certifier::Model::InPlace(&self.model.files()[0]),
+                    &options.as_flags(),
+                ),
+                None => judge(certifier::Model::Bytes(&task.source.bytes), &[]),
+            },
+            (Form::Circuit(hardware), [list])
+                if list.as_ref().map_or(0, String::len) < LONGEST_LIST =>
+            {
+                judge(certifier::Model::Bytes(&hardware.bytes), &[])
+            }
+            (Form::Circuit(hardware), _) => {
+                self.certifier.judge_all(&hardware.bytes, &claims, stopped)
+            }
+        };
+        self.is_running.store(false, Relaxed);
+        judgement
+    }
+}

@@ -1,0 +1,252 @@
+//! Hands a circuit to the engines, and states what their answer means for each property.
+
+mod vacuity;
+
+use std::sync::Arc;
+
+use vouch_circuit_engines::{self as engines, Conclusion, Finding, Settings};
+use vouch_circuits::{Annotations, Circuit, Kind, PropertyId};
+use vouch_evidence::circuits::Trace;
+use vouch_runtime::{Monitor, Reason, Verdict, catch_panic};
+
+use crate::evidence::Content;
+use crate::{Engine, Error, Evidence, Model, Options, Outcome, Property, Solver, Stored};
+
+/// Beyond this many properties, and as many signals, traces in AIGER's format would grow with the
+/// product of the two. They then list only the values that matter.
+const MANY: usize = 1000;
+
+#[derive(Debug)]
+pub struct Search {
+    model: Arc<Model>,
+    /// The one property that was asked for, with a circuit in which it is `b0` or `j0`.
+    selected: Option<(PropertyId, Circuit)>,
+    /// Those to check, as yet undecided, in the searched circuit's order.
+    pub properties: Vec<Property>,
+    pub keeps_going: bool,
+    shortens: bool,
+    settings: Settings,
+}
+
+impl Search {
+    pub fn new(model: &Arc<Model>, options: &Options) -> Result<Search, Error> {
+        let circuit = model.circuit()?;
+        let find = |wanted: &String| circuit.find_property(wanted).map_err(Error::new);
+        let selected = options.property.as_ref().map(find).transpose()?;
+        let mut annotations = Annotations::of(circuit);
+        for cover in &options.covers {
+            let id @ PropertyId::Bad(_) = find(cover)? else {
+                let cause = "is a justice property, which cannot be a cover";
+                return Err(Error::new(format!("{} {cause}", find(cover)?)));
+            };
+            annotations.covers.insert(id);
+        }
+        if options.keep_going == Some(false) {
+            annotations.covers.clear();
+        }
+        let describe = |id: PropertyId| {
+            let (section, index) = id.entry();
+            Property {
+                id: id.to_string(),
+                index,
+                name: circuit.property_name(id).map(str::to_owned),
+                kind: annotations.kind(id),
+                source: annotations.source(section, index).map(str::to_owned),
+                verdict: Verdict::Unknown,
+                depth: None,
+            }
+        };
+        let is_wanted = |id: &PropertyId| selected.is_none_or(|only| only == *id);
+        let properties = Vec::from_iter(circuit.properties().filter(is_wanted).map(describe));
+        let has_cover = properties.iter().any(|own| own.kind == Kind::Cover);
+        Ok(Search {
+            model: model.clone(),
+            selected: selected.map(|id| (id, circuit.project(id))),
+            properties,
+            keeps_going: options.keep_going.unwrap_or(model.is_design() || has_cover),
+            shortens: options.shorten || model.is_design(),
+            settings: settings(options)?,
+        })
+    }
+
+    /// Until some property fails or all hold.
+    pub fn together(&self, monitor: &Monitor) -> Result<Outcome, Reason> {
+        match engines::check_together(self.circuit(), &self.settings, monitor) {
+            Conclusion::Holds(invariant, rankings) => {
+                let properties = self.selected.as_ref().map(|&(id, _)| vec![id]);
+                let content = Content::Proof {
+                    properties,
+                    invariant,
+                    rankings,
+                };
+                Ok(self.finding(Verdict::Safe, self.properties.clone(), content))
+            }
+            Conclusion::Fails(trace) => Ok(self.failure(trace, false)),
+            Conclusion::Unknown(reason) => Err(reason),
+        }
+    }
+
+    /// Until every property has a verdict.
+    pub fn each(&self, monitor: &Monitor, found: &(dyn Fn(Outcome) + Sync)) -> Result<(), Reason> {
+        let proof = |ids: Vec<PropertyId>, invariant, rankings| {
+            let properties = Some(ids.iter().map(|&id| self.original(id)).collect());
+            let content = Content::Proof {
+                properties,
+                invariant,
+                rankings,
+            };
+            self.finding(Verdict::Safe, self.described(&ids), content)
+        };
+        if self.properties.is_empty() {
+            found(proof(Vec::new(), Default::default(), Vec::new()));
+        }
+        engines::check_each(self.circuit(), &self.settings, monitor, &|finding| {
+            found(match finding {
+                Finding::Proof(bads, invariant) => proof(
+                    bads.into_iter().map(PropertyId::Bad).collect(),
+                    invariant,
+                    Vec::new(),
+                ),
+                Finding::Ranking(index, ranking) => proof(
+                    vec![PropertyId::Justice(index)],
+                    Default::default(),
+                    vec![ranking],
+                ),
+                Finding::Failure(trace) => self.failure(trace, true),
+            })
+        })
+    }
+
+    /// What stored evidence would show, if the certifier accepted it.
+    pub fn propose(&self, stored: &Stored) -> Result<Outcome, Error> {
+        let searched = |ids: &[PropertyId]| match &self.selected {
+            Some((only, circuit)) if ids == [*only] => Ok(circuit.properties().collect()),
+            None if ids.iter().all(|&id| self.circuit().has_property(id)) => Ok(ids.to_vec()),
+            _ => Err(Error::new("it is about other properties")),
+        };
+        if stored.verdict == Verdict::Unsafe {
+            let mut trace = self.model.parse_trace(&stored.bytes)?;
+            trace.properties = searched(&trace.properties)?;
+            return match trace.properties.is_empty() {
+                true => Err(Error::new("a counterexample names no property")),
+                false => Ok(self.failure(trace, self.keeps_going)),
+            };
+        }
+        let find = |list| {
+            self.model
+                .circuit()?
+                .find_properties(list)
+                .map_err(Error::new)
+        };
+        let properties = match &stored.properties {
+            Some(list) => self.described(&searched(&find(list)?)?),
+            None => self.properties.clone(),
+        };
+        Ok(self.finding(
+            Verdict::Safe,
+            properties,
+            Content::StoredProof(stored.bytes.clone()),
+        ))
+    }
+
+    /// That there is nothing to check, if so.
+    pub fn emptiness(&self) -> Option<String> {
+        let is_cover = |property: &Property| property.kind == Kind::Cover;
+        match self.properties[..] {
+            [] => Some("the model has no property, so nothing was checked".to_owned()),
+            _ => (self.selected.is_none() && self.properties.iter().all(is_cover))
+                .then(|| "the model has covers only, so no assertion was checked".to_owned()),
+        }
+    }
+
+    /// That the constraints allow next to no run, if so. Being thorough takes up to a second,
+    /// however easy the proof was.
+    pub fn vacuity(&self, is_thorough: bool, monitor: &Monitor) -> Option<String> {
+        catch_panic(|| vacuity::warning(self.circuit(), is_thorough, monitor))
+            .unwrap_or_else(|error| Some(format!("the constraints could not be examined: {error}")))
+    }
+
+    /// The circuit that the engines search.
+    fn circuit(&self) -> &Circuit {
+        match &self.selected {
+            Some((_, circuit)) => circuit,
+            None => self.model.circuit().expect("it was a circuit in `new`"),
+        }
+    }
+
+    /// What the user's model calls a property of the searched circuit.
+    fn original(&self, id: PropertyId) -> PropertyId {
+        self.selected.as_ref().map_or(id, |&(original, _)| original)
+    }
+
+    fn described(&self, ids: &[PropertyId]) -> Vec<Property> {
+        let position = |&id| match id {
+            PropertyId::Justice(index) => self.circuit().bad_signals().len() + index,
+            bad => bad.entry().1,
+        };
+        Vec::from_iter(ids.iter().map(|id| self.properties[position(id)].clone()))
+    }
+
+    fn failure(&self, mut trace: Trace, is_one_of_many: bool) -> Outcome {
+        if self.shortens {
+            trace = vouch_reports::circuits::shorten(self.circuit(), &trace);
+        }
+        let mut properties = self.described(&trace.properties);
+        let last_step = (trace.inputs.len() as u64).checked_sub(1);
+        properties.iter_mut().for_each(|own| own.depth = last_step);
+        (trace.properties.iter_mut()).for_each(|id| *id = self.original(*id));
+        let signals = self.circuit().inputs + self.circuit().latches.len();
+        let is_sparse = is_one_of_many && self.properties.len().min(signals) > MANY;
+        self.finding(
+            Verdict::Unsafe,
+            properties,
+            Content::Trace { trace, is_sparse },
+        )
+    }
+
+    fn finding(&self, verdict: Verdict, properties: Vec<Property>, content: Content) -> Outcome {
+        Outcome::finding(
+            verdict,
+            properties,
+            Some(Evidence::new(&self.model, content)),
+        )
+    }
+}
+
+fn settings(options: &Options) -> Result<Settings, Error> {
+    let engine = match options.engine {
+        Engine::Portfolio => engines::Engine::Portfolio,
+        Engine::Ic3 => engines::Engine::Ic3,
+        Engine::Abstraction => engines::Engine::Abstraction,
+        Engine::Signals => engines::Engine::Signals,
+        Engine::Bmc => engines::Engine::Bmc,
+        Engine::Induction => engines::Engine::Induction,
+        Engine::Simulation => engines::Engine::Simulation,
+        other => {
+            return Err(Error::new(format!(
+                "--engine {} is for programs",
+                other.name()
+            )));
+        }
+    };
+    let is_bounded = matches!(options.engine, Engine::Portfolio | Engine::Bmc);
+    if options.depth.is_some() && !(is_bounded && options.solver == Solver::Builtin) {
+        return Err(Error::new(
+            "a search up to a depth runs only the bmc engine, on the builtin solver",
+        ));
+    }
+    let ic3_solver = match (options.solver, options.engine) {
+        (Solver::Builtin, _) => None,
+        (Solver::Z3, Engine::Portfolio | Engine::Ic3) => {
+            Some(vouch_z3::backend().ok_or(Error::new(Reason::NeedsZ3))?)
+        }
+        (Solver::Z3, _) => return Err(Error::new("the z3 solver runs only the ic3 engine")),
+    };
+    Ok(Settings {
+        engine,
+        ic3_solver,
+        jobs: options.threads(),
+        seed: options.seed,
+        depth: options.depth,
+    })
+}

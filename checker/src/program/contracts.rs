@@ -1,0 +1,140 @@
+//! The search for a verdict on C with contracts, and the warnings about them.
+
+use vouch_acsl::Contracts;
+use vouch_evidence::programs::Evidence;
+use vouch_program_engines::{Engine, Settings, check, deductive};
+use vouch_programs::Program;
+use vouch_runtime::{Monitor, Reason};
+
+use super::Search;
+use super::variants::{up_to_call, with_small_objects};
+
+// The engines' work, at about a unit per nanosecond.
+/// Before deduction, so that what is easy to certify or to refute is.
+const FIRST_WORK: u64 = 600_000_000;
+/// After deduction has a proof, if the user wants one that the certifier can check.
+const EVIDENCE_WORK: u64 = 4_000_000_000;
+/// After deduction has failed, unless the user has said how long to search.
+const LAST_WORK: u64 = 20_000_000_000;
+/// For arguments that the preconditions allow, or that are easier to read.
+const EXAMPLE_WORK: u64 = 200_000_000;
+const SMALL_OBJECTS: [u128; 2] = [8, 32];
+
+pub const UNCERTIFIED: &str =
+    "Z3 proved it from the annotations by deduction, which vouch-certify cannot check";
+
+impl Search {
+    /// `None` for a proof by deduction, which has no evidence.
+    pub(super) fn with_contracts(
+        &self,
+        contracts: &Contracts,
+        monitor: &Monitor,
+    ) -> Result<Option<Evidence>, Reason> {
+        let evidence = self.first_finding(contracts, monitor)?;
+        if !matches!(evidence, Some(Evidence::Counterexample(_))) {
+            return Ok(evidence);
+        }
+        let smaller = SMALL_OBJECTS.into_iter().find_map(|bytes| {
+            let example = self.example(&with_small_objects(&self.task().program, bytes)?, monitor);
+            example
+                .ok()
+                .filter(|it| matches!(it, Evidence::Counterexample(_)))
+        });
+        Ok(smaller.or(evidence))
+    }
+
+    fn first_finding(
+        &self,
+        contracts: &Contracts,
+        monitor: &Monitor,
+    ) -> Result<Option<Evidence>, Reason> {
+        let (program, settings) = (&self.task().program, &self.settings);
+        if settings.smt.is_none()
+            || !matches!(settings.engine, Engine::Portfolio | Engine::Deductive)
+        {
+            return check(program, settings, monitor, &self.record).map(Some);
+        }
+        let search = |work| match settings.engine {
+            Engine::Portfolio => check(program, settings, &monitor.attempt(work), &self.record),
+            _ => Err(Reason::Stopped),
+        };
+        if let Ok(evidence) = search(Some(FIRST_WORK)) {
+            return Ok(Some(evidence));
+        }
+        match deductive::prove(contracts, settings, monitor, &self.record) {
+            Ok(()) => {
+                (self.deduction)
+                    .get_or_init(|| format!("it is safe but uncertified: {UNCERTIFIED}"));
+                return Ok(self
+                    .wants_evidence
+                    .then(|| search(Some(EVIDENCE_WORK)).ok())
+                    .flatten());
+            }
+            Err(Reason::Stopped) => return Err(Reason::Stopped),
+            Err(failure) => self.deduction.get_or_init(|| failure.to_string()),
+        };
+        match search((!self.has_time_limit).then_some(LAST_WORK)) {
+            Err(reason)
+                if !monitor.is_stopped() && !matches!(reason, Reason::Unmodelled { .. }) =>
+            {
+                Err(Reason::GaveUp(
+                    "neither a proof nor a counterexample was found".to_owned(),
+                ))
+            }
+            answer => answer.map(Some),
+        }
+    }
+
+    pub(super) fn contract_warnings(
+        &self,
+        contracts: &Contracts,
+        monitor: &Monitor,
+    ) -> Vec<String> {
+        let (task, mut vacuous, mut open) = (self.task(), Vec::new(), Vec::new());
+        for index in 0..contracts.checked.len() {
+            match self.example(&up_to_call(&task.program, contracts, index), monitor) {
+                Ok(Evidence::Counterexample(_)) => {}
+                Ok(_) => vacuous.push(index),
+                Err(_) => open.push(index),
+            }
+        }
+        if !open.is_empty() {
+            vacuous.extend(deductive::contradictory(
+                contracts,
+                &open,
+                &self.settings,
+                monitor,
+                &self.record,
+            ));
+        }
+        let mut warnings = contracts.warnings.clone();
+        warnings.extend(vacuous.into_iter().map(|index| {
+            let function = &contracts.checked[index];
+            let text = "are contradictory, so its contract holds whatever it does";
+            (
+                function.position,
+                format!("the preconditions of {} {text}", function.name),
+            )
+        }));
+        warnings.sort();
+        Vec::from_iter(
+            warnings
+                .iter()
+                .map(|(at, text)| format!("{}: {text}", task.place(*at))),
+        )
+    }
+
+    /// A short bounded search of a variation of the program.
+    fn example(&self, program: &Program, monitor: &Monitor) -> Result<Evidence, Reason> {
+        let bounded = Settings {
+            engine: Engine::Bounded,
+            ..self.settings.clone()
+        };
+        check(
+            program,
+            &bounded,
+            &monitor.part(Some(EXAMPLE_WORK)),
+            &self.record,
+        )
+    }
+}
