@@ -1,0 +1,208 @@
+//! A counterexample as a reader of the source sees it.
+
+use anyhow::bail;
+use vouch_acsl::INPUT;
+use vouch_evidence::programs::Counterexample;
+use vouch_program_engines::execute::{End, Executor, Replay, Step, UninitialisedRead, shown_place};
+use vouch_programs::{LocationId, Origin, Position, Program, Role, Statement, Value, Violation};
+use vouch_task::{Rule, Task};
+
+use super::narration::narrate;
+
+/// A longer path keeps half of this many notes at each end.
+pub const MOST_NOTES: usize = 10_000;
+
+/// The run of a counterexample, step by step.
+#[derive(Clone, Debug)]
+pub struct ErrorPath {
+    pub violation: Violation,
+    pub rule: Rule,
+    /// Whether a compiled program could fail in this way: it starts at `main`, and checks no clauses.
+    pub can_be_compiled: bool,
+    pub position: Position,
+    /// How many notes the whole path has.
+    length: usize,
+    notes: Vec<Note>,
+    pub inputs: Vec<Input>,
+    /// An automaton's nodes, in the order of the run.
+    pub nodes: Vec<LocationId>,
+    pub uninitialised: Option<UninitialisedRead>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Note {
+    pub position: Position,
+    pub text: String,
+    /// How many calls are open, inlined or not.
+    pub depth: usize,
+}
+
+/// What a call of a `__VERIFIER_nondet_` function returned.
+#[derive(Clone, Debug)]
+pub struct Input {
+    pub function: String,
+    pub position: Position,
+    pub value: Value,
+    pub signed: bool,
+}
+
+impl ErrorPath {
+    /// Runs twice, since the first run tells which notes are worth their words.
+    pub fn of(task: &Task, counterexample: &Counterexample) -> anyhow::Result<ErrorPath> {
+        let mut executor = Executor::new(&task.program);
+        let mut path = ErrorPath::survey(task, counterexample, &mut executor)?;
+        path.take_notes(task, counterexample, &mut executor);
+        Ok(path)
+    }
+
+    /// How and where the run fails, and how long it is.
+    fn survey(
+        task: &Task,
+        counterexample: &Counterexample,
+        executor: &mut Executor,
+    ) -> anyhow::Result<ErrorPath> {
+        let program = &task.program;
+        let (mut length, mut last_position) = (0, Position::default());
+        let (mut last_test, mut starts_at_main) = (Position::default(), true);
+        let execution = executor.run(&mut Replay::new(counterexample), u64::MAX, &mut |step| {
+            if let Role::Branch(..) = step.edge.role {
+                last_test = step.edge.position;
+            }
+            if let (Some(contracts), Some(name)) =
+                (task.contracts(), &program.location(step.to).name)
+            {
+                starts_at_main &= contracts.allows(name).is_none();
+            }
+            length += usize::from(is_shown(step));
+            last_position = known_or(step.edge.position, last_position);
+            true
+        });
+        let End::Violation(violation) = execution.end else {
+            bail!("the counterexample ends as {:?}", execution.end);
+        };
+        let position = known_or(program.location(execution.location).position, last_position);
+        let shown = shown_place(violation, position, last_test);
+        // What the arguments point at is arbitrary, and not uninitialised.
+        let read = (execution.uninitialised).filter(|it| starts_at_main || it.variable.is_some());
+        Ok(ErrorPath {
+            violation,
+            rule: task.broken_rule(violation, position),
+            can_be_compiled: starts_at_main && task.clause_at(position).is_none(),
+            position: shown,
+            length,
+            notes: Vec::new(),
+            inputs: Vec::new(),
+            nodes: Vec::new(),
+            uninitialised: read.map(|read| UninitialisedRead {
+                position: known_or(read.position, shown),
+                ..read
+            }),
+        })
+    }
+
+    fn take_notes(
+        &mut self,
+        task: &Task,
+        counterexample: &Counterexample,
+        executor: &mut Executor,
+    ) {
+        let program = &task.program;
+        let (mut index, mut depth) = (0, 0usize);
+        executor.run(&mut Replay::new(counterexample), u64::MAX, &mut |step| {
+            if task.c.is_none() && program.location(step.to).name.is_some() {
+                self.nodes.push(step.to);
+            }
+            self.inputs.extend(input(program, step));
+            if step.is_return || matches!(step.edge.role, Role::Leave(_)) {
+                depth = depth.saturating_sub(1);
+            }
+            if is_shown(step) {
+                if index < MOST_NOTES / 2 || self.length - index <= MOST_NOTES / 2 {
+                    self.notes.push(Note {
+                        position: step.edge.position,
+                        text: narrate(task, step),
+                        depth,
+                    });
+                }
+                index += 1;
+            }
+            depth += usize::from(!step.is_return && matches!(step.edge.role, Role::Enter(_)));
+            true
+        });
+    }
+
+    pub fn length(&self) -> usize {
+        self.length
+    }
+
+    /// The path with its middle left out, if it has more than `most` notes.
+    pub fn notes(&self, most: usize) -> Vec<Note> {
+        if self.length <= most {
+            return self.notes.clone();
+        }
+        let (start, end) = (
+            &self.notes[..most / 2],
+            &self.notes[self.notes.len() - most / 2..],
+        );
+        let gap = Note {
+            text: format!("... {} steps left out ...", self.length - most),
+            ..start[start.len() - 1].clone()
+        };
+        [start, &[gap], end].concat()
+    }
+
+    /// What to say if the run reads something uninitialised, and where.
+    pub fn warning(&self, task: &Task) -> Option<(Position, String)> {
+        let read = self.uninitialised?;
+        let name = (read.variable).and_then(|id| task.program.variable(id).source_name.as_ref());
+        let what = match (read.variable, name) {
+            (None, _) => " from memory".to_owned(),
+            (_, Some(name)) => format!(" from {name}"),
+            (_, None) => String::new(),
+        };
+        let text = format!(
+            "the path reads an uninitialised value{what}, so the compiled program may run otherwise"
+        );
+        Some((read.position, text))
+    }
+
+    /// Lines that editors take for a compiler's.
+    pub fn diagnostics(&self, task: &Task, most_notes: usize) -> Vec<String> {
+        let line = |position, kind, text: &str| format!("{}: {kind}: {text}", task.place(position));
+        let notes = self.notes(most_notes);
+        let notes = notes
+            .iter()
+            .map(|note| line(note.position, "note", &note.text));
+        let warning = (self.warning(task)).map(|(at, text)| line(at, "warning", &text));
+        let (what, name) = (&self.rule.description, self.rule.name);
+        let error = line(self.position, "error", &format!("{what} [{name}]"));
+        notes.chain(warning).chain([error]).collect()
+    }
+}
+
+/// The C library's functions have no position.
+fn known_or(position: Position, otherwise: Position) -> Position {
+    if position.line > 0 {
+        position
+    } else {
+        otherwise
+    }
+}
+
+fn is_shown(step: &Step) -> bool {
+    let is_input =
+        matches!(&step.edge.statement, Statement::Havoc(_, Origin::Input(from)) if from != INPUT);
+    step.edge.position.line > 0 && (is_input || step.edge.role != Role::Hidden)
+}
+
+fn input(program: &Program, step: &Step) -> Option<Input> {
+    let Statement::Havoc(variable, Origin::Input(function)) = &step.edge.statement else {
+        return None;
+    };
+    Some(Input {
+        function: function.clone(),
+        position: step.edge.position,
+        value: step.variable(*variable).clone(),
+        signed: program.variable(*variable).signed,
+    })
+}
