@@ -279,22 +279,13 @@ fn cone_netlist(
     first_gate: usize,
     pairs: &[Pair],
 ) -> (Netlist, Vec<vouch_sat::Lit>) {
-    let mut needed = vec![false; graph.var_count()];
-    for side in pairs.iter().flat_map(|pair| pair.sides) {
-        needed[side.var()] = true;
-    }
-    let gates =
-        || (first_gate..graph.var_count()).filter_map(|var| Some((var, graph.operands(var)?)));
-    for (var, operands) in gates().rev() {
-        if needed[var] {
-            operands.iter().for_each(|lit| needed[lit.var()] = true);
-        }
-    }
+    let needed = graph.cone(pairs.iter().flat_map(|pair| pair.sides));
     let mut netlist = Netlist::new(first_gate - 1);
     let mut map: Vec<_> = (0..graph.var_count())
         .map(vouch_sat::Lit::positive)
         .collect();
-    for (var, operands) in gates().filter(|&(var, _)| needed[var]) {
+    for var in (first_gate..graph.var_count()).filter(|&var| needed[var]) {
+        let operands = graph.operands(var).expect("the leaves come first");
         map[var] = netlist.add_and(&operands.map(|lit| map[lit.var()] ^ lit.is_negated()));
     }
     (netlist, map)
