@@ -1,0 +1,125 @@
+//! C that gives a compiled program the inputs of a counterexample.
+
+use std::collections::BTreeSet;
+
+use vouch_c::{DataModel, Undefined};
+use vouch_programs::{Value, Violation};
+use vouch_task::CTask;
+
+use super::path::ErrorPath;
+
+const VALUES_PER_LINE: usize = 8;
+
+/// The compiler and its flags, with the sanitisers that these faults need to be noticed.
+pub fn compiler(task: &CTask, faults: impl IntoIterator<Item = Violation>) -> String {
+    let mut words = vec!["gcc"];
+    if task.data_model == DataModel::Ilp32 {
+        // The x87 would compute floats with more precision than we do.
+        words.push("-m32 -msse2 -mfpmath=sse");
+    }
+    words.push("-fwrapv");
+    words.extend(BTreeSet::from_iter(
+        faults.into_iter().filter_map(sanitiser),
+    ));
+    words.join(" ")
+}
+
+fn sanitiser(violation: Violation) -> Option<&'static str> {
+    match violation {
+        Violation::Error | Violation::Assertion => None,
+        Violation::DivisionByZero => {
+            Some("-fsanitize=integer-divide-by-zero -fno-sanitize-recover")
+        }
+        _ => Some("-fsanitize=address"),
+    }
+}
+
+/// The harness for one counterexample.
+pub fn for_path(task: &CTask, path: &ErrorPath) -> String {
+    let compiler = compiler(task, [path.violation]);
+    let mut comment = format!(
+        "Written by Vouch. The program fails when it is compiled with this file:\n \
+         *     {compiler} PROGRAM.c HARNESS.c && ./a.out"
+    );
+    if path.uninitialised.is_some() {
+        comment += "\n * It may not, since the path reads an uninitialised value.";
+    }
+    write(task, &comment, "", |function| inputs(function, path))
+}
+
+/// Defines each function that the program leaves undefined, after the `shared` code. `input` gives
+/// the body of a `__VERIFIER_nondet_` function.
+pub fn write(
+    task: &CTask,
+    comment: &str,
+    shared: &str,
+    input: impl Fn(&Undefined) -> String,
+) -> String {
+    let definitions = task
+        .undefined
+        .iter()
+        .map(|function| define(function, || input(function)));
+    let start = format!("/* {comment}\n */\n#include <stdio.h>\n#include <stdlib.h>\n{shared}");
+    Vec::from_iter([start].into_iter().chain(definitions)).join("\n")
+}
+
+/// The lines of an array's initialiser.
+pub fn rows(values: impl Iterator<Item = String>) -> String {
+    let row = |line: &[String]| format!("        {},\n", line.join(", "));
+    Vec::from_iter(values)
+        .chunks(VALUES_PER_LINE)
+        .map(row)
+        .collect()
+}
+
+fn define(Undefined { name, result }: &Undefined, input: impl Fn() -> String) -> String {
+    let fail = format!("    fputs(\"{name}: the error is reached\\n\", stderr);\n    abort();\n");
+    let (result, parameters, body) = match name.strip_prefix("__VERIFIER_").unwrap_or(name) {
+        "assume" => ("void", "int holds", "    if (!holds) exit(0);\n".to_owned()),
+        "assert" => (
+            "void",
+            "int holds",
+            format!("    if (holds) return;\n{fail}"),
+        ),
+        kind if kind.starts_with("nondet_") && result != "void" => (&**result, "void", input()),
+        kind if kind == name || kind == "error" => ("void", "void", fail),
+        _ => ("void", "void", String::new()),
+    };
+    format!("{result} {name}({parameters}) {{\n{body}}}\n")
+}
+
+/// Each function has a list of its own, which the order of evaluation disturbs less than one list.
+fn inputs(Undefined { name, result }: &Undefined, path: &ErrorPath) -> String {
+    let own = path.inputs.iter().filter(|input| input.function == *name);
+    let lines = rows(own.map(|input| literal(&input.value, input.signed)));
+    if lines.is_empty() {
+        return "    return 0;\n".to_owned();
+    }
+    format!(
+        "    static {result} values[] = {{\n{lines}    }};\n    static size_t next;\n    \
+         return next < sizeof values / sizeof *values ? values[next++] : 0;\n"
+    )
+}
+
+/// A C constant with this value.
+pub fn literal(value: &Value, signed: bool) -> String {
+    match *value {
+        Value::Bool(truth) => u8::from(truth).to_string(),
+        Value::Integer(ref number) => number.to_string(),
+        Value::Bits { width: 65.., bits } => {
+            let (high, low) = (bits >> 64, bits as u64);
+            format!("((unsigned __int128){high:#x}u << 64 | {low:#x}u)")
+        }
+        Value::Bits { bits, .. } => match value.as_signed().filter(|_| signed) {
+            Some(number) if number == i64::MIN.into() => format!("({} - 1)", number + 1),
+            Some(number) => number.to_string(),
+            None => format!("{bits}u"),
+        },
+        Value::Float { .. } => match value.as_float().unwrap_or_default() {
+            number if number.is_finite() => format!("{number:e}"),
+            number if number.is_nan() => "(0.0 / 0.0)".to_owned(),
+            number => format!("({:?} / 0.0)", number.signum()),
+        },
+        Value::Pointer { offset, .. } => format!("(void *){offset:#x}"),
+    }
+}
