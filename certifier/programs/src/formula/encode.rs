@@ -9,8 +9,10 @@ use vouch_circuits::Lit;
 use vouch_programs::{Operator, Sort, Value};
 use vouch_prover::Graph;
 
-use super::words::low_bits;
-use super::{FALSE, Function, Linear, Node, Word, Words, gates};
+use super::gates;
+use super::linear::Linear;
+use super::word::{FALSE, Word};
+use super::words::{Function, Node, Words, low_bits};
 use crate::progress::{Clock, Result, within_limit};
 
 const MOST_GATES: u64 = 1 << 25;

@@ -4,7 +4,7 @@ use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::{One, Zero};
 
-use super::Word;
+use super::word::Word;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Linear {

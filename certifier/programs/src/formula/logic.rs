@@ -4,7 +4,8 @@ use rustc_hash::FxHashSet;
 use vouch_programs::Operator::{And, Equal, IfThenElse, Not};
 use vouch_programs::Sort;
 
-use super::{FALSE, TRUE, Word, Words};
+use super::word::{FALSE, TRUE, Word};
+use super::words::Words;
 
 impl Words {
     pub fn not(&mut self, a: Word) -> Word {

@@ -6,7 +6,8 @@ use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::{One, Signed, Zero};
 
-use super::{Linear, Word};
+use super::linear::Linear;
+use super::word::Word;
 use crate::progress::{Clock, MOST_INTEGER_BITS, Result, within_limit};
 
 const MOST_ROWS: u64 = 1 << 16;

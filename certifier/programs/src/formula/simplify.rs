@@ -6,8 +6,9 @@ use num_traits::{Signed, Zero};
 use vouch_programs::Operator::{self, *};
 use vouch_programs::{Sign, Sort, Value};
 
-use super::words::{low_bits, wrapped};
-use super::{FALSE, Function, Linear, Node, TRUE, Word, Words};
+use super::linear::Linear;
+use super::word::{FALSE, TRUE, Word};
+use super::words::{Function, Node, Words, low_bits, wrapped};
 
 /// The most values of a word that are kept track of.
 const MOST_CHOICES: usize = 64;

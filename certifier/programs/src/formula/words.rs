@@ -8,24 +8,13 @@ use num_traits::{One, ToPrimitive, Zero};
 use rustc_hash::FxHashMap;
 use vouch_programs::{Operator, Sort, Value};
 
-use super::Linear;
+use super::linear::Linear;
+use super::word::Word;
 use crate::progress::{MOST_INTEGER_BITS, Result, within_limit};
 
 const MOST_NODES: u64 = 1 << 23;
 /// A longer sum is an atom of the sums that use it, or a running total would grow quadratically.
 const LONGEST_SUM: usize = 16;
-
-/// Small constants take no room in the graph, so that a concrete loop leaves nothing behind.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Word {
-    Bool(bool),
-    /// A width of up to 64, and the bits.
-    Bits(u32, u64),
-    Node(u32),
-}
-
-pub const TRUE: Word = Word::Bool(true);
-pub const FALSE: Word = Word::Bool(false);
 
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub enum Node {

@@ -8,9 +8,9 @@ use std::collections::BTreeMap;
 
 use vouch_programs::{Operator, Sign, Sort};
 
+use super::datum::{Datum, NO_OBJECT, object};
 use super::memory::Memory;
 use super::paths::{Guard, Paths};
-use super::{Datum, NO_OBJECT, object};
 use crate::formula::{FALSE, TRUE, Word};
 use crate::progress::Result;
 

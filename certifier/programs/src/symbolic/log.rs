@@ -6,8 +6,8 @@
 use rustc_hash::FxHashMap;
 use vouch_programs::{Operator, Sign, Sort, Value};
 
+use super::datum::{Datum, NO_OBJECT, OBJECT, advance, existing, number_like};
 use super::paths::{Guard, Paths};
-use super::{Datum, NO_OBJECT, OBJECT, advance, existing};
 use crate::formula::{FALSE, Function, TRUE, Word, Words};
 use crate::progress::{Result, within_limit};
 
@@ -232,7 +232,7 @@ impl Log {
                 };
                 let has_tag = words.differ(object, NO_OBJECT);
                 for start in starts.step_by(size as usize) {
-                    let wanted = super::number_like(words, distance, start.into());
+                    let wanted = number_like(words, distance, start.into());
                     let is_here = words.equal(distance, wanted);
                     let (low, width) = (8 * start, 8 * size);
                     let value = words.apply(Operator::Extract { low, width }, &[value]);

@@ -6,10 +6,13 @@ use std::collections::BTreeMap;
 use vouch_programs::{Edge, LocationId, ProcedureId, Sort, Statement, TermId, Value, VariableId};
 use vouch_system::Limits;
 
+use super::datum::{Datum, OBJECT, existing};
+use super::goals::Goal;
 use super::log::Content;
 use super::memory::{Memory, Object};
+use super::order::Layout;
 use super::paths::{Guard, Paths};
-use super::{Datum, Goal, Layout, OBJECT, State, existing};
+use super::state::State;
 use crate::evaluator::Evaluator;
 use crate::formula::{FALSE, TRUE, Word};
 use crate::progress::{Clock, Failure, MOST_CALLS, Result, within_limit};

@@ -6,6 +6,7 @@
 use rustc_hash::FxHashMap;
 use vouch_programs::Operator;
 
+use super::datum::object;
 use crate::formula::{FALSE, TRUE, Word, Words};
 use crate::progress::{Clock, Result};
 
@@ -152,14 +153,14 @@ impl<'a> Paths<'a> {
         let choices = self.words.choices(&word)?.to_vec();
         let mut cases = Vec::new();
         for &choice in &choices {
-            let is_chosen = self.words.equal(word, super::object(choice));
+            let is_chosen = self.words.equal(word, object(choice));
             if self.decide(is_chosen, guard) != FALSE {
-                cases.push((is_chosen, super::object(choice)));
+                cases.push((is_chosen, object(choice)));
             }
         }
         if cases.is_empty() {
             // The guard cannot hold, so any value will do.
-            cases.push((TRUE, super::object(choices[0])));
+            cases.push((TRUE, object(choices[0])));
         }
         Some(cases)
     }

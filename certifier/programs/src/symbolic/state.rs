@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use vouch_programs::VariableId;
 
-use super::Datum;
+use super::datum::Datum;
 use super::paths::{ALWAYS, Guard, Paths};
 use crate::formula::FALSE;
 

@@ -3,7 +3,10 @@
 use arrayvec::ArrayVec;
 use vouch_programs::{Node, Operator, Sort, TermId, Value};
 
-use super::{Datum, Machine, State, leaks};
+use super::datum::Datum;
+use super::leaks;
+use super::machine::Machine;
+use super::state::State;
 use crate::formula::{FALSE, Word};
 use crate::progress::{Failure, Result};
 

@@ -10,21 +10,11 @@ use vouch_circuits::Circuit;
 use vouch_source::Error;
 use vouch_source::text::{Lines, check_plain_text, words};
 
-pub use invariant::Invariant;
 use invariant::MAGIC;
+pub use invariant::{Invariant, Lemmas};
 pub use sparse::SparseTrace;
 pub use trace::Trace;
 pub use witness::Witness;
-
-/// An invariant as a file gave it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Lemmas {
-    /// The invariant.
-    pub invariant: Invariant,
-    /// The line that each clause came from.
-    pub lines: Vec<usize>,
-}
 
 /// What a model checker offers in support of its verdict.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -64,7 +54,19 @@ impl Evidence {
             Some(b"aag" | b"aig") => {
                 return Ok(Evidence::Witness(Box::new(Witness::parse(bytes)?)));
             }
-            Some(b".i") => return abc::parse_invariant(bytes, model),
+            // What ABC's `pdr -d` leaves after a failure.
+            Some(b".i")
+                if lines().any(|line| line.starts_with(b"# Clauses of the last timeframe")) =>
+            {
+                return Ok(Evidence::BareClaim);
+            }
+            Some(b".i") => {
+                let (readings, ambiguous) = abc::parse_invariant(bytes, model)?;
+                return Ok(Evidence::AbcInvariant {
+                    readings,
+                    ambiguous,
+                });
+            }
             Some(word) if word == MAGIC.as_bytes() => {
                 return Invariant::parse_with_lines(bytes, model).map(Evidence::Invariant);
             }

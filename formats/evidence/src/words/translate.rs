@@ -7,7 +7,7 @@ use vouch_circuits::PropertyId;
 use vouch_source::{Error, MAX_FILE_BYTES, Place};
 use vouch_words::{Assignment, Home, Layout, Model, Run, Variable};
 
-use super::Counterexample;
+use super::read::Counterexample;
 use crate::circuits::Trace;
 
 /// Writes a trace of [`Model::to_circuit`] in BTOR2's witness format, with 0 for each `x`.

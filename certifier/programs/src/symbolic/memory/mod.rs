@@ -10,9 +10,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use vouch_programs::{Operator, Program, Sort, Statement};
 
+use super::datum::{Datum, NO_OBJECT, advance, object};
 use super::log::{Content, Log};
 use super::paths::{ALWAYS, Guard, Paths};
-use super::{Datum, NO_OBJECT, advance, object};
 use crate::formula::Word;
 use crate::progress::Result;
 

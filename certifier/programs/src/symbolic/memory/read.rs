@@ -5,8 +5,8 @@ use vouch_programs::{Operator, Sign, Sort};
 use super::{Memory, Object};
 use crate::formula::{FALSE, Function, TRUE, Word};
 use crate::progress::Result;
+use crate::symbolic::datum::{Datum, NO_OBJECT, object};
 use crate::symbolic::paths::{Guard, Paths};
-use crate::symbolic::{Datum, NO_OBJECT, object};
 
 impl Memory {
     /// An operator that reads memory at a pointer.

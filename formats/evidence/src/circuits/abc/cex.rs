@@ -5,9 +5,8 @@ use vouch_source::text::{Lines, excerpt, number, words};
 use vouch_source::{Error, Place};
 
 use super::{free_latches, numbered};
-use crate::circuits::Trace;
 use crate::circuits::invariant::names::signals_by_name;
-use crate::circuits::trace::parse_vector;
+use crate::circuits::trace::{Trace, parse_vector};
 
 /// How many places to try for the end of the latch bits in the one-line form.
 const MAX_SPLITS: usize = 8;

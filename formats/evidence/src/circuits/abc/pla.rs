@@ -9,7 +9,7 @@ use vouch_source::text::{Lines, excerpt, number, words};
 
 use super::{free_latches, numbered};
 use crate::circuits::invariant::names::signals_by_name;
-use crate::circuits::{Evidence, Invariant, Lemmas};
+use crate::circuits::invariant::{Invariant, Lemmas};
 
 #[derive(Default)]
 struct Table<'a> {
@@ -20,10 +20,8 @@ struct Table<'a> {
     rows: Vec<(usize, &'a [u8])>,
 }
 
-pub fn parse_invariant(bytes: &[u8], model: &Circuit) -> Result<Evidence, Error> {
-    if Lines::new(bytes).any(|line| line.starts_with(b"# Clauses of the last timeframe")) {
-        return Ok(Evidence::BareClaim);
-    }
+/// The ways to read it, likeliest first, and whether there may be others.
+pub fn parse_invariant(bytes: &[u8], model: &Circuit) -> Result<(Vec<Lemmas>, bool), Error> {
     let table = read_table(bytes)?;
     let mut numberings = vec![(0..model.latches.len()).collect()];
     if !model.constraints.is_empty() {
@@ -36,10 +34,7 @@ pub fn parse_invariant(bytes: &[u8], model: &Circuit) -> Result<Evidence, Error>
     readings.dedup();
     let ambiguous =
         readings.is_empty() || !model.constraints.is_empty() || !free_latches(model).is_empty();
-    Ok(Evidence::AbcInvariant {
-        readings,
-        ambiguous,
-    })
+    Ok((readings, ambiguous))
 }
 
 fn read_table(bytes: &[u8]) -> Result<Table<'_>, Error> {

@@ -24,3 +24,13 @@ pub struct Invariant {
     /// The lemmas, in the order in which they are best checked.
     pub clauses: Vec<Vec<Lit>>,
 }
+
+/// An invariant as a file gave it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Lemmas {
+    /// The invariant.
+    pub invariant: Invariant,
+    /// The line that each clause came from.
+    pub lines: Vec<usize>,
+}

@@ -6,8 +6,7 @@ use vouch_source::text::{Lines, check_plain_text, excerpt, number};
 use vouch_source::{Error, Place};
 
 use super::names::{PUNCTUATION, signals_by_name};
-use super::{MAGIC, VERSION};
-use crate::circuits::{Invariant, Lemmas};
+use super::{Invariant, Lemmas, MAGIC, VERSION};
 
 impl Invariant {
     /// Reads the readable format, resolving names in `model`.

@@ -2,7 +2,7 @@
 
 use vouch_circuits::{Circuit, Latch, Lit};
 
-use crate::circuits::Invariant;
+use super::Invariant;
 
 impl Invariant {
     /// The witness circuit that proves the model's bad states unreachable: the model unchanged,

@@ -5,8 +5,7 @@ use std::io::{self, BufWriter, Write};
 use vouch_circuits::{Circuit, Lit, Node, Section};
 
 use super::names::{is_bare, signals_by_name};
-use super::{MAGIC, VERSION};
-use crate::circuits::Invariant;
+use super::{Invariant, MAGIC, VERSION};
 
 impl Invariant {
     /// Writes the invariant as readable clauses over the model's names.
