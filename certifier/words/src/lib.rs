@@ -11,19 +11,24 @@ use vouch_evidence::words::Counterexample;
 use vouch_prover::{Options, Outcome};
 use vouch_source::Error;
 use vouch_system::Limits;
-use vouch_words::{Frame, Model, Run};
+use vouch_words::{Cones, Frame, Model, Run};
 
 /// A model, owned or borrowed, with what holds for all its counterexamples worked out once.
 pub struct Prepared<M> {
     model: M,
     outline: Circuit,
+    cones: Cones,
 }
 
 impl<M: Borrow<Model>> Prepared<M> {
     /// Takes linear time.
     pub fn new(model: M) -> Prepared<M> {
-        let outline = model.borrow().outline();
-        Prepared { model, outline }
+        let (outline, cones) = (model.borrow().outline(), Cones::new(model.borrow()));
+        Prepared {
+            model,
+            outline,
+            cones,
+        }
     }
 
     /// The model.
@@ -49,7 +54,9 @@ impl<M: Borrow<Model>> Prepared<M> {
                 limits: &options.limits,
             };
             let lasso = |index| replay.lasso(index);
-            break_all(&self.outline, properties, lasso, |bads| replay.reach(bads))
+            break_all(&self.outline, properties, lasso, |bads| {
+                replay.reach_in_cone(&self.cones, bads)
+            })
         })
     }
 }
@@ -63,6 +70,26 @@ struct Replay<'a> {
 }
 
 impl<'a> Replay<'a> {
+    /// As `reach`, on only what the bad states, the constraints and the trace's own values depend on.
+    fn reach_in_cone(&self, cones: &Cones, bads: BTreeSet<usize>) -> Result<(), Failure> {
+        if bads.is_empty() || self.model.check_shape(self.frames).is_err() {
+            return self.reach(bads);
+        }
+        let (model, frames) = &cones.of(self.model, &Vec::from_iter(bads.clone()), self.frames);
+        let outline = &model.outline();
+        let on_cone = Replay {
+            model,
+            outline,
+            frames,
+            ..*self
+        };
+        match on_cone.reach((0..bads.len()).collect()) {
+            // A rejection must give the positions in the whole model.
+            Err(Failure::Invalid { .. }) => self.reach(bads),
+            result => result,
+        }
+    }
+
     /// Each of these bad states must be reached; if there are none, any one.
     fn reach(&self, mut unreached: BTreeSet<usize>) -> Result<(), Failure> {
         let any_will_do = unreached.is_empty();

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use fastrand::Rng;
-use vouch_certifier::{Options, Verdict, certify};
+use vouch_certifier::{Options, Verdict, certify, certify_btor2};
 use vouch_circuits::{Circuit, Latch, Lit, PropertyId};
 use vouch_evidence::circuits::{Evidence, SparseTrace, Trace};
+use vouch_evidence::words::{Counterexample, write_sparse_trace};
 use vouch_test_kit::{cases, seeds};
 
 use super::explicit::{self, Step};
@@ -86,6 +87,74 @@ fn a_trace_is_accepted_exactly_when_it_is_a_counterexample() {
         accepted.iter().all(|&count| count > cases(30_000) / 60),
         "{accepted:?}"
     );
+}
+
+/// The same circuit in BTOR2, in which variable `n` is node `n + 2`.
+fn as_words(model: &Circuit) -> vouch_words::Model {
+    let node = |lit: &Lit| {
+        format!(
+            "{}{}",
+            if lit.is_negated() { "-" } else { "" },
+            lit.var() + 2
+        )
+    };
+    let mut lines = vec!["sort bitvec 1".to_owned(), "zero 1".to_owned()];
+    lines.extend((0..model.inputs).map(|_| "input 1".to_owned()));
+    lines.extend(model.latches.iter().map(|_| "state 1".to_owned()));
+    lines.extend((model.gates.iter()).map(|[a, b]| format!("and 1 {} {}", node(a), node(b))));
+    for (index, Latch { next, reset }) in model.latches.iter().enumerate() {
+        let own = &model.latch_lit(index);
+        lines.push(format!("next 1 {} {}", node(own), node(next)));
+        lines.extend((reset != own).then(|| format!("init 1 {} {}", node(own), node(reset))));
+    }
+    for (keyword, lits) in [("bad", &model.bads), ("constraint", &model.constraints)] {
+        lines.extend(lits.iter().map(|lit| format!("{keyword} {}", node(lit))));
+    }
+    let text: String = (1..)
+        .zip(lines)
+        .map(|(id, line)| format!("{id} {line}\n"))
+        .collect();
+    vouch_words::Model::parse(text.as_bytes()).unwrap()
+}
+
+#[test]
+fn a_word_level_trace_is_accepted_exactly_when_it_is_a_counterexample() {
+    let mut accepted = 0;
+    for seed in seeds(10_000) {
+        let rng = &mut Rng::with_seed(seed);
+        let model = random::model(rng, false);
+        let (words, trace) = (as_words(&model), random_trace(&model, rng));
+        let is_real = explicit::is_counterexample(&model, &filled(&model, &trace));
+        let is_accepted = |file: &[u8]| {
+            let traces = Counterexample::parse(file).unwrap();
+            let outcome = certify_btor2(&words, &traces, &Options::default());
+            outcome.unwrap().verdict == Verdict::Valid
+        };
+        let values = |vector: &[Option<bool>]| -> String {
+            let line = |(index, value): (usize, &Option<bool>)| {
+                Some(format!("{index} {}\n", u8::from((*value)?)))
+            };
+            vector.iter().enumerate().filter_map(line).collect()
+        };
+        let named: String = trace.properties.iter().map(|id| format!("{id} ")).collect();
+        let mut file = format!("sat\n{named}\n#0\n{}", values(&trace.initial));
+        for (step, vector) in trace.inputs.iter().enumerate() {
+            file += &format!("@{step}\n{}", values(vector));
+        }
+        assert_eq!(
+            is_accepted((file + ".\n").as_bytes()),
+            is_real,
+            "seed {seed}"
+        );
+        if is_real {
+            let mut file = Vec::new();
+            write_sparse_trace(&words, &trace, &mut file).unwrap();
+            assert!(is_accepted(&file), "seed {seed}");
+            assert!(!file.ends_with(b" 0\n.\n"), "seed {seed}");
+            accepted += 1;
+        }
+    }
+    assert!(accepted > cases(10_000) / 20, "{accepted}");
 }
 
 #[test]

@@ -113,3 +113,12 @@ fn a_report_has_the_failure_once_with_the_signals_behind_it() {
         );
     }
 }
+
+#[test]
+fn a_sparse_trace_runs_only_the_cone_of_its_property() {
+    let model = "aag 4 2 2 0 0 2\n2\n4\n6 2\n8 4\n6\n8\n";
+    let answer = certify(model, "vouch-trace 1\nbreaks b1\nstep i0=1\n.\n", "");
+    answer
+        .answers("INVALID Bad")
+        .says("latches: l1=0\n  step 0 inputs: i1=0\n");
+}
