@@ -1,13 +1,11 @@
 //! The AIGER reader against the writer, against two other readers, and against damage.
 
-mod common;
-
 use std::fmt::Write;
 
 use fastrand::Rng;
 use vouch_circuits::{Circuit, Lit, PropertyId};
 
-use common::{ascii, binary, random_circuit};
+use crate::random::{ascii, binary, random_circuit};
 
 fn codes(lits: &[Lit]) -> Vec<u32> {
     lits.iter().map(|lit| lit.code()).collect()

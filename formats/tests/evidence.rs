@@ -1,12 +1,10 @@
 //! Traces, readable invariants and witness mappings.
 
-mod common;
-
 use fastrand::Rng;
 use vouch_circuits::{Circuit, Latch, Lit, PropertyId};
 use vouch_evidence::circuits::{Evidence, Invariant, Trace, Witness};
 
-use common::{ascii, binary, random_circuit, random_lit};
+use crate::random::{ascii, binary, random_circuit, random_lit};
 
 fn random_invariant(model: &Circuit, rng: &mut Rng) -> Invariant {
     let (latches, gates) = (rng.usize(..3), rng.usize(..4));

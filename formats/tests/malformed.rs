@@ -1,7 +1,5 @@
 //! Broken files get an error that names file, place and cause.
 
-use std::path::Path;
-
 use vouch_circuits::Circuit;
 use vouch_source::Source;
 
@@ -47,7 +45,7 @@ fn each_malformed_file_gets_its_error() {
             "line 6: expected a symbol or \"c\" after the 1 declared AND",
         ),
     ];
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/data/malformed");
+    let folder = vouch_test_kit::project().join("tests/data/malformed");
     for (file, message) in expected {
         let error = Source::load(&folder.join(file))
             .unwrap()

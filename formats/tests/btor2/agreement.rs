@@ -9,7 +9,7 @@ use vouch_evidence::circuits::Trace;
 use vouch_evidence::words::Counterexample;
 use vouch_words::{Model, Run};
 
-use crate::{model, written};
+use super::{model, written};
 
 const UNARY: &str = "not inc dec neg";
 const REDUCTIONS: &str = "redand redor redxor";

@@ -4,7 +4,7 @@ use fastrand::Rng;
 use vouch_evidence::words::Counterexample;
 use vouch_words::{Model, recognises};
 
-use crate::{COUNTER, MIXED, circuit, model};
+use super::{COUNTER, MIXED, circuit, model};
 
 #[test]
 fn files_are_told_apart_by_content() {

@@ -2,7 +2,7 @@
 
 use vouch_source::Place;
 
-use crate::{program, read};
+use super::{program, read};
 
 #[test]
 fn invalid_c_is_an_error_with_its_line() {

@@ -2,7 +2,7 @@
 
 use vouch_programs::{Program, Statement, Target};
 
-use crate::{assert_well_formed, edges, program};
+use super::{assert_well_formed, edges, program};
 
 fn inlined(text: &str) -> Program {
     let inlined = program(text).for_verification();

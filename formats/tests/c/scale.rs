@@ -69,7 +69,7 @@ fn inlining_resets_only_what_may_be_read_before_it_is_set() {
         let pattern =
             format!("int g; void f() {{ <</*@ assert {clause}; */;>> }} int main() {{ f(); }}");
         let program = repeated(&pattern, 200);
-        let edges = crate::edges(&program);
+        let edges = super::edges(&program);
         edges
             .filter(|it| matches!(it.statement, Statement::Assign(..)))
             .count()

@@ -9,8 +9,10 @@ pub fn random_lit(rng: &mut Rng, vars: usize) -> Lit {
 
 /// Uses every section. Gates list their larger operand first, as the binary format does.
 pub fn random_circuit(rng: &mut Rng, reset_functions: bool) -> Circuit {
-    let mut circuit = Circuit::default();
-    circuit.inputs = rng.usize(..4);
+    let mut circuit = Circuit {
+        inputs: rng.usize(..4),
+        ..Circuit::default()
+    };
     let (latches, gates) = (rng.usize(..5), rng.usize(..90));
     let vars = 1 + circuit.inputs + latches + gates;
     for index in 0..latches {

@@ -25,7 +25,7 @@ fn circuit(text: &str) -> Circuit {
 
 fn written(model: &Model, trace: &Trace) -> String {
     let mut text = Vec::new();
-    vouch_evidence::words::write_trace(&model, trace, &mut text).unwrap();
+    vouch_evidence::words::write_trace(model, trace, &mut text).unwrap();
     String::from_utf8(text).unwrap()
 }
 
