@@ -1,10 +1,10 @@
-//! Hands the target that `VOUCH_FUZZ_TARGET` names to libFuzzer. `fuzz/run` builds and starts this.
+//! Hands the target that `VOUCH_FUZZ_TARGET` names to libFuzzer. `tests/fuzz/run` builds and starts this.
 
 #![cfg_attr(fuzzing, no_main)]
 
 #[cfg(not(fuzzing))]
 fn main() -> Result<(), &'static str> {
-    Err("this needs the instrumented build that fuzz/run makes")
+    Err("this needs the instrumented build that tests/fuzz/run makes")
 }
 
 #[cfg(fuzzing)]

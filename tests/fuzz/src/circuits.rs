@@ -41,8 +41,10 @@ pub fn check_circuit(circuit: &Circuit) {
 
 /// All but the file's numbering, the order of a gate's operands and the blanks around text.
 fn essence(circuit: &Circuit) -> Circuit {
-    let mut bare = Circuit::default();
-    bare.inputs = circuit.inputs;
+    let mut bare = Circuit {
+        inputs: circuit.inputs,
+        ..Circuit::default()
+    };
     bare.latches = circuit.latches.clone();
     bare.gates = (circuit.gates.iter().map(|&[a, b]| [a.max(b), a.min(b)])).collect();
     (bare.outputs, bare.bads) = (circuit.outputs.clone(), circuit.bads.clone());
@@ -96,12 +98,12 @@ fn compare_runs(model: &Model, circuit: &Circuit, property: PropertyId, rng: &mu
         initial: vec![None; circuit.latches.len()],
         inputs: (0..3).map(vector).collect(),
     };
-    let file = written(|out| vouch_evidence::words::write_trace(&model, &trace, out));
+    let file = written(|out| vouch_evidence::words::write_trace(model, &trace, out));
     let options = Options::default();
     let on_words = certify_btor2(model, &Counterexample::parse(&file).unwrap(), &options).unwrap();
     for trace in [
         trace,
-        vouch_evidence::words::read_trace(&model, &file).unwrap(),
+        vouch_evidence::words::read_trace(model, &file).unwrap(),
     ] {
         let on_bits = certify(circuit, &Evidence::Traces(vec![trace]), &options).unwrap();
         assert_eq!(

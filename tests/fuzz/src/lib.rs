@@ -1,6 +1,7 @@
 //! Fuzzing targets for the readers of Vouch.
 //!
-//! `fuzz/run` drives one of them with libFuzzer, and `tests/mutants.rs` all of them without it.
+//! `tests/fuzz/run` drives one of them with libFuzzer, and `tests/differential/mutants.rs`
+//! all of them without it.
 
 mod circuits;
 mod constraints;
@@ -13,6 +14,7 @@ mod yosys;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use vouch_test_kit::project;
 use walkdir::{DirEntry, WalkDir};
 
 pub use mutate::mutate;
@@ -65,12 +67,8 @@ impl Target {
     }
 }
 
-fn in_project(path: impl AsRef<Path>) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
-}
-
 fn files_below(folder: impl AsRef<Path>) -> Vec<PathBuf> {
-    let entries = WalkDir::new(in_project(folder)).sort_by_file_name();
+    let entries = WalkDir::new(project().join(folder)).sort_by_file_name();
     let paths = entries.into_iter().flatten().map(DirEntry::into_path);
     paths.filter(|path| path.is_file()).collect()
 }

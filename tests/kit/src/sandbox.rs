@@ -65,6 +65,13 @@ impl Sandbox {
         serde_json::from_slice(&self.read(name)).expect(name)
     }
 
+    /// The JSON on each line of a file.
+    #[track_caller]
+    pub fn json_lines(&self, name: &str) -> Vec<Value> {
+        let parse = |line| serde_json::from_str(line).expect(name);
+        self.text(name).lines().map(parse).collect()
+    }
+
     /// Puts a program here, away from the others: `./vouch` then finds no certifier beside it.
     pub fn link(&self, name: &str) {
         fs::hard_link(program(name), self.path(name)).unwrap();

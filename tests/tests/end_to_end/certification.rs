@@ -28,7 +28,7 @@ fn the_certifier_gets_the_very_bytes_and_what_is_left_of_the_limits() {
     );
     assert_eq!(sandbox.read("seen_evidence"), sandbox.read("evidence"));
 
-    let flags = String::from_utf8(sandbox.read("flags")).unwrap();
+    let flags = sandbox.text("flags");
     assert!(
         flags.contains("--expect safe --property=b1 --jobs=3"),
         "{flags}"

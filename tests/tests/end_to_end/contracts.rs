@@ -6,9 +6,7 @@ const HALF: &str =
     "/*@ requires x >= 0;\n    ensures 2 * \\result <= x; */\nint half(int x) { return x / 2; }\n";
 
 fn with(text: &str) -> Sandbox {
-    let sandbox = Sandbox::new();
-    sandbox.write("t.c", text);
-    sandbox
+    Sandbox::with(&[("t.c", text)])
 }
 
 #[test]
@@ -116,7 +114,7 @@ fn warnings_are_shown_and_can_be_denied() {
     ] {
         let sandbox = with(&text);
         let plain = sandbox.run("vouch check t.c");
-        assert!(plain.answers("SAFE").stderr.contains(warning), "{plain:?}");
+        plain.answers("SAFE").warns(warning);
         let report = sandbox.run("vouch check t.c --deny-warnings --json").json();
         assert_eq!(report["verdict"], "unknown");
         assert!(report["warnings"][0].as_str().unwrap().contains(warning));
@@ -201,10 +199,7 @@ fn the_flag_and_not_the_evidence_says_whether_contracts_count() {
     sandbox.run("vouch-certify t.c proof").answers("INVALID");
     (sandbox.run("vouch-certify t.c proof --ignore-contracts --report report.json"))
         .answers("VALID safe");
-    assert_eq!(
-        sandbox.run("vouch-certify --recheck report.json").code,
-        Some(0)
-    );
+    sandbox.run("vouch-certify --recheck report.json").exits(0);
     sandbox
         .run("vouch check t.c --spec examples/programs/valid-memsafety.prp")
         .answers("SAFE");

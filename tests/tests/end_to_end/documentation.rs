@@ -42,19 +42,28 @@ fn replay(name: &str) -> usize {
     commands.len()
 }
 
+const NEED_Z3: [&str; 5] = ["contracts", "deadlock", "explore", "programs", "solve"];
+
 #[test]
-fn the_console_sessions_of_every_page_replay() {
-    const NEED_Z3: [&str; 5] = ["contracts", "deadlock", "explore", "programs", "solve"];
+fn the_console_sessions_that_need_no_z3_replay() {
     assert!(replay("README.md") > 0);
     let mut commands = 0;
     for entry in fs::read_dir(project().join("docs")).unwrap() {
         let path = entry.unwrap().path();
         let name = path.file_stem().unwrap().to_str().unwrap();
-        if cfg!(feature = "z3") || !NEED_Z3.contains(&name) {
+        if !NEED_Z3.contains(&name) {
             commands += replay(&format!("docs/{name}.md"));
         }
     }
     assert!(commands > 0);
+}
+
+#[test]
+#[cfg_attr(not(feature = "z3"), ignore = "needs Z3")]
+fn the_console_sessions_that_need_z3_replay() {
+    for name in NEED_Z3 {
+        assert!(replay(&format!("docs/{name}.md")) > 0, "{name}");
+    }
 }
 
 #[test]

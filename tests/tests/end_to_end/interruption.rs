@@ -31,47 +31,40 @@ fn with_trace() -> Sandbox {
     sandbox
 }
 
-/// Those of the writers that this build can run.
-fn writers() -> impl Iterator<Item = &'static str> {
-    (WRITERS.into_iter()).filter(|command| cfg!(feature = "z3") || !command.contains(".cfa"))
-}
-
 /// Runs a script with a file system of this many pages at `disk`, which no other process sees.
-fn on_small_disk(sandbox: &Sandbox, pages: usize, script: &str) -> Option<Run> {
+fn on_small_disk(sandbox: &Sandbox, pages: usize, script: &str) -> Run {
     let mount = format!("mount -t tmpfs -o nr_blocks={pages} none disk");
-    if sandbox.run(&format!("unshare -rm {mount}")).code != Some(0) {
-        eprintln!("skipped: this system does not let a test mount a small disk");
-        return None;
-    }
-    Some(sandbox.run(&format!("unshare -rm sh -c '{mount}; {script}'")))
+    let ran = sandbox.run(&format!(
+        "unshare -rm sh -c '{mount} && touch mounted && {{ {script}; }}'"
+    ));
+    assert!(fs::remove_file(sandbox.path("mounted")).is_ok(), "{ran:#?}");
+    ran
 }
 
 #[test]
+#[ignore = "needs user namespaces; tests/run runs it"]
 fn a_full_disk_is_an_error_that_keeps_the_older_file() {
     let sandbox = with_trace();
-    for command in writers() {
+    for command in WRITERS {
         let script =
             format!("echo older >disk/out.svg; {command}; echo $?; ls -A disk; cat disk/*");
-        let Some(ran) = on_small_disk(&sandbox, 1, &script) else {
-            return;
-        };
+        let ran = on_small_disk(&sandbox, 1, &script);
         assert_eq!(ran.stdout, "2\nout.svg\nolder\n", "{ran:#?}");
         let error = "disk/out.svg: cannot write: No space left";
-        assert!(ran.stderr.contains(error), "{ran:#?}");
+        ran.warns(error);
         assert_eq!(sandbox.files(), ["disk", "trace"]);
     }
 }
 
 #[test]
+#[ignore = "needs user namespaces; tests/run runs it"]
 fn wherever_the_disk_fills_up_no_audit_passes_on_a_part_of_the_evidence() {
     let sandbox = with_trace();
     let check = "vouch check examples/fifo_broken.aag -k -j1 -o disk >/dev/null";
     let script =
         format!("{check}; echo $?; vouch-certify --manifest disk/manifest.json; ls -A disk");
     for pages in 1.. {
-        let Some(ran) = on_small_disk(&sandbox, pages, &script) else {
-            return;
-        };
+        let ran = on_small_disk(&sandbox, pages, &script);
         assert!(!ran.stdout.contains(".vouch"), "{ran:#?}");
         if ran.stdout.starts_with("1\nVALID") {
             return assert!(pages > 3);
@@ -82,13 +75,12 @@ fn wherever_the_disk_fills_up_no_audit_passes_on_a_part_of_the_evidence() {
 }
 
 #[test]
+#[ignore = "needs user namespaces; tests/run runs it"]
 fn a_full_temporary_folder_is_not_blamed_on_the_evidence() {
     let sandbox = with_trace();
     let script = "TMPDIR=disk vouch check examples/arbiter.aag --certify; ls -A disk >&2";
     for pages in 1.. {
-        let Some(ran) = on_small_disk(&sandbox, pages, script) else {
-            return;
-        };
+        let ran = on_small_disk(&sandbox, pages, script);
         assert_eq!(ran.stderr, "");
         if ran.stdout.starts_with("SAFE") {
             return assert!(pages > 1);
@@ -98,18 +90,21 @@ fn a_full_temporary_folder_is_not_blamed_on_the_evidence() {
 }
 
 #[test]
+#[ignore = "needs user namespaces; tests/run runs it"]
 fn a_full_temporary_folder_is_not_blamed_on_the_preprocessor() {
     let script = "TMPDIR=disk vouch check examples/programs/stack.c";
-    if let Some(ran) = on_small_disk(&Sandbox::new(), 1, script) {
-        ran.refuses("cannot write to the temporary folder: No space");
-    }
+    on_small_disk(&Sandbox::new(), 1, script)
+        .refuses("cannot write to the temporary folder: No space");
 }
 
 #[test]
 fn a_limit_on_file_size_keeps_the_older_file() {
     let sandbox = with_trace();
     sandbox.write("disk/out.svg", "older");
-    for command in writers().filter(|command| !command.contains("--certify")) {
+    for command in WRITERS
+        .iter()
+        .filter(|command| !command.contains("--certify"))
+    {
         let ran = sandbox.run(&format!("ulimit -c 0; ulimit -f 0; exec {command}"));
         match command.starts_with("vouch-certify") {
             true => assert_eq!((ran.code, &*ran.stdout), (None, ""), "killed by SIGXFSZ"),
@@ -142,7 +137,7 @@ fn a_full_or_closed_stream_is_no_crash() {
         full.refuses("No space left");
         for streams in [">&4 2>&4", ">&- 2>&-", "2>/dev/full"] {
             let ran = sandbox.run(&format!("exec 3<>pipe 4>pipe 3<&-; {command} {streams}"));
-            assert_eq!(ran.code, Some(code), "{ran:#?}");
+            ran.exits(code);
         }
     }
 }

@@ -27,7 +27,7 @@ fn json_gives_the_reason_and_no_evidence() {
     sandbox.write("model", endless_model());
     let stopped = sandbox.run("vouch check model --timeout 0.2 -o evidence --certify --json");
     let report = stopped.json();
-    assert_eq!(stopped.code, Some(3));
+    stopped.exits(3);
     assert_eq!(report["verdict"], "unknown");
     assert_eq!(report["certified"], false);
     assert!(report["reason"].as_str().unwrap().starts_with("time limit"));

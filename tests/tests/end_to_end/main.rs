@@ -4,8 +4,6 @@
 
 mod batch;
 mod certification;
-mod competition;
-#[cfg(feature = "z3")]
 mod contracts;
 mod deadlock;
 mod documentation;
@@ -15,7 +13,6 @@ mod limits;
 mod models;
 mod outputs;
 mod portfolio;
-#[cfg(feature = "z3")]
 mod programs;
 mod properties;
 mod protocols;

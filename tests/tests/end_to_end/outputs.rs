@@ -38,11 +38,7 @@ fn the_name_of_a_proof_chooses_its_encoding() {
 fn the_invariant_uses_latch_names_and_is_evidence_too() {
     let sandbox = Sandbox::new();
     (sandbox.run("vouch check examples/arbiter.aag --invariant clauses")).answers("SAFE");
-    assert!(
-        String::from_utf8(sandbox.read("clauses"))
-            .unwrap()
-            .contains("token[0]")
-    );
+    assert!(sandbox.text("clauses").contains("token[0]"));
     (sandbox.run("vouch-certify examples/arbiter.aag clauses")).answers("VALID safe");
 }
 
@@ -93,7 +89,7 @@ fn a_closed_pipe_loses_the_text_but_not_the_status() {
         let ended = run(&format!(
             "{closed_pipe}; vouch check examples/fifo_broken.aag {flags} >&4"
         ));
-        assert_eq!(ended.code, Some(code), "{ended:#?}");
+        ended.exits(code);
         assert!(!ended.stderr.contains("panicked"), "{ended:#?}");
     }
 }

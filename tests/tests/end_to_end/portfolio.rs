@@ -14,7 +14,7 @@ fn for_each_circuit(test: impl Fn(&Sandbox, &str, &str)) {
         sandbox.run(&format!(
             "vouch-bench generate {family} --families {family} --sizes {size}"
         ));
-        for row in table(&sandbox.path(&format!("{family}/expected.tsv"))) {
+        for row in table(sandbox.path(&format!("{family}/expected.tsv"))) {
             test(&sandbox, &format!("{family}/{}", row[0]), &row[1]);
         }
     }

@@ -4,7 +4,7 @@ use std::fs;
 use std::io::{BufRead, BufReader};
 
 use serde_json::Value;
-use vouch_test_kit::{Run, Sandbox, project, run, table};
+use vouch_test_kit::{Run, Sandbox, run, table};
 
 use crate::models::endless_model;
 
@@ -29,7 +29,7 @@ fn endless_among_easy() -> String {
 
 #[test]
 fn each_property_of_each_trap_gets_its_verdict_in_one_run() {
-    for row in table(&project().join("tests/data/traps/expected.tsv")) {
+    for row in table("tests/data/traps/expected.tsv") {
         let (sandbox, model) = (Sandbox::new(), format!("data/traps/{}", row[0]));
         let script = format!("vouch check {model} --keep-going --certify -o out --json");
         let report = sandbox.run(&script).json();
@@ -64,7 +64,7 @@ fn results_appear_at_once_and_outlast_an_interruption() {
     );
     run(&format!("kill -s TERM {}", child.id()));
     let stopped = Run::finish(script, child);
-    assert_eq!(stopped.code, Some(1));
+    stopped.exits(1);
     assert_eq!(verdicts(&stopped.json()), ["unknown", "safe", "unsafe"]);
     (sandbox.run("vouch-certify --manifest out/manifest.json")).answers("VALID (2 valid");
 }
@@ -146,9 +146,7 @@ fn assumptions_that_end_every_run_are_named() {
 fn a_dead_end_that_some_run_avoids_gets_no_warning() {
     // The latch copies the input, and must be high unless this is step 0.
     let model = "aag 4 1 2 0 1 1 1\n2\n4 2\n6 1\n0\n9\n8 6 5\n";
-    let sandbox = Sandbox::new();
-    sandbox.write("model", model);
-    sandbox
+    Sandbox::with(&[("model", model)])
         .run("vouch check model --deny-warnings")
         .answers("SAFE");
 }

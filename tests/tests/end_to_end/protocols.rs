@@ -89,11 +89,10 @@ endmodule
 ";
 
 #[test]
+#[ignore = "needs SymbiYosys; tests/run runs it"]
 fn the_real_symbiyosys_runs_vouch_as_its_engine() {
-    let (Ok(sby), Ok(yosys)) = (env::var("VOUCH_TEST_SBY"), env::var("VOUCH_TEST_NEW_YOSYS"))
-    else {
-        return eprintln!("skipped: SymbiYosys is not installed; see tests/with-tools");
-    };
+    let [sby, yosys] =
+        ["VOUCH_TEST_SBY", "VOUCH_TEST_NEW_YOSYS"].map(|name| env::var(name).expect(name));
     let tools = Path::new(&yosys).parent().unwrap().display();
     for (options, define, extra, expected) in [
         ("mode prove", "", "", "PASS"),

@@ -29,7 +29,7 @@ fn the_ci_recipe_reports_whatever_the_verdict() {
         ("'<no> & such.sv'", 2, "error", "<no> & such.sv"),
     ] {
         let run = check_design(&sandbox, design);
-        assert_eq!(run.code, Some(code), "{run:#?}");
+        run.exits(code);
         let verdict = outcomes(&sandbox, "verdict.xml");
         let is_told = verdict[0].0 == element && verdict[0].1.contains(text);
         assert!(is_told, "{verdict:?}");
@@ -54,7 +54,7 @@ fn the_ci_recipe_fails_on_a_safe_that_the_audit_rejects() {
     );
     fs::set_permissions(sandbox.path("vouch"), fs::Permissions::from_mode(0o755)).unwrap();
     let run = sandbox.run("PATH=$PWD:$PATH examples/ci/check-design 'a b' examples/arbiter.aag");
-    assert_eq!(run.code, Some(1), "{run:#?}");
+    run.exits(1);
     assert_eq!(outcomes(&sandbox, "verdict.xml")[0].0, "system-out");
     let audit = outcomes(&sandbox, "audit.xml");
     assert!(audit.iter().any(|(element, _)| element == "failure"));
@@ -63,8 +63,8 @@ fn the_ci_recipe_fails_on_a_safe_that_the_audit_rejects() {
 #[test]
 fn each_public_subcommand_has_a_man_page_and_completions() {
     let sandbox = Sandbox::new();
-    assert_eq!(sandbox.run("vouch manual .").code, Some(0));
-    let read = |name: &str| String::from_utf8(sandbox.read(name)).unwrap();
+    sandbox.run("vouch manual .").exits(0);
+    let read = |name: &str| sandbox.text(name);
     let completions = ["vouch.bash", "_vouch", "vouch.fish"].map(read);
     let help = sandbox.run("vouch --help").stdout;
     let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1);
@@ -76,8 +76,6 @@ fn each_public_subcommand_has_a_man_page_and_completions() {
         assert!(read(&format!("vouch-{name}.1")).contains(".SH OPTIONS"));
         assert!(completions.iter().all(|script| script.contains(name)));
     }
-    for hidden in ["manual", "--without", "-l without"] {
-        assert!(!completions.iter().any(|script| script.contains(hidden)));
-    }
+    assert!(!completions.iter().any(|script| script.contains("manual")));
     sandbox.run("vouch manual missing").refuses("cannot write");
 }

@@ -94,8 +94,8 @@ fn models() {
     }
 }
 
-#[cfg(feature = "z3")]
 #[test]
+#[cfg_attr(not(feature = "z3"), ignore = "needs Z3")]
 fn contracts_processes_and_formulas() {
     let text = sample("examples/contracts/factorial_broken.c");
     check("C", &text, "vouch check $FILE --engine bounded", "UNSAFE");
@@ -121,7 +121,7 @@ fn contracts_processes_and_formulas() {
 
 /// A seed for fuzzing is evidence after a first line.
 fn evidence(seed: &str) -> String {
-    let text = sample(&format!("fuzz/seeds/{seed}"));
+    let text = sample(&format!("tests/fuzz/seeds/{seed}"));
     text.split_once('\n').unwrap().1.to_owned()
 }
 

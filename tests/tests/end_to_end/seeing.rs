@@ -86,7 +86,7 @@ fn pictures_are_rendered_by_their_extension_and_names_stay_text() {
     sandbox.write("odd.aag", "aag 1 1 0 1 0\n2\n2\ni0 a\"];\\N&lt;<b>\\\n");
     printed(sandbox.run("vouch draw odd.aag -o p.png && vouch draw odd.aag -o p.svg"));
     assert!(sandbox.read("p.png").starts_with(b"\x89PNG"));
-    let svg = String::from_utf8(sandbox.read("p.svg")).unwrap();
+    let svg = sandbox.text("p.svg");
     assert!(
         svg.contains(">a&quot;];\\N&amp;lt;&lt;b&gt;\\</text>"),
         "{svg}"
@@ -179,11 +179,7 @@ fn a_lasso_keeps_its_loop() {
         printed(sandbox.run("vouch simulate copy.aag lasso.aiw --shorten same.aiw --vcd w"));
     assert!(table.ends_with("the run repeats from step 2\n"), "{table}");
     assert_eq!(sandbox.read("same.aiw"), lasso.as_bytes());
-    assert!(
-        String::from_utf8(sandbox.read("w"))
-            .unwrap()
-            .ends_with("#20\n1&\n1'\n1(\n#30\n")
-    );
+    assert!(sandbox.text("w").ends_with("#20\n1&\n1'\n1(\n#30\n"));
 }
 
 #[test]

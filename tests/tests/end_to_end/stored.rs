@@ -50,7 +50,7 @@ fn a_killed_batch_can_still_be_resumed() {
     let sandbox = Sandbox::new();
     sandbox.run("cp -r data/stored/2/. . && touch night/.vouch-unfinished");
     (sandbox.run("vouch batch jobs.json -o night")).says("PASSED (7 passed)");
-    let results = String::from_utf8(sandbox.read("night/results.jsonl")).unwrap();
+    let results = sandbox.text("night/results.jsonl");
     // C is certified again from the cache, and by another version so is everything.
     let [resumed, cached] =
         ["resumed", "cached"].map(|field| results.matches(&format!("\"{field}\":true")).count());

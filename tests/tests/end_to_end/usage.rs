@@ -1,10 +1,10 @@
 //! Bad input and bad flags get an error that names the cause, and exit status 2.
 
-use vouch_test_kit::{project, run, table};
+use vouch_test_kit::{run, table};
 
 #[test]
 fn both_programs_name_the_file_and_place_of_a_malformed_model() {
-    for row in table(&project().join("tests/data/malformed/expected.tsv")) {
+    for row in table("tests/data/malformed/expected.tsv") {
         let model = format!("data/malformed/{}", row[0]);
         let (unit, numbers) = row[1].split_once(' ').unwrap();
         for script in [
@@ -35,7 +35,6 @@ fn values_that_make_no_sense_are_refused() {
         ("--seed", "-1 99999999999999999999"),
         ("--engine", "magic"),
         ("--solver", "magic"),
-        ("--without", "magic"),
     ] {
         for value in values.split(' ') {
             let script = format!("vouch check examples/arbiter.aag {flag} {value}");

@@ -2,18 +2,10 @@
 
 use serde_json::json;
 use sha2::{Digest, Sha256};
-use vouch_test_kit::{Sandbox, project, run, table};
+use vouch_test_kit::{Sandbox, run, table};
 
 fn traps() -> Vec<Vec<String>> {
-    table(&project().join("tests/data/traps/expected.tsv"))
-}
-
-fn solvers() -> &'static [&'static str] {
-    if cfg!(feature = "z3") {
-        &["builtin", "z3"]
-    } else {
-        &["builtin"]
-    }
+    table("tests/data/traps/expected.tsv")
 }
 
 /// Checks, then has the certifier judge the evidence.
@@ -30,10 +22,15 @@ fn assert_certified(selection: &str, solver: &str, verdict: &str) {
 #[test]
 fn each_trap_gets_its_verdict_with_valid_evidence() {
     for row in traps() {
-        for solver in solvers() {
-            let model = format!("data/traps/{}", row[0]);
-            assert_certified(&model, solver, &row[1]);
-        }
+        assert_certified(&format!("data/traps/{}", row[0]), "builtin", &row[1]);
+    }
+}
+
+#[test]
+#[cfg_attr(not(feature = "z3"), ignore = "needs Z3")]
+fn each_trap_gets_its_verdict_on_z3() {
+    for row in traps() {
+        assert_certified(&format!("data/traps/{}", row[0]), "z3", &row[1]);
     }
 }
 
@@ -71,7 +68,7 @@ fn induction_proves_what_takes_it_several_steps() {
     let ring = "aag 4 0 3 0 1 1\n2 6 1\n4 2\n6 4\n8\n8 4 2\n";
     let sandbox = Sandbox::new();
     sandbox.write("ring", ring);
-    let flags = "--engine induction --without constants,equivalences --certify --timeout 120";
+    let flags = "--engine induction --certify --timeout 120";
     (sandbox.run(&format!("vouch check ring {flags}"))).answers("SAFE");
 }
 
@@ -97,7 +94,7 @@ fn verdicts_that_mean_little_come_with_a_warning() {
         // The constraint wants a latch high that starts low.
         sandbox.write("contradiction", "aag 2 1 1 0 0 1 1\n2\n4 2\n2\n4\n");
         let text = sandbox.run(&format!("vouch check {model} --certify"));
-        assert!(text.answers("SAFE").stderr.contains(warning), "{text:#?}");
+        text.answers("SAFE").warns(warning);
         let report = sandbox.run(&format!("vouch check {model} --json")).json();
         assert!(report["warnings"][0].as_str().unwrap().contains(warning));
     }
@@ -141,11 +138,7 @@ fn one_failure_claims_nothing_about_the_other_properties() {
     let sandbox = Sandbox::new();
     let report = (sandbox.run("vouch check examples/arbiter_broken.aag -o trace --json")).json();
     // Around the input vectors stand the status, the property, the initial state and a dot.
-    let steps = String::from_utf8(sandbox.read("trace"))
-        .unwrap()
-        .lines()
-        .count()
-        - 4;
+    let steps = sandbox.text("trace").lines().count() - 4;
     assert_eq!(report["certified"], false);
     assert_eq!(report["properties"][0]["verdict"], "unsafe");
     assert_eq!(report["properties"][0]["depth"], steps - 1);

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{SAFE, UNSAFE, exits, is_root, with_models, write_manifest};
+use super::{SAFE, UNSAFE, is_root, with_models, write_manifest};
 
 const HOSTILE: &str = r#"</script><img src=x onerror="document.title=1">&amp;{rows}"#;
 
@@ -27,19 +27,17 @@ document.body.textContent = "SEEN" + JSON.stringify(seen).replace(/[<>&]/g, c =>
 }</script>"#;
 
 #[test]
+#[ignore = "needs Chromium; tests/run runs it"]
 fn the_report_sorts_filters_links_and_shows_text_as_text() {
     let named = format!("{UNSAFE}b0 {HOSTILE}\n");
     let sandbox = with_models(&[("safe #1?.aag", SAFE), ("unsafe.aag", &named)]);
-    if sandbox.run("command -v chromium").code != Some(0) {
-        return eprintln!("skipped: chromium is not installed");
-    }
     let jobs = json!([
         {"model": "in/safe #1?.aag", "name": "job 10"},
         {"model": "in/absent.aag", "name": "job 9"},
         {"model": "in/unsafe.aag", "name": HOSTILE},
     ]);
     write_manifest(&sandbox, "list.json", jobs);
-    exits(sandbox.run("vouch batch list.json -o out"), 1);
+    sandbox.run("vouch batch list.json -o out").exits(1);
     sandbox.run("mv out moved");
     sandbox.write(
         "moved/visit.html",

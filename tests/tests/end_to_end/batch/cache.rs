@@ -4,9 +4,9 @@ use std::fs;
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
-
-use super::{SAFE, UNSAFE, column, exits, marked, mocking, records, with_models, write_manifest};
 use vouch_test_kit::Sandbox;
+
+use super::{SAFE, UNSAFE, column, marked, mocking, records, with_models, write_manifest};
 
 /// `b0` fails and `b1` holds.
 const MIXED: &str = "aag 2 0 2 0 0 2\n2 3\n4 4\n2\n4\n";
@@ -26,7 +26,9 @@ fn forge(verdict: &str, properties: Value, evidence: &[u8]) -> Vec<u8> {
 
 #[track_caller]
 fn expect(sandbox: &Sandbox, verdict: &str, is_cached: bool) {
-    exits(sandbox.run("vouch batch list.json -o out --expect any"), 0);
+    sandbox
+        .run("vouch batch list.json -o out --expect any")
+        .exits(0);
     let record = &records(sandbox, "out")[0];
     assert!(
         record["verdict"] == verdict && record["cached"] == is_cached,
@@ -112,7 +114,7 @@ fn no_random_change_to_an_entry_changes_the_verdict() {
         let mut changed = honest.clone();
         changed[digits[random.usize(..digits.len())]] = random.u8(b'0'..=b'4');
         fs::write(&entry, changed).unwrap();
-        exits(sandbox.run("vouch batch list.json -o out"), 1);
+        sandbox.run("vouch batch list.json -o out").exits(1);
         assert_eq!(column(&sandbox, "failures"), r#"["b0 fails"]"#);
     }
 }
@@ -145,9 +147,9 @@ fn a_changed_include_is_noticed() {
 #[test]
 fn a_hit_is_worth_nothing_without_the_certifier() {
     let sandbox = with_models(&[("odd.aag", &marked(SAFE, "odd"))]);
-    exits(sandbox.run("vouch batch in -o out"), 0);
+    sandbox.run("vouch batch in -o out").exits(0);
     let script = mocking(&sandbox, "echo UNCHECKED; exit 3") + "./vouch batch in -o out";
-    exits(sandbox.run(&script), 3).says("0 of 1 certified");
+    sandbox.run(&script).exits(3).says("0 of 1 certified");
 }
 
 #[test]
@@ -168,14 +170,19 @@ fn batches_share_a_cache_by_content() {
         "{run:#?}"
     );
     assert!(!run.stdout.contains("warnings"), "{run:#?}");
-    exits(
-        sandbox.run(&format!("mv in moved; {batch} moved -o out")),
-        0,
-    )
-    .says("4 from the cache");
+    sandbox
+        .run(&format!("mv in moved; {batch} moved -o out"))
+        .exits(0)
+        .says("4 from the cache");
     assert_eq!(column(&sandbox, "verdict"), "safe safe unsafe unsafe");
     assert_eq!(fs::read_dir(sandbox.path("shared/v1")).unwrap().count(), 2);
 
-    exits(sandbox.run("vouch batch moved -o own -j 1"), 1).says("2 from the cache");
-    exits(sandbox.run("vouch batch moved -o own --no-cache"), 1).says("0 from the cache");
+    sandbox
+        .run("vouch batch moved -o own -j 1")
+        .exits(1)
+        .says("2 from the cache");
+    sandbox
+        .run("vouch batch moved -o own --no-cache")
+        .exits(1)
+        .says("0 from the cache");
 }

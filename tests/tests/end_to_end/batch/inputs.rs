@@ -6,7 +6,7 @@ use std::os::unix::ffi::OsStrExt;
 
 use serde_json::json;
 
-use super::{SAFE, UNSAFE, column, exits, records, with_models, write_manifest};
+use super::{SAFE, UNSAFE, column, records, with_models, write_manifest};
 
 #[test]
 fn a_folder_is_searched_for_models_but_not_for_a_batchs_own_proofs() {
@@ -25,10 +25,9 @@ fn a_folder_is_searched_for_models_but_not_for_a_batchs_own_proofs() {
     write_manifest(&sandbox, "in/b/manifest.json", json!([]));
     sandbox.run("mkdir in/results; ln -s in/results out");
     for _ in 0..2 {
-        exits(
-            sandbox.run("vouch batch in in/a/m.aag -o in/results --expect any"),
-            0,
-        );
+        sandbox
+            .run("vouch batch in in/a/m.aag -o in/results --expect any")
+            .exits(0);
         assert_eq!(
             column(&sandbox, "name"),
             "in/a/m.aag in/b/m.aag in/b/model.aag in/b/zipped.aag.gz in/counter.btor2 in/jobs/covered.aag"
@@ -57,13 +56,13 @@ fn any_file_name_will_do() {
         fs::write(sandbox.path("in").join(OsStr::from_bytes(name)), model).unwrap();
     }
     for _ in 0..2 {
-        exits(sandbox.run("cd in; vouch batch -o ../out -- *"), 1);
+        sandbox.run("cd in; vouch batch -o ../out -- *").exits(1);
         assert_eq!(
             column(&sandbox, "verdict"),
             "safe safe unsafe safe unsafe safe unsafe"
         );
     }
-    let xml = String::from_utf8(sandbox.read("out/junit.xml")).unwrap();
+    let xml = sandbox.text("out/junit.xml");
     let xml = roxmltree::Document::parse(&xml).unwrap();
     let cases = xml
         .descendants()
@@ -107,7 +106,7 @@ fn a_manifest_gives_each_job_its_options_and_paths_from_its_own_folder() {
     write_manifest(&sandbox, "in/jobs.JSON", jobs);
     let mut nights = Vec::new();
     for is_cached in [false, true] {
-        exits(sandbox.run("vouch batch in/jobs.JSON -o out"), 0);
+        sandbox.run("vouch batch in/jobs.JSON -o out").exits(0);
         let records = records(&sandbox, "out");
         assert!(
             records.iter().all(|record| record["cached"] == is_cached),
@@ -182,7 +181,7 @@ fn bad_input_is_refused_before_anything_is_written() {
 #[test]
 fn bad_input_leaves_no_report_of_an_earlier_batch() {
     let sandbox = with_models(&[("m.aag", SAFE)]);
-    exits(sandbox.run("vouch batch in -o out"), 0);
+    sandbox.run("vouch batch in -o out").exits(0);
     sandbox.run("vouch batch absent -o out").refuses("absent");
     assert_eq!(sandbox.run("ls out").stdout, "cache\njobs\nresults.jsonl\n");
 }
@@ -193,6 +192,6 @@ fn no_two_jobs_share_a_name() {
     let job = |(name, timeout)| json!({"model": "in/m.aag", "name": name, "timeout": timeout});
     let jobs = ["a", "a", "a #2", "a"].into_iter().zip(100..).map(job);
     write_manifest(&sandbox, "list.json", jobs.collect());
-    exits(sandbox.run("vouch batch list.json -o out"), 0);
+    sandbox.run("vouch batch list.json -o out").exits(0);
     assert_eq!(column(&sandbox, "name"), "a a #3 a #2 a #4");
 }

@@ -11,7 +11,7 @@ use std::fs;
 use std::process::Command;
 
 use serde_json::{Value, json};
-use vouch_test_kit::{Run, Sandbox, program};
+use vouch_test_kit::{Sandbox, program};
 
 /// A latch that stays low, and one that toggles. Each is bad when high.
 const SAFE: &str = "aag 1 0 1 0 0 1\n2 2\n2\n";
@@ -21,9 +21,7 @@ const UNSAFE: &str = "aag 1 0 1 0 0 1\n2 3\n2\n";
 fn with_models(models: &[(&str, &str)]) -> Sandbox {
     let sandbox = Sandbox::new();
     for (name, text) in models {
-        let path = sandbox.path("in").join(name);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, text).unwrap();
+        sandbox.write(&format!("in/{name}"), text);
     }
     sandbox
 }
@@ -49,16 +47,8 @@ fn mocking(sandbox: &Sandbox, mock: &str) -> String {
     )
 }
 
-#[track_caller]
-fn exits(run: Run, code: i32) -> Run {
-    assert_eq!(run.code, Some(code), "{run:#?}");
-    run
-}
-
 fn records(sandbox: &Sandbox, folder: &str) -> Vec<Value> {
-    let text = String::from_utf8(sandbox.read(&format!("{folder}/results.jsonl"))).unwrap();
-    let parse = |line| serde_json::from_str(line).unwrap();
-    text.lines().map(parse).collect()
+    sandbox.json_lines(&format!("{folder}/results.jsonl"))
 }
 
 /// One field of each record in the folder `out`, with blanks between them.

@@ -9,9 +9,9 @@ use std::{fs, thread};
 
 use serde_json::json;
 use tempfile::TempDir;
-
-use super::{SAFE, UNSAFE, column, exits, marked, mocking, with_models, write_manifest};
 use vouch_test_kit::{Run, Sandbox};
+
+use super::{SAFE, UNSAFE, column, marked, mocking, with_models, write_manifest};
 
 const BATCH: &str = "vouch batch --executor slurm -o out";
 
@@ -24,29 +24,23 @@ struct Cluster {
 }
 
 impl Cluster {
-    fn start() -> Option<Cluster> {
+    fn start() -> Cluster {
         let sandbox = Sandbox::new();
         let ask = |script| sandbox.run(script).stdout.trim().to_owned();
-        let programs =
-            "PATH=$PATH:/usr/sbin; for p in slurmctld slurmd sbatch; do command -v $p; done";
-        if ask(programs).lines().count() < 3 {
-            eprintln!("skipped: Slurm is not installed");
-            return None;
-        }
+        let found = "PATH=$PATH:/usr/sbin; command -v slurmctld && command -v slurmd";
+        sandbox.run(found).exits(0);
         // The daemons listen on the host name's address, and trust whoever connects.
         let addresses = (ask("hostname"), 0).to_socket_addrs().into_iter().flatten();
         let address = addresses
             .map(|address| address.ip())
             .find(|ip| ip.is_ipv4());
-        let Some(address) = address.filter(|ip| ip.is_loopback()) else {
-            eprintln!("skipped: this host's name does not stand for a loopback address");
-            return None;
-        };
+        let address = address.filter(|ip| ip.is_loopback());
+        let address = address.expect("this host's name must stand for a loopback address");
         // Slurm's sockets need a short path.
         let folder = TempDir::new_in("/tmp").unwrap();
         let listeners = [(); 2].map(|()| TcpListener::bind((address, 0)).unwrap());
         let ports = listeners.map(|listener| listener.local_addr().unwrap().port());
-        let configuration = String::from_utf8(sandbox.read("data/slurm.conf")).unwrap();
+        let configuration = sandbox.text("data/slurm.conf");
         let configuration = (configuration.replace("@HOST@", &ask("hostname -s")))
             .replace("@USER@", &ask("id -un"))
             .replace("@DIR@", folder.path().to_str().unwrap())
@@ -64,7 +58,7 @@ impl Cluster {
             cluster.daemons.push(sandbox.spawn(&script));
         }
         cluster.wait_for(&sandbox, "sinfo --noheader --format=%t | grep -qx idle");
-        Some(cluster)
+        cluster
     }
 
     fn script(&self, script: &str) -> String {
@@ -104,10 +98,9 @@ fn submissions(run: &Run) -> usize {
 }
 
 #[test]
+#[ignore = "needs Slurm; tests/run runs it"]
 fn arrays_are_split_by_size_and_request_and_merged() {
-    let Some(cluster) = Cluster::start() else {
-        return;
-    };
+    let cluster = Cluster::start();
     let sandbox = with_models(&[
         ("a.aag", SAFE),
         ("b.aag", UNSAFE),
@@ -128,7 +121,8 @@ fn arrays_are_split_by_size_and_request_and_merged() {
     let script = format!(
         "ln -s {folder} out; vouch batch --executor slurm -o {folder} in list.json --sbatch=--comment='a b'"
     );
-    let run = exits(cluster.run(&sandbox, &script), 1);
+    let run = cluster.run(&sandbox, &script);
+    run.exits(1);
     run.says("sbatch failed: sbatch: error: Memory specification");
     assert_eq!(submissions(&run), 3, "{run:#?}");
     assert_eq!(
@@ -144,10 +138,9 @@ fn arrays_are_split_by_size_and_request_and_merged() {
 }
 
 #[test]
+#[ignore = "needs Slurm; tests/run runs it"]
 fn a_task_that_is_killed_or_never_runs_costs_one_job() {
-    let Some(cluster) = Cluster::start() else {
-        return;
-    };
+    let cluster = Cluster::start();
     let sandbox = with_models(&[
         ("a.aag", &marked(SAFE, "odd")),
         ("b.aag", SAFE),
@@ -157,20 +150,18 @@ fn a_task_that_is_killed_or_never_runs_costs_one_job() {
         &sandbox,
         "scancel ${SLURM_ARRAY_JOB_ID}_1; kill -s STOP $PPID; scancel ${SLURM_ARRAY_JOB_ID}_0; sleep 60",
     );
-    exits(
-        cluster.run(&sandbox, &format!("{mock} ./{BATCH} in -j 1")),
-        3,
-    );
+    cluster
+        .run(&sandbox, &format!("{mock} ./{BATCH} in -j 1"))
+        .exits(3);
     assert_eq!(column(&sandbox, "status"), "aborted aborted passed");
     let reasons = column(&sandbox, "reason");
     assert!(reasons.contains("Slurm never ran the task"), "{reasons}");
 }
 
 #[test]
+#[ignore = "needs Slurm; tests/run runs it"]
 fn a_signal_cancels_the_array_and_a_kill_leaves_it_to_the_next_batch() {
-    let Some(cluster) = Cluster::start() else {
-        return;
-    };
+    let cluster = Cluster::start();
     let sandbox = with_models(&[("a.aag", SAFE), ("b.aag", UNSAFE)]);
     let queue = || {
         cluster
@@ -187,17 +178,21 @@ fn a_signal_cancels_the_array_and_a_kill_leaves_it_to_the_next_batch() {
         sandbox.run(&format!("kill -s {signal} {}", batch.id()));
         Run::finish(&script, batch)
     };
-    exits(cut_short("TERM"), 3).says("UNKNOWN (2 aborted)");
+    cut_short("TERM").exits(3).says("UNKNOWN (2 aborted)");
     assert_eq!(queue(), "");
 
     assert_eq!(cut_short("KILL").code, None);
     let script = format!("{BATCH} in & scontrol release {}; wait $!", queue().trim());
-    let run = exits(cluster.run(&sandbox, &script), 1);
+    let run = cluster.run(&sandbox, &script);
+    run.exits(1);
     assert_eq!(submissions(&run), 0, "{run:#?}");
     assert_eq!(column(&sandbox, "verdict"), "safe unsafe");
 
     sandbox.run("rm KILL");
     assert_eq!(cut_short("KILL").code, None);
-    exits(cluster.run(&sandbox, "vouch batch in -o out"), 1).says("2 from the cache");
+    cluster
+        .run(&sandbox, "vouch batch in -o out")
+        .exits(1)
+        .says("2 from the cache");
     assert_eq!(queue(), "");
 }

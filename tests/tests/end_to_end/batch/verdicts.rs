@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{SAFE, UNSAFE, column, exits, marked, mocking, records, with_models, write_manifest};
+use super::{SAFE, UNSAFE, column, marked, mocking, records, with_models, write_manifest};
 
 use crate::models::endless_model;
 
@@ -33,7 +33,8 @@ fn the_gravest_job_decides_the_exit_status() {
     ] {
         jobs.push(job);
         write_manifest(&sandbox, "list.json", json!(jobs));
-        let run = exits(sandbox.run("vouch batch list.json -o out"), code);
+        let run = sandbox.run("vouch batch list.json -o out");
+        run.exits(code);
         assert!(run.stdout.starts_with(headline), "{run:#?}");
         assert_eq!(run.stderr.lines().count(), jobs.len(), "{run:#?}");
     }
@@ -60,7 +61,7 @@ fn the_gravest_job_decides_the_exit_status() {
     );
     sandbox.run(&audit).answers("VALID unsafe");
 
-    let xml = String::from_utf8(sandbox.read("out/junit.xml")).unwrap();
+    let xml = sandbox.text("out/junit.xml");
     let xml = roxmltree::Document::parse(&xml).unwrap();
     for (tag, total, count) in [
         ("testcase", "tests", 6),
@@ -135,7 +136,7 @@ fn a_job_that_misbehaves_costs_only_itself() {
         let script = mocking(&sandbox, mock) + "./vouch batch list.json -o out -j 1 3>&1";
         let run = sandbox.run(&script);
         assert!(!run.stdout.contains("stray"), "{run:#?}");
-        exits(run, code).says(reason);
+        run.exits(code).says(reason);
         assert_eq!(column(&sandbox, "status"), format!("{status} passed"));
         assert_eq!(column(&sandbox, "verdict"), "unknown safe");
         assert_eq!(sandbox.files(), ["in", "list.json", "mock", "out", "vouch"]);
@@ -146,16 +147,26 @@ fn a_job_that_misbehaves_costs_only_itself() {
 fn a_vacuous_pass_keeps_its_warning_and_can_be_denied() {
     let sandbox = with_models(&[]);
     let batch = "vouch batch data/traps/constraint_const0.aag -o out";
-    exits(sandbox.run(batch), 0).says("0 from the cache; 1 with warnings");
-    exits(sandbox.run(batch), 0).says("1 from the cache; 1 with warnings");
-    exits(sandbox.run(&format!("{batch} --deny-warnings")), 3).says("allows no warning");
+    sandbox
+        .run(batch)
+        .exits(0)
+        .says("0 from the cache; 1 with warnings");
+    sandbox
+        .run(batch)
+        .exits(0)
+        .says("1 from the cache; 1 with warnings");
+    sandbox
+        .run(&format!("{batch} --deny-warnings"))
+        .exits(3)
+        .says("allows no warning");
 }
 
 #[test]
 fn a_terminal_gets_a_bar_in_place_of_the_lines() {
     let sandbox = with_models(&[("a.aag", SAFE), ("b.aag", UNSAFE)]);
     let run = sandbox.run("TERM=xterm script -qec 'stty cols 99; vouch batch in -j 1' /dev/null");
-    let run = exits(run, 1);
+    let run = run;
+    run.exits(1);
     run.says("] 1/2").says(" s] in/b.aag: unsafe");
     assert!(!run.stdout.contains(" s] in/a.aag"), "{run:#?}");
 }
@@ -165,18 +176,18 @@ fn many_jobs_at_once_are_not_held_to_the_soft_limit_on_open_files() {
     let sandbox = with_models(&[("m.aag", SAFE)]);
     let job = |timeout| json!({"model": "in/m.aag", "timeout": timeout});
     write_manifest(&sandbox, "list.json", (100..116).map(job).collect());
-    exits(sandbox.run("ulimit -Sn 24; vouch batch list.json -j 16"), 0);
+    sandbox
+        .run("ulimit -Sn 24; vouch batch list.json -j 16")
+        .exits(0);
 }
 
 #[test]
+#[ignore = "needs user namespaces; tests/run runs it"]
 fn a_full_temporary_folder_is_named_as_the_cause() {
     let sandbox = with_models(&[("m.aag", SAFE)]);
     let mount = "mount -t tmpfs -o nr_blocks=1 none tmp";
-    if sandbox.run(&format!("unshare -rm {mount}")).code != Some(0) {
-        return eprintln!("skipped: this system does not let a test mount a small disk");
-    }
     let script = format!("unshare -rm sh -c '{mount}; echo >tmp/full; vouch batch in'");
-    exits(sandbox.run(&script), 3).says("No space left");
+    sandbox.run(&script).exits(3).says("No space left");
 }
 
 #[test]
@@ -184,12 +195,15 @@ fn a_failing_program_has_its_error_path_also_from_the_cache() {
     let fails = "#include <assert.h>\nint main(void) {\n  int n = 7;\n  assert(n < 7);\n}\n";
     let sandbox = with_models(&[("a.c", fails), ("b.c", &fails.replace("n < 7", "n < 8"))]);
     let paths = [0, 2].map(|cached| {
-        exits(sandbox.run("vouch batch in -o out"), 1).says(&format!("{cached} from the cache"));
+        sandbox
+            .run("vouch batch in -o out")
+            .exits(1)
+            .says(&format!("{cached} from the cache"));
         let records = records(&sandbox, "out");
         assert!(records[1]["sarif"].is_null());
         let link = records[0]["sarif"].as_str().unwrap();
         sandbox.run("cat out/report.html").says(link);
-        String::from_utf8(sandbox.read(&format!("out/{link}"))).unwrap()
+        sandbox.text(&format!("out/{link}"))
     });
     assert!(
         paths[0].contains("n = 7") && paths[0] == paths[1],
@@ -205,7 +219,9 @@ fn a_property_that_was_to_get_a_verdict_is_named_if_it_has_none() {
     let job = |each| json!({"model": "in/m.aag", "expect": "unsafe", "keep_going": each});
     write_manifest(&sandbox, "list.json", json!([job(true), job(false)]));
     let mock = mocking(&sandbox, "[ \"$4\" = safe ] && { echo UNCHECKED; exit 3; }");
-    exits(sandbox.run(&(mock + "./vouch batch list.json -o out")), 0);
+    sandbox
+        .run(&(mock + "./vouch batch list.json -o out"))
+        .exits(0);
     assert_eq!(
         column(&sandbox, "warnings"),
         r#"["b1 (hard) is undecided"] []"#

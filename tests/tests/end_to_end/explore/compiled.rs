@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use serde_json::Value;
-
-use super::{list, text_of, with_program};
 use vouch_test_kit::Sandbox;
+
+use super::{list, with_program};
 
 /// Explores into `out`, compiles with `more` flags, and holds each test to its outcome.
 fn replay(sandbox: &Sandbox, file: &str, flags: &str, more: &str) -> Value {
@@ -21,7 +21,7 @@ fn replay(sandbox: &Sandbox, file: &str, flags: &str, more: &str) -> Value {
     let built = sandbox.run(&format!(
         "{compiler} {more} {file} out/harness.c -lm -o run"
     ));
-    assert_eq!(built.code, Some(0), "{built:#?}");
+    built.exits(0);
     for test in list(&report, "tests") {
         let ran = sandbox.run(&format!("VOUCH_TEST={} exec ./run", test["number"]));
         let complaint = match test["outcome"].as_str().unwrap() {
@@ -104,11 +104,11 @@ fn coverage_agrees_with_gcov_on_the_examples() {
             replay(&sandbox, &file, flags, "--coverage");
         }
         let (ours, mut theirs) = (
-            from_lcov(&text_of(&sandbox, "out/coverage.info")),
+            from_lcov(&sandbox.text("out/coverage.info")),
             from_gcov(&sandbox, example),
         );
         // gcov also counts labels, and the brace that ends a function without a result.
-        for (number, line) in (1..).zip(text_of(&sandbox, &file).lines()) {
+        for (number, line) in (1..).zip(sandbox.text(&file).lines()) {
             if line == "}" || line.ends_with(':') {
                 theirs.remove(&number);
             }

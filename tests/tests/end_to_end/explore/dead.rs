@@ -1,9 +1,9 @@
 //! Code is dead only with a certificate, about a claim that the user can read and check again.
 
 use serde_json::Value;
-
-use super::{list, text_of, with_program};
 use vouch_test_kit::Sandbox;
+
+use super::{list, with_program};
 
 /// The conditions and ways of the branches that have this status.
 fn branches(report: &Value, status: &str) -> Vec<String> {
@@ -28,7 +28,7 @@ fn the_proof_holds_for_its_claim_and_for_no_other() {
     sandbox.run(certify).answers("VALID safe");
     sandbox.run(check).answers("SAFE");
 
-    let claim = text_of(&sandbox, "dead-1.prp");
+    let claim = sandbox.text("dead-1.prp");
     sandbox.write("dead-1.prp", claim.replace("true", "false"));
     sandbox.run(certify).answers("INVALID");
     sandbox.run(check).answers("UNSAFE");
@@ -52,7 +52,7 @@ fn the_proof_holds_for_its_claim_and_for_no_other() {
         sandbox.run(certify).refuses(cause);
     }
     sandbox.write("dead-1.prp", claim);
-    sandbox.write("dead.c", text_of(&sandbox, "dead.c").replace("100", "300"));
+    sandbox.write("dead.c", sandbox.text("dead.c").replace("100", "300"));
     sandbox.run(certify).answers("INVALID");
 }
 

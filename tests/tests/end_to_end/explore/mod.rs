@@ -15,10 +15,6 @@ fn with_program(text: &str) -> Sandbox {
     sandbox
 }
 
-fn text_of(sandbox: &Sandbox, name: &str) -> String {
-    String::from_utf8(sandbox.read(name)).unwrap()
-}
-
 fn list<'a>(report: &'a Value, name: &str) -> &'a [Value] {
     report[name].as_array().unwrap()
 }
@@ -28,7 +24,7 @@ fn classify(example: &str, code: i32) -> (Value, Vec<(Vec<f64>, bool)>) {
     let ran = run(&format!(
         "vouch explore examples/explore/{example} --function classify --json"
     ));
-    assert_eq!(ran.code, Some(code), "{ran:#?}");
+    ran.exits(code);
     let report = ran.json();
     let number = |input: &Value| input["value"].as_str().unwrap().parse().unwrap();
     let tests = (list(&report, "tests").iter())

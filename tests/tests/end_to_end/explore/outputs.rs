@@ -2,9 +2,9 @@
 
 use roxmltree::{Document, ParsingOptions};
 use sha2::{Digest, Sha256};
-
-use super::{list, text_of, with_program};
 use vouch_test_kit::{Sandbox, run};
+
+use super::{list, with_program};
 
 /// The root's children with their texts, and the root's `coversError`.
 fn elements(text: &str) -> (Vec<(String, String)>, bool) {
@@ -33,7 +33,7 @@ fn the_suite_is_in_the_format_of_test_comp() {
     sandbox
         .run("mv p.c 'a<&>.c' && vouch explore 'a<&>.c' -o .")
         .answers("UNSAFE");
-    let (metadata, _) = elements(&text_of(&sandbox, "metadata.xml"));
+    let (metadata, _) = elements(&sandbox.text("metadata.xml"));
     let names: Vec<&str> = metadata.iter().map(|it| &*it.0).collect();
     let expected = "sourcecodelang producer specification programfile programhash entryfunction architecture creationtime";
     assert_eq!(names.join(" "), expected);
@@ -43,7 +43,7 @@ fn the_suite_is_in_the_format_of_test_comp() {
         format!("{:x}", Sha256::digest(sandbox.read("a<&>.c")))
     );
     for (name, value, fails) in [("test-1.xml", "0", false), ("test-2.xml", "-9", true)] {
-        let text = text_of(&sandbox, name);
+        let text = sandbox.text(name);
         assert!(
             text.lines()
                 .nth(1)

@@ -1,6 +1,5 @@
 //! `vouch-bench programs`, with the real programs and gcc.
 
-use super::text_of;
 use vouch_test_kit::Sandbox;
 
 const HEADER: &str = "file\tproperty\tdata_model\texpected\n";
@@ -10,18 +9,18 @@ fn the_examples_are_solved_certified_and_confirmed_and_a_run_resumes() {
     let sandbox = Sandbox::new();
     let bench = "vouch-bench programs examples/programs/tasks.tsv --results results --cores 2";
     let first = sandbox.run(bench);
-    assert_eq!(first.code, Some(0), "{first:#?}");
+    first.exits(0);
     first.says("| default | 4 | 4 (100.0%) | 2 of 2 | 2 of 2 | 0 | 4 | 0 | 0 | 0 | 0 |");
     first.says("| unreach-call | 2 | 2 (100.0%) | 1 of 1 | 1 of 1 | 0 | 2 | 0 | 1 | 0 | 0 |");
 
-    let results = text_of(&sandbox, "results");
+    let results = sandbox.text("results");
     sandbox.write("results", &results[..results.len() - 10]);
     let resumed = sandbox.run(bench);
     assert_eq!(resumed.stdout, first.stdout);
     assert_eq!(resumed.stderr.lines().count(), 1, "{resumed:#?}");
     sandbox
         .run(&format!("{bench} --timeout 5"))
-        .refuses("another limit");
+        .refuses("a limit of 20 s");
 }
 
 #[test]

@@ -1,7 +1,8 @@
 //! `--protocol blade` and `--query-log`.
 
-use super::{text_of, with_file};
 use vouch_test_kit::Sandbox;
+
+use super::with_file;
 
 /// The numbers of a line that is `pattern` with one in place of each `_`.
 fn numbers(line: &str, pattern: &str) -> Vec<f64> {
@@ -24,7 +25,7 @@ fn the_last_six_lines_are_in_their_places_and_the_log_can_be_counted() {
     let printed = sandbox.run(&format!(
         "vouch check - {flags} <examples/programs/transfer.cfa"
     ));
-    assert_eq!(printed.code, Some(0));
+    printed.exits(0);
     let lines: Vec<&str> = printed.stdout.lines().collect();
     assert_eq!(lines[0], "no counter example found");
     let last = &lines[lines.len() - 6..];
@@ -43,7 +44,7 @@ fn the_last_six_lines_are_in_their_places_and_the_log_can_be_counted() {
     assert!(queries > 0.0 && queries == all[0] - all[1]);
     assert!(numbers(last[5], "Max Complexity of Formulae: _")[0] > 0.0);
     assert_eq!(
-        text_of(&sandbox, "log").matches("(check-sat)").count() as f64,
+        sandbox.text("log").matches("(check-sat)").count() as f64,
         queries
     );
 }
@@ -54,7 +55,7 @@ fn the_first_line_is_the_counterexample_backwards() {
         ASSUME (12,13) (EQ x 2)\nERROR 13\nENTRY 10\n";
     let sandbox = with_file("a", automaton);
     let printed = sandbox.run("vouch check a --protocol blade --certify");
-    assert_eq!(printed.code, Some(1));
+    printed.exits(1);
     assert_eq!(printed.stdout.lines().next(), Some("13 12 11 12 11 10"));
     let text = sandbox.run("vouch check a");
     text.answers("UNSAFE").says("a:2:1: note: ").says("[x = 2]");

@@ -23,11 +23,5 @@ int main(void) {
 ";
 
 fn with_file(name: &str, text: &str) -> Sandbox {
-    let sandbox = Sandbox::new();
-    sandbox.write(name, text);
-    sandbox
-}
-
-fn text_of(sandbox: &Sandbox, name: &str) -> String {
-    String::from_utf8(sandbox.read(name)).unwrap()
+    Sandbox::with(&[(name, text)])
 }

@@ -1,15 +1,15 @@
 //! Error paths, SARIF, harnesses and pictures.
 
 use serde_json::Value;
-
-use super::{UNREACH, text_of, with_file};
 use vouch_test_kit::{Run, Sandbox, run};
+
+use super::{UNREACH, with_file};
 
 /// Compiles as `vouch check` says to, and runs.
 fn compile_and_run(sandbox: &Sandbox, checked: &Run, file: &str) -> Run {
     let compiler = checked.stdout.split('`').nth(1).unwrap();
     let compiled = sandbox.run(&format!("{compiler} -w {file} harness.c"));
-    assert_eq!(compiled.code, Some(0), "{compiled:#?}");
+    compiled.exits(0);
     sandbox.run("./a.out")
 }
 
@@ -56,7 +56,7 @@ fn a_long_path_loses_its_middle() {
         .says("steps left out");
     failed.says("is false  [i = 6000]");
     assert!(failed.stdout.lines().count() < 70);
-    let sarif = text_of(&sandbox, "s");
+    let sarif = sandbox.text("s");
     assert!(
         sarif.contains("i = 2000") && sarif.contains("i = 4000") && !sarif.contains("i = 3000")
     );
@@ -157,10 +157,7 @@ int main(void) {
             "vouch check p.c --data-model {model} --harness harness.c"
         ));
         let failed = compile_and_run(&sandbox, checked.answers("UNSAFE"), "p.c");
-        assert!(
-            failed.stderr.contains("reach_error: the error is reached"),
-            "{failed:?}"
-        );
+        failed.warns("reach_error: the error is reached");
     }
 }
 
@@ -172,10 +169,7 @@ fn the_harness_shows_a_memory_fault_through_the_sanitiser() {
     let checked = sandbox.run("vouch check p.c --harness harness.c");
     checked.answers("UNSAFE").says("[valid-deref]");
     let failed = compile_and_run(&sandbox, &checked, "p.c");
-    assert!(
-        failed.stderr.contains("stack-buffer-overflow"),
-        "{failed:?}"
-    );
+    failed.warns("stack-buffer-overflow");
 }
 
 #[test]
@@ -183,7 +177,7 @@ fn invariants_are_written_only_if_the_proof_has_them() {
     let sandbox = Sandbox::new();
     let looping = sandbox.run("vouch check examples/programs/transfer.cfa --invariant facts");
     looping.answers("SAFE").says("invariant written to facts");
-    assert!(text_of(&sandbox, "facts").contains("total"));
+    assert!(sandbox.text("facts").contains("total"));
     let bounded = "vouch check examples/programs/stack.c --engine bounded --invariant none";
     sandbox
         .run(bounded)
@@ -210,7 +204,7 @@ fn pictures_show_the_source_and_dot_reads_them() {
             "vouch draw {arguments} -o p.svg && vouch draw {arguments}"
         ));
         drawn.says(words);
-        assert!(text_of(&sandbox, "p.svg").contains("</svg>"));
+        assert!(sandbox.text("p.svg").contains("</svg>"));
     }
     let automaton = run("vouch draw examples/programs/transfer.cfa").stdout;
     assert_eq!(automaton.matches(" -> ").count(), 7 + 1, "{automaton}");

@@ -1,10 +1,10 @@
 //! `vouch svcomp`, and its witnesses as XML and YAML readers see them.
 
 use sha2::{Digest, Sha256};
+use vouch_test_kit::{Run, Sandbox};
 use yaml_rust2::{Yaml, YamlLoader};
 
-use super::{HARD, text_of, with_file};
-use vouch_test_kit::{Run, Sandbox};
+use super::{HARD, with_file};
 
 const UNREACH: &str = "examples/programs/unreach-call.prp";
 
@@ -15,7 +15,7 @@ fn result(run: &Run) -> (&str, Option<i32>) {
 
 /// Every value of this key, in the order of the file.
 fn graphml(sandbox: &Sandbox, key: &str) -> Vec<String> {
-    let text = text_of(sandbox, "witness.graphml");
+    let text = sandbox.text("witness.graphml");
     let document = roxmltree::Document::parse(&text).unwrap();
     let with = |attribute| {
         (document.descendants()).filter(move |node| node.attribute(attribute) == Some(key))
@@ -27,7 +27,7 @@ fn graphml(sandbox: &Sandbox, key: &str) -> Vec<String> {
 }
 
 fn yaml(sandbox: &Sandbox) -> Yaml {
-    YamlLoader::load_from_str(&text_of(sandbox, "witness.yml")).unwrap()[0][0].clone()
+    YamlLoader::load_from_str(&sandbox.text("witness.yml")).unwrap()[0][0].clone()
 }
 
 #[test]
@@ -44,8 +44,12 @@ int main(void) {
     let sandbox = with_file(name, program);
     let ran = sandbox.run(&format!("vouch svcomp {UNREACH} '{name}' 32bit simple"));
     assert_eq!(result(&ran), ("FALSE(unreach-call)", Some(0)));
-    assert_eq!(text_of(&sandbox, "Ultimate.log"), ran.stdout);
-    assert!(text_of(&sandbox, "UltimateCounterExample.errorpath").contains("[x = -7]"));
+    assert_eq!(sandbox.text("Ultimate.log"), ran.stdout);
+    assert!(
+        sandbox
+            .text("UltimateCounterExample.errorpath")
+            .contains("[x = -7]")
+    );
 
     let hash = format!("{:x}", Sha256::digest(program));
     assert_eq!(graphml(&sandbox, "witness-type"), ["violation_witness"]);
@@ -54,7 +58,7 @@ int main(void) {
     assert_eq!(graphml(&sandbox, "architecture"), ["32bit"]);
     assert_eq!(
         graphml(&sandbox, "specification"),
-        [text_of(&sandbox, UNREACH).trim()]
+        [sandbox.text(UNREACH).trim()]
     );
     assert_eq!(
         graphml(&sandbox, "assumption"),

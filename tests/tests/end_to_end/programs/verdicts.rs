@@ -2,8 +2,9 @@
 
 use std::fs;
 
-use super::{HARD, UNREACH, text_of, with_file};
 use vouch_test_kit::{Sandbox, run};
+
+use super::{HARD, UNREACH, with_file};
 
 #[test]
 fn evidence_is_valid_for_its_own_program_and_not_for_the_twin() {
@@ -61,7 +62,7 @@ fn nothing_but_acceptance_lets_a_verdict_or_a_file_through() {
         let svcomp = format!("{vouch} svcomp examples/programs/unreach-call.prp {file} 32bit");
         let svcomp = sandbox.run(&svcomp);
         assert!(svcomp.stdout.ends_with("Result:\nUNKNOWN\n"), "{svcomp:?}");
-        assert_eq!(svcomp.code, Some(result));
+        svcomp.exits(result);
         assert_eq!(sandbox.files(), ["Ultimate.log", "vouch"]);
     }
 }
@@ -109,8 +110,8 @@ fn limits_and_signals_end_the_search_and_keep_older_files() {
     sandbox
         .run(&signalled)
         .answers("UNKNOWN (interrupted by SIGTERM");
-    assert_eq!(text_of(&sandbox, "evidence"), "older");
-    assert!(text_of(&sandbox, "log").starts_with("(set-logic"));
+    assert_eq!(sandbox.text("evidence"), "older");
+    assert!(sandbox.text("log").starts_with("(set-logic"));
 }
 
 #[test]

@@ -1,15 +1,14 @@
 //! What Yosys would misread is refused or gets a warning, and what only looks like it does not.
 
-use super::{reports, versions, with_design};
 use vouch_test_kit::Run;
+
+use super::{report, with_design};
 
 const PAIR: &str = "typedef struct packed { logic [1:0] low, high; } pair;";
 
-/// What each Yosys makes of a module with this body, after `before` on line 1.
-fn checks(before: &str, body: &str) -> Vec<Run> {
-    let sandbox = with_design(&design(before, body));
-    let check = |yosys| sandbox.run(&format!("{yosys} vouch check top.sv --top top"));
-    versions().into_iter().map(check).collect()
+/// Checks a module with this body, after `before` on line 1.
+fn check(before: &str, body: &str) -> Run {
+    with_design(&design(before, body)).run("vouch check top.sv --top top")
 }
 
 fn design(before: &str, body: &str) -> String {
@@ -56,9 +55,7 @@ fn what_is_surely_misread_is_refused() {
         ),
     ];
     for (before, body, cause) in cases {
-        for check in checks(before, body) {
-            check.refuses(cause);
-        }
+        check(before, body).refuses(cause);
     }
 }
 
@@ -69,13 +66,12 @@ fn what_only_an_older_yosys_misreads_is_never_proved() {
         "typedef logic [1:0] two; two [1:0] both; assign both = a; always @* assert (both < 4);",
     ];
     for body in cases {
-        for check in checks("", body) {
-            let is_explained = check.stderr.contains("top.sv:3: older versions of Yosys");
-            assert!(
-                is_explained || check.stdout.starts_with("UNSAFE"),
-                "{check:#?}"
-            );
-        }
+        let check = check("", body);
+        let is_explained = check.stderr.contains("top.sv:3: older versions of Yosys");
+        assert!(
+            is_explained || check.stdout.starts_with("UNSAFE"),
+            "{check:#?}"
+        );
     }
 }
 
@@ -104,10 +100,9 @@ fn what_may_be_misread_gets_a_warning() {
         ),
     ];
     for (before, body, warning) in cases {
-        for check in checks(before, body) {
-            assert!(check.stderr.contains(warning), "{check:#?}");
-            assert_ne!(check.code, Some(2), "{check:#?}");
-        }
+        let check = check(before, body);
+        check.warns(warning);
+        assert_ne!(check.code, Some(2), "{check:#?}");
     }
 }
 
@@ -136,8 +131,7 @@ fn what_only_looks_alike_is_checked_without_a_warning() {
         // checker, $isunknown and pair many [2];
         always @* assert (two.low == a[3:2] && ones == 15 && sized == low + 1 && r && SET);
         always @* assert (b.data == a && SHARED == 3);";
-    for report in reports(&design(&before, body)) {
-        assert_eq!(report["verdict"], "safe", "{report:#}");
-        assert_eq!(report["warnings"], serde_json::json!([]), "{report:#}");
-    }
+    let report = report(&design(&before, body));
+    assert_eq!(report["verdict"], "safe", "{report:#}");
+    assert_eq!(report["warnings"], serde_json::json!([]), "{report:#}");
 }

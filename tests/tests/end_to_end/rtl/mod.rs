@@ -10,30 +10,24 @@ use serde_json::Value;
 use vouch_circuits::{Circuit, Lit, Section};
 use vouch_test_kit::{Sandbox, run};
 
-/// Shell prefixes that choose each Yosys at hand: the usual one, and a newer one.
-fn versions() -> Vec<&'static str> {
-    if env::var_os("VOUCH_TEST_NEW_YOSYS").is_some() {
-        vec!["", "YOSYS=\"$VOUCH_TEST_NEW_YOSYS\""]
-    } else {
-        eprintln!("skipped the newer Yosys: VOUCH_TEST_NEW_YOSYS is not set");
-        vec![""]
-    }
+#[test]
+#[ignore = "needs a newer Yosys; tests/run runs it"]
+fn the_other_tests_of_designs_pass_on_a_newer_yosys() {
+    let yosys = env::var("VOUCH_TEST_NEW_YOSYS").expect("VOUCH_TEST_NEW_YOSYS");
+    let tests = env::current_exe().unwrap();
+    let ran = run(&format!("YOSYS='{yosys}' '{}' rtl::", tests.display()));
+    ran.exits(0)
+        .says("refusals::what_cannot_be_modelled_is_refused ... ok");
 }
 
 fn with_design(design: &str) -> Sandbox {
-    let sandbox = Sandbox::new();
-    sandbox.write("top.sv", design);
-    sandbox
+    Sandbox::with(&[("top.sv", design)])
 }
 
-/// The JSON report from each Yosys, with every verdict certified.
-fn reports(design: &str) -> Vec<Value> {
-    let sandbox = with_design(design);
-    let check = |yosys| sandbox.run(&format!("{yosys} vouch check top.sv --certify --json"));
-    versions()
-        .into_iter()
-        .map(|yosys| check(yosys).json())
-        .collect()
+/// The JSON report, with every verdict certified.
+fn report(design: &str) -> Value {
+    let checked = with_design(design).run("vouch check top.sv --certify --json");
+    checked.json()
 }
 
 /// Some fields of each property, joined by spaces.
@@ -57,15 +51,14 @@ fn listed(report: &Value, fields: &[&str]) -> Vec<String> {
 /// Each label starts with the verdict that it should get.
 fn assert_verdicts_match_labels(design: &str) {
     let count = design.matches(" fails_").count() + design.matches(" holds_").count();
-    for report in reports(design) {
-        let rows = listed(&report, &["verdict", "name"]);
-        assert_eq!(rows.len(), count, "{report:#}");
-        for row in rows {
-            assert!(
-                row.starts_with("safe holds_") || row.starts_with("unsafe fails_"),
-                "{row}"
-            );
-        }
+    let report = report(design);
+    let rows = listed(&report, &["verdict", "name"]);
+    assert_eq!(rows.len(), count, "{report:#}");
+    for row in rows {
+        assert!(
+            row.starts_with("safe holds_") || row.starts_with("unsafe fails_"),
+            "{row}"
+        );
     }
 }
 
@@ -90,28 +83,26 @@ fn each_example_goes_from_source_to_certified_verdicts_and_waveforms() {
         ),
         ("pipeline", &["right_value"]),
     ];
-    for yosys in versions() {
-        for (top, faults) in examples {
-            for (suffix, faults) in [("", &[][..]), ("_broken", faults)] {
-                let sandbox = Sandbox::new();
-                let file = format!("examples/{top}{suffix}.sv");
-                let checked = sandbox.run(&format!(
-                    "{yosys} vouch check {file} --top {top} --certify -o out --json"
-                ));
-                assert_eq!(
-                    checked.code,
-                    Some(i32::from(!faults.is_empty())),
-                    "{checked:#?}"
-                );
-                let report = checked.json();
-                assert_eq!(report["warnings"].to_string(), "[]");
-                let source = String::from_utf8(sandbox.read(&file)).unwrap();
-                for property in report["properties"].as_array().unwrap() {
-                    assert_explained(&sandbox, property, faults, &source);
-                }
-                let audit = sandbox.run("vouch-certify --manifest out/manifest.json");
-                assert_eq!(audit.code, Some(0), "{audit:#?}");
+    for (top, faults) in examples {
+        for (suffix, faults) in [("", &[][..]), ("_broken", faults)] {
+            let sandbox = Sandbox::new();
+            let file = format!("examples/{top}{suffix}.sv");
+            let checked = sandbox.run(&format!(
+                "vouch check {file} --top {top} --certify -o out --json"
+            ));
+            assert_eq!(
+                checked.code,
+                Some(i32::from(!faults.is_empty())),
+                "{checked:#?}"
+            );
+            let report = checked.json();
+            assert_eq!(report["warnings"].to_string(), "[]");
+            let source = sandbox.text(&file);
+            for property in report["properties"].as_array().unwrap() {
+                assert_explained(&sandbox, property, faults, &source);
             }
+            let audit = sandbox.run("vouch-certify --manifest out/manifest.json");
+            audit.exits(0);
         }
     }
 }
@@ -137,7 +128,7 @@ fn assert_explained(sandbox: &Sandbox, property: &Value, faults: &[&str], source
         "{property:#}"
     );
     if verdict != "safe" {
-        let waveform = String::from_utf8(sandbox.read(&format!("out/{id}.vcd"))).unwrap();
+        let waveform = sandbox.text(&format!("out/{id}.vcd"));
         assert!(waveform.contains(&format!(" {id}_")) && waveform.contains(" clk $end"));
     }
 }
@@ -167,32 +158,31 @@ fn every_copy_of_a_statement_has_its_own_name_line_and_verdict() {
             never: cover (a && !a);
           end
         endmodule";
-    for report in reports(design) {
-        assert_eq!(
-            listed(&report, &["name", "source", "verdict", "depth"]),
-            [
-                "inner.bad.assert@top.sv:5 top.sv:5 unsafe 0",
-                "inner.good.assert@top.sv:5 top.sv:5 safe null",
-                "inner.bad.named top.sv:7 unsafe 0",
-                "inner.good.named top.sv:7 safe null",
-                "assert@top.sv:16#1 top.sv:16 safe null",
-                "assert@top.sv:16#2 top.sv:16 unsafe 0",
-                "assert@top.sv:16#3 top.sv:16 safe null",
-                "obvious top.sv:19 safe null",
-                "twin top.sv:19 safe null",
-                "never top.sv:21 unreachable null",
-            ]
-        );
-        assert_warns(
-            &report,
-            "top.sv:20: this `assert` is in a branch that is never taken",
-        );
-        assert_eq!(
-            report["warnings"].as_array().unwrap().len(),
-            2,
-            "{report:#}"
-        );
-    }
+    let report = report(design);
+    assert_eq!(
+        listed(&report, &["name", "source", "verdict", "depth"]),
+        [
+            "inner.bad.assert@top.sv:5 top.sv:5 unsafe 0",
+            "inner.good.assert@top.sv:5 top.sv:5 safe null",
+            "inner.bad.named top.sv:7 unsafe 0",
+            "inner.good.named top.sv:7 safe null",
+            "assert@top.sv:16#1 top.sv:16 safe null",
+            "assert@top.sv:16#2 top.sv:16 unsafe 0",
+            "assert@top.sv:16#3 top.sv:16 safe null",
+            "obvious top.sv:19 safe null",
+            "twin top.sv:19 safe null",
+            "never top.sv:21 unreachable null",
+        ]
+    );
+    assert_warns(
+        &report,
+        "top.sv:20: this `assert` is in a branch that is never taken",
+    );
+    assert_eq!(
+        report["warnings"].as_array().unwrap().len(),
+        2,
+        "{report:#}"
+    );
 }
 
 #[test]
@@ -206,11 +196,10 @@ fn a_statement_that_is_translated_off_gets_a_warning() {
           always @* kept: assert (a);
         `endif
         endmodule";
-    for report in reports(design) {
-        assert_eq!(listed(&report, &["name", "verdict"]), ["kept unsafe"]);
-        assert_warns(&report, "top.sv:3: this `assert` follows `translate_off`");
-        assert_warns(&report, "top.sv:5: this `assert` is in a branch");
-    }
+    let report = report(design);
+    assert_eq!(listed(&report, &["name", "verdict"]), ["kept unsafe"]);
+    assert_warns(&report, "top.sv:3: this `assert` follows `translate_off`");
+    assert_warns(&report, "top.sv:5: this `assert` is in a branch");
 }
 
 #[test]
@@ -224,34 +213,31 @@ fn the_circuit_has_the_names_and_resets_of_the_design() {
            always @* cover (loose);
          endmodule",
     );
-    for yosys in versions() {
-        let converted = sandbox.run(&format!("{yosys} vouch convert top.sv"));
-        let circuit = Circuit::parse(converted.stdout.as_bytes()).unwrap();
-        let symbols: Vec<&str> = circuit.symbols.values().map(String::as_str).collect();
-        assert_eq!(
-            symbols.join(" "),
-            "clk d[1] d[2] loose r[0] r[1] alias_of_r[1] alias_of_r[0] cover@top.sv:6"
-        );
-        let resets: Vec<Lit> = circuit.latches.iter().map(|latch| latch.reset).collect();
-        assert_eq!(resets, [circuit.latch_lit(0), Lit::FALSE, Lit::TRUE]);
-        assert_eq!(circuit.name(Section::Bad, 0), Some("cover@top.sv:6"));
-        assert_eq!(
-            circuit.comments,
-            [
-                "vouch-clock i0 posedge",
-                "vouch-source b0 top.sv:6",
-                "vouch-cover b0"
-            ]
-        );
-    }
+    let converted = sandbox.run("vouch convert top.sv");
+    let circuit = Circuit::parse(converted.stdout.as_bytes()).unwrap();
+    let symbols: Vec<&str> = circuit.symbols.values().map(String::as_str).collect();
+    assert_eq!(
+        symbols.join(" "),
+        "clk d[1] d[2] loose r[0] r[1] alias_of_r[1] alias_of_r[0] cover@top.sv:6"
+    );
+    let resets: Vec<Lit> = circuit.latches.iter().map(|latch| latch.reset).collect();
+    assert_eq!(resets, [circuit.latch_lit(0), Lit::FALSE, Lit::TRUE]);
+    assert_eq!(circuit.name(Section::Bad, 0), Some("cover@top.sv:6"));
+    assert_eq!(
+        circuit.comments,
+        [
+            "vouch-clock i0 posedge",
+            "vouch-source b0 top.sv:6",
+            "vouch-cover b0"
+        ]
+    );
 }
 
 #[test]
 fn a_design_with_no_assertion_has_no_property_and_gets_a_warning() {
-    for report in reports("module top (input a, output b); assign b = a; endmodule") {
-        assert_eq!(listed(&report, &["id"]), [""; 0]);
-        assert_warns(&report, "no assertion");
-    }
+    let report = report("module top (input a, output b); assign b = a; endmodule");
+    assert_eq!(listed(&report, &["id"]), [""; 0]);
+    assert_warns(&report, "no assertion");
 }
 
 #[test]
@@ -265,10 +251,9 @@ fn conflicting_assumptions_and_undriven_wires_are_named() {
             assert (floating);
           end
         endmodule";
-    for report in reports(design) {
-        assert_warns(&report, "top.sv:4: c0 (high), top.sv:6: c2 (low)");
-        assert_warns(&report, "nothing drives floating");
-    }
+    let report = report(design);
+    assert_warns(&report, "top.sv:4: c0 (high), top.sv:6: c2 (low)");
+    assert_warns(&report, "nothing drives floating");
 }
 
 #[test]
@@ -285,18 +270,14 @@ fn names_and_definitions_stay_text() {
         "module top #(parameter N = 1) (); // é\r\n`include \"rule.svh\"\r\nalways @* assert (N == 5);\r\nendmodule",
     );
     let flags = "--top top --parameter N=5 -D 'TEXT=\"a; b\"' -I 'my \"headers\";' --json";
-    for yosys in versions() {
-        let checked = sandbox.run(&format!(
-            "{yosys} vouch check {flags} -- '-é \"[1]\"; x.sv'"
-        ));
-        assert_eq!(
-            listed(&checked.json(), &["source", "verdict"]),
-            [
-                "./-é \"[1]\"; x.sv:3 safe",
-                "my \"headers\";/rule.svh:1 safe"
-            ]
-        );
-    }
+    let checked = sandbox.run(&format!("vouch check {flags} -- '-é \"[1]\"; x.sv'"));
+    assert_eq!(
+        listed(&checked.json(), &["source", "verdict"]),
+        [
+            "./-é \"[1]\"; x.sv:3 safe",
+            "my \"headers\";/rule.svh:1 safe"
+        ]
+    );
     let check = |flag: &str| run(&format!("vouch check examples/fifo.sv {flag}"));
     check("--top 'fifo; !true'").refuses("expected a name");
     check("--top fifo --parameter 'DEPTH=2; help'").refuses("expected NAME=NUMBER");

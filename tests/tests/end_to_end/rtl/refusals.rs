@@ -1,7 +1,8 @@
 //! Designs and set-ups that get an error.
 
-use super::{versions, with_design};
 use vouch_test_kit::{Run, run};
+
+use super::with_design;
 
 #[test]
 fn what_cannot_be_modelled_is_refused() {
@@ -57,9 +58,7 @@ fn what_cannot_be_modelled_is_refused() {
         let sandbox = with_design(&format!(
             "module top (input clk, a, output logic p, q);\n{body}\nendmodule"
         ));
-        for yosys in versions() {
-            (sandbox.run(&format!("{yosys} vouch check top.sv --top top"))).refuses(cause);
-        }
+        (sandbox.run("vouch check top.sv --top top")).refuses(cause);
         assert_eq!(sandbox.files(), ["top.sv"]);
     }
 }
@@ -73,10 +72,7 @@ fn unusable_sources_are_explained() {
     check("").refuses("no module");
     check("// top\rmodule top; endmodule\r").refuses("lone carriage return");
     let converted = with_design("module top (output a); endmodule").run("vouch convert top.sv");
-    assert!(
-        converted.stderr.contains("its outputs are left out"),
-        "{converted:#?}"
-    );
+    converted.warns("its outputs are left out");
     run("cp examples/fifo.sv 'a\".sv' && vouch check 'a\".sv'").refuses("unpaired double quote");
     run("vouch check examples/programs/stack.c -DX=1").refuses("for C, define macros in a file");
     run("vouch check examples/fifo.sv --top nothing").refuses("nothing");

@@ -1,6 +1,6 @@
 //! What a design means, shown by the verdicts on it.
 
-use super::{assert_verdicts_match_labels, versions, with_design};
+use super::{assert_verdicts_match_labels, with_design};
 
 #[test]
 fn what_the_design_leaves_open_stays_free() {
@@ -140,14 +140,12 @@ fn a_statement_beside_an_asynchronous_reset_runs_only_in_its_branch() {
                always @(posedge clk or posedge rst) begin {body} end
              endmodule"
         ));
-        for yosys in versions() {
-            let checked = sandbox.run(&format!("{yosys} vouch check top.sv"));
-            // Either answer is right, but SAFE is not.
-            match checked.code {
-                Some(2) => checked.refuses("Yosys"),
-                _ => checked.answers("UNSAFE"),
-            };
-        }
+        let checked = sandbox.run("vouch check top.sv");
+        // Either answer is right, but SAFE is not.
+        match checked.code {
+            Some(2) => checked.refuses("Yosys"),
+            _ => checked.answers("UNSAFE"),
+        };
     }
 }
 

@@ -1,13 +1,13 @@
 //! Large models, under caps on memory and CPU time that are linear in their size.
 //!
-//! `docs/limits.md` says how to run the full sizes, and how to measure them.
+//! Each test's name has its usual size. `docs/limits.md` says how to run the full sizes.
 
 mod models;
 mod refusals;
 
 use std::env;
 
-use vouch_test_kit::{Run, Sandbox};
+use vouch_test_kit::{Run, Sandbox, setting};
 
 const MILLION: usize = 1_000_000;
 /// Deep enough that a recursive walk overflows a thread's stack.
@@ -22,7 +22,7 @@ struct Trial {
 
 impl Trial {
     fn new(full_size: usize, bytes_each: usize, model: impl FnOnce(usize) -> String) -> Trial {
-        let percent = env::var("VOUCH_TEST_PERCENT").map_or(0, |text| text.parse().unwrap());
+        let percent = setting("VOUCH_TEST_PERCENT").unwrap_or(0) as usize;
         let size = (full_size / 100 * percent).max(LEAST_SIZE);
         let sandbox = Sandbox::new();
         sandbox.write("model", model(size));
@@ -52,7 +52,7 @@ impl Trial {
     /// What a command that has no verdict writes to the file `out`.
     fn output(&self, command: &str) -> Vec<u8> {
         let ran = self.run(command);
-        assert_eq!(ran.code, Some(0), "{ran:#?}");
+        ran.exits(0);
         self.sandbox.read("out")
     }
 
@@ -87,27 +87,27 @@ fn try_circuits(full_size: usize, bytes_each: usize, model: fn(usize, bool) -> S
 }
 
 #[test]
-fn ten_million_gates() {
+fn a_hundred_thousand_gates() {
     try_circuits(10 * MILLION, 1000, models::gates);
 }
 
 #[test]
-fn a_chain_a_million_gates_deep() {
+fn a_chain_a_hundred_thousand_gates_deep() {
     try_circuits(MILLION, 2000, models::chain);
 }
 
 #[test]
-fn a_btor2_chain_a_million_nodes_deep() {
+fn a_btor2_chain_a_hundred_thousand_nodes_deep() {
     try_circuits(MILLION, 2500, models::word_chain);
 }
 
 #[test]
-fn a_million_latches() {
+fn a_hundred_thousand_latches() {
     try_circuits(MILLION, 2000, models::latches);
 }
 
 #[test]
-fn a_hundred_thousand_properties() {
+fn twelve_and_a_half_thousand_properties() {
     const LATCHES_AND_GATES_EACH: usize = 8;
     for (is_safe, verdict) in [(true, "SAFE"), (false, "UNSAFE")] {
         let model = |size| models::properties(size / LATCHES_AND_GATES_EACH, is_safe);
@@ -119,14 +119,14 @@ fn a_hundred_thousand_properties() {
 }
 
 #[test]
-fn a_trace_of_a_million_steps() {
+fn a_trace_of_a_hundred_thousand_steps() {
     let trial = Trial::new(MILLION, 500, |steps| models::counter(steps, 1));
     trial.decide("--engine simulation", "UNSAFE");
     trial.replay(trial.size);
 }
 
 #[test]
-fn a_c_counterexample_of_a_million_laps() {
+fn a_c_counterexample_of_a_hundred_thousand_laps() {
     let trial = Trial::new(MILLION, 1000, models::c_loop).with_stacks();
     trial.sandbox.run("mv model model.c");
     (trial.run("vouch check model.c -j1 -o evidence")).answers("UNSAFE");
@@ -134,7 +134,7 @@ fn a_c_counterexample_of_a_million_laps() {
 }
 
 #[test]
-fn an_automaton_of_a_million_edges() {
+fn an_automaton_of_a_hundred_thousand_edges() {
     let trial = Trial::new(MILLION, 4000, models::automaton).with_stacks();
     trial.decide("", "UNSAFE");
 }

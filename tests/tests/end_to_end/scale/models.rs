@@ -2,142 +2,107 @@
 
 use std::fmt::Write;
 
-/// An ASCII AIGER file in the making. Literals are numbered as in the file.
-struct Aiger {
-    inputs: usize,
-    latches: usize,
-    gate_count: usize,
-    gates: String,
+use vouch_circuits::{Builder, Circuit, Latch, Lit};
+
+/// A builder, with the literals of its inputs and of its latches.
+fn start(inputs: usize, latches: usize) -> (Builder, Vec<Lit>, Vec<Lit>) {
+    let mut leaves: Vec<Lit> = (1..=inputs + latches).map(Lit::positive).collect();
+    let state = leaves.split_off(inputs);
+    (Builder::new(1 + inputs + latches), leaves, state)
 }
 
-impl Aiger {
-    fn new(inputs: usize, latches: usize) -> Aiger {
-        Aiger {
-            inputs,
-            latches,
-            gate_count: 0,
-            gates: String::new(),
-        }
-    }
+/// The text of the circuit. Its latches start at 0.
+fn finish(gates: Builder, inputs: &[Lit], nexts: &[Lit], bads: &[Lit]) -> String {
+    let reset = Lit::FALSE;
+    let circuit = Circuit {
+        inputs: inputs.len(),
+        latches: nexts.iter().map(|&next| Latch { next, reset }).collect(),
+        gates: gates.into_gates(),
+        bads: bads.to_vec(),
+        ..Circuit::default()
+    };
+    let mut text = Vec::new();
+    circuit.write_ascii(&mut text).unwrap();
+    String::from_utf8(text).unwrap()
+}
 
-    fn input(&self, index: usize) -> usize {
-        2 * (1 + index)
+fn tree(gates: &mut Builder, mut row: Vec<Lit>, join: fn(&mut Builder, Lit, Lit) -> Lit) -> Lit {
+    while row.len() > 1 {
+        let pairs = row.chunks(2).map(|pair| match *pair {
+            [left, right] => join(gates, left, right),
+            _ => pair[0],
+        });
+        row = pairs.collect();
     }
+    row[0]
+}
 
-    fn latch(&self, index: usize) -> usize {
-        self.input(self.inputs + index)
-    }
-
-    fn and(&mut self, left: usize, right: usize) -> usize {
-        let gate = self.latch(self.latches + self.gate_count);
-        self.gate_count += 1;
-        writeln!(self.gates, "{gate} {left} {right}").unwrap();
-        gate
-    }
-
-    fn or(&mut self, left: usize, right: usize) -> usize {
-        self.and(left ^ 1, right ^ 1) ^ 1
-    }
-
-    fn xor(&mut self, left: usize, right: usize) -> usize {
-        let (either, both) = (self.or(left, right), self.and(left, right));
-        self.and(either, both ^ 1)
-    }
-
-    fn tree(&mut self, mut row: Vec<usize>, join: fn(&mut Aiger, usize, usize) -> usize) -> usize {
-        while row.len() > 1 {
-            let pairs = row.chunks(2).map(|pair| match *pair {
-                [left, right] => join(self, left, right),
-                _ => pair[0],
-            });
-            row = pairs.collect();
-        }
-        row[0]
-    }
-
-    /// Ends the file with two more latches, of which input 0 lets `signal` set one. Both are
-    /// never set, but nothing short of a search drops `signal` from the cone.
-    fn latching(mut self, mut nexts: Vec<usize>, signal: usize, is_safe: bool) -> String {
-        let [first, second] = [0, 1].map(|at| self.latch(nexts.len() + at));
-        let choice = self.input(0);
-        nexts.extend([self.and(signal, choice), self.and(signal, choice ^ 1)]);
-        let bad = self.and(first, second ^ usize::from(!is_safe));
-        self.finish(&nexts, &[bad])
-    }
-
-    fn finish(self, nexts: &[usize], bads: &[usize]) -> String {
-        let (inputs, latches, gates) = (self.inputs, self.latches, self.gate_count);
-        let vars = inputs + latches + gates;
-        let mut text = format!("aag {vars} {inputs} {latches} 0 {gates} {}\n", bads.len());
-        (0..inputs).for_each(|at| writeln!(text, "{}", self.input(at)).unwrap());
-        (0..latches).for_each(|at| writeln!(text, "{} {}", self.latch(at), nexts[at]).unwrap());
-        (bads.iter()).for_each(|bad| writeln!(text, "{bad}").unwrap());
-        text + &self.gates
-    }
+/// Two latches, of which one more input lets a signal of these inputs set one. Both are never set,
+/// but nothing short of a search drops the signal from the cone.
+fn latching(inputs: usize, is_safe: bool, signal: impl Fn(&mut Builder, &[Lit]) -> Lit) -> String {
+    let (mut gates, inputs, latches) = start(1 + inputs, 2);
+    let signal = signal(&mut gates, &inputs[1..]);
+    let nexts = [gates.and(signal, inputs[0]), gates.and(signal, !inputs[0])];
+    let bad = gates.and(latches[0], latches[1] ^ !is_safe);
+    finish(gates, &inputs, &nexts, &[bad])
 }
 
 /// The parity of products of two inputs, no two of them alike.
 pub fn gates(count: usize, is_safe: bool) -> String {
     let side = count.div_ceil(4).isqrt() + 1;
-    let mut aiger = Aiger::new(1 + 2 * side, 2);
-    let products = (0..count.div_ceil(4)).map(|at| {
-        let [left, right] = [at % side, side + at / side].map(|at| aiger.input(1 + at));
-        aiger.and(left, right)
-    });
-    let products = products.collect();
-    let parity = aiger.tree(products, Aiger::xor);
-    aiger.latching(Vec::new(), parity, is_safe)
+    latching(2 * side, is_safe, |gates, inputs| {
+        let product = |at| gates.and(inputs[at % side], inputs[side + at / side]);
+        let products = (0..count.div_ceil(4)).map(product).collect();
+        tree(gates, products, Builder::xor)
+    })
 }
 
 /// Each gate reads the one before and an input of its own, and a failure needs them all.
 pub fn chain(depth: usize, is_safe: bool) -> String {
-    let mut aiger = Aiger::new(2 + depth, 2);
-    let first = aiger.input(1);
-    let last = (0..depth).fold(first, |gate, at| aiger.and(gate, aiger.input(2 + at)));
-    aiger.latching(Vec::new(), last, is_safe)
+    latching(1 + depth, is_safe, |gates, inputs| {
+        (inputs.iter()).fold(Lit::TRUE, |gate, &input| gates.and(gate, input))
+    })
 }
 
 /// A shift register, none of whose latches may be set. It is safe as a ring.
 pub fn latches(count: usize, is_safe: bool) -> String {
-    let mut aiger = Aiger::new(1, count);
-    let mut nexts: Vec<usize> = (0..count).map(|at| aiger.latch(at)).collect();
-    let any = aiger.tree(nexts.clone(), Aiger::or);
+    let (mut gates, inputs, mut nexts) = start(1, count);
+    let any = tree(&mut gates, nexts.clone(), Builder::or);
     nexts.rotate_right(1);
     if !is_safe {
-        nexts[0] = aiger.input(0);
+        nexts[0] = inputs[0];
     }
-    aiger.finish(&nexts, &[any])
+    finish(gates, &inputs, &nexts, &[any])
 }
 
 /// Pipelines of five stages, each with the property that its tokens are never two stages apart,
 /// which takes lemmas to prove. The last may let them in too early.
 pub fn properties(count: usize, is_safe: bool) -> String {
-    let mut aiger = Aiger::new(count, 5 * count);
+    let (mut gates, inputs, latches) = start(count, 5 * count);
     let (mut nexts, mut bads) = (Vec::new(), Vec::new());
     for unit in 0..count {
-        let [a, b, c, d, e] = std::array::from_fn(|at| aiger.latch(5 * unit + at));
-        let (busy, request) = (aiger.or(a, b), aiger.input(unit));
+        let [a, b, c, d, e] = std::array::from_fn(|at| latches[5 * unit + at]);
+        let (busy, request) = (gates.or(a, b), inputs[unit]);
         let is_faulty = !is_safe && unit + 1 == count;
-        let start = aiger.and(request, if is_faulty { a } else { busy } ^ 1);
+        let start = gates.and(request, if is_faulty { !a } else { !busy });
         nexts.extend([start, a, b, c, d]);
-        bads.push(aiger.and(c, e));
+        bads.push(gates.and(c, e));
     }
-    aiger.finish(&nexts, &bads)
+    finish(gates, &inputs, &nexts, &bads)
 }
 
 /// A counter that can fail in the last of these steps, and no earlier, if its inputs are odd.
 pub fn counter(steps: usize, inputs: usize) -> String {
     let bits = steps.ilog2() as usize + 1;
-    let mut aiger = Aiger::new(inputs, bits);
-    let mut bad = aiger.tree((0..inputs).map(|at| aiger.input(at)).collect(), Aiger::xor);
-    let (mut nexts, mut carry) = (Vec::new(), 1);
-    for at in 0..bits {
-        let bit = aiger.latch(at);
-        nexts.push(aiger.xor(bit, carry));
-        carry = aiger.and(bit, carry);
-        bad = aiger.and(bad, bit ^ (!(steps - 1) >> at & 1));
+    let (mut gates, inputs, latches) = start(inputs, bits);
+    let mut bad = tree(&mut gates, inputs.clone(), Builder::xor);
+    let (mut nexts, mut carry) = (Vec::new(), Lit::TRUE);
+    for (at, &bit) in latches.iter().enumerate() {
+        nexts.push(gates.xor(bit, carry));
+        carry = gates.and(bit, carry);
+        bad = gates.and(bad, bit ^ ((steps - 1) >> at & 1 == 0));
     }
-    aiger.finish(&nexts, &[bad])
+    finish(gates, &inputs, &nexts, &[bad])
 }
 
 /// The chain in BTOR2.

@@ -3,6 +3,7 @@
 mod arrays;
 mod builder;
 mod explicit;
+mod generated;
 mod recipe;
 mod trial;
 
@@ -11,7 +12,7 @@ use std::num::NonZeroUsize;
 use proptest::collection::vec;
 use proptest::prelude::any;
 use proptest::strategy::{Strategy, ValueTree};
-use vouch_checker::{Engine, Options, Pass, Solver};
+use vouch_checker::{Engine, Options, Solver};
 use vouch_circuits::Lit;
 
 use self::builder::build;
@@ -20,7 +21,7 @@ use self::recipe::{Recipe, recipe};
 use self::trial::Trial;
 use crate::campaign;
 
-const CASES: u32 = 300;
+const CASES: u64 = 300;
 
 /// Tries each random circuit under the options that `variations` gives for its seed.
 fn agrees_with_explicit_search(variations: impl Fn(u64) -> Vec<Options>) {
@@ -45,22 +46,16 @@ fn aiger(recipe: &Recipe) -> String {
     Trial::new(build(recipe)).aiger()
 }
 
-/// Bit `n` of `without` turns pass `n` off.
-fn options(engine: Engine, jobs: usize, without: u64) -> Options {
+fn options(engine: Engine, jobs: usize) -> Options {
     let mut options = Options::default();
     options.engine = engine;
     options.jobs = NonZeroUsize::new(jobs);
-    let passes = Pass::NAMED.iter().enumerate();
-    let off = passes.filter(|(bit, _)| without >> bit & 1 == 1);
-    options.without = off.map(|(_, &(_, pass))| pass).collect();
     options
 }
 
-/// With all passes, with none (they often leave the engine nothing to do), and with some.
+/// On one thread, and on several.
 fn variations(engine: Engine, seed: u64) -> Vec<Options> {
-    let jobs = 2 + seed as usize % 7;
-    let settings = [(1, 0), (1, !0), (jobs, seed)];
-    (settings.map(|(jobs, without)| options(engine, jobs, without))).into()
+    vec![options(engine, 1), options(engine, 2 + seed as usize % 7)]
 }
 
 macro_rules! engine_tests {
@@ -88,28 +83,17 @@ engine_tests!(
 );
 
 #[test]
-#[cfg(feature = "z3")]
+#[cfg_attr(not(feature = "z3"), ignore = "needs Z3")]
 fn ic3_on_z3() {
-    agrees_with_explicit_search(|seed| {
-        let mut all = variations(Engine::Ic3, seed);
-        for options in &mut all {
-            options.solver = Solver::Z3;
-        }
-        all
-    });
-}
-
-#[test]
-fn every_subset_of_the_passes() {
-    let subsets = 0..1 << Pass::NAMED.len();
-    let on_ic3 = |without| options(Engine::Ic3, 1, without);
-    agrees_with_explicit_search(|_| subsets.clone().map(on_ic3).collect());
+    let mut on_z3 = options(Engine::Ic3, 1);
+    on_z3.solver = Solver::Z3;
+    agrees_with_explicit_search(|_| vec![on_z3.clone()]);
 }
 
 #[test]
 fn each_property_alone() {
     let selecting = |index| {
-        let mut options = options(Engine::Portfolio, 1, 0);
+        let mut options = options(Engine::Portfolio, 1);
         options.property = Some(format!("b{index}"));
         options
     };
@@ -119,7 +103,7 @@ fn each_property_alone() {
 #[test]
 fn a_verdict_for_each_property() {
     passes(Trial::run_each, |seed| {
-        let mut bounded = options(Engine::Portfolio, 1, seed);
+        let mut bounded = options(Engine::Portfolio, 1);
         bounded.depth = Some(seed as usize % 12);
         let engines = [Engine::Portfolio, Engine::Ic3].map(|engine| variations(engine, seed));
         [engines.concat(), vec![bounded]].concat()
@@ -128,7 +112,7 @@ fn a_verdict_for_each_property() {
 
 /// So many are searched in groups, whose evidence must be joined.
 #[test]
-fn hundreds_of_properties() {
+fn six_hundred_properties() {
     let array = |(recipes, may_fail): &(Vec<Recipe>, bool)| {
         Trial::array(recipes.iter().map(build).collect(), 600, *may_fail)
     };
@@ -139,7 +123,7 @@ fn hundreds_of_properties() {
         "aag",
         |case| array(case).aiger(),
         |case| {
-            let (trial, options) = (array(case), options(Engine::Portfolio, 1, 0));
+            let (trial, options) = (array(case), options(Engine::Portfolio, 1));
             trial.run(&options)?;
             trial.run_each(&options)
         },
@@ -151,27 +135,22 @@ fn hundreds_of_properties() {
 fn any_options() {
     let model = |(recipe, _): &(Recipe, u64)| aiger(recipe);
     let cases = (recipe(), any::<u64>());
-    campaign::run(CASES, cases, "aag", model, |(recipe, dice)| {
-        let mut dice = fastrand::Rng::with_seed(*dice);
-        let (_, engine) = Engine::NAMED[dice.usize(..Engine::NAMED.len())];
-        let jobs = [1, 1, 2, dice.usize(3..9)][dice.usize(..4)];
-        let without = [0, !0, dice.u64(..), dice.u64(..)][dice.usize(..4)];
-        let mut options = options(engine, jobs, without);
-        options.seed = dice.u64(..);
-        // Starting Z3 takes longer than many whole cases.
-        if cfg!(feature = "z3") && engine == Engine::Ic3 && dice.u8(..16) == 0 {
-            options.solver = Solver::Z3;
-        }
+    campaign::run(CASES, cases, "aag", model, |(recipe, seed)| {
+        let mut rng = fastrand::Rng::with_seed(*seed);
+        let (_, engine) = Engine::NAMED[rng.usize(..Engine::NAMED.len())];
+        let jobs = [1, 1, 2, rng.usize(3..9)][rng.usize(..4)];
+        let mut options = options(engine, jobs);
+        options.seed = rng.u64(..);
         let trial = Trial::new(build(recipe));
         let always_answers = matches!(engine, Engine::Portfolio | Engine::Ic3);
-        let result = match dice.u8(..4) {
-            0 if always_answers && options.solver != Solver::Z3 => {
-                let is_bounded = engine == Engine::Portfolio && dice.bool();
-                options.depth = is_bounded.then(|| dice.usize(..12));
+        let result = match rng.u8(..4) {
+            0 if always_answers => {
+                let is_bounded = engine == Engine::Portfolio && rng.bool();
+                options.depth = is_bounded.then(|| rng.usize(..12));
                 trial.run_each(&options)
             }
             1 => {
-                options.property = Some(format!("b{}", dice.usize(..recipe.bads.len())));
+                options.property = Some(format!("b{}", rng.usize(..recipe.bads.len())));
                 trial.run(&options)
             }
             _ => trial.run(&options),

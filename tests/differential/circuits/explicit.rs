@@ -53,15 +53,17 @@ pub fn bits(word: u32, count: usize) -> impl Iterator<Item = bool> {
 }
 
 /// The states that agree with the constant resets.
-fn possible_starts(circuit: &Circuit) -> impl Iterator<Item = State> {
-    let reset_to = |value| {
-        let latches = circuit.latches.iter();
-        latches.rfold(0, |word, latch| {
-            word << 1 | State::from(latch.reset == value)
-        })
-    };
-    let (low, high) = (reset_to(Lit::FALSE), reset_to(Lit::TRUE));
-    (0..1 << circuit.latches.len()).filter(move |state| state & (low | high) == high)
+fn possible_starts(circuit: &Circuit) -> Vec<State> {
+    let mut states = vec![0];
+    for (bit, latch) in circuit.latches.iter().enumerate() {
+        let set: Vec<State> = states.iter().map(|state| state | 1 << bit).collect();
+        match latch.reset {
+            Lit::FALSE => {}
+            Lit::TRUE => states = set,
+            _ => states.extend(set),
+        }
+    }
+    states
 }
 
 pub fn explore(circuit: &Circuit) -> Exploration {
@@ -73,7 +75,7 @@ pub fn explore(circuit: &Circuit) -> Exploration {
     // under some inputs must be tried again, under all, when it comes round later.
     let mut entered = BTreeSet::new();
     let mut listed = BTreeSet::new();
-    let mut frontier: Vec<State> = possible_starts(circuit).collect();
+    let mut frontier = possible_starts(circuit);
     let mut depth = 0;
     while !frontier.is_empty() {
         for state in std::mem::take(&mut frontier) {
@@ -105,7 +107,7 @@ pub fn explore(circuit: &Circuit) -> Exploration {
 
 /// The first of this many steps in which no run meets the constraints.
 pub fn first_dead_step(circuit: &Circuit, steps: usize) -> Option<usize> {
-    let mut states: BTreeSet<State> = possible_starts(circuit).collect();
+    let mut states = BTreeSet::from_iter(possible_starts(circuit));
     (0..steps).find(|&depth| {
         for state in std::mem::take(&mut states) {
             for inputs in 0..1 << circuit.inputs {

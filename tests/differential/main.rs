@@ -4,5 +4,5 @@
 
 mod campaign;
 mod circuits;
-#[cfg(feature = "z3")]
+mod mutants;
 mod programs;

@@ -184,6 +184,7 @@ prop_compose! {
 }
 
 #[test]
+#[cfg_attr(not(feature = "z3"), ignore = "needs Z3")]
 fn any_options() {
     use Engine::*;
     let cases = (

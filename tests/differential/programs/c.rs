@@ -151,6 +151,7 @@ fn truth(program: &Program) -> Truth {
 }
 
 #[test]
+#[cfg_attr(not(feature = "z3"), ignore = "needs Z3")]
 fn any_options() {
     use Engine::*;
     let specifications = vec![

@@ -1,9 +1,9 @@
-//! Every target, on its seeds and on a fixed sample of their mutants.
+//! Every fuzzing target, on its seeds and on a fixed sample of their mutants.
 
 use std::panic::catch_unwind;
 
-use fastrand::Rng;
 use vouch_fuzz::{TARGETS, Target, mutate};
+use vouch_test_kit::rngs;
 
 const MUTANTS: u64 = 500;
 
@@ -16,11 +16,10 @@ fn accepts(target: &Target, input: &[u8]) -> bool {
 fn no_target_fails_and_each_both_accepts_and_refuses() {
     for target in TARGETS {
         let seeds = target.seeds();
-        let mutants = (0..MUTANTS).map(|number| {
-            let rng = &mut Rng::with_seed(number);
+        let mutants = rngs(MUTANTS).map(|mut rng| {
             let [mut input, donor] = [(); 2].map(|()| seeds[rng.usize(..seeds.len())].clone());
             for _ in 0..rng.u8(1..3) {
-                mutate(&mut input, &donor, rng);
+                mutate(&mut input, &donor, &mut rng);
             }
             input
         });
