@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::certify::{Certifier, Reference, is_witness_circuit};
 use crate::markdown::{escape, section};
-use crate::process::{self, Scratch, parse_limit};
+use crate::process::{self, Folder, parse_limit};
 use crate::results::{Check, Ruling, Verdict};
 use crate::statistics::Ratios;
 use crate::{Findings, listing, note};
@@ -80,10 +80,10 @@ pub fn run(options: &Options) -> Result<Findings> {
     let (mut surprises, mut duels) = (Vec::new(), Vec::new());
     for (number, case) in (1..).zip(&cases) {
         let (name, (expected, allowed, claim)) = (&case.name, case.expected);
-        let scratch = Scratch::new()?;
-        let model = scratch.link(&case.model, "model")?;
-        let evidence = scratch.link(&case.evidence, "evidence")?;
-        let ours = certifier.check(&scratch, &model, &evidence, claim, &[])?;
+        let folder = Folder::new()?;
+        let model = folder.link(&case.model, "model")?;
+        let evidence = folder.link(&case.evidence, "evidence")?;
+        let ours = certifier.check(&folder, &model, &evidence, claim, &[])?;
         let (ruling, total) = (ours.ruling.word(), cases.len());
         note(format_args!(
             "[{number}/{total}] {name}: {ruling} {:.2} s",
@@ -100,7 +100,7 @@ pub fn run(options: &Options) -> Result<Findings> {
             && claim == Some(Verdict::Safe)
             && is_witness_circuit(&case.evidence)
         {
-            let reference = reference.check(&scratch, &model, &evidence, Verdict::Safe)?;
+            let reference = reference.check(&folder, &model, &evidence, Verdict::Safe)?;
             duels.push(Duel {
                 name,
                 ours,

@@ -12,7 +12,7 @@ use anyhow::Result;
 use serde::Deserialize;
 
 use crate::note;
-use crate::process::{Scratch, find_ours};
+use crate::process::{Folder, find_ours};
 use crate::results::{Check, Property, Ruling, Verdict};
 
 /// `vouch-certify` on one thread.
@@ -32,7 +32,7 @@ impl Certifier {
     /// Checks evidence and, if given, that it supports this claim. `flags` say what was asked.
     pub fn check(
         &self,
-        scratch: &Scratch,
+        folder: &Folder,
         model: &str,
         evidence: &str,
         claim: Option<Verdict>,
@@ -44,13 +44,13 @@ impl Certifier {
             command.args(["--expect", claim.word()]);
         }
         command.args(flags);
-        self.run(scratch, &mut command)
+        self.run(folder, &mut command)
     }
 
     /// Checks a manifest, and marks the properties whose verdicts one of its pairs proves.
     pub fn check_manifest(
         &self,
-        scratch: &Scratch,
+        folder: &Folder,
         manifest: &str,
         properties: &mut [Property],
     ) -> Result<Check> {
@@ -67,8 +67,8 @@ impl Certifier {
         }
         let mut command = Command::new(&self.program);
         command.args(["--manifest", manifest, "--jobs", "1", "--report", REPORT]);
-        let mut check = self.run(scratch, &mut command)?;
-        let report = fs::read(scratch.path().join(REPORT)).unwrap_or_default();
+        let mut check = self.run(folder, &mut command)?;
+        let report = fs::read(folder.path().join(REPORT)).unwrap_or_default();
         let report: Report = serde_json::from_slice(&report).unwrap_or_default();
         let mut proved = BTreeMap::new();
         for pair in report.results.iter().filter(|pair| pair.verdict == "valid") {
@@ -85,11 +85,9 @@ impl Certifier {
         Ok(check)
     }
 
-    fn run(&self, scratch: &Scratch, command: &mut Command) -> Result<Check> {
-        let run = scratch.run(command, self.limit)?;
-        let stdout = scratch.stdout()?;
-        let stdout = String::from_utf8_lossy(&stdout);
-        let first_line = stdout.lines().next().unwrap_or_default();
+    fn run(&self, folder: &Folder, command: &mut Command) -> Result<Check> {
+        let run = folder.run(command, self.limit)?;
+        let first_line = run.stdout.lines().next().unwrap_or_default();
         let (ruling, detail) = match run.status.code() {
             _ if run.timed_out => (Ruling::Timeout, String::new()),
             Some(0) if first_line.starts_with("VALID") => (Ruling::Valid, first_line.into()),
@@ -111,14 +109,6 @@ pub struct Reference {
     limit: Duration,
 }
 
-/// A program of the reference pipeline: its command line, its exit code when all is well, and
-/// the one with which it rejects the evidence.
-struct Step<'a> {
-    words: &'a [&'a str],
-    accepts: i32,
-    rejects: Option<i32>,
-}
-
 impl Reference {
     pub fn find(limit: Duration) -> Option<Reference> {
         let programs = ["certifaiger", "aigsplit", "aigtocnf", "kissat", "aigsim"];
@@ -134,7 +124,7 @@ impl Reference {
     /// Runs the programs of Certifaiger's scripts, one after another, and adds up their times.
     pub fn check(
         &self,
-        scratch: &Scratch,
+        folder: &Folder,
         model: &str,
         evidence: &str,
         claim: Verdict,
@@ -144,27 +134,34 @@ impl Reference {
             seconds: 0.0,
             detail: String::new(),
         };
-        let mut step = |words: &[&str], accepts, rejects| {
-            self.advance(
-                scratch,
-                &mut check,
-                Step {
-                    words,
-                    accepts,
-                    rejects,
-                },
-            )
+        // Each program has an exit code for when all is well, and may have one that rejects.
+        let mut step = |words: &[&str], accepts: i32, rejects: Option<i32>| -> Result<()> {
+            if check.ruling != Ruling::Valid {
+                return Ok(());
+            }
+            let left = (self.limit).saturating_sub(Duration::from_secs_f64(check.seconds));
+            let run = folder.run(Command::new(words[0]).args(&words[1..]), left)?;
+            check.seconds += run.seconds;
+            check.ruling = match run.status.code() {
+                _ if run.timed_out => Ruling::Timeout,
+                Some(code) if code == accepts => return Ok(()),
+                Some(code) if Some(code) == rejects => Ruling::Invalid,
+                Some(_) => Ruling::Unchecked,
+                None => Ruling::Crash,
+            };
+            check.detail = format!("{}: {}", words[0], run.status);
+            Ok(())
         };
         let mut checked_something = false;
         if claim == Verdict::Safe {
             step(&["certifaiger", model, evidence, "check.aig"], 0, None)?;
             step(&["aigsplit", "check.aig", "obligation-"], 0, None)?;
-            for obligation in obligations(scratch)? {
+            for obligation in obligations(folder)? {
                 step(&["aigtocnf", &obligation, "query.cnf"], 0, None)?;
                 step(&["kissat", "--quiet", "--unsat", "query.cnf"], 20, Some(10))?;
                 checked_something = true;
             }
-        } else if starts_with(&scratch.path().join(evidence), &[b"1"]) {
+        } else if starts_with(&folder.path().join(evidence), &[b"1"]) {
             // aigsim also accepts a bare claim of safety, whose first line is 0.
             step(&["aigsim", "-c", model, evidence], 0, Some(1))?;
             checked_something = true;
@@ -174,27 +171,6 @@ impl Reference {
             check.detail = "nothing to check".to_owned();
         }
         Ok(check)
-    }
-
-    /// Takes one more step, unless an earlier one has settled the check.
-    fn advance(&self, scratch: &Scratch, check: &mut Check, step: Step) -> Result<()> {
-        if check.ruling != Ruling::Valid {
-            return Ok(());
-        }
-        let left = self
-            .limit
-            .saturating_sub(Duration::from_secs_f64(check.seconds));
-        let run = scratch.run(Command::new(step.words[0]).args(&step.words[1..]), left)?;
-        check.seconds += run.seconds;
-        check.ruling = match run.status.code() {
-            _ if run.timed_out => Ruling::Timeout,
-            Some(code) if code == step.accepts => return Ok(()),
-            Some(code) if Some(code) == step.rejects => Ruling::Invalid,
-            Some(_) => Ruling::Unchecked,
-            None => Ruling::Crash,
-        };
-        check.detail = format!("{}: {}", step.words[0], run.status);
-        Ok(())
     }
 }
 
@@ -209,9 +185,9 @@ fn starts_with(path: &Path, prefixes: &[&[u8]]) -> bool {
     read.is_ok() && prefixes.iter().any(|prefix| start.starts_with(prefix))
 }
 
-fn obligations(scratch: &Scratch) -> Result<Vec<String>> {
+fn obligations(folder: &Folder) -> Result<Vec<String>> {
     let mut names = Vec::new();
-    for entry in fs::read_dir(scratch.path())? {
+    for entry in fs::read_dir(folder.path())? {
         names.push(entry?.file_name().to_string_lossy().into_owned());
     }
     names.retain(|name| name.starts_with("obligation-"));

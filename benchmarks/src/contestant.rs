@@ -11,8 +11,8 @@ use serde::Deserialize;
 use sha2::{Digest, Sha256};
 
 use crate::keep_going;
-use crate::process::{Finished, Scratch, find_ours};
-use crate::results::{FORMAT_VERSION, Outcome, Property, Record, Tool, Verdict};
+use crate::process::{Finished, Folder, find_ours};
+use crate::results::{FORMAT_VERSION, Outcome, Record, Tool, Verdict};
 
 pub const VOUCH: &str = "vouch";
 pub const VOUCH_Z3: &str = "vouch-z3";
@@ -40,14 +40,6 @@ pub struct Contestant {
     pub fingerprint: String,
     /// If it is to decide every property, the time after which it must stop by itself.
     keeps_going: Option<Duration>,
-}
-
-/// What a contestant said about a circuit.
-pub struct Reply {
-    pub outcome: Outcome,
-    /// How many SAT queries it made.
-    pub queries: Option<u64>,
-    pub properties: Option<Vec<Property>>,
 }
 
 impl Contestant {
@@ -155,7 +147,7 @@ impl Contestant {
         Ok(())
     }
 
-    /// The command that checks a model, given its name from [`Scratch::link`].
+    /// The command that checks a model, given its name from [`Folder::link`].
     pub fn command(&self, model: &str, property: Option<&str>) -> Command {
         let mut command = Command::new(&self.program);
         let limit = self.keeps_going.map(|limit| limit.as_secs_f64());
@@ -188,16 +180,41 @@ impl Contestant {
         }
     }
 
-    /// Its run, before anyone has checked the answer.
-    pub fn record(
+    /// Runs one of its commands. Nobody has yet checked the answer in the record.
+    pub fn run(
         &self,
+        folder: &Folder,
+        command: &mut Command,
         name: &str,
         expected: Option<Verdict>,
         limit: Duration,
-        run: &Finished,
-        reply: Reply,
-    ) -> Record {
-        Record {
+    ) -> Result<(Record, Finished)> {
+        let grace = self
+            .keeps_going
+            .map_or(Duration::ZERO, |_| keep_going::GRACE);
+        let run = folder.run(command, limit.saturating_add(grace))?;
+        let (mut outcome, queries) = match self.tool {
+            _ if run.timed_out => (Some(Outcome::Timeout), None),
+            Tool::Vouch => read_vouch(&run),
+            Tool::Ric3 => read_ric3(&run),
+            Tool::Abc => (read_abc(&run), None),
+        };
+        let properties = match self.tool {
+            _ if self.keeps_going.is_none() => None,
+            Tool::Abc => {
+                let all = keep_going::read_abc(&run.stdout);
+                if !run.timed_out {
+                    outcome = (!all.is_empty()).then(|| keep_going::outcome(&all));
+                }
+                Some(all)
+            }
+            _ => {
+                let all = keep_going::read_vouch(&run.stdout);
+                outcome = outcome.filter(|_| all.is_some() || run.timed_out);
+                Some(all.filter(|_| outcome.is_some()).unwrap_or_default())
+            }
+        };
+        let record = Record {
             format_version: FORMAT_VERSION,
             circuit: name.to_owned(),
             expected,
@@ -205,58 +222,29 @@ impl Contestant {
             tool: self.tool,
             fingerprint: self.fingerprint.clone(),
             limit_seconds: limit.as_secs_f64(),
-            outcome: reply.outcome,
+            outcome: outcome.unwrap_or_else(|| Outcome::Crash(run.last_words())),
             seconds: run.seconds,
             cpu_seconds: run.cpu_seconds,
             peak_mib: run.peak_mib,
-            queries: reply.queries,
+            queries,
             check: None,
             reference_check: None,
             word_level: None,
             same_model_as: None,
-            properties: reply.properties,
-        }
-    }
-
-    /// How the command ended.
-    pub fn interpret(&self, run: &Finished, scratch: &Scratch) -> Result<Reply> {
-        let (mut outcome, queries) = match self.tool {
-            _ if run.timed_out => (Some(Outcome::Timeout), None),
-            Tool::Vouch => read_vouch(run, &scratch.stdout()?),
-            Tool::Ric3 => read_ric3(run),
-            Tool::Abc => (read_abc(run), None),
-        };
-        let properties = match self.tool {
-            _ if self.keeps_going.is_none() => None,
-            Tool::Abc => {
-                let all = keep_going::read_abc(&String::from_utf8_lossy(&scratch.stdout()?));
-                if !run.timed_out {
-                    outcome = (!all.is_empty()).then(|| keep_going::outcome(&all));
-                }
-                Some(all)
-            }
-            _ => {
-                let all = keep_going::read_vouch(&scratch.stdout()?);
-                outcome = outcome.filter(|_| all.is_some() || run.timed_out);
-                Some(all.filter(|_| outcome.is_some()).unwrap_or_default())
-            }
-        };
-        Ok(Reply {
-            outcome: outcome.unwrap_or_else(|| Outcome::Crash(run.last_words())),
-            queries,
             properties,
-        })
+        };
+        Ok((record, run))
     }
 }
 
-fn read_vouch(run: &Finished, stdout: &[u8]) -> (Option<Outcome>, Option<u64>) {
+fn read_vouch(run: &Finished) -> (Option<Outcome>, Option<u64>) {
     #[derive(Default, Deserialize)]
     struct Report {
         verdict: String,
         #[serde(default)]
         statistics: serde_json::Value,
     }
-    let report: Report = serde_json::from_slice(stdout).unwrap_or_default();
+    let report: Report = serde_json::from_str(&run.stdout).unwrap_or_default();
     let outcome = match (run.status.code(), report.verdict.as_str()) {
         (Some(0), "safe") => Some(Outcome::Answer(Verdict::Safe)),
         (Some(1), "unsafe") => Some(Outcome::Answer(Verdict::Unsafe)),
@@ -273,7 +261,7 @@ fn read_ric3(run: &Finished) -> (Option<Outcome>, Option<u64>) {
         Some(30) => Some(Outcome::Unknown),
         _ => None,
     };
-    let queries = run.stderr_tail.lines().find_map(|line| {
+    let queries = run.stderr.lines().find_map(|line| {
         let count = line.trim().strip_prefix("num_solve: ")?;
         count.trim_end_matches(',').parse().ok()
     });
@@ -288,5 +276,5 @@ fn read_abc(run: &Finished) -> Option<Outcome> {
         ("Property UNDECIDED", Outcome::Unknown),
     ]
     .into_iter()
-    .find_map(|(words, outcome)| run.stdout_tail.contains(words).then_some(outcome))
+    .find_map(|(words, outcome)| run.stdout.contains(words).then_some(outcome))
 }

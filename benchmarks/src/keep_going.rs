@@ -11,7 +11,7 @@ use crate::results::{Outcome, Property, Verdict};
 pub const GRACE: Duration = Duration::from_secs(5);
 
 /// The properties in Vouch's JSON report.
-pub fn read_vouch(stdout: &[u8]) -> Option<Vec<Property>> {
+pub fn read_vouch(stdout: &str) -> Option<Vec<Property>> {
     #[derive(Deserialize)]
     struct Report {
         properties: Vec<Row>,
@@ -21,7 +21,7 @@ pub fn read_vouch(stdout: &[u8]) -> Option<Vec<Property>> {
         id: String,
         verdict: String,
     }
-    let report: Report = serde_json::from_slice(stdout).ok()?;
+    let report: Report = serde_json::from_str(stdout).ok()?;
     let property = |row: Row| {
         let verdict = match row.verdict.as_str() {
             "safe" | "unreachable" => Some(Verdict::Safe),

@@ -16,6 +16,7 @@ mod race;
 mod report;
 mod results;
 mod schedule;
+mod session;
 mod statistics;
 
 use std::io::{self, Write};

@@ -1,34 +1,23 @@
 //! Runs one program under a time limit and measures it.
 //!
 //! A child's peak memory starts from its parent's at the fork, so the runner keeps itself small:
-//! it never loads a circuit, and children print to files rather than to buffers of ours.
+//! it never loads a circuit.
 
-use std::fs::{self, File};
-use std::io::{Read, Seek, SeekFrom};
-use std::os::unix::{fs::symlink, process::CommandExt};
+use std::env;
+use std::os::unix::{fs::symlink, process::ExitStatusExt};
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitStatus, Stdio};
+use std::process::{Command, ExitStatus};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
-use std::{env, thread};
 
 use anyhow::{Context, Result, ensure};
-use rustix::io::retry_on_intr;
-use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
-use tempfile::TempDir;
-use wait4::Wait4;
-
-/// How soon a child is killed after Ctrl-C.
-const INTERRUPT_POLL: Duration = Duration::from_millis(50);
-/// Enough of the end of a log for a verdict, statistics or an error message.
-const TAIL_BYTES: u64 = 8192;
+use signal_hook::consts::{SIGHUP, SIGINT, SIGKILL, SIGTERM};
+use vouch_system::Scratch;
 
 static INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
-/// Children have their own process groups, which a terminal's signals do not reach.
+/// Makes a signal end the running program, and then the runner with an error.
 pub fn kill_children_on_interrupt() -> Result<()> {
     for signal in [SIGINT, SIGTERM, SIGHUP] {
         signal_hook::flag::register(signal, Arc::clone(&INTERRUPTED))?;
@@ -60,14 +49,14 @@ pub struct Finished {
     pub seconds: f64,
     pub cpu_seconds: f64,
     pub peak_mib: f64,
-    pub stdout_tail: String,
-    pub stderr_tail: String,
+    pub stdout: String,
+    pub stderr: String,
 }
 
 impl Finished {
     /// The exit status and what the program said about it.
     pub fn last_words(&self) -> String {
-        let mut lines = self.stdout_tail.lines().chain(self.stderr_tail.lines());
+        let mut lines = self.stdout.lines().chain(self.stderr.lines());
         // A Rust panic ends with advice on backtraces, after the message.
         match lines.rfind(|line| !line.trim().is_empty() && !line.starts_with("note:")) {
             Some(line) => format!("{}: {}", self.status, line.trim()),
@@ -77,12 +66,13 @@ impl Finished {
 }
 
 /// A temporary folder in which programs run.
-pub struct Scratch(TempDir);
+pub struct Folder(Scratch);
 
-impl Scratch {
-    pub fn new() -> Result<Scratch> {
-        let folder = TempDir::with_prefix("vouch-bench-");
-        Ok(Scratch(folder.context("cannot make a temporary folder")?))
+impl Folder {
+    pub fn new() -> Result<Folder> {
+        Ok(Folder(
+            Scratch::new().context("cannot make a temporary folder")?,
+        ))
     }
 
     pub fn path(&self) -> &Path {
@@ -99,81 +89,24 @@ impl Scratch {
         Ok(name)
     }
 
-    /// All that the last program printed.
-    pub fn stdout(&self) -> Result<Vec<u8>> {
-        Ok(fs::read(self.path().join("stdout"))?)
-    }
-
     /// Runs a program to its end or the limit, then kills whatever is left of its process group.
     pub fn run(&self, command: &mut Command, limit: Duration) -> Result<Finished> {
-        let [stdout, stderr] = ["stdout", "stderr"].map(|name| self.path().join(name));
-        command
-            .current_dir(self.path())
-            .process_group(0)
-            .stdin(Stdio::null())
-            .stdout(File::create(&stdout)?)
-            .stderr(File::create(&stderr)?);
+        // A group of its own, so that nothing that it starts can slow the next program.
+        let group = Folder::new()?.0;
+        let is_interrupted = || INTERRUPTED.load(Ordering::Relaxed);
         let start = Instant::now();
-        let mut child = command
-            .spawn()
+        let watch = |_| (is_interrupted() || start.elapsed() >= limit).then_some(());
+        let ended = (group.run(command.current_dir(self.path()), watch))
             .with_context(|| format!("cannot run {}", command.get_program().display()))?;
-        let group = Pid::from_child(&child);
-        #[cfg(target_os = "linux")]
-        cap_cpu_time(group, limit);
-        let elapsed = supervise(group, start, limit);
-        let ended = child.wait4()?;
-        ensure!(!INTERRUPTED.load(Ordering::Relaxed), "interrupted");
+        ensure!(!is_interrupted(), "interrupted");
         Ok(Finished {
-            status: ended.status,
-            timed_out: elapsed >= limit,
-            seconds: elapsed.as_secs_f64(),
-            cpu_seconds: (ended.rusage.utime + ended.rusage.stime).as_secs_f64(),
-            peak_mib: ended.rusage.maxrss as f64 / f64::from(1 << 20),
-            stdout_tail: tail(&stdout)?,
-            stderr_tail: tail(&stderr)?,
+            status: ended.status.unwrap_or(ExitStatus::from_raw(SIGKILL)),
+            timed_out: ended.status.is_err() || ended.elapsed >= limit,
+            seconds: ended.elapsed.as_secs_f64(),
+            cpu_seconds: ended.cpu.as_secs_f64(),
+            peak_mib: ended.peak_bytes as f64 / f64::from(1 << 20),
+            stdout: ended.stdout,
+            stderr: ended.stderr,
         })
     }
-}
-
-/// Returns the leader's running time. It is left unreaped, so the group's id is not yet reusable
-/// when we kill the group.
-fn supervise(group: Pid, start: Instant, limit: Duration) -> Duration {
-    let (exited, exit) = mpsc::channel::<()>();
-    thread::scope(|scope| {
-        scope.spawn(move || {
-            while let Some(left) = limit.checked_sub(start.elapsed())
-                && !INTERRUPTED.load(Ordering::Relaxed)
-                && exit.recv_timeout(left.min(INTERRUPT_POLL)) == Err(RecvTimeoutError::Timeout)
-            {
-            }
-            let _ = kill_process_group(group, Signal::KILL);
-        });
-        let options = WaitIdOptions::EXITED | WaitIdOptions::NOWAIT;
-        let _ = retry_on_intr(|| waitid(WaitId::Pid(group), options));
-        drop(exited);
-        start.elapsed()
-    })
-}
-
-/// Ends the child some day even if the runner gets SIGKILL. No run within the limit reaches the cap.
-#[cfg(target_os = "linux")]
-fn cap_cpu_time(child: Pid, limit: Duration) {
-    use rustix::process::{Resource, Rlimit, prlimit};
-    static CORES: LazyLock<Option<u64>> =
-        LazyLock::new(|| Some(thread::available_parallelism().ok()?.get() as u64));
-    let cap = CORES.map(|cores| limit.as_secs().saturating_add(2).saturating_mul(cores));
-    let limits = Rlimit {
-        current: cap,
-        maximum: cap,
-    };
-    let _ = prlimit(Some(child), Resource::Cpu, limits);
-}
-
-fn tail(path: &Path) -> Result<String> {
-    let mut file = File::open(path)?;
-    let start = file.metadata()?.len().saturating_sub(TAIL_BYTES);
-    file.seek(SeekFrom::Start(start))?;
-    let mut bytes = Vec::new();
-    file.read_to_end(&mut bytes)?;
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
 }

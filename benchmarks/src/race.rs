@@ -1,6 +1,5 @@
 //! `run`: every contestant on every circuit, under one limit.
 
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
@@ -10,9 +9,10 @@ use anyhow::{Result, ensure};
 use crate::certify::{Certifier, Reference};
 use crate::circuits::{self, Benchmark};
 use crate::contestant::{ABC, Contestant, MANIFEST, RIC3, RIC3_BMC, RIC3_ENGINES, VOUCH};
-use crate::process::{self, Scratch, parse_limit};
+use crate::process::{self, Folder, parse_limit};
 use crate::results::{Journal, Record, Ruling, Tool, Verdict};
-use crate::{Findings, keep_going, note, report, schedule};
+use crate::session::Session;
+use crate::{Findings, note, report, schedule};
 
 /// Cores stand idle while a job waits for several of them, so such jobs are grouped over this
 /// many circuits: few enough that all contestants still meet the same state of the machine.
@@ -30,9 +30,6 @@ pub struct Options {
     /// Have vouch and abc decide every property of each circuit.
     #[arg(long)]
     keep_going: bool,
-    /// Append results to this file, skipping the runs that it already has.
-    #[arg(long, value_name = "FILE")]
-    results: PathBuf,
     /// Any of vouch, vouch-N (N threads), vouch-z3, ric3, ric3-bmc, ric3-abs, abc
     /// [default, unless --variant is given: vouch, and ric3 and abc if on PATH].
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
@@ -43,12 +40,8 @@ pub struct Options {
     /// Each contestant's wall-clock limit on each circuit.
     #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = parse_limit)]
     timeout: Duration,
-    /// Each certifier's wall-clock limit on each answer.
-    #[arg(long, value_name = "SECONDS", default_value = "20", value_parser = parse_limit)]
-    certify_timeout: Duration,
-    /// Run jobs side by side on this many cores; a contestant takes one for each thread.
-    #[arg(long, value_name = "N", default_value = "1")]
-    cores: NonZeroUsize,
+    #[command(flatten)]
+    session: Session,
     /// Run ric3-bmc and ric3-abs only where they can add to what rIC3 has solved.
     #[arg(long)]
     ric3_fallback: bool,
@@ -58,12 +51,6 @@ pub struct Options {
     /// Do not give rIC3's answers to Certifaiger and aigsim.
     #[arg(long)]
     skip_reference: bool,
-    /// The vouch program [default: beside this one, else on PATH].
-    #[arg(long, value_name = "PROGRAM")]
-    vouch: Option<PathBuf>,
-    /// The vouch-certify program [default: beside this one, else on PATH].
-    #[arg(long, value_name = "PROGRAM")]
-    certifier: Option<PathBuf>,
     #[command(flatten)]
     layout: report::Layout,
 }
@@ -100,13 +87,13 @@ pub fn run(options: &Options) -> Result<Findings> {
             let all = relays.iter().map(|relay| Job { circuit, relay });
             jobs.extend(all.filter(can_run));
         }
-        jobs[first..].sort_by_key(|job| job.threads().min(options.cores.get()));
+        jobs[first..].sort_by_key(|job| job.threads().min(options.session.cores.get()));
     }
     process::kill_children_on_interrupt()?;
     let numbered: Vec<_> = (1..).zip(&jobs).collect();
     schedule::run_all(
         &numbered,
-        options.cores.get(),
+        options.session.cores.get(),
         |(_, job)| job.threads(),
         |(number, job)| race.run_job(job, &format!("[{number}/{}]", jobs.len())),
     )?;
@@ -114,7 +101,7 @@ pub fn run(options: &Options) -> Result<Findings> {
 }
 
 fn enrol(options: &Options) -> Result<Vec<Contestant>> {
-    let vouch = options.vouch.as_deref();
+    let vouch = options.session.vouch.as_deref();
     let named = options
         .contestants
         .iter()
@@ -162,33 +149,16 @@ impl<'a> Race<'a> {
     fn prepare(options: &'a Options, contestants: &[Contestant]) -> Result<Race<'a>> {
         let races = |tool| contestants.iter().any(|contestant| contestant.tool == tool);
         let certifier = (races(Tool::Vouch) || !options.skip_peer_certify)
-            .then(|| Certifier::find(options.certifier.as_deref(), options.certify_timeout))
+            .then(|| options.session.certifier())
             .transpose()?;
         let reference = (races(Tool::Ric3) && !options.skip_reference)
-            .then(|| Reference::find(options.certify_timeout))
+            .then(|| Reference::find(options.session.certify_timeout))
             .flatten();
-        let journal = Journal::open(&options.results)?;
-        let path = options.results.display();
-        for record in &journal.records {
-            ensure!(
-                record.limit_seconds == options.timeout.as_secs_f64(),
-                "{path}: these results had a limit of {} s; use that or another file",
-                record.limit_seconds
-            );
-            ensure!(
-                contestants
-                    .iter()
-                    .all(|now| now.label != record.contestant
-                        || now.fingerprint == record.fingerprint),
-                "{path}: `{}` was another build or had other arguments; use another label or file",
-                record.contestant
-            );
-        }
         Ok(Race {
             options,
             certifier,
             reference,
-            journal: Mutex::new(journal),
+            journal: options.session.journal(contestants, options.timeout)?,
         })
     }
 
@@ -226,30 +196,21 @@ impl<'a> Race<'a> {
     }
 
     fn measure(&self, circuit: &Benchmark, contestant: &Contestant) -> Result<Record> {
-        let scratch = Scratch::new()?;
-        let model = scratch.link(&circuit.path, "model")?;
+        let folder = Folder::new()?;
+        let model = folder.link(&circuit.path, "model")?;
         let property = circuit.property.as_deref();
-        let grace = keep_going::GRACE * u32::from(self.options.keep_going);
-        let limit = self.options.timeout.saturating_add(grace);
-        let run = scratch.run(&mut contestant.command(&model, property), limit)?;
-        let reply = contestant.interpret(&run, &scratch)?;
-        let mut record = Record {
-            word_level: circuit.word_level,
-            same_model_as: circuit.same_model_as.clone(),
-            ..contestant.record(
-                &circuit.name,
-                circuit.expected,
-                self.options.timeout,
-                &run,
-                reply,
-            )
-        };
+        let command = &mut contestant.command(&model, property);
+        let limit = self.options.timeout;
+        let (mut record, _) =
+            contestant.run(&folder, command, &circuit.name, circuit.expected, limit)?;
+        record.word_level = circuit.word_level;
+        record.same_model_as = circuit.same_model_as.clone();
         if let Some(properties) = &mut record.properties {
             if let Some(certifier) = &self.certifier
                 && contestant.tool == Tool::Vouch
                 && properties.iter().any(|property| property.verdict.is_some())
             {
-                record.check = Some(certifier.check_manifest(&scratch, MANIFEST, properties)?);
+                record.check = Some(certifier.check_manifest(&folder, MANIFEST, properties)?);
             }
             return Ok(record);
         }
@@ -263,7 +224,7 @@ impl<'a> Race<'a> {
             let flag = property.map(|id| format!("--property={id}"));
             let flag = flag.as_ref().map(AsRef::as_ref);
             let mut check =
-                certifier.check(&scratch, &model, evidence, Some(verdict), flag.as_slice())?;
+                certifier.check(&folder, &model, evidence, Some(verdict), flag.as_slice())?;
             // ABC's files describe its own renumbered circuit, so a mismatch refutes nothing.
             if contestant.tool == Tool::Abc && check.ruling == Ruling::Invalid {
                 check.ruling = Ruling::Unchecked;
@@ -273,7 +234,7 @@ impl<'a> Race<'a> {
         if let Some(reference) = &self.reference
             && contestant.tool == Tool::Ric3
         {
-            record.reference_check = Some(reference.check(&scratch, &model, evidence, verdict)?);
+            record.reference_check = Some(reference.check(&folder, &model, evidence, verdict)?);
         }
         Ok(record)
     }

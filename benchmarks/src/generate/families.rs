@@ -2,13 +2,13 @@
 
 use vouch_circuits::{Circuit, Lit};
 
-use super::builder::Builder;
+use super::design::Design;
 
 const FIFO_WIDTH: usize = 2;
 
 /// A counter that wraps halfway, and so is never all ones. Broken, it wraps too late.
 pub fn counter(bits: usize, broken: bool) -> Circuit {
-    let mut design = Builder::default();
+    let mut design = Design::new();
     let enable = design.input("enable");
     let count = design.register("count", bits, 0);
     let all_ones = usize::MAX >> (usize::BITS as usize - bits);
@@ -24,7 +24,7 @@ pub fn counter(bits: usize, broken: bool) -> Circuit {
 /// A ring buffer, whose oldest word must be that of a shift register. Broken, it takes a word
 /// when full.
 pub fn fifo(depth: usize, broken: bool) -> Circuit {
-    let mut design = Builder::default();
+    let mut design = Design::new();
     let (push, pop) = (design.input("push"), design.input("pop"));
     let data = design.inputs("data", FIFO_WIDTH);
     let [ring, shift] = ["ring", "shift"].map(|name| {
@@ -37,7 +37,7 @@ pub fn fifo(depth: usize, broken: bool) -> Circuit {
     let (empty, full) = (design.equals(&fill, 0), design.equals(&fill, depth));
     let grows = design.and(push, !full);
     let pushes = if broken { push } else { grows };
-    let pops = design.all([pop, !push, !empty]);
+    let pops = design.all(&[pop, !push, !empty]);
     for slot in 0..depth {
         let addressed = design.equals(&write, slot);
         let written = design.and(pushes, addressed);
@@ -64,7 +64,7 @@ pub fn fifo(depth: usize, broken: bool) -> Circuit {
 
 /// A round-robin arbiter that never grants two requests. Broken, its last client ignores `busy`.
 pub fn arbiter(clients: usize, broken: bool) -> Circuit {
-    let mut design = Builder::default();
+    let mut design = Design::new();
     let request = design.inputs("request", clients);
     let grant = design.register("grant", clients, 0);
     let turn = design.register_up_to("turn", clients - 1);
@@ -93,7 +93,7 @@ pub fn arbiter(clients: usize, broken: bool) -> Circuit {
 /// Stations that pass a token round, so that at most one is critical. Broken, the last one
 /// passes the token on as it enters.
 pub fn token_ring(stations: usize, broken: bool) -> Circuit {
-    let mut design = Builder::default();
+    let mut design = Design::new();
     let want = design.inputs("want", stations);
     let token = design.register("token", stations, 1);
     let critical = design.register("critical", stations, 0);
@@ -105,7 +105,7 @@ pub fn token_ring(stations: usize, broken: bool) -> Circuit {
             } else {
                 !want[at]
             };
-            design.all([token[at], !critical[at], idle])
+            design.all(&[token[at], !critical[at], idle])
         })
         .collect();
     for at in 0..stations {

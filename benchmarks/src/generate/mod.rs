@@ -1,6 +1,6 @@
 //! `generate`: our own scalable circuits, for a race without outside data.
 
-mod builder;
+mod design;
 mod families;
 
 use std::fs;

@@ -12,9 +12,9 @@ use serde::Deserialize;
 
 use super::gcc;
 use super::tasks::{self, Task};
-use crate::process::{self, Finished, Scratch, find_ours, parse_limit};
+use crate::process::{self, Finished, Folder, find_ours, parse_limit};
 use crate::results::Verdict;
-use crate::{Findings, listing, markdown, note, schedule};
+use crate::{Findings, markdown, note, schedule};
 
 /// Vouch keeps to the limit itself, and then writes its files.
 const GRACE: Duration = Duration::from_secs(20);
@@ -22,11 +22,8 @@ const GCC_LIMIT: Duration = Duration::from_secs(60);
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// A listing as for `programs`. Its false unreach-call tasks are run.
-    tasks: PathBuf,
-    /// The folder that the listing's paths start from [default: the listing's own].
-    #[arg(long, value_name = "FOLDER")]
-    root: Option<PathBuf>,
+    #[command(flatten)]
+    listing: tasks::Listing,
     /// The wall-clock limit on each task.
     #[arg(long, value_name = "SECONDS", default_value = "20", value_parser = parse_limit)]
     timeout: Duration,
@@ -71,13 +68,12 @@ struct Row {
 }
 
 pub fn run(options: &Options) -> Result<Findings> {
-    let root = (options.root.as_deref()).unwrap_or(listing::folder_of(&options.tasks));
-    let mut tasks = tasks::read(&options.tasks, root)?;
+    let mut tasks = tasks::read(&options.listing)?;
     tasks.retain(|task| task.suits_gcc() && task.expected == Verdict::Unsafe);
     ensure!(
         !tasks.is_empty(),
         "{}: it lists no false unreach-call task",
-        options.tasks.display()
+        options.listing.tasks.display()
     );
     let vouch = find_ours("vouch", options.vouch.as_deref())?;
     process::kill_children_on_interrupt()?;
@@ -113,19 +109,16 @@ pub fn run(options: &Options) -> Result<Findings> {
 }
 
 fn measure(mut vouch: Command, task: &Task, options: &Options) -> Result<Row> {
-    let (scratch, limit) = (Scratch::new()?, options.timeout.as_secs_f64());
+    let (folder, limit) = (Folder::new()?, options.timeout.as_secs_f64());
     vouch.args(["explore", &task.file, "-o", "suite", "--json", "--jobs=1"]);
     vouch.arg(format!("--timeout={limit}")).args(task.flags());
     vouch.args(options.fail_fast.then_some("--fail-fast"));
-    let run = scratch.run(&mut vouch, options.timeout.saturating_add(GRACE))?;
+    let run = folder.run(&mut vouch, options.timeout.saturating_add(GRACE))?;
     let mut row = Row {
         task: task.name.clone(),
         ..Row::default()
     };
-    match (
-        run.status.code(),
-        serde_json::from_slice(&scratch.stdout()?),
-    ) {
+    match (run.status.code(), serde_json::from_str(&run.stdout)) {
         (Some(0 | 1 | 3), Ok(report)) => row.report = report,
         _ => row
             .problems
@@ -145,7 +138,7 @@ fn measure(mut vouch: Command, task: &Task, options: &Options) -> Result<Row> {
         .skip(1)
         .chain(["suite/harness.c", "-lm"]))
     .collect();
-    let built = gcc::compile(&scratch, task, &flags, GCC_LIMIT)?;
+    let built = gcc::compile(&folder, task, &flags, GCC_LIMIT)?;
     if !built.status.success() {
         row.problems
             .push(format!("gcc failed: {}", built.last_words()));
@@ -155,8 +148,8 @@ fn measure(mut vouch: Command, task: &Task, options: &Options) -> Result<Row> {
         number, outcome, ..
     } in tests
     {
-        let mut program = gcc::compiled(&scratch);
-        let run = scratch.run(program.env("VOUCH_TEST", number.to_string()), GCC_LIMIT)?;
+        let mut program = gcc::compiled(&folder);
+        let run = folder.run(program.env("VOUCH_TEST", number.to_string()), GCC_LIMIT)?;
         row.compared += 1;
         if !agrees(outcome, &run) {
             row.problems.push(format!(
@@ -170,7 +163,7 @@ fn measure(mut vouch: Command, task: &Task, options: &Options) -> Result<Row> {
 
 /// The harness speaks up if a run reads more or fewer inputs than its test has.
 fn agrees(outcome: &str, run: &Finished) -> bool {
-    let (said, exits) = (&run.stderr_tail, run.status.code().is_some());
+    let (said, exits) = (&run.stderr, run.status.code().is_some());
     match outcome {
         "out-of-inputs" => exits && said.contains("harness: out of inputs"),
         _ if said.contains("harness: ") => false,

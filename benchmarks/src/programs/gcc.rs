@@ -8,25 +8,20 @@ use anyhow::Result;
 use signal_hook::consts::SIGABRT;
 
 use super::tasks::Task;
-use crate::process::{Finished, Scratch};
+use crate::process::{Finished, Folder};
 
 const PROGRAM: &str = "program";
 
 /// `flags` name the harness too.
-pub fn compile(
-    scratch: &Scratch,
-    task: &Task,
-    flags: &[&str],
-    limit: Duration,
-) -> Result<Finished> {
+pub fn compile(folder: &Folder, task: &Task, flags: &[&str], limit: Duration) -> Result<Finished> {
     let mut gcc = Command::new("gcc");
     gcc.args(["-w", "-fwrapv", "-std=gnu11", "-o", PROGRAM, &task.file]);
     gcc.args((task.data_model.as_deref() == Some("ILP32")).then_some("-m32"));
-    scratch.run(gcc.args(flags), limit)
+    folder.run(gcc.args(flags), limit)
 }
 
-pub fn compiled(scratch: &Scratch) -> Command {
-    Command::new(scratch.path().join(PROGRAM))
+pub fn compiled(folder: &Folder) -> Command {
+    Command::new(folder.path().join(PROGRAM))
 }
 
 pub fn aborts(run: &Finished) -> bool {
@@ -36,6 +31,6 @@ pub fn aborts(run: &Finished) -> bool {
 /// Tasks also call `abort` to end a run that is of no interest, so the failure must name the
 /// error function, as a failed `assert` in it does.
 pub fn reaches_error(run: &Finished) -> bool {
-    let is_named = |name: &&str| run.stderr_tail.contains(name);
+    let is_named = |name: &&str| run.stderr.contains(name);
     aborts(run) && ["reach_error", "__VERIFIER_error"].iter().any(is_named)
 }

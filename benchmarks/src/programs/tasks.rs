@@ -2,12 +2,22 @@
 
 use std::collections::BTreeSet;
 use std::ffi::OsStr;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::listing;
 use crate::results::Verdict;
+
+#[derive(clap::Args)]
+pub struct Listing {
+    /// A TSV listing with the columns `file` and `expected` and, for C, `property` and
+    /// `data_model`. Each property's .prp file lies beside it.
+    pub tasks: PathBuf,
+    /// The folder that the listing's paths start from [default: the listing's own].
+    #[arg(long, value_name = "FOLDER")]
+    root: Option<PathBuf>,
+}
 
 pub struct Task {
     /// Unique in its listing.
@@ -38,8 +48,8 @@ impl Task {
     }
 }
 
-/// Programs are looked for under `root`, and property files beside the listing.
-pub fn read(path: &Path, root: &Path) -> Result<Vec<Task>> {
+pub fn read(Listing { tasks: path, root }: &Listing) -> Result<Vec<Task>> {
+    let root = root.as_deref().unwrap_or(listing::folder_of(path));
     let columns = ["file", "property", "data_model", "expected"];
     let (mut tasks, mut names) = (Vec::new(), BTreeSet::new());
     for row in listing::read(path, columns, &columns[1..3])? {

@@ -1,20 +1,23 @@
 //! `certifier`.
 
-use crate::sandbox::{Output, Sandbox};
+use vouch_test_kit::Run;
+
+use crate::mocks::{bench, with_mocks};
 
 /// Audits one witness circuit for each behaviour of the tools and expectation.
-fn audit(rows: &[(&str, &str)], arguments: &str) -> Output {
-    let sandbox = Sandbox::new().with(&["vouch-certify"]).with_reference();
+fn audit(rows: &[(&str, &str)], arguments: &str) -> Run {
+    let sandbox = with_mocks();
     let mut listing = "model\tevidence\texpected\r\n".to_owned();
     for (index, (behaviour, expected)) in rows.iter().enumerate() {
         sandbox.write(&format!("model{index}.aig"), behaviour);
         sandbox.write(&format!("proof{index}.aag"), "aag 0 0 0 0 0\n");
         listing += &format!("model{index}.aig\tproof{index}.aag\t{expected}\r\n");
     }
-    sandbox.write("lists/evidence.tsv", &listing);
-    sandbox.bench(&format!(
-        "certifier lists/evidence.tsv --root . --certifier vouch-certify {arguments}"
-    ))
+    sandbox.write("lists/evidence.tsv", listing);
+    bench(
+        &sandbox,
+        &format!("certifier lists/evidence.tsv --root . --certifier vouch-certify {arguments}"),
+    )
 }
 
 #[test]
@@ -35,7 +38,9 @@ fn each_expectation_allows_only_its_own_rulings() {
     ] {
         for (behaviour, code) in behaviours.into_iter().zip(codes) {
             let summary = format!("{} of 1 rows as expected", 1 - code);
-            audit(&[(behaviour, expected)], "--skip-reference").shows(code, &[&summary]);
+            audit(&[(behaviour, expected)], "--skip-reference")
+                .exits(code)
+                .says(&summary);
         }
     }
 }
@@ -44,11 +49,11 @@ fn each_expectation_allows_only_its_own_rulings() {
 fn holds_valid_evidence_to_the_expected_claim() {
     let proof = r#"on_vouch_certify='[ "$6" = safe ] || ruling=INVALID'"#;
     let rows = [(proof, "valid-safe"), (proof, "valid-unsafe")];
-    audit(&rows, "").shows(
-        1,
-        &["1 of 2 rows", "| proof1.aag | valid-unsafe | rejected |"],
-    );
-    audit(&rows, "--only proof0").shows(0, &["1 of 1 rows"]);
+    audit(&rows, "")
+        .exits(1)
+        .says("1 of 2 rows")
+        .says("| proof1.aag | valid-unsafe | rejected |");
+    audit(&rows, "--only proof0").exits(0).says("1 of 1 rows");
 }
 
 #[test]
@@ -57,7 +62,8 @@ fn a_timeout_is_never_as_expected() {
         &[("on_vouch_certify='sleep 60'", "not-valid")],
         "--timeout 0.1",
     )
-    .shows(1, &["unchecked at the limit"]);
+    .exits(1)
+    .says("unchecked at the limit");
 }
 
 #[test]
@@ -66,19 +72,16 @@ fn compares_the_proofs_that_the_reference_accepts_slowly() {
         ("on_kissat='sleep 0.3'", "valid-safe"),
         ("kissat=10", "valid-safe"),
     ];
-    audit(&rows, "").shows(
-        0,
-        &[
-            "(1).\nWorst: ",
-            "time, on proof0.aag.",
-            "### Not compared",
-            "| proof1.aag |",
-        ],
-    );
+    audit(&rows, "")
+        .exits(0)
+        .says("(1).\nWorst: ")
+        .says("time, on proof0.aag.")
+        .says("### Not compared")
+        .says("| proof1.aag |");
 }
 
 #[test]
 fn refuses_a_listing_that_would_check_nothing() {
-    audit(&[("", "fine")], "").shows(2, &["evidence.tsv:2: `fine` is none of valid-safe"]);
-    audit(&[], "").shows(2, &["evidence.tsv: no row to check"]);
+    audit(&[("", "fine")], "").refuses("evidence.tsv:2: `fine` is none of valid-safe");
+    audit(&[], "").refuses("evidence.tsv: no row to check");
 }

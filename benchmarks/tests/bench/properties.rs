@@ -1,9 +1,9 @@
 //! `run` on single properties, on BTOR2 models, and with `--keep-going`.
 
 use serde_json::json;
+use vouch_test_kit::Sandbox;
 
 use crate::race::{arena, race};
-use crate::sandbox::Sandbox;
 
 #[test]
 fn gives_a_listings_property_to_both_programs_and_no_peer() {
@@ -11,17 +11,17 @@ fn gives_a_listings_property_to_both_programs_and_no_peer() {
     let sandbox = arena(&[("a", behaviour)]);
     let listing = "file\tproperty\tverdict\nset/a.aig\tj0\tsafe\nset/a.aig\tj1\tunsafe\n";
     sandbox.write("list.tsv", listing);
-    race(&sandbox, "list.tsv --per-circuit").shows(
-        0,
-        &["| vouch | 2 | 2 | 1 | 1 | 2 |", "| set/a.aig j1 | unsafe"],
-    );
+    race(&sandbox, "list.tsv --per-circuit")
+        .exits(0)
+        .says("| vouch | 2 | 2 | 1 | 1 | 2 |")
+        .says("| set/a.aig j1 | unsafe");
     let expected = [
         "vouch check model.aig -o evidence --json --jobs 1 --property=j0",
         "vouch-certify model.aig evidence --jobs 1 --expect safe --property=j0",
         "vouch check model.aig -o evidence --json --jobs 1 --property=j1",
         "vouch-certify model.aig evidence --jobs 1 --expect unsafe --property=j1",
     ];
-    assert_eq!(sandbox.read("calls").lines().collect::<Vec<_>>(), expected);
+    assert_eq!(sandbox.text("calls").lines().collect::<Vec<_>>(), expected);
 }
 
 /// The mock reads a model as shell text, which a line that starts with a colon is.
@@ -38,22 +38,19 @@ fn with_btor2_models(twin_of_a: &str) -> Sandbox {
 #[test]
 fn sets_btor2_models_beside_their_aiger_files() {
     let sandbox = with_btor2_models("");
-    race(&sandbox, "words/list.tsv").shows(2, &["--root", "list.tsv:2: words/set/a.aig"]);
-    race(&sandbox, "words/list.tsv --root .").shows(
-        0,
-        &[
-            "| vouch | 1 of 2 | 1 of 1 | 1 of 2 | 2 of 2 |",
-            "| abc | 2 | 2 |",
-        ],
-    );
+    race(&sandbox, "words/list.tsv")
+        .refuses("--root")
+        .refuses("list.tsv:2: words/set/a.aig");
+    race(&sandbox, "words/list.tsv --root .")
+        .exits(0)
+        .says("| vouch | 1 of 2 | 1 of 1 | 1 of 2 | 2 of 2 |")
+        .says("| abc | 2 | 2 |");
     race(
         &with_btor2_models("verdict=unsafe"),
         "words/list.tsv --root .",
     )
-    .shows(
-        1,
-        &["| a.btor2 | vouch | disagreement: safe here, but unsafe as set/a.aig |"],
-    );
+    .exits(1)
+    .says("| a.btor2 | vouch | disagreement: safe here, but unsafe as set/a.aig |");
 }
 
 /// Vouch proves b0 and b2 and leaves b1 open. The manifest proves `certified`, and ABC says `abc`.
@@ -67,7 +64,7 @@ fn with_three_properties(certified: &str, claim: &str, abc: &str) -> Sandbox {
         on_berkeley_abc='cat "$SANDBOX/abc.log"; exit 0'"#,
     )]);
     let report = json!({"verdict": "unknown", "properties": rows});
-    sandbox.write("vouch.json", &report.to_string());
+    sandbox.write("vouch.json", report.to_string());
     let pair = json!({"property": certified, "verdict": "valid", "claim": claim});
     sandbox.write("certified.json", &json!({"results": [pair]}).to_string());
     sandbox.write("abc.log", abc);
@@ -78,16 +75,23 @@ fn with_three_properties(certified: &str, claim: &str, abc: &str) -> Sandbox {
 fn counts_and_certifies_each_property() {
     let sandbox = with_three_properties("b0,b2", "safe", "Status array\n0=1  1=0  2=-1  \n");
     let figures = ["| vouch | 2 | 2 | 0 | 2 |", "| abc | 2 | 1 | 1 | 0 |"];
-    race(&sandbox, "set --keep-going --timeout 7").shows(0, &figures);
+    race(&sandbox, "set --keep-going --timeout 7")
+        .exits(0)
+        .says(figures[0])
+        .says(figures[1]);
     let expected = [
         "vouch check model.aig -o evidence --json --jobs 1 --keep-going --timeout 7",
         "vouch-certify --manifest evidence/manifest.json --jobs 1 --report certified.json",
         "berkeley-abc -c read model.aig; logic; undc; strash; zero; fold; pdr -a -T 7; print_status -s",
     ];
-    assert_eq!(sandbox.read("calls").lines().collect::<Vec<_>>(), expected);
-    sandbox.bench("report results.jsonl").shows(0, &figures);
-    race(&sandbox, "set --timeout 7").shows(2, &["had other arguments"]);
-    race(&sandbox, "set --keep-going --contestants ric3").shows(2, &["ric3 gives no verdict"]);
+    assert_eq!(sandbox.text("calls").lines().collect::<Vec<_>>(), expected);
+    sandbox
+        .run("vouch-bench report results.jsonl")
+        .exits(0)
+        .says(figures[0])
+        .says(figures[1]);
+    race(&sandbox, "set --timeout 7").refuses("had other arguments");
+    race(&sandbox, "set --keep-going --contestants ric3").refuses("ric3 gives no verdict");
 }
 
 #[test]
@@ -105,6 +109,6 @@ fn blames_vouch_for_a_disputed_or_unproved_property() {
         ("b0,b2", "unsafe", "0=1", "no pair proves the verdict on b0"),
     ] {
         let sandbox = with_three_properties(certified, claim, abc);
-        race(&sandbox, "set --keep-going").shows(1, &[problem]);
+        race(&sandbox, "set --keep-going").exits(1).says(problem);
     }
 }

@@ -2,11 +2,12 @@
 
 use std::fs::File;
 use std::io::Read;
-use std::process::{Command, Stdio};
 
 use rustix::process::{Pid, Signal, kill_process};
+use serde_json::Value;
+use vouch_test_kit::{Run, Sandbox};
 
-use crate::sandbox::{Output, Sandbox};
+use crate::mocks::{bench, script, with_mocks};
 
 const RUN: &str = "run --results results.jsonl --vouch vouch --certifier vouch-certify";
 /// Leaves a grandchild that holds the pipe `alive` open until it is killed.
@@ -14,19 +15,23 @@ const STRAY: &str = r#"exec 3>"$SANDBOX/alive"; { sleep 60; echo survived >&3; }
 
 /// Mock tools, and a folder `set` of circuits with the given behaviours.
 pub fn arena(circuits: &[(&str, &str)]) -> Sandbox {
-    let sandbox = Sandbox::new().with(&["vouch", "vouch-certify", "rIC3", "berkeley-abc"]);
+    let sandbox = with_mocks();
     for (name, behaviour) in circuits {
         sandbox.write(&format!("set/{name}.aig"), behaviour);
     }
     sandbox
 }
 
-pub fn race(sandbox: &Sandbox, arguments: &str) -> Output {
-    sandbox.bench(&format!("{RUN} {arguments}"))
+pub fn race(sandbox: &Sandbox, arguments: &str) -> Run {
+    bench(sandbox, &format!("{RUN} {arguments}"))
+}
+
+fn records(sandbox: &Sandbox) -> Vec<Value> {
+    sandbox.json_lines("results.jsonl")
 }
 
 fn runs(sandbox: &Sandbox) -> Vec<String> {
-    let records = sandbox.records();
+    let records = records(sandbox);
     let names = records
         .iter()
         .map(|record| format!("{} {}", record["circuit"], record["contestant"]));
@@ -35,17 +40,14 @@ fn runs(sandbox: &Sandbox) -> Vec<String> {
 
 #[test]
 fn races_the_peers_on_path_interleaved_and_certifies_every_answer() {
-    let sandbox = arena(&[("a", ""), ("deep/b", "verdict=unsafe")]).with_reference();
-    race(&sandbox, "set").shows(
-        0,
-        &[
-            "Vouch has no wrong verdict",
-            "| vouch | 2 | 2 | 1 | 1 | 2 |",
-            "| ric3 | 2 | 2 | 1 | 1 | 2 |",
-            "| abc | 2 | 2 | 1 | 1 | 2 |",
-        ],
-    );
-    let calls = sandbox.read("calls");
+    let sandbox = arena(&[("a", ""), ("deep/b", "verdict=unsafe")]);
+    race(&sandbox, "set")
+        .exits(0)
+        .says("Vouch has no wrong verdict")
+        .says("| vouch | 2 | 2 | 1 | 1 | 2 |")
+        .says("| ric3 | 2 | 2 | 1 | 1 | 2 |")
+        .says("| abc | 2 | 2 | 1 | 1 | 2 |");
+    let calls = sandbox.text("calls");
     let abc = "berkeley-abc -c read model.aig; logic; undc; strash; zero; fold; pdr -d -I invariant.pla; write_cex -a evidence";
     let expected = [
         "vouch check model.aig -o evidence --json --jobs 1",
@@ -69,7 +71,7 @@ fn races_the_peers_on_path_interleaved_and_certifies_every_answer() {
         "vouch-certify model.aig evidence --jobs 1 --expect unsafe",
     ];
     assert_eq!(calls.lines().collect::<Vec<_>>(), expected);
-    let records = sandbox.records();
+    let records = records(&sandbox);
     assert_eq!([&records[0]["queries"], &records[1]["queries"]], [7, 9]);
     assert_eq!(records[3]["circuit"], "set/deep/b.aig");
 }
@@ -135,8 +137,10 @@ fn blames_vouch_for_its_own_faults_only() {
             "reference certifier: unchecked",
         ),
     ] {
-        let sandbox = arena(&[("a", behaviour)]).with_reference();
-        race(&sandbox, &format!("set --contestants {contestants}")).shows(code, &[problem]);
+        let sandbox = arena(&[("a", behaviour)]);
+        race(&sandbox, &format!("set --contestants {contestants}"))
+            .exits(code)
+            .says(problem);
     }
 }
 
@@ -148,14 +152,11 @@ fn holds_verdicts_to_a_listing_however_it_was_saved() {
     ] {
         let sandbox = arena(&[("a", ""), ("b", "")]);
         sandbox.write("list.tsv", listing);
-        race(&sandbox, "set list.tsv --contestants vouch").shows(
-            1,
-            &[
-                "| set/a.aig | vouch | wrong verdict: safe |",
-                "| set/a.aig | vouch | that verdict is certified, so the listing may be wrong |",
-                "| vouch | 2 | 1 |",
-            ],
-        );
+        race(&sandbox, "set list.tsv --contestants vouch")
+            .exits(1)
+            .says("| set/a.aig | vouch | wrong verdict: safe |")
+            .says("| set/a.aig | vouch | that verdict is certified, so the listing may be wrong |")
+            .says("| vouch | 2 | 1 |");
     }
 }
 
@@ -173,7 +174,7 @@ fn names_the_place_and_cause_of_bad_input() {
         ("file\nset/z.aig", "list.tsv:2: set/z.aig: No such file"),
     ] {
         sandbox.write("list.tsv", listing);
-        race(&sandbox, "list.tsv").shows(2, &[error]);
+        race(&sandbox, "list.tsv").refuses(error);
     }
     sandbox.write("other/set/a.aig", "");
     for (arguments, error) in [
@@ -192,16 +193,18 @@ fn names_the_place_and_cause_of_bad_input() {
         ("set --variant old=no/vouch", "no/vouch"),
         ("set --timeout nan", "above 0"),
     ] {
-        race(&sandbox, arguments).shows(2, &[error]);
+        race(&sandbox, arguments).refuses(error);
     }
-    assert_eq!(sandbox.read("calls"), "");
+    assert_eq!(sandbox.text("calls"), "");
 }
 
 #[test]
 fn a_file_name_reaches_no_command_and_no_markup() {
     let sandbox = arena(&[("-x; quit \"|<b>", "")]);
-    race(&sandbox, "set --per-circuit").shows(0, &[r#"| set/-x; quit "\|\<b\>.aig | safe"#]);
-    assert!(!sandbox.read("calls").contains("quit"));
+    race(&sandbox, "set --per-circuit")
+        .exits(0)
+        .says(r#"| set/-x; quit "\|\<b\>.aig | safe"#);
+    assert!(!sandbox.text("calls").contains("quit"));
 }
 
 #[test]
@@ -210,8 +213,9 @@ fn passes_on_threads_solvers_and_variants() {
     let contestants =
         "--contestants vouch-2,vouch-z3,ric3 --variant 'bmc=bin/vouch --engine bmc --jobs=3'";
     race(&sandbox, &format!("set {contestants} --skip-peer-certify"))
-        .shows(0, &["| bmc | 1 | 1 |"]);
-    let calls = sandbox.read("calls");
+        .exits(0)
+        .says("| bmc | 1 | 1 |");
+    let calls = sandbox.text("calls");
     for arguments in ["--jobs 2", "--solver z3 --jobs 1", "--engine bmc --jobs=3"] {
         assert!(calls.contains(&format!("--json {arguments}\n")), "{calls}");
     }
@@ -233,7 +237,9 @@ fn falls_back_to_other_engines_only_where_they_can_help() {
         &sandbox,
         "set list.tsv --contestants ric3-abs,ric3-bmc,ric3 --ric3-fallback",
     )
-    .shows(0, &["| ric3 | 4 | 1 |", "| ric3, any engine | 4 | 4 |"]);
+    .exits(0)
+    .says("| ric3 | 4 | 1 |")
+    .says("| ric3, any engine | 4 | 4 |");
     assert_eq!(
         runs(&sandbox)
             .join(", ")
@@ -246,21 +252,23 @@ fn falls_back_to_other_engines_only_where_they_can_help() {
 #[test]
 fn resumes_after_a_torn_line_but_never_mixes_limits_or_builds() {
     let sandbox = arena(&[("a", ""), ("b", "")]);
-    race(&sandbox, "set --contestants vouch").shows(0, &[]);
-    let whole = sandbox.read("results.jsonl");
+    race(&sandbox, "set --contestants vouch").exits(0);
+    let whole = sandbox.text("results.jsonl");
     sandbox.write("results.jsonl", &whole[..whole.len() - 40]);
-    sandbox
-        .bench("report results.jsonl")
-        .shows(0, &["| vouch | 1 | 1 |"]);
-    race(&sandbox, "set --contestants vouch").shows(0, &["| vouch | 2 | 2 |"]);
+    bench(&sandbox, "report results.jsonl")
+        .exits(0)
+        .says("| vouch | 1 | 1 |");
+    race(&sandbox, "set --contestants vouch")
+        .exits(0)
+        .says("| vouch | 2 | 2 |");
     assert_eq!(runs(&sandbox), ["set/a.aig vouch", "set/b.aig vouch"]);
-    assert_eq!(sandbox.read("calls").matches("vouch check").count(), 3);
+    assert_eq!(sandbox.text("calls").matches("vouch check").count(), 3);
 
-    race(&sandbox, "set --contestants vouch --timeout 5").shows(2, &["a limit of 10 s"]);
-    race(&sandbox, "set --variant 'vouch=vouch --seed 1'").shows(2, &["another build"]);
+    race(&sandbox, "set --contestants vouch --timeout 5").refuses("a limit of 10 s");
+    race(&sandbox, "set --variant 'vouch=vouch --seed 1'").refuses("another build");
     sandbox.write("results.jsonl", "my notes");
-    race(&sandbox, "set").shows(2, &["results.jsonl:1: not a line of results"]);
-    assert_eq!(sandbox.read("results.jsonl"), "my notes");
+    race(&sandbox, "set").refuses("results.jsonl:1: not a line of results");
+    assert_eq!(sandbox.text("results.jsonl"), "my notes");
 }
 
 #[test]
@@ -275,46 +283,31 @@ fn runs_two_single_threads_together_and_a_double_one_alone() {
         rmdir "$SANDBOX/present/$$"'"#;
     let sandbox = arena(&[("a", behaviour)]);
     std::fs::create_dir(sandbox.path("present")).unwrap();
-    make_pipe(&sandbox, "meeting");
+    sandbox.run("mkfifo meeting").exits(0);
     let variants = "--variant 'writer=vouch --seed 1' --variant 'double=vouch --jobs 2'";
     race(
         &sandbox,
         &format!("set --cores 2 --contestants vouch-2,vouch {variants}"),
     )
-    .shows(
-        0,
-        &[
-            "| vouch | 1 | 1 |",
-            "| writer | 1 | 1 |",
-            "| vouch-2 | 1 | 1 |",
-            "| double | 1 | 1 |",
-        ],
-    );
+    .exits(0)
+    .says("| vouch | 1 | 1 |")
+    .says("| writer | 1 | 1 |")
+    .says("| vouch-2 | 1 | 1 |")
+    .says("| double | 1 | 1 |");
 }
 
 #[test]
 fn measures_each_process_by_itself() {
     let hungry = "on_vouch='dd if=/dev/zero of=/dev/null bs=104857600 count=1'";
     let sandbox = arena(&[("a", hungry), ("b", "")]);
-    race(&sandbox, "set --contestants vouch").shows(0, &[]);
-    let peaks: Vec<f64> = sandbox
-        .records()
+    race(&sandbox, "set --contestants vouch").exits(0);
+    let peaks: Vec<f64> = records(&sandbox)
         .iter()
         .map(|record| record["peak_mib"].as_f64().unwrap())
         .collect();
     assert!(
         (100.0..150.0).contains(&peaks[0]) && peaks[1] < 30.0,
         "{peaks:?}"
-    );
-}
-
-fn make_pipe(sandbox: &Sandbox, name: &str) {
-    assert!(
-        Command::new("mkfifo")
-            .arg(sandbox.path(name))
-            .status()
-            .unwrap()
-            .success()
     );
 }
 
@@ -326,22 +319,16 @@ fn leaves_no_process_after_an_answer_the_limit_or_an_interrupt() {
         ("wait", 100, true, 2, None),
     ] {
         let sandbox = arena(&[("a", &format!("on_vouch='{STRAY} {then}'"))]);
-        make_pipe(&sandbox, "alive");
-        let mut command =
-            sandbox.command(&format!("{RUN} set --contestants vouch --timeout {limit}"));
-        let mut runner = command
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            .spawn()
-            .unwrap();
+        sandbox.run("mkfifo alive").exits(0);
+        let arguments = format!("{RUN} set --contestants vouch --timeout {limit}");
+        let mut runner = sandbox.spawn(&script(&arguments));
         let mut alive = File::open(sandbox.path("alive")).unwrap();
         if interrupt {
             kill_process(Pid::from_child(&runner), Signal::INT).unwrap();
         }
         assert_eq!(runner.wait().unwrap().code(), Some(code));
         assert_eq!(alive.read(&mut [0]).unwrap(), 0, "a grandchild survived");
-        let recorded = sandbox
-            .records()
+        let recorded = records(&sandbox)
             .first()
             .map(|record| record["outcome"].to_string());
         assert_eq!(recorded.as_deref(), outcome);

@@ -1,8 +1,7 @@
 //! `report`, on results whose figures can be worked out on paper.
 
 use serde_json::{Value, json};
-
-use crate::sandbox::Sandbox;
+use vouch_test_kit::Sandbox;
 
 /// A safe answer that took `seconds` to find and `certifying` to check, or a timeout at 10 s.
 fn record(circuit: &str, contestant: &str, seconds: f64, certifying: f64, mib: f64) -> Value {
@@ -26,7 +25,7 @@ fn record(circuit: &str, contestant: &str, seconds: f64, certifying: f64, mib: f
 fn with_results(records: &[Value]) -> Sandbox {
     let sandbox = Sandbox::new();
     let lines: Vec<String> = records.iter().map(Value::to_string).collect();
-    sandbox.write("results.jsonl", &lines.join("\r\n\r\n"));
+    sandbox.write("results.jsonl", lines.join("\r\n\r\n"));
     sandbox
 }
 
@@ -46,24 +45,23 @@ fn works_out_the_figures() {
         record("open", "ric3", 10.0, 0.0, 10.0),
         record("open", "ric3-abs", 1.9, 0.1, 10.0),
     ]);
-    sandbox.bench("report results.jsonl --per-circuit").shows(
-        0,
-        &[
-            "4 circuits, 10 s each.",
-            "| vouch | 4 | 3 | 3 | 0 | 3 | 5.50 | 2.0 | 4.0 | 10 | 1500 |",
-            "| ric3, any engine | 4 | 4 | 4 | 0 | 3 | 2.00 |",
-            "| vouch | ric3 | 0.250 (2) | 0.125 (2) | 0.500 (3) | 1.000 (4) |",
-            "| vouch | 5.000 (1) | 10.000 (2) |",
-            "| hard | ric3 | reference certifier: unchecked at the limit. |",
-            "| open | timeout | - | timeout | safe 1.90 + 0.10, 10 MiB |",
-        ],
-    );
     sandbox
-        .bench("report results.jsonl --baseline ric3-abs")
-        .shows(0, &["| vouch | ric3-abs | - | - | - | 8.000 (1) |"]);
+        .run("vouch-bench report results.jsonl --per-circuit")
+        .exits(0)
+        .says("4 circuits, 10 s each.")
+        .says("| vouch | 4 | 3 | 3 | 0 | 3 | 5.50 | 2.0 | 4.0 | 10 | 1500 |")
+        .says("| ric3, any engine | 4 | 4 | 4 | 0 | 3 | 2.00 |")
+        .says("| vouch | ric3 | 0.250 (2) | 0.125 (2) | 0.500 (3) | 1.000 (4) |")
+        .says("| vouch | 5.000 (1) | 10.000 (2) |")
+        .says("| hard | ric3 | reference certifier: unchecked at the limit. |")
+        .says("| open | timeout | - | timeout | safe 1.90 + 0.10, 10 MiB |");
     sandbox
-        .bench("report results.jsonl --baseline abc")
-        .shows(2, &["no results of the baseline `abc`"]);
+        .run("vouch-bench report results.jsonl --baseline ric3-abs")
+        .exits(0)
+        .says("| vouch | ric3-abs | - | - | - | 8.000 (1) |");
+    sandbox
+        .run("vouch-bench report results.jsonl --baseline abc")
+        .refuses("no results of the baseline `abc`");
 }
 
 #[test]
@@ -73,9 +71,10 @@ fn plots_a_step_for_each_solved_circuit_and_keeps_labels_as_text() {
     let sandbox =
         with_results(&times.map(|(circuit, seconds)| record(circuit, label, seconds, 0.1, 1.0)));
     sandbox
-        .bench("report results.jsonl --plot cactus.svg")
-        .shows(0, &[r"| \<a\>\& | 3 | 2 |"]);
-    let plot = sandbox.read("cactus.svg");
+        .run("vouch-bench report results.jsonl --plot cactus.svg")
+        .exits(0)
+        .says(r"| \<a\>\& | 3 | 2 |");
+    let plot = sandbox.text("cactus.svg");
     // A third and two thirds of the way from 0.01 s at 64 to 10 s at 590.
     assert!(
         plot.contains("M64 384H239.3V202.0H414.7V20.0H590"),
@@ -107,10 +106,10 @@ fn refuses_results_that_it_cannot_compare() {
         let mut bad = good.clone();
         bad[field] = value;
         with_results(&[good.clone(), bad])
-            .bench("report results.jsonl")
-            .shows(2, &[error]);
+            .run("vouch-bench report results.jsonl")
+            .refuses(error);
     }
     with_results(&[])
-        .bench("report results.jsonl")
-        .shows(2, &["results.jsonl: no results yet"]);
+        .run("vouch-bench report results.jsonl")
+        .refuses("results.jsonl: no results yet");
 }

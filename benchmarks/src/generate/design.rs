@@ -1,33 +1,54 @@
 //! A small language for circuits with named signals. Words have their lowest bit first.
 
-use vouch_circuits::{Circuit, Latch, Lit, Section};
+use std::ops::{Deref, DerefMut};
 
-/// Takes inputs first, then registers, then logic, which is how a [`Circuit`] is numbered.
-#[derive(Default)]
-pub struct Builder {
+use vouch_circuits::{Builder, Circuit, Latch, Lit, Section};
+
+/// Takes inputs first, then registers. Its gates are those of the [`Builder`].
+pub struct Design {
     circuit: Circuit,
+    gates: Builder,
 }
 
-impl Builder {
+impl Deref for Design {
+    type Target = Builder;
+
+    fn deref(&self) -> &Builder {
+        &self.gates
+    }
+}
+
+impl DerefMut for Design {
+    fn deref_mut(&mut self) -> &mut Builder {
+        &mut self.gates
+    }
+}
+
+impl Design {
+    pub fn new() -> Design {
+        Design {
+            circuit: Circuit::default(),
+            gates: Builder::new(1),
+        }
+    }
+
     /// The circuit, with one named bad state.
     pub fn finish(mut self, name: &str, bad: Lit) -> Circuit {
         self.circuit.bads.push(bad);
-        self.circuit
-            .symbols
-            .insert((Section::Bad, 0), name.to_owned());
-        self.circuit
+        self.name(Section::Bad, 0, name);
+        let leaves = (1..self.circuit.var_count()).map(Lit::positive);
+        self.gates.finish(self.circuit, leaves)
+    }
+
+    fn name(&mut self, section: Section, index: usize, name: &str) {
+        (self.circuit.symbols).insert((section, index), name.to_owned());
     }
 
     pub fn input(&mut self, name: &str) -> Lit {
-        assert!(
-            self.circuit.latches.is_empty(),
-            "inputs come before registers"
-        );
-        self.circuit
-            .symbols
-            .insert((Section::Input, self.circuit.inputs), name.to_owned());
+        assert!(self.circuit.latches.is_empty(), "inputs come first");
+        self.name(Section::Input, self.circuit.inputs, name);
         self.circuit.inputs += 1;
-        self.circuit.input_lit(self.circuit.inputs - 1)
+        self.leaf()
     }
 
     pub fn inputs(&mut self, name: &str, width: usize) -> Vec<Lit> {
@@ -37,17 +58,11 @@ impl Builder {
     }
 
     pub fn latch(&mut self, name: &str, reset: bool) -> Lit {
-        assert!(self.circuit.gates.is_empty(), "registers come before logic");
-        let index = self.circuit.latches.len();
-        self.circuit
-            .symbols
-            .insert((Section::Latch, index), name.to_owned());
-        let lit = self.circuit.latch_lit(index);
-        self.circuit.latches.push(Latch {
-            next: lit,
-            reset: Lit::FALSE ^ reset,
-        });
-        lit
+        let (next, reset) = (self.leaf(), Lit::FALSE ^ reset);
+        assert_eq!(next.var(), self.circuit.var_count(), "logic comes last");
+        self.name(Section::Latch, self.circuit.latches.len(), name);
+        self.circuit.latches.push(Latch { next, reset });
+        next
     }
 
     pub fn register(&mut self, name: &str, width: usize, reset: usize) -> Vec<Lit> {
@@ -68,28 +83,8 @@ impl Builder {
         }
     }
 
-    pub fn and(&mut self, left: Lit, right: Lit) -> Lit {
-        match (left.min(right), left.max(right)) {
-            (Lit::FALSE, _) => Lit::FALSE,
-            (Lit::TRUE, other) => other,
-            (low, high) => {
-                self.circuit.gates.push([high, low]);
-                self.circuit.gate_lit(self.circuit.gates.len() - 1)
-            }
-        }
-    }
-
-    pub fn or(&mut self, left: Lit, right: Lit) -> Lit {
-        !self.and(!left, !right)
-    }
-
-    pub fn all(&mut self, lits: impl IntoIterator<Item = Lit>) -> Lit {
-        lits.into_iter()
-            .fold(Lit::TRUE, |all, lit| self.and(all, lit))
-    }
-
     pub fn any(&mut self, lits: &[Lit]) -> Lit {
-        !self.all(lits.iter().map(|&lit| !lit))
+        lits.iter().fold(Lit::FALSE, |any, &lit| self.or(any, lit))
     }
 
     pub fn at_least_two(&mut self, lits: &[Lit]) -> Lit {
@@ -101,28 +96,16 @@ impl Builder {
         two
     }
 
-    fn multiplex(&mut self, condition: Lit, then: Lit, otherwise: Lit) -> Lit {
-        let (then, otherwise) = (self.and(condition, then), self.and(!condition, otherwise));
-        self.or(then, otherwise)
-    }
-
-    fn xor(&mut self, left: Lit, right: Lit) -> Lit {
-        self.multiplex(left, !right, right)
-    }
-
     pub fn choose(&mut self, condition: Lit, then: &[Lit], otherwise: &[Lit]) -> Vec<Lit> {
         then.iter()
             .zip(otherwise)
-            .map(|(&a, &b)| self.multiplex(condition, a, b))
+            .map(|(&a, &b)| self.mux(condition, a, b))
             .collect()
     }
 
     pub fn equals(&mut self, word: &[Lit], value: usize) -> Lit {
-        self.all(
-            word.iter()
-                .enumerate()
-                .map(|(bit, &lit)| lit ^ !has_bit(value, bit)),
-        )
+        let agrees = |(bit, &lit): (usize, &Lit)| lit ^ !has_bit(value, bit);
+        self.all(&Vec::from_iter(word.iter().enumerate().map(agrees)))
     }
 
     pub fn differ(&mut self, left: &[Lit], right: &[Lit]) -> Lit {
