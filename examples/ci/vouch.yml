@@ -11,7 +11,7 @@ jobs:
   check:
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
 
       - name: Install Vouch and Yosys
         env:
@@ -33,13 +33,15 @@ jobs:
 
       - name: Publish the JUnit reports
         if: ${{ !cancelled() }}
-        uses: test-summary/action@v2
+        uses: mikepenz/action-junit-report@v6
         with:
-          paths: evidence/*.xml
+          report_paths: evidence/*.xml
+          annotate_only: true # or it would need permission to write checks
+          detailed_summary: true
 
       - name: Keep the reports, the evidence and the waveforms
         if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v6
         with:
           name: evidence
           path: evidence
