@@ -82,8 +82,7 @@ engine_tests!(
     simulation: Simulation
 );
 
-#[test]
-#[cfg_attr(not(feature = "z3"), ignore = "needs Z3")]
+#[vouch_z3::test]
 fn ic3_on_z3() {
     let mut on_z3 = options(Engine::Ic3, 1);
     on_z3.solver = Solver::Z3;

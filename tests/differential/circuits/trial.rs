@@ -9,6 +9,7 @@ use vouch_certifier as certifier;
 use vouch_checker::{Check, Encoding, Engine, Model, Options, Outcome, Verdict};
 use vouch_circuits::{Circuit, Lit};
 use vouch_evidence::circuits::Evidence;
+use vouch_runtime::Reason;
 
 use super::arrays::side_by_side;
 use super::explicit::{explore, first_dead_step};
@@ -99,7 +100,7 @@ impl Trial {
         let outcome = run_within(&check, if must_answer { PATIENCE } else { GLANCE });
         let truth = first_failure.map_or(Verdict::Safe, |_| Verdict::Unsafe);
         match &outcome.reason {
-            Some(reason) if must_answer || reason.starts_with("internal error") => {
+            Some(reason) if must_answer || matches!(reason, Reason::Internal(_)) => {
                 return Err(format!("unknown ({reason}), but it is {truth:?}"));
             }
             None if outcome.verdict != truth => {
@@ -147,9 +148,7 @@ impl Trial {
         };
         let due: Vec<usize> = (0..self.first_failures.len()).filter(is_due).collect();
         let is_whole = due.len() == self.first_failures.len();
-        let bounded = options
-            .depth
-            .map(|last| format!("no failure up to step {last}"));
+        let bounded = options.depth.map(Reason::NoFailureUpTo);
         if decided != due || ending.clone().err() != bounded.filter(|_| !is_whole) {
             return Err(format!("decided {decided:?}, not {due:?}: {ending:?}"));
         }

@@ -183,8 +183,7 @@ prop_compose! {
     }
 }
 
-#[test]
-#[cfg_attr(not(feature = "z3"), ignore = "needs Z3")]
+#[vouch_z3::test]
 fn any_options() {
     use Engine::*;
     let cases = (

@@ -150,8 +150,7 @@ fn truth(program: &Program) -> Truth {
     Truth::Open
 }
 
-#[test]
-#[cfg_attr(not(feature = "z3"), ignore = "needs Z3")]
+#[vouch_z3::test]
 fn any_options() {
     use Engine::*;
     let specifications = vec![

@@ -13,17 +13,15 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use vouch_certifier::{Options, Verdict};
 use vouch_evidence::programs::Evidence;
-use vouch_program_engines::{Answer, Engine, Monitor, Settings};
+use vouch_program_engines::{Engine, Record, Settings};
 use vouch_programs::Program;
+use vouch_runtime::{Monitor, Reason};
 
 /// A search need not end, so it is stopped at the first of these. What it has found must be right.
 const MOST_QUERIES: u64 = 60;
 const MOST_DEPTH: u64 = 40;
 const MOST_POLLS: u32 = 1000;
 const POLL: Duration = Duration::from_millis(1);
-
-/// Reasons for UNKNOWN that mean a fault in an engine, and not a limit.
-const FAULTS: [&str; 3] = ["an engine failed", "did not fail", "internal error"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Truth {
@@ -40,18 +38,18 @@ fn settings(engines: &'static [Engine]) -> impl Strategy<Value = Settings> {
         engine,
         jobs,
         seed,
-        query_log: None,
+        smt: vouch_z3::backend(),
     })
 }
 
-fn search(program: &Program, settings: &Settings) -> Answer {
+fn search(program: &Program, settings: &Settings) -> Result<Evidence, Reason> {
     let monitor = &Monitor::default();
     thread::scope(|scope| {
         let (_searching, ended) = channel::<()>();
         scope.spawn(move || {
             let mut polls = 0;
             while ended.recv_timeout(POLL) == Err(RecvTimeoutError::Timeout) {
-                let so_far = monitor.statistics();
+                let so_far = monitor.progress();
                 polls += 1;
                 if so_far.queries > MOST_QUERIES || so_far.depth > MOST_DEPTH || polls > MOST_POLLS
                 {
@@ -59,18 +57,17 @@ fn search(program: &Program, settings: &Settings) -> Answer {
                 }
             }
         });
-        vouch_program_engines::check(program, settings, monitor)
+        vouch_program_engines::check(program, settings, monitor, &Record::default())
     })
 }
 
 /// The verdict, if the certifier accepts its evidence once that has been written and read back.
-fn certified(program: &Program, answer: Answer) -> Result<Truth, String> {
+fn certified(program: &Program, answer: Result<Evidence, Reason>) -> Result<Truth, String> {
     let evidence = match answer {
-        Answer::Decided(evidence) => evidence,
-        Answer::Unknown(reason) if FAULTS.iter().any(|fault| reason.contains(fault)) => {
-            return Err(reason);
-        }
-        Answer::Unknown(_) => return Ok(Truth::Open),
+        Ok(evidence) => evidence,
+        Err(Reason::Internal(fault)) => return Err(fault),
+        Err(Reason::GaveUp(fault)) if fault.contains("did not fail") => return Err(fault),
+        Err(_) => return Ok(Truth::Open),
     };
     let mut text = Vec::new();
     evidence.write(program, &mut text).unwrap();

@@ -33,6 +33,7 @@ fn with_trace() -> Sandbox {
 
 /// Runs a script with a file system of this many pages at `disk`, which no other process sees.
 fn on_small_disk(sandbox: &Sandbox, pages: usize, script: &str) -> Run {
+    fs::create_dir_all(sandbox.path("disk")).unwrap();
     let mount = format!("mount -t tmpfs -o nr_blocks={pages} none disk");
     let ran = sandbox.run(&format!(
         "unshare -rm sh -c '{mount} && touch mounted && {{ {script}; }}'"

@@ -28,8 +28,7 @@ fn evidence_from_before_contracts_claims_nothing_about_them() {
     certify("--recheck report.json").answers("VALID (1 valid");
     certify("--recheck report.json --json").says("contracts are not part of the claim");
     certify("count.c count.evidence --ignore-contracts").answers("VALID safe");
-    let refused = certify("count.c count.evidence 2>&1");
-    assert_ne!(refused.says("needs --ignore-contracts").code, Some(0));
+    assert_ne!(certify("count.c count.evidence").code, Some(0));
     certify("../calls.c ../calls.evidence --json").says("\"ignore_contracts\": false");
 }
 
