@@ -86,8 +86,7 @@ fn counts_and_certifies_each_property() {
     ];
     assert_eq!(sandbox.text("calls").lines().collect::<Vec<_>>(), expected);
     sandbox
-        .run("vouch-bench report results.jsonl")
-        .exits(0)
+        .expect(0, "vouch-bench report results.jsonl")
         .says(figures[0])
         .says(figures[1]);
     race(&sandbox, "set --timeout 7").refuses("had other arguments");

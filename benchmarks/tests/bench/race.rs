@@ -283,7 +283,7 @@ fn runs_two_single_threads_together_and_a_double_one_alone() {
         rmdir "$SANDBOX/present/$$"'"#;
     let sandbox = arena(&[("a", behaviour)]);
     std::fs::create_dir(sandbox.path("present")).unwrap();
-    sandbox.run("mkfifo meeting").exits(0);
+    sandbox.expect(0, "mkfifo meeting");
     let variants = "--variant 'writer=vouch --seed 1' --variant 'double=vouch --jobs 2'";
     race(
         &sandbox,
@@ -319,7 +319,7 @@ fn leaves_no_process_after_an_answer_the_limit_or_an_interrupt() {
         ("wait", 100, true, 2, None),
     ] {
         let sandbox = arena(&[("a", &format!("on_vouch='{STRAY} {then}'"))]);
-        sandbox.run("mkfifo alive").exits(0);
+        sandbox.expect(0, "mkfifo alive");
         let arguments = format!("{RUN} set --contestants vouch --timeout {limit}");
         let mut runner = sandbox.spawn(&script(&arguments));
         let mut alive = File::open(sandbox.path("alive")).unwrap();

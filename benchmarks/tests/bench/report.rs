@@ -46,8 +46,7 @@ fn works_out_the_figures() {
         record("open", "ric3-abs", 1.9, 0.1, 10.0),
     ]);
     sandbox
-        .run("vouch-bench report results.jsonl --per-circuit")
-        .exits(0)
+        .expect(0, "vouch-bench report results.jsonl --per-circuit")
         .says("4 circuits, 10 s each.")
         .says("| vouch | 4 | 3 | 3 | 0 | 3 | 5.50 | 2.0 | 4.0 | 10 | 1500 |")
         .says("| ric3, any engine | 4 | 4 | 4 | 0 | 3 | 2.00 |")
@@ -56,8 +55,7 @@ fn works_out_the_figures() {
         .says("| hard | ric3 | reference certifier: unchecked at the limit. |")
         .says("| open | timeout | - | timeout | safe 1.90 + 0.10, 10 MiB |");
     sandbox
-        .run("vouch-bench report results.jsonl --baseline ric3-abs")
-        .exits(0)
+        .expect(0, "vouch-bench report results.jsonl --baseline ric3-abs")
         .says("| vouch | ric3-abs | - | - | - | 8.000 (1) |");
     sandbox
         .run("vouch-bench report results.jsonl --baseline abc")
@@ -71,8 +69,7 @@ fn plots_a_step_for_each_solved_circuit_and_keeps_labels_as_text() {
     let sandbox =
         with_results(&times.map(|(circuit, seconds)| record(circuit, label, seconds, 0.1, 1.0)));
     sandbox
-        .run("vouch-bench report results.jsonl --plot cactus.svg")
-        .exits(0)
+        .expect(0, "vouch-bench report results.jsonl --plot cactus.svg")
         .says(r"| \<a\>\& | 3 | 2 |");
     let plot = sandbox.text("cactus.svg");
     // A third and two thirds of the way from 0.01 s at 64 to 10 s at 590.

@@ -66,6 +66,16 @@ fn possible_starts(circuit: &Circuit) -> Vec<State> {
     states
 }
 
+/// The steps from a state that meet the constraints, and in step 0 the resets.
+fn steps_from(circuit: &Circuit, state: State, is_first: bool) -> impl Iterator<Item = Step> {
+    let steps = (0..1 << circuit.inputs).map(move |inputs| Step::new(circuit, state, inputs));
+    steps.filter(move |step| {
+        let resets = circuit.latches.iter().map(|latch| latch.reset);
+        let possible = !is_first || step.pack(resets) == state;
+        possible && circuit.constraints.iter().all(|&lit| step.holds(lit))
+    })
+}
+
 pub fn explore(circuit: &Circuit) -> Exploration {
     let mut found = Exploration {
         states: Vec::new(),
@@ -79,13 +89,7 @@ pub fn explore(circuit: &Circuit) -> Exploration {
     let mut depth = 0;
     while !frontier.is_empty() {
         for state in std::mem::take(&mut frontier) {
-            for inputs in 0..1 << circuit.inputs {
-                let step = Step::new(circuit, state, inputs);
-                let resets = circuit.latches.iter().map(|latch| latch.reset);
-                let possible = depth > 0 || step.pack(resets) == state;
-                if !possible || !circuit.constraints.iter().all(|&lit| step.holds(lit)) {
-                    continue;
-                }
+            for step in steps_from(circuit, state, depth == 0) {
                 if listed.insert(state) {
                     found.states.push(state);
                 }
@@ -110,13 +114,8 @@ pub fn first_dead_step(circuit: &Circuit, steps: usize) -> Option<usize> {
     let mut states = BTreeSet::from_iter(possible_starts(circuit));
     (0..steps).find(|&depth| {
         for state in std::mem::take(&mut states) {
-            for inputs in 0..1 << circuit.inputs {
-                let step = Step::new(circuit, state, inputs);
-                let resets = circuit.latches.iter().map(|latch| latch.reset);
-                let possible = depth > 0 || step.pack(resets) == state;
-                if possible && circuit.constraints.iter().all(|&lit| step.holds(lit)) {
-                    states.insert(step.pack(circuit.latches.iter().map(|latch| latch.next)));
-                }
+            for step in steps_from(circuit, state, depth == 0) {
+                states.insert(step.pack(circuit.latches.iter().map(|latch| latch.next)));
             }
         }
         states.is_empty()

@@ -11,8 +11,7 @@ use super::explicit::explore;
 fn circuits_have_their_listed_verdicts_and_fail_at_the_documented_depth() {
     let sandbox = Sandbox::new();
     sandbox
-        .run("vouch-bench generate set --sizes 2,3,4,5")
-        .exits(0)
+        .expect(0, "vouch-bench generate set --sizes 2,3,4,5")
         .says("32 circuits");
     let listing = sandbox.text("set/expected.tsv");
     for size in 2..=5 {
@@ -55,7 +54,6 @@ fn writes_nothing_for_a_size_out_of_range() {
         .refuses("fifo takes 2 to");
     assert!(!sandbox.path("set").exists());
     sandbox
-        .run("vouch-bench generate set --families counter --sizes 64")
-        .exits(0)
+        .expect(0, "vouch-bench generate set --families counter --sizes 64")
         .says("2 circuits");
 }

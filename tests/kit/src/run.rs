@@ -33,9 +33,9 @@ impl Run {
     #[track_caller]
     pub fn answers(&self, words: &str) -> &Run {
         let code = match words.split_whitespace().next().unwrap() {
-            "SAFE" | "VALID" => 0,
-            "UNSAFE" | "INVALID" => 1,
-            "UNKNOWN" | "UNCHECKED" => 3,
+            "SAFE" | "VALID" | "SAT" | "DEADLOCK-FREE" => 0,
+            "UNSAFE" | "INVALID" | "UNSAT" | "DEADLOCK" => 1,
+            "UNKNOWN" | "UNCHECKED" | "POSSIBLE" => 3,
             "ERROR" => 4,
             other => panic!("{other} is no verdict"),
         };

@@ -117,6 +117,14 @@ impl Sandbox {
     pub fn run(&self, script: &str) -> Run {
         Run::finish(script, self.spawn(script))
     }
+
+    /// Runs a script that must end with this exit status.
+    #[track_caller]
+    pub fn expect(&self, code: i32, script: &str) -> Run {
+        let run = self.run(script);
+        run.exits(code);
+        run
+    }
 }
 
 /// Runs a script in a sandbox of its own.

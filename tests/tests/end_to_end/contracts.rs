@@ -199,7 +199,7 @@ fn the_flag_and_not_the_evidence_says_whether_contracts_count() {
     sandbox.run("vouch-certify t.c proof").answers("INVALID");
     (sandbox.run("vouch-certify t.c proof --ignore-contracts --report report.json"))
         .answers("VALID safe");
-    sandbox.run("vouch-certify --recheck report.json").exits(0);
+    sandbox.expect(0, "vouch-certify --recheck report.json");
     sandbox
         .run("vouch check t.c --spec examples/programs/valid-memsafety.prp")
         .answers("SAFE");

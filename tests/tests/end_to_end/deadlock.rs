@@ -1,28 +1,18 @@
 //! `vouch deadlock`, and `vouch draw` on Signal.
 
 use serde_json::json;
-use vouch_test_kit::{Run, Sandbox, run};
-
-#[track_caller]
-fn ends(run: &Run, code: i32, first_word: &str) {
-    let first = run.stdout.split_whitespace().next();
-    assert_eq!(
-        (run.code, first),
-        (Some(code), Some(first_word)),
-        "{run:#?}"
-    );
-}
+use vouch_test_kit::{Sandbox, run};
 
 #[test]
 #[cfg_attr(not(feature = "z3"), ignore = "needs Z3")]
 fn signals_that_sample_each_other_deadlock() {
     for name in ["mutual", "mutual_bare"] {
         let text = run(&format!("vouch deadlock examples/signal/{name}.sig"));
-        ends(&text, 1, "DEADLOCK");
-        text.says(".sig:3: y needs x: y := x when c >= 0\n")
+        text.answers("DEADLOCK")
+            .says(".sig:3: y needs x: y := x when c >= 0\n")
             .says(".sig:4: x needs y: x := y when c >= 0\n")
             .says("no evidence for vouch-certify");
-        assert!(text.stderr.contains("`x` is an input, but is also defined"));
+        text.warns("`x` is an input, but is also defined");
     }
     let report = run("vouch deadlock --json - < examples/signal/mutual.sig").json();
     assert_eq!(report["verdict"], "deadlock");
@@ -40,20 +30,19 @@ fn signals_that_sample_each_other_deadlock() {
 #[cfg_attr(not(feature = "z3"), ignore = "needs Z3")]
 fn a_cycle_whose_conditions_conflict_is_harmless() {
     let free = run("vouch deadlock examples/signal/cycle_dependency.sig");
-    ends(&free, 0, "DEADLOCK-FREE");
+    free.answers("DEADLOCK-FREE");
     assert_eq!(free.stderr, "");
     let twin =
         run("sed 's/c >= 1/c >= 0/' examples/signal/cycle_dependency.sig | vouch deadlock -");
-    ends(&twin, 1, "DEADLOCK");
-    twin.says("c = 0,");
+    twin.answers("DEADLOCK").says("c = 0,");
 }
 
 #[test]
 #[cfg_attr(not(feature = "z3"), ignore = "needs Z3")]
 fn an_unreached_state_is_only_possible() {
     let possible = run("vouch deadlock examples/signal/negative_count.sig");
-    ends(&possible, 3, "POSSIBLE");
     possible
+        .answers("POSSIBLE")
         .says("no run deadlocks up to instant 64")
         .says("if the delays hold: n $ init 0 = -");
 }

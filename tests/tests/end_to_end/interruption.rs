@@ -1,11 +1,10 @@
 //! A full disk, a closed pipe or a signal leaves no part of a file and no process.
 
-use std::io::Write;
 use std::{fs, thread};
 
 use vouch_test_kit::{Run, Sandbox, run};
 
-use crate::models::endless_model;
+use crate::models::feed_endless_model;
 
 /// Commands that write `disk/out.svg`. Only `draw` goes by that ending.
 const WRITERS: [&str; 14] = [
@@ -137,8 +136,10 @@ fn a_full_or_closed_stream_is_no_crash() {
         let full = sandbox.run(&format!("{command} >/dev/full"));
         full.refuses("No space left");
         for streams in [">&4 2>&4", ">&- 2>&-", "2>/dev/full"] {
-            let ran = sandbox.run(&format!("exec 3<>pipe 4>pipe 3<&-; {command} {streams}"));
-            ran.exits(code);
+            let ran = sandbox.expect(
+                code,
+                &format!("exec 3<>pipe 4>pipe 3<&-; {command} {streams}"),
+            );
         }
     }
 }
@@ -212,14 +213,10 @@ fn a_signal_in_the_middle_of_a_write_keeps_the_older_file() {
 
 #[test]
 fn a_killed_search_leaves_nothing_and_nohup_outlasts_a_hangup() {
-    // Once more than a pipe holds has gone in, the program is running.
-    let model = endless_model() + "c\n" + &"padding\n".repeat(1 << 18);
     for (prefix, signals, code) in [("", "KILL", None), ("nohup", "HUP TERM", Some(3))] {
         let sandbox = Sandbox::new();
         let script = format!("exec {prefix} vouch check - --certify -o evidence");
-        let mut child = sandbox.spawn(&script);
-        let mut stdin = child.stdin.take().unwrap();
-        stdin.write_all(model.as_bytes()).unwrap();
+        let (child, stdin) = feed_endless_model(&sandbox, &script);
         drop(stdin);
         let pid = child.id();
         run(&format!(

@@ -1,16 +1,13 @@
 //! Limits and signals end a run with UNKNOWN, and leave no file behind.
 
-use std::io::Write;
-
 use vouch_test_kit::{Run, Sandbox, run};
 
-use crate::models::endless_model;
+use crate::models::{feed_endless_model, with_endless_model};
 
 #[test]
 fn a_timeout_stops_every_engine_quietly_and_keeps_an_older_file() {
     for (engine, _) in vouch_checker::Engine::NAMED {
-        let sandbox = Sandbox::new();
-        sandbox.write("model", endless_model());
+        let sandbox = with_endless_model();
         sandbox.write("evidence", "older");
         let flags = "--timeout 0.3 -o evidence --invariant clauses --certify";
         let stopped = sandbox.run(&format!("vouch check model --engine {engine} {flags}"));
@@ -23,8 +20,7 @@ fn a_timeout_stops_every_engine_quietly_and_keeps_an_older_file() {
 
 #[test]
 fn json_gives_the_reason_and_no_evidence() {
-    let sandbox = Sandbox::new();
-    sandbox.write("model", endless_model());
+    let sandbox = with_endless_model();
     let stopped = sandbox.run("vouch check model --timeout 0.2 -o evidence --certify --json");
     let report = stopped.json();
     stopped.exits(3);
@@ -36,8 +32,7 @@ fn json_gives_the_reason_and_no_evidence() {
 
 #[test]
 fn the_memory_limit_holds_in_the_search_and_in_the_reader() {
-    let sandbox = Sandbox::new();
-    sandbox.write("model", endless_model());
+    let sandbox = with_endless_model();
     (sandbox.run("vouch check model --memory 1")).answers("UNKNOWN (memory limit of 1 MiB");
     run("vouch check /dev/zero --memory 64").answers("UNKNOWN (memory limit of 64 MiB");
 }
@@ -54,14 +49,10 @@ fn a_timeout_ends_a_stalled_read() {
 
 #[test]
 fn signals_end_a_search_or_a_stalled_read() {
-    // Once more than a pipe holds has gone in, the program is running and handles signals.
-    let model = endless_model() + "c\n" + &"padding\n".repeat(1 << 18);
     for signal in ["INT", "TERM"] {
         for stalled in [false, true] {
             let (sandbox, script) = (Sandbox::new(), "exec vouch check - -o evidence");
-            let mut child = sandbox.spawn(script);
-            let mut stdin = child.stdin.take().unwrap();
-            stdin.write_all(model.as_bytes()).unwrap();
+            let (child, stdin) = feed_endless_model(&sandbox, script);
             let _open = stalled.then_some(stdin);
             run(&format!("kill -s {signal} {}", child.id()));
             Run::finish(script, child).answers(&format!("UNKNOWN (interrupted by SIG{signal}"));

@@ -1,6 +1,25 @@
 //! Models that several tests use.
 
-use std::fmt::Write;
+use std::fmt::Write as _;
+use std::io::Write;
+use std::process::{Child, ChildStdin};
+
+use vouch_test_kit::Sandbox;
+
+/// A sandbox whose file `model` is the [`endless_model`].
+pub fn with_endless_model() -> Sandbox {
+    Sandbox::with(&[("model", &endless_model())])
+}
+
+/// Starts a script on the [`endless_model`] as its standard input, which is left open.
+pub fn feed_endless_model(sandbox: &Sandbox, script: &str) -> (Child, ChildStdin) {
+    // Once more than a pipe holds has gone in, the program is running and handles signals.
+    let model = endless_model() + "c\n" + &"padding\n".repeat(1 << 18);
+    let mut child = sandbox.spawn(script);
+    let mut stdin = child.stdin.take().unwrap();
+    stdin.write_all(model.as_bytes()).unwrap();
+    (child, stdin)
+}
 
 /// A 64-bit counter that is bad when it overflows. It has no proof, and no trace that fits in
 /// any memory, so a search ends only when it is stopped.

@@ -2,7 +2,7 @@
 
 use vouch_test_kit::{Sandbox, run};
 
-use crate::models::endless_model;
+use crate::models::with_endless_model;
 
 #[test]
 fn evidence_can_be_piped_to_the_certifier() {
@@ -67,8 +67,7 @@ fn the_model_is_never_overwritten() {
 
 #[test]
 fn hopeless_outputs_are_refused_before_the_search() {
-    let sandbox = Sandbox::new();
-    sandbox.write("model", endless_model());
+    let sandbox = with_endless_model();
     for (flags, error) in [
         ("-o absent/proof", "absent/proof: cannot write"),
         ("-o absent/", "absent/: cannot write"),

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use vouch_test_kit::{Run, Sandbox, run};
 
-use crate::models::endless_model;
+use crate::models::with_endless_model;
 
 /// What SymbiYosys would take for the status, from both streams as one.
 fn status(run: &Run) -> Option<&str> {
@@ -41,8 +41,7 @@ fn sby_gets_the_status_in_each_version_of_its_command_line() {
 
 #[test]
 fn a_bounded_check_that_does_not_finish_never_reads_as_a_pass() {
-    let sandbox = Sandbox::new();
-    sandbox.write("model", endless_model());
+    let sandbox = with_endless_model();
     for limit in ["--timeout 0.2", "--memory 1"] {
         let bounded = sandbox.run(&format!("vouch sby -e bmc --end 4000000000 {limit} model"));
         assert_eq!(status(bounded.says("limit")), None);
@@ -101,8 +100,7 @@ fn the_real_symbiyosys_runs_vouch_as_its_engine() {
         ("mode bmc\ndepth 6", "-DBROKEN", "", "FAIL"),
         ("mode bmc\ndepth 2000000000", "", "--timeout 0.1", "ERROR"),
     ] {
-        let sandbox = Sandbox::new();
-        sandbox.write("counter.sv", DESIGN);
+        let sandbox = Sandbox::with(&[("counter.sv", DESIGN)]);
         let job = format!(
             "[options]\n{options}\naigsmt z3\n[engines]\naiger rIC3 {extra}\n[script]\n\
              read_verilog -sv -formal {define} counter.sv\nprep -top counter\n[files]\ncounter.sv\n"
@@ -130,8 +128,7 @@ fn hwmcc_writes_the_one_file_that_fits_its_answer() {
         assert_eq!(sandbox.files(), [file]);
         (sandbox.run(&format!("vouch-certify examples/{model}.aag {file}"))).answers(claim);
     }
-    let sandbox = Sandbox::new();
-    sandbox.write("model", endless_model());
+    let sandbox = with_endless_model();
     let answer = sandbox.run("vouch hwmcc model trace proof --timeout 0.1");
     assert_eq!((answer.code, &*answer.stdout), (Some(3), "unknown\n"));
     (sandbox.run("vouch hwmcc model model proof")).refuses("overwrite the model");

@@ -53,8 +53,10 @@ fn the_ci_recipe_fails_on_a_safe_that_the_audit_rejects() {
         format!("#!/bin/sh\n'{}' \"$@\" && {swap}\n", real.trim()),
     );
     fs::set_permissions(sandbox.path("vouch"), fs::Permissions::from_mode(0o755)).unwrap();
-    let run = sandbox.run("PATH=$PWD:$PATH examples/ci/check-design 'a b' examples/arbiter.aag");
-    run.exits(1);
+    let run = sandbox.expect(
+        1,
+        "PATH=$PWD:$PATH examples/ci/check-design 'a b' examples/arbiter.aag",
+    );
     assert_eq!(outcomes(&sandbox, "verdict.xml")[0].0, "system-out");
     let audit = outcomes(&sandbox, "audit.xml");
     assert!(audit.iter().any(|(element, _)| element == "failure"));
@@ -63,7 +65,7 @@ fn the_ci_recipe_fails_on_a_safe_that_the_audit_rejects() {
 #[test]
 fn each_public_subcommand_has_a_man_page_and_completions() {
     let sandbox = Sandbox::new();
-    sandbox.run("vouch manual .").exits(0);
+    sandbox.expect(0, "vouch manual .");
     let read = |name: &str| sandbox.text(name);
     let completions = ["vouch.bash", "_vouch", "vouch.fish"].map(read);
     let help = sandbox.run("vouch --help").stdout;

@@ -11,10 +11,7 @@ const COUNTER: &str = "aag 12 2 3 1 7 1\n2\n4\n6 16\n8 22\n10 10 10\n8\n24\n\
 const LONG_TRACE: &str = "1\nb0\n001\n01\n11\n00\n10\n11\n10\n11\n.\n";
 
 fn with_counter() -> Sandbox {
-    let sandbox = Sandbox::new();
-    sandbox.write("counter.aag", COUNTER);
-    sandbox.write("long.aiw", LONG_TRACE);
-    sandbox
+    Sandbox::with(&[("counter.aag", COUNTER), ("long.aiw", LONG_TRACE)])
 }
 
 #[track_caller]

@@ -1,22 +1,20 @@
 //! A shortened trace still fails, on random circuits.
 
-use std::cell::Cell;
-
-use proptest::collection::vec;
-use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed, TestRunner};
+use fastrand::Rng;
 use vouch_certifier::{Options, Verdict, certify};
 use vouch_circuits::{Circuit, Latch, Lit, Node, PropertyId};
 use vouch_evidence::circuits::{Evidence, Trace};
-use vouch_test_kit::Sandbox;
+use vouch_test_kit::{Sandbox, cases, seed};
 
 use crate::seeing::printed;
 
 /// Any three inputs and five latches, with every kind of reset, two bad states and a constraint.
-fn random_circuit(mut choose: impl FnMut(usize) -> usize) -> Circuit {
-    let mut circuit = Circuit::default();
-    circuit.inputs = 3;
-    let mut below = |var: usize| Lit::from_code(2 + choose(2 * (var - 1)) as u32);
+fn random_circuit(rng: &mut Rng) -> Circuit {
+    let mut circuit = Circuit {
+        inputs: 3,
+        ..Circuit::default()
+    };
+    let mut below = |var: usize| Lit::from_code(rng.u32(2..2 * var as u32));
     let (first_gate, gates) = (9, 14);
     circuit.gates = (0..gates)
         .map(|gate| [below(first_gate + gate), below(first_gate + gate)])
@@ -45,7 +43,7 @@ fn random_circuit(mut choose: impl FnMut(usize) -> usize) -> Circuit {
 }
 
 /// A random run that keeps the constraint, and claims the bad states that it meets.
-fn random_trace(circuit: &Circuit, mut flip: impl FnMut() -> bool) -> Trace {
+fn random_trace(circuit: &Circuit, rng: &mut Rng) -> Trace {
     let mut trace = Trace {
         properties: Vec::new(),
         initial: Vec::new(),
@@ -62,7 +60,7 @@ fn random_trace(circuit: &Circuit, mut flip: impl FnMut() -> bool) -> Trace {
                 (Node::Latch(index), None) if circuit.latches[index].reset.var() != var => {
                     value(&values, circuit.latches[index].reset)
                 }
-                _ => flip(),
+                _ => rng.bool(),
             };
         }
         if !value(&values, circuit.constraints[0]) {
@@ -93,53 +91,36 @@ fn random_trace(circuit: &Circuit, mut flip: impl FnMut() -> bool) -> Trace {
 #[test]
 fn a_shortened_trace_replays_whatever_its_open_values_are() {
     let sandbox = Sandbox::new();
-    let (tried, with_open_values) = (Cell::new(0), Cell::new(0));
-    let mut runner = TestRunner::new(Config {
-        cases: 200,
-        rng_seed: RngSeed::Fixed(0),
-        failure_persistence: None,
-        max_shrink_iters: 200,
-        max_global_rejects: 10_000,
-        ..Config::default()
-    });
-    let result = runner.run(
-        &(vec(any::<u16>(), 64), vec(any::<bool>(), 509)),
-        |(choices, flips)| {
-            let (mut choices, mut flips) = (choices.into_iter().cycle(), flips.into_iter().cycle());
-            let circuit = random_circuit(|count| usize::from(choices.next().unwrap()) % count);
-            let long = random_trace(&circuit, || flips.next().unwrap());
-            prop_assume!(!long.properties.is_empty());
-            let (mut model, mut trace) = (Vec::new(), Vec::new());
-            circuit.write_ascii(&mut model).unwrap();
-            long.write(&mut trace).unwrap();
-            sandbox.write("model", model);
-            sandbox.write("trace", trace);
-            let text = printed(sandbox.run("vouch simulate model trace --shorten -"));
-            let short = Trace::parse(text.as_bytes(), &circuit).unwrap().remove(0);
-            prop_assert_eq!(&short.properties, &long.properties);
-            prop_assert!(short.inputs.len() <= long.inputs.len());
-            tried.set(tried.get() + 1);
-            with_open_values.set(with_open_values.get() + usize::from(text.contains('x')));
-            for _ in 0..16 {
-                let mut filled = short.clone();
-                for value in filled
-                    .inputs
-                    .iter_mut()
-                    .flatten()
-                    .chain(&mut filled.initial)
-                {
-                    *value = value.or_else(|| flips.next());
-                }
-                let outcome = certify(
-                    &circuit,
-                    &Evidence::Traces(vec![filled]),
-                    &Options::default(),
-                );
-                prop_assert_eq!(outcome.unwrap().verdict, Verdict::Valid, "{}", text);
+    let (rng, cases) = (&mut Rng::with_seed(seed()), cases(200));
+    let (mut tried, mut with_open_values) = (0, 0);
+    while tried < cases {
+        let circuit = random_circuit(rng);
+        let long = random_trace(&circuit, rng);
+        if long.properties.is_empty() {
+            continue;
+        }
+        let (mut model, mut trace) = (Vec::new(), Vec::new());
+        circuit.write_ascii(&mut model).unwrap();
+        long.write(&mut trace).unwrap();
+        sandbox.write("model", model);
+        sandbox.write("trace", trace);
+        let text = printed(sandbox.run("vouch simulate model trace --shorten -"));
+        let case = [sandbox.text("model"), sandbox.text("trace")].concat() + &text;
+        let short = Trace::parse(text.as_bytes(), &circuit).unwrap().remove(0);
+        assert_eq!(short.properties, long.properties, "{case}");
+        assert!(short.inputs.len() <= long.inputs.len(), "{case}");
+        tried += 1;
+        with_open_values += u64::from(text.contains('x'));
+        for _ in 0..16 {
+            let mut filled = short.clone();
+            let inputs = filled.inputs.iter_mut().flatten();
+            for value in inputs.chain(&mut filled.initial) {
+                value.get_or_insert(rng.bool());
             }
-            Ok(())
-        },
-    );
-    result.unwrap();
-    assert!(with_open_values.get() * 2 > tried.get());
+            let evidence = Evidence::Traces(vec![filled]);
+            let outcome = certify(&circuit, &evidence, &Options::default());
+            assert_eq!(outcome.unwrap().verdict, Verdict::Valid, "{case}");
+        }
+    }
+    assert!(with_open_values * 2 > tried);
 }

@@ -19,16 +19,12 @@ fn solve(contents: impl AsRef<[u8]>, flags: &str) -> Run {
 /// The lines of the model.
 #[track_caller]
 fn satisfied(run: &Run) -> Vec<&str> {
-    let is_sat = run.code == Some(0) && run.stdout.starts_with("SAT\n");
-    assert!(is_sat, "{run:#?}");
-    run.stdout.lines().skip(1).collect()
+    run.answers("SAT\n").stdout.lines().skip(1).collect()
 }
 
 #[track_caller]
 fn unsatisfied(run: &Run) {
-    let is_unsat = run.code == Some(1) && run.stdout.starts_with("UNSAT\n");
-    assert!(is_unsat, "{run:#?}");
-    run.says("no certificate");
+    run.answers("UNSAT\n").says("no certificate");
 }
 
 fn board<'a>(run: &'a Run, title: &str) -> Vec<Vec<&'a str>> {

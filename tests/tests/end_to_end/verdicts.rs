@@ -66,8 +66,7 @@ fn every_engine_that_looks_for_bugs_finds_those_in_the_examples() {
 fn induction_proves_what_takes_it_several_steps() {
     // Three latches pass a 1 round. That two are never high at once takes three steps to see.
     let ring = "aag 4 0 3 0 1 1\n2 6 1\n4 2\n6 4\n8\n8 4 2\n";
-    let sandbox = Sandbox::new();
-    sandbox.write("ring", ring);
+    let sandbox = Sandbox::with(&[("ring", ring)]);
     let flags = "--engine induction --certify --timeout 120";
     (sandbox.run(&format!("vouch check ring {flags}"))).answers("SAFE");
 }

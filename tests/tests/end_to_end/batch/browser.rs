@@ -37,7 +37,7 @@ fn the_report_sorts_filters_links_and_shows_text_as_text() {
         {"model": "in/unsafe.aag", "name": HOSTILE},
     ]);
     write_manifest(&sandbox, "list.json", jobs);
-    sandbox.run("vouch batch list.json -o out").exits(1);
+    sandbox.expect(1, "vouch batch list.json -o out");
     sandbox.run("mv out moved");
     sandbox.write(
         "moved/visit.html",

@@ -26,9 +26,7 @@ fn forge(verdict: &str, properties: Value, evidence: &[u8]) -> Vec<u8> {
 
 #[track_caller]
 fn expect(sandbox: &Sandbox, verdict: &str, is_cached: bool) {
-    sandbox
-        .run("vouch batch list.json -o out --expect any")
-        .exits(0);
+    sandbox.expect(0, "vouch batch list.json -o out --expect any");
     let record = &records(sandbox, "out")[0];
     assert!(
         record["verdict"] == verdict && record["cached"] == is_cached,
@@ -114,7 +112,7 @@ fn no_random_change_to_an_entry_changes_the_verdict() {
         let mut changed = honest.clone();
         changed[digits[random.usize(..digits.len())]] = random.u8(b'0'..=b'4');
         fs::write(&entry, changed).unwrap();
-        sandbox.run("vouch batch list.json -o out").exits(1);
+        sandbox.expect(1, "vouch batch list.json -o out");
         assert_eq!(column(&sandbox, "failures"), r#"["b0 fails"]"#);
     }
 }
@@ -147,9 +145,9 @@ fn a_changed_include_is_noticed() {
 #[test]
 fn a_hit_is_worth_nothing_without_the_certifier() {
     let sandbox = with_models(&[("odd.aag", &marked(SAFE, "odd"))]);
-    sandbox.run("vouch batch in -o out").exits(0);
+    sandbox.expect(0, "vouch batch in -o out");
     let script = mocking(&sandbox, "echo UNCHECKED; exit 3") + "./vouch batch in -o out";
-    sandbox.run(&script).exits(3).says("0 of 1 certified");
+    sandbox.expect(3, &script).says("0 of 1 certified");
 }
 
 #[test]
@@ -171,18 +169,15 @@ fn batches_share_a_cache_by_content() {
     );
     assert!(!run.stdout.contains("warnings"), "{run:#?}");
     sandbox
-        .run(&format!("mv in moved; {batch} moved -o out"))
-        .exits(0)
+        .expect(0, &format!("mv in moved; {batch} moved -o out"))
         .says("4 from the cache");
     assert_eq!(column(&sandbox, "verdict"), "safe safe unsafe unsafe");
     assert_eq!(fs::read_dir(sandbox.path("shared/v1")).unwrap().count(), 2);
 
     sandbox
-        .run("vouch batch moved -o own -j 1")
-        .exits(1)
+        .expect(1, "vouch batch moved -o own -j 1")
         .says("2 from the cache");
     sandbox
-        .run("vouch batch moved -o own --no-cache")
-        .exits(1)
+        .expect(1, "vouch batch moved -o own --no-cache")
         .says("0 from the cache");
 }

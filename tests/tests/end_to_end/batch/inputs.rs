@@ -25,9 +25,7 @@ fn a_folder_is_searched_for_models_but_not_for_a_batchs_own_proofs() {
     write_manifest(&sandbox, "in/b/manifest.json", json!([]));
     sandbox.run("mkdir in/results; ln -s in/results out");
     for _ in 0..2 {
-        sandbox
-            .run("vouch batch in in/a/m.aag -o in/results --expect any")
-            .exits(0);
+        sandbox.expect(0, "vouch batch in in/a/m.aag -o in/results --expect any");
         assert_eq!(
             column(&sandbox, "name"),
             "in/a/m.aag in/b/m.aag in/b/model.aag in/b/zipped.aag.gz in/counter.btor2 in/jobs/covered.aag"
@@ -56,7 +54,7 @@ fn any_file_name_will_do() {
         fs::write(sandbox.path("in").join(OsStr::from_bytes(name)), model).unwrap();
     }
     for _ in 0..2 {
-        sandbox.run("cd in; vouch batch -o ../out -- *").exits(1);
+        sandbox.expect(1, "cd in; vouch batch -o ../out -- *");
         assert_eq!(
             column(&sandbox, "verdict"),
             "safe safe unsafe safe unsafe safe unsafe"
@@ -106,7 +104,7 @@ fn a_manifest_gives_each_job_its_options_and_paths_from_its_own_folder() {
     write_manifest(&sandbox, "in/jobs.JSON", jobs);
     let mut nights = Vec::new();
     for is_cached in [false, true] {
-        sandbox.run("vouch batch in/jobs.JSON -o out").exits(0);
+        sandbox.expect(0, "vouch batch in/jobs.JSON -o out");
         let records = records(&sandbox, "out");
         assert!(
             records.iter().all(|record| record["cached"] == is_cached),
@@ -181,7 +179,7 @@ fn bad_input_is_refused_before_anything_is_written() {
 #[test]
 fn bad_input_leaves_no_report_of_an_earlier_batch() {
     let sandbox = with_models(&[("m.aag", SAFE)]);
-    sandbox.run("vouch batch in -o out").exits(0);
+    sandbox.expect(0, "vouch batch in -o out");
     sandbox.run("vouch batch absent -o out").refuses("absent");
     assert_eq!(sandbox.run("ls out").stdout, "cache\njobs\nresults.jsonl\n");
 }
@@ -192,6 +190,6 @@ fn no_two_jobs_share_a_name() {
     let job = |(name, timeout)| json!({"model": "in/m.aag", "name": name, "timeout": timeout});
     let jobs = ["a", "a", "a #2", "a"].into_iter().zip(100..).map(job);
     write_manifest(&sandbox, "list.json", jobs.collect());
-    sandbox.run("vouch batch list.json -o out").exits(0);
+    sandbox.expect(0, "vouch batch list.json -o out");
     assert_eq!(column(&sandbox, "name"), "a a #3 a #2 a #4");
 }

@@ -25,7 +25,7 @@ fn cut_short(signal: &str) -> (Sandbox, Run) {
         ("z.aag", SAFE),
     ]);
     list(&sandbox, 100);
-    sandbox.run(BATCH).exits(0);
+    sandbox.expect(0, BATCH);
     // The run is over once all have closed descriptor 3, which every descendant inherits.
     let mock = format!("(sleep 60; echo stray >&3) & kill -s {signal} $TOP; wait");
     let run = sandbox.run(&format!("{} exec ./{BATCH} 3>&1", mocking(&sandbox, &mock)));
@@ -43,8 +43,7 @@ fn a_killed_batch_keeps_only_what_still_holds() {
     sandbox.run(r#"printf '{"format_version":1,"na\303' >>out/results.jsonl"#);
     sandbox.write("in/b.aag", UNSAFE);
     list(&sandbox, 200);
-    let run = sandbox.run(BATCH);
-    run.exits(1);
+    let run = sandbox.expect(1, BATCH);
     assert!(
         run.stderr
             .starts_with("resuming, with 1 of 5 jobs done\n[2/5"),
@@ -54,7 +53,7 @@ fn a_killed_batch_keeps_only_what_still_holds() {
     assert_eq!(column(&sandbox, "verdict"), "safe unsafe safe safe safe");
     assert_eq!(sandbox.run("ls out/jobs").stdout.lines().count(), 5);
 
-    sandbox.run(BATCH).exits(1);
+    sandbox.expect(1, BATCH);
     assert_eq!(column(&sandbox, "resumed"), "false false false false false");
 }
 
@@ -67,7 +66,7 @@ fn an_interrupted_batch_reports_what_is_missing_and_does_that_next_time() {
         let (sandbox, run) = cut_short(signal);
         run.exits(3).says("UNKNOWN (3 passed, 2 aborted)");
         sandbox.run("cat out/junit.xml").says(r#"errors="2""#);
-        sandbox.run(&format!("{BATCH} {flag}")).exits(0);
+        sandbox.expect(0, &format!("{BATCH} {flag}"));
         assert_eq!(column(&sandbox, "resumed"), resumed);
     }
 }
@@ -76,9 +75,10 @@ fn an_interrupted_batch_reports_what_is_missing_and_does_that_next_time() {
 fn a_second_batch_keeps_out_of_a_folder_in_use() {
     let sandbox = with_models(&[("a.aag", SAFE), ("odd.aag", &marked(SAFE, "odd"))]);
     let second = "vouch batch in/a.aag -o out 2>second; echo $? >>second";
-    sandbox
-        .run(&(mocking(&sandbox, second) + "./vouch batch in -o out -j 1"))
-        .exits(0);
+    sandbox.expect(
+        0,
+        &(mocking(&sandbox, second) + "./vouch batch in -o out -j 1"),
+    );
     assert_eq!(
         sandbox.read("second"),
         b"error: out: another batch is running there\n2\n"

@@ -28,7 +28,7 @@ impl Cluster {
         let sandbox = Sandbox::new();
         let ask = |script| sandbox.run(script).stdout.trim().to_owned();
         let found = "PATH=$PATH:/usr/sbin; command -v slurmctld && command -v slurmd";
-        sandbox.run(found).exits(0);
+        sandbox.expect(0, found);
         // The daemons listen on the host name's address, and trust whoever connects.
         let addresses = (ask("hostname"), 0).to_socket_addrs().into_iter().flatten();
         let address = addresses
@@ -122,8 +122,8 @@ fn arrays_are_split_by_size_and_request_and_merged() {
         "ln -s {folder} out; vouch batch --executor slurm -o {folder} in list.json --sbatch=--comment='a b'"
     );
     let run = cluster.run(&sandbox, &script);
-    run.exits(1);
-    run.says("sbatch failed: sbatch: error: Memory specification");
+    run.exits(1)
+        .says("sbatch failed: sbatch: error: Memory specification");
     assert_eq!(submissions(&run), 3, "{run:#?}");
     assert_eq!(
         column(&sandbox, "status"),

@@ -33,8 +33,7 @@ fn the_gravest_job_decides_the_exit_status() {
     ] {
         jobs.push(job);
         write_manifest(&sandbox, "list.json", json!(jobs));
-        let run = sandbox.run("vouch batch list.json -o out");
-        run.exits(code);
+        let run = sandbox.expect(code, "vouch batch list.json -o out");
         assert!(run.stdout.starts_with(headline), "{run:#?}");
         assert_eq!(run.stderr.lines().count(), jobs.len(), "{run:#?}");
     }
@@ -148,16 +147,13 @@ fn a_vacuous_pass_keeps_its_warning_and_can_be_denied() {
     let sandbox = with_models(&[]);
     let batch = "vouch batch data/traps/constraint_const0.aag -o out";
     sandbox
-        .run(batch)
-        .exits(0)
+        .expect(0, batch)
         .says("0 from the cache; 1 with warnings");
     sandbox
-        .run(batch)
-        .exits(0)
+        .expect(0, batch)
         .says("1 from the cache; 1 with warnings");
     sandbox
-        .run(&format!("{batch} --deny-warnings"))
-        .exits(3)
+        .expect(3, &format!("{batch} --deny-warnings"))
         .says("allows no warning");
 }
 
@@ -166,8 +162,7 @@ fn a_terminal_gets_a_bar_in_place_of_the_lines() {
     let sandbox = with_models(&[("a.aag", SAFE), ("b.aag", UNSAFE)]);
     let run = sandbox.run("TERM=xterm script -qec 'stty cols 99; vouch batch in -j 1' /dev/null");
     let run = run;
-    run.exits(1);
-    run.says("] 1/2").says(" s] in/b.aag: unsafe");
+    run.exits(1).says("] 1/2").says(" s] in/b.aag: unsafe");
     assert!(!run.stdout.contains(" s] in/a.aag"), "{run:#?}");
 }
 
@@ -176,9 +171,7 @@ fn many_jobs_at_once_are_not_held_to_the_soft_limit_on_open_files() {
     let sandbox = with_models(&[("m.aag", SAFE)]);
     let job = |timeout| json!({"model": "in/m.aag", "timeout": timeout});
     write_manifest(&sandbox, "list.json", (100..116).map(job).collect());
-    sandbox
-        .run("ulimit -Sn 24; vouch batch list.json -j 16")
-        .exits(0);
+    sandbox.expect(0, "ulimit -Sn 24; vouch batch list.json -j 16");
 }
 
 #[test]
@@ -187,7 +180,7 @@ fn a_full_temporary_folder_is_named_as_the_cause() {
     let sandbox = with_models(&[("m.aag", SAFE)]);
     let mount = "mount -t tmpfs -o nr_blocks=1 none tmp";
     let script = format!("unshare -rm sh -c '{mount}; echo >tmp/full; vouch batch in'");
-    sandbox.run(&script).exits(3).says("No space left");
+    sandbox.expect(3, &script).says("No space left");
 }
 
 #[test]
@@ -196,8 +189,7 @@ fn a_failing_program_has_its_error_path_also_from_the_cache() {
     let sandbox = with_models(&[("a.c", fails), ("b.c", &fails.replace("n < 7", "n < 8"))]);
     let paths = [0, 2].map(|cached| {
         sandbox
-            .run("vouch batch in -o out")
-            .exits(1)
+            .expect(1, "vouch batch in -o out")
             .says(&format!("{cached} from the cache"));
         let records = records(&sandbox, "out");
         assert!(records[1]["sarif"].is_null());
@@ -219,9 +211,7 @@ fn a_property_that_was_to_get_a_verdict_is_named_if_it_has_none() {
     let job = |each| json!({"model": "in/m.aag", "expect": "unsafe", "keep_going": each});
     write_manifest(&sandbox, "list.json", json!([job(true), job(false)]));
     let mock = mocking(&sandbox, "[ \"$4\" = safe ] && { echo UNCHECKED; exit 3; }");
-    sandbox
-        .run(&(mock + "./vouch batch list.json -o out"))
-        .exits(0);
+    sandbox.expect(0, &(mock + "./vouch batch list.json -o out"));
     assert_eq!(
         column(&sandbox, "warnings"),
         r#"["b1 (hard) is undecided"] []"#

@@ -18,10 +18,10 @@ fn replay(sandbox: &Sandbox, file: &str, flags: &str, more: &str) -> Value {
         file
     };
     let compiler = report["compiler"].as_str().unwrap();
-    let built = sandbox.run(&format!(
-        "{compiler} {more} {file} out/harness.c -lm -o run"
-    ));
-    built.exits(0);
+    let built = sandbox.expect(
+        0,
+        &format!("{compiler} {more} {file} out/harness.c -lm -o run"),
+    );
     for test in list(&report, "tests") {
         let ran = sandbox.run(&format!("VOUCH_TEST={} exec ./run", test["number"]));
         let complaint = match test["outcome"].as_str().unwrap() {

@@ -10,9 +10,7 @@ use vouch_test_kit::{Sandbox, run};
 const PRELUDE: &str = "int __VERIFIER_nondet_int(void);\nvoid reach_error(void);\n";
 
 fn with_program(text: &str) -> Sandbox {
-    let sandbox = Sandbox::new();
-    sandbox.write("p.c", format!("{PRELUDE}{text}"));
-    sandbox
+    Sandbox::with(&[("p.c", &format!("{PRELUDE}{text}"))])
 }
 
 fn list<'a>(report: &'a Value, name: &str) -> &'a [Value] {

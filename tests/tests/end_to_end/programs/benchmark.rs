@@ -8,8 +8,7 @@ const HEADER: &str = "file\tproperty\tdata_model\texpected\n";
 fn the_examples_are_solved_certified_and_confirmed_and_a_run_resumes() {
     let sandbox = Sandbox::new();
     let bench = "vouch-bench programs examples/programs/tasks.tsv --results results --cores 2";
-    let first = sandbox.run(bench);
-    first.exits(0);
+    let first = sandbox.expect(0, bench);
     first.says("| default | 4 | 4 (100.0%) | 2 of 2 | 2 of 2 | 0 | 4 | 0 | 0 | 0 | 0 |");
     first.says("| unreach-call | 2 | 2 (100.0%) | 1 of 1 | 1 of 1 | 0 | 2 | 0 | 1 | 0 | 0 |");
 

@@ -22,10 +22,10 @@ fn numbers(line: &str, pattern: &str) -> Vec<f64> {
 fn the_last_six_lines_are_in_their_places_and_the_log_can_be_counted() {
     let sandbox = Sandbox::new();
     let flags = "--protocol blade --engine refinement --query-log log";
-    let printed = sandbox.run(&format!(
-        "vouch check - {flags} <examples/programs/transfer.cfa"
-    ));
-    printed.exits(0);
+    let printed = sandbox.expect(
+        0,
+        &format!("vouch check - {flags} <examples/programs/transfer.cfa"),
+    );
     let lines: Vec<&str> = printed.stdout.lines().collect();
     assert_eq!(lines[0], "no counter example found");
     let last = &lines[lines.len() - 6..];
@@ -54,8 +54,7 @@ fn the_first_line_is_the_counterexample_backwards() {
     let automaton = "ASSIGN (10,11) x := 0\nASSIGN (11,12) x := (+ x 1)\nASSUME (12,11) (< x 2)\n\
         ASSUME (12,13) (EQ x 2)\nERROR 13\nENTRY 10\n";
     let sandbox = with_file("a", automaton);
-    let printed = sandbox.run("vouch check a --protocol blade --certify");
-    printed.exits(1);
+    let printed = sandbox.expect(1, "vouch check a --protocol blade --certify");
     assert_eq!(printed.stdout.lines().next(), Some("13 12 11 12 11 10"));
     let text = sandbox.run("vouch check a");
     text.answers("UNSAFE").says("a:2:1: note: ").says("[x = 2]");
