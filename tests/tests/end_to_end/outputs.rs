@@ -2,7 +2,7 @@
 
 use vouch_test_kit::{Sandbox, run};
 
-use crate::models::endless_model;
+use crate::models::with_endless_model;
 
 #[test]
 fn evidence_can_be_piped_to_the_certifier() {
@@ -38,11 +38,7 @@ fn the_name_of_a_proof_chooses_its_encoding() {
 fn the_invariant_uses_latch_names_and_is_evidence_too() {
     let sandbox = Sandbox::new();
     (sandbox.run("vouch check examples/arbiter.aag --invariant clauses")).answers("SAFE");
-    assert!(
-        String::from_utf8(sandbox.read("clauses"))
-            .unwrap()
-            .contains("token[0]")
-    );
+    assert!(sandbox.text("clauses").contains("token[0]"));
     (sandbox.run("vouch-certify examples/arbiter.aag clauses")).answers("VALID safe");
 }
 
@@ -71,8 +67,7 @@ fn the_model_is_never_overwritten() {
 
 #[test]
 fn hopeless_outputs_are_refused_before_the_search() {
-    let sandbox = Sandbox::new();
-    sandbox.write("model", endless_model());
+    let sandbox = with_endless_model();
     for (flags, error) in [
         ("-o absent/proof", "absent/proof: cannot write"),
         ("-o absent/", "absent/: cannot write"),
@@ -93,7 +88,7 @@ fn a_closed_pipe_loses_the_text_but_not_the_status() {
         let ended = run(&format!(
             "{closed_pipe}; vouch check examples/fifo_broken.aag {flags} >&4"
         ));
-        assert_eq!(ended.code, Some(code), "{ended:#?}");
+        ended.exits(code);
         assert!(!ended.stderr.contains("panicked"), "{ended:#?}");
     }
 }

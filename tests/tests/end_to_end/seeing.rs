@@ -11,10 +11,7 @@ const COUNTER: &str = "aag 12 2 3 1 7 1\n2\n4\n6 16\n8 22\n10 10 10\n8\n24\n\
 const LONG_TRACE: &str = "1\nb0\n001\n01\n11\n00\n10\n11\n10\n11\n.\n";
 
 fn with_counter() -> Sandbox {
-    let sandbox = Sandbox::new();
-    sandbox.write("counter.aag", COUNTER);
-    sandbox.write("long.aiw", LONG_TRACE);
-    sandbox
+    Sandbox::with(&[("counter.aag", COUNTER), ("long.aiw", LONG_TRACE)])
 }
 
 #[track_caller]
@@ -86,7 +83,7 @@ fn pictures_are_rendered_by_their_extension_and_names_stay_text() {
     sandbox.write("odd.aag", "aag 1 1 0 1 0\n2\n2\ni0 a\"];\\N&lt;<b>\\\n");
     printed(sandbox.run("vouch draw odd.aag -o p.png && vouch draw odd.aag -o p.svg"));
     assert!(sandbox.read("p.png").starts_with(b"\x89PNG"));
-    let svg = String::from_utf8(sandbox.read("p.svg")).unwrap();
+    let svg = sandbox.text("p.svg");
     assert!(
         svg.contains(">a&quot;];\\N&amp;lt;&lt;b&gt;\\</text>"),
         "{svg}"
@@ -179,11 +176,7 @@ fn a_lasso_keeps_its_loop() {
         printed(sandbox.run("vouch simulate copy.aag lasso.aiw --shorten same.aiw --vcd w"));
     assert!(table.ends_with("the run repeats from step 2\n"), "{table}");
     assert_eq!(sandbox.read("same.aiw"), lasso.as_bytes());
-    assert!(
-        String::from_utf8(sandbox.read("w"))
-            .unwrap()
-            .ends_with("#20\n1&\n1'\n1(\n#30\n")
-    );
+    assert!(sandbox.text("w").ends_with("#20\n1&\n1'\n1(\n#30\n"));
 }
 
 #[test]

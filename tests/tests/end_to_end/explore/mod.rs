@@ -10,13 +10,7 @@ use vouch_test_kit::{Sandbox, run};
 const PRELUDE: &str = "int __VERIFIER_nondet_int(void);\nvoid reach_error(void);\n";
 
 fn with_program(text: &str) -> Sandbox {
-    let sandbox = Sandbox::new();
-    sandbox.write("p.c", format!("{PRELUDE}{text}"));
-    sandbox
-}
-
-fn text_of(sandbox: &Sandbox, name: &str) -> String {
-    String::from_utf8(sandbox.read(name)).unwrap()
+    Sandbox::with(&[("p.c", &format!("{PRELUDE}{text}"))])
 }
 
 fn list<'a>(report: &'a Value, name: &str) -> &'a [Value] {
@@ -28,7 +22,7 @@ fn classify(example: &str, code: i32) -> (Value, Vec<(Vec<f64>, bool)>) {
     let ran = run(&format!(
         "vouch explore examples/explore/{example} --function classify --json"
     ));
-    assert_eq!(ran.code, Some(code), "{ran:#?}");
+    ran.exits(code);
     let report = ran.json();
     let number = |input: &Value| input["value"].as_str().unwrap().parse().unwrap();
     let tests = (list(&report, "tests").iter())

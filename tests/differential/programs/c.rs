@@ -150,7 +150,7 @@ fn truth(program: &Program) -> Truth {
     Truth::Open
 }
 
-#[test]
+#[vouch_z3::test]
 fn any_options() {
     use Engine::*;
     let specifications = vec![

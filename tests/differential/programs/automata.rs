@@ -183,7 +183,7 @@ prop_compose! {
     }
 }
 
-#[test]
+#[vouch_z3::test]
 fn any_options() {
     use Engine::*;
     let cases = (

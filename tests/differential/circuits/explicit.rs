@@ -53,15 +53,27 @@ pub fn bits(word: u32, count: usize) -> impl Iterator<Item = bool> {
 }
 
 /// The states that agree with the constant resets.
-fn possible_starts(circuit: &Circuit) -> impl Iterator<Item = State> {
-    let reset_to = |value| {
-        let latches = circuit.latches.iter();
-        latches.rfold(0, |word, latch| {
-            word << 1 | State::from(latch.reset == value)
-        })
-    };
-    let (low, high) = (reset_to(Lit::FALSE), reset_to(Lit::TRUE));
-    (0..1 << circuit.latches.len()).filter(move |state| state & (low | high) == high)
+fn possible_starts(circuit: &Circuit) -> Vec<State> {
+    let mut states = vec![0];
+    for (bit, latch) in circuit.latches.iter().enumerate() {
+        let set: Vec<State> = states.iter().map(|state| state | 1 << bit).collect();
+        match latch.reset {
+            Lit::FALSE => {}
+            Lit::TRUE => states = set,
+            _ => states.extend(set),
+        }
+    }
+    states
+}
+
+/// The steps from a state that meet the constraints, and in step 0 the resets.
+fn steps_from(circuit: &Circuit, state: State, is_first: bool) -> impl Iterator<Item = Step> {
+    let steps = (0..1 << circuit.inputs).map(move |inputs| Step::new(circuit, state, inputs));
+    steps.filter(move |step| {
+        let resets = circuit.latches.iter().map(|latch| latch.reset);
+        let possible = !is_first || step.pack(resets) == state;
+        possible && circuit.constraints.iter().all(|&lit| step.holds(lit))
+    })
 }
 
 pub fn explore(circuit: &Circuit) -> Exploration {
@@ -73,17 +85,11 @@ pub fn explore(circuit: &Circuit) -> Exploration {
     // under some inputs must be tried again, under all, when it comes round later.
     let mut entered = BTreeSet::new();
     let mut listed = BTreeSet::new();
-    let mut frontier: Vec<State> = possible_starts(circuit).collect();
+    let mut frontier = possible_starts(circuit);
     let mut depth = 0;
     while !frontier.is_empty() {
         for state in std::mem::take(&mut frontier) {
-            for inputs in 0..1 << circuit.inputs {
-                let step = Step::new(circuit, state, inputs);
-                let resets = circuit.latches.iter().map(|latch| latch.reset);
-                let possible = depth > 0 || step.pack(resets) == state;
-                if !possible || !circuit.constraints.iter().all(|&lit| step.holds(lit)) {
-                    continue;
-                }
+            for step in steps_from(circuit, state, depth == 0) {
                 if listed.insert(state) {
                     found.states.push(state);
                 }
@@ -105,16 +111,11 @@ pub fn explore(circuit: &Circuit) -> Exploration {
 
 /// The first of this many steps in which no run meets the constraints.
 pub fn first_dead_step(circuit: &Circuit, steps: usize) -> Option<usize> {
-    let mut states: BTreeSet<State> = possible_starts(circuit).collect();
+    let mut states = BTreeSet::from_iter(possible_starts(circuit));
     (0..steps).find(|&depth| {
         for state in std::mem::take(&mut states) {
-            for inputs in 0..1 << circuit.inputs {
-                let step = Step::new(circuit, state, inputs);
-                let resets = circuit.latches.iter().map(|latch| latch.reset);
-                let possible = depth > 0 || step.pack(resets) == state;
-                if possible && circuit.constraints.iter().all(|&lit| step.holds(lit)) {
-                    states.insert(step.pack(circuit.latches.iter().map(|latch| latch.next)));
-                }
+            for step in steps_from(circuit, state, depth == 0) {
+                states.insert(step.pack(circuit.latches.iter().map(|latch| latch.next)));
             }
         }
         states.is_empty()
