@@ -51,6 +51,7 @@ impl Element {
         let element = writer.create_element(self.name).with_attributes(attributes);
         match &self.text {
             Some(text) => element.write_text_content(BytesText::new(text))?,
+            None if self.children.is_empty() => element.write_empty()?,
             None => element.write_inner_content(|writer| {
                 self.children
                     .iter()
