@@ -1,11 +1,9 @@
 //! The part of a model that some bad states depend on, so that replaying a short trace of a large
 //! model is quick.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use vouch_circuits::Section;
 
-use super::{Condition, Frame, Kind, Model, Node, Operand, Variable};
+use super::{Condition, Extract, Frame, Model, Operand};
 
 /// An index of a model's conditions, with which a cone takes time only in its own size.
 pub struct Cones {
@@ -39,66 +37,20 @@ impl Cones {
             pending.extend(frame.states.iter().map(|it| model.states[it.position].node));
             pending.extend(frame.inputs.iter().map(|it| model.inputs[it.position].node));
         }
-        let mut nodes = BTreeSet::new();
-        while let Some(node) = pending.pop() {
-            if nodes.insert(node) {
-                pending.extend(model.nodes[node].operands.iter().map(|it| it.node));
-                if let Kind::State(index) = model.nodes[node].kind {
-                    let Variable { init, next, .. } = &model.states[index];
-                    pending.extend(init.iter().chain(next).map(|it| it.node));
-                }
-            }
+        let mut cone = Extract::new(model, pending, |_, name| name.clone());
+        for kept in conditions {
+            cone.condition(kept.section, &kept.operands, kept.name.clone());
         }
-
-        let renumbered: BTreeMap<usize, usize> = nodes.iter().copied().zip(0..).collect();
-        let operand = |old: &Operand| Operand {
-            node: renumbered[&old.node],
-            ..*old
-        };
-        let mut cone = Model {
-            nodes: Vec::new(),
-            order: Vec::new(),
-            inputs: Vec::new(),
-            states: Vec::new(),
-            conditions: Vec::from_iter(conditions.into_iter().map(|old| Condition {
-                operands: old.operands.iter().map(operand).collect(),
-                ..old.clone()
-            })),
-        };
-        // By its old node, each variable's new position among the inputs or the states.
-        let mut positions = BTreeMap::new();
-        let mut keep = |old: &Variable, list: &mut Vec<Variable>| {
-            positions.insert(old.node, list.len());
-            list.push(Variable {
-                node: renumbered[&old.node],
-                init: old.init.as_ref().map(operand),
-                next: old.next.as_ref().map(operand),
-                ..old.clone()
-            });
-            list.len() - 1
-        };
-        for old in nodes.iter().map(|&node| &model.nodes[node]) {
-            let kind = match old.kind {
-                Kind::Input(index) => Kind::Input(keep(&model.inputs[index], &mut cone.inputs)),
-                Kind::State(index) => Kind::State(keep(&model.states[index], &mut cone.states)),
-                ref other => other.clone(),
-            };
-            cone.nodes.push(Node {
-                kind,
-                operands: old.operands.iter().map(operand).collect(),
-                ..old.clone()
-            });
-        }
-        cone.order = (cone.initial_order()).expect("a part of a model has no new cycle");
-
         let mut frames = frames.to_vec();
         for Frame { states, inputs } in &mut frames {
             for (assignments, variables) in [(states, &model.states), (inputs, &model.inputs)] {
                 for assignment in assignments {
-                    assignment.position = positions[&variables[assignment.position].node];
+                    let old = Operand::of(variables[assignment.position].node);
+                    assignment.position = cone.position(old).expect("it is a root");
                 }
             }
         }
+        let cone = cone.finish().expect("a part of a model has no new cycle");
         (cone, frames)
     }
 }

@@ -6,8 +6,10 @@
 // `words` and `arrays`, makes a circuit of it, and `run`, on `evaluate`, computes with it.
 mod arrays;
 mod blast;
+mod build;
 mod cone;
 mod evaluate;
+mod extract;
 mod frames;
 mod layout;
 mod operator;
@@ -15,12 +17,15 @@ mod order;
 mod read;
 mod run;
 mod words;
+mod write;
 
 use std::fmt;
 
 use num_bigint::BigInt;
 
+pub use build::{Builder, ValueSets};
 pub use cone::Cones;
+pub use extract::Extract;
 pub use frames::{Assignment, Digits, Frame};
 pub use layout::{Home, Layout};
 pub use run::Run;
@@ -54,7 +59,7 @@ pub struct Model {
 }
 
 /// A bit-vector is treated as an array whose addresses have no bits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Sort {
     pub address: usize,
     pub width: usize,
@@ -77,7 +82,7 @@ enum Kind {
     Apply(Operator),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Operand {
     node: usize,
     negated: bool,
@@ -103,6 +108,16 @@ struct Condition {
 }
 
 impl Model {
+    fn empty() -> Model {
+        Model {
+            nodes: Vec::new(),
+            order: Vec::new(),
+            inputs: Vec::new(),
+            states: Vec::new(),
+            conditions: Vec::new(),
+        }
+    }
+
     /// A circuit with the model's properties and constraints, and their names, but no logic.
     pub fn outline(&self) -> Circuit {
         let mut circuit = Circuit::default();
@@ -135,9 +150,9 @@ impl Model {
 }
 
 impl Sort {
-    const BOOLEAN: Sort = Sort::word(1);
+    pub const BOOLEAN: Sort = Sort::word(1);
 
-    const fn word(width: usize) -> Sort {
+    pub const fn word(width: usize) -> Sort {
         Sort { address: 0, width }
     }
 

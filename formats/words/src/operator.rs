@@ -2,7 +2,7 @@
 
 use super::Sort;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Operator {
     Not,
     Inc,

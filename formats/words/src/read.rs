@@ -17,13 +17,7 @@ impl Model {
     pub fn parse(bytes: &[u8]) -> Result<Model, Error> {
         check_plain_text(bytes)?;
         let mut reader = Reader {
-            model: Model {
-                nodes: Vec::new(),
-                order: Vec::new(),
-                inputs: Vec::new(),
-                states: Vec::new(),
-                conditions: Vec::new(),
-            },
+            model: Model::empty(),
             entries: FxHashMap::default(),
             fields: Vec::new(),
             line: 0,

@@ -118,6 +118,16 @@ impl<'a> Run<'a> {
         self.values[self.model.states[state].node].element(&address.into())
     }
 
+    /// The value of a node that is a bit-vector.
+    pub fn word(&self, node: Operand) -> BigUint {
+        self.value(node).word
+    }
+
+    /// The elements of an array that the run has written or was given, each after its address.
+    pub fn touched(&self, array: Operand) -> impl Iterator<Item = (&BigUint, &BigUint)> {
+        self.values[array.node].elements.iter()
+    }
+
     fn compute(&mut self, Successor(mut carried): Successor) {
         let (model, frame) = (self.model, &self.frames[self.step]);
         let inputs = given_values(&frame.inputs, model.inputs.len());
