@@ -1,0 +1,245 @@
+"""Flattens the instances into one list of processes. A port's connection becomes an assignment."""
+
+from pyslang import ast
+
+from nodes import Expression, Json, Place, Slang, Statement, Unsupported, node, words
+from sources import Refused, Sources
+from statements import Statements, collect_variables, declares_defaults
+from tables import Tables
+
+Kind = ast.SymbolKind
+# Members that do nothing by themselves.
+INERT = {
+    *("AssertionPort", "Checker", "ClockingBlock", "DefParam", "ElabSystemTask", "EmptyMember"),
+    *("EnumValue", "ExplicitImport", "ForwardingTypedef", "GenericClassDef", "Genvar"),
+    *("InterfacePort", "Iterator", "LetDecl", "Modport", "MultiPort", "NetType", "Package"),
+    *("Parameter", "Port", "Property", "Sequence", "SpecifyBlock", "Specparam"),
+    *("TransparentMember", "TypeParameter", "WildcardImport"),
+}
+GATES = {"and": "BinaryAnd", "or": "BinaryOr", "xor": "BinaryXor"}
+INVERTING = {"nand": "and", "nor": "or", "xnor": "xor", "not": "buf"}
+INVERTING |= {"notif0": "bufif0", "notif1": "bufif1"}
+
+
+class Hierarchy:
+    def __init__(self, sources: Sources) -> None:
+        self.sources = sources
+        self.tables = Tables(sources)
+        self.statements = Statements(self.tables)
+        self.expressions = self.statements.expressions
+        self.processes: list[Json] = []
+        self.ports: list[Json] = []
+        self.instance = ""
+
+    def export(self) -> Json:
+        top, compilation = self.sources.top, self.sources.compilation
+        self.join_inouts(top.body)
+        for port in top.body.portList:
+            self.guarded(port, self.top_port)
+        for scope in [*compilation.getPackages(), *compilation.getCompilationUnits()]:
+            for member in scope if scope.name != "std" else []:
+                if member.kind in (Kind.Variable, Kind.Net, Kind.Subroutine):
+                    self.guarded(member, self.member)
+        self.scope(top.body)
+        return {
+            "top": top.name,
+            "place": self.sources.place(top.location),
+            "files": list(self.sources.files),
+            "types": self.tables.types,
+            "signals": self.tables.signals,
+            "ports": self.ports,
+            "subroutines": self.statements.subroutines,
+            "processes": self.processes,
+        }
+
+    def guarded(self, symbol: Slang, export: Slang) -> None:
+        try:
+            export(symbol)
+        except Unsupported as error:
+            raise Refused(f"{self.sources.prefix(symbol.location)}{error}") from error
+
+    def join_inouts(self, scope: Slang) -> None:
+        """Comes first, since a hierarchical name can reach a net before its instance does."""
+        for member in scope:
+            if member.kind == Kind.Instance:
+                for connection in member.portConnections:
+                    port, outside = connection.port, connection.expression
+                    if port.kind == Kind.Port and is_two_way(port) and outside:
+                        is_copy = outside.kind == ast.ExpressionKind.Assignment
+                        outside = outside.left if is_copy else outside
+                        self.tables.aliases[port.internalSymbol] = outside
+                self.join_inouts(member.body)
+            elif is_instantiated_scope(member):
+                self.join_inouts(member)
+
+    def top_port(self, port: Slang) -> None:
+        if port.kind == Kind.InterfacePort:
+            self.member(port.connection[0])
+        elif port.kind != Kind.Port or port.internalExpr or port.direction.name == "Ref":
+            raise Unsupported("this kind of port is not modelled at the top; use a plain one")
+        elif port.internalSymbol:
+            signal = self.tables.signal(port.internalSymbol)
+            self.ports.append({"signal": signal, "direction": port.direction.name})
+
+    def scope(self, scope: Slang) -> None:
+        outer = self.statements.has_defaults
+        is_inherited = outer and scope.kind != Kind.InstanceBody
+        self.statements.has_defaults = is_inherited or declares_defaults(scope)
+        for member in scope:
+            self.guarded(member, self.member)
+        self.statements.has_defaults = outer
+
+    def member(self, of: Slang) -> None:
+        match of.kind:
+            case Kind.Net | Kind.Variable:
+                self.declaration(of)
+            case Kind.Port if of.initializer and of.direction.name == "Out":
+                self.initialise(of.internalSymbol, of.initializer)
+            case Kind.ContinuousAssign:
+                self.continuous(of)
+            case Kind.ProceduralBlock:
+                self.procedure(of)
+            case Kind.Instance:
+                self.instantiate(of)
+            case Kind.PrimitiveInstance:
+                self.gate(of)
+            case Kind.GenerateBlock | Kind.GenerateBlockArray | Kind.InstanceArray:
+                if is_instantiated_scope(of):
+                    self.scope(of)
+            case Kind.StatementBlock:
+                self.scope(of)
+            case Kind.Subroutine:
+                variables: list[Slang] = []
+                collect_variables(of, variables)
+                for variable in variables:
+                    if variable.kind == Kind.Variable and variable.initializer:
+                        self.declaration(variable)
+            case Kind.CheckerInstance:
+                raise Unsupported("a checker is not modelled yet; make it a module")
+            case _ if not (of.isType or of.kind.name in INERT):
+                raise Unsupported(f"this {words(of.kind)} is not modelled; use `assign`")
+
+    def declaration(self, of: Slang) -> None:
+        is_automatic = of.kind == Kind.Variable and of.lifetime == ast.VariableLifetime.Automatic
+        if is_automatic or not self.tables.is_modelled(of.type):
+            return  # The latter is refused where it is used.
+        signal = self.tables.signal(of)
+        if of in self.tables.aliases:
+            if self.tables.signals[signal]["storage"] not in ({"Net": "Wire"}, "Static"):
+                raise Unsupported("an inout port must be a plain wire; pull the net outside it")
+            if self.tables.width(of.type) != self.tables.width(self.tables.aliases[of].type):
+                raise Unsupported("an inout port must be as wide as what it is connected to")
+            # The net keeps its own name in waveforms.
+            own = self.tables.type(of.type), node("Signal", signal=signal)
+            self.assign("Continuous", of, own, self.expressions.signal(of))
+        if of.initializer:
+            self.initialise(of, of.initializer)
+
+    def initialise(self, of: Slang, value: Slang) -> None:
+        exported = self.expressions.export(value)
+        is_free = exported[1].get("System", {}).get("function") == "AnySeq"
+        kind = "Continuous" if of.kind == Kind.Net or is_free else "Declaration"
+        self.assign(kind, of, self.expressions.signal(of), exported)
+
+    def continuous(self, of: Slang) -> None:
+        check_plain(of)
+        target, value = self.expressions.assignment(of.assignment)
+        if self.statements.is_simulation_only(of.assignment):
+            value = value[0], node("Constant", digits="x" * self.tables.types[value[0]]["width"])
+        self.assign("Continuous", of, target, value)
+
+    def instantiate(self, of: Slang) -> None:
+        if of.definition.definitionKind.name == "Program":
+            raise Unsupported("a program is not modelled; make it a module")
+        if "blackbox" in self.tables.attributes(of.definition):
+            raise Unsupported(f"{of.definition.name} is a black box; give it its contents")
+        for connection in of.portConnections:
+            port, outside = connection.port, connection.expression
+            if port.kind == Kind.InterfacePort or not outside:
+                continue
+            if port.kind != Kind.Port or (port.internalExpr and is_two_way(port)):
+                raise Unsupported("a port that joins several signals is not modelled; split it")
+            if port.internalExpr:
+                inside = self.expressions.export(port.internalExpr)
+            elif port.internalSymbol:
+                inside = self.expressions.signal(port.internalSymbol)
+            else:
+                continue
+            if port.direction.name == "In":
+                self.assign("Continuous", of, inside, self.expressions.export(outside))
+            elif port.direction.name == "Out":
+                self.assign("Continuous", of, *self.expressions.copy_out(inside, outside))
+        outer, self.instance = self.instance, f"{self.tables.path(of)}."
+        self.scope(of.body)
+        self.instance = outer
+
+    def gate(self, of: Slang) -> None:
+        check_plain(of)
+        name, bit = of.primitiveType.name, self.tables.vector(1)
+        pins = list(of.portConnections)
+        outputs = [pin.left for pin in pins if pin.kind == ast.ExpressionKind.Assignment]
+        if any(output.type.bitWidth != 1 for output in outputs):
+            raise Unsupported("a gate's output must be one bit; use `assign`")
+        inputs: list[Expression] = [
+            (bit, node("Convert", operand=self.expressions.export(pin), is_signed=False))
+            for pin in pins[len(outputs) :]
+        ]
+        if name in ("pullup", "pulldown") and outputs[0].kind == ast.ExpressionKind.NamedValue:
+            net = self.expressions.signal(outputs[0].symbol)[1].get("Signal")
+            if net and self.tables.signals[net["signal"]]["storage"] == {"Net": "Wire"}:
+                pull = "PullUp" if name == "pullup" else "PullDown"
+                self.tables.signals[net["signal"]]["storage"] = {"Net": pull}
+                return
+        plain = INVERTING.get(name, name)
+        if plain not in (*GATES, "buf", "bufif0", "bufif1"):
+            raise Unsupported(f"this use of the primitive {name} is not modelled; use `assign`")
+        value = inputs[0]
+        for other in inputs[1:] if plain in GATES else []:
+            value = bit, node("Binary", op=GATES[plain], left=value, right=other)
+        value = bit, node("Unary", op="BitwiseNot" if plain != name else "Plus", operand=value)
+        if plain.startswith("bufif"):
+            floating = self.expressions.digits("z")
+            then, otherwise = (value, floating) if plain == "bufif1" else (floating, value)
+            value = bit, node("Conditional", condition=inputs[1], then=then, otherwise=otherwise)
+        for output in outputs:
+            self.assign("Continuous", of, self.expressions.export(output), value)
+
+    def procedure(self, of: Slang) -> None:
+        body, kind = of.body, of.procedureKind.name
+        trigger: object = {"Initial": "Initial", "Final": "Final"}.get(kind, "Combinational")
+        if kind in ("Always", "AlwaysFF"):
+            while body.kind == ast.StatementKind.Block and body.body.kind.name in ("Timed", "Block"):
+                body = body.body
+            if body.kind != ast.StatementKind.Timed:
+                body = of.body
+                if not of.syntax.kind.name.endswith("AssertionMember"):
+                    raise Unsupported("this `always` must start with @(...) or @*")
+            elif body.timing.kind == ast.TimingControlKind.ImplicitEvent:
+                trigger, body = "Implicit", body.stmt
+            else:
+                events = getattr(body.timing, "events", [body.timing])
+                trigger, body = {"Events": [self.statements.event(it) for it in events]}, body.stmt
+        self.add(trigger, self.sources.place(of.location), self.statements.export(body))
+
+    def assign(self, trigger: str, at: Slang, target: Expression, value: Expression) -> None:
+        place = self.sources.place(at.location)
+        body = node("Assign", target=target, value=value, is_blocking=True)
+        self.add(trigger, place, (place, body))
+
+    def add(self, trigger: object, place: Place, body: Statement) -> None:
+        process = {"trigger": trigger, "instance": self.instance, "place": place, "body": body}
+        self.processes.append(process)
+
+
+def is_two_way(port: Slang) -> bool:
+    return port.direction.name in ("InOut", "Ref")
+
+
+def is_instantiated_scope(of: Slang) -> bool:
+    is_scope = of.kind in (Kind.GenerateBlock, Kind.GenerateBlockArray, Kind.InstanceArray)
+    return is_scope and not of.isUninstantiated
+
+
+def check_plain(driver: Slang) -> None:
+    if driver.delay or any(driver.driveStrength):
+        raise Unsupported("a driver's delay or strength is not modelled; leave it out")

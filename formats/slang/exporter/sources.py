@@ -1,0 +1,167 @@
+"""Reading and elaborating the sources, and finding places in them."""
+
+import os
+import re
+from pathlib import Path
+
+import pyslang
+from pyslang import ast, parsing, syntax
+
+from nodes import Json, Place, Slang
+
+# What tools commonly allow, and old projects rely on. None changes the meaning of legal code.
+FLAGS = (
+    ast.CompilationFlags.AllowHierarchicalConst
+    | ast.CompilationFlags.AllowMergingAnsiPorts
+    | ast.CompilationFlags.AllowTopLevelIfacePorts
+    | ast.CompilationFlags.AllowUseBeforeDeclare
+    | ast.CompilationFlags.RelaxEnumConversions
+    # Otherwise equal instances share one body, and with it their signals.
+    | ast.CompilationFlags.DisableInstanceCaching
+)
+# Errors to slang, though they leave the tree whole and its meaning plain.
+TOLERATED = {"MissingTimeScale", "IndexOOB", "RangeOOB", "RangeWidthOOB"}
+FORMAL_FUNCTIONS = ("$anyconst", "$anyseq", "$initstate", "$formal_clock")
+
+# Yosys's formal dialect in standard syntax. Comments and strings match first, and stay.
+DIALECT = re.compile(
+    r"""//[^\n]* | /\*.*?\*/ | "(?:\\.|[^"\\\n])*" | \\\S+
+    | (?<![\w$`]) (?: (?P<assume> restrict (?=\s*\() )
+                    | (?P<anyconst> (?:rand[ \t]+const | const[ \t]+rand) (?=\s+(?:reg|logic)\b) )
+                    | (?P<anyseq> rand (?=\s+(?:reg|logic)\b) )
+                    | (?P<clock> \$global_clock\b ) )""",
+    re.VERBOSE | re.DOTALL,
+)
+TRANSLATE = re.compile(rb"(?://|/\*)\s*(?:synthesis|synopsys|pragma)\s+translate_(off|on)\b")
+
+
+class Refused(Exception):
+    """The sources are no design. The text starts with the place, if there is one."""
+
+
+class Sources:
+    """The elaborated design, and the files that it came from."""
+
+    def __init__(self, request: Json) -> None:
+        self.manager = pyslang.SourceManager()
+        self.manager.setDisableProximatePaths(True)
+        self.given = {os.path.realpath(name): name for name in request["files"]}
+        self.folders = request["includes"] + [os.path.dirname(name) for name in request["files"]]
+        self.files: dict[str, int] = {}
+        self.buffers: dict[int, tuple[int, list[range]]] = {}
+        options = self.options(request)
+        self.compilation: Slang = ast.Compilation(options)
+        for name in FORMAL_FUNCTIONS:
+            function = ast.NonConstantFunction(name, self.compilation.logicType)
+            self.compilation.addSystemSubroutine(function)
+        # One compilation unit, so that a macro holds in the files after its own.
+        tree = syntax.SyntaxTree.fromBuffers(self.load(), self.manager, options)
+        self.compilation.addSyntaxTree(tree)
+        for name in self.given.values():
+            self.files[name] = len(self.files)
+        for include in tree.getIncludeDirectives():
+            if include.buffer:
+                self.buffer(include.buffer.id)
+        self.check(self.compilation.getParseDiagnostics())
+        self.top = self.only_top()
+        self.check(self.compilation.getAllDiagnostics())
+        settable = {it.name for it in self.top.body.parameters if not it.isLocalParam}
+        for name, _ in request["parameters"]:
+            if name not in settable:
+                raise Refused(f"the module {self.top.name} has no parameter {name} to set")
+
+    @staticmethod
+    def options(request: Json) -> pyslang.Bag:
+        preprocessor = parsing.PreprocessorOptions()
+        defines = {"FORMAL": "1", **dict(request["defines"])}
+        preprocessor.predefines = [f"{name}={text}" for name, text in defines.items()]
+        preprocessor.additionalIncludePaths = [*request["includes"], "."]
+        compilation = ast.CompilationOptions()
+        compilation.flags = FLAGS
+        compilation.paramOverrides = [f"{name}={text}" for name, text in request["parameters"]]
+        if request["top"]:
+            compilation.topModules = {request["top"]}
+        return pyslang.Bag([preprocessor, compilation])
+
+    def load(self) -> list[pyslang.SourceBuffer]:
+        texts = {}
+        for path, name in self.given.items():
+            try:
+                texts[path] = Path(path).read_text("utf-8-sig", errors="replace")
+            except OSError as error:
+                raise Refused(f"{name}: cannot read: {error.strerror}") from error
+        standard = {"assume": "assume", "anyconst": "(* anyconst *)", "anyseq": "(* anyseq *)"}
+        if not any(re.search(r"^\s*global\s+clocking\b", it, re.M) for it in texts.values()):
+            standard["clock"] = "$formal_clock"
+        return [
+            self.manager.assignText(
+                path, DIALECT.sub(lambda it: standard.get(it.lastgroup or "", it[0]), text)
+            )
+            for path, text in texts.items()
+        ]
+
+    def check(self, diagnostics: Slang) -> None:
+        engine = pyslang.DiagnosticEngine(self.manager)
+        for diagnostic in diagnostics:
+            code = str(diagnostic.code).removeprefix("DiagCode(").removesuffix(")")
+            # slang only warns of a module that is defined twice, and picks one.
+            is_error = diagnostic.isError() or code == "DuplicateDefinition"
+            if is_error and code not in TOLERATED:
+                raise Refused(self.prefix(diagnostic.location) + engine.formatMessage(diagnostic))
+
+    def only_top(self) -> Slang:
+        tops = list(self.compilation.getRoot().topInstances)
+        if len(tops) > 1:
+            names = " or ".join(sorted(top.name for top in tops))
+            raise Refused(f"the top module could be {names}; choose one with --top")
+        if not tops:
+            self.check(self.compilation.getAllDiagnostics())
+            raise Refused("the sources have no module that could be the top one")
+        return tops[0]
+
+    def prefix(self, location: Slang) -> str:
+        """`file:line: `, or nothing for what is in no file."""
+        expanded = self.manager.getFullyExpandedLoc(location)
+        if not self.manager.isFileLoc(expanded):
+            return ""
+        if not self.manager.getFullPath(expanded.buffer).is_file():
+            return ""
+        file, line, _ = self.place(location)
+        return f"{list(self.files)[file]}:{line}: "
+
+    def place(self, location: Slang) -> Place:
+        """For what a macro wrote, where the macro was used."""
+        location = self.manager.getFullyExpandedLoc(location)
+        line, column = self.manager.getLineNumber(location), self.manager.getColumnNumber(location)
+        return self.buffer(location.buffer)[0], line, column
+
+    def is_translated_off(self, location: Slang) -> bool:
+        """Whether it is between the comments that hide code from synthesis."""
+        location = self.manager.getFullyExpandedLoc(location)
+        return any(location.offset in region for region in self.buffer(location.buffer)[1])
+
+    def buffer(self, buffer: Slang) -> tuple[int, list[range]]:
+        """The index of its file, and its regions that are translated off."""
+        if buffer.id not in self.buffers:
+            path = self.manager.getFullPath(buffer)
+            is_given = str(path) in self.given
+            text = self.manager.getSourceText(buffer).encode() if is_given else path.read_bytes()
+            regions: list[range] = []
+            for comment in TRANSLATE.finditer(text):
+                is_open = bool(regions) and regions[-1].stop == len(text)
+                if comment[1] == b"off" and not is_open:
+                    regions.append(range(comment.start(), len(text)))
+                elif comment[1] == b"on" and is_open:
+                    regions[-1] = range(regions[-1].start, comment.start())
+            index = self.files.setdefault(self.as_given(path), len(self.files))
+            self.buffers[buffer.id] = index, regions
+        return self.buffers[buffer.id]
+
+    def as_given(self, path: Path) -> str:
+        """A file's name as the user wrote it or its folder."""
+        if str(path) in self.given:
+            return str(self.given[str(path)])
+        for folder in [*self.folders, ""]:
+            if path.is_relative_to(real := os.path.realpath(folder)):
+                return str(os.path.join(folder, path.relative_to(real)))
+        return str(path)

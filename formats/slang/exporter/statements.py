@@ -1,0 +1,292 @@
+"""Statements and subroutines."""
+
+import re
+
+from pyslang import ast, syntax
+
+from expressions import Expressions
+from nodes import Expression, Json, Place, Slang, Statement, Unsupported, node, words
+from tables import Tables
+
+Kind = ast.StatementKind
+# These change nothing in the design. Ending a simulation early only leaves it fewer steps.
+REPORTS = re.compile(
+    r"\$(f?(display|write|strobe|monitor)[bho]?|info|warning|error|fatal|finish|stop"
+    r"|dump\w+|fflush|fclose|timeformat|printtimescale)"
+)
+VERBS = {
+    "Assert": "Assert",
+    "Assume": "Assume",
+    "Restrict": "Assume",
+    "CoverProperty": "Cover",
+    "CoverSequence": "Cover",
+    "Expect": "Assert",
+}
+PRAGMA = re.compile(r"(?://|/\*)\s*(?:synthesis|synopsys)\b([^\n]*)")
+NOTHING = node("Block", body=[], label=None)
+
+
+class Statements:
+    def __init__(self, tables: Tables) -> None:
+        self.tables = tables
+        self.sources = tables.sources
+        self.expressions = Expressions(tables, self.subroutine)
+        self.subroutines: list[Json] = []
+        self.subroutine_indices: dict[Slang, int] = {}
+        self.labels: dict[Slang, int] = {}
+        # Whether the scope has a `default clocking` or a `default disable iff`.
+        self.has_defaults = False
+
+    def export(self, of: Slang, label: Slang = None) -> Statement:
+        """What is not modelled is refused only if it comes to be executed."""
+        place = self.place(of)
+        try:
+            return place, self.kind(of, place, label)
+        except Unsupported as error:
+            return place, node("Unsupported", cause=str(error))
+
+    def optional(self, of: Slang) -> Statement | None:
+        return self.export(of) if of else None
+
+    def place(self, of: Slang) -> Place:
+        keyword = getattr(of.syntax, "keyword", None)
+        location = keyword.location if keyword else of.sourceRange.start
+        return self.sources.place(location if location else self.sources.top.location)
+
+    def kind(self, of: Slang, place: Place, label: Slang) -> Json:
+        export, expression = self.export, self.expressions.export
+        match of.kind:
+            case Kind.Empty:
+                return NOTHING
+            case Kind.List:
+                return node("Block", body=[export(each) for each in of.list], label=None)
+            case Kind.Block if of.blockKind == ast.StatementBlockKind.Sequential:
+                symbol = of.blockSymbol
+                body = export(of.body, symbol)
+                return node("Block", body=[body], label=None if symbol is None else self.label(symbol))
+            case Kind.ExpressionStatement:
+                return self.evaluate(of.expr, place)
+            case Kind.VariableDeclaration:
+                return self.declare(of.symbol)
+            case Kind.Conditional:
+                return self.conditional(of)
+            case Kind.Case:
+                return self.case(of)
+            case Kind.ForLoop:
+                start = [(place, self.declare(it)) for it in of.loopVars]
+                start += [(place, self.evaluate(it, place)) for it in of.initializers]
+                steps = [expression(step) for step in of.steps]
+                condition = expression(of.stopExpr) if of.stopExpr else None
+                loop = loop_node(condition, export(of.body), steps, tests_first=True)
+                return node("Block", body=[*start, (place, loop)], label=None)
+            case Kind.WhileLoop | Kind.DoWhileLoop:
+                tests_first = of.kind == Kind.WhileLoop
+                return loop_node(expression(of.cond), export(of.body), [], tests_first)
+            case Kind.ForeverLoop:
+                return loop_node(None, export(of.body), [], tests_first=True)
+            case Kind.RepeatLoop:
+                return node("Repeat", count=expression(of.count), body=export(of.body))
+            case Kind.ForeachLoop if all(it.range for it in of.loopDims):
+                indices = [
+                    (self.tables.signal(it.loopVar), (it.range.left, it.range.right))
+                    for it in of.loopDims
+                    if it.loopVar
+                ]
+                return node("Foreach", indices=indices, body=export(of.body))
+            case Kind.Break | Kind.Continue:
+                return node("Jump", to=of.kind.name)
+            case Kind.Disable:
+                return node("Jump", to={"EndOf": self.label(of.target.symbol)})
+            case Kind.Return:
+                return node("Return", value=expression(of.expr) if of.expr else None)
+            case Kind.ImmediateAssertion:
+                return self.assertion(of, label, expression(of.cond))
+            case Kind.ConcurrentAssertion:
+                return self.concurrent(of, label)
+            case Kind.Timed | Kind.Wait:
+                raise Unsupported(
+                    "a delay or a wait within a process is not modelled; "
+                    "use `always @(posedge clk)` and a counter"
+                )
+        raise Unsupported(f"this {words(of.kind)} statement is not modelled; use `if` and `=`")
+
+    def label(self, symbol: Slang) -> int:
+        return self.labels.setdefault(symbol, len(self.labels))
+
+    def declare(self, variable: Slang) -> Json:
+        if variable.lifetime == ast.VariableLifetime.Static:
+            return NOTHING
+        value = self.expressions.export(variable.initializer) if variable.initializer else None
+        return node("Declare", signal=self.tables.signal(variable), value=value)
+
+    def evaluate(self, of: Slang, place: Place) -> Json:
+        if of.kind == ast.ExpressionKind.Conversion and of.type.isVoid:
+            of = of.operand
+        if of.kind == ast.ExpressionKind.Assignment:
+            target, value = self.expressions.assignment(of)
+            kind = node("Assign", target=target, value=value, is_blocking=not of.isNonBlocking)
+        elif of.kind != ast.ExpressionKind.Call or not of.isSystemCall:
+            kind = node("Evaluate", value=self.expressions.export(of))
+        elif of.subroutineName in ("$readmemh", "$readmemb"):
+            kind = self.read_memory(of)
+        elif REPORTS.fullmatch(of.subroutineName):
+            return self.report(of, place)
+        else:
+            raise Unsupported(f"{of.subroutineName} is not modelled; put it under `ifndef FORMAL")
+        if self.is_simulation_only(of):
+            return node("SimulationOnly", body=(place, kind))
+        return kind
+
+    def is_simulation_only(self, of: Slang) -> bool:
+        """Whether synthesis skips this, though it may keep what this writes."""
+        if not self.sources.is_translated_off(of.sourceRange.start):
+            return False
+        written = of.left.getSymbolReference() if of.kind == ast.ExpressionKind.Assignment else None
+        if of.kind == ast.ExpressionKind.UnaryOp:
+            written = of.operand.getSymbolReference()
+        return not (written and self.sources.is_translated_off(written.location))
+
+    def report(self, of: Slang, place: Place) -> Json:
+        """Keeps only the arguments with side effects."""
+        effects = []
+        for argument in of.arguments:
+            writes, value = self.expressions.writes, self.expressions.export(argument)
+            if self.expressions.writes != writes:
+                effects.append((place, node("Evaluate", value=value)))
+        if of.subroutineName in ("$error", "$fatal"):
+            effects.append((place, node("Error", task=of.subroutineName)))
+        return node("Block", body=effects, label=None)
+
+    def read_memory(self, of: Slang) -> Json:
+        name, memory, *bounds = of.arguments
+        file = name.eval(self.expressions.context)
+        if not file:
+            raise Unsupported("the file's name must be a constant; use a parameter")
+        return node(
+            "ReadMemory",
+            file=file.convertToStr().value,
+            memory=self.expressions.target(memory.left, is_also_read=False),
+            radix=16 if of.subroutineName == "$readmemh" else 2,
+            bounds=[self.expressions.number(bound) for bound in bounds],
+        )
+
+    def conditional(self, of: Slang) -> Json:
+        """A chain of `else if` is one statement, as `unique` and `priority` have it."""
+        check, branches = of.check.name, []
+        while True:
+            branches.append((self.expressions.condition(of.conditions), self.export(of.ifTrue)))
+            of = of.ifFalse
+            if not of or of.kind != Kind.Conditional or of.syntax.uniqueOrPriority:
+                break
+        return node("If", branches=branches, otherwise=self.optional(of), promise=promise(check))
+
+    def case(self, of: Slang) -> Json:
+        branches = [
+            ([self.expressions.item(it) for it in group.expressions], self.export(group.stmt))
+            for group in of.items
+        ]
+        comments = "".join(it.getRawText() for it in of.syntax.items[0].getFirstToken().trivia)
+        pragmas = self.tables.attributes(of) + re.findall(r"\w+", " ".join(PRAGMA.findall(comments)))
+        promised = promise(of.check.name)
+        promised["is_parallel"] |= "parallel_case" in pragmas
+        promised["is_full"] |= "full_case" in pragmas
+        return node(
+            "Case",
+            matching=of.condition.name,
+            value=self.expressions.export(of.expr),
+            branches=branches,
+            otherwise=self.optional(of.defaultCase),
+            promise=promised,
+        )
+
+    def assertion(self, of: Slang, label: Slang, condition: Expression, **more: object) -> Json:
+        actions = [self.optional(action) for action in (of.ifTrue, of.ifFalse)]
+        fields: Json = {"clock": None, "disable": None, "is_eventual": False, **more}
+        is_concurrent = of.kind == Kind.ConcurrentAssertion
+        fields |= {"is_concurrent": is_concurrent, "condition": condition, "actions": actions}
+        return node("Check", title=self.title(of, label), check=fields)
+
+    def title(self, of: Slang, label: Slang) -> Json:
+        is_labelled = label is not None and of.syntax.label is not None
+        name = self.tables.path(label) if is_labelled else None
+        return {"verb": VERBS[of.assertionKind.name], "label": name}
+
+    def concurrent(self, of: Slang, label: Slang) -> Json:
+        """Only `[@(clock)] [disable iff (e)] [s_eventually] e` is modelled so far."""
+        shape, spec = ast.AssertionExprKind, of.propertySpec
+        more: Json = {}
+        if spec.kind == shape.Clocking and spec.clocking.kind == ast.TimingControlKind.SignalEvent:
+            more["clock"], spec = self.event(spec.clocking), spec.expr
+        if spec.kind == shape.DisableIff:
+            more["disable"], spec = self.expressions.export(spec.condition), spec.expr
+        is_eventual = spec.kind == shape.Unary and spec.op.name == "SEventually" and not spec.range
+        if is_eventual and of.assertionKind.name in ("Assert", "Assume", "Restrict"):
+            more["is_eventual"], spec = True, spec.expr
+        if self.has_defaults:
+            reason = "`default clocking` and `default disable iff` are not modelled yet"
+        elif spec.kind != shape.Simple or spec.repetition or not spec.expr.type.isIntegral:
+            reason = "sequences and property operators are not modelled yet"
+        else:
+            return self.assertion(of, label, self.expressions.export(spec.expr), **more)
+        return node("Unchecked", title=self.title(of, label), reason=reason)
+
+    def event(self, of: Slang) -> Json:
+        if of.kind != ast.TimingControlKind.SignalEvent:
+            raise Unsupported("a delay is not modelled; use `always @(posedge clk)` and a counter")
+        gate = self.expressions.export(of.iffCondition) if of.iffCondition else None
+        edge = of.edge.name if of.edge.name.endswith(("Edge", "Edges")) else "Change"
+        return {"edge": edge, "value": self.expressions.export(of.expr), "gate": gate}
+
+    def subroutine(self, of: Slang) -> int:
+        if of.flags & ast.MethodFlags.DPIImport:
+            raise Unsupported(f"{of.name} is imported from C; write it in SystemVerilog")
+        if of not in self.subroutine_indices:
+            variables: list[Slang] = []
+            collect_variables(of, variables)
+            result = self.tables.signal(of.returnValVar) if has_result(of) else None
+            entry: Json = {"result": result, "label": self.label(of), "variables": []}
+            for variable in variables:
+                # One that starts with a value is meant to keep it from call to call.
+                is_static = variable.lifetime == ast.VariableLifetime.Static
+                is_kept = is_static and variable.kind.name == "Variable" and variable.initializer
+                if not is_kept and self.tables.is_modelled(variable.type):
+                    entry["variables"].append(self.tables.signal(variable))
+            self.subroutine_indices[of] = len(self.subroutines)
+            self.subroutines.append(entry)
+            entry["body"] = self.export(of.body)
+        return self.subroutine_indices[of]
+
+
+def has_result(of: Slang) -> bool:
+    return bool(of.returnValVar) and not of.returnType.isVoid
+
+
+def collect_variables(scope: Slang, found: list[Slang]) -> None:
+    for member in scope:
+        if member.kind == ast.SymbolKind.StatementBlock:
+            collect_variables(member, found)
+        elif member.kind.name in ("Variable", "FormalArgument"):
+            found.append(member)
+
+
+def loop_node(
+    condition: Expression | None, body: Statement, steps: list[Expression], tests_first: bool
+) -> Json:
+    return node("Loop", condition=condition, body=body, steps=steps, tests_first=tests_first)
+
+
+def promise(check: str) -> dict[str, bool]:
+    return {"is_parallel": check.startswith("Unique"), "is_full": check in ("Unique", "Priority")}
+
+
+def declares_defaults(scope: Slang) -> bool:
+    """Whether a module or a generate block has a default for its concurrent assertions."""
+    kinds, pending = syntax.SyntaxKind, list(getattr(scope.syntax, "members", []))
+    for member in pending:
+        if member.kind == kinds.GenerateRegion:
+            pending.extend(member.members)
+        elif member.kind in (kinds.DefaultDisableDeclaration, kinds.DefaultClockingReference):
+            return True
+        elif member.kind == kinds.ClockingDeclaration and member.globalOrDefault:
+            return True
+    return False

@@ -1,0 +1,276 @@
+//! The design bit by bit, with its names and places.
+
+use std::collections::BTreeMap;
+
+use num_bigint::BigUint;
+use vouch_circuits::{Builder, Circuit, Latch, Lit, Node, Section};
+use vouch_source::printable;
+use vouch_words::{Assignment, Digits, Frame, Layout, Sort};
+
+use crate::design::{Core, Leaf};
+use crate::{Design, Error, Verb};
+
+/// A design's circuit, and the way back from its traces to the word-level model.
+#[derive(Debug)]
+pub struct Bits {
+    /// It has all input ports, and what the properties and the output ports depend on.
+    pub circuit: Circuit,
+    /// What each input of the circuit stands for.
+    inputs: Vec<ModelBit>,
+    /// What gives each latch its value in step 0, if the trace does.
+    starts: Vec<Option<ModelBit>>,
+}
+
+/// A bit of an input or a state of the whole model.
+#[derive(Clone, Copy, Debug)]
+struct ModelBit {
+    is_state: bool,
+    position: usize,
+    sort: Sort,
+    bit: usize,
+}
+
+/// An input or a latch of the circuit as it comes from the bit-blaster.
+struct Named<'a> {
+    lit: Lit,
+    leaf: &'a Leaf,
+    home: ModelBit,
+}
+
+impl Design {
+    /// Makes the circuit, which a very large memory can prevent.
+    pub fn bits(&self) -> Result<Bits, Error> {
+        let too_large = |error: vouch_source::Error| Error::Refused(error.cause);
+        let layout = self.core.model.layout().map_err(too_large)?;
+        let mut raw = self.core.model.to_circuit().map_err(too_large)?;
+        raw.outputs = (raw.bads).split_off(raw.bads.len() - self.core.outputs.len());
+        let named = self.core.named(&layout, &raw);
+        let starts = plain_resets(&mut raw);
+        let is_read = cone(&raw);
+        let is_kept = |each: &&Named| each.leaf.is_port || is_read[each.lit.var()];
+        let mut kept: Vec<&Named> = named.iter().filter(is_kept).collect();
+        kept.sort_by_cached_key(|each| each.rank());
+
+        let (latches, inputs): (Vec<&Named>, Vec<_>) = kept.iter().partition(|it| it.home.is_state);
+        let mut circuit = renumbered(&raw, &inputs, &latches);
+        let mut unnamed = (0..).map(|number| format!("$x[{number}]"));
+        for (section, list) in [(Section::Input, &inputs), (Section::Latch, &latches)] {
+            for (index, each) in list.iter().enumerate() {
+                let label = each.leaf.label.as_ref();
+                let name = label.map(|label| label.bit(each.home.bit, each.home.sort.is_array()));
+                let name = name.or_else(|| unnamed.next()).unwrap_or_default();
+                circuit.symbols.insert((section, index), printable(&name));
+            }
+        }
+        if let Some(clock) = self.core.clock {
+            let lit = raw.input_lit(layout.inputs[clock.input].start + clock.bit);
+            let index = inputs.iter().take_while(|input| input.lit != lit).count();
+            let edge = if clock.is_falling {
+                "negedge"
+            } else {
+                "posedge"
+            };
+            (circuit.comments).push(format!("vouch-clock i{index} {edge}"));
+        }
+        self.name_roots(&mut circuit);
+        let start = |latch: &&Named| starts.get(&latch.lit).map(|lit| named[lit.var() - 1].home);
+        Ok(Bits {
+            circuit,
+            inputs: inputs.iter().map(|input| input.home).collect(),
+            starts: latches.iter().map(start).collect(),
+        })
+    }
+
+    fn name_roots(&self, circuit: &mut Circuit) {
+        let mut counts = BTreeMap::<Section, usize>::new();
+        for property in &self.properties {
+            let (section, count) = (
+                property.section,
+                counts.entry(property.section).or_default(),
+            );
+            let id = format!("{}{count}", section.letter());
+            (circuit.symbols).insert((section, *count), property.name.clone());
+            (circuit.comments).push(format!("vouch-source {id} {}", property.source));
+            if property.verb == Verb::Cover {
+                circuit.comments.push(format!("vouch-cover {id}"));
+            }
+            *count += 1;
+        }
+        for (index, name) in self.core.outputs.iter().enumerate() {
+            (circuit.symbols).insert((Section::Output, index), printable(name));
+        }
+    }
+}
+
+impl Bits {
+    /// A trace of the circuit as one of [`Design::model`], for [`vouch_words::Run`]. It takes the
+    /// latches' values in step 0, and the inputs' values in each step.
+    ///
+    /// # Panics
+    /// If `steps` is empty.
+    pub fn frames(&self, latches: &[bool], steps: &[Vec<bool>]) -> Vec<Frame> {
+        let mut ones: Vec<Vec<ModelBit>> = (steps.iter())
+            .map(|inputs| {
+                self.inputs
+                    .iter()
+                    .zip(inputs)
+                    .filter(|(_, is_set)| **is_set)
+            })
+            .map(|set| set.map(|(&home, _)| home).collect())
+            .collect();
+        let starts = self.starts.iter().zip(latches);
+        ones[0].extend(starts.filter_map(|(home, &is_set)| home.filter(|_| is_set)));
+        ones.iter().map(|ones| frame(ones)).collect()
+    }
+}
+
+/// The step in which just these bits are 1.
+fn frame(ones: &[ModelBit]) -> Frame {
+    let mut words = BTreeMap::new();
+    for one in ones {
+        let key = (one.is_state, one.position, one.bit / one.sort.width);
+        let (_, word) = words.entry(key).or_insert((one.sort, BigUint::ZERO));
+        word.set_bit((one.bit % one.sort.width) as u64, true);
+    }
+    let mut frame = Frame::default();
+    for ((is_state, position, address), (sort, word)) in words {
+        let digits = |number, count| Digits { number, count };
+        let list = if is_state {
+            &mut frame.states
+        } else {
+            &mut frame.inputs
+        };
+        list.push(Assignment {
+            line: 0,
+            position,
+            address: sort
+                .is_array()
+                .then(|| digits(address.into(), sort.address)),
+            value: digits(word, sort.width),
+        });
+    }
+    frame
+}
+
+impl Core {
+    /// The inputs and then the latches. Every state has a next value, and so no inputs.
+    fn named(&self, layout: &Layout, raw: &Circuit) -> Vec<Named<'_>> {
+        let input_bits = layout.inputs.iter().map(|range| range.len());
+        let state_bits =
+            (layout.states.iter()).map(|it| it.latches.clone().map_or(0, |it| it.len()));
+        let variables = self.model.inputs.iter().chain(&self.model.states);
+        let leaves = self.inputs.iter().chain(&self.states);
+        let mut named = Vec::new();
+        for ((variable, leaf), bits) in variables.zip(leaves).zip(input_bits.chain(state_bits)) {
+            for bit in 0..bits {
+                let home = ModelBit {
+                    is_state: named.len() >= raw.inputs,
+                    position: leaf.position,
+                    sort: self.model.sort_of(variable),
+                    bit,
+                };
+                let lit = Lit::positive(1 + named.len());
+                named.push(Named { lit, leaf, home });
+            }
+        }
+        named
+    }
+}
+
+impl Named<'_> {
+    /// Ports stay in their order. The rest go by name, the design's own names first.
+    fn rank(&self) -> Option<(bool, Option<(&str, Vec<i64>)>)> {
+        let name = self.leaf.label.as_ref().map(|label| {
+            let bit = label.offset + self.home.bit;
+            (
+                &label.name[..],
+                label.shape.indices(bit, self.home.sort.is_array()),
+            )
+        });
+        let is_generated = name.as_ref().is_none_or(|(name, _)| name.contains('$'));
+        (!self.leaf.is_port).then_some((is_generated, name))
+    }
+}
+
+/// Where a word starts partly known, the model takes the rest from an input that nothing else
+/// reads, or from a constant array. This makes those latches uninitialised or gives them the
+/// constant, and returns for each uninitialised latch the leaf that has its value in the model.
+fn plain_resets(circuit: &mut Circuit) -> BTreeMap<Lit, Lit> {
+    let mut readers = vec![0; circuit.var_count()];
+    let of_latches = circuit.latches.iter().flat_map(|it| [it.next, it.reset]);
+    for lit in (roots(circuit).chain(of_latches)).chain(circuit.gates.iter().flatten().copied()) {
+        readers[lit.var()] += 1;
+    }
+    let mut starts = BTreeMap::new();
+    for index in 0..circuit.latches.len() {
+        let (own, reset) = (circuit.latch_lit(index), circuit.latches[index].reset);
+        match circuit.node(reset.var()) {
+            Node::Input(_) if readers[reset.var()] > 1 || reset.is_negated() => {}
+            Node::Latch(other) if reset != own => {
+                let source = circuit.latches[other].reset;
+                if source.var() == 0 {
+                    circuit.latches[index].reset = source ^ reset.is_negated();
+                }
+            }
+            Node::Input(_) | Node::Latch(_) => {
+                circuit.latches[index].reset = own;
+                starts.insert(own, reset);
+            }
+            _ => {}
+        }
+    }
+    starts
+}
+
+fn roots(circuit: &Circuit) -> impl Iterator<Item = Lit> {
+    let lists = [
+        &circuit.outputs,
+        &circuit.bads,
+        &circuit.constraints,
+        &circuit.fairness,
+    ];
+    lists.into_iter().chain(&circuit.justice).flatten().copied()
+}
+
+/// By variable: whether a root depends on it, in any step.
+fn cone(circuit: &Circuit) -> Vec<bool> {
+    let mut is_read = vec![false; circuit.var_count()];
+    let mut pending = Vec::from_iter(roots(circuit));
+    while let Some(lit) = pending.pop() {
+        if !std::mem::replace(&mut is_read[lit.var()], true) {
+            match circuit.node(lit.var()) {
+                Node::And(left, right) => pending.extend([left, right]),
+                Node::Latch(at) => {
+                    pending.extend([circuit.latches[at].next, circuit.latches[at].reset])
+                }
+                _ => {}
+            }
+        }
+    }
+    is_read
+}
+
+/// The same circuit with only these inputs and latches, in this order, and no symbols.
+fn renumbered(raw: &Circuit, inputs: &[&Named], latches: &[&Named]) -> Circuit {
+    let mut builder = Builder::new(1 + raw.inputs + raw.latches.len());
+    for (index, &[left, right]) in raw.gates.iter().enumerate() {
+        let gate = builder.and(left, right);
+        assert_eq!(
+            gate,
+            raw.gate_lit(index),
+            "the bit-blaster makes no needless gate"
+        );
+    }
+    let latch = |each: &&Named| -> Latch { raw.latches[each.lit.var() - 1 - raw.inputs] };
+    let outline = Circuit {
+        inputs: inputs.len(),
+        latches: latches.iter().map(latch).collect(),
+        outputs: raw.outputs.clone(),
+        bads: raw.bads.clone(),
+        constraints: raw.constraints.clone(),
+        justice: raw.justice.clone(),
+        fairness: raw.fairness.clone(),
+        ..Circuit::default()
+    };
+    builder.finish(outline, inputs.iter().chain(latches).map(|each| each.lit))
+}

@@ -1,0 +1,100 @@
+//! Assertions, assumptions and covers (clause 16).
+
+use std::mem;
+
+use super::{Executed, Executor, Result, Skipped};
+use crate::Verb;
+use crate::tree::{Check, Part, Statement, Step, Title};
+
+impl Executor<'_> {
+    pub(super) fn check(&mut self, title: &Title, check: &Check) -> Result<()> {
+        let clock = check
+            .clock
+            .as_ref()
+            .map(|event| self.wait(event))
+            .transpose()?;
+        let is_foreign = |clock| self.process.is_clocked() && !self.effects.waits.contains(clock);
+        if (check.clock.as_ref()).is_some_and(|event| !event.is_clocking())
+            || clock
+                .as_ref()
+                .is_some_and(|it| is_foreign(it) || self.process.is_initial())
+        {
+            self.skip(
+                title,
+                "a clock that is not its process's, or is no edge, is not modelled yet",
+            );
+            return Ok(());
+        }
+        let is_sampled = self.context.is_sampled || check.is_concurrent;
+        let was_sampled = mem::replace(&mut self.context.is_sampled, is_sampled);
+        let outer_clock = mem::replace(&mut self.context.clock, clock);
+        let (mut holds, mut is_reached) = (self.truth(&check.condition)?, self.path.guard);
+        if let Some(disable) = &check.disable {
+            // It also ends the wait of an earlier attempt.
+            let is_disabled = self.truth(disable)?;
+            is_reached = self.graph.and(is_reached, !is_disabled);
+            if check.is_eventual {
+                holds = self.graph.or(holds, is_disabled);
+            }
+        }
+        self.context.is_sampled = was_sampled;
+        self.effects.checks.push(Executed {
+            title: title.clone(),
+            place: self.place,
+            is_reached,
+            holds,
+            is_eventual: check.is_eventual,
+            is_sampled,
+            clock: mem::replace(&mut self.context.clock, outer_clock),
+        });
+
+        let matters = |part: Part| {
+            !part.targets().is_empty()
+                || matches!(
+                    part.step(),
+                    Some(
+                        Step::Check { .. }
+                            | Step::Unchecked { .. }
+                            | Step::Jump { .. }
+                            | Step::Return { .. }
+                    )
+                )
+        };
+        let mut actions = check.actions.iter().flatten();
+        if !actions.any(|it| {
+            Part::Statement(it)
+                .all_called(self.tree)
+                .into_iter()
+                .any(matters)
+        }) {
+            return Ok(());
+        } else if check.is_concurrent {
+            return self.refuse("this action block changes the design; let it only report");
+        }
+        let arm = |this: &mut Self, holds: bool| match &check.actions[usize::from(!holds)] {
+            Some(action) if holds || title.verb != Verb::Cover => this.statement(action),
+            _ => Ok(()),
+        };
+        self.fork(holds, arm).map(drop)
+    }
+
+    pub(super) fn skip(&mut self, title: &Title, reason: &str) {
+        self.effects.skipped.push(Skipped {
+            title: title.clone(),
+            place: self.place,
+            reason: reason.to_owned(),
+        });
+    }
+
+    /// Lists all those within a statement as unchecked.
+    pub(super) fn skip_checks(&mut self, within: &Statement, reason: &str) {
+        for part in Part::Statement(within).all_called(self.tree) {
+            if let Part::Statement(statement) = part
+                && let Step::Check { title, .. } | Step::Unchecked { title, .. } = &statement.step
+            {
+                self.place = statement.place;
+                self.skip(title, reason);
+            }
+        }
+    }
+}

@@ -1,0 +1,239 @@
+//! From the graph to the finished design.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use rustc_hash::FxHashMap;
+use vouch_circuits::Section;
+use vouch_source::printable;
+use vouch_words::{Extract, Model, Operand};
+
+use super::clocks::Clocks;
+use super::nets::Rivals;
+use super::properties::{Listing, number_copies};
+use super::unknowns;
+use crate::design::{ClockPort, Core, Leaf};
+use crate::graph::{Graph, Inliner, Origin, Signals};
+use crate::tree::{Direction, Refusal, Tree};
+use crate::{Design, Signal};
+
+/// `ports` are the leaves of the top module's inputs.
+pub fn design(
+    tree: &Tree,
+    signals: &Signals,
+    graph: &mut Graph,
+    mut listing: Listing,
+    ports: &[Operand],
+    rivals: &[Rivals],
+    clocks: &Clocks,
+) -> Result<Design, Refusal> {
+    unknowns::settle_tests(graph);
+    let mut inliner = Inliner::new(tree);
+    for Rivals { drives, refusal } in rivals {
+        let [a, b] = drives.map(|it| [it.value, it.floats].map(|node| inliner.inline(graph, node)));
+        if a[0] != b[0] && graph.is_zero(a[1]) && graph.is_zero(b[1]) {
+            return Err(refusal.clone());
+        }
+    }
+    inline_states(graph, &mut inliner, ports);
+    for (_, bit) in &mut listing.conditions {
+        *bit = inliner.inline(graph, *bit);
+    }
+    unknowns::set_aside(tree, graph, &mut listing);
+    let values = Vec::from_iter(signals.all.iter().map(|it| inliner.inline(graph, it.wire)));
+    let mut outputs = outputs(tree, signals, graph, &values);
+    let conditions = || listing.conditions.iter().map(|&(_, bit)| bit);
+    let mut warnings = inspect(
+        graph,
+        conditions().chain(outputs.iter().map(|(_, bit)| *bit)),
+    )?;
+    // In a file with no property, AIGER's outputs would stand for bad states.
+    let mut sections = listing
+        .conditions
+        .iter()
+        .map(|(property, _)| property.section);
+    if !sections.any(|section| matches!(section, Section::Bad | Section::Justice)) {
+        outputs.clear();
+        if listing.unchecked.is_empty() {
+            warnings
+                .push("the design has no assertion or cover, so its outputs are left out".into());
+        }
+    }
+
+    let needed = || conditions().chain(ports.iter().copied());
+    let named = Vec::from_iter(
+        signals
+            .all
+            .iter()
+            .zip(values)
+            .filter(|(it, _)| !it.is_temporary),
+    );
+    let whole = extract(
+        graph,
+        &listing,
+        needed()
+            .chain(named.iter().map(|it| it.1))
+            .chain(outputs.iter().map(|it| it.1)),
+    );
+    let (mut inputs, mut states) = (Vec::new(), Vec::new());
+    let mut core = graph.extract(needed().chain(outputs.iter().map(|it| it.1)), |node| {
+        let list = if graph.as_state(node).is_some() {
+            &mut states
+        } else {
+            &mut inputs
+        };
+        list.push(Leaf {
+            label: graph.origin(node).and_then(Origin::label).cloned(),
+            is_port: matches!(graph.origin(node), Some(Origin::Port(_))),
+            position: whole.position(node).expect("the whole has all of the core"),
+        });
+        None
+    });
+    let labels = inputs
+        .iter_mut()
+        .chain(&mut states)
+        .flat_map(|leaf| &mut leaf.label);
+    number_copies(
+        labels
+            .map(|label| (label.offset, &mut label.name))
+            .collect(),
+    );
+    let of_outputs = outputs.iter().map(|(_, bit)| (Section::Bad, *bit));
+    for (section, bit) in listing
+        .conditions
+        .iter()
+        .map(|(it, bit)| (it.section, *bit))
+        .chain(of_outputs)
+    {
+        core.condition(section, &[bit], None);
+    }
+    let clock = clocks
+        .ports
+        .first()
+        .filter(|_| clocks.steps_are_cycles)
+        .and_then(|(_, clock)| {
+            let input = core.position(clock.port)?;
+            Some(ClockPort {
+                input,
+                bit: clock.bit,
+                is_falling: clock.is_negated,
+            })
+        });
+    let signals = named.into_iter().map(|(wired, value)| Signal {
+        name: wired.label.name.clone(),
+        shape: wired.label.shape.clone(),
+        is_memory: wired.is_memory,
+        node: whole.node(value),
+    });
+    Ok(Design {
+        top: tree.top.clone(),
+        signals: signals.collect(),
+        model: model(tree, graph, whole)?,
+        steps_are_cycles: clocks.steps_are_cycles,
+        properties: listing
+            .conditions
+            .into_iter()
+            .map(|(property, _)| property)
+            .collect(),
+        unchecked: listing.unchecked,
+        files: tree.files.iter().map(PathBuf::from).collect(),
+        warnings,
+        core: Core {
+            model: model(tree, graph, core)?,
+            outputs: outputs.into_iter().map(|(name, _)| name).collect(),
+            inputs,
+            states,
+            clock,
+        },
+    })
+}
+
+/// Initial values are set before anything drives the ports, so to them those are `x`.
+fn inline_states(graph: &mut Graph, inliner: &mut Inliner, ports: &[Operand]) {
+    let mut at_start = FxHashMap::default();
+    for state in graph.states.clone() {
+        let values = graph
+            .as_state(state)
+            .map(|it| [it.init, it.next])
+            .unwrap_or_default();
+        let [init, next] = values.map(|value| Some(inliner.inline(graph, value?)));
+        let init = init.map(|init| {
+            graph.substitute(init, &mut at_start, |graph, node| {
+                let is_port = graph.origin(node).is_some() && ports.contains(&node);
+                is_port.then(|| graph.unknown(graph.width(node)))
+            })
+        });
+        graph.define(state, init, next);
+    }
+}
+
+/// Each bit of the top module's outputs, with its name.
+fn outputs(
+    tree: &Tree,
+    signals: &Signals,
+    graph: &mut Graph,
+    values: &[Operand],
+) -> Vec<(String, Operand)> {
+    let mut outputs = Vec::new();
+    for port in tree
+        .ports
+        .iter()
+        .filter(|port| port.direction != Direction::In)
+    {
+        let (label, value) = (&signals.all[port.signal].label, values[port.signal]);
+        let bits = 0..graph.width(value);
+        outputs.extend(bits.map(|bit| (label.bit(bit, false), graph.slice(value, bit, 1))));
+    }
+    outputs
+}
+
+/// Refuses a fault that the roots depend on, and returns the warnings about them.
+fn inspect(graph: &Graph, roots: impl Iterator<Item = Operand>) -> Result<Vec<String>, Refusal> {
+    let mut undriven = BTreeSet::new();
+    for node in graph.history(roots) {
+        match graph.origin(node) {
+            Some(Origin::Fault(refusal)) => return Err(refusal.clone()),
+            Some(Origin::Undriven(label)) => drop(undriven.insert(printable(&label.name))),
+            _ => {}
+        }
+    }
+    let warning = |name| format!("nothing drives {name}, so it takes any value in each step");
+    Ok(undriven.into_iter().map(warning).collect())
+}
+
+fn extract(graph: &Graph, listing: &Listing, roots: impl Iterator<Item = Operand>) -> Extract {
+    let mut extract = graph.extract(roots, |node| {
+        let label = graph.origin(node)?.label()?;
+        Some(if label.offset == 0 {
+            label.name.clone()
+        } else {
+            format!("{}+{}", label.name, label.offset)
+        })
+    });
+    for (property, bit) in &listing.conditions {
+        extract.condition(property.section, &[*bit], Some(property.name.clone()));
+    }
+    extract
+}
+
+/// The only thing that can be wrong by now is a cycle of initial values.
+fn model(tree: &Tree, graph: &Graph, extract: Extract) -> Result<Model, Refusal> {
+    extract.finish().map_err(|_| {
+        let init = |node| Vec::from_iter(graph.as_state(node).and_then(|state| state.init));
+        let is_own_start = |&&state: &&Operand| {
+            graph
+                .search(init(state), |it| Some(init(it)))
+                .contains(&state)
+        };
+        let label = graph
+            .states
+            .iter()
+            .find(is_own_start)
+            .and_then(|&it| graph.origin(it)?.label());
+        let signal = label.and_then(|label| tree.signals.iter().find(|it| it.name == label.name));
+        let (place, name) = signal.map_or((tree.place, "a variable"), |it| (it.place, &it.name));
+        place.refuse(format!(
+            "the initial value of {name} depends on itself; give it a constant"
+        ))
+    })
+}

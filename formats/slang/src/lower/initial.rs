@@ -1,0 +1,103 @@
+//! The values of variables in step 0 (6.8, 9.2.1).
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use vouch_words::Operand;
+
+use super::runs::Run;
+use crate::execute::Layer;
+use crate::graph::{Graph, Piece, Pieces};
+use crate::tree::{SignalId, Tree, Trigger};
+
+/// What declarations and `initial` blocks assign to the signals that are not memories.
+pub struct Initial(BTreeMap<SignalId, Pieces>);
+
+impl Initial {
+    /// Declarations come first. The blocks run in any order, so where two differ the value is `x`.
+    pub fn new(graph: &mut Graph, runs: &[Run]) -> Initial {
+        let mut all = BTreeMap::<SignalId, Pieces>::new();
+        for of_blocks in [false, true] {
+            let mut layers = BTreeMap::<(SignalId, Layer), Pieces>::new();
+            let is_due = |run: &&Run| {
+                run.process.is_initial()
+                    && matches!(run.process.trigger, Trigger::Initial) == of_blocks
+            };
+            for (&key, pieces) in runs
+                .iter()
+                .filter(is_due)
+                .flat_map(|run| &run.effects.store)
+            {
+                let layer = layers.entry(key).or_default();
+                pieces
+                    .iter()
+                    .for_each(|(range, piece)| race(graph, layer, range, piece));
+            }
+            for ((signal, _), layer) in layers {
+                let pieces = all.entry(signal).or_default();
+                for (range, piece) in layer.iter() {
+                    pieces.write(graph, range.start, piece.value, piece.is_assigned);
+                }
+            }
+        }
+        Initial(all)
+    }
+
+    /// Cuts a range into what is assigned and what is not.
+    pub fn within(
+        &self,
+        graph: &mut Graph,
+        signal: SignalId,
+        bits: Range<usize>,
+    ) -> Vec<(Range<usize>, Option<Piece>)> {
+        self.0
+            .get(&signal)
+            .unwrap_or(&Pieces::default())
+            .within(graph, bits)
+    }
+
+    pub fn has(&self, signal: SignalId) -> bool {
+        self.0.contains_key(&signal)
+    }
+
+    pub fn assigns(&self, graph: &mut Graph, signal: SignalId, bits: Range<usize>) -> bool {
+        self.within(graph, signal, bits)
+            .iter()
+            .any(|(_, piece)| piece.is_some())
+    }
+
+    /// None if all the bits start as `x`. A variable with two states starts as 0.
+    pub fn value(
+        &self,
+        tree: &Tree,
+        graph: &mut Graph,
+        signal: SignalId,
+        bits: Range<usize>,
+    ) -> Option<Operand> {
+        let is_four_state = tree.type_of(signal).is_four_state;
+        if is_four_state && !self.assigns(graph, signal, bits.clone()) {
+            return None;
+        }
+        let default = |graph: &mut Graph, gap: Range<usize>| match is_four_state {
+            true => graph.unknown(gap.len()),
+            false => graph.zeros(gap.len()),
+        };
+        Some(
+            self.0
+                .get(&signal)
+                .unwrap_or(&Pieces::default())
+                .read(graph, bits, default),
+        )
+    }
+}
+
+/// Adds a piece to those of other processes.
+fn race(graph: &mut Graph, others: &mut Pieces, range: Range<usize>, piece: Piece) {
+    for (part, other) in others.within(graph, range.clone()) {
+        let mut value = graph.slice(piece.value, part.start - range.start, part.len());
+        if let Some(other) = other.filter(|other| other.value != value) {
+            value = graph.known_if(!other.is_assigned, value);
+        }
+        others.write(graph, part.start, value, piece.is_assigned);
+    }
+}

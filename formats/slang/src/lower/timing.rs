@@ -1,0 +1,93 @@
+//! What a clock's edge samples, and what it then writes.
+
+use vouch_words::Operand;
+
+use crate::execute::{Layer, Wait};
+use crate::graph::{FALSE, Graph};
+use crate::tree::Place;
+
+/// When something is sampled.
+#[derive(Clone)]
+pub struct Tick {
+    /// The bits whose rising edges count.
+    pub levels: Vec<Operand>,
+    /// How many registers lie in the clock's path, one after another.
+    pub round: usize,
+    /// The index of its run, unless it sees only the values from before the edge (16.5.1).
+    pub run: Option<usize>,
+    pub place: Place,
+}
+
+impl Tick {
+    pub fn new(clock: &Wait, run: Option<usize>, place: Place) -> Tick {
+        Tick {
+            levels: clock.levels.clone(),
+            round: 0,
+            run,
+            place,
+        }
+    }
+}
+
+/// An assignment to a register, or to some bits of a word of a memory.
+#[derive(Clone)]
+pub struct Write {
+    pub tick: Tick,
+    pub layer: Layer,
+    pub enable: Operand,
+    pub address: Option<Operand>,
+    pub lowest: usize,
+    pub value: Operand,
+}
+
+impl Write {
+    pub fn sampled(&mut self) -> Vec<&mut Operand> {
+        [&mut self.enable, &mut self.value]
+            .into_iter()
+            .chain(&mut self.address)
+            .collect()
+    }
+}
+
+/// The value after these writes, of which the later wins. Where two processes write one word at
+/// once, either may be the later, so the bits are `x`.
+pub fn apply<'a>(
+    graph: &mut Graph,
+    mut value: Operand,
+    writes: impl IntoIterator<Item = &'a Write>,
+) -> Operand {
+    let writes = Vec::from_iter(writes);
+    let has_rivals = writes
+        .iter()
+        .any(|write| write.tick.run != writes[0].tick.run);
+    for (index, write) in writes.iter().enumerate() {
+        value = match write.address {
+            None => graph.ite(write.enable, write.value, value),
+            Some(address) => {
+                let earlier = if has_rivals { &writes[..index] } else { &[] };
+                let collisions =
+                    Vec::from_iter(earlier.iter().map(|it| collides(graph, write, it)));
+                let collides = graph.any_of(collisions);
+                let word = graph.known_if(!collides, write.value);
+                graph.store(value, write.enable, address, write.lowest, word)
+            }
+        };
+    }
+    value
+}
+
+fn collides(graph: &mut Graph, write: &Write, earlier: &Write) -> Operand {
+    let end = |it: &Write| it.lowest + graph.width(it.value);
+    let overlap = write.lowest < end(earlier) && earlier.lowest < end(write);
+    let agree = (write.lowest, write.value) == (earlier.lowest, earlier.value);
+    match (write.address, earlier.address) {
+        (Some(a), Some(b)) if write.tick.run != earlier.tick.run && overlap && !agree => {
+            let is_same = match graph.is_constant(a) && graph.is_constant(b) {
+                true => FALSE.negated_if(a == b),
+                false => graph.equal(a, b),
+            };
+            graph.and(is_same, earlier.enable)
+        }
+        _ => FALSE,
+    }
+}
