@@ -14,6 +14,13 @@ pub enum Limit {
     Memory(u64),
 }
 
+impl Limit {
+    /// As a reason for having no answer.
+    pub fn reached(self) -> String {
+        format!("the {self} was reached")
+    }
+}
+
 impl fmt::Display for Limit {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
@@ -53,6 +60,11 @@ impl Limits {
     /// The time since they were made.
     pub fn elapsed(&self) -> Duration {
         self.started.elapsed()
+    }
+
+    /// The bound on time.
+    pub fn time(&self) -> Option<Duration> {
+        self.time
     }
 
     /// Whether there is any bound.

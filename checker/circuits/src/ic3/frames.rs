@@ -2,8 +2,8 @@
 
 use vouch_sat::{Level, Lit};
 
-/// A state of a lemma's frame that has a successor in the lemma's cube. The lemma cannot move up
-/// until some other lemma excludes that state.
+/// A counterexample to propagation: a state of a lemma's frame that has a successor in the lemma's
+/// cube. The lemma cannot move up until some other lemma excludes that state.
 #[derive(Debug)]
 pub struct Blocker {
     /// The literals of the state that no initial state has, or that are uninitialised.
@@ -225,6 +225,21 @@ impl Frames {
                     list.swap_remove(at);
                 }
             }
+        }
+    }
+
+    /// Checks what the test for a fixpoint relies on: each frame lists and counts just its lemmas.
+    pub fn audit(&self) {
+        let mut listed = vec![false; self.lemmas.len()];
+        for (level, frame) in (0..).map(Level).zip(&self.frames) {
+            let members = frame.members.iter().map(|&id| id as usize);
+            let present = members.filter(|&id| self.lemmas[id].level == Some(level));
+            let count = present.inspect(|&id| listed[id] = true).count();
+            assert_eq!(count, frame.count, "a frame miscounts its lemmas");
+        }
+        for (lemma, is_listed) in self.lemmas.iter().zip(listed) {
+            let is_finite = lemma.level.is_some_and(|level| level != Level::INFINITE);
+            assert_eq!(is_listed, is_finite, "a lemma is missing from its frame");
         }
     }
 

@@ -30,20 +30,20 @@ mod lift;
 mod obligations;
 mod propagate;
 mod queries;
+mod reference;
 mod transitions;
 mod trim;
-#[cfg(feature = "z3")]
-mod z3;
 
 use std::rc::Rc;
 
 use vouch_evidence::circuits::Invariant;
-use vouch_sat::{Level, Lit, Outcome, Query, Solver};
+use vouch_runtime::{Pace, Stopped};
+use vouch_sat::{Level, Lit, Outcome, Query};
+use vouch_smt::Smt;
 
-use crate::pace::{Pace, Stopped};
-use crate::run::Run;
+use crate::run::{Evidence, Run};
+use crate::settings::Settings;
 use crate::system::TransitionSystem;
-use crate::{Backend, Evidence, Settings};
 use abstraction::Abstraction;
 use activity::Activity;
 use backend::FrameSolver;
@@ -53,6 +53,7 @@ use generalize::Effort;
 use lift::Lifter;
 use obligations::{Obligation, Queue};
 use queries::Relative;
+use reference::ReferenceSolver;
 use transitions::Transitions;
 
 const WORK_PER_OBLIGATION: u64 = 40;
@@ -64,11 +65,10 @@ pub struct Variant {
     pub localize: bool,
     /// Whether to generalise with full effort even for easy obligations.
     pub eager: bool,
-    /// Whether to answer queries from remembered transitions.
-    pub recall: bool,
+    /// Whether to drop the lemmas that the property does not need.
     pub trim: bool,
     pub seed: u64,
-    pub backend: Backend,
+    pub solver: Option<Smt>,
 }
 
 impl Variant {
@@ -76,10 +76,9 @@ impl Variant {
         Variant {
             localize: false,
             eager: false,
-            recall: settings.passes.recall,
-            trim: settings.passes.trimming,
+            trim: true,
             seed: settings.seed,
-            backend: settings.backend,
+            solver: settings.ic3_solver,
         }
     }
 }
@@ -98,10 +97,10 @@ enum Ending {
     Counterexample(Run),
 }
 
-struct Ic3<'a, 'p, S> {
+struct Ic3<'a, S> {
     system: &'a TransitionSystem<'a>,
     solver: S,
-    pace: &'a mut Pace<'p>,
+    pace: &'a Pace<'a>,
     frames: Frames,
     obligations: Queue,
     abstraction: Abstraction,
@@ -120,29 +119,31 @@ pub fn prove<'a>(
     system: &'a TransitionSystem<'a>,
     variant: Variant,
     exchange: Option<Exchange<'a>>,
-    pace: &'a mut Pace,
+    pace: &'a Pace<'a>,
 ) -> Result<Evidence, Stopped> {
-    match variant.backend {
-        Backend::Builtin => prove_on::<Solver>(system, variant, exchange, pace),
-        #[cfg(feature = "z3")]
-        Backend::Z3 => prove_on::<self::z3::Z3Solver>(system, variant, exchange, pace),
+    match variant.solver {
+        None => prove_on(Ic3::new(
+            system,
+            backend::load(system),
+            variant,
+            exchange,
+            pace,
+        )),
+        Some(smt) => {
+            let solver = ReferenceSolver::load(system, smt);
+            prove_on(Ic3::new(system, solver, variant, exchange, pace))
+        }
     }
 }
 
-fn prove_on<'a, S: FrameSolver<'a>>(
-    system: &'a TransitionSystem<'a>,
-    variant: Variant,
-    exchange: Option<Exchange<'a>>,
-    pace: &'a mut Pace,
-) -> Result<Evidence, Stopped> {
-    let mut ic3 = Ic3::<S>::new(system, variant, exchange, pace);
+fn prove_on(mut ic3: Ic3<impl FrameSolver>) -> Result<Evidence, Stopped> {
+    let (system, variant, pace) = (ic3.system, ic3.variant, ic3.pace);
     let fixpoint = match ic3.run()? {
         Ending::Fixpoint(fixpoint) => fixpoint,
         Ending::Counterexample(run) => return Ok(Evidence::Failure(run)),
     };
     let mut cubes: Vec<_> = ic3.frames.cubes(fixpoint).map(<[Lit]>::to_vec).collect();
-    let Ic3 { pace, solver, .. } = ic3;
-    drop(solver);
+    drop(ic3);
     if variant.trim {
         pace.keep_turn();
         cubes = trim::trim(system, cubes, pace.spent() / 2, pace)?;
@@ -154,12 +155,13 @@ fn prove_on<'a, S: FrameSolver<'a>>(
     }))
 }
 
-impl<'a, 'p, S: FrameSolver<'a>> Ic3<'a, 'p, S> {
+impl<'a, S: FrameSolver> Ic3<'a, S> {
     fn new(
         system: &'a TransitionSystem<'a>,
+        solver: S,
         variant: Variant,
         exchange: Option<Exchange<'a>>,
-        pace: &'a mut Pace<'p>,
+        pace: &'a Pace<'a>,
     ) -> Self {
         let state_vars = system
             .signals
@@ -168,7 +170,7 @@ impl<'a, 'p, S: FrameSolver<'a>> Ic3<'a, 'p, S> {
             .map_or(system.latches.end, |last| last + 1);
         let mut ic3 = Ic3 {
             system,
-            solver: S::load(system),
+            solver,
             pace,
             frames: Frames::new(state_vars),
             obligations: Queue::default(),
@@ -195,11 +197,14 @@ impl<'a, 'p, S: FrameSolver<'a>> Ic3<'a, 'p, S> {
             }
             self.import_lemmas(false)?;
             match self.get_bad_cube()? {
-                Bad::Cube(bad) => self.obligations.push(Rc::new(bad), self.frames.top()),
+                Bad::Cube(bad) => self.add_obligation(bad, self.frames.top()),
                 Bad::Never => return Ok(Ending::Fixpoint(Level::INFINITE)),
                 Bad::NotInTopFrame => {
                     self.pace.monitor.reach_depth(self.frames.top().index() + 1);
                     self.frames.open_new_frame();
+                    if cfg!(debug_assertions) {
+                        self.frames.audit();
+                    }
                     if let Some(fixpoint) = self.propagate()? {
                         return Ok(Ending::Fixpoint(fixpoint));
                     }
@@ -243,6 +248,10 @@ impl<'a, 'p, S: FrameSolver<'a>> Ic3<'a, 'p, S> {
             if self.system.is_initial(&obligation.cube) {
                 return Ok(Some(obligation));
             }
+            debug_assert!(
+                Level::INITIAL < level && level <= top,
+                "an obligation is for a frame that can gain lemmas"
+            );
             let mut cube = self.with_implied_signals(&obligation.cube);
             self.frames.work += WORK_PER_OBLIGATION;
             if let Some(lemma) = self.frames.find_excluding(&cube, level) {
@@ -259,6 +268,10 @@ impl<'a, 'p, S: FrameSolver<'a>> Ic3<'a, 'p, S> {
                     let attempts = successors.map(|successor| successor.recent_attempts(top));
                     let effort = Effort::after(attempts.fold(0.0, f32::max), self.variant.eager);
                     let lemma = self.learn(core, level, holds, effort)?;
+                    debug_assert!(
+                        self.frames.lemmas[lemma].level >= Some(level),
+                        "a lemma blocks its obligation"
+                    );
                     self.defer(obligation, lemma);
                 }
                 Relative::Reachable(_) => {
@@ -266,12 +279,18 @@ impl<'a, 'p, S: FrameSolver<'a>> Ic3<'a, 'p, S> {
                     predecessor.distance = obligation.distance + 1;
                     predecessor.successor = Some(Rc::clone(&obligation));
                     self.obligations.push(obligation, level);
-                    self.obligations
-                        .push(Rc::new(predecessor), level.previous());
+                    self.add_obligation(predecessor, level.previous());
                 }
             }
         }
         Ok(None)
+    }
+
+    fn add_obligation(&mut self, obligation: Obligation, level: Level) {
+        if cfg!(debug_assertions) {
+            obligation.audit(self.system, &self.abstraction.constraints);
+        }
+        self.obligations.push(Rc::new(obligation), level);
     }
 
     /// Retries an obligation in the first frame that the lemma does not cover, which finds
@@ -304,6 +323,10 @@ impl<'a, 'p, S: FrameSolver<'a>> Ic3<'a, 'p, S> {
 
     /// Returns the lemma's identifier.
     fn block_cube_at_frame(&mut self, cube: &[Lit], level: Level) -> usize {
+        debug_assert!(
+            !self.system.is_initial(cube),
+            "a lemma excludes no initial state"
+        );
         let level = match level {
             Level::INFINITE => level,
             _ => level.min(self.frames.top()),
