@@ -1,18 +1,17 @@
 //! One check, from its model to its outcome: search, certify, sum up.
 
-use std::collections::HashMap;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 use std::{slice, thread};
 
-use vouch_circuits::Kind;
 use vouch_program_engines::Graph;
 use vouch_runtime::{Monitor, Reason, Verdict, catch_panic};
 
 use crate::certification::Certification;
 use crate::model::Form;
+use crate::summary::Summary;
 use crate::{Error, Model, Options, Outcome, Property, Statistics, Stored, circuit, program};
 
 /// A search can fill tens of MiB in this time, which bounds how far it overshoots a limit.
@@ -154,57 +153,23 @@ impl Check {
         decided: impl IntoIterator<Item = Property>,
         reason: Option<Reason>,
     ) -> Outcome {
-        let statistics = self.statistics();
-        let mut decided: HashMap<_, _> = decided
-            .into_iter()
-            .map(|own| (own.id.clone(), own))
-            .collect();
-        let mut warnings = self.model.warnings().to_vec();
-        let (emptiness, remark) = match &self.search {
-            Search::Circuit(circuit) => (circuit.emptiness(), None),
-            Search::Program(program) => (None, program.deduction.get().cloned()),
+        let mut summary = Summary {
+            properties: self.properties().to_vec(),
+            warnings: self.model.warnings().to_vec(),
+            statistics: self.statistics(),
+            denies_warnings: self.options.deny_warnings,
+            ..Summary::default()
         };
-        warnings.extend(emptiness);
-        warnings.extend(self.warnings.get().into_iter().flatten().cloned());
-        let mut properties = self.properties().to_vec();
-        for property in &mut properties {
-            match decided.remove(&property.id) {
-                Some(known) => *property = known,
-                None if property.kind == Kind::Justice || self.model.task().is_some() => {}
-                None => property.depth = Some(statistics.depth),
-            }
-            if (property.kind, property.verdict) == (Kind::Cover, Verdict::Safe) {
-                warnings.push(format!("{property} is a cover that no run reaches"));
+        let found = self.warnings.get().into_iter().flatten().cloned();
+        match &self.search {
+            Search::Circuit(circuit) => circuit.qualify(&mut summary, decided, found),
+            Search::Program(program) => {
+                summary.decide(decided);
+                summary.warnings.extend(found);
+                summary.remark = program.deduction.get().cloned();
             }
         }
-        properties.extend(decided.into_values());
-        let is_open = properties.iter().any(|own| own.verdict == Verdict::Unknown);
-        let (verdict, reason) = match reason {
-            Some(reason @ Reason::Rejected(_)) => (Verdict::Unknown, Some(reason)),
-            _ if properties.iter().any(Property::fails) => (Verdict::Unsafe, None),
-            Some(reason) if is_open || properties.is_empty() => (Verdict::Unknown, Some(reason)),
-            _ if is_open => (
-                Verdict::Unknown,
-                Some(Reason::GaveUp("no evidence decides some properties".into())),
-            ),
-            _ => (Verdict::Safe, None),
-        };
-        let mut outcome = Outcome {
-            verdict,
-            reason,
-            properties,
-            warnings,
-            statistics,
-            ..Outcome::default()
-        };
-        let passes =
-            verdict == Verdict::Safe || matches!(outcome.reason, Some(Reason::NoFailureUpTo(_)));
-        if passes && self.options.deny_warnings && !outcome.warnings.is_empty() {
-            (outcome.verdict, outcome.reason) = (Verdict::Unknown, Some(Reason::DeniedWarning));
-        } else if verdict == Verdict::Unknown {
-            outcome.remark = remark;
-        }
-        outcome
+        summary.conclude(reason)
     }
 
     /// Makes a run return soon, with an unknown verdict unless it has found one.
@@ -286,6 +251,7 @@ impl Check {
             self.find_warnings(is_thorough);
         }
         let finding = finding?;
+        self.refuse_doubtful(&finding)?;
         self.certify(slice::from_ref(&finding), false)?;
         Ok(finding)
     }
@@ -306,6 +272,16 @@ impl Check {
         })
     }
 
+    /// A run shows nothing if the model lacks one of the design's assumptions.
+    fn refuse_doubtful(&self, finding: &Outcome) -> Result<(), Reason> {
+        match &self.search {
+            Search::Circuit(circuit) if finding.verdict == Verdict::Unsafe => {
+                circuit.unchecked.doubt_of_runs.clone().map_or(Ok(()), Err)
+            }
+            _ => Ok(()),
+        }
+    }
+
     fn certify(&self, findings: &[Outcome], are_parts: bool) -> Result<(), Reason> {
         let stopped = || self.stopped_for.get().cloned();
         (self.certification.as_ref()).map_or(Ok(()), |it| it.judge(findings, are_parts, &stopped))
@@ -319,19 +295,18 @@ impl Check {
     ) -> Result<(), Reason> {
         let mut ending = Ok(());
         while let Ok(first) = findings.recv() {
-            let waiting = Vec::from_iter(
-                [first]
-                    .into_iter()
-                    .chain(findings.try_iter().take(MOST_WAITING)),
-            );
+            let mut waiting = vec![first];
+            waiting.extend(findings.try_iter().take(MOST_WAITING));
+            waiting.retain(|finding| {
+                (self.refuse_doubtful(finding))
+                    .map_err(|doubt| ending = Err(doubt))
+                    .is_ok()
+            });
             let are_accepted = waiting.len() > 1 && self.certify(&waiting, true).is_ok();
             for mut finding in waiting {
                 finding.statistics = self.statistics();
-                match if are_accepted {
-                    Ok(())
-                } else {
-                    self.certify(slice::from_ref(&finding), true)
-                } {
+                let alone = || self.certify(slice::from_ref(&finding), true);
+                match if are_accepted { Ok(()) } else { alone() } {
                     Ok(()) => found(finding),
                     Err(reason @ Reason::Uncertified(_)) => ending = Err(reason),
                     Err(reason) => return Err(reason),

@@ -7,7 +7,6 @@ use vouch_circuit_engines::liveness::{self, Ranking};
 use vouch_circuits::PropertyId;
 use vouch_evidence::circuits::{Invariant, Trace};
 use vouch_evidence::{programs, words};
-use vouch_reports::circuits::write_vcd;
 use vouch_reports::programs::witness::Witness;
 use vouch_reports::programs::{ErrorPath, MOST_NOTES, harness};
 
@@ -156,9 +155,7 @@ impl Evidence {
         let trace = self
             .trace()
             .ok_or_else(|| misuse("only a circuit's counterexample has a waveform"))?;
-        let mut out = io::BufWriter::new(out);
-        write_vcd(&self.hardware()?.circuit, trace, &mut out)?;
-        out.flush()
+        self.0.model.write_waveform(trace, out)
     }
 
     /// The run, if this is a counterexample for a program.

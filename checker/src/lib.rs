@@ -43,6 +43,7 @@ mod model;
 mod options;
 mod outcome;
 mod program;
+mod summary;
 
 pub use check::Check;
 pub use error::Error;

@@ -1,13 +1,16 @@
 //! What is checked.
 
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use vouch_circuits::Circuit;
 use vouch_evidence::circuits::Trace;
 use vouch_evidence::words::{self, Counterexample};
+use vouch_reports::circuits::write_vcd;
 use vouch_source::text::shown;
 use vouch_source::{Source, printable};
-use vouch_systemverilog::is_design;
+use vouch_systemverilog::{Bits, Design, is_design};
 use vouch_task::Task;
 
 use crate::Error;
@@ -44,7 +47,8 @@ pub(crate) struct Hardware {
     pub words: Option<vouch_words::Model>,
     /// The AIGER or BTOR2 that evidence is about.
     pub bytes: Vec<u8>,
-    pub is_design: bool,
+    /// What the circuit was made from, if that is SystemVerilog.
+    pub design: Option<Arc<(Design, Bits)>>,
 }
 
 impl Model {
@@ -54,10 +58,14 @@ impl Model {
         Model::read_with(&[path], &ReadOptions::default())
     }
 
-    /// The same with options. Only a design may have several files.
+    /// The same with options. Only a design may have several files, or none beside its file lists.
     pub fn read_with(files: &[impl AsRef<Path>], options: &ReadOptions) -> Result<Model, Error> {
         let files = Vec::from_iter(files.iter().map(|file| file.as_ref().to_owned()));
-        let first = files.first().ok_or(Error::new("no file is named"))?;
+        let first = files
+            .iter()
+            .chain(&options.design.file_lists)
+            .next()
+            .ok_or(Error::new("no file is named"))?;
         let other = files.iter().find(|file| !is_design(file));
         if let Some(other) = other.filter(|_| files.len() > 1) {
             return Err(not_a_design(other));
@@ -67,14 +75,21 @@ impl Model {
             return Model::from_source(first, source, options);
         }
         options.program.refuse(&source.name).map_err(Error::new)?;
-        let design = vouch_systemverilog::read(&files, &options.design).map_err(Error::new)?;
-        let mut hardware = Hardware::parse(design.aiger).map_err(Error::new)?;
-        hardware.is_design = true;
+        let design =
+            vouch_systemverilog::read(&files, &options.design, |_| false).map_err(Error::new)?;
+        let (bits, mut aiger) = (design.bits().map_err(Error::new)?, Vec::new());
+        bits.circuit.write_binary(&mut aiger).map_err(Error::new)?;
+        let files = [std::slice::from_ref(first), &design.files].concat();
+        let (mut hardware, warnings) = (
+            Hardware::parse(aiger).map_err(Error::new)?,
+            design.warnings.clone(),
+        );
+        hardware.design = Some(Arc::new((design, bits)));
         Ok(Model {
             form: Form::Circuit(hardware),
-            files: [files, design.sources].concat(),
+            files,
             sha256: source.sha256,
-            warnings: design.warnings,
+            warnings,
         })
     }
 
@@ -134,7 +149,7 @@ impl Model {
 
     /// Whether it was read from SystemVerilog.
     pub fn is_design(&self) -> bool {
-        self.hardware().is_ok_and(|it| it.is_design)
+        self.design().is_some()
     }
 
     /// The circuit that is searched. For a program, that is an error.
@@ -166,6 +181,20 @@ impl Model {
         (traces.into_iter().next()).ok_or(Error::new("the file holds no trace"))
     }
 
+    /// Writes a run of the circuit as a value change dump. A design's has every signal in it.
+    pub fn write_waveform(&self, trace: &Trace, out: impl Write) -> io::Result<()> {
+        let (hardware, mut out) = (
+            self.hardware().map_err(io::Error::other)?,
+            io::BufWriter::new(out),
+        );
+        write_vcd(&hardware.circuit, trace, &mut out)?;
+        out.flush()
+    }
+
+    pub(crate) fn design(&self) -> Option<&Design> {
+        Some(&self.hardware().ok()?.design.as_ref()?.0)
+    }
+
     pub(crate) fn hardware(&self) -> Result<&Hardware, Error> {
         match &self.form {
             Form::Circuit(hardware) => Ok(hardware),
@@ -191,7 +220,7 @@ impl Hardware {
             circuit,
             words,
             bytes,
-            is_design: false,
+            design: None,
         }))
     }
 }

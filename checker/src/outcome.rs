@@ -27,6 +27,8 @@ pub struct Property {
     /// free of failure. `None` if safe, and for undecided justice. Steps count from 0, and a lasso
     /// fails in its last step.
     pub depth: Option<u64>,
+    /// Why a statement of a design is not checked at all, if so. Its position is then like `u0`.
+    pub unchecked: Option<String>,
 }
 
 impl Property {

@@ -13,7 +13,7 @@ jobs:
     steps:
       - uses: actions/checkout@v5
 
-      - name: Install Vouch and Yosys
+      - name: Install Vouch and slang
         env:
           URL: ${{ vars.VOUCH_URL }}
           SHA256: ${{ vars.VOUCH_SHA256 }}
@@ -24,11 +24,11 @@ jobs:
           mkdir vouch
           tar -xf vouch.tar.gz -C vouch --strip-components 1
           echo "$PWD/vouch/bin" >>"$GITHUB_PATH"
-          sudo apt-get update
-          sudo apt-get install --yes --no-install-recommends yosys
+          python3 -m venv slang
+          slang/bin/pip install 'pyslang==12.*'
+          echo "VOUCH_PYTHON=$PWD/slang/bin/python" >>"$GITHUB_ENV"
 
       - name: Check the design and audit the evidence
-        # Without --deny-warnings, a design would pass whose assumptions conflict, or that asserts nothing.
         run: sh ci/check-design evidence rtl/fifo.sv --top fifo --timeout 600 --deny-warnings
 
       - name: Publish the JUnit reports

@@ -53,6 +53,7 @@ pub struct Entry {
     top: Option<String>,
     define: Vec<String>,
     include: Vec<PathBuf>,
+    file_list: Vec<PathBuf>,
     parameter: Vec<String>,
 }
 
@@ -116,6 +117,7 @@ impl Entry {
             flags.extend(values.iter().map(|value| flag(name, value)));
         }
         flags.extend((self.include.iter()).map(|path| flag("include", locate(path))));
+        flags.extend((self.file_list.iter()).map(|path| flag("file-list", locate(path))));
         flags.extend(self.keep_going.then(|| "--keep-going".into()));
         flags.extend(self.ignore_contracts.then(|| "--ignore-contracts".into()));
 

@@ -28,4 +28,4 @@ pub use safety::{Answer, check, check_with_latch_lemmas};
 pub use settings::{Engine, Settings};
 pub use simplify::conjoin;
 pub use together::{Conclusion, check_together};
-pub use vacuity::{DeadEnd, find_dead_end};
+pub use vacuity::{DeadEnd, Unfairness, find_dead_end, find_unfairness};

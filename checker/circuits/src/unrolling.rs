@@ -84,12 +84,17 @@ impl<'a> Unrolling<'a> {
         Ok(can)
     }
 
-    /// Unless these bad signals can all hold in every step, some of them that cannot.
-    pub fn conflict_among(&mut self, bads: &[usize]) -> Result<Option<Vec<usize>>, Stopped> {
+    /// Unless these bad signals can all hold in every step up to `last`, some of them that cannot.
+    pub fn conflict_among(
+        &mut self,
+        bads: &[usize],
+        last: usize,
+    ) -> Result<Option<Vec<usize>>, Stopped> {
         let (system, mut guards) = (self.system, Vec::new());
         for &bad in bads {
             let guard = self.solver.new_var();
-            for step in 0..self.steps.len() {
+            for step in 0..=last {
+                self.pace.spend(system.netlist.var_count() as u64)?;
                 let signal = self.encode(system.bads[bad], step);
                 self.solver.add_clause([-guard, signal]);
             }

@@ -26,6 +26,11 @@ pub enum Reason {
         /// What is there.
         cause: String,
     },
+    /// Nothing in a design fails, but the pass would be empty: it asserts nothing, its assumptions
+    /// allow no endless run, or no run reaches one of its covers. The text names the statements.
+    Vacuous(String),
+    /// A design has statements that Vouch does not check; the text names the first.
+    Unchecked(String),
     /// The engines that could go on need Z3, which this build lacks.
     NeedsZ3,
     /// The engines can do no more; the text says what stopped them.
@@ -50,9 +55,9 @@ impl fmt::Display for Reason {
             Reason::Unmodelled { file, line, cause } => write!(f, "{file}:{line}: {cause}"),
             Reason::NeedsZ3 => f.write_str(
                 "this build of Vouch has no Z3, which most program engines need; \
-                 build it with `tests/with-z3 cargo build --release --features z3`",
+                 in a clone, run `pip install .` or `tests/with-z3 cargo build --release --features z3`",
             ),
-            Reason::GaveUp(text) | Reason::Uncertified(text) => f.write_str(text),
+            Reason::GaveUp(text) | Reason::Uncertified(text) | Reason::Vacuous(text) | Reason::Unchecked(text) => f.write_str(text),
             Reason::Rejected(words) => write!(
                 f,
                 "vouch-certify rejected our evidence, which is a bug in Vouch\n{words}"

@@ -1,5 +1,6 @@
 //! Hands a circuit to the engines, and states what their answer means for each property.
 
+mod unchecked;
 mod vacuity;
 
 use std::sync::Arc;
@@ -9,7 +10,9 @@ use vouch_circuits::{Annotations, Circuit, Kind, PropertyId};
 use vouch_evidence::circuits::Trace;
 use vouch_runtime::{Monitor, Reason, Verdict, catch_panic};
 
+use self::unchecked::Unchecked;
 use crate::evidence::Content;
+use crate::summary::Summary;
 use crate::{Engine, Error, Evidence, Model, Options, Outcome, Property, Solver, Stored};
 
 /// Beyond this many properties, and as many signals, traces in AIGER's format would grow with the
@@ -23,6 +26,7 @@ pub struct Search {
     selected: Option<(PropertyId, Circuit)>,
     /// Those to check, as yet undecided, in the searched circuit's order.
     pub properties: Vec<Property>,
+    pub unchecked: Unchecked,
     pub keeps_going: bool,
     shortens: bool,
     settings: Settings,
@@ -54,6 +58,7 @@ impl Search {
                 source: annotations.source(section, index).map(str::to_owned),
                 verdict: Verdict::Unknown,
                 depth: None,
+                unchecked: None,
             }
         };
         let is_wanted = |id: &PropertyId| selected.is_none_or(|only| only == *id);
@@ -63,6 +68,7 @@ impl Search {
             model: model.clone(),
             selected: selected.map(|id| (id, circuit.project(id))),
             properties,
+            unchecked: Unchecked::of(model.design(), selected.is_some()),
             keeps_going: options.keep_going.unwrap_or(model.is_design() || has_cover),
             shortens: options.shorten || model.is_design(),
             settings: settings(options)?,
@@ -149,14 +155,36 @@ impl Search {
         ))
     }
 
-    /// That there is nothing to check, if so.
-    pub fn emptiness(&self) -> Option<String> {
-        let is_cover = |property: &Property| property.kind == Kind::Cover;
-        match self.properties[..] {
-            [] => Some("the model has no property, so nothing was checked".to_owned()),
-            _ => (self.selected.is_none() && self.properties.iter().all(is_cover))
-                .then(|| "the model has covers only, so no assertion was checked".to_owned()),
+    /// Enters the decided properties, and all that makes a pass mean less than it seems to. For a
+    /// circuit those are warnings, since its format says what the verdict is. A design does not pass.
+    pub fn qualify(
+        &self,
+        summary: &mut Summary,
+        decided: impl IntoIterator<Item = Property>,
+        vacuity: impl Iterator<Item = String>,
+    ) {
+        for property in &mut summary.properties {
+            property.depth = (property.kind != Kind::Justice).then_some(summary.statistics.depth);
         }
+        summary.decide(decided);
+        summary.properties.extend(self.unchecked.properties.clone());
+        summary.warnings.extend(self.unchecked.warnings.clone());
+        let is_cover = |own: &&Property| own.kind == Kind::Cover;
+        let mut gaps = Vec::from_iter(vacuity);
+        if summary.properties.is_empty() {
+            gaps.push("the model has no property, so nothing was checked".to_owned());
+        } else if self.selected.is_none() && summary.properties.iter().all(|own| is_cover(&own)) {
+            (summary.warnings)
+                .push("the model has covers only, so no assertion was checked".to_owned());
+        }
+        let unreached =
+            (summary.properties.iter().filter(is_cover)).filter(|own| own.verdict == Verdict::Safe);
+        gaps.extend(unreached.map(|cover| format!("{cover} is a cover that no run reaches")));
+        if self.model.is_design() {
+            summary.objection =
+                (gaps.first().cloned().map(Reason::Vacuous)).or(self.unchecked.reason());
+        }
+        summary.warnings.extend(gaps);
     }
 
     /// That the constraints allow next to no run, if so. Being thorough takes up to a second,

@@ -1,6 +1,6 @@
 //! Notices a proof that holds only because the constraints allow next to no run.
 
-use vouch_circuit_engines::find_dead_end;
+use vouch_circuit_engines::{DeadEnd, find_dead_end, find_unfairness};
 use vouch_circuits::{Annotations, Circuit, Section};
 use vouch_runtime::Monitor;
 
@@ -9,23 +9,43 @@ use crate::outcome::label;
 /// A longer list would not be read.
 const MOST_NAMED: usize = 20;
 
-/// Says after how many steps the constraints end every run, and which of them do.
+/// Says after how many steps the constraints end every run, or that no run is fair, and which
+/// conditions are to blame.
 pub fn warning(model: &Circuit, is_thorough: bool, monitor: &Monitor) -> Option<String> {
-    let dead_end = find_dead_end(model, is_thorough, monitor)?;
-    let finding = match dead_end.step {
-        0 => "no initial state satisfies the constraints, so any property would hold".to_owned(),
-        steps => format!(
-            "the constraints end every run after step {}, so nothing later was checked",
-            steps - 1
-        ),
+    let entries = |section, indices: Vec<usize>| indices.into_iter().map(move |at| (section, at));
+    let (finding, constraints, fairness) = match find_dead_end(model, is_thorough, monitor) {
+        Some(DeadEnd {
+            step: 0,
+            constraints,
+        }) => {
+            let finding = "no initial state satisfies the constraints, so any property would hold";
+            (finding.to_owned(), constraints, Vec::new())
+        }
+        Some(DeadEnd { step, constraints }) => {
+            let last = step - 1;
+            let finding = format!(
+                "the constraints end every run after step {last}, so nothing later was checked"
+            );
+            (finding, constraints, Vec::new())
+        }
+        None => {
+            let conflict = is_thorough.then(|| find_unfairness(model, monitor))??;
+            let finding = "no endless run is fair, so any liveness property would hold";
+            (finding.to_owned(), conflict.constraints, conflict.fairness)
+        }
     };
     let annotations = Annotations::of(model);
-    let describe = |&index: &usize| {
-        let id = format!("c{index}");
-        let name = model.name(Section::Constraint, index);
-        label(&id, name, annotations.source(Section::Constraint, index))
+    let describe = |(section, index): (Section, usize)| {
+        let id = format!("{}{index}", section.letter());
+        label(
+            &id,
+            model.name(section, index),
+            annotations.source(section, index),
+        )
     };
-    let mut names: Vec<String> = dead_end.constraints.iter().map(describe).collect();
+    let conflict =
+        entries(Section::Constraint, constraints).chain(entries(Section::Fairness, fairness));
+    let mut names = Vec::from_iter(conflict.map(describe));
     if names.len() > MOST_NAMED {
         let more = names.split_off(MOST_NAMED).len();
         names.push(format!("and {more} more"));

@@ -165,6 +165,7 @@ fn property(index: usize, name: &str) -> Property {
         source: None,
         verdict: Verdict::Unknown,
         depth: None,
+        unchecked: None,
     }
 }
 

@@ -27,3 +27,9 @@ pub use error::Error;
 pub use options::Options;
 pub use read::read;
 pub use shape::{Bounds, Shape};
+
+/// Whether the file's name ends in `.sv` or `.v`.
+pub fn is_design(path: &std::path::Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    extension.eq_ignore_ascii_case("sv") || extension.eq_ignore_ascii_case("v")
+}

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 /// What the flags of the command line say. The default reads the sources as they are.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Options {
     /// The top module, which is needed if several could be.
     pub top: Option<String>,

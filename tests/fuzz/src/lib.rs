@@ -9,7 +9,6 @@ mod evidence;
 mod mutate;
 mod programs;
 mod refusal;
-mod yosys;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -53,7 +52,6 @@ pub const TARGETS: &[Target] = &[
     target("signal", constraints::signal, &["sig"]),
     target("dimacs", constraints::problem, &["cnf"]),
     target("smtlib", constraints::problem, &["smt2"]),
-    target("yosys", yosys::output, &[]),
 ];
 
 impl Target {

@@ -11,9 +11,8 @@ use vouch_checker::{
     Solver,
 };
 use vouch_system::{is_stdout, parse_seconds};
-use vouch_systemverilog::{definition, identifier, parameter};
 
-const DESIGNS: &str = "SystemVerilog (through the program in $YOSYS, or yosys on PATH)";
+const DESIGNS: &str = "SystemVerilog";
 pub const PROGRAMS: &str = "Programs";
 
 /// More threads than any engine mix can use; a larger number is a slip of the keyboard.
@@ -23,7 +22,7 @@ pub const MOST_THREADS: i64 = 1024;
 #[command(allow_negative_numbers = true)]
 pub struct CheckArguments {
     /// AIGER, BTOR2 or an automaton, gzipped or not (`-` for stdin), C, or a design's SystemVerilog files
-    #[arg(required = true, value_name = "MODEL")]
+    #[arg(required_unless_present = "file_list", value_name = "MODEL")]
     pub files: Vec<PathBuf>,
 
     /// Write the proof or counterexample here; `-` for stdout. A proof is ASCII if named *.aag.
@@ -146,7 +145,7 @@ pub struct LimitArguments {
 #[derive(Args, Default)]
 pub struct DesignArguments {
     /// The top module [default: the only one that no other instantiates]
-    #[arg(long, value_name = "MODULE", value_parser = identifier, help_heading = DESIGNS)]
+    #[arg(long, value_name = "MODULE", help_heading = DESIGNS)]
     top: Option<String>,
 
     /// Define a macro. FORMAL is always defined
@@ -157,8 +156,12 @@ pub struct DesignArguments {
     #[arg(short = 'I', long, value_name = "FOLDER", help_heading = DESIGNS)]
     include: Vec<PathBuf>,
 
-    /// Set a parameter of the top module, to a number such as 8 or 4'b1010
-    #[arg(long, value_name = "NAME=NUMBER", value_parser = parameter, requires = "top", help_heading = DESIGNS)]
+    /// Read further sources, +incdir+ folders and +define+ macros from this list
+    #[arg(short = 'f', long, value_name = "LIST", help_heading = DESIGNS)]
+    file_list: Vec<PathBuf>,
+
+    /// Set a parameter of the top module, to a constant such as 8, 4'b1010 or "fast"
+    #[arg(long, value_name = "NAME=VALUE", value_parser = parameter, help_heading = DESIGNS)]
     parameter: Vec<(String, String)>,
 }
 
@@ -179,9 +182,10 @@ pub struct TaskArguments {
 }
 
 impl CheckArguments {
-    /// The only file, or a design's first.
+    /// The only file, or a design's first, or else its first list.
     pub fn model(&self) -> &Path {
-        &self.files[0]
+        let mut all = self.files.iter().chain(&self.design.file_list);
+        all.next().expect("one of the two is required")
     }
 
     pub fn options(&self, limits: Limits) -> Options {
@@ -262,9 +266,34 @@ pub fn read_options(design: &DesignArguments, task: &TaskArguments) -> ReadOptio
         defines: design.define.clone(),
         includes: design.include.clone(),
         parameters: design.parameter.clone(),
+        file_lists: design.file_list.clone(),
+        python: None,
     };
     options.program = task.options();
     options
+}
+
+fn definition(text: &str) -> Result<(String, String), &'static str> {
+    parameter(&if text.contains('=') {
+        text.to_owned()
+    } else {
+        format!("{text}=1")
+    })
+}
+
+fn parameter(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text
+        .split_once('=')
+        .ok_or("expected NAME=VALUE, such as DEPTH=8")?;
+    let is_in_name = |it: char| it.is_ascii_alphanumeric() || matches!(it, '_' | '$');
+    if !name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
+        || !name.chars().all(is_in_name)
+    {
+        return Err("expected a name of letters, digits, _ and $");
+    } else if value.contains(['\n', '\r']) {
+        return Err("a value must fit on one line");
+    }
+    Ok((name.to_owned(), value.to_owned()))
 }
 
 pub fn one_of<T>(named: &'static [(&str, T)]) -> impl TypedValueParser<Value = T>

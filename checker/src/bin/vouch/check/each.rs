@@ -22,7 +22,12 @@ impl Tally {
     pub fn open(arguments: &CheckArguments, check: &Check) -> anyhow::Result<Tally> {
         let (model, mut tally) = (check.model(), Tally::default());
         if let Some(path) = &arguments.output {
-            let asked = check.properties().iter().map(|own| own.id.clone());
+            // With those that are not checked at all, which the manifest must not pass over.
+            let asked = check
+                .summary([], None)
+                .properties
+                .into_iter()
+                .map(|own| own.id);
             tally.folder = Some(Folder::open(
                 path,
                 model.circuit_file()?,

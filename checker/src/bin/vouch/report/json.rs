@@ -67,6 +67,7 @@ impl Report<'_> {
             let path = |path: Option<PathBuf>| json!(path.as_deref().map(Path::to_string_lossy));
             let files = self.files_of(&property.id);
             fields["kind"] = json!(kind);
+            fields["unchecked"] = json!(property.unchecked);
             fields["source"] = json!(property.source);
             fields["certified"] =
                 json!(self.arguments.certify && property.verdict != Verdict::Unknown);

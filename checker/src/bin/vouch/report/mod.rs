@@ -123,6 +123,14 @@ impl<'a> Report<'a> {
         matches!(self.outcome.reason, Some(Reason::NoFailureUpTo(_)))
     }
 
+    /// Whether it is the search that has ended without a verdict.
+    fn was_searching(&self) -> bool {
+        !matches!(
+            self.outcome.reason,
+            Some(Reason::Vacuous(_) | Reason::Unchecked(_))
+        )
+    }
+
     /// Why a verdict has no evidence, if so.
     fn uncertified(&self) -> Option<&str> {
         (self.outcome.remark.as_deref()).filter(|_| self.outcome.verdict == Verdict::Safe)

@@ -17,6 +17,9 @@ const NOTES_SHOWN: usize = 60;
 
 /// One line on one property of a circuit.
 pub fn finding_line(property: &Property, files: &PropertyFiles) -> String {
+    if let Some(reason) = &property.unchecked {
+        return printable(&format!("{property} is unchecked: {reason}"));
+    }
     let result = match (property.kind, property.verdict, property.depth) {
         (Kind::Cover, Verdict::Safe, _) => "is unreachable".to_owned(),
         (_, Verdict::Safe, _) => "holds".to_owned(),
@@ -45,7 +48,8 @@ impl Report<'_> {
         }
         if has_verdict || self.outcome.properties.iter().any(is_decided) {
             lines.extend(self.backing());
-        } else if self.status == Status::Unknown && !self.is_bounded_pass() {
+        } else if self.status == Status::Unknown && !self.is_bounded_pass() && self.was_searching()
+        {
             lines.push(match self.outcome.statistics.depth {
                 0 => "depth reached: 0".to_owned(),
                 depth => format!("depth reached: {depth} (no bad state before that step)"),

@@ -14,7 +14,7 @@ const OTHER_FORMATS: [&str; 6] = ["btor", "btor2", "gz", "sv", "svh", "v"];
 #[derive(clap::Args)]
 pub struct Arguments {
     /// AIGER, BTOR2 or SystemVerilog files; the output may follow them
-    #[arg(required = true, value_name = "MODEL")]
+    #[arg(required_unless_present = "file_list", value_name = "MODEL")]
     files: Vec<PathBuf>,
 
     /// Write here: ASCII if named *.aag or `-`, else binary [default: -]

@@ -24,7 +24,7 @@ const MOST_RENDERED_NODES: usize = 1000;
 #[derive(clap::Args)]
 pub struct Arguments {
     /// AIGER, BTOR2, SystemVerilog files, C, an automaton or Signal
-    #[arg(required = true, value_name = "MODEL")]
+    #[arg(required_unless_present = "file_list", value_name = "MODEL")]
     files: Vec<PathBuf>,
 
     /// Write here: Graphviz text if named *.dot, *.gv or `-`; through dot if *.svg, *.png or *.pdf

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
 use vouch_reports::circuits::simulation::{self, broken_constraint, shortfall};
-use vouch_reports::circuits::{Table, shorten, stimulus, write_vcd};
+use vouch_reports::circuits::{Table, shorten, stimulus};
 use vouch_system::is_stdout;
 
 use super::files;
@@ -14,7 +14,7 @@ use crate::exit;
 #[derive(clap::Args)]
 pub struct Arguments {
     /// AIGER, BTOR2 or SystemVerilog files; the trace may follow them
-    #[arg(required = true, value_name = "MODEL")]
+    #[arg(required_unless_present = "file_list", value_name = "MODEL")]
     files: Vec<PathBuf>,
 
     /// Run this trace: AIGER's, or a BTOR2 witness
@@ -89,7 +89,7 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<()> {
         files::write(path, |out| trace.write(out))?;
     }
     if let Some(path) = &arguments.vcd {
-        files::write(path, |out| write_vcd(circuit, &trace, out))?;
+        files::write(path, |out| model.write_waveform(&trace, out))?;
     }
     if !outputs.iter().any(|(_, path)| is_stdout(path)) {
         files::write(Path::new(files::STDOUT), |out| table.write(&trace, out))?;
