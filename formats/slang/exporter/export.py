@@ -20,11 +20,11 @@ def reply(request: dict[str, object]) -> object:
     if version.split(".")[0] != MAJOR_VERSION:
         return {"WrongSlang": version}
 
-    from hierarchy import Hierarchy
-    from sources import Refused, Sources
+    from hierarchy import export
+    from sources import Refused
 
     try:
-        return {"Tree": Hierarchy(Sources(request)).export()}
+        return {"Tree": export(request)}
     except Refused as error:
         return {"Refused": str(error)}
     except RecursionError:

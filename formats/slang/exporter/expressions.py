@@ -5,7 +5,7 @@ from collections.abc import Callable
 import pyslang
 from pyslang import ast
 
-from nodes import Expression, Json, Slang, Unsupported, node, words
+from nodes import QUERIES, Expression, Json, Slang, Unsupported, node, words
 from tables import Tables
 
 Kind = ast.ExpressionKind
@@ -24,8 +24,6 @@ STEPS = {
     "Predecrement": "Subtract",
     "Postdecrement": "Subtract",
 }
-# These look only at the type of their argument.
-QUERIES = {"$bits", "$size", "$left", "$right", "$low", "$high", "$increment", "$dimensions"}
 FUNCTIONS = {
     "$anyconst": "AnyConst",
     "$anyseq": "AnySeq",
@@ -54,8 +52,8 @@ class Expressions:
         self.parameters: dict[Slang, Expression] = {}
         # What stands for the left side of `+=`, or for the port or argument that is copied out.
         self.implied: Expression | None = None
-        self.writes = 0
-        self.reads = 0
+        # These count up, so that a change tells what an expression holds.
+        self.reads = self.writes = self.calls = 0
 
     def export(self, of: Slang) -> Expression:
         """What is not modelled is refused only if it comes to be evaluated."""
@@ -101,7 +99,8 @@ class Expressions:
             return self.tables.type(symbol.type), node("Convert", operand=outside, is_signed=False)
         if symbol.kind.name not in ("Net", "Variable", "FormalArgument", "Iterator"):
             raise Unsupported(f"a {words(symbol.kind)} is not modelled; name the signal itself")
-        return self.tables.type(symbol.type), node("Signal", signal=self.tables.signal(symbol))
+        signal = self.tables.signal(symbol)
+        return self.tables.signals[signal]["ty"], node("Signal", signal=signal)
 
     def given(self, implied: Expression, of: Slang) -> Expression:
         outer, self.implied = self.implied, implied
@@ -109,10 +108,15 @@ class Expressions:
         self.implied = outer
         return exported
 
+    def repeatable(self, of: Slang) -> Expression:
+        """For what the tree will have more than once."""
+        writes, exported = self.writes, self.export(of)
+        if self.writes != writes:
+            raise Unsupported("an operand has a side effect; give that a statement of its own")
+        return exported
+
     def target(self, of: Slang, is_also_read: bool) -> Expression:
-        writes, target = self.writes, self.export(of)
-        if is_also_read and self.writes != writes:
-            raise Unsupported("the target has a side effect; give that a statement of its own")
+        target = self.repeatable(of) if is_also_read else self.export(of)
         self.writes += 1
         return target
 
@@ -236,10 +240,7 @@ class Expressions:
             return node("Value", value=self.export(of))
         if "+/-" in str(of.syntax) or "+%-" in str(of.syntax):
             raise Unsupported("a range with a tolerance is not modelled; write its two ends")
-        low, high = (
-            None if end.type.isUnbounded or str(end.syntax).strip() == "$" else self.export(end)
-            for end in (of.left, of.right)
-        )
+        low, high = (None if is_unbounded(end) else self.export(end) for end in (of.left, of.right))
         return node("Range", low=low, high=high)
 
     def streamed(self, of: Slang) -> Expression:
@@ -279,6 +280,7 @@ class Expressions:
     def call(self, of: Slang) -> Json:
         # Never folded: it may have assertions, or static variables that outlive the call.
         self.reads += 1
+        self.calls += 1
         inputs, outputs = [], []
         for formal, actual in zip(of.subroutine.arguments, of.arguments, strict=True):
             direction, inside = formal.direction.name, self.signal(formal)
@@ -295,10 +297,23 @@ class Expressions:
         subroutine = self.subroutine(of.subroutine)
         return node("Call", subroutine=subroutine, inputs=inputs, outputs=outputs)
 
+    def neighbour(self, of: Slang, step: int) -> Json:
+        """The next or previous member of an enumeration (6.19.5), and `x` for any other value."""
+        value, bit = self.repeatable(of), self.tables.vector(1)
+        members = [self.constant(of.type, it.value) for it in of.type.canonicalType]
+        result = self.digits("x" * of.type.bitWidth)
+        for index, member in enumerate(members):
+            is_it = bit, node("Binary", op="Equality", left=value, right=member)
+            then = members[(index + step) % len(members)]
+            result = value[0], node("Conditional", condition=is_it, then=then, otherwise=result)
+        return result[1]
+
     def system_call(self, of: Slang) -> Json:
         name, arguments = of.subroutineName, list(of.arguments)
-        if name in QUERIES and (value := of.eval(self.context)):
+        if name in (*QUERIES, "first", "last", "num") and (value := of.eval(self.context)):
             return self.constant(of.type, value)[1]
+        if name in ("next", "prev") and len(arguments) == 1 and of.type.isEnum:
+            return self.neighbour(arguments[0], 1 if name == "next" else -1)
         if name in ("$signed", "$unsigned"):
             return node("Convert", operand=self.export(arguments[0]), is_signed=False)
         if name == "$past" and arguments[1:] and arguments[1].kind == Kind.EmptyArgument:
@@ -316,6 +331,12 @@ class Expressions:
         self.reads += name not in ("$clog2", "$countbits", "$countones", "$isunknown")
         line = self.tables.sources.place(of.sourceRange.start)[1]
         return node("System", function=FUNCTIONS[name], arguments=exported, line=line)
+
+
+def is_unbounded(end: Slang) -> bool:
+    while end.kind == Kind.Conversion:
+        end = end.operand
+    return bool(end.kind == Kind.UnboundedLiteral)
 
 
 def digits(constant: Slang) -> str:

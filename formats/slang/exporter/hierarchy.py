@@ -2,10 +2,11 @@
 
 from pyslang import ast
 
+import dialect
 from nodes import Expression, Json, Place, Slang, Statement, Unsupported, node, words
-from sources import Refused, Sources
+from sources import Refused, Sources, Unparsed, load
 from statements import Statements, collect_variables, declares_defaults
-from tables import Tables
+from tables import Tables, has_delay_or_strength
 
 Kind = ast.SymbolKind
 # Members that do nothing by themselves.
@@ -21,6 +22,38 @@ INVERTING = {"nand": "and", "nor": "or", "xnor": "xor", "not": "buf"}
 INVERTING |= {"notif0": "bufif0", "notif1": "bufif1"}
 
 
+def export(request: Json) -> Json:
+    texts, sources = parse(request, dialect.standard_formal(load(request["files"])))
+    if sources.oversized:
+        edits = dialect.shrunk_memories(sources.manager, sources.syntax.root, sources.oversized)
+        texts = dialect.edited(texts, edits)
+        sources = Sources(request, texts)
+    if sources.oversized:
+        cause = "so large a memory needs one dimension, written out, and no `foreach` or $size"
+        raise Refused(sources.prefix(sources.oversized[0]) + cause)
+    hierarchy = Hierarchy(sources)
+    tree = hierarchy.export()
+    edits = [
+        it
+        for block in hierarchy.dropped
+        for it in dialect.either_way_ranges(sources.manager, block)
+    ]
+    return Hierarchy(Sources(request, dialect.edited(texts, edits))).export() if edits else tree
+
+
+def parse(request: Json, texts: dialect.Texts) -> tuple[dialect.Texts, Sources]:
+    """Keywords count as names only where the sources make no sense otherwise."""
+    errors = []
+    rare, common = dialect.RARE_KEYWORDS, dialect.COMMON_KEYWORDS
+    for keywords in ("", rare, f"{rare} {common}"):
+        attempt = dialect.keywords_as_names(texts, keywords) if keywords else texts
+        try:
+            return attempt, Sources(request, attempt)
+        except Unparsed as error:
+            errors.append(error)
+    raise errors[0]
+
+
 class Hierarchy:
     def __init__(self, sources: Sources) -> None:
         self.sources = sources
@@ -30,6 +63,8 @@ class Hierarchy:
         self.processes: list[Json] = []
         self.ports: list[Json] = []
         self.instance = ""
+        # The syntax of each process that slang has given up on.
+        self.dropped: list[Slang] = []
 
     def export(self) -> Json:
         top, compilation = self.sources.top, self.sources.compilation
@@ -121,6 +156,7 @@ class Hierarchy:
 
     def declaration(self, of: Slang) -> None:
         is_automatic = of.kind == Kind.Variable and of.lifetime == ast.VariableLifetime.Automatic
+        self.tables.restore_bounds(of)
         if is_automatic or not self.tables.is_modelled(of.type):
             return  # The latter is refused where it is used.
         signal = self.tables.signal(of)
@@ -144,6 +180,8 @@ class Hierarchy:
     def continuous(self, of: Slang) -> None:
         check_plain(of)
         target, value = self.expressions.assignment(of.assignment)
+        if target == value:
+            return  # `assign w = w` adds nothing to what else drives it.
         if self.statements.is_simulation_only(of.assignment):
             value = value[0], node("Constant", digits="x" * self.tables.types[value[0]]["width"])
         self.assign("Continuous", of, target, value)
@@ -207,8 +245,13 @@ class Hierarchy:
     def procedure(self, of: Slang) -> None:
         body, kind = of.body, of.procedureKind.name
         trigger: object = {"Initial": "Initial", "Final": "Final"}.get(kind, "Combinational")
-        if kind in ("Always", "AlwaysFF"):
-            while body.kind == ast.StatementKind.Block and body.body.kind.name in ("Timed", "Block"):
+        if body.bad:
+            self.dropped.append(of.syntax)
+        elif kind in ("Always", "AlwaysFF"):
+            while body.kind == ast.StatementKind.Block and body.body.kind.name in (
+                "Timed",
+                "Block",
+            ):
                 body = body.body
             if body.kind != ast.StatementKind.Timed:
                 body = of.body
@@ -241,5 +284,5 @@ def is_instantiated_scope(of: Slang) -> bool:
 
 
 def check_plain(driver: Slang) -> None:
-    if driver.delay or any(driver.driveStrength):
+    if has_delay_or_strength(driver):
         raise Unsupported("a driver's delay or strength is not modelled; leave it out")

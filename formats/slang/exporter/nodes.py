@@ -11,6 +11,9 @@ Expression = tuple[int, Json]
 Place = tuple[int, int, int]
 Statement = tuple[Place, Json]
 
+# These look only at the type of their argument.
+QUERIES = {"$bits", "$size", "$left", "$right", "$low", "$high", "$increment", "$dimensions"}
+
 
 class Unsupported(Exception):
     """Something that is not modelled, with what to write instead."""

@@ -7,6 +7,7 @@ from pathlib import Path
 import pyslang
 from pyslang import ast, parsing, syntax
 
+from dialect import Texts
 from nodes import Json, Place, Slang
 
 # What tools commonly allow, and old projects rely on. None changes the meaning of legal code.
@@ -23,15 +24,6 @@ FLAGS = (
 TOLERATED = {"MissingTimeScale", "IndexOOB", "RangeOOB", "RangeWidthOOB"}
 FORMAL_FUNCTIONS = ("$anyconst", "$anyseq", "$initstate", "$formal_clock")
 
-# Yosys's formal dialect in standard syntax. Comments and strings match first, and stay.
-DIALECT = re.compile(
-    r"""//[^\n]* | /\*.*?\*/ | "(?:\\.|[^"\\\n])*" | \\\S+
-    | (?<![\w$`]) (?: (?P<assume> restrict (?=\s*\() )
-                    | (?P<anyconst> (?:rand[ \t]+const | const[ \t]+rand) (?=\s+(?:reg|logic)\b) )
-                    | (?P<anyseq> rand (?=\s+(?:reg|logic)\b) )
-                    | (?P<clock> \$global_clock\b ) )""",
-    re.VERBOSE | re.DOTALL,
-)
 TRANSLATE = re.compile(rb"(?://|/\*)\s*(?:synthesis|synopsys|pragma)\s+translate_(off|on)\b")
 
 
@@ -39,30 +31,47 @@ class Refused(Exception):
     """The sources are no design. The text starts with the place, if there is one."""
 
 
+class Unparsed(Refused):
+    """They have a syntax error."""
+
+
+def load(names: list[str]) -> Texts:
+    texts = {}
+    for name in names:
+        try:
+            texts[os.path.realpath(name)] = Path(name).read_text("utf-8-sig", errors="replace")
+        except OSError as error:
+            raise Refused(f"{name}: cannot read: {error.strerror}") from error
+    return texts
+
+
 class Sources:
     """The elaborated design, and the files that it came from."""
 
-    def __init__(self, request: Json) -> None:
+    def __init__(self, request: Json, texts: Texts) -> None:
         self.manager = pyslang.SourceManager()
         self.manager.setDisableProximatePaths(True)
         self.given = {os.path.realpath(name): name for name in request["files"]}
         self.folders = request["includes"] + [os.path.dirname(name) for name in request["files"]]
         self.files: dict[str, int] = {}
         self.buffers: dict[int, tuple[int, list[range]]] = {}
+        # Where a type is too large for slang.
+        self.oversized: list[Slang] = []
         options = self.options(request)
         self.compilation: Slang = ast.Compilation(options)
         for name in FORMAL_FUNCTIONS:
             function = ast.NonConstantFunction(name, self.compilation.logicType)
             self.compilation.addSystemSubroutine(function)
         # One compilation unit, so that a macro holds in the files after its own.
-        tree = syntax.SyntaxTree.fromBuffers(self.load(), self.manager, options)
-        self.compilation.addSyntaxTree(tree)
+        buffers = [self.manager.assignText(path, text) for path, text in texts.items()]
+        self.syntax = syntax.SyntaxTree.fromBuffers(buffers, self.manager, options)
+        self.compilation.addSyntaxTree(self.syntax)
         for name in self.given.values():
             self.files[name] = len(self.files)
-        for include in tree.getIncludeDirectives():
+        for include in self.syntax.getIncludeDirectives():
             if include.buffer:
                 self.buffer(include.buffer.id)
-        self.check(self.compilation.getParseDiagnostics())
+        self.check(self.compilation.getParseDiagnostics(), Unparsed)
         self.top = self.only_top()
         self.check(self.compilation.getAllDiagnostics())
         settable = {it.name for it in self.top.body.parameters if not it.isLocalParam}
@@ -83,31 +92,16 @@ class Sources:
             compilation.topModules = {request["top"]}
         return pyslang.Bag([preprocessor, compilation])
 
-    def load(self) -> list[pyslang.SourceBuffer]:
-        texts = {}
-        for path, name in self.given.items():
-            try:
-                texts[path] = Path(path).read_text("utf-8-sig", errors="replace")
-            except OSError as error:
-                raise Refused(f"{name}: cannot read: {error.strerror}") from error
-        standard = {"assume": "assume", "anyconst": "(* anyconst *)", "anyseq": "(* anyseq *)"}
-        if not any(re.search(r"^\s*global\s+clocking\b", it, re.M) for it in texts.values()):
-            standard["clock"] = "$formal_clock"
-        return [
-            self.manager.assignText(
-                path, DIALECT.sub(lambda it: standard.get(it.lastgroup or "", it[0]), text)
-            )
-            for path, text in texts.items()
-        ]
-
-    def check(self, diagnostics: Slang) -> None:
+    def check(self, diagnostics: Slang, refusal: type[Refused] = Refused) -> None:
         engine = pyslang.DiagnosticEngine(self.manager)
         for diagnostic in diagnostics:
             code = str(diagnostic.code).removeprefix("DiagCode(").removesuffix(")")
             # slang only warns of a module that is defined twice, and picks one.
             is_error = diagnostic.isError() or code == "DuplicateDefinition"
-            if is_error and code not in TOLERATED:
-                raise Refused(self.prefix(diagnostic.location) + engine.formatMessage(diagnostic))
+            if code == "ObjectTooLarge":
+                self.oversized.append(diagnostic.location)
+            elif is_error and code not in TOLERATED:
+                raise refusal(self.prefix(diagnostic.location) + engine.formatMessage(diagnostic))
 
     def only_top(self) -> Slang:
         tops = list(self.compilation.getRoot().topInstances)

@@ -63,7 +63,9 @@ class Statements:
             case Kind.Block if of.blockKind == ast.StatementBlockKind.Sequential:
                 symbol = of.blockSymbol
                 body = export(of.body, symbol)
-                return node("Block", body=[body], label=None if symbol is None else self.label(symbol))
+                return node(
+                    "Block", body=[body], label=None if symbol is None else self.label(symbol)
+                )
             case Kind.ExpressionStatement:
                 return self.evaluate(of.expr, place)
             case Kind.VariableDeclaration:
@@ -103,6 +105,11 @@ class Statements:
                 return self.assertion(of, label, expression(of.cond))
             case Kind.ConcurrentAssertion:
                 return self.concurrent(of, label)
+            case Kind.Invalid:
+                raise Unsupported(
+                    "slang rejects a part of this that the parameters rule out; "
+                    "move that under a generate `if`"
+                )
             case Kind.Timed | Kind.Wait:
                 raise Unsupported(
                     "a delay or a wait within a process is not modelled; "
@@ -147,11 +154,11 @@ class Statements:
         return not (written and self.sources.is_translated_off(written.location))
 
     def report(self, of: Slang, place: Place) -> Json:
-        """Keeps only the arguments with side effects."""
-        effects = []
+        """Keeps only the arguments that may have side effects."""
+        effects, expressions = [], self.expressions
         for argument in of.arguments:
-            writes, value = self.expressions.writes, self.expressions.export(argument)
-            if self.expressions.writes != writes:
+            before, value = (expressions.writes, expressions.calls), expressions.export(argument)
+            if (expressions.writes, expressions.calls) != before and argument.type.isIntegral:
                 effects.append((place, node("Evaluate", value=value)))
         if of.subroutineName in ("$error", "$fatal"):
             effects.append((place, node("Error", task=of.subroutineName)))
@@ -186,7 +193,9 @@ class Statements:
             for group in of.items
         ]
         comments = "".join(it.getRawText() for it in of.syntax.items[0].getFirstToken().trivia)
-        pragmas = self.tables.attributes(of) + re.findall(r"\w+", " ".join(PRAGMA.findall(comments)))
+        pragmas = self.tables.attributes(of) + re.findall(
+            r"\w+", " ".join(PRAGMA.findall(comments))
+        )
         promised = promise(of.check.name)
         promised["is_parallel"] |= "parallel_case" in pragmas
         promised["is_full"] |= "full_case" in pragmas
@@ -253,7 +262,8 @@ class Statements:
                     entry["variables"].append(self.tables.signal(variable))
             self.subroutine_indices[of] = len(self.subroutines)
             self.subroutines.append(entry)
-            entry["body"] = self.export(of.body)
+            writes, entry["body"] = self.expressions.writes, self.export(of.body)
+            self.expressions.writes = writes
         return self.subroutine_indices[of]
 
 

@@ -81,6 +81,7 @@ class Tables:
 
     def signal(self, symbol: Slang) -> int:
         if symbol not in self.signal_indices:
+            self.restore_bounds(symbol)
             attributes = [ATTRIBUTES.get(name) for name in self.attributes(symbol)]
             signal = {
                 "name": self.path(symbol),
@@ -92,6 +93,18 @@ class Tables:
             self.signal_indices[symbol] = len(self.signals)
             self.signals.append(signal)
         return self.signal_indices[symbol]
+
+    def restore_bounds(self, symbol: Slang) -> None:
+        """Gives a memory the type that `dialect.shrunk_memories` took from it."""
+        if not symbol.type.isUnpackedArray:
+            return
+        given = {it.name: it.value for it in self.sources.compilation.getAttributes(symbol)}
+        if f"left:{symbol.name}" in given:
+            left, right = (int(given[f"{end}:{symbol.name}"].value) for end in ("left", "right"))
+            element = self.type(symbol.type.elementType)
+            width = self.types[element]["width"] * (abs(left - right) + 1)
+            entry = self.entry(width, False, symbol.type.isFourState, (left, right), element)
+            self.type_indices[symbol.type] = entry
 
     def attributes(self, of: Slang) -> list[str]:
         """The names of those that are not set to 0."""
@@ -111,10 +124,17 @@ def fields(of: Slang) -> list[Slang]:
     return [member for member in of if member.kind == Kind.Field]
 
 
+def has_delay_or_strength(of: Slang) -> bool:
+    try:
+        return bool(of.delay) or any(of.driveStrength)
+    except TypeError:
+        return True  # pyslang cannot convert a strength.
+
+
 def storage(symbol: Slang) -> object:
     if symbol.kind == Kind.Net:
         kind = symbol.netType.netKind.name
-        if kind not in NETS or symbol.delay or any(symbol.driveStrength):
+        if kind not in NETS or has_delay_or_strength(symbol):
             raise Unsupported(
                 f"{symbol.name} has a delay, a strength or a kind of net that is not modelled; "
                 "declare it as a plain wire"

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use num_bigint::BigUint;
-use vouch_circuits::{Builder, Circuit, Latch, Lit, Node, Section};
+use vouch_circuits::{Annotations, Builder, Circuit, Clock, Latch, Lit, Node, PropertyId, Section};
 use vouch_source::printable;
 use vouch_words::{Assignment, Digits, Frame, Layout, Sort};
 
@@ -62,17 +62,15 @@ impl Design {
                 circuit.symbols.insert((section, index), printable(&name));
             }
         }
-        if let Some(clock) = self.core.clock {
+        let clock = self.core.clock.map(|clock| {
             let lit = raw.input_lit(layout.inputs[clock.input].start + clock.bit);
-            let index = inputs.iter().take_while(|input| input.lit != lit).count();
-            let edge = if clock.is_falling {
-                "negedge"
-            } else {
-                "posedge"
-            };
-            (circuit.comments).push(format!("vouch-clock i{index} {edge}"));
-        }
-        self.name_roots(&mut circuit);
+            let input = inputs.iter().take_while(|input| input.lit != lit).count();
+            Clock {
+                input,
+                rises: !clock.is_falling,
+            }
+        });
+        self.annotate(&mut circuit, clock);
         let start = |latch: &&Named| starts.get(&latch.lit).map(|lit| named[lit.var() - 1].home);
         Ok(Bits {
             circuit,
@@ -81,7 +79,11 @@ impl Design {
         })
     }
 
-    fn name_roots(&self, circuit: &mut Circuit) {
+    fn annotate(&self, circuit: &mut Circuit, clock: Option<Clock>) {
+        let mut annotations = Annotations {
+            clock,
+            ..Annotations::default()
+        };
         let mut counts = BTreeMap::<Section, usize>::new();
         for property in &self.properties {
             let (section, count) = (
@@ -90,12 +92,13 @@ impl Design {
             );
             let id = format!("{}{count}", section.letter());
             (circuit.symbols).insert((section, *count), property.name.clone());
-            (circuit.comments).push(format!("vouch-source {id} {}", property.source));
+            annotations.sources.insert(id, property.source.clone());
             if property.verb == Verb::Cover {
-                circuit.comments.push(format!("vouch-cover {id}"));
+                annotations.covers.insert(PropertyId::Bad(*count));
             }
             *count += 1;
         }
+        annotations.write(circuit);
         for (index, name) in self.core.outputs.iter().enumerate() {
             (circuit.symbols).insert((Section::Output, index), printable(name));
         }

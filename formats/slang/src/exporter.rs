@@ -10,7 +10,8 @@ use vouch_system::Scratch;
 use crate::Error;
 use crate::tree::Tree;
 
-const MODULES: [(&str, &str); 7] = [
+const MODULES: [(&str, &str); 8] = [
+    ("dialect.py", include_str!("../exporter/dialect.py")),
     ("export.py", include_str!("../exporter/export.py")),
     ("expressions.py", include_str!("../exporter/expressions.py")),
     ("hierarchy.py", include_str!("../exporter/hierarchy.py")),

@@ -4,6 +4,7 @@ use std::mem;
 
 use super::{Executed, Executor, Result, Skipped};
 use crate::Verb;
+use crate::graph::FALSE;
 use crate::tree::{Check, Part, Statement, Step, Title};
 
 impl Executor<'_> {
@@ -76,6 +77,24 @@ impl Executor<'_> {
             _ => Ok(()),
         };
         self.fork(holds, arm).map(drop)
+    }
+
+    /// Runs what can never be reached, and keeps nothing of it but that its checks are not.
+    pub(super) fn list_unreachable(&mut self, body: impl FnOnce(&mut Self) -> Result<()>) {
+        let (place, path, context) = (self.place, self.path.clone(), self.context.clone());
+        let (jumped, effects) = (mem::take(&mut self.jumped), mem::take(&mut self.effects));
+        self.effects.waits.clone_from(&effects.waits);
+        // What is not modelled does no harm here.
+        let _ = body(self);
+        (self.place, self.path, self.context, self.jumped) = (place, path, context, jumped);
+        for check in mem::replace(&mut self.effects, effects).checks {
+            let (is_reached, holds) = (FALSE, FALSE);
+            self.effects.checks.push(Executed {
+                is_reached,
+                holds,
+                ..check
+            });
+        }
     }
 
     pub(super) fn skip(&mut self, title: &Title, reason: &str) {

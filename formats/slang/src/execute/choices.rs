@@ -12,7 +12,7 @@ use vouch_words::Operand;
 use super::effects::Store;
 use super::{Executor, Port, Result};
 use crate::graph::{FALSE, Graph, TRUE};
-use crate::tree::{Expression, Item, Kind, Matching, Promise, Statement};
+use crate::tree::{Expression, Item, Kind, Matching, Part, Promise, Statement};
 
 /// A case on a wider value is not searched for values that no item has.
 const MAX_ENUMERATED_BITS: usize = 12;
@@ -21,9 +21,28 @@ const MAX_ENUMERATED_BITS: usize = 12;
 struct Branches<'a, T> {
     tested: &'a [(T, Statement)],
     otherwise: Option<&'a Statement>,
+    /// What a case compares with its items.
+    subject: Option<&'a Expression>,
     /// What is plain to see from the tests themselves.
     known: Promise,
     promised: Promise,
+}
+
+/// A condition, or the items of one branch of a case.
+trait Test {
+    fn expressions(&self) -> impl Iterator<Item = &Expression>;
+}
+
+impl Test for Expression {
+    fn expressions(&self) -> impl Iterator<Item = &Expression> {
+        iter::once(self)
+    }
+}
+
+impl Test for Vec<Item> {
+    fn expressions(&self) -> impl Iterator<Item = &Expression> {
+        self.iter().flat_map(Item::expressions)
+    }
 }
 
 /// A constant item: its bits, and those that are no wildcards.
@@ -46,6 +65,7 @@ impl Executor<'_> {
         let branches = Branches {
             tested,
             otherwise,
+            subject: None,
             known,
             promised,
         };
@@ -79,6 +99,7 @@ impl Executor<'_> {
         let branches = Branches {
             tested,
             otherwise,
+            subject: Some(value),
             known,
             promised,
         };
@@ -87,7 +108,7 @@ impl Executor<'_> {
         })
     }
 
-    fn choose<T>(
+    fn choose<T: Test>(
         &mut self,
         branches: &Branches<T>,
         mut test: impl FnMut(&mut Self, &T) -> Result<Operand>,
@@ -97,6 +118,7 @@ impl Executor<'_> {
             otherwise,
             known,
             promised,
+            ..
         } = *branches;
         let may_overlap = promised.is_parallel && !known.is_parallel;
         let may_miss = promised.is_full && !known.is_full && otherwise.is_none();
@@ -137,13 +159,13 @@ impl Executor<'_> {
         Ok(())
     }
 
-    fn first_match<T>(
+    fn first_match<T: Test>(
         &mut self,
         branches: &Branches<T>,
         index: usize,
         test: &mut dyn FnMut(&mut Self, usize) -> Result<Operand>,
     ) -> Result<()> {
-        let Some((_, body)) = branches.tested.get(index) else {
+        let Some((tested, body)) = branches.tested.get(index) else {
             return branches
                 .otherwise
                 .map_or(Ok(()), |body| self.statement(body));
@@ -151,11 +173,31 @@ impl Executor<'_> {
         // This leaves no path that assigns nothing, and so no latch.
         let is_sure = branches.known.is_full && index + 1 == branches.tested.len();
         let matches = if is_sure { TRUE } else { test(self, index)? };
-        let arm = |this: &mut Self, holds| match holds {
+        let mut arm = |this: &mut Self, holds| match holds {
             true => this.statement(body),
             false => this.first_match(branches, index + 1, test),
         };
-        self.fork(matches, arm).map(drop)
+        let [then, otherwise] = self.fork(matches, &mut arm)?;
+        // Only a branch that parameters and loop counters rule out is not part of the design.
+        let is_counter =
+            |signal| self.context.counters.contains(&signal) || self.signals.is_temporary(signal);
+        let read = || {
+            tested
+                .expressions()
+                .chain(branches.subject)
+                .map(Part::Expression)
+        };
+        if then != otherwise && !read().flat_map(Part::signals).all(is_counter) {
+            let later = branches.tested[index + 1..].iter().map(|(_, body)| body);
+            let has_checks = match then {
+                None => body.has_checks(),
+                Some(()) => later.chain(branches.otherwise).any(Statement::has_checks),
+            };
+            if has_checks {
+                self.list_unreachable(|this| arm(this, then.is_none()));
+            }
+        }
+        Ok(())
     }
 
     /// Whether at least one of the bits is 1, and whether at least two are.

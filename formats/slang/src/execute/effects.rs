@@ -38,6 +38,8 @@ pub struct Effects {
     pub skipped: Vec<Skipped>,
     /// Each follows those that its value depends on.
     pub pasts: Vec<Past>,
+    /// The wire of each sampled value among values that are not, with its definition.
+    pub sampled: Vec<(Operand, Operand)>,
     /// Those that `$readmem` has read.
     pub files: Vec<PathBuf>,
 }

@@ -45,7 +45,7 @@ struct Executor<'a> {
 }
 
 /// What surrounds the statement at hand.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Context {
     /// The subroutines that are running.
     calls: Vec<usize>,

@@ -25,8 +25,14 @@ impl Executor<'_> {
         let is_sampled = matches!(function, Changed | Fell | Past | Rose | Sampled | Stable);
         let was_sampled = self.context.is_sampled;
         self.context.is_sampled |= is_sampled;
-        let values = self.values(arguments)?;
+        let plain = self.values(arguments)?;
+        let mut values = plain.clone();
         self.context.is_sampled = was_sampled;
+        if is_sampled && !was_sampled && function != Past {
+            values
+                .iter_mut()
+                .for_each(|value| *value = self.shielded(*value, line));
+        }
         let known = |what| Origin::Known(Label::new(self.generated_name(what, line), width));
         Ok(match (function, &values[..]) {
             (AnyConst, _) => self.graph.state(Sort::word(width), known("anyconst")),
@@ -48,14 +54,14 @@ impl Executor<'_> {
                 value
             }
             (Stable | Changed, &[now]) => {
-                let before = self.past(now, TRUE, line)?;
+                let before = self.past(plain[0], TRUE, line)?;
                 self.graph
                     .equal(now, before)
                     .negated_if(function == Changed)
             }
             (Rose | Fell, &[now]) => {
-                let now = self.graph.slice(now, 0, 1);
-                let before = self.past(now, TRUE, line)?;
+                let [now, plain] = [now, plain[0]].map(|it| self.graph.slice(it, 0, 1));
+                let before = self.past(plain, TRUE, line)?;
                 let (high, low) = if function == Rose {
                     (now, before)
                 } else {
@@ -126,6 +132,22 @@ impl Executor<'_> {
             clock,
         });
         Ok(wire)
+    }
+
+    /// The same value, on a wire that no race can reach.
+    fn shielded(&mut self, value: Operand, line: usize) -> Operand {
+        if !self.process.is_clocked() {
+            return value;
+        }
+        let label = Label::new(
+            self.generated_name("sampled", line),
+            self.graph.width(value),
+        );
+        let wire = self
+            .graph
+            .leaf(Sort::word(label.shape.word.count()), Origin::Known(label));
+        self.effects.sampled.push((wire, value));
+        wire
     }
 
     fn each_bit(&mut self, value: Operand) -> Vec<Operand> {

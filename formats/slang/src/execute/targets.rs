@@ -138,7 +138,8 @@ impl Executor<'_> {
             }
             Kind::Unsupported { cause } => return self.refuse(cause),
             _ => {
-                return self.refuse("this target is not modelled; assign a signal or a part of one");
+                return self
+                    .refuse("this target is not modelled; assign a signal or a part of one");
             }
         })
     }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use vouch_words::Operand;
 
 use super::{Executor, Layer, Port};
-use crate::graph::{Graph, Origin, TRUE};
+use crate::graph::{Graph, Origin, Pieces, TRUE};
 use crate::tree::SignalId;
 
 impl Executor<'_> {
@@ -78,13 +78,9 @@ impl Executor<'_> {
         if port.layer == Layer::Blocking {
             let wire = self.signals.all[port.memory].wire;
             let array = self.context.memories.entry(port.memory).or_insert(wire);
-            *array = self.graph.store(
-                *array,
-                port.enable,
-                port.address,
-                port.bits.start,
-                port.value,
-            );
+            let mut word = Pieces::default();
+            word.write(self.graph, port.bits.start, port.value, port.enable);
+            *array = self.graph.store(*array, port.address, &word);
         }
         self.effects.ports.push(port);
     }

@@ -159,18 +159,19 @@ impl Graph {
         self.or(then, otherwise)
     }
 
-    /// An array in which, if `enable` holds, a word has `value` from bit `lowest` upwards.
-    pub fn store(
-        &mut self,
-        array: Operand,
-        enable: Operand,
-        address: Operand,
-        lowest: usize,
-        value: Operand,
-    ) -> Operand {
-        let mut word = Pieces::default();
-        word.write(self, lowest, value, TRUE);
-        let word = word.read(self, 0..self.width(array), |graph, kept| {
+    /// An array in which one word has these bits, as far as they are assigned.
+    pub fn store(&mut self, array: Operand, address: Operand, assigned: &Pieces) -> Operand {
+        let enable = self.any_of(assigned.iter().map(|(_, piece)| piece.is_assigned));
+        let mut if_enabled = Pieces::default();
+        for (bits, Piece { value, is_assigned }) in assigned.iter() {
+            let when = if is_assigned == enable {
+                TRUE
+            } else {
+                is_assigned
+            };
+            if_enabled.write(self, bits.start, value, when);
+        }
+        let word = if_enabled.read(self, 0..self.width(array), |graph, kept| {
             let old = graph.read(array, address);
             graph.slice(old, kept.start, kept.len())
         });

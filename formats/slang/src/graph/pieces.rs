@@ -79,8 +79,9 @@ impl Pieces {
         self.split(graph, range.end);
         let mut old = self.within(graph, range.clone());
         if when == TRUE {
-            old.drain(..)
-                .for_each(|(part, _)| drop(self.0.remove(&part.start)));
+            for (part, _) in old.drain(..) {
+                self.0.remove(&part.start);
+            }
             old.push((range, None));
         }
         for (part, old) in old {

@@ -4,16 +4,16 @@
 //! ordinary signals, in any phase: an edge is a 0 in one step and a 1 in the next, and it samples
 //! the values of the first of these. The global clock has an edge after every step.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 use vouch_words::{Operand, Operator};
 
+use super::derived::register_rounds;
 use super::registers::Register;
 use super::ticks::Sequential;
 use super::timing::{self, Tick, Write};
 use crate::graph::{FALSE, Graph, Origin, Signals, TRUE};
-use crate::tree::Refusal;
 
 /// A bit of an input of the top module.
 #[derive(Clone, Copy)]
@@ -32,63 +32,6 @@ pub struct Clocks {
     rounds: FxHashMap<Operand, usize>,
     /// For a node, the state with its value in the step before.
     delayed: FxHashMap<(Operand, Option<Operand>), Operand>,
-}
-
-/// Sets the round of each tick, and refuses a process that races with its own clock.
-pub fn order(graph: &Graph, signals: &Signals, sequential: &mut Sequential) -> Result<(), Refusal> {
-    let mut sampled = BTreeMap::<Vec<Operand>, Vec<_>>::new();
-    for (tick, values) in sequential.samples() {
-        let of_clock = sampled.entry(tick.levels.clone()).or_default();
-        if tick.run.is_some() {
-            of_clock.extend(values.iter().map(|value| (**value, tick.place)));
-        }
-    }
-    for (levels, values) in &sampled {
-        let is_own = |node: &Operand| levels.iter().any(|level| level.plain() == *node);
-        let reads_clock =
-            |values: &[(Operand, _)]| graph.cone(values.iter().map(|it| it.0)).iter().any(is_own);
-        if reads_clock(values)
-            && let Some([(_, place)]) = values.chunks(1).find(|value| reads_clock(value))
-        {
-            return Err(place.refuse(
-                "this clock is also used as data at its own edge, which is a race; write the value meant",
-            ));
-        }
-    }
-    let paths = BTreeMap::from_iter(
-        sampled
-            .keys()
-            .map(|levels| (levels, graph.cone(levels.clone()))),
-    );
-    for _ in 0..=paths.len() {
-        let rounds = register_rounds(signals.global_clock, sequential);
-        let round =
-            |path: &Vec<Operand>| path.iter().filter_map(|it| Some(rounds.get(it)? + 1)).max();
-        let found = BTreeMap::from_iter(paths.iter().map(|(&levels, path)| (levels, round(path))));
-        let mut has_changed = false;
-        for (tick, _) in sequential.samples() {
-            let round = found[&tick.levels].unwrap_or(0);
-            has_changed |= std::mem::replace(&mut tick.round, round) != round;
-        }
-        if !has_changed {
-            return Ok(());
-        }
-    }
-    let last = sequential
-        .ticks()
-        .max_by_key(|tick| tick.round)
-        .expect("a round has changed");
-    Err((last.place)
-        .refuse("this clock depends on a register that it clocks; gate it through a latch"))
-}
-
-fn register_rounds(global: Operand, sequential: &Sequential) -> FxHashMap<Operand, usize> {
-    let round = |register: &Register| {
-        let ticks = register.writes.iter().map(|write| &write.tick);
-        let on_edges = ticks.filter(|tick| tick.levels.iter().any(|it| it.plain() != global));
-        Some((register.wire, on_edges.map(|tick| tick.round).max()?))
-    };
-    sequential.registers.iter().filter_map(round).collect()
 }
 
 impl Clocks {
@@ -147,6 +90,7 @@ impl Clocks {
         let is_earlier =
             |this: &Clocks, node| this.rounds.get(&node).is_some_and(|&it| it < tick.round);
         if tick.round == 0
+            || tick.run.is_none()
             || !graph
                 .cone([value])
                 .into_iter()

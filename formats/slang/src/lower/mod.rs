@@ -2,11 +2,12 @@
 //!
 //! 1. Each process is run once, and `runs` finds what it waits for.
 //! 2. `drivers` defines the wire of each signal by what drives it, apart from registers.
-//! 3. `clocks` decides what a step is, and `races` frees what depends on the order of processes.
+//! 3. `races` frees what depends on the order of processes, and `clocks` decides what a step is.
 //! 4. `registers` and `properties` become states and conditions.
 //! 5. `finish` inlines the wires, and refuses the design if a fault is left in what matters.
 
 mod clocks;
+mod derived;
 mod drivers;
 mod finish;
 mod initial;
@@ -45,13 +46,17 @@ pub fn design(tree: &Tree) -> Result<Design, Refusal> {
     let mut sequential = Sequential::new(tree, graph, &runs, registers);
     // A latch in a clock's path is there to gate it, so the order of clocks is found without them.
     sequential.inline(graph, &mut Inliner::new(tree));
-    clocks::order(graph, signals, &mut sequential)?;
+    derived::order(graph, signals, &mut sequential)?;
     for (wire, value) in latches {
         graph.connect(wire, value);
     }
     sequential.inline(graph, &mut Inliner::new(tree));
-    let mut clocks = Clocks::new(graph, signals, &sequential);
+    derived::untangle(graph, &mut sequential);
     races::expose(graph, &mut sequential)?;
+    for &(wire, value) in runs.iter().flat_map(|run| &run.effects.sampled) {
+        graph.connect(wire, value);
+    }
+    let mut clocks = Clocks::new(graph, signals, &sequential);
 
     for register in &sequential.registers {
         clocks.define(graph, register);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use vouch_words::Operand;
+use vouch_words::{Operand, Operator};
 
 use crate::execute::{self, Effects, Wait};
 use crate::graph::{Graph, Origin, Signals, TRUE};
@@ -99,8 +99,19 @@ impl<'a> Run<'a> {
         mut heard: BTreeSet<Operand>,
     ) -> Result<(), Refusal> {
         heard.extend(self.effects.earlier.values());
+        let slice = |node| match graph.application(node)? {
+            (Operator::Slice(lowest), &[word]) => Some((word, lowest, lowest + graph.width(node))),
+            _ => None,
+        };
+        let slices = Vec::from_iter(heard.iter().filter_map(|&node| slice(node)));
+        let is_within = |(word, start, end)| {
+            slices
+                .iter()
+                .any(|it| it.0 == word && it.1 <= start && end <= it.2)
+        };
+        let is_heard = |node| heard.contains(&node) || slice(node).is_some_and(is_within);
         let unheard = graph.search(self.effects.results(), |node| {
-            (!heard.contains(&node)).then(Vec::new)
+            (!is_heard(node)).then(Vec::new)
         });
         for node in unheard {
             if let Some(Origin::Wire(signal)) = graph.origin(node) {

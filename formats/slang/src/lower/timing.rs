@@ -1,9 +1,11 @@
 //! What a clock's edge samples, and what it then writes.
 
+use std::rc::Rc;
+
 use vouch_words::Operand;
 
 use crate::execute::{Layer, Wait};
-use crate::graph::{FALSE, Graph};
+use crate::graph::{FALSE, Graph, Pieces};
 use crate::tree::Place;
 
 /// When something is sampled.
@@ -13,6 +15,8 @@ pub struct Tick {
     pub levels: Vec<Operand>,
     /// How many registers lie in the clock's path, one after another.
     pub round: usize,
+    /// The inputs' and registers' bits that the clock is made of, apart from latches.
+    pub sources: Rc<[Operand]>,
     /// The index of its run, unless it sees only the values from before the edge (16.5.1).
     pub run: Option<usize>,
     pub place: Place,
@@ -23,6 +27,7 @@ impl Tick {
         Tick {
             levels: clock.levels.clone(),
             round: 0,
+            sources: Rc::default(),
             run,
             place,
         }
@@ -60,17 +65,23 @@ pub fn apply<'a>(
     let has_rivals = writes
         .iter()
         .any(|write| write.tick.run != writes[0].tick.run);
-    for (index, write) in writes.iter().enumerate() {
-        value = match write.address {
-            None => graph.ite(write.enable, write.value, value),
-            Some(address) => {
-                let earlier = if has_rivals { &writes[..index] } else { &[] };
-                let collisions =
-                    Vec::from_iter(earlier.iter().map(|it| collides(graph, write, it)));
-                let collides = graph.any_of(collisions);
-                let word = graph.known_if(!collides, write.value);
-                graph.store(value, write.enable, address, write.lowest, word)
-            }
+    let mut done = 0;
+    // Writes to the bytes of one word need only one port.
+    for port in writes.chunk_by(|a, b| a.address == b.address) {
+        let mut word = Pieces::default();
+        for write in port {
+            let earlier = if has_rivals { &writes[..done] } else { &[] };
+            let collisions = Vec::from_iter(earlier.iter().map(|it| collides(graph, write, it)));
+            let collides = graph.any_of(collisions);
+            let bits = graph.known_if(!collides, write.value);
+            word.write(graph, write.lowest, bits, write.enable);
+            done += 1;
+        }
+        value = match port[0].address {
+            Some(address) => graph.store(value, address, &word),
+            None => word.read(graph, 0..graph.width(value), |graph, kept| {
+                graph.slice(value, kept.start, kept.len())
+            }),
         };
     }
     value

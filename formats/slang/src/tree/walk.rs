@@ -134,7 +134,7 @@ impl Expression {
 }
 
 impl Item {
-    fn expressions(&self) -> impl Iterator<Item = &Expression> {
+    pub fn expressions(&self) -> impl Iterator<Item = &Expression> {
         let both = match self {
             Item::Value { value } => [Some(value), None],
             Item::Range { low, high } => [low.as_ref(), high.as_ref()],
@@ -144,6 +144,10 @@ impl Item {
 }
 
 impl Statement {
+    pub fn has_checks(&self) -> bool {
+        (Part::Statement(self).all()).any(|part| matches!(part.step(), Some(Step::Check { .. })))
+    }
+
     fn push_children<'a>(&'a self, out: &mut Vec<Part<'a>>) {
         use Part::{Expression as Value, Statement as Inner};
         match &self.step {

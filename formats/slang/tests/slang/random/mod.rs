@@ -1,0 +1,161 @@
+//! Seeded random designs, simulated by Icarus Verilog and by the circuit.
+//!
+//! A batch of designs shares one top module, so that it needs one run of each program. Wherever
+//! Icarus has a 0 or a 1 the circuit must have the same, whatever its free inputs are, and where
+//! Icarus has an `x` it must follow them.
+
+mod expressions;
+mod modules;
+
+use std::env;
+use std::fmt::Write;
+
+use fastrand::Rng;
+use vouch_circuits::{Circuit, Lit, Section};
+use vouch_slang::Options;
+use vouch_test_kit::{Run, Sandbox, rngs};
+
+use self::modules::{INPUT_BITS, Module};
+
+const DESIGNS_PER_BATCH: usize = 20;
+const STEPS: usize = 24;
+
+/// The ports, from the lowest bit of a step's stimulus upwards.
+const PORTS: &str = "input clk, other_clk, rst, go, input [127:0] in";
+
+#[test]
+fn random_designs_agree_with_icarus() {
+    for mut rng in rngs(4) {
+        let (seed, has_two_clocks) = (rng.get_seed(), rng.get_seed() % 4 == 3);
+        let module = |index| Module::new(&mut rng, index, has_two_clocks);
+        let modules = Vec::from_iter((0..DESIGNS_PER_BATCH).map(module));
+        let stimulus = Vec::from_iter((0..STEPS).map(|step| stimulus(&mut rng, step)));
+        let sandbox = Sandbox::with(&[
+            ("top.sv", &top(&modules)),
+            ("bench.sv", &bench(&stimulus, has_two_clocks)),
+        ]);
+        let script = "iverilog -g2012 -gstrict-expr-width -o bench bench.sv top.sv && vvp -n bench";
+        let child = sandbox
+            .command(script)
+            .env("PATH", env::var_os("PATH").unwrap())
+            .spawn();
+        let icarus = Run::finish(script, child.unwrap());
+        let expected = Vec::from_iter(icarus.exits(0).stdout.lines());
+        assert_eq!(expected.len(), STEPS, "seed {seed}: {icarus:?}");
+
+        let design = vouch_slang::read(&[sandbox.path("top.sv")], &Options::default(), |_| false);
+        let circuit =
+            crate::circuit(&design.unwrap_or_else(|error| panic!("seed {seed}: {error}")));
+        let runs = [false, true].map(|free| simulate(&circuit, &stimulus, free));
+        let owners = modules
+            .iter()
+            .flat_map(|module| module.output_bits().map(move |name| (module, name)));
+        for (bit, (module, name)) in owners.enumerate() {
+            for (step, line) in expected.iter().enumerate() {
+                let expected = char::from(line.as_bytes()[bit]);
+                let found = match runs.each_ref().map(|run| run[step][bit]) {
+                    [false, false] => '0',
+                    [true, true] => '1',
+                    _ => 'x',
+                };
+                assert_eq!(
+                    found,
+                    expected,
+                    "seed {seed}, step {step}, {name} in\n{}\n{:x?}",
+                    module.text,
+                    &stimulus[..=step]
+                );
+            }
+        }
+    }
+}
+
+/// The four single bits of [`PORTS`], and `in`.
+type Step = ([bool; 4], u128);
+
+/// Nothing acts in step 0, since to a simulator a clock's first value is an edge.
+fn stimulus(rng: &mut Rng, step: usize) -> Step {
+    let data = match rng.u8(..6) {
+        0 => rng.u128(..) & rng.u128(..) & rng.u128(..),
+        1 => rng.u128(..) | rng.u128(..) | rng.u128(..),
+        _ => rng.u128(..),
+    };
+    (
+        [rng.bool(), rng.bool(), rng.u8(..8) == 0, true].map(|bit| bit && step > 0),
+        data,
+    )
+}
+
+fn top(modules: &[Module]) -> String {
+    let mut below: usize = modules.iter().map(|it| it.output_bits().count()).sum();
+    let mut text = format!(
+        "module top ({PORTS}, output [{}:0] out);\n  always @* cover (go);\n",
+        below - 1
+    );
+    for (index, module) in modules.iter().enumerate() {
+        let width = module.output_bits().count();
+        below -= width;
+        writeln!(
+            text,
+            "  m{index} u{index} (clk, other_clk, rst, go, in, out[{below} +: {width}]);"
+        )
+        .unwrap();
+    }
+    modules
+        .iter()
+        .fold(text + "endmodule\n", |text, module| text + &module.text)
+}
+
+/// With one clock a step ends with its edge. With two, it starts with their new levels.
+fn bench(stimulus: &[Step], has_two_clocks: bool) -> String {
+    let mut text = format!(
+        "module bench; reg clk = 0, other_clk = 0, rst = 0, go = 0; reg [{}:0] in;
+           top dut (clk, other_clk, rst, go, in, ); initial begin\n",
+        INPUT_BITS - 1
+    );
+    for (bits, data) in stimulus {
+        let [clk, other_clk, rst, go] = bits.map(u8::from);
+        let (before, after) = match has_two_clocks {
+            true => (format!("clk = {clk}; other_clk = {other_clk};"), ""),
+            false => ("clk = 0;".into(), "clk = 1;"),
+        };
+        let inputs = format!("rst = {rst}; go = {go}; in = 128'h{data:x};");
+        writeln!(
+            text,
+            "#1 {before} #1 {inputs} #1 $display(\"%b\", dut.out); {after}"
+        )
+        .unwrap();
+    }
+    text + "end endmodule\n"
+}
+
+/// The outputs in each step, the highest first, with `free` for each input that is no port.
+fn simulate(circuit: &Circuit, stimulus: &[Step], free: bool) -> Vec<Vec<bool>> {
+    assert_eq!(circuit.name(Section::Input, 4), Some("in[0]"));
+    let mut latches = Vec::from_iter(circuit.latches.iter().map(|it| match it.reset.var() {
+        0 => it.reset == Lit::TRUE,
+        _ => free,
+    }));
+    let step = |(bits, data): &Step| {
+        let mut values = [&[false], &bits[..]].concat();
+        values.extend((0..INPUT_BITS).map(|bit| data >> bit & 1 == 1));
+        values.resize(1 + circuit.inputs, free);
+        values.extend(&latches);
+        let of = |values: &[bool], lit: Lit| values[lit.var()] != lit.is_negated();
+        for &[a, b] in &circuit.gates {
+            values.push(of(&values, a) && of(&values, b));
+        }
+        latches = circuit
+            .latches
+            .iter()
+            .map(|it| of(&values, it.next))
+            .collect();
+        circuit
+            .outputs
+            .iter()
+            .rev()
+            .map(|&lit| of(&values, lit))
+            .collect()
+    };
+    stimulus.iter().map(step).collect()
+}
