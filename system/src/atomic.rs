@@ -55,7 +55,12 @@ impl ManyFiles {
             #[cfg(target_os = "linux")]
             return sync(&paths[0], |file| Ok(rustix::fs::syncfs(file)?));
         }
-        (paths.iter()).try_for_each(|path| sync(path, |file| file.sync_data()))
+        (paths.iter()).try_for_each(|path| sync(path, |file| file.sync_data()))?;
+        // Their names are part of the folder.
+        match paths.first().and_then(|path| path.parent()) {
+            Some(folder) => sync(&Path::new(".").join(folder), |folder| folder.sync_all()),
+            None => Ok(()),
+        }
     }
 }
 
