@@ -26,6 +26,8 @@ pub struct Error {
     pub place: Place,
     /// What is wrong.
     pub cause: String,
+    /// Whether the system ran out of memory or threads, so that the file may well be right.
+    pub is_exhaustion: bool,
 }
 
 impl Error {
@@ -36,6 +38,15 @@ impl Error {
             file: None,
             place,
             cause,
+            is_exhaustion: false,
+        }
+    }
+
+    /// The system refused the memory or the thread that reading needs.
+    pub fn exhaustion(cause: impl fmt::Display) -> Error {
+        Error {
+            is_exhaustion: true,
+            ..Error::new(Place::Whole, cause)
         }
     }
 

@@ -33,12 +33,15 @@ impl Source {
             let read = |file: File| read_limited(&file, file.metadata()?.len());
             (path.display().to_string(), File::open(path).and_then(read))
         };
-        let fail = |cause: String| Error::new(Place::Whole, cause).in_file(&name);
-        let mut bytes = stored.map_err(|error| fail(format!("cannot read: {error}")))?;
+        let fail = |what: &str, error: io::Error| Error {
+            is_exhaustion: error.kind() == io::ErrorKind::OutOfMemory,
+            ..Error::new(Place::Whole, format!("{what}: {error}")).in_file(&name)
+        };
+        let mut bytes = stored.map_err(|error| fail("cannot read", error))?;
         let sha256 = format!("{:x}", Sha256::digest(&bytes));
         if bytes.starts_with(&[0x1f, 0x8b]) {
             bytes = read_limited(MultiGzDecoder::new(&bytes[..]), 0)
-                .map_err(|error| fail(format!("cannot decompress: {error}")))?;
+                .map_err(|error| fail("cannot decompress", error))?;
         }
         Ok(Source {
             name,

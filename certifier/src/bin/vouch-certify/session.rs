@@ -82,7 +82,10 @@ impl Session {
                 Ok(Progress::EvidenceHash(hash)) => report.evidence.sha256 = Some(hash),
                 Ok(Progress::Done(result, kept)) => {
                     self.kept = *kept;
-                    break result?;
+                    break match result {
+                        Err(error) if error.is_exhaustion => Outcome::unchecked(error.to_string()),
+                        result => result?,
+                    };
                 }
                 Err(RecvTimeoutError::Disconnected) => {
                     break Outcome::unchecked(match started {

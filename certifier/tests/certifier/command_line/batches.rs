@@ -276,6 +276,9 @@ fn a_failed_allocation_is_unchecked() {
         limited("m hog --report one").answers(&format!("UNCHECKED {reason}"));
         assert_eq!(folder.json("one")["reason"], reason);
         limited("--manifest hog").answers("UNCHECKED").says(reason);
+        limited("m - </dev/zero")
+            .answers("UNCHECKED")
+            .says("memory");
         limited("- e <m").answers("VALID safe");
         limited("m weak").answers("INVALID");
         limited("m missing").refuses("cannot read");
