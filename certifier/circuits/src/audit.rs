@@ -267,7 +267,7 @@ impl Audit<'_> {
         self.outcome.claim = Some(Claim::Safe);
         let (options, selection) = (self.options, self.selection.clone());
         let simulation = Simulation::new(model, witness)?;
-        let graph = &mut Graph::new();
+        let graph = &mut Graph::default();
         let obligations = obligations(graph, &simulation);
         explain
             .export(graph, &obligations)
@@ -313,7 +313,7 @@ impl Audit<'_> {
             self.warn("the proof is vacuous: the model has no property");
         }
         if !model.circuit.constraints.is_empty() {
-            let graph = &mut Graph::new();
+            let graph = &mut Graph::default();
             let constraints = Frame::initial(graph, model.circuit, model.latches.iter().copied())
                 .constraints(graph);
             match prove(graph, &constraints, &[Lit::FALSE], self.options) {

@@ -1,20 +1,27 @@
 //! The cone of influence: the part of a circuit that some signals depend on, in any step.
 
+use std::borrow::Cow;
+
 use rustc_hash::FxHashMap;
 use vouch_circuits::{Circuit, Latch, Lit, Node};
 
-/// Making one takes time in its own size, however large the model is.
-pub struct Cone {
-    /// Only inputs, latches and gates, in the model's order.
-    pub circuit: Circuit,
-    /// Each variable's number in the model.
-    pub origins: Vec<usize>,
-    /// The inverse of `origins`.
-    vars: FxHashMap<usize, usize>,
+pub struct Cone<'a> {
+    /// Its inputs, latches and gates are in the model's order.
+    pub circuit: Cow<'a, Circuit>,
+    /// Each variable's number in the model, and the inverse, unless this is the whole model.
+    numbers: Option<(Vec<usize>, FxHashMap<usize, usize>)>,
 }
 
-impl Cone {
-    pub fn new(model: &Circuit, mut pending: Vec<Lit>) -> Cone {
+impl Cone<'_> {
+    pub fn whole(model: &Circuit) -> Cone<'_> {
+        Cone {
+            circuit: Cow::Borrowed(model),
+            numbers: None,
+        }
+    }
+
+    /// Takes time in the cone's size, however large the model is.
+    pub fn of(model: &Circuit, mut pending: Vec<Lit>) -> Cone<'static> {
         let mut vars = FxHashMap::from_iter([(0, 0)]);
         while let Some(lit) = pending.pop() {
             if vars.insert(lit.var(), 0).is_none() {
@@ -45,14 +52,19 @@ impl Cone {
             }
         }
         Cone {
-            circuit,
-            origins,
-            vars,
+            circuit: Cow::Owned(circuit),
+            numbers: Some((origins, vars)),
         }
     }
 
-    /// What a signal of the model is called here, if it is in the cone.
-    pub fn find(&self, lit: Lit) -> Option<Lit> {
-        Some(Lit::positive(*self.vars.get(&lit.var())?) ^ lit.is_negated())
+    /// What a variable of the cone is called in the model.
+    pub fn origin(&self, var: usize) -> usize {
+        (self.numbers.as_ref()).map_or(var, |(origins, _)| origins[var])
+    }
+
+    /// What a signal of the model is called in the cone, which must have it.
+    pub fn image(&self, lit: Lit) -> Lit {
+        let var = (self.numbers.as_ref()).map_or(lit.var(), |(_, vars)| vars[&lit.var()]);
+        Lit::positive(var) ^ lit.is_negated()
     }
 }

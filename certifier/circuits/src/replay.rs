@@ -1,7 +1,7 @@
 //! Checking a counterexample by running the model on it.
 //!
-//! Only the cone of what is checked is run. The rest of a stratified model has values for any
-//! inputs, and they change nothing in the cone.
+//! A sparse trace runs only the cone of what is checked. The rest of a stratified model has values
+//! for any inputs, and they change nothing in the cone.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -15,6 +15,8 @@ use crate::traces::break_all;
 
 /// The values that a trace gives to the latches, or to the inputs of one step.
 pub trait Vector {
+    /// Whether it may be much smaller than the model. If not, a cone costs more than it saves.
+    const IS_SPARSE: bool;
     fn value(&self, index: usize) -> Option<bool>;
     /// The indices that have a value.
     fn given(&self) -> impl Iterator<Item = usize>;
@@ -23,6 +25,8 @@ pub trait Vector {
 }
 
 impl Vector for Vec<Option<bool>> {
+    const IS_SPARSE: bool = false;
+
     fn value(&self, index: usize) -> Option<bool> {
         self[index]
     }
@@ -37,6 +41,8 @@ impl Vector for Vec<Option<bool>> {
 }
 
 impl Vector for BTreeMap<usize, bool> {
+    const IS_SPARSE: bool = true;
+
     fn value(&self, index: usize) -> Option<bool> {
         self.get(&index).copied()
     }
@@ -111,9 +117,8 @@ impl<V: Vector> Replay<'_, V> {
     fn lasso(&self, property: usize) -> Result<(), Failure> {
         let model = self.model;
         let mut unmet = [&model.justice[property][..], &model.fairness].concat();
-        let latches = (0..model.latches.len()).map(|index| model.latch_lit(index));
-        let cone = self.cone(latches.chain(unmet.iter().copied()).collect());
-        let state = cone.circuit.latch_lit(0).var()..cone.circuit.gate_lit(0).var();
+        let cone = Cone::whole(model);
+        let state = model.latch_lit(0).var()..model.gate_lit(0).var();
 
         let mut run = Run::start(self, &cone)?;
         while run.advance()? {}
@@ -137,21 +142,24 @@ impl<V: Vector> Replay<'_, V> {
     }
 
     /// With these signals go the constraints, and each latch whose start could break its reset.
-    fn cone(&self, mut signals: Vec<Lit>) -> Cone {
+    fn cone(&self, mut signals: Vec<Lit>) -> Cone<'_> {
+        if !V::IS_SPARSE {
+            return Cone::whole(self.model);
+        }
         signals.extend(&self.model.constraints);
         signals.extend(
             self.initial
                 .given()
                 .map(|index| self.model.latch_lit(index)),
         );
-        Cone::new(self.model, signals)
+        Cone::of(self.model, signals)
     }
 }
 
 /// The cone in one step of a trace that has the model's shape.
 struct Run<'a, V> {
     trace: &'a Replay<'a, V>,
-    cone: &'a Cone,
+    cone: &'a Cone<'a>,
     step: usize,
     /// By the cone's variables.
     values: Vec<bool>,
@@ -209,7 +217,7 @@ impl<'a, V: Vector> Run<'a, V> {
 
     /// What the trace gives a variable of the cone: an input in this step, a latch in step 0.
     fn given(&self, var: usize) -> Option<bool> {
-        match self.trace.model.node(self.cone.origins[var]) {
+        match self.trace.model.node(self.cone.origin(var)) {
             Node::Input(index) => self.trace.inputs[self.step].value(index),
             Node::Latch(index) => self.trace.initial.value(index),
             Node::False | Node::And(..) => None,
@@ -223,7 +231,7 @@ impl<'a, V: Vector> Run<'a, V> {
 
     /// The value of a signal of the model.
     fn holds(&self, lit: Lit) -> bool {
-        self.value(self.cone.find(lit).expect("what is checked is in the cone"))
+        self.value(self.cone.image(lit))
     }
 
     fn next_state(&self) -> Vec<bool> {
@@ -239,12 +247,12 @@ impl<'a, V: Vector> Run<'a, V> {
     }
 
     fn reject(&self, fault: Fault) -> Failure {
+        let origins = (0..).map(|var| self.cone.origin(var));
         let values = self
-            .cone
-            .origins
+            .values
             .iter()
-            .copied()
-            .zip(self.values.iter().copied());
+            .zip(origins)
+            .map(|(&value, var)| (var, value));
         (self.trace.explain).broken_trace(self.trace.model, fault, self.step, &values.collect())
     }
 }

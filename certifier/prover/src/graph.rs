@@ -59,15 +59,17 @@ pub struct Graph {
     known: FxHashMap<Gate, Lit>,
 }
 
-impl Graph {
+impl Default for Graph {
     /// A graph with only the constant.
-    pub fn new() -> Graph {
+    fn default() -> Graph {
         Graph {
             gates: vec![Gate::False],
             known: FxHashMap::default(),
         }
     }
+}
 
+impl Graph {
     /// The number of nodes.
     pub fn node_count(&self) -> usize {
         self.gates.len()

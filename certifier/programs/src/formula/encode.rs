@@ -49,7 +49,7 @@ pub struct Encoding {
 impl Encoding {
     pub fn new() -> Encoding {
         Encoding {
-            graph: Graph::new(),
+            graph: Graph::default(),
             hypotheses: Vec::new(),
             inequalities: FxHashMap::default(),
             is_nonlinear: false,

@@ -98,7 +98,7 @@ fn equal_in_window(
     random: &mut fastrand::Rng,
     options: &Options,
 ) -> bool {
-    let mut window = Graph::new();
+    let mut window = Graph::default();
     let mut copies = FxHashMap::from_iter([(0, Lit::FALSE)]);
     let mut inside = Vec::new();
     let mut pending = VecDeque::from(pair);

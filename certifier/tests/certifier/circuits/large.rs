@@ -4,12 +4,11 @@ use vouch_certifier::{Options, Verdict, certify};
 use vouch_circuits::{Circuit, Latch, Lit};
 use vouch_evidence::circuits::{Evidence, Invariant};
 
-use super::build::{and, check};
+use super::build::{and, check, with_inputs};
 
 /// A shift register that never holds two neighbouring ones. Each lemma rests on the one before.
 fn shift_register(length: usize) -> (Circuit, Invariant) {
-    let mut model = Circuit::default();
-    model.inputs = length;
+    let mut model = with_inputs(length);
     model.latches = vec![
         Latch {
             next: Lit::FALSE,
@@ -78,8 +77,7 @@ fn a_group_that_lacks_a_distant_hypothesis_is_tried_again() {
 
 #[test]
 fn a_very_deep_circuit_needs_no_deep_stack() {
-    let mut model = Circuit::default();
-    model.inputs = 2;
+    let mut model = with_inputs(2);
     model.latches.push(Latch {
         next: Lit::FALSE,
         reset: Lit::FALSE,
@@ -108,8 +106,7 @@ fn a_very_deep_circuit_needs_no_deep_stack() {
 fn signals_that_seldom_differ_are_not_merged() {
     // Simulation never sees that all inputs are true.
     let conjunction = |inputs: Vec<usize>| {
-        let mut circuit = Circuit::default();
-        circuit.inputs = 40;
+        let mut circuit = with_inputs(40);
         let all = (inputs.into_iter().map(Lit::positive))
             .fold(Lit::TRUE, |all, input| and(&mut circuit, all, input));
         circuit.bads.push(all);

@@ -6,12 +6,11 @@ use vouch_certifier::{Limits, Options, Verdict};
 use vouch_circuits::{Circuit, Lit};
 use vouch_evidence::circuits::Invariant;
 
-use super::build::{and, check};
+use super::build::{and, check, with_inputs};
 
 /// Bad when each pigeon has a hole of its own, with one hole too few.
 fn pigeonhole(holes: usize) -> Circuit {
-    let mut model = Circuit::default();
-    model.inputs = holes * (holes + 1);
+    let mut model = with_inputs(holes * (holes + 1));
     let sits = |pigeon: usize, hole: usize| Lit::positive(1 + pigeon * holes + hole);
     let mut bad = Lit::TRUE;
     for pigeon in 0..=holes {

@@ -4,7 +4,7 @@ use fastrand::Rng;
 use vouch_circuits::{Circuit, Latch, Lit, Node};
 use vouch_evidence::circuits::Invariant;
 
-use super::build::and;
+use super::build::{and, with_inputs};
 use super::explicit::reachable;
 
 pub fn lit(rng: &mut Rng, vars: usize) -> Lit {
@@ -18,8 +18,7 @@ fn lits(rng: &mut Rng, counts: &[usize], vars: usize) -> Vec<Lit> {
 }
 
 pub fn model(rng: &mut Rng, live: bool) -> Circuit {
-    let mut circuit = Circuit::default();
-    circuit.inputs = rng.usize(..2);
+    let mut circuit = with_inputs(rng.usize(..2));
     let placeholder = Latch {
         next: Lit::FALSE,
         reset: Lit::FALSE,
