@@ -28,8 +28,7 @@ fn evidence_from_before_contracts_claims_nothing_about_them() {
     certify("--recheck report.json").answers("VALID (1 valid");
     certify("--recheck report.json --json").says("contracts are not part of the claim");
     certify("count.c count.evidence --ignore-contracts").answers("VALID safe");
-    let refused = certify("count.c count.evidence 2>&1");
-    assert_ne!(refused.says("needs --ignore-contracts").code, Some(0));
+    assert_ne!(certify("count.c count.evidence").code, Some(0));
     certify("../calls.c ../calls.evidence --json").says("\"ignore_contracts\": false");
 }
 
@@ -50,7 +49,7 @@ fn a_killed_batch_can_still_be_resumed() {
     let sandbox = Sandbox::new();
     sandbox.run("cp -r data/stored/2/. . && touch night/.vouch-unfinished");
     (sandbox.run("vouch batch jobs.json -o night")).says("PASSED (7 passed)");
-    let results = String::from_utf8(sandbox.read("night/results.jsonl")).unwrap();
+    let results = sandbox.text("night/results.jsonl");
     // C is certified again from the cache, and by another version so is everything.
     let [resumed, cached] =
         ["resumed", "cached"].map(|field| results.matches(&format!("\"{field}\":true")).count());

@@ -8,18 +8,14 @@ mod facts;
 mod fit;
 mod netlist;
 
-use std::sync::mpsc;
-use std::thread;
-
-use vouch_circuit_engines::{Engine, Passes, Settings};
-use vouch_circuits::Circuit;
+use vouch_circuit_engines::{self as circuits, check_with_latch_lemmas};
 use vouch_evidence::programs::Evidence;
-use vouch_programs::Program;
+use vouch_runtime::{Monitor, Pace, Reason, Stopped};
 
 use crate::bounded::machine::{AtLoopHeads, Code};
-use crate::bounded::{Halt, Pace};
+use crate::bounded::{Halt, Spend};
 use crate::execute::{self, End};
-use crate::{Answer, Monitor};
+use crate::search::{Answer, Search, gave_up, unmodelled};
 use blocks::Blocks;
 use netlist::Netlist;
 
@@ -29,32 +25,32 @@ const WORK_PER_UNIT: u64 = 3;
 const REPLAY_WORK_PER_EDGE: u64 = 100;
 const LEAST_REPLAY_WORK: u64 = 1_000_000;
 
-/// `pace` is called often with the work done, about a unit per nanosecond. False stops the search.
-pub fn search(program: &Program, monitor: &Monitor, pace: &mut dyn FnMut(u64) -> bool) -> Answer {
-    let code = Code::new(program, AtLoopHeads::Pause);
+pub fn search(search: Search) -> Answer {
+    let code = Code::new(search.program, AtLoopHeads::Pause);
     if let Some(obstacle) = fit::obstacle(&code) {
-        return Answer::Unknown(format!("the program is no circuit, since it {obstacle}"));
+        let why = format!("the program is no circuit, since it {obstacle}");
+        return Err(Reason::GaveUp(why));
     }
-    let pace = std::cell::RefCell::new(pace);
-    let pace = |work| match pace.borrow_mut()(work) && !monitor.is_stopped() {
-        true => Ok(()),
-        false => Err(Halt::Stopped),
-    };
-    decide(&code, &pace).unwrap_or_else(|halt| match halt {
-        Halt::Stopped => Answer::stopped(),
-        _ => Answer::Unknown("the program is too large for a circuit".to_owned()),
+    let spend = |work| search.pace.spend(work).map_err(|_| Halt::Stopped);
+    decide(&code, &spend).unwrap_or_else(|halt| match halt {
+        Halt::Stopped => Err(Reason::Stopped),
+        _ => Err(gave_up("the program is too large for a circuit")),
     })
 }
 
-fn decide(code: &Code, pace: Pace) -> Result<Answer, Halt> {
-    let mut blocks = Blocks::new(code, pace)?;
-    let netlist = Netlist::new(&mut blocks, pace)?;
-    Ok(match check(&netlist.circuit, pace)? {
-        vouch_circuit_engines::Answer::Safe(invariant) => {
+fn decide(code: &Code, spend: Spend) -> Result<Answer, Halt> {
+    let mut blocks = Blocks::new(code, spend)?;
+    let netlist = Netlist::new(&mut blocks, spend)?;
+    // IC3's depth and queries say nothing about the program, so it has a monitor of its own.
+    let monitor = Monitor::default();
+    let report = |work| spend(WORK_PER_UNIT * work).map_err(|_| Stopped);
+    let pace = Pace::with_hook(&monitor, &report);
+    Ok(match check_with_latch_lemmas(&netlist.circuit, &pace) {
+        circuits::Answer::Safe(invariant) => {
             let invariants = facts::translate(code, &blocks.registers, &netlist, &invariant);
-            Answer::Decided(Evidence::Invariants(invariants))
+            Ok(Evidence::Invariants(invariants))
         }
-        vouch_circuit_engines::Answer::Unsafe(trace) => {
+        circuits::Answer::Unsafe(trace) => {
             let steps = trace.inputs.iter().map(Vec::as_slice);
             let choices = blocks.replay(steps, |terms, inputs| netlist.valuation(terms, inputs));
             // A block takes each edge at most once.
@@ -62,40 +58,11 @@ fn decide(code: &Code, pace: Pace) -> Result<Answer, Halt> {
             let limit = LEAST_REPLAY_WORK + REPLAY_WORK_PER_EDGE * edges;
             let execution = execute::run(code.program, &choices, limit);
             match execution.end {
-                End::Violation(_) => Answer::Decided(Evidence::Counterexample(choices)),
-                End::Unmodelled(_) => Answer::unmodelled(code.program, execution.location),
-                _ => Answer::Unknown("the circuit leaves out memory that matters".to_owned()),
+                End::Violation(_) => Ok(Evidence::Counterexample(choices)),
+                End::Unmodelled(_) => Err(unmodelled(code.program, execution.location)),
+                _ => Err(gave_up("the circuit leaves out memory that matters")),
             }
         }
-        vouch_circuit_engines::Answer::Unknown(reason) => Answer::Unknown(reason),
-    })
-}
-
-/// The circuit engines have threads of their own, so their work is handed to this one to be paced.
-fn check(circuit: &Circuit, pace: Pace) -> Result<vouch_circuit_engines::Answer, Halt> {
-    // Other engines, and merged signals, give lemmas about more than the latches.
-    let settings = Settings {
-        engine: Engine::Ic3,
-        passes: Passes {
-            equivalences: false,
-            ..Passes::default()
-        },
-        ..Settings::default()
-    };
-    let (report, reports) = mpsc::channel();
-    let monitor = vouch_circuit_engines::Monitor::paced(move |work| {
-        let (reply, verdict) = mpsc::channel();
-        report.send((work, reply)).is_ok() && verdict.recv().is_ok()
-    });
-    thread::scope(|scope| {
-        let search =
-            scope.spawn(move || vouch_circuit_engines::check(circuit, &settings, &monitor));
-        let paced = reports.into_iter().try_for_each(|(work, reply)| {
-            pace(WORK_PER_UNIT * work)?;
-            reply.send(()).map_err(|_| Halt::Stopped)
-        });
-        let answer = search.join();
-        let answer = answer.unwrap_or_else(|payload| std::panic::resume_unwind(payload));
-        paced.map(|()| answer)
+        circuits::Answer::Unknown(reason) => Err(reason),
     })
 }

@@ -16,7 +16,7 @@ use vouch_programs::{LocationId, VariableId};
 
 use super::memory::{Memory, Objects};
 use super::words::{Word, Words};
-use super::{Halt, Pace};
+use super::{Halt, Spend};
 pub use choices::{Choice, Transcript};
 pub use code::{Action, Address, AtLoopHeads, Code};
 use guards::{Guard, Guards};
@@ -35,14 +35,16 @@ pub struct State {
     pub objects: Objects,
 }
 
-/// A run is about to go round a loop again, or to open one more call.
+/// A *lap*: a run is about to go round a loop again, or to open one more call.
 #[derive(Clone, Copy)]
 pub struct Lap {
     /// An index into [`Code::heads`], or `None` for a call.
     pub repeated: Option<usize>,
     /// How often it will then have returned to the head, or how many calls will be open.
     pub count: u64,
-    /// How many of those laps left some runs behind. The first counts in any case.
+    /// How many of those laps were *forks*: some runs took them and others did not. Every lap of
+    /// `while (any())` is one, but of `for (i = 0; i < 9; i++)` only the first, which always
+    /// counts.
     pub forks: u64,
     pub guard: Word,
 }
@@ -90,7 +92,7 @@ pub struct Machine<'c> {
     pub choices: Vec<(Word, Choice)>,
     pub targets: Vec<(Word, LocationId)>,
     pub paused: Vec<(LocationId, State)>,
-    pace: Pace<'c>,
+    spend: Spend<'c>,
     reported: u64,
     frame: Frame,
     outer_frames: Vec<Frame>,
@@ -103,7 +105,7 @@ pub struct Machine<'c> {
 
 impl<'c> Machine<'c> {
     /// With the state in which the program starts.
-    pub fn new(code: &'c Code<'c>, pace: Pace<'c>) -> (Self, State) {
+    pub fn new(code: &'c Code<'c>, spend: Spend<'c>) -> (Self, State) {
         let (memory, objects) = Memory::new(code.program);
         let locals = &code.locals[code.program.start.index()];
         let state = State {
@@ -119,7 +121,7 @@ impl<'c> Machine<'c> {
             choices: Vec::new(),
             targets: Vec::new(),
             paused: Vec::new(),
-            pace,
+            spend,
             reported: 0,
             frame: Frame::default(),
             outer_frames: Vec::new(),
@@ -234,6 +236,6 @@ impl<'c> Machine<'c> {
         if bytes > MOST_BYTES {
             return Err(Halt::TooLarge);
         }
-        (self.pace)(self.words.work - std::mem::replace(&mut self.reported, self.words.work))
+        (self.spend)(self.words.work - std::mem::replace(&mut self.reported, self.words.work))
     }
 }

@@ -4,15 +4,16 @@
 //! holds along the run.
 
 use vouch_programs::{LocationId, Value};
+use vouch_runtime::Stopped;
 
 use super::Round;
 use crate::candidates::sample::{Inputs, Sample};
-use crate::symbolic::{Event, Stopped};
+use crate::symbolic::Event;
 
 const WORK_PER_VALUE: u64 = 70;
 /// What a step costs besides its terms.
 const VALUES_PER_STEP: usize = 10;
-/// A run ends once it has evaluated so many terms since it last taught anything.
+/// A run ends once it has evaluated this many terms without refuting a candidate.
 const PATIENCE: usize = 6_000;
 /// How often inputs are drawn for one block, since its assumptions may reject them.
 const ATTEMPTS: usize = 4;
