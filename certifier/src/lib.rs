@@ -2,15 +2,14 @@
 //!
 //! ```
 //! use vouch_certifier::{Claim, Options, Verdict, certify};
-//! use vouch_circuits::Circuit;
-//! use vouch_evidence::circuits::Evidence;
+//! use vouch_formats::{Circuit, Evidence};
 //!
 //! // The latch `late` copies `early`, which stays 0.
 //! let model = Circuit::parse(b"aag 2 0 2 0 0 1\n2 2\n4 2\n4\nl0 early\nl1 late\n")?;
 //! let evidence = Evidence::parse(b"vouch-invariant 1\nclause !early\n", &model)?;
 //! let outcome = certify(&model, &evidence, &Options::default())?;
 //! assert_eq!((outcome.verdict, outcome.claim), (Verdict::Valid, Some(Claim::Safe)));
-//! # Ok::<(), vouch_source::Error>(())
+//! # Ok::<(), vouch_formats::Error>(())
 //! ```
 
 #![forbid(unsafe_code)]

@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::io::{self, Write};
-use std::path::{self, Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::Serialize;
 use vouch_evidence::junit::{self, Case};
 use vouch_source::{Error, Place};
-use vouch_system::write_atomically;
+use vouch_system::{check_outputs, is_stream, refuse_input, write_atomically};
 
 use crate::arguments::Arguments;
 
@@ -47,47 +47,21 @@ pub fn refuse_clashes(
     arguments: &Arguments,
     others: impl IntoIterator<Item = PathBuf>,
 ) -> Result<(), Error> {
-    let others: BTreeSet<PathBuf> = others.into_iter().collect();
     let named = [
         &arguments.model,
         &arguments.evidence,
         &arguments.spec,
         &arguments.manifest,
     ];
-    let inputs = named.into_iter().flatten().chain(&others);
-    let overwrites = "refusing to overwrite an input";
-    refuse(&arguments.report, inputs.clone(), overwrites)?;
-    refuse(
-        &arguments.junit,
-        inputs.chain(&arguments.recheck),
-        overwrites,
-    )?;
-    let clash = "--report and --junit both name this file";
-    refuse(&arguments.junit, arguments.report.iter(), clash)
-}
-
-fn refuse<'a>(
-    output: &Option<PathBuf>,
-    mut others: impl Iterator<Item = &'a PathBuf>,
-    cause: &str,
-) -> Result<(), Error> {
-    if let Some(output) = output
-        && let Some(file) = real_name(output)
-        && others.any(|other| real_name(other).as_ref() == Some(&file))
-    {
-        return Err(Error::new(Place::Whole, cause).in_file(output.display()));
-    }
-    Ok(())
-}
-
-/// The one name of a file, which need not exist yet. A stream has none.
-fn real_name(path: &Path) -> Option<PathBuf> {
-    if path == Path::new("-") || path == Path::new("/dev/stdout") {
-        return None;
-    }
-    if let Ok(file) = path.canonicalize() {
-        return file.is_file().then_some(file);
-    }
-    let folder = path::absolute(path).ok()?.parent()?.canonicalize().ok()?;
-    (!path.exists()).then_some(folder.join(path.file_name()?))
+    let inputs: BTreeSet<PathBuf> = named.into_iter().flatten().cloned().chain(others).collect();
+    let outputs = [
+        ("--report", &arguments.report),
+        ("--junit", &arguments.junit),
+    ];
+    // Both may go to one stream.
+    let files: Vec<_> = (outputs.into_iter())
+        .filter_map(|(flag, path)| Some((flag, path.as_deref().filter(|path| !is_stream(path))?)))
+        .collect();
+    check_outputs(&files, &Vec::from_iter(inputs))?;
+    (arguments.junit.iter()).try_for_each(|junit| refuse_input(junit, arguments.recheck.as_slice()))
 }

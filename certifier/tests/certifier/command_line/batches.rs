@@ -83,7 +83,7 @@ fn a_report_replaces_no_input_and_no_other_report() {
         ("--manifest list --report e", 2, input),
         ("--recheck one --junit m", 2, input),
         ("--recheck one --junit one", 2, input),
-        ("m e --report new --junit ./new", 2, "both name this file"),
+        ("m e --report new --junit ./new", 2, "both name ./new"),
     ] {
         run(&folder, line).exits(code).warns(answer);
     }

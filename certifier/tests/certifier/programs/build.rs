@@ -22,6 +22,7 @@ impl Builder {
             statics: Vec::new(),
             pointer_bits: 32,
             files: Vec::new(),
+            earlier_leak_counts: false,
         };
         let mut builder = Builder {
             program,
