@@ -1,9 +1,7 @@
 use std::collections::BTreeMap;
 
-use vouch_programs::{
-    Location, Operator, Origin, Procedure, ProcedureId, Role, Sign, Sort, StaticObject, Target,
-    Variable,
-};
+use vouch_c::{DataModel, Specification};
+use vouch_programs::{Sort, blade};
 
 use super::choices::Recorder;
 use super::memory::{Address, Memory};
@@ -11,85 +9,19 @@ use super::variables::Variables;
 use super::*;
 
 const WORD: Sort = Sort::Bits(32);
-const POINTER: Sort = Sort::Pointer(32);
 const LIMIT: u64 = 10_000_000;
 
-/// A program under construction. Location `n` is on line `n`; 0 and 1 are the start's entry and exit.
-struct Sketch(Program);
-
-impl Sketch {
-    fn new(locations: u32) -> Sketch {
-        let location = |_| Location {
-            name: None,
-            procedure: ProcedureId(0),
-            position: Position::default(),
-            edges: Vec::new(),
-            target: None,
-        };
-        Sketch(Program {
-            terms: Terms::default(),
-            variables: Vec::new(),
-            locations: (0..locations).map(location).collect(),
-            procedures: vec![Procedure {
-                name: "main".to_owned(),
-                parameters: Vec::new(),
-                result: None,
-                entry: LocationId(0),
-                exit: LocationId(1),
-            }],
-            start: ProcedureId(0),
-            statics: Vec::new(),
-            pointer_bits: 32,
-            earlier_leak_counts: false,
-            files: Vec::new(),
-        })
-    }
-
-    fn variable(&mut self, sort: Sort, procedure: u32) -> (VariableId, TermId) {
-        let id = VariableId(self.0.variables.len() as u32);
-        self.0.variables.push(Variable {
-            name: format!("v{}", id.0),
-            source_name: Some(format!("v{}", id.0)),
-            sort,
-            signed: true,
-            procedure: Some(ProcedureId(procedure)),
-        });
-        (id, self.0.terms.variable(id, sort))
-    }
-
-    fn word(&mut self, bits: u128) -> TermId {
-        self.0.terms.constant(Value::bits(32, bits))
-    }
-
-    fn apply(&mut self, operator: Operator, operands: &[TermId]) -> TermId {
-        self.0.terms.apply(operator, operands)
-    }
-
-    fn edge(&mut self, line: u32, statement: Statement, to: u32) {
-        self.0.locations[line as usize].edges.push(Edge {
-            statement,
-            to: LocationId(to),
-            position: Position {
-                line,
-                ..Position::default()
-            },
-            role: Role::Hidden,
-        });
-    }
-
-    fn branch(&mut self, from: u32, condition: TermId, then: u32, otherwise: u32) {
-        let negation = self.apply(Operator::Not, &[condition]);
-        self.edge(from, Statement::Assume(condition), then);
-        self.edge(from, Statement::Assume(negation), otherwise);
-    }
-
-    fn error(&mut self, location: usize) {
-        self.0.locations[location].target = Some(Target::Violation(Violation::Error));
-    }
+/// With its calls. `any()` is an input, and `fail()` the error.
+fn c_program(text: &str) -> Program {
+    let text = text.replace("any()", "__VERIFIER_nondet_int()");
+    let claim = Specification::UnreachCall("fail".to_owned());
+    let unit = vouch_c::read_plain(text.as_bytes(), &claim, DataModel::Ilp32);
+    unit.unwrap().program
 }
 
-fn input() -> Origin {
-    Origin::Input("__VERIFIER_nondet_int".to_owned())
+fn variable(program: &Program, name: &str) -> VariableId {
+    let index = program.variables.iter().position(|it| it.name == name);
+    VariableId(index.expect(name) as u32)
 }
 
 fn inputs(value: Value) -> Counterexample {
@@ -101,38 +33,10 @@ fn inputs(value: Value) -> Counterexample {
 
 /// Fails if 1 + ... + n, computed recursively, is `total`.
 fn recursive_sum(total: u128) -> Program {
-    let mut sketch = Sketch::new(10);
-    let (x, x_value) = sketch.variable(WORD, 0);
-    let (n, n_value) = sketch.variable(WORD, 1);
-    let (sum, sum_value) = sketch.variable(WORD, 1);
-    sketch.0.procedures.push(Procedure {
-        name: "sum".to_owned(),
-        parameters: vec![n],
-        result: Some(sum),
-        entry: LocationId(6),
-        exit: LocationId(9),
-    });
-    for location in &mut sketch.0.locations[6..] {
-        location.procedure = ProcedureId(1);
-    }
-    let call = |argument, result| Statement::Call {
-        procedure: ProcedureId(1),
-        arguments: vec![argument],
-        result: Some(result),
-    };
-    let [zero, one, total] = [0, 1, total].map(|bits| sketch.word(bits));
-    sketch.edge(0, Statement::Havoc(x, input()), 2);
-    sketch.edge(2, call(x_value, x), 3);
-    let is_total = sketch.apply(Operator::Equal, &[x_value, total]);
-    sketch.branch(3, is_total, 4, 1);
-    sketch.error(4);
-    let is_zero = sketch.apply(Operator::Equal, &[n_value, zero]);
-    sketch.branch(6, is_zero, 9, 7);
-    let less = sketch.apply(Operator::Subtract, &[n_value, one]);
-    sketch.edge(7, call(less, sum), 8);
-    let more = sketch.apply(Operator::Add, &[sum_value, n_value]);
-    sketch.edge(8, Statement::Assign(sum, more), 9);
-    sketch.0
+    c_program(&format!(
+        "unsigned sum(unsigned n) {{ return n ? sum(n - 1) + n : 0; }}
+        int main() {{ if (sum(any()) == {total}u) fail(); }}"
+    ))
 }
 
 #[test]
@@ -151,14 +55,15 @@ fn deep_recursion_keeps_each_activations_locals() {
 fn an_observer_sees_old_values_and_results_and_can_stop_the_run() {
     let program = recursive_sum(0);
     let mut terms = program.terms.clone();
-    let argument = terms.old(VariableId(1), WORD);
+    let argument = terms.old(variable(&program, "sum::n"), WORD);
+    let sum = (program.procedures.iter().find(|it| it.name == "sum")).unwrap();
     let choices = inputs(Value::bits(32, 4));
     let mut summaries = Vec::new();
     let execution = Executor::new(&program).run(&mut Replay::new(&choices), LIMIT, &mut |step| {
-        if step.to == LocationId(9) {
+        if step.to == sum.exit {
             let pair = [
                 step.evaluate(&terms, argument),
-                step.variable(VariableId(2)).clone(),
+                step.variable(sum.result.unwrap()).clone(),
             ];
             summaries.push(pair.map(|value| value.as_signed().unwrap()));
         }
@@ -170,30 +75,29 @@ fn an_observer_sees_old_values_and_results_and_can_stop_the_run() {
 
 #[test]
 fn old_globals_are_those_at_the_call_and_take_room_only_once_changed() {
-    const CHANGED: u32 = 3;
-    let mut sketch = Sketch::new(2);
-    for _ in 0..1000 {
-        let (global, _) = sketch.variable(WORD, 0);
-        sketch.0.variables[global.index()].procedure = None;
-    }
-    let scopes = Scopes::of(&sketch.0);
-    let mut variables = Variables::new(&sketch.0, &scopes);
+    const CHANGED: usize = 3;
+    let names = Vec::from_iter((0..1000).map(|index| format!("g{index}")));
+    let (list, uses) = (names.join(", "), names.join("++; "));
+    let program = c_program(&format!("int {list}; int main() {{ {uses}++; }}"));
+    let ids = Vec::from_iter(names.iter().map(|name| variable(&program, name)));
+    let scopes = Scopes::of(&program);
+    let mut variables = Variables::new(&program, &scopes);
     let (unused, mut random) = (variables.count(), fastrand::Rng::with_seed(1));
-    let globals = || (0..=CHANGED).map(VariableId);
+    let globals = || ids[..=CHANGED].iter().copied();
     let mut at_calls: Vec<Vec<Value>> = Vec::new();
     for number in 1..5000 {
         match random.u8(..3) {
             0 => {
-                let global = VariableId(random.u32(..CHANGED));
+                let global = ids[random.usize(..CHANGED)];
                 variables.set(global, Value::bits(32, number));
             }
             1 if !at_calls.is_empty() => {
                 at_calls.pop();
-                variables.leave(ProcedureId(0));
+                variables.leave(program.start);
             }
             _ if at_calls.len() < 5 => {
                 at_calls.push(globals().map(|id| variables.get(id).clone()).collect());
-                variables.enter(ProcedureId(0), std::iter::empty());
+                variables.enter(program.start, std::iter::empty());
             }
             _ => {}
         }
@@ -201,123 +105,77 @@ fn old_globals_are_those_at_the_call_and_take_room_only_once_changed() {
             let old: Vec<Value> = globals().map(|id| variables.old(id)).collect();
             assert_eq!(old, *expected);
         }
-        assert!(variables.count() - unused <= at_calls.len() * (1 + CHANGED as usize));
+        assert!(variables.count() - unused <= at_calls.len() * (1 + CHANGED));
     }
 }
 
-struct Random(fastrand::Rng);
+/// A hundred random runs, each of which its recorded choices must repeat.
+fn repeated_runs(program: &Program) -> Vec<Execution> {
+    let mut random = RandomChoices::new(program, 1);
+    let repeated = |_| {
+        random.start_run();
+        let first = Executor::new(program).run(&mut random, LIMIT, &mut |_| true);
+        let again = run(program, &first.choices, LIMIT);
+        assert_eq!((&first.end, &first.choices), (&again.end, &again.choices));
+        first
+    };
+    (0..100).map(repeated).collect()
+}
 
-impl Choices for Random {
-    fn input(&mut self, _: VariableId, _: Sort) -> Value {
-        Value::bits(32, self.0.u128(..3))
+#[test]
+fn recorded_values_repeat_the_run_and_only_real_reads_count() {
+    let program = c_program(
+        "int main() { int x = any(), y, cell[1];
+            if ((x == 0 ? y : x == 1 ? cell[0] : x) > 0) fail(); }",
+    );
+    let runs = repeated_runs(&program);
+    for execution in &runs {
+        let expected = match execution.choices.inputs[0].as_signed() {
+            Some(0) => Some((Some(variable(&program, "main::y")), 2)),
+            Some(1) => Some((None, 2)),
+            _ => None,
+        };
+        let read = (execution.uninitialised).map(|read| (read.variable, read.position.line));
+        assert_eq!(read, expected);
     }
-
-    fn uninitialised(&mut self, variable: VariableId, _: u64, sort: Sort) -> Value {
-        self.input(variable, sort)
-    }
-
-    fn byte(&mut self, _: u32, offset: u64) -> u8 {
-        self.0.u8(..2) * u8::from(offset == 0)
-    }
-
-    fn branch(&mut self, among: &[LocationId]) -> Option<LocationId> {
-        self.0.choice(among).copied()
+    for end in [End::Finished, End::Violation(Violation::Error)] {
+        assert!(runs.iter().any(|it| it.end == end), "{end:?}");
     }
 }
 
 #[test]
-fn recorded_choices_repeat_the_run_and_only_real_reads_count() {
-    let mut sketch = Sketch::new(8);
-    sketch.0.statics.push(StaticObject {
-        name: "cell".to_owned(),
-        size: 4,
-        zeroed: false,
-    });
-    let (x, x_value) = sketch.variable(WORD, 0);
-    let (y, y_value) = sketch.variable(WORD, 0);
-    let [zero, one] = [0, 1].map(|bits| sketch.word(bits));
-    sketch.edge(0, Statement::Havoc(x, input()), 2);
-    sketch.edge(2, Statement::Havoc(y, Origin::Uninitialised), 3);
-    let pointer = sketch.0.terms.constant(Value::pointer(32, 1, 0));
-    let cell = sketch.apply(Operator::Load(WORD), &[pointer]);
-    let x_is = [zero, one].map(|number| sketch.apply(Operator::Equal, &[x_value, number]));
-    let second = sketch.apply(Operator::IfThenElse, &[x_is[1], cell, x_value]);
-    let picked = sketch.apply(Operator::IfThenElse, &[x_is[0], y_value, second]);
-    let is_positive = sketch.apply(Operator::Less(Sign::Signed), &[zero, picked]);
-    sketch.branch(3, is_positive, 4, 1);
-    let always = sketch.0.terms.constant(Value::Bool(true));
-    for to in [5, 5, 6] {
-        sketch.edge(4, Statement::Assume(always), to);
+fn recorded_branches_repeat_the_run() {
+    let text = "ENTRY 0\nERROR 1\nASSUME (0,1) (< 0 1)\nASSUME (0,1) (< 0 2)\nASSUME (0,2) (< 0 3)";
+    let program = blade::parse(text.as_bytes(), "test.cfa").unwrap();
+    let runs = repeated_runs(&program);
+    for end in [End::Blocked, End::Violation(Violation::Error)] {
+        assert!(runs.iter().any(|it| it.end == end), "{end:?}");
     }
-    sketch.error(5);
-
-    let mut ends = Vec::new();
-    for seed in 0..100 {
-        let mut random = Random(fastrand::Rng::with_seed(seed));
-        let first = Executor::new(&sketch.0).run(&mut random, LIMIT, &mut |_| true);
-        let again = run(&sketch.0, &first.choices, LIMIT);
-        assert_eq!((&first.end, &first.choices), (&again.end, &again.choices));
-        let expected = match first.choices.inputs[0].as_signed() {
-            Some(0) => Some((Some(y), 3)),
-            Some(1) => Some((None, 3)),
-            _ => None,
-        };
-        let read = (first.uninitialised).map(|read| (read.variable, read.position.line));
-        assert_eq!(read, expected);
-        ends.push(first.end);
-    }
-    for end in [
-        End::Finished,
-        End::Blocked,
-        End::Violation(Violation::Error),
-    ] {
-        assert!(ends.contains(&end), "{end:?}");
-    }
-    let no_branch = run(&sketch.0, &inputs(Value::bits(32, 2)), LIMIT);
+    let no_branch = run(&program, &Counterexample::default(), LIMIT);
     assert_eq!(no_branch.end, End::BadChoice);
 }
 
 #[test]
 fn a_block_leaks_once_no_live_cell_within_bounds_points_to_it() {
     for (offset, release, leaks) in [(4, false, false), (8, false, true), (4, true, true)] {
-        let mut sketch = Sketch::new(8);
-        let (holder, holder_value) = sketch.variable(POINTER, 0);
-        let (block, block_value) = sketch.variable(POINTER, 0);
-        let [size, offset] = [8, offset].map(|bits| sketch.word(bits));
-        let allocate = |pointer| Statement::Allocate {
-            pointer,
-            size,
-            on_heap: true,
-            zeroed: false,
-        };
-        sketch.edge(0, allocate(holder), 2);
-        sketch.edge(2, allocate(block), 3);
-        let pointer = sketch.apply(Operator::Advance, &[holder_value, offset]);
-        let value = block_value;
-        sketch.edge(3, Statement::Store { pointer, value }, 4);
-        sketch.edge(4, Statement::Assign(block, holder_value), 5);
-        let statement = match release {
-            true => Statement::Release(holder_value),
-            false => Statement::Skip,
-        };
-        sketch.edge(5, statement, 6);
-        let leaked = sketch.apply(Operator::Leaked, &[]);
-        sketch.branch(6, leaked, 7, 1);
-        sketch.error(7);
-        let end = run(&sketch.0, &Counterexample::default(), LIMIT).end;
-        assert_eq!(end != End::Finished, leaks);
+        let mut memory = Memory::new(&c_program("int main() {}"));
+        let [object, block] = [(); 2].map(|()| memory.allocate(8, true, false));
+        memory.store(Address { object, offset }, &Value::pointer(32, block, 0));
+        if release {
+            memory.release(object);
+        }
+        assert_eq!(memory.has_leak([object].into_iter()), leaks);
     }
 }
 
 #[test]
 fn an_integer_that_explodes_ends_the_run() {
-    let mut sketch = Sketch::new(3);
-    let (x, x_value) = sketch.variable(Sort::Integer, 0);
-    let square = sketch.apply(Operator::Multiply, &[x_value, x_value]);
-    sketch.edge(0, Statement::Havoc(x, input()), 2);
-    sketch.edge(2, Statement::Assign(x, square), 2);
-    let execution = run(&sketch.0, &inputs(Value::Integer(3.into())), u64::MAX);
-    assert_eq!(execution.end, End::Limit);
+    let text = "ENTRY 0\nASSIGN (0,1) x := 3\nASSIGN (1,1) x := (* x x)";
+    let program = blade::parse(text.as_bytes(), "test.cfa").unwrap();
+    assert_eq!(
+        run(&program, &Counterexample::default(), u64::MAX).end,
+        End::Limit
+    );
 }
 
 struct Patterned;
@@ -338,7 +196,7 @@ fn long_and_short_fills_and_copies_agree_with_a_map_of_cells() {
     for _ in 0..20 {
         let mut source = Patterned;
         let mut choices = Recorder::new(&mut source, 0);
-        let mut memory = Memory::new(&Sketch::new(2).0);
+        let mut memory = Memory::new(&c_program("int main() {}"));
         let objects = [(); 2].map(|()| memory.allocate(100, true, false));
         let mut model = BTreeMap::new();
         let key =

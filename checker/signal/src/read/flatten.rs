@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use vouch_programs::{Sort, Value};
 use vouch_source::Error;
 
-use super::operand::{Meaning, Operand, SORTS, signal_member, sort_member};
+use super::operand::{Meaning, Operand, SORTS, signal_member};
 use super::syntax::{Block, Declaration, File, Phrase, Process, Statement, Type};
 use super::{MOST_NESTING, MOST_PARTS};
 use crate::program::{Definition, Program, Role, Signal, Warning, abridged};
