@@ -1,6 +1,5 @@
 //! `report`: turns results into Markdown and a cactus plot.
 
-mod cactus;
 mod problems;
 mod properties;
 mod ratios;
@@ -11,6 +10,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use vouch_reports::cactus;
 
 use crate::Findings;
 use crate::results::{self, Record, Tool};
@@ -121,7 +121,20 @@ pub fn write(records: &[Record], layout: &Layout) -> Result<Findings> {
         text += &standings::per_circuit(&field);
     }
     if let Some(path) = &layout.plot {
-        crate::save(path, cactus::draw(&field).as_bytes())?;
+        crate::save(path, plot(&field).as_bytes())?;
     }
     Ok(Findings { text, ..problems })
+}
+
+fn plot(field: &Field) -> String {
+    let all = field.circuits.len();
+    let label = |entrant: &Entrant| match entrant.records.len() {
+        run if run < all => format!("{}, on {run}", entrant.label),
+        _ => entrant.label.to_owned(),
+    };
+    let labels: Vec<String> = field.entrants.iter().map(label).collect();
+    let times = |entrant: &Entrant| entrant.solved().map(|record| record.seconds).collect();
+    let series = (labels.iter().map(String::as_str)).zip(field.entrants.iter().map(times));
+    let noun = format!("circuits solved, of {all}");
+    cactus::svg(&Vec::from_iter(series), Some(field.limit), &noun)
 }

@@ -31,7 +31,7 @@ fn with_btor2_models(twin_of_a: &str) -> Sandbox {
     sandbox.write("words/b.btor2", "verdict=unknown");
     sandbox.write("words/c.btor2", ": sort array 1 1\n");
     let rows = "a.btor2\tset/a.aig\nb.btor2\tset/b.aig\nc.btor2\t-\n";
-    sandbox.write("words/list.tsv", &format!("file\tsame_model_as\n{rows}"));
+    sandbox.write("words/list.tsv", format!("file\tsame_model_as\n{rows}"));
     sandbox
 }
 
@@ -66,7 +66,7 @@ fn with_three_properties(certified: &str, claim: &str, abc: &str) -> Sandbox {
     let report = json!({"verdict": "unknown", "properties": rows});
     sandbox.write("vouch.json", report.to_string());
     let pair = json!({"property": certified, "verdict": "valid", "claim": claim});
-    sandbox.write("certified.json", &json!({"results": [pair]}).to_string());
+    sandbox.write("certified.json", json!({"results": [pair]}).to_string());
     sandbox.write("abc.log", abc);
     sandbox
 }

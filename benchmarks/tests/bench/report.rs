@@ -63,7 +63,7 @@ fn works_out_the_figures() {
 }
 
 #[test]
-fn plots_a_step_for_each_solved_circuit_and_keeps_labels_as_text() {
+fn plots_a_point_for_each_solved_circuit_and_keeps_labels_as_text() {
     let label = "<a>&";
     let times = [("x", 1.0), ("y", 0.1), ("z", 10.0)];
     let sandbox =
@@ -72,11 +72,8 @@ fn plots_a_step_for_each_solved_circuit_and_keeps_labels_as_text() {
         .expect(0, "vouch-bench report results.jsonl --plot cactus.svg")
         .says(r"| \<a\>\& | 3 | 2 |");
     let plot = sandbox.text("cactus.svg");
-    // A third and two thirds of the way from 0.01 s at 64 to 10 s at 590.
-    assert!(
-        plot.contains("M64 384H239.3V202.0H414.7V20.0H590"),
-        "{plot}"
-    );
+    // 0.1 s and 1 s, on an axis from 0.1 s at 272 to the limit of 10 s at 12.
+    assert!(plot.contains("332.0,272.0 600.0,142.0 "), "{plot}");
     assert!(plot.contains(">&lt;a&gt;&amp; (2)</text>"), "{plot}");
 }
 

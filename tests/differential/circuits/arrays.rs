@@ -4,8 +4,10 @@ use vouch_circuits::{Circuit, Latch, Lit, Node};
 
 /// The units share nothing. Their properties and constraints follow each other.
 pub fn side_by_side(units: &[&Circuit]) -> Circuit {
-    let mut whole = Circuit::default();
-    whole.inputs = units.iter().map(|unit| unit.inputs).sum();
+    let mut whole = Circuit {
+        inputs: units.iter().map(|unit| unit.inputs).sum(),
+        ..Circuit::default()
+    };
     let latches: usize = units.iter().map(|unit| unit.latches.len()).sum();
     let mut first_input = 1;
     for unit in units {

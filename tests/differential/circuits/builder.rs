@@ -49,13 +49,15 @@ struct Builder {
 
 impl Builder {
     fn new(inputs: usize, latches: usize) -> Builder {
-        let mut circuit = Circuit::default();
-        circuit.inputs = inputs;
         let unwired = Latch {
             next: Lit::FALSE,
             reset: Lit::FALSE,
         };
-        circuit.latches = vec![unwired; latches];
+        let circuit = Circuit {
+            inputs,
+            latches: vec![unwired; latches],
+            ..Circuit::default()
+        };
         let signals = (0..circuit.var_count()).map(Lit::positive).collect();
         Builder { circuit, signals }
     }

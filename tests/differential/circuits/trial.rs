@@ -232,7 +232,7 @@ fn must_answer(engine: Engine, first_failure: Option<u64>) -> bool {
     }
 }
 
-fn run_within(check: &Check, limit: Duration) -> Outcome<'_> {
+fn run_within(check: &Check, limit: Duration) -> Outcome {
     let (running, finished) = mpsc::channel::<()>();
     thread::scope(|scope| {
         scope.spawn(move || {

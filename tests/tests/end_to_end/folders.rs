@@ -16,9 +16,14 @@ fn a_manifest_that_leaves_a_property_undecided_does_not_pass_for_safe() {
     lines.insert(66, "0");
     sandbox.write("m.aag", lines.join("\n") + "\n");
     let ran = sandbox.run("vouch check m.aag -k -o k --timeout 2");
-    ran.answers("UNKNOWN").says("b0 holds").says("b1 is undecided");
+    ran.answers("UNKNOWN")
+        .says("b0 holds")
+        .says("b1 is undecided");
     let audit = "vouch-certify --manifest k/manifest.json";
-    sandbox.run(&format!("{audit} --expect safe")).answers("UNCHECKED").says("b1");
+    sandbox
+        .run(&format!("{audit} --expect safe"))
+        .answers("UNCHECKED")
+        .says("b1");
     sandbox.run(audit).answers("VALID").says("b1");
 }
 
@@ -26,21 +31,31 @@ fn a_manifest_that_leaves_a_property_undecided_does_not_pass_for_safe() {
 fn a_batch_skips_only_the_files_that_vouch_wrote() {
     let sandbox = Sandbox::new();
     // The second run leaves the first one's proof, which looks like a model.
-    sandbox.run(&format!("{ARBITER} -o ms/sub; {ARBITER} --property b0 -o ms/sub"));
+    sandbox.run(&format!(
+        "{ARBITER} -o ms/sub; {ARBITER} --property b0 -o ms/sub"
+    ));
     assert!(sandbox.path("ms/sub/b1.aig").is_file());
-    sandbox.run("cp examples/fifo.aag ms; vouch batch ms").exits(0).says("(1 passed)");
+    sandbox
+        .run("cp examples/fifo.aag ms; vouch batch ms")
+        .exits(0)
+        .says("(1 passed)");
     for name in ["mine.aag", "b12.aig"] {
-        let ran = sandbox.run(&format!("cp examples/fifo_broken.aag ms/sub/{name}; vouch batch ms"));
+        let ran = sandbox.run(&format!(
+            "cp examples/fifo_broken.aag ms/sub/{name}; vouch batch ms"
+        ));
         ran.exits(1).says(&format!("ms/sub/{name}: unsafe"));
     }
 }
 
 #[test]
 fn a_file_of_the_users_in_the_folder_is_never_replaced() {
-    let own_manifest = r#"{"format_version": 1, "pairs": [{"model": "model.aag", "evidence": "b0.aig"}]}"#;
+    let own_manifest =
+        r#"{"format_version": 1, "pairs": [{"model": "model.aag", "evidence": "b0.aig"}]}"#;
     for name in ["model.aag", "b0.aiw", "b1.aig", "manifest.json"] {
         let sandbox = Sandbox::with(&[(&format!("out/{name}"), own_manifest)]);
-        sandbox.run(&format!("{ARBITER} -o out")).refuses(&format!("out/{name}: no earlier run"));
+        sandbox
+            .run(&format!("{ARBITER} -o out"))
+            .refuses(&format!("out/{name}: no earlier run"));
         assert_eq!(sandbox.text(&format!("out/{name}")), own_manifest);
         assert_eq!(sandbox.path("out").read_dir().unwrap().count(), 1);
     }
@@ -50,10 +65,17 @@ fn a_file_of_the_users_in_the_folder_is_never_replaced() {
 fn a_folder_takes_one_run_after_another_of_any_model_and_release() {
     let sandbox = Sandbox::new();
     sandbox.run("cp -r data/stored/1/each out");
-    for model in ["fifo_broken.aag", "counter.btor2", "arbiter.aag", "fifo_broken.aag"] {
+    for model in [
+        "fifo_broken.aag",
+        "counter.btor2",
+        "arbiter.aag",
+        "fifo_broken.aag",
+    ] {
         let ran = sandbox.run(&format!("vouch check examples/{model} -k -o out"));
         ran.says("evidence listed in");
-        sandbox.run("vouch-certify --manifest out/manifest.json").answers("VALID");
+        sandbox
+            .run("vouch-certify --manifest out/manifest.json")
+            .answers("VALID");
     }
 }
 
@@ -77,9 +99,15 @@ fn a_second_run_is_refused_while_one_holds_the_folder() {
 fn no_output_replaces_an_included_file() {
     let files = [
         ("k.h", "#define LIMIT 3\n"),
-        ("r.c", "#include \"k.h\"\nint main(void) { return LIMIT; }\n"),
+        (
+            "r.c",
+            "#include \"k.h\"\nint main(void) { return LIMIT; }\n",
+        ),
         ("k.svh", "`define LIMIT 1\n"),
-        ("r.sv", "`include \"k.svh\"\nmodule r(input a); always @* assert (a <= `LIMIT); endmodule\n"),
+        (
+            "r.sv",
+            "`include \"k.svh\"\nmodule r(input a); always @* assert (a <= `LIMIT); endmodule\n",
+        ),
     ];
     let sandbox = Sandbox::with(&files);
     fs::hard_link(sandbox.path("k.h"), sandbox.path("k.dot")).unwrap();
@@ -94,7 +122,9 @@ fn no_output_replaces_an_included_file() {
         "convert r.sv -o k.aag",
         "simulate r.sv --inputs 0 --vcd k.svh",
     ] {
-        sandbox.run(&format!("vouch {command}")).refuses("refusing to overwrite an input");
+        sandbox
+            .run(&format!("vouch {command}"))
+            .refuses("refusing to overwrite an input");
     }
     for (name, text) in files {
         assert_eq!(sandbox.text(name), text);
@@ -109,11 +139,15 @@ fn twice_the_failing_properties_take_twice_the_disk_at_1200_and_2400() {
         (1..=count).for_each(|at| writeln!(model, "{} {}", 2 * (count + at), 2 * at).unwrap());
         (1..=count).for_each(|at| writeln!(model, "{}", 2 * (count + at)).unwrap());
         let sandbox = Sandbox::with(&[("m.aag", &model)]);
-        sandbox.run("vouch check m.aag -k --certify -o out").answers("UNSAFE");
+        sandbox
+            .run("vouch check m.aag -k --certify -o out")
+            .answers("UNSAFE");
         let audit = sandbox.run("vouch-certify --manifest out/manifest.json --expect unsafe");
         audit.answers("VALID").says(" 0 invalid, 0 unchecked");
         let files = sandbox.path("out").read_dir().unwrap();
-        files.map(|file| file.unwrap().metadata().unwrap().len()).sum::<u64>()
+        files
+            .map(|file| file.unwrap().metadata().unwrap().len())
+            .sum::<u64>()
     };
     assert!(bytes(2400) < bytes(1200) * 5 / 2);
 }

@@ -136,7 +136,7 @@ fn a_full_or_closed_stream_is_no_crash() {
         let full = sandbox.run(&format!("{command} >/dev/full"));
         full.refuses("No space left");
         for streams in [">&4 2>&4", ">&- 2>&-", "2>/dev/full"] {
-            let ran = sandbox.expect(
+            sandbox.expect(
                 code,
                 &format!("exec 3<>pipe 4>pipe 3<&-; {command} {streams}"),
             );

@@ -20,10 +20,24 @@ fn waypoints(sandbox: &Sandbox) -> Vec<[Option<i64>; 2]> {
 #[test]
 fn hwmcc_calls_a_word_level_tool_with_two_arguments() {
     let sandbox = Sandbox::new();
-    assert_eq!(sandbox.run("vouch hwmcc data/btor2/memory.btor2 trace").exits(0).stdout, "unsat\n");
+    assert_eq!(
+        sandbox
+            .run("vouch hwmcc data/btor2/memory.btor2 trace")
+            .exits(0)
+            .stdout,
+        "unsat\n"
+    );
     assert!(sandbox.files().is_empty());
-    assert_eq!(sandbox.run("vouch hwmcc data/btor2/memory_broken.btor2 trace").exits(0).stdout, "sat\n");
-    sandbox.run("vouch-certify data/btor2/memory_broken.btor2 trace").answers("VALID unsafe");
+    assert_eq!(
+        sandbox
+            .run("vouch hwmcc data/btor2/memory_broken.btor2 trace")
+            .exits(0)
+            .stdout,
+        "sat\n"
+    );
+    sandbox
+        .run("vouch-certify data/btor2/memory_broken.btor2 trace")
+        .answers("VALID unsafe");
 }
 
 #[test]
@@ -31,15 +45,24 @@ fn sarif_keeps_to_githubs_limit_and_doubles_braces() {
     let program = "#include <assert.h>\nint main(void) {\n  int sum = 0;\n  \
         for (int i = 0; i < 4000; i++) { int one[1] = {1}; sum += one[0]; }\n  assert(sum == 0);\n}\n";
     let sandbox = Sandbox::with(&[("p.c", program)]);
-    sandbox.run("vouch check p.c --sarif p.sarif --engine bounded").answers("UNSAFE");
+    sandbox
+        .run("vouch check p.c --sarif p.sarif --engine bounded")
+        .answers("UNSAFE");
     let run = &sandbox.json("p.sarif")["runs"][0];
     assert_eq!(run["columnKind"], "unicodeCodePoints");
     for rule in run["tool"]["driver"]["rules"].as_array().unwrap() {
         assert!(rule["fullDescription"]["text"].is_string() && rule["help"]["text"].is_string());
     }
-    let steps = run["results"][0]["codeFlows"][0]["threadFlows"][0]["locations"].as_array().unwrap();
+    let steps = run["results"][0]["codeFlows"][0]["threadFlows"][0]["locations"]
+        .as_array()
+        .unwrap();
     assert_eq!(steps.len(), 10_000);
-    let text = |step: &Value| step["location"]["message"]["text"].as_str().unwrap().to_owned();
+    let text = |step: &Value| {
+        step["location"]["message"]["text"]
+            .as_str()
+            .unwrap()
+            .to_owned()
+    };
     assert!(steps.iter().any(|step| text(step).contains("= {{1}}")));
 }
 
@@ -54,8 +77,14 @@ fn a_memory_faults_target_is_the_start_of_its_statement() {
     ] {
         let program = format!("int main(void) {{ int x = 0, *p = 0;\n{statement}\n}}\n");
         let sandbox = Sandbox::with(&[("p.c", &program)]);
-        sandbox.run(&format!("vouch svcomp {MEMORY} p.c 64bit")).says("FALSE(valid-deref)");
-        assert_eq!(waypoints(&sandbox), [[Some(line), Some(column)]], "{statement}");
+        sandbox
+            .run(&format!("vouch svcomp {MEMORY} p.c 64bit"))
+            .says("FALSE(valid-deref)");
+        assert_eq!(
+            waypoints(&sandbox),
+            [[Some(line), Some(column)]],
+            "{statement}"
+        );
     }
 }
 
@@ -64,10 +93,17 @@ fn benchexecs_flags_are_taken_and_columns_count_characters() {
     let program = "void reach_error(void); int __VERIFIER_nondet_int(void); int main(void) {\n\
         /* \u{e9}\u{20ac} */ if (__VERIFIER_nondet_int() == 7) reach_error();\n}\n";
     let sandbox = Sandbox::with(&[("p.c", program)]);
-    let ran = sandbox.run(&format!("vouch svcomp --spec {UNREACH} --file p.c --full-output --architecture 32bit"));
+    let ran = sandbox.run(&format!(
+        "vouch svcomp --spec {UNREACH} --file p.c --full-output --architecture 32bit"
+    ));
     ran.exits(0).says("FALSE(unreach-call)");
-    assert_eq!(waypoints(&sandbox), [[Some(2), Some(36)], [Some(2), Some(44)]]);
-    sandbox.run(&format!("vouch svcomp --spec {UNREACH} --file p.c")).refuses("--architecture");
+    assert_eq!(
+        waypoints(&sandbox),
+        [[Some(2), Some(36)], [Some(2), Some(44)]]
+    );
+    sandbox
+        .run(&format!("vouch svcomp --spec {UNREACH} --file p.c"))
+        .refuses("--architecture");
 }
 
 #[test]
@@ -79,7 +115,11 @@ fn explore_takes_both_of_test_comps_goals() {
         let sandbox = Sandbox::with(&[("p.c", program), ("goal.prp", &format!("{goal}\r\n\r\n"))]);
         let ran = sandbox.run("vouch explore p.c --spec goal.prp -o s");
         ran.answers("UNSAFE").says("accepted by vouch-certify");
-        assert!(sandbox.text("s/metadata.xml").contains(&format!("<specification>{goal}<")));
+        assert!(
+            sandbox
+                .text("s/metadata.xml")
+                .contains(&format!("<specification>{goal}<"))
+        );
     }
 }
 
@@ -87,7 +127,9 @@ fn explore_takes_both_of_test_comps_goals() {
 fn a_compiled_test_does_what_vouch_said_or_exits_with_3() {
     let keeps_malloc = "#include <stdlib.h>\nvoid *(*get)(size_t) = malloc;\nvoid *(*grow)(void *, size_t) = realloc;\n\
         int main(void) { char *p = get(4); p[0] = 1; p = grow(p, 8); p[7] = 1; free(p); return 42; }\n";
-    let reads = |calls: &str| format!("int __VERIFIER_nondet_int(void);\nint main(void) {{ {calls} return 42; }}\n");
+    let reads = |calls: &str| {
+        format!("int __VERIFIER_nondet_int(void);\nint main(void) {{ {calls} return 42; }}\n")
+    };
     let one = "int x = __VERIFIER_nondet_int();";
     let two = format!("{one} x = __VERIFIER_nondet_int();");
     for (explored, compiled, code) in [
@@ -96,7 +138,9 @@ fn a_compiled_test_does_what_vouch_said_or_exits_with_3() {
         (&reads(one), &reads(""), 3),
     ] {
         let sandbox = Sandbox::with(&[("p.c", explored), ("q.c", compiled)]);
-        sandbox.run("vouch explore p.c -o s && gcc q.c s/harness.c -o run").exits(0);
+        sandbox
+            .run("vouch explore p.c -o s && gcc q.c s/harness.c -o run")
+            .exits(0);
         sandbox.run("VOUCH_TEST=1 ./run").exits(code);
     }
 }
@@ -118,11 +162,15 @@ echo 1
 
 #[test]
 fn slurm_is_asked_on_the_right_cluster_for_what_it_allows() {
-    for (variables, option) in [("SBATCH_CLUSTERS=far", "--hold"), ("SLURM_CLUSTERS=near", "-Mfar")] {
+    for (variables, option) in [
+        ("SBATCH_CLUSTERS=far", "--hold"),
+        ("SLURM_CLUSTERS=near", "-Mfar"),
+    ] {
         let sandbox = Sandbox::new();
         for name in ["sbatch", "squeue", "scancel", "scontrol"].map(|name| format!("bin/{name}")) {
             sandbox.write(&name, SLURM);
-            std::fs::set_permissions(sandbox.path(&name), PermissionsExt::from_mode(0o755)).unwrap();
+            std::fs::set_permissions(sandbox.path(&name), PermissionsExt::from_mode(0o755))
+                .unwrap();
         }
         let ran = sandbox.run(&format!(
             "PATH=$PWD/bin:$PATH CALLS=$PWD/calls SBATCH_WAIT=1 {variables} vouch batch examples/*.aag \
@@ -131,11 +179,20 @@ fn slurm_is_asked_on_the_right_cluster_for_what_it_allows() {
         ran.exits(0).says("PASSED (5 passed)");
         let calls = sandbox.text("calls");
         for program in ["sbatch", "squeue", "scancel", "scontrol"] {
-            assert!(calls.lines().any(|call| call.starts_with(program)), "{calls}");
+            assert!(
+                calls.lines().any(|call| call.starts_with(program)),
+                "{calls}"
+            );
         }
         for call in calls.lines() {
-            assert!(call.contains("--clusters=far") && call.ends_with("wait="), "{call}");
-            assert!(!call.contains("--mem=") && call.contains("--error=") == call.starts_with("sbatch"), "{call}");
+            assert!(
+                call.contains("--clusters=far") && call.ends_with("wait="),
+                "{call}"
+            );
+            assert!(
+                !call.contains("--mem=") && call.contains("--error=") == call.starts_with("sbatch"),
+                "{call}"
+            );
         }
     }
 }

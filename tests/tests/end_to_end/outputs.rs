@@ -60,7 +60,7 @@ fn the_model_is_never_overwritten() {
         "model --invariant hard",
         "- -o model <model",
     ] {
-        (sandbox.run(&format!("vouch check {arguments}"))).refuses("overwrite the model");
+        (sandbox.run(&format!("vouch check {arguments}"))).refuses("overwrite an input");
         assert_eq!(sandbox.read("model"), sandbox.read("examples/fifo.aag"));
     }
 }

@@ -180,7 +180,7 @@ fn the_folder_replaces_no_file_and_no_model() {
         .answers("UNSAFE");
     (sandbox.run("vouch check out2/model.aag -k -o out2")).answers("UNSAFE");
     let refused = sandbox.run("vouch check out/b3.aiw -k -o out");
-    refused.refuses("overwrite the model");
+    refused.refuses("overwrite an input");
     assert_eq!(sandbox.read("out/b3.aiw"), sandbox.read(MIXED));
 }
 

@@ -131,6 +131,6 @@ fn hwmcc_writes_the_one_file_that_fits_its_answer() {
     let sandbox = with_endless_model();
     let answer = sandbox.run("vouch hwmcc model trace proof --timeout 0.1");
     assert_eq!((answer.code, &*answer.stdout), (Some(3), "unknown\n"));
-    (sandbox.run("vouch hwmcc model model proof")).refuses("overwrite the model");
+    (sandbox.run("vouch hwmcc model model proof")).refuses("overwrite an input");
     assert_eq!(sandbox.files(), ["model"]);
 }

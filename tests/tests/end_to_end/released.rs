@@ -53,7 +53,7 @@ fn the_ci_recipe_fails_on_a_safe_that_the_audit_rejects() {
         format!("#!/bin/sh\n'{}' \"$@\" && {swap}\n", real.trim()),
     );
     fs::set_permissions(sandbox.path("vouch"), fs::Permissions::from_mode(0o755)).unwrap();
-    let run = sandbox.expect(
+    sandbox.expect(
         1,
         "PATH=$PWD:$PATH examples/ci/check-design 'a b' examples/arbiter.aag",
     );

@@ -161,7 +161,6 @@ fn a_vacuous_pass_keeps_its_warning_and_can_be_denied() {
 fn a_terminal_gets_a_bar_in_place_of_the_lines() {
     let sandbox = with_models(&[("a.aag", SAFE), ("b.aag", UNSAFE)]);
     let run = sandbox.run("TERM=xterm script -qec 'stty cols 99; vouch batch in -j 1' /dev/null");
-    let run = run;
     run.exits(1).says("] 1/2").says(" s] in/b.aag: unsafe");
     assert!(!run.stdout.contains(" s] in/a.aag"), "{run:#?}");
 }

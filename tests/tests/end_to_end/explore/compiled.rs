@@ -18,7 +18,7 @@ fn replay(sandbox: &Sandbox, file: &str, flags: &str, more: &str) -> Value {
         file
     };
     let compiler = report["compiler"].as_str().unwrap();
-    let built = sandbox.expect(
+    sandbox.expect(
         0,
         &format!("{compiler} {more} {file} out/harness.c -lm -o run"),
     );

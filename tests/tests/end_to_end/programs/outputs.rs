@@ -8,7 +8,7 @@ use super::{UNREACH, with_file};
 /// Compiles as `vouch check` says to, and runs.
 fn compile_and_run(sandbox: &Sandbox, checked: &Run, file: &str) -> Run {
     let compiler = checked.stdout.split('`').nth(1).unwrap();
-    let compiled = sandbox.expect(0, &format!("{compiler} -w {file} harness.c"));
+    sandbox.expect(0, &format!("{compiler} -w {file} harness.c"));
     sandbox.run("./a.out")
 }
 

@@ -101,7 +101,7 @@ fn each_example_goes_from_source_to_certified_verdicts_and_waveforms() {
             for property in report["properties"].as_array().unwrap() {
                 assert_explained(&sandbox, property, faults, &source);
             }
-            let audit = sandbox.expect(0, "vouch-certify --manifest out/manifest.json");
+            sandbox.expect(0, "vouch-certify --manifest out/manifest.json");
         }
     }
 }
