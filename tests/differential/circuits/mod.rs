@@ -12,7 +12,7 @@ use std::num::NonZeroUsize;
 use proptest::collection::vec;
 use proptest::prelude::any;
 use proptest::strategy::{Strategy, ValueTree};
-use vouch_checker::{Engine, Options, Solver};
+use vouch_checker::{Check, Engine, Model, Options, Solver};
 use vouch_circuits::Lit;
 
 use self::builder::build;
@@ -65,10 +65,7 @@ macro_rules! engine_tests {
             agrees_with_explicit_search(|seed| variations(Engine::$engine, seed));
         })*
 
-        #[test]
-        fn every_engine_has_a_test() {
-            assert_eq!(Engine::NAMED, [$((stringify!($test), Engine::$engine)),*]);
-        }
+        const ENGINES: &[Engine] = &[$(Engine::$engine),*];
     };
 }
 
@@ -81,6 +78,15 @@ engine_tests!(
     induction: Induction,
     simulation: Simulation
 );
+
+#[test]
+fn every_engine_that_takes_circuits_has_a_test() {
+    for &(name, engine) in Engine::NAMED {
+        let model = Model::parse(b"aag 0 0 0 0 0 1\n0\n").unwrap();
+        let takes_circuits = Check::new(model, &options(engine, 1)).is_ok();
+        assert_eq!(ENGINES.contains(&engine), takes_circuits, "{name}");
+    }
+}
 
 #[vouch_z3::test]
 fn ic3_on_z3() {
@@ -136,7 +142,7 @@ fn any_options() {
     let cases = (recipe(), any::<u64>());
     campaign::run(CASES, cases, "aag", model, |(recipe, seed)| {
         let mut rng = fastrand::Rng::with_seed(*seed);
-        let (_, engine) = Engine::NAMED[rng.usize(..Engine::NAMED.len())];
+        let engine = ENGINES[rng.usize(..ENGINES.len())];
         let jobs = [1, 1, 2, rng.usize(3..9)][rng.usize(..4)];
         let mut options = options(engine, jobs);
         options.seed = rng.u64(..);

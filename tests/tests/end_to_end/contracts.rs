@@ -42,6 +42,7 @@ fn broken_twins_have_certified_counterexamples() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "z3"), ignore = "needs Z3")]
 fn a_deduced_proof_is_never_passed_off_as_certified() {
     let (sandbox, check) = (Sandbox::new(), "vouch check examples/contracts/sort.c");
     (sandbox.run(&format!("{check} --certify")))
@@ -64,6 +65,7 @@ fn a_deduced_proof_is_never_passed_off_as_certified() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "z3"), ignore = "needs Z3")]
 fn a_weak_invariant_names_its_obligation() {
     let weaken = "sed '/0 <= i < at/d' examples/contracts/sort.c > weak.c";
     run(&format!("{weaken}; vouch check weak.c --engine deductive"))
@@ -91,6 +93,7 @@ fn a_counterexample_shows_the_arguments_and_has_no_harness() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "z3"), ignore = "needs Z3")]
 fn warnings_are_shown_and_can_be_denied() {
     let positive =
         r"requires n > 0 && \valid(a + (0..n-1)) && \forall integer k; 0 <= k < n ==> a[k] > 0;";

@@ -5,8 +5,8 @@ use vouch_test_kit::{Run, Sandbox, run};
 use crate::models::{feed_endless_model, with_endless_model};
 
 #[test]
-fn a_timeout_stops_every_engine_quietly_and_keeps_an_older_file() {
-    for (engine, _) in vouch_checker::Engine::NAMED {
+fn a_timeout_stops_every_circuit_engine_quietly_and_keeps_an_older_file() {
+    for engine in "portfolio ic3 abstraction signals bmc induction simulation".split(' ') {
         let sandbox = with_endless_model();
         sandbox.write("evidence", "older");
         let flags = "--timeout 0.3 -o evidence --invariant clauses --certify";

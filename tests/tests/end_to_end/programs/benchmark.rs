@@ -5,6 +5,7 @@ use vouch_test_kit::Sandbox;
 const HEADER: &str = "file\tproperty\tdata_model\texpected\n";
 
 #[test]
+#[cfg_attr(not(feature = "z3"), ignore = "needs Z3")]
 fn the_examples_are_solved_certified_and_confirmed_and_a_run_resumes() {
     let sandbox = Sandbox::new();
     let bench = "vouch-bench programs examples/programs/tasks.tsv --results results --cores 2";

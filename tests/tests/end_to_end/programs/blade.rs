@@ -19,6 +19,7 @@ fn numbers(line: &str, pattern: &str) -> Vec<f64> {
 }
 
 #[test]
+#[cfg_attr(not(feature = "z3"), ignore = "needs Z3")]
 fn the_last_six_lines_are_in_their_places_and_the_log_can_be_counted() {
     let sandbox = Sandbox::new();
     let flags = "--protocol blade --engine refinement --query-log log";

@@ -172,6 +172,7 @@ fn the_harness_shows_a_memory_fault_through_the_sanitiser() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "z3"), ignore = "needs Z3")]
 fn invariants_are_written_only_if_the_proof_has_them() {
     let sandbox = Sandbox::new();
     let looping = sandbox.run("vouch check examples/programs/transfer.cfa --invariant facts");
@@ -186,6 +187,7 @@ fn invariants_are_written_only_if_the_proof_has_them() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "z3"), ignore = "needs Z3")]
 fn pictures_show_the_source_and_dot_reads_them() {
     let program = "int puts(const char *);\nint main(void) {\n  const char *s = \"a\\\"];\\\\\";\n  \
         while (*s) s++;\n}\n";

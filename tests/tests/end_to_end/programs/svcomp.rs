@@ -96,6 +96,7 @@ int main(void) {
 }
 
 #[test]
+#[cfg_attr(not(feature = "z3"), ignore = "needs Z3")]
 fn a_correctness_witness_has_invariants_that_compile_and_hold() {
     let program = "\
 void reach_error(void);

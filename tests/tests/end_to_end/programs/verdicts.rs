@@ -7,6 +7,7 @@ use vouch_test_kit::{Sandbox, run};
 use super::{HARD, UNREACH, with_file};
 
 #[test]
+#[cfg_attr(not(feature = "z3"), ignore = "needs Z3")]
 fn evidence_is_valid_for_its_own_program_and_not_for_the_twin() {
     for (name, extension, flags) in [
         ("transfer", "cfa", ""),
@@ -115,6 +116,7 @@ fn limits_and_signals_end_the_search_and_keep_older_files() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "z3"), ignore = "needs Z3")]
 fn each_engine_has_a_name() {
     for engine in [
         "portfolio",
