@@ -5,7 +5,6 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use vouch_runtime::Reason;
 use vouch_runtime::certifier::{self, Certifier, Claim};
-use vouch_source::text::shown;
 
 use crate::model::Form;
 use crate::{Encoding, Error, Model, Options, Outcome};
@@ -25,12 +24,8 @@ pub struct Certification {
 
 impl Certification {
     pub fn new(model: &Arc<Model>, options: &Options) -> Result<Certification, Error> {
-        let is_c = model.task().is_some_and(|task| task.c.is_some());
-        if let Some(stream) =
-            (model.files().iter()).find(|file| is_c && vouch_system::is_stream(file))
-        {
-            let cause = "the certifier reads it again, so it must be a file";
-            return Err(Error::new(format!("{}: {cause}", shown(stream))));
+        if model.task().is_some_and(|task| task.c.is_some()) {
+            vouch_system::refuse_streams(model.files()).map_err(Error::new)?;
         }
         Ok(Certification {
             certifier: Certifier::find(options.jobs.map(usize::from), options.limits)

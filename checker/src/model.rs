@@ -62,7 +62,7 @@ impl Model {
         if let Some(other) = other.filter(|_| files.len() > 1) {
             return Err(not_a_design(other));
         }
-        let source = Source::load(first).map_err(Error::new)?;
+        let source = Source::load(first)?;
         if other.is_some() {
             return Model::from_source(first, source, options);
         }
@@ -85,7 +85,7 @@ impl Model {
         }
         let (mut files, sha256) = (vec![path.to_owned()], source.sha256.clone());
         let form = if vouch_task::is_program(path, &source) {
-            let task = Task::read(path, source, &options.program).map_err(Error::new)?;
+            let task = Task::read(path, source, &options.program)?;
             files.extend(task.c.iter().flat_map(|c| c.other_files.clone()));
             Form::Program(Box::new(task), options.program.clone())
         } else {

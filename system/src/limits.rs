@@ -57,6 +57,15 @@ impl Limits {
         }
     }
 
+    /// The same for a program that does nothing else: the memory that it has already counts too.
+    pub fn of_process(time: Option<Duration>, mebibytes: Option<u64>) -> Limits {
+        let bytes_at_start = 0;
+        Limits {
+            bytes_at_start,
+            ..Limits::new(time, mebibytes)
+        }
+    }
+
     /// The time since they were made.
     pub fn elapsed(&self) -> Duration {
         self.started.elapsed()

@@ -54,6 +54,15 @@ pub fn refuse_input(output: &Path, inputs: &[PathBuf]) -> Result<(), Error> {
     }
 }
 
+/// Refuses an input that can be read only once, for a run in which the certifier reads it too.
+pub fn refuse_streams(inputs: &[PathBuf]) -> Result<(), Error> {
+    let cause = "the certifier reads it again, so it must be a file";
+    match inputs.iter().find(|input| is_stream(input)) {
+        Some(stream) => Err(Error::new(Place::Whole, cause).in_file(shown(stream))),
+        None => Ok(()),
+    }
+}
+
 /// Takes a file or a folder for this process until it is closed. The error says that another
 /// `holder`, such as "batch", has it.
 pub fn lock(file: &fs::File, holder: &str) -> io::Result<()> {

@@ -7,7 +7,7 @@ use std::process::{Child, Command, Stdio};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::{fs, io};
 
-use rustix::process::{Pid, Signal, kill_process_group};
+use rustix::process::{Pid, Signal, WaitOptions, kill_process_group, waitpgid};
 use tempfile::TempDir;
 
 /// Reads a pipe that closes when this process ends, as it does after SIGKILL too. A parent-death
@@ -64,7 +64,11 @@ impl Scratch {
     /// Those threads wait for ever if they make or drop one.
     pub fn remove_all() {
         let mut existing = existing();
-        (existing.iter_mut()).for_each(|(folder, guard)| remove(folder, guard));
+        for (folder, guard) in existing.iter_mut() {
+            remove(folder, guard);
+            // The threads that would have waited for these will not get to it.
+            while waitpgid(Pid::from_child(guard), WaitOptions::empty()).is_ok() {}
+        }
         std::mem::forget(existing);
     }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
 use vouch_c::Specification;
-use vouch_reports::folder::Manifest;
+use vouch_reports::folder::written_files;
 use vouch_source::Source;
 use vouch_source::text::shown;
 use walkdir::{DirEntry, WalkDir};
@@ -73,8 +73,8 @@ fn models_in(root: &Path) -> anyhow::Result<Vec<PathBuf>> {
     for entry in walk.into_iter().filter_entry(is_searched) {
         let path = match entry {
             Ok(entry) if entry.file_type().is_dir() => {
-                let names = Manifest::of(entry.path()).map(|manifest| manifest.own_files());
-                written.extend(names.iter().flatten().map(|name| entry.path().join(name)));
+                let names = written_files(entry.path());
+                written.extend(names.iter().map(|name| entry.path().join(name)));
                 continue;
             }
             Ok(entry) => entry.into_path(),

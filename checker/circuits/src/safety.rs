@@ -30,9 +30,12 @@ pub fn check(model: &Circuit, settings: &Settings, monitor: &Monitor) -> Answer 
 }
 
 /// The same by plain IC3, on this thread. No signals are merged, so lemmas are about latches only.
-pub fn check_with_latch_lemmas(model: &Circuit, pace: &Pace) -> Answer {
+pub fn check_with_latch_lemmas(model: &Circuit, seed: u64, pace: &Pace) -> Answer {
     let (circuit, ways_back) = simplify::without_constant_latches(simplify::normalize(model));
-    let variant = Variant::plain(&Settings::default());
+    let variant = Variant::plain(&Settings {
+        seed,
+        ..Settings::default()
+    });
     let found = ic3::prove(&TransitionSystem::new(&circuit), variant, None, pace);
     let found = found.map(|evidence| simplify::translate(ways_back, evidence));
     to_answer(model, found.map_err(Reason::from))

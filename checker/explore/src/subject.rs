@@ -8,7 +8,7 @@ use vouch_c::{self as c, DataModel, Specification};
 use vouch_programs::Program;
 use vouch_source::Source;
 use vouch_source::text::shown;
-use vouch_system::{Scratch, is_stream};
+use vouch_system::{Scratch, refuse_streams};
 use vouch_task::{CTask, Task};
 
 use crate::outline::Outline;
@@ -44,10 +44,7 @@ impl Subject {
     pub fn read(options: &Options) -> anyhow::Result<Subject> {
         let (file, limits) = (&options.file, options.limits);
         let mut files = [std::slice::from_ref(file), options.task.spec.as_slice()].concat();
-        for input in &files {
-            let cause = "the certifier reads it again, so it must be a file";
-            ensure!(!is_stream(input), "{}: {cause}", shown(input));
-        }
+        refuse_streams(&files)?;
         let source = Source::load(file)?;
         ensure!(
             c::is_c(file),

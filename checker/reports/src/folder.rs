@@ -1,8 +1,8 @@
 //! A folder of evidence: the model, a file for each finding, and a manifest for `vouch-certify`.
 //!
-//! The manifest also says which files are Vouch's. A later run may replace those, and no others.
+//! A hidden list says which files are Vouch's. A later run may replace those, and no others.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -15,6 +15,9 @@ use vouch_system::{ManyFiles, is_stream, lock, refuse_input, write_atomically};
 
 pub const MANIFEST: &str = "manifest.json";
 const MANIFEST_VERSION: u32 = 1;
+/// A name a line. It is apart from the manifest, which scripts delete so as not to read a stale one.
+const WRITTEN: &str = ".written-by-vouch";
+const WRITTEN_HEADER: &str = "vouch-folder 1\n";
 const KEPT_MODELS: [&str; 3] = ["model.aig", "model.aag", "model.btor2"];
 /// A finding's files are named after its first property. Proofs come first.
 const EXTENSIONS: [&str; 5] = ["aig", "aiw", "wit", "trace", "vcd"];
@@ -28,9 +31,6 @@ pub struct Manifest {
     pub pairs: Vec<Pair>,
     #[serde(default)]
     undecided: Vec<Undecided>,
-    /// What earlier runs have left in the folder.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    earlier_files: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -70,14 +70,13 @@ impl Manifest {
         self.pairs.iter().map(|pair| &*pair.model).chain(undecided)
     }
 
-    /// The names that runs have given to files, or that the last may have given before it was killed.
-    pub fn own_files(&self) -> HashSet<String> {
+    /// The names that a run with this manifest may give to files.
+    fn file_names(&self) -> HashSet<String> {
         let mut names: HashSet<String> = HashSet::from_iter(self.models().map(str::to_owned));
         if names.is_empty() {
             // Before manifests listed what is undecided, one with no pair named no model.
             names.extend(KEPT_MODELS.map(str::to_owned));
         }
-        names.extend(self.earlier_files.iter().cloned());
         for pair in &self.pairs {
             names.insert(pair.evidence.clone());
             // A trace has a waveform, and may be left from when a property still failed.
@@ -87,6 +86,17 @@ impl Manifest {
             names.extend(file_names(open.property.as_deref(), &EXTENSIONS));
         }
         names
+    }
+}
+
+/// The names of the files that `vouch check` has written into a folder.
+pub fn written_files(folder: &Path) -> HashSet<String> {
+    let list = Some(folder.join(WRITTEN)).filter(|path| path.is_file());
+    let list = list.and_then(|path| fs::read_to_string(path).ok());
+    match list.as_ref().and_then(|it| it.strip_prefix(WRITTEN_HEADER)) {
+        Some(names) => names.lines().map(str::to_owned).collect(),
+        // An older folder has only its manifest, and so has a copy made with `cp out/*`.
+        None => Manifest::of(folder).map_or(HashSet::new(), |it| it.file_names()),
     }
 }
 
@@ -110,7 +120,8 @@ pub struct Folder {
     /// The properties that the run is to decide.
     asked: Vec<String>,
     pairs: Vec<Pair>,
-    earlier_files: BTreeSet<String>,
+    /// The list of written files, open for appending.
+    written: Option<File>,
     files: ManyFiles,
     _lock: File,
 }
@@ -144,13 +155,21 @@ impl Folder {
             },
             asked,
             pairs: Vec::new(),
-            earlier_files: BTreeSet::new(),
+            written: None,
             files: ManyFiles::default(),
             _lock: handle,
         };
         // The kept model may be the very one that is checked again.
         let is_kept = fs::read(folder.model()).is_ok_and(|kept| kept == model);
-        folder.earlier_files = folder.find_earlier_files(is_kept, inputs)?;
+        let mut names = folder.find_earlier_files(is_kept, inputs)?;
+        names.push(folder.model_name.to_owned());
+        names.sort();
+        let list = path.join(WRITTEN);
+        write_atomically(&list, |out| {
+            writeln!(out, "{WRITTEN_HEADER}{}", names.join("\n"))
+        })?;
+        let written = File::options().append(true).open(&list);
+        folder.written = Some(written.with_context(|| format!("{}: cannot write", shown(&list)))?);
         // Until the run ends, an earlier run's manifest must not seem to speak for it.
         folder.write_manifest(Vec::new())?;
         if !is_kept {
@@ -164,14 +183,15 @@ impl Folder {
         &self,
         is_model_kept: bool,
         inputs: &[PathBuf],
-    ) -> anyhow::Result<BTreeSet<String>> {
-        let earlier = Manifest::of(&self.path);
-        let mut needed = self.manifest(Vec::new()).own_files();
-        needed.extend(earlier.is_none().then(|| MANIFEST.to_owned()));
-        let earlier = earlier
-            .map(|manifest| manifest.own_files())
-            .unwrap_or_default();
-        let mut names = BTreeSet::new();
+    ) -> anyhow::Result<Vec<String>> {
+        let mut needed = self.manifest(Vec::new()).file_names();
+        needed.extend(
+            Manifest::of(&self.path)
+                .is_none()
+                .then(|| MANIFEST.to_owned()),
+        );
+        let earlier = written_files(&self.path);
+        let mut names = Vec::new();
         for entry in fs::read_dir(&self.path)
             .with_context(|| format!("{}: cannot read", shown(&self.path)))?
         {
@@ -189,7 +209,7 @@ impl Folder {
                 );
             }
             if earlier.contains(&name) && name != self.model_name {
-                names.insert(name);
+                names.push(name);
             }
         }
         Ok(names)
@@ -211,7 +231,10 @@ impl Folder {
         let stem = properties.first().unwrap_or(&NO_PROPERTY);
         let name = format!("{stem}.{extension}");
         let path = self.path.join(&name);
-        self.earlier_files.remove(&name);
+        // First, so that a run that is killed leaves no file unlisted.
+        (self.written.iter())
+            .try_for_each(|mut list| list.write_all(format!("{name}\n").as_bytes()))
+            .with_context(|| format!("{}: cannot write", shown(&self.path.join(WRITTEN))))?;
         self.files.write(&path, contents)?;
         Ok(path)
     }
@@ -245,7 +268,6 @@ impl Folder {
         Manifest {
             format_version: MANIFEST_VERSION,
             undecided: undecided.into_iter().collect(),
-            earlier_files: self.earlier_files.iter().cloned().collect(),
             pairs,
         }
     }

@@ -175,7 +175,7 @@ fn lower_text(
     let unit: Result<Unit, Error> = thread::scope(|scope| {
         let reader = thread::Builder::new().stack_size(limits::STACK_BYTES);
         let reader = (reader.spawn_scoped(scope, read))
-            .map_err(|error| Error::new(Place::Whole, format!("cannot start a thread: {error}")))?;
+            .map_err(|error| Error::exhaustion(format!("cannot start a thread: {error}")))?;
         reader.join().unwrap_or_else(|e| panic::resume_unwind(e))
     });
     unit.map_err(|error| match error.file {

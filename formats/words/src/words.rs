@@ -4,7 +4,7 @@ use std::ops::{Deref, DerefMut};
 
 use vouch_circuits::{Builder, Lit};
 
-use super::operator::{Operator};
+use super::operator::Operator;
 
 pub(super) fn inverted(word: &[Lit]) -> Vec<Lit> {
     word.iter().map(|&bit| !bit).collect()

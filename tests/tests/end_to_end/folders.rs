@@ -80,6 +80,14 @@ fn a_folder_takes_one_run_after_another_of_any_model_and_release() {
 }
 
 #[test]
+fn a_folder_whose_manifest_was_deleted_takes_another_run() {
+    let ran = Sandbox::new().run(&format!(
+        "{ARBITER} -o out >log; rm out/manifest.json; {ARBITER} -o out"
+    ));
+    ran.answers("UNSAFE");
+}
+
+#[test]
 fn a_second_run_is_refused_while_one_holds_the_folder() {
     let sandbox = Sandbox::with(&[("m.aag", &crate::models::endless_model())]);
     let mut first = sandbox.spawn("exec vouch check m.aag -k -j 1 -o out --timeout 60");

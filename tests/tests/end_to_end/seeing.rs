@@ -208,9 +208,10 @@ fn runs_that_do_not_fit_are_explained() {
 #[test]
 fn no_input_is_overwritten() {
     let sandbox = with_counter();
+    sandbox.write("long.txt", LONG_TRACE);
     for command in [
         "convert counter.aag ./counter.aag",
-        "draw counter.aag --trace long.aiw -o long.aiw",
+        "draw counter.aag --trace long.txt -o long.txt",
         "simulate counter.aag long.aiw --shorten long.aiw",
         "simulate - long.aiw --vcd counter.aag <counter.aag",
     ] {

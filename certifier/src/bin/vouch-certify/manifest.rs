@@ -27,9 +27,6 @@ pub struct Manifest {
     _version: u32,
     pairs: Vec<Pair>,
     undecided: Option<Vec<Undecided>>,
-    /// Only `vouch check` reads this.
-    #[serde(default, rename = "earlier_files")]
-    _earlier_files: Vec<String>,
     /// What the paths are relative to.
     #[serde(skip)]
     folder: PathBuf,

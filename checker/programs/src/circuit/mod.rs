@@ -32,37 +32,40 @@ pub fn search(search: Search) -> Answer {
         return Err(Reason::GaveUp(why));
     }
     let spend = |work| search.pace.spend(work).map_err(|_| Halt::Stopped);
-    decide(&code, &spend).unwrap_or_else(|halt| match halt {
+    decide(&code, search.settings.seed, &spend).unwrap_or_else(|halt| match halt {
         Halt::Stopped => Err(Reason::Stopped),
         _ => Err(gave_up("the program is too large for a circuit")),
     })
 }
 
-fn decide(code: &Code, spend: Spend) -> Result<Answer, Halt> {
+fn decide(code: &Code, seed: u64, spend: Spend) -> Result<Answer, Halt> {
     let mut blocks = Blocks::new(code, spend)?;
     let netlist = Netlist::new(&mut blocks, spend)?;
     // IC3's depth and queries say nothing about the program, so it has a monitor of its own.
     let monitor = Monitor::default();
     let report = |work| spend(WORK_PER_UNIT * work).map_err(|_| Stopped);
     let pace = Pace::with_hook(&monitor, &report);
-    Ok(match check_with_latch_lemmas(&netlist.circuit, &pace) {
-        circuits::Answer::Safe(invariant) => {
-            let invariants = facts::translate(code, &blocks.registers, &netlist, &invariant);
-            Ok(Evidence::Invariants(invariants))
-        }
-        circuits::Answer::Unsafe(trace) => {
-            let steps = trace.inputs.iter().map(Vec::as_slice);
-            let choices = blocks.replay(steps, |terms, inputs| netlist.valuation(terms, inputs));
-            // A block takes each edge at most once.
-            let edges = (trace.inputs.len() * code.steps.len()) as u64;
-            let limit = LEAST_REPLAY_WORK + REPLAY_WORK_PER_EDGE * edges;
-            let execution = execute::run(code.program, &choices, limit);
-            match execution.end {
-                End::Violation(_) => Ok(Evidence::Counterexample(choices)),
-                End::Unmodelled(_) => Err(unmodelled(code.program, execution.location)),
-                _ => Err(gave_up("the circuit leaves out memory that matters")),
+    Ok(
+        match check_with_latch_lemmas(&netlist.circuit, seed, &pace) {
+            circuits::Answer::Safe(invariant) => {
+                let invariants = facts::translate(code, &blocks.registers, &netlist, &invariant);
+                Ok(Evidence::Invariants(invariants))
             }
-        }
-        circuits::Answer::Unknown(reason) => Err(reason),
-    })
+            circuits::Answer::Unsafe(trace) => {
+                let steps = trace.inputs.iter().map(Vec::as_slice);
+                let choices =
+                    blocks.replay(steps, |terms, inputs| netlist.valuation(terms, inputs));
+                // A block takes each edge at most once.
+                let edges = (trace.inputs.len() * code.steps.len()) as u64;
+                let limit = LEAST_REPLAY_WORK + REPLAY_WORK_PER_EDGE * edges;
+                let execution = execute::run(code.program, &choices, limit);
+                match execution.end {
+                    End::Violation(_) => Ok(Evidence::Counterexample(choices)),
+                    End::Unmodelled(_) => Err(unmodelled(code.program, execution.location)),
+                    _ => Err(gave_up("the circuit leaves out memory that matters")),
+                }
+            }
+            circuits::Answer::Unknown(reason) => Err(reason),
+        },
+    )
 }

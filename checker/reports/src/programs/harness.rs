@@ -9,6 +9,7 @@ use vouch_task::CTask;
 use super::path::ErrorPath;
 
 const VALUES_PER_LINE: usize = 8;
+const NONDET_MEMORY: &str = "__VERIFIER_nondet_memory";
 
 /// The compiler and its flags, with the sanitisers that these faults need to be noticed.
 pub fn compiler(task: &CTask, faults: impl IntoIterator<Item = Violation>) -> String {
@@ -55,10 +56,10 @@ pub fn write(
     shared: &str,
     input: impl Fn(&Undefined) -> String,
 ) -> String {
-    let definitions = task
-        .undefined
-        .iter()
-        .map(|function| define(function, || input(function)));
+    // It calls another of them, so it comes last.
+    let mut functions = Vec::from_iter(&task.undefined);
+    functions.sort_by_key(|function| function.name == NONDET_MEMORY);
+    let definitions = (functions.into_iter()).map(|function| define(function, || input(function)));
     let start = format!("/* {comment}\n */\n#include <stdio.h>\n#include <stdlib.h>\n{shared}");
     Vec::from_iter([start].into_iter().chain(definitions)).join("\n")
 }
@@ -80,6 +81,11 @@ fn define(Undefined { name, result }: &Undefined, input: impl Fn() -> String) ->
             "void",
             "int holds",
             format!("    if (holds) return;\n{fail}"),
+        ),
+        _ if name == NONDET_MEMORY => (
+            "void",
+            "unsigned char *bytes, size_t count",
+            "    while (count--) *bytes++ = __VERIFIER_nondet_uchar();\n".to_owned(),
         ),
         kind if kind.starts_with("nondet_") && result != "void" => (&**result, "void", input()),
         kind if kind == name || kind == "error" => ("void", "void", fail),

@@ -47,6 +47,11 @@ pub struct Input {
 }
 
 impl ErrorPath {
+    /// The inputs that a witness can point at: not those read in a header or a library function.
+    pub(crate) fn inputs_in_main_file(&self) -> impl Iterator<Item = &Input> {
+        (self.inputs.iter()).filter(|input| input.position.file == 0 && input.position.line > 0)
+    }
+
     /// Runs twice, since the first run tells which notes are worth their words.
     pub fn of(task: &Task, counterexample: &Counterexample) -> anyhow::Result<ErrorPath> {
         let mut executor = Executor::new(&task.program);

@@ -241,7 +241,7 @@ impl CheckArguments {
 impl LimitArguments {
     /// They count from now.
     pub fn start(self) -> Limits {
-        Limits::new(self.timeout, self.memory.map(u64::from))
+        Limits::of_process(self.timeout, self.memory.map(u64::from))
     }
 }
 

@@ -69,9 +69,12 @@ pub fn supervise(
                     .context("cannot handle signals")?;
             }
             let watch = move || supervisor.watch(limits, received);
-            thread::Builder::new()
-                .spawn_scoped(scope, watch)
-                .context("cannot start a thread")?;
+            if let Err(error) = thread::Builder::new().spawn_scoped(scope, watch) {
+                job.give_up(
+                    Reason::GaveUp(format!("cannot start a thread: {error}")),
+                    "",
+                )
+            }
             work(supervisor)
         };
         let Err(error) = start();
@@ -110,7 +113,12 @@ impl Supervisor<'_> {
 
     pub fn fail(&self, error: &anyhow::Error) -> ! {
         let _lock = self.finish();
-        self.job.fail(error)
+        match error.downcast_ref::<vouch_checker::Error>() {
+            Some(error) if error.is_exhaustion() => {
+                self.job.give_up(Reason::GaveUp(error.to_string()), "")
+            }
+            _ => self.job.fail(error),
+        }
     }
 
     fn watch(&self, limits: Limits, received: &AtomicUsize) {

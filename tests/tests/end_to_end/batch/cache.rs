@@ -48,11 +48,6 @@ fn a_damaged_or_poisoned_entry_costs_one_search() {
         // True, but only of one property.
         forge("safe", json!("b1"), &proof),
         forge("safe", json!("b0,b1"), &trace),
-        forge("unsafe", json!("b1"), &trace),
-        // True of one of the two.
-        forge("unsafe", json!("b0,b1"), &trace),
-        // True, but silent on which property fails.
-        forge("unsafe", json!(null), &trace),
         forge("unknown", json!("b0"), &trace),
     ];
     for (job, verdict, is_honest_enough) in [
@@ -73,8 +68,11 @@ fn a_damaged_or_poisoned_entry_costs_one_search() {
             expect(&sandbox, verdict, false);
         }
         expect(&sandbox, verdict, true);
-        fs::write(&entry, &honest).unwrap();
-        expect(&sandbox, verdict, is_honest_enough);
+        // The trace itself says what fails, whatever the entry claims for it.
+        for claimed in [json!("b0"), json!("b1"), json!("b0,b1"), json!(null)] {
+            fs::write(&entry, forge("unsafe", claimed, &trace)).unwrap();
+            expect(&sandbox, verdict, is_honest_enough);
+        }
     }
 
     // A true failure of a property that was not asked about.

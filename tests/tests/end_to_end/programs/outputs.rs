@@ -140,6 +140,7 @@ long __VERIFIER_nondet_long(void);
 long long __VERIFIER_nondet_longlong(void);
 unsigned long long __VERIFIER_nondet_ulonglong(void);
 void *__VERIFIER_nondet_pointer(void);
+void __VERIFIER_nondet_memory(void *, __SIZE_TYPE__);
 float __VERIFIER_nondet_float(void);
 float unused(void) { return __VERIFIER_nondet_float(); }
 int main(void) {
@@ -147,7 +148,9 @@ int main(void) {
   __VERIFIER_assume(__VERIFIER_nondet_bool() && !__VERIFIER_nondet_pointer());
   __VERIFIER_assume(__VERIFIER_nondet_long() == -2147483647 - 1);
   __VERIFIER_assume(__VERIFIER_nondet_longlong() == -9223372036854775807 - 1);
-  if (__VERIFIER_nondet_ulonglong() + 1 == 0) reach_error();
+  int filled = 0;
+  __VERIFIER_nondet_memory(&filled, sizeof filled);
+  if (filled == 0x12345678 && __VERIFIER_nondet_ulonglong() + 1 == 0) reach_error();
 }
 ";
     for model in ["ILP32", "LP64"] {

@@ -76,7 +76,7 @@ impl Witness<'_> {
 /// A chain through the inputs, which leave the run no other choice.
 fn violation(path: &ErrorPath) -> Vec<Element> {
     let (mut automaton, mut last) = (Vec::new(), 0);
-    for input in path.inputs.iter().filter(|input| input.position.file == 0) {
+    for input in path.inputs_in_main_file() {
         let assumption = format!("\\result == {};", literal(&input.value, input.signed));
         let guards = [
             ("startline", &*input.position.line.to_string()),

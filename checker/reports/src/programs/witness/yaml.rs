@@ -70,7 +70,7 @@ impl Witness<'_> {
             json!({ "type": kind, "action": "follow", "location": self.location(position) })
         };
         let mut waypoints = Vec::new();
-        for input in path.inputs.iter().filter(|input| input.position.file == 0) {
+        for input in path.inputs_in_main_file() {
             let closing = match source.from(input.position) {
                 [name, _, closing, ..] if name.is(&input.function) => Some(closing.position),
                 _ => None,

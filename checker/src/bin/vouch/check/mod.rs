@@ -12,7 +12,7 @@ use anyhow::{Context, ensure};
 use vouch_checker::{Check, Limits, Model, Outcome, QueryLog, Reason, Stored};
 use vouch_runtime::Status;
 use vouch_source::text::shown;
-use vouch_system::{check_outputs, write_atomically};
+use vouch_system::{check_outputs, refuse_input, refuse_streams, write_atomically};
 
 use self::each::Tally;
 use crate::arguments::{CheckArguments, Protocol, read_options};
@@ -160,7 +160,7 @@ impl Run<'_> {
     }
 }
 
-/// What the file's name is enough to rule out.
+/// What the files' names are enough to rule out.
 fn refuse_misuse(arguments: &CheckArguments) -> anyhow::Result<()> {
     let (is_c, model) = (vouch_c::is_c(arguments.model()), shown(arguments.model()));
     match arguments.protocol {
@@ -174,6 +174,13 @@ fn refuse_misuse(arguments: &CheckArguments) -> anyhow::Result<()> {
         is_c || arguments.harness.is_none(),
         "{model}: --harness is for C programs"
     );
+    let named = [&arguments.files, arguments.task.spec.as_slice()].concat();
+    if is_c && arguments.options(Limits::default()).certify {
+        refuse_streams(&named)?;
+    }
+    for (_, output) in arguments.outputs() {
+        refuse_input(output, &named)?;
+    }
     Ok(())
 }
 
