@@ -83,7 +83,7 @@ fn a_report_replaces_no_input_and_no_other_report() {
         ("--manifest list --report e", 2, input),
         ("--recheck one --junit m", 2, input),
         ("--recheck one --junit one", 2, input),
-        ("m e --report new --junit ./new", 2, "both name this file"),
+        ("m e --report new --junit ./new", 2, "both name ./new"),
     ] {
         run(&folder, line).exits(code).warns(answer);
     }
@@ -276,6 +276,9 @@ fn a_failed_allocation_is_unchecked() {
         limited("m hog --report one").answers(&format!("UNCHECKED {reason}"));
         assert_eq!(folder.json("one")["reason"], reason);
         limited("--manifest hog").answers("UNCHECKED").says(reason);
+        limited("m - </dev/zero")
+            .answers("UNCHECKED")
+            .says("memory");
         limited("- e <m").answers("VALID safe");
         limited("m weak").answers("INVALID");
         limited("m missing").refuses("cannot read");

@@ -8,7 +8,7 @@ use super::{UNREACH, with_file};
 /// Compiles as `vouch check` says to, and runs.
 fn compile_and_run(sandbox: &Sandbox, checked: &Run, file: &str) -> Run {
     let compiler = checked.stdout.split('`').nth(1).unwrap();
-    let compiled = sandbox.expect(0, &format!("{compiler} -w {file} harness.c"));
+    sandbox.expect(0, &format!("{compiler} -w {file} harness.c"));
     sandbox.run("./a.out")
 }
 
@@ -140,6 +140,7 @@ long __VERIFIER_nondet_long(void);
 long long __VERIFIER_nondet_longlong(void);
 unsigned long long __VERIFIER_nondet_ulonglong(void);
 void *__VERIFIER_nondet_pointer(void);
+void __VERIFIER_nondet_memory(void *, __SIZE_TYPE__);
 float __VERIFIER_nondet_float(void);
 float unused(void) { return __VERIFIER_nondet_float(); }
 int main(void) {
@@ -147,7 +148,9 @@ int main(void) {
   __VERIFIER_assume(__VERIFIER_nondet_bool() && !__VERIFIER_nondet_pointer());
   __VERIFIER_assume(__VERIFIER_nondet_long() == -2147483647 - 1);
   __VERIFIER_assume(__VERIFIER_nondet_longlong() == -9223372036854775807 - 1);
-  if (__VERIFIER_nondet_ulonglong() + 1 == 0) reach_error();
+  int filled = 0;
+  __VERIFIER_nondet_memory(&filled, sizeof filled);
+  if (filled == 0x12345678 && __VERIFIER_nondet_ulonglong() + 1 == 0) reach_error();
 }
 ";
     for model in ["ILP32", "LP64"] {
@@ -172,6 +175,7 @@ fn the_harness_shows_a_memory_fault_through_the_sanitiser() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "z3"), ignore = "needs Z3")]
 fn invariants_are_written_only_if_the_proof_has_them() {
     let sandbox = Sandbox::new();
     let looping = sandbox.run("vouch check examples/programs/transfer.cfa --invariant facts");
@@ -186,6 +190,7 @@ fn invariants_are_written_only_if_the_proof_has_them() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "z3"), ignore = "needs Z3")]
 fn pictures_show_the_source_and_dot_reads_them() {
     let program = "int puts(const char *);\nint main(void) {\n  const char *s = \"a\\\"];\\\\\";\n  \
         while (*s) s++;\n}\n";
