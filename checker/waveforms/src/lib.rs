@@ -1,0 +1,12 @@
+//! A counterexample for an engineer to look at: as a waveform, and as a testbench that fails in a
+//! simulator. Nothing here is trusted, and nothing searches.
+
+pub mod dump;
+mod replay;
+mod ternary;
+mod testbench;
+mod waveform;
+mod words;
+
+pub use testbench::{Doubt, Prospect, Simulator, write_testbench};
+pub use waveform::write_waveform;

@@ -1,0 +1,81 @@
+//! Whether a testbench can be expected to fail, and in which simulators.
+
+use std::fmt;
+
+use vouch_circuits::Section;
+use vouch_slang::{Boundary, Idiom, Property, Verb};
+
+use super::commands::Simulator;
+
+/// What to expect of a testbench.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Prospect {
+    /// Those that know the design's formal idioms.
+    pub simulators: Vec<Simulator>,
+    /// None if the testbench should fail in each of them.
+    pub doubt: Option<Doubt>,
+}
+
+/// Why a testbench may not show a failure.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Doubt {
+    /// Neither simulator reads this, which the design has at this `file:line`.
+    Idiom(Idiom, String),
+    /// Reaching a cover is no failure.
+    Cover,
+    /// The counterexample never ends.
+    Liveness,
+    /// The failure rests on a value that no testbench can set, with this name in the circuit.
+    OpenValue(String),
+}
+
+impl Prospect {
+    pub(super) fn new(boundary: &Boundary, target: &Property, open: Option<String>) -> Prospect {
+        let (mut has_icarus, mut unknown) = (true, None);
+        for (&idiom, sources) in &boundary.idioms {
+            match idiom {
+                // Icarus passes over these.
+                Idiom::Concurrent => has_icarus &= !sources.contains(&target.source),
+                Idiom::SampledValue | Idiom::Eventually => has_icarus = false,
+                _ => unknown = sources.first().map(|it| Doubt::Idiom(idiom, it.clone())),
+            }
+        }
+        let simulators = match (&unknown, has_icarus) {
+            (Some(_), _) => vec![],
+            (None, true) => vec![Simulator::Icarus, Simulator::Verilator],
+            (None, false) => vec![Simulator::Verilator],
+        };
+        let doubt = unknown.or(match (target.verb, target.section) {
+            (Verb::Cover, _) => Some(Doubt::Cover),
+            (_, Section::Justice) => Some(Doubt::Liveness),
+            _ => open.map(Doubt::OpenValue),
+        });
+        Prospect { simulators, doubt }
+    }
+}
+
+impl fmt::Display for Doubt {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Doubt::Idiom(idiom, source) => {
+                let (words, instead) = match idiom {
+                    Idiom::InitState => ("$initstate", "a register that starts as 1"),
+                    Idiom::GlobalClock => ("$global_clock", "a signal marked (* gclk *)"),
+                    _ => ("$anyseq or $anyconst", "(* anyseq *) or (* anyconst *)"),
+                };
+                write!(
+                    f,
+                    "neither Icarus Verilog nor Verilator reads {words}, at {source}; use {instead}"
+                )
+            }
+            Doubt::Cover => write!(f, "to a simulator, reaching a cover is no failure"),
+            Doubt::Liveness => write!(f, "s_eventually fails only in a run that never ends"),
+            Doubt::OpenValue(name) => write!(
+                f,
+                "it rests on {name}, which a testbench cannot set and silicon may give any value"
+            ),
+        }
+    }
+}
