@@ -7,7 +7,7 @@ use std::fmt;
 
 use rustc_hash::FxHashMap;
 use vouch_programs::{Edge, Location, LocationId, Program, Role, Statement, Target, Violation};
-use vouch_source::text::printable;
+use vouch_source::printable;
 use vouch_source::{Error, Place};
 
 use super::Specification;

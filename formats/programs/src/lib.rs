@@ -14,6 +14,7 @@
 
 mod automaton;
 pub mod blade;
+mod evaluate;
 mod inline;
 mod loops;
 mod term;

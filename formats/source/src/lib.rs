@@ -2,8 +2,9 @@
 
 mod error;
 mod file;
+mod printable;
 pub mod text;
 
 pub use error::{Error, Place};
 pub use file::{MAX_FILE_BYTES, Source};
-pub use text::printable;
+pub use printable::printable;

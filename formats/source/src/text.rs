@@ -1,19 +1,6 @@
 //! Lines and words, as every text format here understands them.
 
-use crate::{Error, Place};
-
-/// Escapes control characters, so that a user's text cannot drive a terminal.
-pub fn printable(text: &str) -> String {
-    let mut safe = String::with_capacity(text.len());
-    for character in text.chars() {
-        if character.is_control() || matches!(character, '\u{fffe}' | '\u{ffff}') {
-            safe.extend(character.escape_default());
-        } else {
-            safe.push(character);
-        }
-    }
-    safe
-}
+use crate::{Error, Place, printable};
 
 /// A path, as messages show it.
 pub fn shown(path: &std::path::Path) -> String {
