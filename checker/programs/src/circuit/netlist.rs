@@ -43,13 +43,16 @@ impl Netlist {
             latches.extend((0..now.len()).map(|bit| (now[bit], next[bit], (register, bit as u32))));
         }
 
-        let mut circuit = Circuit::default();
-        circuit.inputs = inputs.len();
-        circuit.latches.extend(latches.iter().map(|latch| Latch {
-            next: latch.1,
+        let from_zero = |next| Latch {
+            next,
             reset: Lit::FALSE,
-        }));
-        circuit.bads.push(bad);
+        };
+        let circuit = Circuit {
+            inputs: inputs.len(),
+            latches: latches.iter().map(|latch| from_zero(latch.1)).collect(),
+            bads: vec![bad],
+            ..Circuit::default()
+        };
         let leaves = (inputs.iter().copied()).chain(latches.iter().map(|latch| latch.0));
         Ok(Netlist {
             circuit: mem::replace(&mut blaster.gates.0, Builder::new(1)).finish(circuit, leaves),
