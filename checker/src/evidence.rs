@@ -1,6 +1,7 @@
 //! Proofs and counterexamples, in terms of the user's model.
 
 use std::io::{self, Write};
+use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use vouch_circuit_engines::liveness::{self, Ranking};
@@ -9,6 +10,7 @@ use vouch_evidence::circuits::{Invariant, Trace};
 use vouch_evidence::{programs, words};
 use vouch_reports::programs::witness::Witness;
 use vouch_reports::programs::{ErrorPath, MOST_NOTES, harness};
+use vouch_waveforms::Prospect;
 
 use crate::model::Hardware;
 use crate::{Encoding, Model};
@@ -156,6 +158,17 @@ impl Evidence {
             .trace()
             .ok_or_else(|| misuse("only a circuit's counterexample has a waveform"))?;
         self.0.model.write_waveform(trace, out)
+    }
+
+    /// Writes a design's counterexample as a testbench for Icarus Verilog or Verilator, and says
+    /// whether they can be expected to show the failure. Its first lines have the commands that
+    /// run it, in which it is called `path`.
+    pub fn write_testbench(&self, path: &Path, mut out: impl Write) -> io::Result<Prospect> {
+        let lack = || misuse("only a design's counterexample has a testbench");
+        let (design, bits) = self.hardware()?.design.as_deref().ok_or_else(lack)?;
+        let trace = self.trace().ok_or_else(lack)?;
+        let property = *trace.properties.first().ok_or_else(lack)?;
+        vouch_waveforms::write_testbench(design, bits, trace, property, path, &mut out)
     }
 
     /// The run, if this is a counterexample for a program.

@@ -60,4 +60,5 @@ pub use {
     vouch_system::{Limit, Limits},
     vouch_systemverilog::Options as DesignOptions,
     vouch_task::Options as ProgramOptions,
+    vouch_waveforms::{Doubt, Prospect, Simulator},
 };

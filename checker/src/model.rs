@@ -187,7 +187,10 @@ impl Model {
             self.hardware().map_err(io::Error::other)?,
             io::BufWriter::new(out),
         );
-        write_vcd(&hardware.circuit, trace, &mut out)?;
+        match hardware.design.as_deref() {
+            Some((design, bits)) => vouch_waveforms::write_waveform(design, bits, trace, &mut out)?,
+            None => write_vcd(&hardware.circuit, trace, &mut out)?,
+        }
         out.flush()
     }
 

@@ -20,7 +20,7 @@ const WRITTEN: &str = ".written-by-vouch";
 const WRITTEN_HEADER: &str = "vouch-folder 1\n";
 const KEPT_MODELS: [&str; 3] = ["model.aig", "model.aag", "model.btor2"];
 /// A finding's files are named after its first property. Proofs come first.
-const EXTENSIONS: [&str; 5] = ["aig", "aiw", "wit", "trace", "vcd"];
+const EXTENSIONS: [&str; 6] = ["aig", "aiw", "wit", "trace", "vcd", "tb.sv"];
 /// The name of the proof for a model without properties.
 const NO_PROPERTY: &str = "proof";
 
@@ -220,7 +220,13 @@ impl Folder {
         self.path.join(self.model_name)
     }
 
-    /// Writes a file of the finding that decides these properties.
+    /// Where a file of the finding that decides these properties goes.
+    pub fn path_of(&self, properties: &[&str], extension: &str) -> PathBuf {
+        let stem = properties.first().unwrap_or(&NO_PROPERTY);
+        self.path.join(format!("{stem}.{extension}"))
+    }
+
+    /// Writes that file.
     pub fn add(
         &mut self,
         properties: &[&str],
@@ -228,9 +234,8 @@ impl Folder {
         contents: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> anyhow::Result<PathBuf> {
         debug_assert!(EXTENSIONS.contains(&extension));
-        let stem = properties.first().unwrap_or(&NO_PROPERTY);
-        let name = format!("{stem}.{extension}");
-        let path = self.path.join(&name);
+        let path = self.path_of(properties, extension);
+        let name = path.file_name().unwrap_or_default().display();
         // First, so that a run that is killed leaves no file unlisted.
         (self.written.iter())
             .try_for_each(|mut list| list.write_all(format!("{name}\n").as_bytes()))

@@ -62,6 +62,12 @@ impl Tally {
             files.evidence = Some(path);
             if check.model().is_design() && evidence.trace().is_some() {
                 files.waveform = Some(folder.add(&ids, "vcd", |out| evidence.write_waveform(out))?);
+                if finding.properties.iter().any(Property::fails) {
+                    let (path, mut text) = (folder.path_of(&ids, "tb.sv"), Vec::new());
+                    let prospect = evidence.write_testbench(&path, &mut text)?;
+                    folder.add(&ids, "tb.sv", |out| out.write_all(&text))?;
+                    files.testbench = Some((path, prospect.doubt));
+                }
             }
         }
         (self.proofs).extend(

@@ -73,6 +73,9 @@ impl Report<'_> {
                 json!(self.arguments.certify && property.verdict != Verdict::Unknown);
             fields["evidence"] = path(files.evidence);
             fields["waveform"] = path(files.waveform);
+            let (testbench, doubt) = files.testbench.unzip();
+            fields["testbench"] = path(testbench);
+            fields["testbench_doubt"] = json!(doubt.flatten().map(|doubt| doubt.to_string()));
         }
         fields
     }

@@ -47,6 +47,8 @@ pub struct Output {
 pub struct PropertyFiles {
     pub evidence: Option<PathBuf>,
     pub waveform: Option<PathBuf>,
+    /// With why a simulator may not show the failure.
+    pub testbench: Option<(PathBuf, Option<vouch_checker::Doubt>)>,
 }
 
 impl Output {
