@@ -23,7 +23,7 @@ pub use branches::Branch;
 pub use specification::Specification;
 use vouch_acsl::Contracts;
 use vouch_programs::Program;
-use vouch_source::{Error, Place, Source};
+use vouch_source::{Error, Source};
 
 /// The widths of `int`, `long` and pointers. Everything else is as on x86 Linux.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
