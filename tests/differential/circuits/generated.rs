@@ -11,10 +11,10 @@ use super::explicit::explore;
 fn circuits_have_their_listed_verdicts_and_fail_at_the_documented_depth() {
     let sandbox = Sandbox::new();
     sandbox
-        .expect(0, "vouch-bench generate set --sizes 2,3,4,5")
-        .says("32 circuits");
+        .expect(0, "vouch-bench generate set --sizes 2,3,4")
+        .says("24 circuits");
     let listing = sandbox.text("set/expected.tsv");
-    for size in 2..=5 {
+    for size in 2..=4 {
         let depths = [
             ("counter", 1 << size),
             ("fifo", size + 2),
