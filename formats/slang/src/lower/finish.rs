@@ -43,7 +43,7 @@ pub fn design(
     let values = Vec::from_iter(signals.all.iter().map(|it| inliner.inline(graph, it.wire)));
     let mut outputs = outputs(tree, signals, graph, &values);
     let conditions = || listing.conditions.iter().map(|&(_, bit)| bit);
-    let mut warnings = inspect(
+    let warnings = inspect(
         graph,
         conditions().chain(outputs.iter().map(|(_, bit)| *bit)),
     )?;
@@ -54,10 +54,6 @@ pub fn design(
         .map(|(property, _)| property.section);
     if !sections.any(|section| matches!(section, Section::Bad | Section::Justice)) {
         outputs.clear();
-        if listing.unchecked.is_empty() {
-            warnings
-                .push("the design has no assertion or cover, so its outputs are left out".into());
-        }
     }
 
     let needed = || conditions().chain(ports.iter().copied());

@@ -282,3 +282,35 @@ fn verilog_is_read_as_old_projects_and_yosys_write_it() {
     assert_verdicts(&design, text);
     assert!(design.steps_are_cycles && design.warnings.is_empty());
 }
+
+#[test]
+fn declarations_mean_what_the_standard_says() {
+    let design = assert_labels(
+        "typedef struct packed { logic [1:0] low, high; } pair;
+         localparam HIDDEN = 1;
+         interface bus; logic signed [3:0] number; logic [4:1] data; endinterface
+         module other (input a); wire [3:0] r = 5; always @* holds_upwards: assert (top.ones[1]); endmodule
+         module top (input clk, input [3:0] a);
+           localparam HIDDEN = 2;
+           localparam [3:0] ALL = '1;
+           typedef logic [1:0] two;
+           pair many[2];
+           pair [1:0] packed_pairs;
+           two [1:0] both;
+           wire [3:0] ones = '1;
+           wire [39:0] wide = 'h8000_0000;
+           bus b ();
+           other u (a[0]);
+           assign many[0] = a, many[1] = ~a, packed_pairs = {a, ~a}, both = a, b.number = a, b.data = a;
+           always @* begin
+             holds_arrays: assert (many[0].low == a[3:2] && many[1].high == ~a[1:0] && packed_pairs[1] == a);
+             holds_parameters: assert (HIDDEN == 2 && ALL == 15);
+             fails_packed_range: assert (both < 4);
+             holds_unsized: assert (wide == 40'h8000_0000);
+             holds_interface: assert ((b.number < 0) == a[3] && b.data[1] == a[0]);
+             fails_downwards: assert (u.r != 5);
+           end
+         endmodule",
+    );
+    assert_eq!(design.warnings, [""; 0]);
+}

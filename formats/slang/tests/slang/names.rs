@@ -99,10 +99,9 @@ fn the_circuit_has_the_names_and_resets_of_the_design() {
 }
 
 #[test]
-fn a_design_with_no_property_has_no_outputs_and_gets_a_warning() {
+fn a_design_with_no_property_has_no_outputs() {
     let design = read("\u{feff}module top (input a, output b);\rassign b = a; // \rendmodule");
     assert_eq!(circuit(&design).name(Section::Output, 0), None);
-    assert!(design.warnings[0].contains("no assertion"));
 }
 
 #[test]

@@ -102,6 +102,10 @@ fn what_cannot_be_modelled_is_refused_with_its_place() {
             "box b (); endmodule (* blackbox *) module box;",
             "2: box is a black box",
         ),
+        (
+            "assign q = absent::K;",
+            "2: unknown class or package 'absent'",
+        ),
         ("absent b ();", "2: unknown module 'absent'"),
         (
             "checker c; assume property (@(posedge clk) 0); endchecker c u ();",

@@ -49,6 +49,8 @@ pub struct Scope {
     pub variables: Vec<Variable>,
     /// Each takes two arguments.
     pub functions: Vec<String>,
+    /// Whether every index is in range. Verilator wraps some that are not.
+    pub stays_in_range: bool,
 }
 
 pub fn pick<'a>(rng: &mut Rng, words: &'a str) -> &'a str {
@@ -69,7 +71,12 @@ impl Scope {
             6..=8 => format!("({a} {} {b})", pick(rng, "< <= > >= == != && ||")),
             9 | 10 => format!("({a} {} {})", pick(rng, "<< >> >>> <<<"), self.index(rng)),
             11 | 12 => format!("({}{a})", pick(rng, "- ~ ! & | ^ ~& ~| ~^ +")),
-            13 => format!("({} ? {a} : {b})", self.expression(rng, depth - 1)),
+            13 => {
+                // Icarus 13 gives up on some `?:` whose condition is constant.
+                let (varying, other) =
+                    (self.leaf_of_variable(rng), self.expression(rng, depth - 1));
+                format!("({varying} {} {other} ? {a} : {b})", pick(rng, "^ < + !="))
+            }
             14 => format!(
                 "{{{}'({a}), {{{}{{{}}}}}}}",
                 rng.u8(1..9),
@@ -122,7 +129,7 @@ impl Scope {
     fn position(&self, rng: &mut Rng, lower: i32, count: i32, is_in_range: bool) -> String {
         match (rng.u8(..3), self.index(rng)) {
             (0, _) => rng.i32(lower..lower + count).to_string(),
-            (_, index) if is_in_range => {
+            (_, index) if is_in_range || self.stays_in_range => {
                 format!("$signed({{1'b0, {index}}}) % {count} + ({lower})")
             }
             (_, index) => index,

@@ -1,8 +1,8 @@
-//! Seeded random designs, simulated by Icarus Verilog and by the circuit.
+//! Seeded random designs, run by a simulator and as the circuit.
 //!
 //! A batch of designs shares one top module, so that it needs one run of each program. Wherever
-//! Icarus has a 0 or a 1 the circuit must have the same, whatever its free inputs are, and where
-//! Icarus has an `x` it must follow them.
+//! the simulator has a 0 or a 1 the circuit must have the same, whatever its free inputs are, and
+//! where it has an `x` the circuit must follow them. `VOUCH_TEST_CASES` counts batches.
 
 mod expressions;
 mod modules;
@@ -17,56 +17,93 @@ use vouch_test_kit::{Run, Sandbox, rngs};
 
 use self::modules::{INPUT_BITS, Module};
 
-const DESIGNS_PER_BATCH: usize = 20;
 const STEPS: usize = 24;
 
 /// The ports, from the lowest bit of a step's stimulus upwards.
 const PORTS: &str = "input clk, other_clk, rst, go, input [127:0] in";
 
+struct Simulator {
+    script: &'static str,
+    designs_per_batch: usize,
+    stays_in_range: bool,
+}
+
 #[test]
 fn random_designs_agree_with_icarus() {
-    for mut rng in rngs(4) {
+    let icarus = Simulator {
+        script: "iverilog -g2012 -gstrict-expr-width -o bench bench.sv top.sv && vvp -n bench",
+        designs_per_batch: 20,
+        stays_in_range: false,
+    };
+    icarus.assert_agrees(4);
+}
+
+#[test]
+#[ignore = "compiles C++ for a minute"]
+fn random_designs_agree_with_verilator() {
+    let verilator = Simulator {
+        script: "verilator --binary -Wno-fatal -Wno-lint -Wno-style --top-module bench bench.sv top.sv \
+                 -MAKEFLAGS 'OPT_FAST=-O0 OPT_GLOBAL=-O0' >&2 && obj_dir/Vbench +verilator+quiet",
+        designs_per_batch: 100,
+        stays_in_range: true,
+    };
+    verilator.assert_agrees(1);
+}
+
+impl Simulator {
+    fn assert_agrees(&self, batches: u64) {
+        let disagreements = rngs(batches).flat_map(|rng| self.disagreements(rng));
+        assert_eq!(disagreements.inspect(|it| eprintln!("{it}")).count(), 0);
+    }
+
+    /// The first one of each design in a batch. Every fourth batch has two clocks.
+    fn disagreements(&self, mut rng: Rng) -> Vec<String> {
         let (seed, has_two_clocks) = (rng.get_seed(), rng.get_seed() % 4 == 3);
-        let module = |index| Module::new(&mut rng, index, has_two_clocks);
-        let modules = Vec::from_iter((0..DESIGNS_PER_BATCH).map(module));
+        let module = |index| Module::new(&mut rng, index, has_two_clocks, self.stays_in_range);
+        let modules = Vec::from_iter((0..self.designs_per_batch).map(module));
         let stimulus = Vec::from_iter((0..STEPS).map(|step| stimulus(&mut rng, step)));
         let sandbox = Sandbox::with(&[
             ("top.sv", &top(&modules)),
             ("bench.sv", &bench(&stimulus, has_two_clocks)),
         ]);
-        let script = "iverilog -g2012 -gstrict-expr-width -o bench bench.sv top.sv && vvp -n bench";
-        let child = sandbox
-            .command(script)
-            .env("PATH", env::var_os("PATH").unwrap())
-            .spawn();
-        let icarus = Run::finish(script, child.unwrap());
-        let expected = Vec::from_iter(icarus.exits(0).stdout.lines());
-        assert_eq!(expected.len(), STEPS, "seed {seed}: {icarus:?}");
+        let path = env::var_os("PATH").unwrap();
+        let child = sandbox.command(self.script).env("PATH", path).spawn();
+        let simulation = Run::finish(self.script, child.unwrap());
+        let expected = Vec::from_iter(simulation.stdout.lines().map(str::as_bytes));
+        if expected.len() != STEPS {
+            return vec![format!(
+                "seed {seed}: the simulator failed: {}",
+                simulation.stderr
+            )];
+        }
 
         let design = vouch_slang::read(&[sandbox.path("top.sv")], &Options::default(), |_| false);
         let circuit =
             crate::circuit(&design.unwrap_or_else(|error| panic!("seed {seed}: {error}")));
         let runs = [false, true].map(|free| simulate(&circuit, &stimulus, free));
-        let owners = modules
-            .iter()
-            .flat_map(|module| module.output_bits().map(move |name| (module, name)));
-        for (bit, (module, name)) in owners.enumerate() {
-            for (step, line) in expected.iter().enumerate() {
-                let expected = char::from(line.as_bytes()[bit]);
-                let found = match runs.each_ref().map(|run| run[step][bit]) {
+        let (mut found, mut bits) = (Vec::new(), 0..);
+        for module in &modules {
+            let bits = Vec::from_iter(module.output_bits().zip(&mut bits));
+            let mut all = (0..STEPS).flat_map(|step| bits.iter().map(move |&bit| (step, bit)));
+            found.extend(all.find_map(|(step, (name, bit))| {
+                let ours = match runs.each_ref().map(|run| run[step][bit]) {
                     [false, false] => '0',
                     [true, true] => '1',
                     _ => 'x',
                 };
-                assert_eq!(
-                    found,
-                    expected,
-                    "seed {seed}, step {step}, {name} in\n{}\n{:x?}",
-                    module.text,
-                    &stimulus[..=step]
+                let (theirs, text, steps) = (
+                    char::from(expected[step][bit]),
+                    &module.text,
+                    &stimulus[..=step],
                 );
-            }
+                (ours != theirs).then(|| {
+                    format!(
+                        "seed {seed}: {name} has {ours} for {theirs} in\n{text}after {steps:x?}"
+                    )
+                })
+            }));
         }
+        found
     }
 }
 

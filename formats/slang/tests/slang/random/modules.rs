@@ -22,8 +22,12 @@ struct Process<'a> {
 }
 
 impl Module {
-    pub fn new(rng: &mut Rng, index: usize, has_two_clocks: bool) -> Module {
-        let (mut scope, mut body) = (Scope::default(), String::new());
+    pub fn new(rng: &mut Rng, index: usize, has_two_clocks: bool, stays_in_range: bool) -> Module {
+        let mut scope = Scope {
+            stays_in_range,
+            ..Scope::default()
+        };
+        let mut body = String::new();
         for name in ["a", "b", "c"] {
             let input = Variable::new(rng, name.into());
             let lowest = rng.i32(0..INPUT_BITS as i32 - input.width);
@@ -34,7 +38,7 @@ impl Module {
             );
             scope.variables.push(input);
         }
-        body += &function(rng, "f");
+        body += &function(rng, "f", stays_in_range);
         scope.functions.push("f".into());
         let mut registers = ["q", "r", "ram"].map(|name| Variable::new(rng, name.into()));
         let (lower, count) = (rng.i32(0..3), rng.i32(2..13));
@@ -79,12 +83,13 @@ impl Module {
     }
 }
 
-fn function(rng: &mut Rng, name: &str) -> String {
+fn function(rng: &mut Rng, name: &str, stays_in_range: bool) -> String {
     let [result, x, y, t] = [name, "x", "y", "t"].map(|name| Variable::new(rng, name.into()));
     let [result, first, second, local] = [&result, &x, &y, &t].map(Variable::declaration);
     let mut scope = Scope {
         variables: vec![x, y],
         functions: Vec::new(),
+        stays_in_range,
     };
     let start = scope.expression(rng, 1);
     scope.variables.push(t.clone());
