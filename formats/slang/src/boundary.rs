@@ -5,8 +5,9 @@ use std::path::PathBuf;
 
 use vouch_words::{Operand, Operator};
 
+use crate::Verb;
 use crate::graph::{Graph, Origin};
-use crate::tree::{Direction, Function, Kind, Part, Role, Step, Tree, Trigger};
+use crate::tree::{Direction, Function, Kind, Part, Role, Statement, Step, Tree, Trigger};
 
 /// How a design was read, how it is driven, and what in it a simulator may not know.
 #[derive(Clone, Debug, Default)]
@@ -57,6 +58,8 @@ pub enum Idiom {
     FreeValue,
     /// `$global_clock`.
     GlobalClock,
+    /// `if (a) assert (b); else ...`. That `else` is the `if`'s, since `;` is no statement (A.6.3).
+    ElseAfterAssertion,
 }
 
 impl Boundary {
@@ -130,6 +133,18 @@ fn idiom(part: Part) -> Option<Idiom> {
     match (part.step(), part.kind()) {
         (Some(Step::Check { check, .. }), _) if check.is_eventual => Some(Idiom::Eventually),
         (Some(Step::Check { check, .. }), _) if check.is_concurrent => Some(Idiom::Concurrent),
+        (
+            Some(Step::If {
+                branches,
+                otherwise,
+                ..
+            }),
+            _,
+        ) => {
+            let before_else = &branches[..branches.len() - usize::from(otherwise.is_none())];
+            let is_misread = before_else.iter().any(|(_, then)| ends_in_assertion(then));
+            is_misread.then_some(Idiom::ElseAfterAssertion)
+        }
         (_, Some(Kind::System { function, .. })) => match function {
             Changed | Fell | Past | Rose | Sampled | Stable => Some(Idiom::SampledValue),
             AnyConst | AnySeq => Some(Idiom::FreeValue),
@@ -138,5 +153,26 @@ fn idiom(part: Part) -> Option<Idiom> {
             _ => None,
         },
         _ => None,
+    }
+}
+
+/// Whether its text ends with an assertion or an assumption that has no `else` of its own.
+fn ends_in_assertion(statement: &Statement) -> bool {
+    let is_labelled =
+        |it: &Statement| matches!(&it.step, Step::Check { title, .. } if title.label.is_some());
+    match &statement.step {
+        Step::Check { title, check } => title.verb != Verb::Cover && check.actions[1].is_none(),
+        // A label makes a block of its statement.
+        Step::Block {
+            body,
+            label: Some(_),
+        } => {
+            matches!(&body[..], [only] if is_labelled(only) && ends_in_assertion(only))
+        }
+        Step::If {
+            otherwise: Some(last),
+            ..
+        } => ends_in_assertion(last),
+        _ => false,
     }
 }

@@ -3,13 +3,11 @@
   integer vouch_errors = 0, vouch_own_errors = 0;
   bit vouch_can_tell = 0;
 `ifdef VERILATOR
-  task vouch_begin;
-    // Another assertion may fail first, and must not end the run.
-    $c("Verilated::threadContextp()->errorLimit(1 << 30);");
-  endtask
+  // Another assertion may fail first, even at time 0, and must not end the run.
+  integer vouch_status = $c32("(Verilated::threadContextp()->errorLimit(1 << 30), 0)");
 
   task vouch_watch;
-    vouch_errors = $c32("Verilated::threadContextp()->errorCount()");
+    if (vouch_last_step > 0) vouch_errors = $c32("Verilated::threadContextp()->errorCount()");
   endtask
 
   task vouch_count;
@@ -17,25 +15,27 @@
     vouch_can_tell = 1;
   endtask
 `else
-  integer vouch_log, vouch_status;
+  integer vouch_log, vouch_length, vouch_status;
   reg [8*4096:1] vouch_line;
-
-  task vouch_begin;
-    vouch_log = $fopen(vouch_log_name, "r");
-  endtask
 
   task vouch_watch;
     $fflush;
-    if (vouch_log != 0) vouch_status = $fseek(vouch_log, 0, 2);
-    // The log of an earlier run does not grow by this line.
-    $display("Step %0d is the last.", vouch_last_step);
+    vouch_log = $fopen(vouch_log_name, "r");
+    if (vouch_log != 0) begin
+      vouch_status = $fseek(vouch_log, 0, 2);
+      vouch_length = $ftell(vouch_log);
+      // The log of an earlier run does not grow by this line.
+      $display("Step %0d is the last.", vouch_last_step);
+      $fflush;
+      vouch_can_tell = $fgets(vouch_line, vouch_log) != 0;
+      vouch_status = $fseek(vouch_log, vouch_last_step > 0 ? vouch_length : 0, 0);
+    end
   endtask
 
   task vouch_count;
     $fflush;
-    if (vouch_log != 0)
+    if (vouch_can_tell)
       while ($fgets(vouch_line, vouch_log) != 0) begin
-        vouch_can_tell = 1;
         if ($sscanf(vouch_line, "ERROR:%c", vouch_status) == 1) vouch_errors++;
         if ($sscanf(vouch_line, vouch_own_error, vouch_status) == 1) vouch_own_errors++;
       end

@@ -86,7 +86,7 @@ fn write_comment(
     lines.extend(doubt.map(|doubt| format!("It may not fail: {doubt}.")));
     for simulator in &prospect.simulators {
         lines.push(format!(
-            "With {simulator}, from the folder where Vouch ran:"
+            "With {simulator}, if it reads the design, in the folder where Vouch ran:"
         ));
         // Verilator would take a comment that starts with its name for an instruction.
         let commands = simulator.commands(&design.boundary, path);

@@ -21,7 +21,7 @@ pub struct Prospect {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Doubt {
-    /// Neither simulator reads this, which the design has at this `file:line`.
+    /// Neither simulator reads this rightly, which the design has at this `file:line`.
     Idiom(Idiom, String),
     /// Reaching a cover is no failure.
     Cover,
@@ -33,20 +33,20 @@ pub enum Doubt {
 
 impl Prospect {
     pub(super) fn new(boundary: &Boundary, target: &Property, open: Option<String>) -> Prospect {
-        let (mut has_icarus, mut unknown) = (true, None);
+        let (mut simulators, mut unknown) = (vec![Simulator::Icarus, Simulator::Verilator], None);
         for (&idiom, sources) in &boundary.idioms {
             match idiom {
                 // Icarus passes over these.
-                Idiom::Concurrent => has_icarus &= !sources.contains(&target.source),
-                Idiom::SampledValue | Idiom::Eventually => has_icarus = false,
-                _ => unknown = sources.first().map(|it| Doubt::Idiom(idiom, it.clone())),
+                Idiom::Concurrent if !sources.contains(&target.source) => {}
+                Idiom::Concurrent | Idiom::SampledValue | Idiom::Eventually => {
+                    simulators.retain(|&it| it != Simulator::Icarus);
+                }
+                _ => {
+                    simulators.retain(|_| idiom == Idiom::ElseAfterAssertion);
+                    unknown = unknown.or(sources.first().map(|it| Doubt::Idiom(idiom, it.clone())));
+                }
             }
         }
-        let simulators = match (&unknown, has_icarus) {
-            (Some(_), _) => vec![],
-            (None, true) => vec![Simulator::Icarus, Simulator::Verilator],
-            (None, false) => vec![Simulator::Verilator],
-        };
         let doubt = unknown.or(match (target.verb, target.section) {
             (Verb::Cover, _) => Some(Doubt::Cover),
             (_, Section::Justice) => Some(Doubt::Liveness),
@@ -59,6 +59,11 @@ impl Prospect {
 impl fmt::Display for Doubt {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
+            Doubt::Idiom(Idiom::ElseAfterAssertion, source) => write!(
+                f,
+                "simulators give the `else` of the `if` at {source} to the assertion before it; \
+                 put that assertion between `begin` and `end`"
+            ),
             Doubt::Idiom(idiom, source) => {
                 let (words, instead) = match idiom {
                     Idiom::InitState => ("$initstate", "a register that starts as 1"),
@@ -74,7 +79,7 @@ impl fmt::Display for Doubt {
             Doubt::Liveness => write!(f, "s_eventually fails only in a run that never ends"),
             Doubt::OpenValue(name) => write!(
                 f,
-                "it rests on {name}, which a testbench cannot set and silicon may give any value"
+                "it rests on {name}, which the design leaves open and a testbench cannot set"
             ),
         }
     }

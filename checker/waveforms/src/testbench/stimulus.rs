@@ -105,12 +105,13 @@ impl<'a> Stimulus<'a> {
         if self.has_global_clock() {
             writeln!(self.out, "  logic {GLOBAL_CLOCK} = 0;")?;
         }
-        self.instantiate()?;
         self.write_initial_values(run)?;
-        writeln!(self.out, "  always begin\n    vouch_begin;")?;
-        if is_last {
-            writeln!(self.out, "    vouch_watch;")?;
-        }
+        writeln!(
+            self.out,
+            "  // Simulators start this block before the design's own `initial` blocks.\n  \
+             if (1) begin : vouch_first initial begin\n    vouch_set_registers;"
+        )?;
+        self.drive(run)?;
         let inner = self.drivers.iter().filter(|it| it.is_forced());
         let inner = inner.map(|driver| (&driver.words.signal.name, &driver.variable[..]));
         let clocks = self.design.boundary.global_clocks.iter();
@@ -118,11 +119,15 @@ impl<'a> Stimulus<'a> {
             let signal = reference(&self.instance, name);
             writeln!(self.out, "    force {signal} = {value};")?;
         }
-        self.drive(run)?;
+        writeln!(self.out, "  end end")?;
+        self.instantiate()?;
+        writeln!(self.out, "  always begin")?;
+        if is_last {
+            writeln!(self.out, "    vouch_watch;")?;
+        }
         writeln!(
             self.out,
-            "    // Twice, since the design's own `initial` blocks may run later at time 0.\n    \
-             vouch_set_registers;\n    #1 vouch_set_registers;"
+            "    // Again, in case the design has assigned an x.\n    #1 vouch_set_registers;"
         )?;
         self.time = 1;
         Ok(())
@@ -151,7 +156,7 @@ impl<'a> Stimulus<'a> {
         let digits = Vec::from_iter(words.iter().map(|words| words.digits(run)));
         writeln!(
             self.out,
-            "  // In a concatenation with this bit, a register takes a number even if it is an enum.\n  \
+            "\n  // In a concatenation with this bit, a register takes a number even if it is an enum.\n  \
              logic vouch_spare;\n  task vouch_set_registers;"
         )?;
         for (signal, word) in self.controls.to_start(&digits) {
@@ -204,18 +209,19 @@ impl Driver<'_> {
         self.port.is_none() && !is_array(self.words)
     }
 
-    /// A value in the declaration makes no edge at time 0.
+    /// A value in the declaration is no event at time 0. A clock must have none, but `always @*`
+    /// waits for one.
     fn declare(&mut self, run: &Run, out: &mut dyn Write) -> io::Result<()> {
         let (signal, variable) = (self.words.signal, &self.variable);
         let range = |(left, right)| format!(" [{left}:{right}]");
         let packed = self.words.range().map_or(String::new(), range);
         let dimensions = signal.shape.dimensions.iter();
         let unpacked = String::from_iter(dimensions.map(|it| range((it.left, it.right))));
-        if !is_array(self.words) {
+        if !is_array(self.words) && self.port.is_some_and(|it| !it.clock_bits.is_empty()) {
             self.values = self.words.digits(run);
             let value = number(&self.values[0]);
             writeln!(out, "  logic{packed} {variable} = {value};")?;
-        } else if self.port.is_some() {
+        } else if self.port.is_some() || self.is_forced() {
             writeln!(out, "  logic{packed} {variable}{unpacked};")?;
         }
         match self.port {
@@ -226,7 +232,7 @@ impl Driver<'_> {
         }
     }
 
-    /// Assigns what has changed.
+    /// Assigns what has changed, and at once what has no value yet.
     fn drive(&mut self, run: &Run, out: &mut dyn Write) -> io::Result<()> {
         let (values, bounds) = (self.words.digits(run), self.words.signal.shape.word);
         for (word, (new, old)) in values.iter().zip(&self.values).enumerate() {
@@ -235,7 +241,8 @@ impl Driver<'_> {
             }
             let highest = (values.len() - word) * bounds.count() - 1;
             let is_clock = |bit| self.port.is_some_and(|it| it.clock_bits.contains(&bit));
-            let operator = |digit| if is_clock(highest - digit) { "=" } else { "<=" };
+            let is_prompt = |digit| old.is_empty() || is_clock(highest - digit);
+            let operator = |digit| if is_prompt(digit) { "=" } else { "<=" };
             let target = format!("{}{}", self.variable, self.words.subscripts[word]);
             if (0..new.len()).all(|digit| operator(digit) == operator(0)) {
                 writeln!(out, "    {target} {} {};", operator(0), number(new))?;
