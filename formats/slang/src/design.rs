@@ -6,7 +6,7 @@ use serde::Deserialize;
 use vouch_circuits::Section;
 use vouch_words::{Model, Operand};
 
-use crate::Shape;
+use crate::{Boundary, Shape};
 
 /// A design as a transition system, with its names and places.
 #[derive(Debug)]
@@ -30,6 +30,8 @@ pub struct Design {
     pub files: Vec<PathBuf>,
     /// What is legal but likely a mistake. A healthy design has none.
     pub warnings: Vec<String>,
+    /// What a simulator needs to run it.
+    pub boundary: Boundary,
     pub(crate) core: Core,
 }
 

@@ -8,6 +8,7 @@
 //! has a free value that covers both. What cannot be covered so is refused. Numbers such as 11.4.3
 //! are clauses of IEEE 1800-2017.
 
+mod boundary;
 mod circuit;
 mod design;
 mod error;
@@ -21,6 +22,7 @@ mod read;
 mod shape;
 mod tree;
 
+pub use boundary::{Boundary, Idiom, Input};
 pub use circuit::Bits;
 pub use design::{Design, Property, Signal, Unchecked, Verb};
 pub use error::Error;

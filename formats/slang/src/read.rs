@@ -35,5 +35,9 @@ pub fn read(
     })?;
     let mut design = (lowering.join()).unwrap_or_else(|cause| panic::resume_unwind(cause))?;
     design.files.extend(listed.lists);
+    design.boundary.sources = request.files;
+    design.boundary.includes = request.includes;
+    design.boundary.defines = request.defines;
+    design.boundary.parameters = options.parameters.clone();
     Ok(design)
 }

@@ -1,5 +1,7 @@
 //! Running a model on a counterexample at word level, with no circuit and no limit on arrays.
 
+mod watch;
+
 use num_bigint::BigUint;
 use vouch_circuits::Section;
 use vouch_source::Error;

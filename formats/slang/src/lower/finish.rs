@@ -134,6 +134,7 @@ pub fn design(
         unchecked: listing.unchecked,
         files: tree.files.iter().map(PathBuf::from).collect(),
         warnings,
+        boundary: Default::default(),
         core: Core {
             model: model(tree, graph, core)?,
             outputs: outputs.into_iter().map(|(name, _)| name).collect(),

@@ -24,9 +24,9 @@ use self::clocks::Clocks;
 use self::drivers::Wiring;
 use self::runs::Run;
 use self::ticks::Sequential;
-use crate::Design;
 use crate::graph::{Graph, Inliner, Signals};
 use crate::tree::{Refusal, Tree};
+use crate::{Boundary, Design};
 
 pub fn design(tree: &Tree) -> Result<Design, Refusal> {
     let graph = &mut Graph::default();
@@ -47,6 +47,8 @@ pub fn design(tree: &Tree) -> Result<Design, Refusal> {
     // A latch in a clock's path is there to gate it, so the order of clocks is found without them.
     sequential.inline(graph, &mut Inliner::new(tree));
     derived::order(graph, signals, &mut sequential)?;
+    let levels = sequential.ticks().flat_map(|tick| tick.levels.clone());
+    let boundary = Boundary::new(tree, graph, levels.collect());
     for (wire, value) in latches {
         graph.connect(wire, value);
     }
@@ -63,6 +65,7 @@ pub fn design(tree: &Tree) -> Result<Design, Refusal> {
     }
     let listing = properties::lower(tree, graph, &mut clocks, &runs, sequential.checks);
     let mut design = finish::design(tree, signals, graph, listing, &ports, &rivals, &clocks)?;
+    design.boundary = boundary;
     for file in runs.into_iter().flat_map(|run| run.effects.files) {
         if !design.files.contains(&file) {
             design.files.push(file);
