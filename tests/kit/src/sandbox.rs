@@ -100,7 +100,14 @@ impl Sandbox {
         command
             .args(["-c", script])
             .current_dir(self.0.path())
-            .env("PATH", format!("{}:/usr/bin:/bin", programs().display()))
+            .env(
+                "PATH",
+                format!(
+                    "{}:{}",
+                    programs().display(),
+                    std::env::var("PATH").unwrap()
+                ),
+            )
             .env("TMPDIR", self.path("tmp"))
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())

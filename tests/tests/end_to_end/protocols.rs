@@ -1,8 +1,5 @@
 //! `vouch sby` and `vouch hwmcc`, the former under the real SymbiYosys too.
 
-use std::env;
-use std::path::Path;
-
 use vouch_test_kit::{Run, Sandbox, run};
 
 use crate::models::with_endless_model;
@@ -90,9 +87,6 @@ endmodule
 #[test]
 #[ignore = "needs SymbiYosys; tests/run runs it"]
 fn the_real_symbiyosys_runs_vouch_as_its_engine() {
-    let [sby, yosys] =
-        ["VOUCH_TEST_SBY", "VOUCH_TEST_NEW_YOSYS"].map(|name| env::var(name).expect(name));
-    let tools = Path::new(&yosys).parent().unwrap().display();
     for (options, define, extra, expected) in [
         ("mode prove", "", "", "PASS"),
         ("mode prove", "-DBROKEN", "", "FAIL"),
@@ -106,8 +100,10 @@ fn the_real_symbiyosys_runs_vouch_as_its_engine() {
              read_verilog -sv -formal {define} counter.sv\nprep -top counter\n[files]\ncounter.sv\n"
         );
         sandbox.write("job.sby", job);
+        // The Yosys and the Z3 that go with this SymbiYosys, whatever else is installed.
+        let tools = "$VOUCH_TEST_TOOLS/conda/bin:$VOUCH_TEST_TOOLS/python/bin";
         let ran = sandbox.run(&format!(
-            "PYTHONPATH='{sby}' PATH='{tools}:{sby}/bin':$PATH RIC3='vouch sby' yowasp-sby job.sby"
+            "PATH={tools}:$PATH RIC3='vouch sby' yowasp-sby job.sby"
         ));
         ran.says(&format!("DONE ({expected}"));
         if expected == "FAIL" {

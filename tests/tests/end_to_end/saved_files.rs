@@ -200,20 +200,18 @@ fn manifests_and_reports() {
 const CHECKS: &str = "// One holds, and one does not.\n\
     always @* holds: assert (a || !a);\nalways @* fails: assert (a);\n";
 
-/// Yosys cannot read a byte order mark, and the error says so.
 #[test]
 fn designs_and_what_they_include() {
     let design = format!("module top (input a);\n{CHECKS}endmodule\n");
     let answer = "b1 (fails) fails in step 0";
-    check_except(&["bom"], "SV", &design, "vouch check $FILE", answer);
+    check("SV", &design, "vouch check $FILE", answer);
     let command = "printf 'module top (input a);\\n`include \"%s\"\\nendmodule\\n' $FILE >top.sv; \
                    vouch check top.sv";
-    check_except(&["bom"], "svh", CHECKS, command, answer);
+    check("svh", CHECKS, command, answer);
 
     let sandbox = Sandbox::new();
-    sandbox.write("bom.svh", format!("\u{feff}{CHECKS}"));
     sandbox.write("nul.svh", CHECKS.replace(";\na", ";\n\0a"));
-    let include = |file: &str| sandbox.run(&format!("FILE={file}; {command}"));
-    include("bom.svh").refuses("bom.svh:1: Yosys cannot read a byte order mark");
-    include("nul.svh").refuses("nul.svh:3: Yosys cannot read a NUL character");
+    sandbox
+        .run(&format!("FILE=nul.svh; {command}"))
+        .refuses("nul.svh:3");
 }

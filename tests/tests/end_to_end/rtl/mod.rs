@@ -1,24 +1,11 @@
-//! SystemVerilog designs, through the real Yosys.
+//! SystemVerilog designs, from the command line. What the language means is tested with its front end.
 
-mod misreadings;
-mod refusals;
-mod semantics;
-
-use std::env;
+mod errors;
+mod passes;
 
 use serde_json::Value;
 use vouch_circuits::{Circuit, Lit, Section};
 use vouch_test_kit::{Sandbox, run};
-
-#[test]
-#[ignore = "needs a newer Yosys; tests/run runs it"]
-fn the_other_tests_of_designs_pass_on_a_newer_yosys() {
-    let yosys = env::var("VOUCH_TEST_NEW_YOSYS").expect("VOUCH_TEST_NEW_YOSYS");
-    let tests = env::current_exe().unwrap();
-    let ran = run(&format!("YOSYS='{yosys}' '{}' rtl::", tests.display()));
-    ran.exits(0)
-        .says("refusals::what_cannot_be_modelled_is_refused ... ok");
-}
 
 fn with_design(design: &str) -> Sandbox {
     Sandbox::with(&[("top.sv", design)])
@@ -46,20 +33,6 @@ fn listed(report: &Value, fields: &[&str]) -> Vec<String> {
         .iter()
         .map(row)
         .collect()
-}
-
-/// Each label starts with the verdict that it should get.
-fn assert_verdicts_match_labels(design: &str) {
-    let count = design.matches(" fails_").count() + design.matches(" holds_").count();
-    let report = report(design);
-    let rows = listed(&report, &["verdict", "name"]);
-    assert_eq!(rows.len(), count, "{report:#}");
-    for row in rows {
-        assert!(
-            row.starts_with("safe holds_") || row.starts_with("unsafe fails_"),
-            "{row}"
-        );
-    }
 }
 
 #[track_caller]
@@ -130,6 +103,10 @@ fn assert_explained(sandbox: &Sandbox, property: &Value, faults: &[&str], source
         let waveform = sandbox.text(&format!("out/{id}.vcd"));
         assert!(waveform.contains(&format!(" {id}_")) && waveform.contains(" clk $end"));
     }
+    if verdict == "unsafe" {
+        let testbench = sandbox.text(property["testbench"].as_str().unwrap());
+        assert!(testbench.contains(name), "{testbench}");
+    }
 }
 
 #[test]
@@ -173,32 +150,6 @@ fn every_copy_of_a_statement_has_its_own_name_line_and_verdict() {
             "never top.sv:21 unreachable null",
         ]
     );
-    assert_warns(
-        &report,
-        "top.sv:20: this `assert` is in a branch that is never taken",
-    );
-    assert_eq!(
-        report["warnings"].as_array().unwrap().len(),
-        2,
-        "{report:#}"
-    );
-}
-
-#[test]
-fn a_statement_that_is_translated_off_gets_a_warning() {
-    let design = "module top (input a);
-          // synthesis translate_off
-          always @* skipped: assert (a);
-          /* synopsys translate_on */
-          always @* if (0) assert (a);
-        `ifndef SYNTHESIS
-          always @* kept: assert (a);
-        `endif
-        endmodule";
-    let report = report(design);
-    assert_eq!(listed(&report, &["name", "verdict"]), ["kept unsafe"]);
-    assert_warns(&report, "top.sv:3: this `assert` follows `translate_off`");
-    assert_warns(&report, "top.sv:5: this `assert` is in a branch");
 }
 
 #[test]
@@ -233,26 +184,43 @@ fn the_circuit_has_the_names_and_resets_of_the_design() {
 }
 
 #[test]
-fn a_design_with_no_assertion_has_no_property_and_gets_a_warning() {
-    let report = report("module top (input a, output b); assign b = a; endmodule");
-    assert_eq!(listed(&report, &["id"]), [""; 0]);
-    assert_warns(&report, "no assertion");
+#[ignore = "needs Icarus Verilog"]
+fn the_commands_in_a_testbench_show_the_failure() {
+    let sandbox = with_design(
+        "module top (input clk, input [3:0] step);
+           logic [3:0] count = 0;
+           always @(posedge clk) begin count <= count + step; small_enough: assert (count != 9); end
+         endmodule",
+    );
+    (sandbox.run("vouch check top.sv -o out")).says("testbench written to out/b0.tb.sv\n");
+    let testbench = sandbox.text("out/b0.tb.sv");
+    let commands = testbench
+        .lines()
+        .filter_map(|line| line.strip_prefix("//   $ "));
+    let script = Vec::from_iter(commands.take(2)).join(" && ");
+    sandbox.run(&script).says("ERROR: top.sv:3");
 }
 
 #[test]
-fn conflicting_assumptions_and_undriven_wires_are_named() {
-    let design = "module top (input a, b);
-          wire floating;
-          always @* begin
-            high: assume (a);
-            innocent: assume (b);
-            low: assume (!a);
-            assert (floating);
-          end
-        endmodule";
-    let report = report(design);
-    assert_warns(&report, "top.sv:4: c0 (high), top.sv:6: c2 (low)");
-    assert_warns(&report, "nothing drives floating");
+fn a_file_list_and_a_string_parameter_reach_the_design() {
+    let sandbox = Sandbox::with(&[
+        (
+            "rtl/leaf.sv",
+            "module leaf; always @* assert (`WIDTH == 4); endmodule",
+        ),
+        (
+            "rtl/top.sv",
+            "module top #(parameter MODE = \"slow\"); leaf l (); always @* assert (MODE == \"fast\"); endmodule",
+        ),
+        (
+            "files.f",
+            "// The sources\r\n+define+WIDTH=4\r\nrtl/leaf.sv\r\n\r\nrtl/top.sv",
+        ),
+    ]);
+    let check = |flags: &str| sandbox.run(&format!("vouch check -f files.f --top top {flags}"));
+    check("").answers("UNSAFE");
+    check("--parameter 'MODE=\"fast\"'").answers("SAFE");
+    check("--invariant rtl/leaf.sv").refuses("refusing to overwrite an input");
 }
 
 #[test]

@@ -107,10 +107,18 @@ impl Report<'_> {
         };
         let mut lines = Vec::from_iter(self.files.iter().map(|file| self.written(file, noun)));
         let testbench = |own: &Property| self.files_of(&own.id).testbench;
-        lines.extend(self.outcome.properties.iter().filter_map(testbench).map(|(path, doubt)| {
-            let doubt = doubt.map_or(String::new(), |doubt| format!(", but may not fail: {doubt}"));
-            format!("testbench written to {}{doubt}", shown(&path))
-        }));
+        lines.extend(
+            self.outcome
+                .properties
+                .iter()
+                .filter_map(testbench)
+                .map(|(path, doubt)| {
+                    let doubt = doubt.map_or(String::new(), |doubt| {
+                        format!(", but may not fail: {doubt}")
+                    });
+                    format!("testbench written to {}{doubt}", shown(&path))
+                }),
+        );
         if let Some(why) = self.uncertified() {
             lines.push(format!("the proof is uncertified: {why}"));
             if arguments.output.is_some() || arguments.invariant.is_some() {

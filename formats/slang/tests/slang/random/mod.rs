@@ -29,6 +29,7 @@ struct Simulator {
 }
 
 #[test]
+#[ignore = "needs Icarus Verilog"]
 fn random_designs_agree_with_icarus() {
     let icarus = Simulator {
         script: "iverilog -g2012 -gstrict-expr-width -o bench bench.sv top.sv && vvp -n bench",
