@@ -194,7 +194,8 @@ impl Model {
         out.flush()
     }
 
-    pub(crate) fn design(&self) -> Option<&Design> {
+    /// The names, places and word-level system of a design.
+    pub fn design(&self) -> Option<&Design> {
         Some(&self.hardware().ok()?.design.as_ref()?.0)
     }
 

@@ -17,6 +17,8 @@ use crate::graph::{Graph, Inliner, Origin, Signals};
 use crate::tree::{Direction, Refusal, Tree};
 use crate::{Design, Signal};
 
+const MOST_BITS_BEHIND_OUTPUTS: usize = 1 << 16;
+
 /// `ports` are the leaves of the top module's inputs.
 pub fn design(
     tree: &Tree,
@@ -52,7 +54,13 @@ pub fn design(
         .conditions
         .iter()
         .map(|(property, _)| property.section);
-    if !sections.any(|section| matches!(section, Section::Bad | Section::Justice)) {
+    // They are only there to be looked at, which is not worth the gates of a large memory.
+    let behind_outputs = graph.history(outputs.iter().map(|(_, bit)| *bit));
+    if !sections.any(|section| matches!(section, Section::Bad | Section::Justice))
+        || behind_outputs
+            .iter()
+            .any(|&it| graph.sort(it).bits() > MOST_BITS_BEHIND_OUTPUTS)
+    {
         outputs.clear();
     }
 

@@ -224,6 +224,48 @@ fn a_file_list_and_a_string_parameter_reach_the_design() {
 }
 
 #[test]
+fn a_memory_of_a_billion_words_matters_only_if_a_property_reads_it() {
+    let sandbox = with_design(
+        "module top (input clk, input [29:0] i, input [31:0] d, output [31:0] q);
+           logic [31:0] ram[2**30];
+           always @(posedge clk) begin ram[i] <= d; assert (`RULE); end
+           assign q = ram[i];
+         endmodule",
+    );
+    sandbox
+        .run("vouch check top.sv -DRULE=d==d")
+        .answers("SAFE");
+    sandbox
+        .run("vouch check top.sv -DRULE=q==0")
+        .refuses("2^30 elements");
+    sandbox.expect(0, "vouch convert top.sv -DRULE=q==0 top.btor2");
+    let words = sandbox.text("top.btor2");
+    assert!(
+        words.contains("sort array") && words.len() < 2000,
+        "{words}"
+    );
+}
+
+#[test]
+fn a_converted_design_keeps_its_verdicts_and_says_what_it_lacks() {
+    let sandbox = with_design(
+        "module top (input clk, a);
+           logic q = 0;
+           always @(posedge clk) begin q <= a; assert (!q); end
+           later: assert property (@(posedge clk) a |=> q);
+         endmodule",
+    );
+    for file in ["top.aig", "top.btor2"] {
+        let ran = sandbox.run(&format!(
+            "vouch convert top.sv {file} && vouch check {file}"
+        ));
+        ran.answers("UNSAFE")
+            .says("in step 1")
+            .warns("top.sv:4: later is left out");
+    }
+}
+
+#[test]
 fn names_and_definitions_stay_text() {
     let sandbox = Sandbox::new();
     sandbox.run("mkdir 'my \"headers\";'");

@@ -10,7 +10,7 @@ use vouch_reports::circuits::simulation;
 use vouch_source::Source;
 use vouch_source::text::shown;
 use vouch_system::{check_outputs, write_atomically};
-use vouch_systemverilog::is_design;
+use vouch_systemverilog::{Design, Unchecked, is_design};
 
 use crate::exit;
 
@@ -39,8 +39,25 @@ pub fn extension(path: &Path) -> String {
 /// These subcommands have no report, so the warnings go straight to standard error.
 pub fn read_model(files: &[PathBuf], options: &ReadOptions) -> anyhow::Result<Model> {
     let model = Model::read_with(files, options)?;
-    model.warnings().iter().for_each(|it| exit::warn(it));
+    match model.design() {
+        Some(design) => warn_of(design),
+        None => model.warnings().iter().for_each(|it| exit::warn(it)),
+    }
     Ok(model)
+}
+
+/// What is written of a design cannot say which statements it lacks.
+pub fn warn_of(design: &Design) {
+    design.warnings.iter().for_each(|it| exit::warn(it));
+    for Unchecked {
+        source,
+        name,
+        reason,
+        ..
+    } in &design.unchecked
+    {
+        exit::warn(&format!("{source}: {name} is left out: {reason}"));
+    }
 }
 
 /// Refuses outputs that would replace a file of the model, or the trace.
