@@ -4,7 +4,7 @@ from pyslang import ast
 
 import dialect
 from nodes import Expression, Json, Place, Slang, Statement, Unsupported, node, words
-from sources import Refused, Sources, Unparsed, load
+from sources import InDialect, Refused, Sources, Unparsed, load
 from statements import Statements, collect_variables, declares_defaults
 from tables import Tables, has_delay_or_strength
 
@@ -49,6 +49,8 @@ def parse(request: Json, texts: dialect.Texts) -> tuple[dialect.Texts, Sources]:
         attempt = dialect.keywords_as_names(texts, keywords) if keywords else texts
         try:
             return attempt, Sources(request, attempt)
+        except InDialect as rewritten:
+            return parse(request, rewritten.texts)
         except Unparsed as error:
             errors.append(error)
     raise errors[0]

@@ -7,7 +7,7 @@ from pathlib import Path
 import pyslang
 from pyslang import ast, parsing, syntax
 
-from dialect import Texts
+from dialect import Texts, standard_formal
 from nodes import Json, Place, Slang
 
 # What tools commonly allow, and old projects rely on. None changes the meaning of legal code.
@@ -33,6 +33,13 @@ class Refused(Exception):
 
 class Unparsed(Refused):
     """They have a syntax error."""
+
+
+class InDialect(Exception):
+    """Some included files need rewriting too."""
+
+    def __init__(self, texts: Texts) -> None:
+        self.texts = texts
 
 
 def load(names: list[str]) -> Texts:
@@ -63,14 +70,21 @@ class Sources:
             function = ast.NonConstantFunction(name, self.compilation.logicType)
             self.compilation.addSystemSubroutine(function)
         # One compilation unit, so that a macro holds in the files after its own.
-        buffers = [self.manager.assignText(path, text) for path, text in texts.items()]
+        self.texts = texts
+        assigned = {path: self.manager.assignText(path, text) for path, text in texts.items()}
+        buffers = [assigned[path] for path in self.given]
         self.syntax = syntax.SyntaxTree.fromBuffers(buffers, self.manager, options)
         self.compilation.addSyntaxTree(self.syntax)
         for name in self.given.values():
             self.files[name] = len(self.files)
+        included = {}
         for include in self.syntax.getIncludeDirectives():
             if include.buffer:
                 self.buffer(include.buffer.id)
+                path = self.manager.getFullPath(include.buffer.id)
+                included[str(path)] = path.read_text("utf-8-sig", errors="replace")
+        if standard_formal(included | texts) != included | texts:
+            raise InDialect(standard_formal(included | texts))
         self.check(self.compilation.getParseDiagnostics(), Unparsed)
         self.top = self.only_top()
         self.check(self.compilation.getAllDiagnostics())
@@ -138,8 +152,7 @@ class Sources:
         """The index of its file, and its regions that are translated off."""
         if buffer.id not in self.buffers:
             path = self.manager.getFullPath(buffer)
-            is_given = str(path) in self.given
-            text = self.manager.getSourceText(buffer).encode() if is_given else path.read_bytes()
+            text = self.texts[str(path)].encode() if str(path) in self.texts else path.read_bytes()
             regions: list[range] = []
             for comment in TRANSLATE.finditer(text):
                 is_open = bool(regions) and regions[-1].stop == len(text)

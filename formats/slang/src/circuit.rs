@@ -180,9 +180,9 @@ impl Core {
     }
 }
 
-impl Named<'_> {
+impl<'a> Named<'a> {
     /// Ports stay in their order. The rest go by name, the design's own names first.
-    fn rank(&self) -> Option<(bool, Option<(&str, Vec<i64>)>)> {
+    fn rank(&self) -> impl Ord + use<'a> {
         let name = self.leaf.label.as_ref().map(|label| {
             let bit = label.offset + self.home.bit;
             (

@@ -145,7 +145,8 @@ impl Executor<'_> {
                 spoil(self.graph, &mut path.store, &entry.store, is_broken);
             }
             let enable = self.graph.and(entry.guard, is_broken);
-            for port in self.effects.ports[ports..].to_vec() {
+            for index in ports..self.effects.ports.len() {
+                let port = self.effects.ports[index].clone();
                 let [address, value] = [port.address, port.value].map(|it| self.graph.width(it));
                 let (address, value) = (self.graph.unknown(address), self.graph.unknown(value));
                 self.write_port(Port {

@@ -19,9 +19,9 @@ impl Executor<'_> {
     fn step(&mut self, step: &Step) -> Result<()> {
         match step {
             Step::Block { body, label } => {
-                let mut run = |this: &mut Self| body.iter().try_for_each(|it| this.statement(it));
+                let run = |this: &mut Self| body.iter().try_for_each(|it| this.statement(it));
                 match label {
-                    Some(label) => self.landing(Jump::EndOf(*label), &mut run),
+                    Some(label) => self.landing(Jump::EndOf(*label), run),
                     None => run(self),
                 }
             }

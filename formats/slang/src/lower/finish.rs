@@ -56,65 +56,13 @@ pub fn design(
         outputs.clear();
     }
 
-    let needed = || conditions().chain(ports.iter().copied());
-    let named = Vec::from_iter(
-        signals
-            .all
-            .iter()
-            .zip(values)
-            .filter(|(it, _)| !it.is_temporary),
-    );
-    let whole = extract(
-        graph,
-        &listing,
-        needed()
-            .chain(named.iter().map(|it| it.1))
-            .chain(outputs.iter().map(|it| it.1)),
-    );
-    let (mut inputs, mut states) = (Vec::new(), Vec::new());
-    let mut core = graph.extract(needed().chain(outputs.iter().map(|it| it.1)), |node| {
-        let list = if graph.as_state(node).is_some() {
-            &mut states
-        } else {
-            &mut inputs
-        };
-        list.push(Leaf {
-            label: graph.origin(node).and_then(Origin::label).cloned(),
-            is_port: matches!(graph.origin(node), Some(Origin::Port(_))),
-            position: whole.position(node).expect("the whole has all of the core"),
-        });
-        None
-    });
-    let labels = inputs
-        .iter_mut()
-        .chain(&mut states)
-        .flat_map(|leaf| &mut leaf.label);
-    number_copies(
-        labels
-            .map(|label| (label.offset, &mut label.name))
-            .collect(),
-    );
-    let of_outputs = outputs.iter().map(|(_, bit)| (Section::Bad, *bit));
-    for (section, bit) in listing
-        .conditions
-        .iter()
-        .map(|(it, bit)| (it.section, *bit))
-        .chain(of_outputs)
-    {
-        core.condition(section, &[bit], None);
-    }
-    let clock = clocks
-        .ports
-        .first()
-        .filter(|_| clocks.steps_are_cycles)
-        .and_then(|(_, clock)| {
-            let input = core.position(clock.port)?;
-            Some(ClockPort {
-                input,
-                bit: clock.bit,
-                is_falling: clock.is_negated,
-            })
-        });
+    let of_outputs = outputs.iter().map(|&(_, bit)| bit);
+    let roots = Vec::from_iter(conditions().chain(of_outputs).chain(ports.iter().copied()));
+    let mut named = Vec::from_iter(signals.all.iter().zip(values));
+    named.retain(|(wired, _)| !wired.is_temporary);
+    let of_signals = named.iter().map(|&(_, value)| value);
+    let whole = extract(graph, &listing, of_signals.chain(roots.clone()));
+    let core = core(tree, graph, &whole, roots, &listing, outputs, clocks)?;
     let signals = named.into_iter().map(|(wired, value)| Signal {
         name: wired.label.name.clone(),
         shape: wired.label.shape.clone(),
@@ -134,13 +82,56 @@ pub fn design(
         unchecked: listing.unchecked,
         files: tree.files.iter().map(PathBuf::from).collect(),
         warnings,
-        core: Core {
-            model: model(tree, graph, core)?,
-            outputs: outputs.into_iter().map(|(name, _)| name).collect(),
-            inputs,
-            states,
-            clock,
-        },
+        core,
+    })
+}
+
+/// The part of `whole` that the roots depend on.
+fn core(
+    tree: &Tree,
+    graph: &Graph,
+    whole: &Extract,
+    roots: Vec<Operand>,
+    listing: &Listing,
+    outputs: Vec<(String, Operand)>,
+    clocks: &Clocks,
+) -> Result<Core, Refusal> {
+    let (mut inputs, mut states) = (Vec::new(), Vec::new());
+    let mut core = graph.extract(roots, |node| {
+        let leaf = Leaf {
+            label: graph.origin(node).and_then(Origin::label).cloned(),
+            is_port: matches!(graph.origin(node), Some(Origin::Port(_))),
+            position: whole.position(node).expect("the whole has all of the core"),
+        };
+        match graph.as_state(node) {
+            Some(_) => states.push(leaf),
+            None => inputs.push(leaf),
+        }
+        None
+    });
+    let leaves = inputs.iter_mut().chain(&mut states);
+    let labels = leaves.flat_map(|leaf| &mut leaf.label);
+    number_copies(labels.map(|it| (it.offset, &mut it.name)).collect());
+    for (property, bit) in &listing.conditions {
+        core.condition(property.section, &[*bit], None);
+    }
+    for (_, bit) in &outputs {
+        core.condition(Section::Bad, &[*bit], None);
+    }
+    let clock = clocks.ports.first().filter(|_| clocks.steps_are_cycles);
+    let clock = clock.and_then(|(_, clock)| {
+        Some(ClockPort {
+            input: core.position(clock.port)?,
+            bit: clock.bit,
+            is_falling: clock.is_negated,
+        })
+    });
+    Ok(Core {
+        model: model(tree, graph, core)?,
+        outputs: outputs.into_iter().map(|(name, _)| name).collect(),
+        inputs,
+        states,
+        clock,
     })
 }
 

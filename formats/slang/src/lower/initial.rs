@@ -1,13 +1,14 @@
 //! The values of variables in step 0 (6.8, 9.2.1).
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
 use vouch_words::Operand;
 
 use super::runs::Run;
-use crate::execute::Layer;
-use crate::graph::{Graph, Piece, Pieces};
+use crate::execute::{Effects, Layer};
+use crate::graph::{Graph, Origin, Piece, Pieces, Signals};
 use crate::tree::{SignalId, Tree, Trigger};
 
 /// What declarations and `initial` blocks assign to the signals that are not memories.
@@ -88,6 +89,67 @@ impl Initial {
                 .unwrap_or(&Pieces::default())
                 .read(graph, bits, default),
         )
+    }
+}
+
+/// A wire has its value of step 0, which is that after all `initial` blocks. So where an initial
+/// value reads what another block assigns, and which may or may not have run, this makes it `x`. A
+/// block that reads what only it assigns, before it does, gets the declaration's value.
+pub fn isolate(tree: &Tree, signals: &Signals, graph: &mut Graph, runs: &mut [Run]) {
+    let (mut blocks, mut declared) = (BTreeMap::<_, BTreeSet<_>>::new(), BTreeMap::new());
+    for (index, run) in runs.iter().enumerate() {
+        let Effects { store, ports, .. } = &run.effects;
+        match run.process.trigger {
+            Trigger::Declaration => {
+                declared.extend(store.iter().map(|(key, it)| (key.0, Pieces::clone(it))))
+            }
+            Trigger::Initial => {
+                for signal in store
+                    .keys()
+                    .map(|key| key.0)
+                    .chain(ports.iter().map(|it| it.memory))
+                {
+                    blocks
+                        .entry(signals.all[signal].wire)
+                        .or_default()
+                        .insert((index, signal));
+                }
+            }
+            _ => {}
+        }
+    }
+    let declared = Initial(declared);
+    for (index, run) in runs
+        .iter_mut()
+        .enumerate()
+        .filter(|(_, run)| run.process.is_initial())
+    {
+        let mut done = FxHashMap::default();
+        let mut isolated = |graph: &mut Graph, root| {
+            graph.substitute(root, &mut done, |graph, wire| {
+                let (writers, sort) = (blocks.get(&wire)?, graph.sort(wire));
+                let is_own = writers.iter().all(|&(writer, _)| writer == index) && !sort.is_array();
+                let &(_, signal) = writers.first()?;
+                let own = is_own.then(|| declared.value(tree, graph, signal, 0..sort.width));
+                Some(
+                    own.flatten()
+                        .unwrap_or_else(|| graph.leaf(sort, Origin::Unknown(None))),
+                )
+            })
+        };
+        for pieces in run.effects.store.values_mut() {
+            let mut copy = Pieces::default();
+            for (bits, piece) in pieces.iter() {
+                let [value, when] = [piece.value, piece.is_assigned].map(|it| isolated(graph, it));
+                copy.write(graph, bits.start, value, when);
+            }
+            *pieces = copy.into();
+        }
+        for port in &mut run.effects.ports {
+            for node in [&mut port.enable, &mut port.address, &mut port.value] {
+                *node = isolated(graph, *node);
+            }
+        }
     }
 }
 

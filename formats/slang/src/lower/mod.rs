@@ -35,7 +35,8 @@ pub fn design(tree: &Tree) -> Result<Design, Refusal> {
         .processes
         .iter()
         .map(|process| Run::new(tree, signals, graph, process));
-    let runs = runs.collect::<Result<Vec<_>, _>>()?;
+    let mut runs = runs.collect::<Result<Vec<_>, _>>()?;
+    initial::isolate(tree, signals, graph, &mut runs);
 
     let Wiring {
         registers,

@@ -250,7 +250,8 @@ fn verilog_is_read_as_old_projects_and_yosys_write_it() {
            parameter LAST = 3;
            input clk; input [3:0] a; output [3:0] q;
            reg [3:0] q, held, ref;
-           rand const reg [3:0] fixed;
+           `include \"free.vh\"
+           `FIXED [3:0] fixed;
            rand reg free;
            wire [3:0] wide = $anyseq;
            (* gclk *) reg tick;
@@ -278,7 +279,11 @@ fn verilog_is_read_as_old_projects_and_yosys_write_it() {
              fails_wide: assert (wide != 10);
            end
          endmodule";
-    let design = read_files(&[("top.v", text)], &Options::default()).unwrap();
+    let design = read_files(
+        &[("top.v", text), ("free.vh", "`define FIXED rand const reg")],
+        &Options::default(),
+    )
+    .unwrap();
     assert_verdicts(&design, text);
     assert!(design.steps_are_cycles && design.warnings.is_empty());
 }

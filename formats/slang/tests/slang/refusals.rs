@@ -53,7 +53,7 @@ fn what_cannot_be_modelled_is_refused_with_its_place() {
         ),
         ("initial begin q = 0; #5 q = 1; end", "2: a delay or a wait"),
         (
-            "initial q = !q;",
+            "assign p = !q; initial q = p;",
             "1: the initial value of q depends on itself",
         ),
         ("initial $fatal(1, \"no\");", "2: the design stops itself"),

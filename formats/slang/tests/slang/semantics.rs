@@ -232,12 +232,16 @@ fn a_race_may_go_either_way() {
            logic twice, once;
            initial begin twice = 0; once = 0; end
            initial begin twice = 1; once = 0; end
+           logic [1:0] counted = 1, copied, declared = counted;
+           initial counted = counted + 1;
+           initial copied = counted;
            logic [1:0] ram[8];
            logic started = 0;
            always @(posedge clk) ram[i] <= 1;
            always @(posedge clk) ram[j] <= 2;
            always @(posedge clk) begin
              started <= 1;
+             if (started) fails_two_deep: cover ($sampled(second && early) && !$past(early || seen));
              if (started) fails_collision: assert (ram[$past(j)] == 2);
              if (started && $past(i != j)) holds_apart: assert (ram[$past(j)] == 2 && ram[$past(i)] == 1);
            end
@@ -247,8 +251,10 @@ fn a_race_may_go_either_way() {
              fails_after: assert (seen == early);
              holds_one_of_them: assert (seen == old || seen == early);
              fails_through_a_wire: assert (through == old);
-             fails_two_deep: cover (second && !old && $initstate == 0 && seen);
              fails_initial: assert (twice);
+             holds_counted: assert (counted == 2);
+             fails_copied: assert (copied == 2);
+             fails_declared: assert (declared == 2);
              holds_initial: assert (!once);
            end
          endmodule",
