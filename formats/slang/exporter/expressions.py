@@ -167,7 +167,7 @@ class Expressions:
                 return node("Concat", parts=self.keyed_pattern(of))
             case Kind.Inside:
                 items = [self.item(item) for item in of.rangeList]
-                return node("Inside", value=export(of.left), items=items)
+                return node("Inside", value=self.compared(of.left), items=items)
             case Kind.Streaming:
                 return self.stream(of, self.streamed(of))
             case Kind.Assignment:
@@ -234,10 +234,16 @@ class Expressions:
         indices = range(ty.fixedRange.left, ty.fixedRange.right + step, step)
         return [self.export(keyed[index]) if index in keyed else rest[0] for index in indices]
 
+    def compared(self, of: Slang) -> Expression:
+        """A string has no NUL, so two are equal if they are as numbers."""
+        if of.type.isString and (value := of.eval(self.context)):
+            return self.digits("0" + "".join(f"{byte:08b}" for byte in value.value.encode()))
+        return self.export(of)
+
     def item(self, of: Slang) -> Json:
         """One of a case's or of `inside`."""
         if of.kind != Kind.ValueRange:
-            return node("Value", value=self.export(of))
+            return node("Value", value=self.compared(of))
         if "+/-" in str(of.syntax) or "+%-" in str(of.syntax):
             raise Unsupported("a range with a tolerance is not modelled; write its two ends")
         low, high = (None if is_unbounded(end) else self.export(end) for end in (of.left, of.right))

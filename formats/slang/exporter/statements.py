@@ -202,7 +202,7 @@ class Statements:
         return node(
             "Case",
             matching=of.condition.name,
-            value=self.expressions.export(of.expr),
+            value=self.expressions.compared(of.expr),
             branches=branches,
             otherwise=self.optional(of.defaultCase),
             promise=promised,

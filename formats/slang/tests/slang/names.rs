@@ -109,6 +109,7 @@ fn flags_and_lists_reach_the_sources_as_text() {
     let top = "module top #(parameter N = 1, parameter string MODE = \"slow\") ();
                `include \"rule.svh\"
                always @* assert (N == 5 && MODE == \"a b\" && p::K == `LISTED && `FROM_FIRST);
+               always @* case (MODE) \"b\", \"\": assert (0); \"a b\": ; default: assert (0); endcase
                endmodule module spare; endmodule";
     let sandbox = Sandbox::with(&[
         ("-é \"[1]\"; x.sv", top),
