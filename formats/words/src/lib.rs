@@ -161,7 +161,7 @@ impl Sort {
     }
 
     /// The bits of all elements together, or `usize::MAX` if there are more.
-    fn bits(self) -> usize {
+    pub fn bits(self) -> usize {
         let elements = 2_usize.saturating_pow(self.address as u32);
         elements.saturating_mul(self.width)
     }
