@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, HashSet};
 use std::io::{self, Write};
+use std::iter::successors;
 
-use vouch_circuits::{Annotations, Circuit, PropertyId, Section};
+use vouch_circuits::{Annotations, Circuit, Lit, PropertyId, Section};
 use vouch_evidence::circuits::Trace;
 use vouch_slang::{Bits, Design};
 use vouch_words::Run;
@@ -11,13 +12,14 @@ use vouch_words::Run;
 use crate::dump::{Declaration, Half, Variables};
 use crate::replay::Replay;
 use crate::ternary::Ternary;
-use crate::words::Words;
+use crate::words::{Words, split_subscript};
 
 /// Where a variable's values come from.
 enum Source {
     /// By its signal, and its place among that signal's words.
     Word(usize, usize),
-    Condition(Section, usize),
+    /// Literals of the circuit, the most significant first.
+    Circuit(Vec<Lit>),
 }
 
 /// Writes a trace of `bits.circuit` as a value change dump: every named signal at every level, the
@@ -34,17 +36,15 @@ pub fn write_waveform(
     let words = replay.words(steps)?;
     let loop_start = loop_start(&bits.circuit, trace);
     let mut dump = variables(design, &bits.circuit, &words).start(loop_start, out)?;
+    let mut circuit = Ternary::start(&bits.circuit, trace);
     replay.each_step(steps, |run| {
-        let sections = design.properties.iter().map(|property| property.section);
-        let mut conditions = BTreeMap::new();
-        for section in sections {
-            (conditions.entry(section)).or_insert_with(|| run.conditions(section));
-        }
+        circuit.seek(|circuit| circuit.step == run.step());
+        let digit = |&lit: &Lit| if circuit.holds(lit) { '1' } else { '0' };
         let mut show = |half, run: &Run| {
             let digits = Vec::from_iter(words.iter().map(|words| words.digits(run)));
-            dump.show(run.step(), half, |source| match *source {
-                Source::Word(signal, word) => digits[signal][word].clone(),
-                Source::Condition(section, at) => u8::from(conditions[&section][at][0]).to_string(),
+            dump.show(run.step(), half, |source| match source {
+                &Source::Word(signal, word) => digits[signal][word].clone(),
+                Source::Circuit(lits) => lits.iter().map(digit).collect(),
             })
         };
         match replay.after_edge(run) {
@@ -69,15 +69,54 @@ fn variables(design: &Design, circuit: &Circuit, words: &[Words]) -> Variables<S
             variables.add_signal(&name, declaration, Source::Word(signal, word));
         }
     }
-    let (annotations, mut counts) = (Annotations::of(circuit), BTreeMap::new());
-    for property in &design.properties {
-        let (section, name) = (property.section, Some(&property.name[..]));
-        let count = counts.entry(section).or_insert(0);
-        let source = Source::Condition(section, *count);
-        variables.add_property(&annotations, (section, *count), name, source);
-        *count += 1;
+    add_generated(&mut variables, design, circuit);
+    let (annotations, justice) = (Annotations::of(circuit), circuit.justice.concat());
+    // A design's justice property has one literal.
+    for (section, lits) in [
+        (Section::Bad, &circuit.bads),
+        (Section::Constraint, &circuit.constraints),
+        (Section::Justice, &justice),
+        (Section::Fairness, &circuit.fairness),
+    ] {
+        for (index, &lit) in lits.iter().enumerate() {
+            let (name, source) = (circuit.name(section, index), Source::Circuit(vec![lit]));
+            variables.add_property(&annotations, (section, index), name, source);
+        }
     }
     variables
+}
+
+/// Adds the circuit's inputs and latches that are no signals, such as `$x` and those of `$past`.
+fn add_generated(variables: &mut Variables<Source>, design: &Design, circuit: &Circuit) {
+    let signals: HashSet<&str> = design.signals.iter().map(|it| &it.name[..]).collect();
+    let is_signal = |name: &str| {
+        let mut stems = successors(Some(name), |name| Some(split_subscript(name)?.0));
+        stems.any(|stem| signals.contains(stem))
+    };
+    let mut buses = BTreeMap::<_, BTreeMap<i64, Lit>>::new();
+    for (&(section, index), name) in &circuit.symbols {
+        let lit = match section {
+            Section::Input => circuit.input_lit(index),
+            Section::Latch => circuit.latch_lit(index),
+            _ => continue,
+        };
+        let (stem, bit) = split_subscript(name).unwrap_or((name, 0));
+        // `$before` only repeats the step before.
+        if stem.contains('$') && !stem.starts_with("$before") && !is_signal(stem) {
+            buses.entry((stem, section)).or_default().insert(bit, lit);
+        }
+    }
+    for ((stem, section), bits) in buses {
+        let bits = Vec::from_iter(bits.into_iter().rev());
+        for run in bits.chunk_by(|high, low| high.0 == low.0 + 1) {
+            let declaration = Declaration {
+                range: Some((run[0].0, run[run.len() - 1].0)).filter(|&range| range != (0, 0)),
+                is_register: section == Section::Latch,
+            };
+            let lits = run.iter().map(|&(_, lit)| lit).collect();
+            variables.add_signal(stem, declaration, Source::Circuit(lits));
+        }
+    }
 }
 
 /// For a lasso, the first step whose state follows the last step too. The circuit's state counts,

@@ -68,6 +68,12 @@ pub fn indices(bounds: Bounds) -> impl Iterator<Item = i64> {
     (0..bounds.count() as i64).map(move |count| bounds.left + count * step)
 }
 
+/// Parts a name such as `entries[2][0]` from its last index.
+pub fn split_subscript(name: &str) -> Option<(&str, i64)> {
+    let (stem, index) = name.strip_suffix(']')?.rsplit_once('[')?;
+    Some((stem, index.parse().ok()?))
+}
+
 fn subscript(dimensions: &[Bounds], address: &BigUint) -> Option<String> {
     let (mut text, mut rest) = (String::new(), address.clone());
     for bounds in dimensions.iter().rev() {

@@ -8,7 +8,7 @@ use vouch_slang::{Design, Input};
 use vouch_source::printable;
 
 use crate::ternary::{Ternary, Value};
-use crate::words::Words;
+use crate::words::{Words, split_subscript};
 
 /// A bit of a signal.
 #[derive(Clone, Copy)]
@@ -147,12 +147,12 @@ impl<'a> Finder<'a> {
 
     fn bit(&self, symbol: &str) -> Option<Bit> {
         let (name, index) = match self.by_name.contains_key(symbol) {
-            true => (symbol, "0"),
-            false => symbol.strip_suffix(']')?.rsplit_once('[')?,
+            true => (symbol, 0),
+            false => split_subscript(symbol)?,
         };
         let &(signal, word) = self.by_name.get(name)?;
         let left = self.words[signal].signal.shape.word.left;
-        let digit = left.abs_diff(index.parse().ok()?) as usize;
+        let digit = left.abs_diff(index) as usize;
         Some(Bit {
             signal,
             word,

@@ -163,6 +163,26 @@ fn a_lasso_closes_though_a_signal_that_no_property_reads_counts_on() {
 }
 
 #[test]
+#[ignore = "needs pyslang"]
+fn the_past_and_the_values_of_x_are_shown_too() {
+    let case = Case::new(
+        "module top (input clk, input [1:0] a$b);
+           wire [1:0] unknown = 'x;
+           always @(posedge clk) p: assert ({$past(a$b), a$b, unknown} != 6'b10_11_11);
+         endmodule",
+    );
+    assert_shows(
+        &waveform(&case, &case.trace("p")),
+        "bad/b0_p 0:1
+         design/_$past@3 [1:0] 0:10
+         design/_$x [1:0] 0:11
+         design/a$b [1:0] 0:11
+         design/clk 0:1 5:0
+         design/unknown [1:0] 0:11",
+    );
+}
+
+#[test]
 fn names_stay_names_and_stay_apart() {
     let mut variables = Variables::default();
     for name in ["a b", "a\nb", "$end", "$var.", "\\x.y [2].z"] {
