@@ -80,8 +80,9 @@ module pipeline #(parameter WIDTH = 2) (
   initial starts_in_reset: assume (rst);
 
   always_ff @(posedge clk)
-    if (rst) idle_in_reset: assume (!valid);
-    else begin
+    if (rst) begin
+      idle_in_reset: assume (!valid);
+    end else begin
       retires_on_time: assert (retire == issued[1]);
       if (retire) begin
         right_register: assert (retire_to == $past(destination, 2));
