@@ -172,7 +172,11 @@ impl Search {
         let is_cover = |own: &&Property| own.kind == Kind::Cover;
         let mut gaps = Vec::from_iter(vacuity);
         if summary.properties.is_empty() {
-            gaps.push("the model has no property, so nothing was checked".to_owned());
+            let lack = match self.model.is_design() {
+                true => "the design has no assertion and no cover",
+                false => "the model has no property",
+            };
+            gaps.push(format!("{lack}, so nothing was checked"));
         } else if self.selected.is_none() && summary.properties.iter().all(|own| is_cover(&own)) {
             (summary.warnings)
                 .push("the model has covers only, so no assertion was checked".to_owned());

@@ -45,10 +45,8 @@ pub fn design(
     let values = Vec::from_iter(signals.all.iter().map(|it| inliner.inline(graph, it.wire)));
     let mut outputs = outputs(tree, signals, graph, &values);
     let conditions = || listing.conditions.iter().map(|&(_, bit)| bit);
-    let warnings = inspect(
-        graph,
-        conditions().chain(outputs.iter().map(|(_, bit)| *bit)),
-    )?;
+    let warnings = inspect(graph, conditions())?;
+    inspect(graph, outputs.iter().map(|(_, bit)| *bit))?;
     // In a file with no property, AIGER's outputs would stand for bad states.
     let mut sections = listing
         .conditions

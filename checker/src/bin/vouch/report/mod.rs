@@ -93,7 +93,8 @@ impl<'a> Report<'a> {
             Some(Protocol::Svcomp) => svcomp::conclude(self, time),
             None if self.arguments.json => (self.status, format!("{}\n", self.json(time))),
             protocol => {
-                self.outcome.warnings.iter().for_each(|it| exit::warn(it));
+                let is_news = |warning: &&String| Some(*warning) != self.reason.as_ref();
+                (self.outcome.warnings.iter().filter(is_news)).for_each(|it| exit::warn(it));
                 (
                     self.status,
                     protocol.map_or_else(|| self.text(), |_| protocols::blade(self)),
