@@ -83,15 +83,14 @@ pub fn find_dead_end(model: &Circuit, is_thorough: bool, monitor: &Monitor) -> O
     dead_end
 }
 
-/// Looks for a reason why every justice property would hold, whatever it asked.
+/// Looks for a reason why no endless run is fair, in a model that speaks of endless runs.
 pub fn find_unfairness(model: &Circuit, monitor: &Monitor) -> Option<Unfairness> {
     let mut conflict = Unfairness {
         constraints: (0..model.constraints.len()).collect(),
         fairness: (0..model.fairness.len()).collect(),
     };
     let is_unfair = |among: &Unfairness, part: &Monitor| has_run(model, among, part) == Some(false);
-    if model.justice.is_empty()
-        || model.fairness.is_empty() && model.constraints.is_empty()
+    if model.fairness.is_empty() && (model.justice.is_empty() || model.constraints.is_empty())
         || !is_unfair(&conflict, &monitor.part(Some(MOST_BUDGET)))
     {
         return None;

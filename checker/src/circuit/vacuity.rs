@@ -30,7 +30,10 @@ pub fn warning(model: &Circuit, is_thorough: bool, monitor: &Monitor) -> Option<
         }
         None => {
             let conflict = is_thorough.then(|| find_unfairness(model, monitor))??;
-            let finding = "no endless run is fair, so any liveness property would hold";
+            let finding = match model.justice.is_empty() {
+                true => "no endless run is fair, so part of the model may never run",
+                false => "no endless run is fair, so any liveness property would hold",
+            };
             (finding.to_owned(), conflict.constraints, conflict.fairness)
         }
     };

@@ -36,6 +36,8 @@ class Statements:
         self.labels: dict[Slang, int] = {}
         # Whether the scope has a `default clocking` or a `default disable iff`.
         self.has_defaults = False
+        # In an assertion's action block, `$error` only words what the assertion has found.
+        self.action_depth = 0
 
     def export(self, of: Slang, label: Slang = None) -> Statement:
         """What is not modelled is refused only if it comes to be executed."""
@@ -160,7 +162,7 @@ class Statements:
             before, value = (expressions.writes, expressions.calls), expressions.export(argument)
             if (expressions.writes, expressions.calls) != before and argument.type.isIntegral:
                 effects.append((place, node("Evaluate", value=value)))
-        if of.subroutineName in ("$error", "$fatal"):
+        if of.subroutineName in ("$error", "$fatal") and not self.action_depth:
             effects.append((place, node("Error", task=of.subroutineName)))
         return node("Block", body=effects, label=None)
 
@@ -209,7 +211,10 @@ class Statements:
         )
 
     def assertion(self, of: Slang, label: Slang, condition: Expression, **more: object) -> Json:
-        actions = [self.optional(action) for action in (of.ifTrue, of.ifFalse)]
+        passed = self.optional(of.ifTrue)
+        self.action_depth += 1
+        actions = [passed, self.optional(of.ifFalse)]
+        self.action_depth -= 1
         fields: Json = {"clock": None, "disable": None, "is_eventual": False, **more}
         is_concurrent = of.kind == Kind.ConcurrentAssertion
         fields |= {"is_concurrent": is_concurrent, "condition": condition, "actions": actions}

@@ -79,6 +79,20 @@ impl Executor<'_> {
         self.fork(holds, arm).map(drop)
     }
 
+    /// `$error` and `$fatal` count as `assert (0)`.
+    pub(super) fn fail(&mut self) {
+        let (verb, label) = (Verb::Assert, None);
+        self.effects.checks.push(Executed {
+            title: Title { verb, label },
+            place: self.place,
+            is_reached: self.path.guard,
+            holds: FALSE,
+            is_eventual: false,
+            is_sampled: self.context.is_sampled,
+            clock: None,
+        });
+    }
+
     /// Runs what can never be reached, and keeps nothing of it but that its checks are not.
     pub(super) fn list_unreachable(&mut self, body: impl FnOnce(&mut Self) -> Result<()>) {
         let (place, path, context) = (self.place, self.path.clone(), self.context.clone());

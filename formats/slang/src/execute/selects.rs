@@ -135,7 +135,7 @@ impl Executor<'_> {
     }
 
     /// An index less the least one, cut to the bits of an address, and whether it is in range.
-    fn ordinal(&mut self, index: Operand, bounds: Bounds) -> (Operand, Operand) {
+    pub(super) fn ordinal(&mut self, index: Operand, bounds: Bounds) -> (Operand, Operand) {
         let ordinal = self.plus(index, -bounds.lower());
         let is_in_range = self.is_below(ordinal, bounds.count());
         (

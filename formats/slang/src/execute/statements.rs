@@ -83,7 +83,10 @@ impl Executor<'_> {
                 .refuse(format!(
                     "the design stops itself with {task}; see to its parameters"
                 )),
-            Step::Error { .. } => Ok(()),
+            Step::Error { .. } => {
+                self.fail();
+                Ok(())
+            }
             Step::Unsupported { cause } => self.refuse(cause),
         }
     }

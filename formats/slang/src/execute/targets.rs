@@ -1,4 +1,7 @@
-//! The left sides of assignments. What is out of range is not written (7.4.6, 11.5.1).
+//! The left sides of assignments.
+//!
+//! A simulator does not write what is out of range (7.4.6, 11.5.1). Synthesis may drop the upper
+//! bits of an index that is not constant, so then the write may land where the index wraps to.
 
 use std::ops::Range;
 
@@ -75,10 +78,19 @@ impl Executor<'_> {
         Ok(())
     }
 
+    /// Whether a write to one element takes place.
+    fn lands(&mut self, is_in_range: Operand) -> Operand {
+        if self.graph.is_constant(is_in_range) {
+            return is_in_range;
+        }
+        let wraps = self.graph.choice("$wraps".into());
+        self.graph.or(is_in_range, wraps)
+    }
+
     pub(super) fn spans(&mut self, target: &Expression) -> Result<Vec<Span>> {
         let width = self.tree[target.ty].width;
         if let Some(word) = self.memory_word(target)? {
-            let (when, address) = (word.is_in_range, Some(word.address));
+            let (when, address) = (self.lands(word.is_in_range), Some(word.address));
             let span = Span {
                 when,
                 address,
@@ -123,11 +135,20 @@ impl Executor<'_> {
                     Some(position) => position..position + 1,
                     None => 1 - window.count as i64..window.bounds.count() as i64,
                 };
+                let (chosen, least, lands) = match window.count {
+                    1 if self.fixed_position(&window).is_none() => {
+                        let (ordinal, is_in_range) = self.ordinal(window.index, window.bounds);
+                        (ordinal, window.bounds.lower(), self.lands(is_in_range))
+                    }
+                    _ => (window.index, window.to_lowest, TRUE),
+                };
                 let mut spans = Vec::new();
                 for position in positions {
-                    let index = window.bounds.index(position) - window.to_lowest;
-                    let index = self.graph.integer_like(index, window.index);
-                    let is_here = self.graph.equal(window.index, index);
+                    let index = self
+                        .graph
+                        .integer_like(window.bounds.index(position) - least, chosen);
+                    let is_chosen = self.graph.equal(chosen, index);
+                    let is_here = self.graph.and(is_chosen, lands);
                     let lowest = position * window.element_bits as i64;
                     for span in outer.iter().filter_map(|it| it.narrowed(lowest, width)) {
                         let when = self.graph.and(span.when, is_here);

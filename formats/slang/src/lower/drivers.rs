@@ -24,6 +24,8 @@ pub struct Wiring {
     /// The leaves of the top module's inputs.
     pub ports: Vec<Operand>,
     pub rivals: Vec<Rivals>,
+    /// The wires that combinational logic assigns with `<=`, and that so change after registers do.
+    pub late: Vec<Operand>,
 }
 
 /// What one run assigns to a segment.
@@ -359,6 +361,8 @@ impl Wirer<'_> {
         });
         let value = value.expect("a driver has a piece");
         if held.is_none() {
+            let is_late = driver.contains_key(&Layer::Nonblocking);
+            (self.wiring.late).extend(is_late.then_some(self.signals.all[*signal].wire));
             return value;
         }
         self.wiring.latches.push((wire, value));

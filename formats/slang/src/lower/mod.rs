@@ -43,8 +43,10 @@ pub fn design(tree: &Tree) -> Result<Design, Refusal> {
         latches,
         ports,
         rivals,
+        late,
     } = Wiring::new(tree, signals, graph, &runs)?;
     let mut sequential = Sequential::new(tree, graph, &runs, registers);
+    races::refuse_late_clocks(graph, &sequential, &late)?;
     // A latch in a clock's path is there to gate it, so the order of clocks is found without them.
     sequential.inline(graph, &mut Inliner::new(tree));
     derived::order(graph, signals, &mut sequential)?;

@@ -31,11 +31,18 @@ pub fn lower(
 ) -> Listing {
     let mut all = Vec::new();
     for check in checks {
+        let is_idle = check
+            .tick
+            .as_ref()
+            .is_some_and(|tick| tick.levels.is_empty());
         all.push((
             check.place,
             name(tree, check.title, check.instance, check.place),
             check.title.verb,
-            Ok(check),
+            match is_idle && check.title.verb == Verb::Assert {
+                true => Err("its clock is a constant".to_owned()),
+                false => Ok(check),
+            },
         ));
     }
     for run in runs {
@@ -78,12 +85,9 @@ pub fn lower(
             }),
         }
     }
-    let has_liveness = listing
-        .conditions
-        .iter()
-        .any(|(it, _)| it.section == Section::Justice);
-    if has_liveness && !clocks.steps_are_cycles {
-        // A run in which a clock stops is not fair.
+    if !clocks.steps_are_cycles {
+        // A run in which a clock stops is not fair. That matters even with no liveness property,
+        // since assumptions that conflict at an edge only keep that edge from coming.
         for (level, clock) in clocks.ports.clone() {
             if let Some(Origin::Port(label)) = graph.origin(clock.port) {
                 let edge = if clock.is_negated { "falls" } else { "rises" };

@@ -74,6 +74,28 @@ pub fn expose(graph: &mut Graph, sequential: &mut Sequential) -> Result<(), Refu
     Ok(())
 }
 
+/// A simulator gives a process on such a clock the new values of registers, and silicon the old.
+pub fn refuse_late_clocks(
+    graph: &Graph,
+    sequential: &Sequential,
+    late: &[Operand],
+) -> Result<(), Refusal> {
+    let late = FxHashSet::from_iter(late);
+    let is_late = |ticks: &[&Tick]| {
+        let levels = ticks.iter().flat_map(|tick| tick.levels.clone());
+        graph.history(levels).iter().any(|node| late.contains(node))
+    };
+    let ticks = Vec::from_iter(sequential.ticks());
+    if is_late(&ticks)
+        && let Some([tick]) = ticks.chunks(1).find(|tick| is_late(tick))
+    {
+        let cause =
+            "this clock passes through `<=` in combinational logic, which is a race; use `=` there";
+        return Err(tick.place.refuse(cause));
+    }
+    Ok(())
+}
+
 fn blocking(register: &Register) -> impl Iterator<Item = &Write> {
     register
         .writes

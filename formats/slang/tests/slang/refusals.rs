@@ -51,6 +51,10 @@ fn what_cannot_be_modelled_is_refused_with_its_place() {
             "function f(input x); f = x & a; endfunction assign q = f(clk);",
             "2: this reads a",
         ),
+        (
+            "always @* p <= clk; always @(posedge p) q <= a;",
+            "2: this clock passes through `<=`",
+        ),
         ("initial begin q = 0; #5 q = 1; end", "2: a delay or a wait"),
         (
             "assign p = !q; initial q = p;",

@@ -34,7 +34,7 @@ fn what_the_design_leaves_open_stays_free() {
              b <= 0;
              first <= 0;
              if (write) ram[two] <= 0;
-             if (write) zeroed[three] <= three[2];
+             if (write) zeroed[two] <= 0;
            end
            always @* if (write) other = 0; else other = 'x;
            always @* case (two) 0, 1: full = 0; 2: full = 0; default: full = 'x; endcase
@@ -308,5 +308,48 @@ fn what_synthesis_skips_may_be_there_or_not() {
            always_comb fails_in_silicon: assert (q);
            always_comb fails_uncleared: assert (!cleared);
          endmodule",
+    );
+}
+
+#[test]
+fn a_write_out_of_range_is_lost_or_wraps() {
+    assert_labels(
+        "module top (input clk, input [3:0] i);
+           logic [1:4] bits;
+           bit [1:0] ram[8];
+           always_comb begin bits = 0; bits[i] = 1; bits[7] = 1; end
+           always @(posedge clk) if (i == 9) ram[i] <= 1;
+           always @(posedge clk) begin
+             fails_wrapped: assert (i != 6 || !bits[2]);
+             fails_lost: assert (i != 6 || bits[2]);
+             holds_elsewhere: assert (i != 6 || (bits & 4'b1011) == 0);
+             holds_in_range: assert (i != 3 || bits == 4'b0010);
+             fails_wrapped_word: assert (ram[1] == 0);
+             holds_other_words: assert (i[2:0] == 1 || ram[i[2:0]] == 0);
+           end
+         endmodule",
+    );
+}
+
+#[test]
+fn an_error_that_the_design_reports_is_an_assertion() {
+    let design = crate::read(
+        "module top #(N = 1) (input clk, a);
+           logic q = 0;
+           always @(posedge clk) if (a) $error(\"now\");
+           always @(posedge clk) if (q) $fatal(1, \"never\");
+           always @(posedge clk) assert (!q) else begin $error(\"once\"); q <= 1; end
+           always @(posedge clk) if (N == 0) $error(\"ruled out\");
+         endmodule",
+    );
+    assert_eq!(design.properties.len(), 3);
+    assert_eq!(crate::failing(&design), ["assert@top.sv:3"]);
+}
+
+#[test]
+fn an_assertion_whose_clock_is_tied_off_is_unchecked() {
+    assert_labels(
+        "module leaf (input clk); always @(posedge clk) unchecked_idle: assert (0); endmodule
+         module top; leaf u (1'b0); endmodule",
     );
 }

@@ -57,6 +57,17 @@ fn fairness_that_no_run_meets_is_named() {
 }
 
 #[test]
+fn assumptions_that_stop_one_of_two_clocks_are_named() {
+    let body = "logic q = 0;
+        always @(posedge b) q <= 1;
+        always @(posedge clk) begin high: assume (a); low: assume (!a); assert (!q); end";
+    check(body)
+        .answers("UNKNOWN")
+        .says("(high)")
+        .says("(clk$rises)");
+}
+
+#[test]
 fn an_unreachable_cover_does_not_pass() {
     check("always @* begin assert (a || !a); never: cover (a && !a); end")
         .answers("UNKNOWN")

@@ -177,7 +177,13 @@ fn simulate(circuit: &Circuit, stimulus: &[Step], free: bool) -> Vec<Vec<bool>> 
     let step = |(bits, data): &Step| {
         let mut values = [&[false], &bits[..]].concat();
         values.extend((0..INPUT_BITS).map(|bit| data >> bit & 1 == 1));
-        values.resize(1 + circuit.inputs, free);
+        // A simulator that keeps to the standard loses a write that is out of range.
+        let wraps = |input| {
+            circuit
+                .name(Section::Input, input)
+                .is_some_and(|it| it.starts_with("$wraps"))
+        };
+        values.extend((values.len() - 1..circuit.inputs).map(|input| free && !wraps(input)));
         values.extend(&latches);
         let of = |values: &[bool], lit: Lit| values[lit.var()] != lit.is_negated();
         for &[a, b] in &circuit.gates {
