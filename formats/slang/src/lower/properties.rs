@@ -85,9 +85,10 @@ pub fn lower(
             }),
         }
     }
-    if !clocks.steps_are_cycles {
-        // A run in which a clock stops is not fair. That matters even with no liveness property,
-        // since assumptions that conflict at an edge only keep that edge from coming.
+    // Assumptions that conflict at an edge only keep that edge from coming, which must be noticed.
+    let minds_stops = (listing.conditions.iter()).any(|(it, _)| it.section != Section::Bad);
+    if minds_stops && !clocks.steps_are_cycles {
+        // A run in which a clock stops is not fair.
         for (level, clock) in clocks.ports.clone() {
             if let Some(Origin::Port(label)) = graph.origin(clock.port) {
                 let edge = if clock.is_negated { "falls" } else { "rises" };
