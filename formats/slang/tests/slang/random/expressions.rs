@@ -49,8 +49,8 @@ pub struct Scope {
     pub variables: Vec<Variable>,
     /// Each takes two arguments.
     pub functions: Vec<String>,
-    /// Whether every index is in range. Verilator wraps some that are not.
-    pub stays_in_range: bool,
+    /// Then every index is in range, since Verilator wraps some that are not.
+    pub is_for_verilator: bool,
 }
 
 pub fn pick<'a>(rng: &mut Rng, words: &'a str) -> &'a str {
@@ -85,7 +85,10 @@ impl Scope {
             ),
             15 => format!("{}({a})", pick(rng, "$signed $unsigned")),
             16 => format!("({a} {} {})", pick(rng, "/ %"), self.divisor(rng, &b)),
-            17 => format!("({a} ** $unsigned(2'({})))", self.leaf_of_variable(rng)),
+            // Verilator 5.052 gets some powers wrong.
+            17 if !self.is_for_verilator => {
+                format!("({a} ** $unsigned(2'({})))", self.leaf_of_variable(rng))
+            }
             18 => format!("{}'({a})", rng.u8(1..12)),
             _ => match rng.choice(&self.functions) {
                 Some(function) => format!("{function}({a}, {b})"),
@@ -129,7 +132,7 @@ impl Scope {
     fn position(&self, rng: &mut Rng, lower: i32, count: i32, is_in_range: bool) -> String {
         match (rng.u8(..3), self.index(rng)) {
             (0, _) => rng.i32(lower..lower + count).to_string(),
-            (_, index) if is_in_range || self.stays_in_range => {
+            (_, index) if is_in_range || self.is_for_verilator => {
                 format!("$signed({{1'b0, {index}}}) % {count} + ({lower})")
             }
             (_, index) => index,

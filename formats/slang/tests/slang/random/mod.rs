@@ -25,7 +25,7 @@ const PORTS: &str = "input clk, other_clk, rst, go, input [127:0] in";
 struct Simulator {
     script: &'static str,
     designs_per_batch: usize,
-    stays_in_range: bool,
+    is_for_verilator: bool,
 }
 
 #[test]
@@ -33,7 +33,7 @@ fn random_designs_agree_with_icarus() {
     let icarus = Simulator {
         script: "iverilog -g2012 -gstrict-expr-width -o bench bench.sv top.sv && vvp -n bench",
         designs_per_batch: 20,
-        stays_in_range: false,
+        is_for_verilator: false,
     };
     icarus.assert_agrees(4);
 }
@@ -45,7 +45,7 @@ fn random_designs_agree_with_verilator() {
         script: "verilator --binary -Wno-fatal -Wno-lint -Wno-style --top-module bench bench.sv top.sv \
                  -MAKEFLAGS 'OPT_FAST=-O0 OPT_GLOBAL=-O0' >&2 && obj_dir/Vbench +verilator+quiet",
         designs_per_batch: 100,
-        stays_in_range: true,
+        is_for_verilator: true,
     };
     verilator.assert_agrees(1);
 }
@@ -59,7 +59,7 @@ impl Simulator {
     /// The first one of each design in a batch. Every fourth batch has two clocks.
     fn disagreements(&self, mut rng: Rng) -> Vec<String> {
         let (seed, has_two_clocks) = (rng.get_seed(), rng.get_seed() % 4 == 3);
-        let module = |index| Module::new(&mut rng, index, has_two_clocks, self.stays_in_range);
+        let module = |index| Module::new(&mut rng, index, has_two_clocks, self.is_for_verilator);
         let modules = Vec::from_iter((0..self.designs_per_batch).map(module));
         let stimulus = Vec::from_iter((0..STEPS).map(|step| stimulus(&mut rng, step)));
         let sandbox = Sandbox::with(&[

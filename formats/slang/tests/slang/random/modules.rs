@@ -22,9 +22,14 @@ struct Process<'a> {
 }
 
 impl Module {
-    pub fn new(rng: &mut Rng, index: usize, has_two_clocks: bool, stays_in_range: bool) -> Module {
+    pub fn new(
+        rng: &mut Rng,
+        index: usize,
+        has_two_clocks: bool,
+        is_for_verilator: bool,
+    ) -> Module {
         let mut scope = Scope {
-            stays_in_range,
+            is_for_verilator,
             ..Scope::default()
         };
         let mut body = String::new();
@@ -38,7 +43,7 @@ impl Module {
             );
             scope.variables.push(input);
         }
-        body += &function(rng, "f", stays_in_range);
+        body += &function(rng, "f", is_for_verilator);
         scope.functions.push("f".into());
         let mut registers = ["q", "r", "ram"].map(|name| Variable::new(rng, name.into()));
         let (lower, count) = (rng.i32(0..3), rng.i32(2..13));
@@ -83,13 +88,13 @@ impl Module {
     }
 }
 
-fn function(rng: &mut Rng, name: &str, stays_in_range: bool) -> String {
+fn function(rng: &mut Rng, name: &str, is_for_verilator: bool) -> String {
     let [result, x, y, t] = [name, "x", "y", "t"].map(|name| Variable::new(rng, name.into()));
     let [result, first, second, local] = [&result, &x, &y, &t].map(Variable::declaration);
     let mut scope = Scope {
         variables: vec![x, y],
         functions: Vec::new(),
-        stays_in_range,
+        is_for_verilator,
     };
     let start = scope.expression(rng, 1);
     scope.variables.push(t.clone());
