@@ -150,8 +150,9 @@ impl Clocks {
         let mut now = timing::apply(graph, state, &within);
         for reset in resets.iter().filter(|reset| reset.value != *wire) {
             let mut acts = reset.is_active;
-            if reset.is_load && !graph.is_constant(reset.value) {
-                // Silicon follows the value for as long as the load lasts. A simulator does not.
+            if !graph.is_constant(reset.value) {
+                // A load, or a reset that another overrides. Silicon follows the value for as long
+                // as this lasts, and a simulator does not.
                 let has_acted = self.delay(graph, acts, Some(FALSE));
                 let follows = graph.choice(format!("{}$follows", label.name));
                 let is_fresh = graph.or(!has_acted, follows);

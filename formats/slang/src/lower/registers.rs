@@ -24,8 +24,6 @@ pub struct Register {
 pub struct Reset {
     pub is_active: Operand,
     pub value: Operand,
-    /// Whether the value depends on more than the process's resets.
-    pub is_load: bool,
 }
 
 impl Register {
@@ -130,15 +128,8 @@ impl Register {
             let [is_assigned, value] = [piece.is_assigned, piece.value]
                 .map(|it| graph.substitute(it, &mut given, |_, _| None));
             if is_assigned != FALSE {
-                let is_other = |node| run.resets.iter().all(|reset| reset.plain() != node);
-                let read = graph.search([value], |node| is_other(node).then(Vec::new));
-                self.resets.push(Reset {
-                    is_active: graph.and(level, is_assigned),
-                    value,
-                    is_load: read
-                        .iter()
-                        .any(|&it| matches!(graph.origin(it), Some(Origin::Wire(_)))),
-                });
+                let is_active = graph.and(level, is_assigned);
+                self.resets.push(Reset { is_active, value });
             }
         }
     }

@@ -85,7 +85,8 @@ fn asynchronous_resets_and_latches_act_within_the_step() {
            always_latch if (!rst_n) cleared = 2; else if (enable) cleared = d;
            always @(negedge clk) begin
              if (!rst_n) holds_at_once: assert (q == 1 && !both && cleared == 2);
-             if (rst_n && set) holds_set: assert (both);
+             if (rst_n && set && (first || $past(rst_n))) holds_set: assert (both);
+             if (rst_n && set) fails_set_on_release: assert (both);
              if (enable) holds_transparent: assert (held == d);
              if (!first && !enable) holds_opaque: assert (held == $past(held));
              if (!first && rst_n) holds_after: assert (q == ($past(rst_n) ? $past(d) : 1));
