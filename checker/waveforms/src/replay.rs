@@ -5,7 +5,7 @@ use std::io;
 
 use vouch_circuits::{Annotations, Clock};
 use vouch_evidence::circuits::Trace;
-use vouch_slang::{Bits, Design};
+use vouch_systemverilog::{Bits, Design};
 use vouch_words::{Frame, Run};
 
 use crate::words::Words;

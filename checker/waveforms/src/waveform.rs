@@ -6,7 +6,7 @@ use std::iter::successors;
 
 use vouch_circuits::{Annotations, Circuit, Lit, PropertyId, Section};
 use vouch_evidence::circuits::Trace;
-use vouch_slang::{Bits, Design};
+use vouch_systemverilog::{Bits, Design};
 use vouch_words::Run;
 
 use crate::dump::{Declaration, Half, Variables};

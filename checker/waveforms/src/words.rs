@@ -1,7 +1,7 @@
 //! A signal as a list of words: itself, or the elements of an unpacked array.
 
 use num_bigint::BigUint;
-use vouch_slang::{Bounds, Signal};
+use vouch_systemverilog::{Bounds, Signal};
 use vouch_words::Run;
 
 pub struct Words<'a> {

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::Path;
 
-use vouch_slang::Boundary;
+use vouch_systemverilog::Boundary;
 
 /// The testbench's module. The files that its commands make are named after it.
 pub const MODULE: &str = "vouch_testbench";

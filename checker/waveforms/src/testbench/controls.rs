@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use vouch_circuits::{Circuit, Lit, Node, Section};
 use vouch_evidence::circuits::Trace;
-use vouch_slang::{Design, Input};
 use vouch_source::printable;
+use vouch_systemverilog::{Design, Input};
 
 use crate::ternary::{Ternary, Value};
 use crate::words::{Words, split_subscript};

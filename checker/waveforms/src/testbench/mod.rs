@@ -14,8 +14,8 @@ use std::path::Path;
 
 use vouch_circuits::{PropertyId, Section};
 use vouch_evidence::circuits::Trace;
-use vouch_slang::{Bits, Design, Property};
 use vouch_source::printable;
+use vouch_systemverilog::{Bits, Design, Property};
 
 use self::commands::MODULE;
 pub use self::commands::Simulator;

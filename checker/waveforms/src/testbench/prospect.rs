@@ -3,7 +3,7 @@
 use std::fmt;
 
 use vouch_circuits::Section;
-use vouch_slang::{Boundary, Idiom, Property, Verb};
+use vouch_systemverilog::{Boundary, Idiom, Property, Verb};
 
 use super::commands::Simulator;
 

@@ -5,7 +5,7 @@
 
 use std::io::{self, Write};
 
-use vouch_slang::{Design, Input};
+use vouch_systemverilog::{Design, Input};
 use vouch_words::Run;
 
 use super::controls::Controls;

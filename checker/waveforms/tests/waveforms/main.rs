@@ -6,7 +6,7 @@ mod waveform;
 
 use vouch_circuits::PropertyId;
 use vouch_evidence::circuits::Trace;
-use vouch_slang::{Bits, Design, Options};
+use vouch_systemverilog::{Bits, Design, Options};
 use vouch_test_kit::Sandbox;
 
 /// A design that has been read, and the folder that it is in.
@@ -26,7 +26,7 @@ impl Case {
     }
 
     fn read(sandbox: Sandbox, file: &str, options: &Options) -> Case {
-        let design = vouch_slang::read(&[sandbox.path(file)], options, |_| false);
+        let design = vouch_systemverilog::read(&[sandbox.path(file)], options, |_| false);
         let design = design.unwrap_or_else(|error| panic!("{error}"));
         let bits = design.bits().unwrap();
         Case {

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use vouch_circuits::PropertyId;
 use vouch_evidence::circuits::Trace;
-use vouch_slang::{Idiom, Options};
+use vouch_systemverilog::{Idiom, Options};
 use vouch_test_kit::{Run, Sandbox};
 use vouch_waveforms::Simulator::{Icarus, Verilator};
 use vouch_waveforms::{Doubt, Prospect, Simulator, write_testbench};

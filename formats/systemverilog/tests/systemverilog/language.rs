@@ -1,6 +1,6 @@
 //! The synthesizable language, beyond what the random designs have.
 
-use vouch_slang::Options;
+use vouch_systemverilog::Options;
 
 use crate::{assert_labels, assert_verdicts, circuit, read, read_files};
 

@@ -12,7 +12,7 @@ use std::fmt::Write;
 
 use fastrand::Rng;
 use vouch_circuits::{Circuit, Lit, Section};
-use vouch_slang::Options;
+use vouch_systemverilog::Options;
 use vouch_test_kit::{Run, Sandbox, rngs};
 
 use self::modules::{INPUT_BITS, Module};
@@ -78,7 +78,8 @@ impl Simulator {
             )];
         }
 
-        let design = vouch_slang::read(&[sandbox.path("top.sv")], &Options::default(), |_| false);
+        let design =
+            vouch_systemverilog::read(&[sandbox.path("top.sv")], &Options::default(), |_| false);
         let circuit =
             crate::circuit(&design.unwrap_or_else(|error| panic!("seed {seed}: {error}")));
         let runs = [false, true].map(|free| simulate(&circuit, &stimulus, free));

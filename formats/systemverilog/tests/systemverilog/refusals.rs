@@ -1,6 +1,6 @@
 //! Designs and set-ups that get an error.
 
-use vouch_slang::{Error, Options};
+use vouch_systemverilog::{Error, Options};
 use vouch_test_kit::{Sandbox, project};
 
 use crate::read_files;
@@ -175,7 +175,7 @@ fn unusable_sources_and_flags_are_explained() {
             cause,
         );
     }
-    let absent = vouch_slang::read(&["absent.sv".into()], &plain, |_| false);
+    let absent = vouch_systemverilog::read(&["absent.sv".into()], &plain, |_| false);
     assert!(
         absent
             .unwrap_err()
@@ -200,7 +200,7 @@ fn a_missing_python_or_pyslang_gets_advice() {
 
 #[test]
 fn the_caller_can_stop_slang() {
-    let stopped = vouch_slang::read(
+    let stopped = vouch_systemverilog::read(
         &[project().join("examples/fifo.sv")],
         &Options::default(),
         |_| true,

@@ -1,13 +1,13 @@
 //! The examples, and small designs that a synthesis front end misreads.
 
-use vouch_slang::{Options, Verb};
+use vouch_systemverilog::{Options, Verb};
 use vouch_test_kit::{project, table};
 
 use crate::failing;
 
 #[test]
 fn each_trap_gets_its_answer() {
-    for row in table("formats/slang/tests/designs/expected.tsv") {
+    for row in table("formats/systemverilog/tests/designs/expected.tsv") {
         let [file, parameter, expected] = &row[..] else {
             panic!("{row:?}")
         };
@@ -18,8 +18,10 @@ fn each_trap_gets_its_answer() {
             parameters: Vec::from_iter(parameters),
             ..Options::default()
         };
-        let path = project().join("formats/slang/tests/designs").join(file);
-        let answer = match vouch_slang::read(&[path], &options, |_| false) {
+        let path = project()
+            .join("formats/systemverilog/tests/designs")
+            .join(file);
+        let answer = match vouch_systemverilog::read(&[path], &options, |_| false) {
             Err(error) => error.to_string(),
             Ok(design) if design.properties.is_empty() && design.unchecked.len() == 1 => {
                 "unchecked".into()
@@ -43,7 +45,8 @@ fn only_the_broken_examples_fail_within_ten_steps() {
     for (top, faults) in examples {
         for (suffix, faults) in [("", &[][..]), ("_broken", &faults)] {
             let path = project().join(format!("examples/{top}{suffix}.sv"));
-            let design = vouch_slang::read(&[path], &Options::default(), |_| false).unwrap();
+            let design =
+                vouch_systemverilog::read(&[path], &Options::default(), |_| false).unwrap();
             assert!(
                 design.warnings.is_empty()
                     && design.unchecked.is_empty()

@@ -11,7 +11,7 @@ mod semantics;
 mod words;
 
 use vouch_circuits::{Circuit, PropertyId, Section};
-use vouch_slang::{Design, Error, Options};
+use vouch_systemverilog::{Design, Error, Options};
 use vouch_test_kit::Sandbox;
 
 /// Deep enough for every design here to fail, if it can.
@@ -20,7 +20,7 @@ const STEPS: usize = 10;
 /// Reads the first of these files.
 fn read_files(files: &[(&str, &str)], options: &Options) -> Result<Design, Error> {
     let sandbox = Sandbox::with(files);
-    vouch_slang::read(&[sandbox.path(files[0].0)], options, |_| false)
+    vouch_systemverilog::read(&[sandbox.path(files[0].0)], options, |_| false)
 }
 
 #[track_caller]

@@ -1,7 +1,7 @@
 //! The names, places and order of properties and signals, and the flags.
 
 use vouch_circuits::{Lit, Section};
-use vouch_slang::Options;
+use vouch_systemverilog::Options;
 use vouch_test_kit::Sandbox;
 
 use crate::{circuit, failing, read};
@@ -147,7 +147,7 @@ fn flags_and_lists_reach_the_sources_as_text() {
         "lists/inner.f",
     ];
     let files = files.map(|name| sandbox.path(name));
-    let design = vouch_slang::read(&files[1..2], &options, |_| false).unwrap();
+    let design = vouch_systemverilog::read(&files[1..2], &options, |_| false).unwrap();
     assert_eq!((design.properties.len(), failing(&design).len()), (2, 0));
     assert_eq!(
         design.properties[1].source,
