@@ -21,23 +21,9 @@ impl Cone<'_> {
     }
 
     /// Takes time in the cone's size, however large the model is.
-    pub fn of(model: &Circuit, mut pending: Vec<Lit>) -> Cone<'static> {
-        let mut vars = FxHashMap::from_iter([(0, 0)]);
-        while let Some(lit) = pending.pop() {
-            if vars.insert(lit.var(), 0).is_none() {
-                match model.node(lit.var()) {
-                    Node::And(a, b) => pending.extend([a, b]),
-                    Node::Latch(index) => {
-                        pending.extend([model.latches[index].next, model.latches[index].reset]);
-                    }
-                    Node::False | Node::Input(_) => {}
-                }
-            }
-        }
-        let mut origins: Vec<usize> = vars.keys().copied().collect();
-        origins.sort_unstable();
-        vars.extend(origins.iter().copied().zip(0..));
-
+    pub fn of(model: &Circuit, signals: Vec<Lit>) -> Cone<'static> {
+        let origins = model.cone(signals);
+        let vars = FxHashMap::from_iter(origins.iter().copied().zip(0..));
         let image = |lit: Lit| Lit::positive(vars[&lit.var()]) ^ lit.is_negated();
         let mut circuit = Circuit::default();
         for &var in &origins {

@@ -226,9 +226,12 @@ impl Search {
         let mut properties = self.described(&trace.properties);
         let last_step = (trace.inputs.len() as u64).checked_sub(1);
         properties.iter_mut().for_each(|own| own.depth = last_step);
-        (trace.properties.iter_mut()).for_each(|id| *id = self.original(*id));
         let signals = self.circuit().inputs + self.circuit().latches.len();
         let is_sparse = is_one_of_many && self.properties.len().min(signals) > MANY;
+        if is_sparse {
+            trace.forget_outside_cone(self.circuit());
+        }
+        (trace.properties.iter_mut()).for_each(|id| *id = self.original(*id));
         self.finding(
             Verdict::Unsafe,
             properties,

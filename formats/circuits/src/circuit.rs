@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashSet;
+
 use crate::Lit;
 
 /// A one-bit register.
@@ -93,6 +95,26 @@ impl Circuit {
     /// The literal of a gate.
     pub fn gate_lit(&self, index: usize) -> Lit {
         Lit::positive(1 + self.inputs + self.latches.len() + index)
+    }
+
+    /// The cone of influence: the variables that these signals depend on in any step, in order
+    /// and with variable 0. It takes time in the cone's size, however large the circuit is.
+    pub fn cone(&self, mut pending: Vec<Lit>) -> Vec<usize> {
+        let mut seen = FxHashSet::from_iter([0]);
+        while let Some(lit) = pending.pop() {
+            if seen.insert(lit.var()) {
+                match self.node(lit.var()) {
+                    Node::And(a, b) => pending.extend([a, b]),
+                    Node::Latch(index) => {
+                        pending.extend([self.latches[index].next, self.latches[index].reset]);
+                    }
+                    Node::False | Node::Input(_) => {}
+                }
+            }
+        }
+        let mut vars = Vec::from_iter(seen);
+        vars.sort_unstable();
+        vars
     }
 
     /// What a variable below [`Circuit::var_count`] stands for.

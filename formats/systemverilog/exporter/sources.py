@@ -43,13 +43,18 @@ class InDialect(Exception):
 
 
 def load(names: list[str]) -> Texts:
-    texts = {}
-    for name in names:
-        try:
-            texts[os.path.realpath(name)] = Path(name).read_text("utf-8-sig", errors="replace")
-        except OSError as error:
-            raise Refused(f"{name}: cannot read: {error.strerror}") from error
-    return texts
+    return {os.path.realpath(name): read(name) for name in names}
+
+
+def read(name: str) -> str:
+    try:
+        text = Path(name).read_text("utf-8-sig", errors="replace")
+    except OSError as error:
+        raise Refused(f"{name}: cannot read: {error.strerror}") from error
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise Refused(f"{name}:{line}: a NUL character, as in UTF-16; save the file as UTF-8")
+    return text
 
 
 class Sources:
@@ -82,7 +87,7 @@ class Sources:
             if include.buffer:
                 self.buffer(include.buffer.id)
                 path = self.manager.getFullPath(include.buffer.id)
-                included[str(path)] = path.read_text("utf-8-sig", errors="replace")
+                included[str(path)] = read(self.as_given(path))
         if standard_formal(included | texts) != included | texts:
             raise InDialect(standard_formal(included | texts))
         self.check(self.compilation.getParseDiagnostics(), Unparsed)

@@ -1,9 +1,8 @@
 //! The commands in the manual print what it says they print.
 
 use std::fs;
-use std::os::unix::fs::symlink;
 
-use vouch_test_kit::{Sandbox, programs, project};
+use vouch_test_kit::{Sandbox, project};
 
 fn page(name: &str) -> String {
     fs::read_to_string(project().join(name)).unwrap()
@@ -70,12 +69,9 @@ fn the_console_sessions_that_need_z3_replay() {
 fn the_first_command_certifies_an_example() {
     let readme = page("README.md");
     let first = blocks(&readme, "sh\n").next().unwrap();
-    let command = first.strip_prefix("cargo build --release && ").unwrap();
-    // The test build stands in for the release build.
-    let sandbox = Sandbox::new();
-    fs::create_dir(sandbox.path("target")).unwrap();
-    symlink(programs(), sandbox.path("target/release")).unwrap();
-    sandbox
+    // The test build stands in for the wheel, which release/verify tries.
+    let (_, command) = first.split_once(" && pip install . && ").unwrap();
+    Sandbox::new()
         .run(command)
         .answers("SAFE")
         .says("accepted by vouch-certify");

@@ -156,11 +156,11 @@ fn a_signal_takes_each_helper_with_it_and_their_children_and_files() {
         ),
         (
             "python3",
-            "VOUCH_PYTHON= vouch check examples/fifo.sv -o out",
+            "env VOUCH_PYTHON= vouch check examples/fifo.sv -o out",
         ),
         (
             "python3",
-            "VOUCH_PYTHON= vouch convert examples/fifo.sv -o out",
+            "env VOUCH_PYTHON= vouch convert examples/fifo.sv -o out",
         ),
         ("dot", "vouch draw examples/arbiter.aag -o out.svg"),
         ("cpp", "vouch check examples/programs/midpoint.c -o out"),

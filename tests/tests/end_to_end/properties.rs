@@ -226,6 +226,6 @@ fn only_a_manifest_of_evidence_is_replaced() {
     check().answers("SAFE");
     let jobs = r#"{"format_version": 1, "jobs": []}"#;
     sandbox.write("manifest.json", jobs);
-    check().refuses("manifest.json: this lists no evidence");
+    check().refuses("manifest.json: no earlier run lists this file");
     assert_eq!(sandbox.read("manifest.json"), jobs.as_bytes());
 }

@@ -101,7 +101,7 @@ fn the_real_symbiyosys_runs_vouch_as_its_engine() {
         );
         sandbox.write("job.sby", job);
         // The Yosys and the Z3 that go with this SymbiYosys, whatever else is installed.
-        let tools = "$VOUCH_TEST_TOOLS/conda/bin:$VOUCH_TEST_TOOLS/python/bin";
+        let tools = "$VOUCH_TEST_TOOLS/python/bin:$VOUCH_TEST_TOOLS/conda/bin";
         let ran = sandbox.run(&format!(
             "PATH={tools}:$PATH RIC3='vouch sby' yowasp-sby job.sby"
         ));

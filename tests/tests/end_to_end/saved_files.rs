@@ -200,14 +200,15 @@ fn manifests_and_reports() {
 const CHECKS: &str = "// One holds, and one does not.\n\
     always @* holds: assert (a || !a);\nalways @* fails: assert (a);\n";
 
+/// slang takes a carriage return for the end of a line.
 #[test]
 fn designs_and_what_they_include() {
     let design = format!("module top (input a);\n{CHECKS}endmodule\n");
     let answer = "b1 (fails) fails in step 0";
-    check("SV", &design, "vouch check $FILE", answer);
+    check_except(&["cr"], "SV", &design, "vouch check $FILE", answer);
     let command = "printf 'module top (input a);\\n`include \"%s\"\\nendmodule\\n' $FILE >top.sv; \
                    vouch check top.sv";
-    check("svh", CHECKS, command, answer);
+    check_except(&["cr"], "svh", CHECKS, command, answer);
 
     let sandbox = Sandbox::new();
     sandbox.write("nul.svh", CHECKS.replace(";\na", ";\n\0a"));

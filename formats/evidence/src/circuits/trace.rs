@@ -64,6 +64,29 @@ impl Trace {
         out.flush()
     }
 
+    /// Makes `x` of all that neither its bad states nor the constraints depend on. A lasso stays
+    /// as it is, since all of its state must repeat.
+    pub fn forget_outside_cone(&mut self, model: &Circuit) {
+        let mut signals = model.constraints.clone();
+        for &property in &self.properties {
+            let PropertyId::Bad(index) = property else {
+                return;
+            };
+            signals.push(model.bads[index]);
+        }
+        let cone = model.cone(signals);
+        let keep = |vector: &mut Vec<Option<bool>>, first_var: usize| {
+            let all = std::mem::take(vector);
+            vector.resize(all.len(), None);
+            let indices = cone.iter().filter_map(|var| var.checked_sub(first_var));
+            indices
+                .take_while(|&at| at < all.len())
+                .for_each(|at| vector[at] = all[at]);
+        };
+        self.inputs.iter_mut().for_each(|step| keep(step, 1));
+        keep(&mut self.initial, 1 + model.inputs);
+    }
+
     /// Writes the same run as a [`SparseTrace`]. Which values were `x` is lost.
     pub fn write_sparse(&self, model: &Circuit, out: impl Write) -> io::Result<()> {
         let listed = |vector: &[Option<bool>], default: &dyn Fn(usize) -> Option<bool>| {

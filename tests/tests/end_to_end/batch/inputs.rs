@@ -150,7 +150,7 @@ fn bad_input_is_refused_before_anything_is_written() {
             "positive number of seconds",
         ),
         (
-            json!([{"model": "m"}, {"model": "m", "top": "a b"}]),
+            json!([{"model": "m"}, {"model": "m", "engine": "a b"}]),
             "job 2: invalid value 'a b'",
         ),
     ] {

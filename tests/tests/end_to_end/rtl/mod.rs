@@ -282,13 +282,10 @@ fn names_and_definitions_stay_text() {
     let checked = sandbox.run(&format!("vouch check {flags} -- '-é \"[1]\"; x.sv'"));
     assert_eq!(
         listed(&checked.json(), &["source", "verdict"]),
-        [
-            "./-é \"[1]\"; x.sv:3 safe",
-            "my \"headers\";/rule.svh:1 safe"
-        ]
+        ["-é \"[1]\"; x.sv:3 safe", "my \"headers\";/rule.svh:1 safe"]
     );
     let check = |flag: &str| run(&format!("vouch check examples/fifo.sv {flag}"));
-    check("--top 'fifo; !true'").refuses("expected a name");
-    check("--top fifo --parameter 'DEPTH=2; help'").refuses("expected NAME=NUMBER");
+    check("--top 'fifo; !true'").refuses("fifo; !true");
+    check("--top fifo --parameter 'DEPTH=2; help'").refuses("DEPTH=2; help");
     check("-D 'A=1\nmodule'").refuses("one line");
 }
