@@ -82,7 +82,7 @@ fn the_circuit_has_the_names_and_resets_of_the_design() {
     let circuit = circuit(&design);
     assert_eq!(
         Vec::from_iter(circuit.symbols.values().map(String::as_str)).join(" "),
-        "clk d[1] d[2] floating loose r[0] r[1] ram[2] $past@7 alias_of_r[1] alias_of_r[0] cover@top.sv:7"
+        "clk d[1] d[2] floating $wraps loose r[0] r[1] ram[2] $past@7 alias_of_r[1] alias_of_r[0] cover@top.sv:7"
     );
     let resets = Vec::from_iter(circuit.latches[..3].iter().map(|latch| latch.reset));
     assert_eq!(resets, [circuit.latch_lit(0), Lit::FALSE, Lit::TRUE]);

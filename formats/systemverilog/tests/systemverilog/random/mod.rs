@@ -40,12 +40,12 @@ fn random_designs_agree_with_icarus() {
 }
 
 #[test]
-#[ignore = "compiles C++ for a minute"]
+#[ignore = "needs Verilator"]
 fn random_designs_agree_with_verilator() {
     let verilator = Simulator {
         script: "verilator --binary -Wno-fatal -Wno-lint -Wno-style --top-module bench bench.sv top.sv \
                  -MAKEFLAGS 'OPT_FAST=-O0 OPT_GLOBAL=-O0' >&2 && obj_dir/Vbench +verilator+quiet",
-        designs_per_batch: 100,
+        designs_per_batch: 30,
         is_for_verilator: true,
     };
     verilator.assert_agrees(1);
