@@ -128,7 +128,7 @@ impl Search {
     fn example(&self, program: &Program, monitor: &Monitor) -> Result<Evidence, Reason> {
         let bounded = Settings {
             engine: Engine::Bounded,
-            ..self.settings.clone()
+            ..self.settings
         };
         check(
             program,
