@@ -40,7 +40,9 @@ struct Named<'a> {
 impl Design {
     /// Makes the circuit, which a very large memory can prevent.
     pub fn bits(&self) -> Result<Bits, Error> {
-        let too_large = |error: vouch_source::Error| Error::Refused(error.cause);
+        let too_large = |error: vouch_source::Error| {
+            Error::Refused(format!("module {}: {}", self.top, error.cause))
+        };
         let layout = self.core.model.layout().map_err(too_large)?;
         let mut raw = self.core.model.to_circuit().map_err(too_large)?;
         raw.outputs = (raw.bads).split_off(raw.bads.len() - self.core.outputs.len());

@@ -138,7 +138,7 @@ impl Model {
             total += self.size_bound(node);
             if total > MAX_VARIABLES as u64 {
                 let cause = format!(
-                    "the model is too large to bit-blast: by this line it could exceed the limit of {MAX_VARIABLES} gates"
+                    "the model is too large to bit-blast: it could exceed the limit of {MAX_VARIABLES} gates"
                 );
                 return Err(Error::new(Place::Line(node.line), cause));
             }

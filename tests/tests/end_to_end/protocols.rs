@@ -87,16 +87,22 @@ endmodule
 #[test]
 #[ignore = "needs SymbiYosys; tests/run runs it"]
 fn the_real_symbiyosys_runs_vouch_as_its_engine() {
-    for (options, define, extra, expected) in [
+    let cases = [
         ("mode prove", "", "", "PASS"),
         ("mode prove", "-DBROKEN", "", "FAIL"),
         ("mode bmc\ndepth 5", "-DBROKEN", "", "PASS"),
         ("mode bmc\ndepth 6", "-DBROKEN", "", "FAIL"),
         ("mode bmc\ndepth 2000000000", "", "--timeout 0.1", "ERROR"),
-    ] {
+    ];
+    // Without `vcd_sim`, the btor engine needs btorsim for its waveform.
+    let engines = ["aigsmt z3\n[engines]\naiger", "vcd_sim on\n[engines]\nbtor"];
+    let all = engines
+        .into_iter()
+        .flat_map(|engine| cases.map(|case| (engine, case)));
+    for (engine, (options, define, extra, expected)) in all {
         let sandbox = Sandbox::with(&[("counter.sv", DESIGN)]);
         let job = format!(
-            "[options]\n{options}\naigsmt z3\n[engines]\naiger rIC3 {extra}\n[script]\n\
+            "[options]\n{options}\n{engine} rIC3 {extra}\n[script]\n\
              read_verilog -sv -formal {define} counter.sv\nprep -top counter\n[files]\ncounter.sv\n"
         );
         sandbox.write("job.sby", job);

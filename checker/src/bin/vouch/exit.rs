@@ -10,6 +10,11 @@ use vouch_system::{Guarded, Limit, Scratch};
 
 /// Prints the last words: on standard output, unless an output file has taken that.
 pub fn saying(status: Status, text: impl AsRef<[u8]>, is_stdout_taken: bool) -> ! {
+    saying_with_code(status as i32, text, is_stdout_taken)
+}
+
+/// The same, for another tool's exit statuses.
+pub fn saying_with_code(code: i32, text: impl AsRef<[u8]>, is_stdout_taken: bool) -> ! {
     let stream: &mut dyn Write = match is_stdout_taken {
         true => &mut io::stderr(),
         false => &mut io::stdout(),
@@ -22,19 +27,19 @@ pub fn saying(status: Status, text: impl AsRef<[u8]>, is_stdout_taken: bool) -> 
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             fail(&anyhow::Error::new(error).context("cannot print the verdict"))
         }
-        _ => exit(status),
+        _ => exit(code),
     }
 }
 
 pub fn fail(error: &anyhow::Error) -> ! {
     let _ = writeln!(io::stderr(), "error: {error:#}");
-    exit(Status::BadInput)
+    exit(Status::BadInput as i32)
 }
 
 /// Skips the C++ solvers' exit handlers, which would pull data from under a running search.
-fn exit(status: Status) -> ! {
+fn exit(code: i32) -> ! {
     Scratch::remove_all();
-    signal_hook::low_level::exit(status as i32)
+    signal_hook::low_level::exit(code)
 }
 
 /// Unlike `eprintln!`, does not panic if nobody listens.

@@ -88,7 +88,10 @@ impl<'a> Report<'a> {
 
     pub fn exit(&self, time: Duration) -> ! {
         let (status, text) = match self.arguments.protocol {
-            Some(Protocol::Sby) => protocols::sby(self),
+            Some(Protocol::Sby) => {
+                let (code, text) = protocols::sby(self);
+                exit::saying_with_code(code, text, false)
+            }
             Some(Protocol::Hwmcc) => protocols::hwmcc(self),
             Some(Protocol::Svcomp) => svcomp::conclude(self, time),
             None if self.arguments.json => (self.status, format!("{}\n", self.json(time))),

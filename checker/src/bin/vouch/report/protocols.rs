@@ -9,25 +9,30 @@ use vouch_source::printable;
 
 use super::Report;
 
-/// SymbiYosys takes the first line that is `0`, `1` or `2` for the status, and any before it that
-/// starts with `u` for a depth. After `1`, all is trace.
-pub fn sby(report: &Report) -> (Status, String) {
-    let mut text = remarks(report).into_bytes();
-    match (
-        report.status,
-        &report.outcome.evidence,
-        report.arguments.depth,
-    ) {
-        (Status::Safe, ..) => text.extend(b"0\n"),
-        (Status::Unsafe, Some(trace), _) => {
-            (trace.write(Encoding::Binary, &mut text)).expect("it has been certified")
-        }
-        (Status::Unknown, _, None) => text.extend(b"2\n"),
-        // In a bounded check 2 means PASS, so every other ending must give no status at all.
-        (Status::Unknown, ..) if report.is_bounded_pass() => text.extend(b"2\n"),
-        _ => {}
+/// The exit status and the text for SymbiYosys.
+///
+/// With AIGER it takes the first line that is `0`, `1` or `2` for the status, and any before it that
+/// starts with `u` for a depth. After `1`, all is trace. With BTOR2 it wants a word, and an exit
+/// status to match.
+pub fn sby(report: &Report) -> (i32, String) {
+    let extension = report.arguments.model().extension().unwrap_or_default();
+    let is_btor2 = extension == "btor" || extension == "btor2";
+    // In a bounded check unknown means PASS, so every other ending must give no status at all.
+    let may_say_unknown = report.arguments.depth.is_none() || report.is_bounded_pass();
+    let own = report.status as i32;
+    let (code, status) = match (report.status, is_btor2) {
+        (Status::Safe, false) => (own, "0\n"),
+        (Status::Safe, true) => (20, "UNSAT\n"),
+        (Status::Unsafe, true) => (10, "SAT\n"),
+        (Status::Unknown, false) if may_say_unknown => (own, "2\n"),
+        (Status::Unknown, true) if may_say_unknown => (30, "UNKNOWN\n"),
+        _ => (own, ""),
+    };
+    let mut text = (remarks(report) + status).into_bytes();
+    if let (Status::Unsafe, Some(trace)) = (report.status, &report.outcome.evidence) {
+        (trace.write(Encoding::Binary, &mut text)).expect("it has been certified")
     }
-    (report.status, String::from_utf8_lossy(&text).into_owned())
+    (code, String::from_utf8_lossy(&text).into_owned())
 }
 
 /// Either answer is a success.
