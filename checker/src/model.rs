@@ -31,7 +31,6 @@ pub struct Model {
     pub(crate) form: Form,
     files: Vec<PathBuf>,
     sha256: String,
-    warnings: Vec<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -80,16 +79,12 @@ impl Model {
         let (bits, mut aiger) = (design.bits().map_err(Error::new)?, Vec::new());
         bits.circuit.write_binary(&mut aiger).map_err(Error::new)?;
         let files = [std::slice::from_ref(first), &design.files].concat();
-        let (mut hardware, warnings) = (
-            Hardware::parse(aiger).map_err(Error::new)?,
-            design.warnings.clone(),
-        );
+        let mut hardware = Hardware::parse(aiger).map_err(Error::new)?;
         hardware.design = Some(Arc::new((design, bits)));
         Ok(Model {
             form: Form::Circuit(hardware),
             files,
             sha256: source.sha256,
-            warnings,
         })
     }
 
@@ -118,7 +113,6 @@ impl Model {
             form,
             files,
             sha256,
-            warnings: Vec::new(),
         })
     }
 
@@ -128,7 +122,6 @@ impl Model {
             form: Form::Circuit(Hardware::parse(bytes.to_vec()).map_err(Error::new)?),
             files: Vec::new(),
             sha256: vouch_reports::sha256(bytes),
-            warnings: Vec::new(),
         })
     }
 
@@ -144,7 +137,7 @@ impl Model {
 
     /// What reading it has to say. Every [`Outcome`](crate::Outcome) repeats these.
     pub fn warnings(&self) -> &[String] {
-        &self.warnings
+        self.design().map_or(&[], |design| &design.warnings)
     }
 
     /// Whether it was read from SystemVerilog.

@@ -48,8 +48,9 @@ impl Design {
         raw.outputs = (raw.bads).split_off(raw.bads.len() - self.core.outputs.len());
         let named = self.core.named(&layout, &raw);
         let starts = plain_resets(&mut raw);
-        let is_read = cone(&raw);
-        let is_kept = |each: &&Named| each.leaf.is_port || is_read[each.lit.var()];
+        let cone = raw.cone(roots(&raw).collect());
+        let is_kept =
+            |each: &&Named| each.leaf.is_port || cone.binary_search(&each.lit.var()).is_ok();
         let mut kept: Vec<&Named> = named.iter().filter(is_kept).collect();
         kept.sort_by_cached_key(|each| each.rank());
 
@@ -235,24 +236,6 @@ fn roots(circuit: &Circuit) -> impl Iterator<Item = Lit> {
         &circuit.fairness,
     ];
     lists.into_iter().chain(&circuit.justice).flatten().copied()
-}
-
-/// By variable: whether a root depends on it, in any step.
-fn cone(circuit: &Circuit) -> Vec<bool> {
-    let mut is_read = vec![false; circuit.var_count()];
-    let mut pending = Vec::from_iter(roots(circuit));
-    while let Some(lit) = pending.pop() {
-        if !std::mem::replace(&mut is_read[lit.var()], true) {
-            match circuit.node(lit.var()) {
-                Node::And(left, right) => pending.extend([left, right]),
-                Node::Latch(at) => {
-                    pending.extend([circuit.latches[at].next, circuit.latches[at].reset])
-                }
-                _ => {}
-            }
-        }
-    }
-    is_read
 }
 
 /// The same circuit with only these inputs and latches, in this order, and no symbols.
