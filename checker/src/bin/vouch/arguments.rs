@@ -7,12 +7,12 @@ use std::time::Duration;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, value_parser};
 use vouch_checker::{
-    DataModel, DesignOptions, Encoding, Engine, Limits, Options, ProgramOptions, ReadOptions,
-    Solver,
+    DataModel, Encoding, Engine, Limits, Options, ProgramOptions, ReadOptions, Solver,
 };
 use vouch_system::{is_stdout, parse_seconds};
 
-const DESIGNS: &str = "SystemVerilog";
+use crate::design_arguments::DesignArguments;
+
 pub const PROGRAMS: &str = "Programs";
 
 /// More threads than any engine mix can use; a larger number is a slip of the keyboard.
@@ -142,29 +142,6 @@ pub struct LimitArguments {
     memory: Option<u32>,
 }
 
-#[derive(Args, Default)]
-pub struct DesignArguments {
-    /// The top module [default: the only one that no other instantiates]
-    #[arg(long, value_name = "MODULE", help_heading = DESIGNS)]
-    top: Option<String>,
-
-    /// Define a macro. FORMAL is always defined
-    #[arg(short = 'D', long, value_name = "NAME[=TEXT]", value_parser = definition, help_heading = DESIGNS)]
-    define: Vec<(String, String)>,
-
-    /// Look for included files here too
-    #[arg(short = 'I', long, value_name = "FOLDER", help_heading = DESIGNS)]
-    include: Vec<PathBuf>,
-
-    /// Read further sources, +incdir+ folders and +define+ macros from this list
-    #[arg(short = 'f', long, value_name = "LIST", help_heading = DESIGNS)]
-    file_list: Vec<PathBuf>,
-
-    /// Set a parameter of the top module, to a constant such as 8, 4'b1010 or "fast"
-    #[arg(long, value_name = "NAME=VALUE", value_parser = parameter, help_heading = DESIGNS)]
-    parameter: Vec<(String, String)>,
-}
-
 /// What is claimed of a C program.
 #[derive(Args, Default)]
 pub struct TaskArguments {
@@ -261,39 +238,9 @@ impl TaskArguments {
 
 pub fn read_options(design: &DesignArguments, task: &TaskArguments) -> ReadOptions {
     let mut options = ReadOptions::default();
-    options.design = DesignOptions {
-        top: design.top.clone(),
-        defines: design.define.clone(),
-        includes: design.include.clone(),
-        parameters: design.parameter.clone(),
-        file_lists: design.file_list.clone(),
-        python: None,
-    };
+    options.design = design.options();
     options.program = task.options();
     options
-}
-
-fn definition(text: &str) -> Result<(String, String), &'static str> {
-    parameter(&if text.contains('=') {
-        text.to_owned()
-    } else {
-        format!("{text}=1")
-    })
-}
-
-fn parameter(text: &str) -> Result<(String, String), &'static str> {
-    let (name, value) = text
-        .split_once('=')
-        .ok_or("expected NAME=VALUE, such as DEPTH=8")?;
-    let is_in_name = |it: char| it.is_ascii_alphanumeric() || matches!(it, '_' | '$');
-    if !name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
-        || !name.chars().all(is_in_name)
-    {
-        return Err("expected a name of letters, digits, _ and $");
-    } else if value.contains(['\n', '\r']) {
-        return Err("a value must fit on one line");
-    }
-    Ok((name.to_owned(), value.to_owned()))
 }
 
 pub fn one_of<T>(named: &'static [(&str, T)]) -> impl TypedValueParser<Value = T>

@@ -6,6 +6,7 @@ mod arguments;
 mod batch;
 mod check;
 mod deadlock;
+mod design_arguments;
 mod exit;
 mod explore;
 mod manual;

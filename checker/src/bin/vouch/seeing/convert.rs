@@ -7,7 +7,8 @@ use vouch_source::text::shown;
 use vouch_systemverilog::{Design, Verb, is_design};
 
 use super::files;
-use crate::arguments::{DesignArguments, read_options};
+use crate::arguments::read_options;
+use crate::design_arguments::DesignArguments;
 use crate::exit;
 
 /// Extensions that would promise something other than AIGER.

@@ -16,7 +16,8 @@ use vouch_source::{Source, printable};
 use vouch_system::{Scratch, parse_seconds};
 
 use super::files;
-use crate::arguments::{DesignArguments, PROGRAMS, TaskArguments, read_options};
+use crate::arguments::{PROGRAMS, TaskArguments, read_options};
+use crate::design_arguments::DesignArguments;
 
 /// Beyond this many nodes `dot` can take minutes, for a picture that nobody can read.
 const MOST_RENDERED_NODES: usize = 1000;

@@ -8,7 +8,8 @@ use vouch_reports::circuits::{Table, shorten, stimulus};
 use vouch_system::is_stdout;
 
 use super::files;
-use crate::arguments::{DesignArguments, read_options};
+use crate::arguments::read_options;
+use crate::design_arguments::DesignArguments;
 use crate::exit;
 
 #[derive(clap::Args)]

@@ -1,0 +1,67 @@
+//! The flags that say how a SystemVerilog design is read.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use vouch_checker::DesignOptions;
+
+const DESIGNS: &str = "SystemVerilog";
+
+#[derive(Args, Default)]
+pub struct DesignArguments {
+    /// The top module [default: the only one that no other instantiates]
+    #[arg(long, value_name = "MODULE", help_heading = DESIGNS)]
+    top: Option<String>,
+
+    /// Define a macro. FORMAL is always defined
+    #[arg(short = 'D', long, value_name = "NAME[=TEXT]", value_parser = definition, help_heading = DESIGNS)]
+    pub define: Vec<(String, String)>,
+
+    /// Look for included files here too
+    #[arg(short = 'I', long, value_name = "FOLDER", help_heading = DESIGNS)]
+    pub include: Vec<PathBuf>,
+
+    /// Read further sources, +incdir+ folders and +define+ macros from this list
+    #[arg(short = 'f', long, value_name = "LIST", help_heading = DESIGNS)]
+    pub file_list: Vec<PathBuf>,
+
+    /// Set a parameter of the top module, to a constant such as 8, 4'b1010 or "fast"
+    #[arg(long, value_name = "NAME=VALUE", value_parser = parameter, help_heading = DESIGNS)]
+    parameter: Vec<(String, String)>,
+}
+
+impl DesignArguments {
+    pub fn options(&self) -> DesignOptions {
+        DesignOptions {
+            top: self.top.clone(),
+            defines: self.define.clone(),
+            includes: self.include.clone(),
+            parameters: self.parameter.clone(),
+            file_lists: self.file_list.clone(),
+            python: None,
+        }
+    }
+}
+
+fn definition(text: &str) -> Result<(String, String), &'static str> {
+    parameter(&if text.contains('=') {
+        text.to_owned()
+    } else {
+        format!("{text}=1")
+    })
+}
+
+fn parameter(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text
+        .split_once('=')
+        .ok_or("expected NAME=VALUE, such as DEPTH=8")?;
+    let is_in_name = |it: char| it.is_ascii_alphanumeric() || matches!(it, '_' | '$');
+    if !name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
+        || !name.chars().all(is_in_name)
+    {
+        return Err("expected a name of letters, digits, _ and $");
+    } else if value.contains(['\n', '\r']) {
+        return Err("a value must fit on one line");
+    }
+    Ok((name.to_owned(), value.to_owned()))
+}
