@@ -45,10 +45,16 @@ pub enum Finding {
 /// Tells `found` of each property once, as it is decided. The error says why some were not.
 pub fn check_each(
     model: &Circuit,
+    _covers: &[usize],
     settings: &Settings,
     monitor: &Monitor,
+    _standing: &crate::Standing,
     found: &(dyn Fn(Finding) + Sync),
 ) -> Result<(), Reason> {
+    let settings = &Settings {
+        depth: settings.depth.or(settings.bound),
+        ..*settings
+    };
     let (circuit, ways_back) = simplify::without_constant_latches(simplify::normalize_each(model));
     let mut each = EachSearch {
         model,

@@ -49,6 +49,8 @@ pub struct Settings {
     pub seed: u64,
     /// Only look for a counterexample, and only up to this step.
     pub depth: Option<usize>,
+    /// Only failures up to this step count. A proof is sought too, where it may be quicker.
+    pub bound: Option<usize>,
 }
 
 impl Settings {

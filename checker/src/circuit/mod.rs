@@ -1,15 +1,17 @@
 //! Hands a circuit to the engines, and states what their answer means for each property.
 
+mod induction;
 mod unchecked;
 mod vacuity;
 
 use std::sync::Arc;
 
-use vouch_circuit_engines::{self as engines, Conclusion, Finding, Settings};
+use vouch_circuit_engines::{self as engines, Conclusion, Finding, Settings, Standing};
 use vouch_circuits::{Annotations, Circuit, Kind, PropertyId};
 use vouch_evidence::circuits::Trace;
 use vouch_runtime::{Monitor, Reason, Verdict, catch_panic};
 
+pub use self::induction::InductionFailure;
 use self::unchecked::Unchecked;
 use crate::evidence::Content;
 use crate::summary::Summary;
@@ -30,6 +32,7 @@ pub struct Search {
     pub keeps_going: bool,
     shortens: bool,
     settings: Settings,
+    standing: Standing,
 }
 
 impl Search {
@@ -72,6 +75,7 @@ impl Search {
             keeps_going: options.keep_going.unwrap_or(model.is_design() || has_cover),
             shortens: options.shorten || model.is_design(),
             settings: settings(options)?,
+            standing: Standing::default(),
         })
     }
 
@@ -106,21 +110,31 @@ impl Search {
         if self.properties.is_empty() {
             found(proof(Vec::new(), Default::default(), Vec::new()));
         }
-        engines::check_each(self.circuit(), &self.settings, monitor, &|finding| {
-            found(match finding {
-                Finding::Proof(bads, invariant) => proof(
-                    bads.into_iter().map(PropertyId::Bad).collect(),
-                    invariant,
-                    Vec::new(),
-                ),
-                Finding::Ranking(index, ranking) => proof(
-                    vec![PropertyId::Justice(index)],
-                    Default::default(),
-                    vec![ranking],
-                ),
-                Finding::Failure(trace) => self.failure(trace, true),
-            })
-        })
+        let is_cover = |&at: &usize| self.properties[at].kind == Kind::Cover;
+        let covers = Vec::from_iter((0..self.properties.len()).filter(is_cover));
+        let (circuit, standing) = (self.circuit(), &self.standing);
+        engines::check_each(
+            circuit,
+            &covers,
+            &self.settings,
+            monitor,
+            standing,
+            &|finding| {
+                found(match finding {
+                    Finding::Proof(bads, invariant) => proof(
+                        bads.into_iter().map(PropertyId::Bad).collect(),
+                        invariant,
+                        Vec::new(),
+                    ),
+                    Finding::Ranking(index, ranking) => proof(
+                        vec![PropertyId::Justice(index)],
+                        Default::default(),
+                        vec![ranking],
+                    ),
+                    Finding::Failure(trace) => self.failure(trace, true),
+                })
+            },
+        )
     }
 
     /// What stored evidence would show, if the certifier accepted it.
@@ -163,8 +177,9 @@ impl Search {
         decided: impl IntoIterator<Item = Property>,
         vacuity: impl Iterator<Item = String>,
     ) {
-        for property in &mut summary.properties {
-            property.depth = (property.kind != Kind::Justice).then_some(summary.statistics.depth);
+        for (at, property) in summary.properties.iter_mut().enumerate() {
+            let depth = summary.statistics.depth.max(self.standing.depth(at) as u64);
+            property.depth = (property.kind != Kind::Justice).then_some(depth);
         }
         summary.decide(decided);
         summary.properties.extend(self.unchecked.properties.clone());
@@ -189,6 +204,14 @@ impl Search {
                 (gaps.first().cloned().map(Reason::Vacuous)).or(self.unchecked.reason());
         }
         summary.warnings.extend(gaps);
+    }
+
+    /// Why induction does not prove one of these properties, which are in the searched order.
+    pub fn induction_failure(&self, properties: &[Property]) -> Option<InductionFailure> {
+        let found = self.standing.counterexample()?;
+        let property = properties.get(found.trace.properties.first()?.entry().1)?;
+        (property.verdict == Verdict::Unknown)
+            .then(|| InductionFailure::new(&self.model, property.clone(), found))
     }
 
     /// That the constraints allow next to no run, if so. Being thorough takes up to a second,
@@ -283,5 +306,6 @@ fn settings(options: &Options) -> Result<Settings, Error> {
         jobs: options.threads(),
         seed: options.seed,
         depth: options.depth,
+        bound: None,
     })
 }

@@ -10,5 +10,6 @@ mod vcd;
 
 pub use picture::Picture;
 pub use shorten::shorten;
+pub use signals::register_values;
 pub use table::Table;
 pub use vcd::write_vcd;

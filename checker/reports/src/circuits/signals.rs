@@ -1,6 +1,6 @@
 //! A circuit's named signals, and the buses that their names form.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use vouch_circuits::{Circuit, Lit, Section};
 
@@ -107,6 +107,40 @@ pub fn buses(circuit: &Circuit, section: Section) -> Vec<Bus<'_>> {
         }
     }
     buses
+}
+
+/// The name and value, such as `5'h13`, of each register that has one of these latches. The design's
+/// own come before those that a front end made, such as for `$past`.
+pub fn register_values(
+    circuit: &Circuit,
+    state: &[Option<bool>],
+    latches: &[usize],
+) -> Vec<(String, String)> {
+    let wanted: HashSet<usize> = latches.iter().copied().collect();
+    let mut registers = buses(circuit, Section::Latch);
+    registers.retain(|bus| bus.bits.iter().any(|bit| wanted.contains(&bit.index)));
+    registers.sort_by_key(|bus| bus.name.contains('$'));
+    let number = |bits: &[Signal]| {
+        let ones = bits
+            .iter()
+            .map(|bit| u8::from(state[bit.index] == Some(true)));
+        ones.fold(0, |higher, bit| 2 * higher + bit)
+    };
+    let value = |bits: &[Signal]| {
+        let digits = bits
+            .rchunks(4)
+            .rev()
+            .map(|bits| format!("{:x}", number(bits)));
+        match bits.len() {
+            1 => digits.collect(),
+            width => format!("{width}'h{}", String::from_iter(digits)),
+        }
+    };
+    Vec::from_iter(
+        registers
+            .into_iter()
+            .map(|bus| (bus.name, value(&bus.bits))),
+    )
 }
 
 fn split_subscript(name: &str) -> Option<(&str, i64)> {
