@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use vouch_claims::Scope;
 use vouch_runtime::Reason;
 use vouch_runtime::certifier::{self, Certifier, Claim};
 
@@ -19,11 +20,17 @@ pub struct Certification {
     encoding: Encoding,
     /// Whether only some of the model's properties are asked about.
     is_selective: bool,
+    /// The bound and the assumptions.
+    scope: Scope,
     pub is_running: AtomicBool,
 }
 
 impl Certification {
-    pub fn new(model: &Arc<Model>, options: &Options) -> Result<Certification, Error> {
+    pub fn new(
+        model: &Arc<Model>,
+        options: &Options,
+        scope: Scope,
+    ) -> Result<Certification, Error> {
         if model.task().is_some_and(|task| task.c.is_some()) {
             vouch_system::refuse_streams(model.files()).map_err(Error::new)?;
         }
@@ -33,6 +40,7 @@ impl Certification {
             model: model.clone(),
             encoding: options.encoding,
             is_selective: options.property.is_some(),
+            scope,
             is_running: AtomicBool::new(false),
         })
     }
@@ -62,6 +70,8 @@ impl Certification {
                 evidence: evidence.map_err(|error| Reason::Internal(error.to_string()))?,
                 verdict: finding.verdict,
                 properties: list.as_deref(),
+                bound: self.scope.bound,
+                assume: self.scope.assume.as_deref(),
             });
         }
         let judge = |model, flags: &[_]| self.certifier.judge(model, claims[0], flags, stopped);

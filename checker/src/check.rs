@@ -1,15 +1,18 @@
 //! One check, from its model to its outcome: search, certify, sum up.
 
+use std::collections::HashSet;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 use std::{slice, thread};
 
+use vouch_claims::Scope;
 use vouch_program_engines::Graph;
 use vouch_runtime::{Monitor, Reason, Verdict, catch_panic};
 
 use crate::certification::Certification;
+use crate::claim::CircuitClaim;
 use crate::model::Form;
 use crate::summary::Summary;
 use crate::{Error, Model, Options, Outcome, Property, Statistics, Stored, circuit, program};
@@ -28,6 +31,7 @@ pub struct Check {
     search: Search,
     certification: Option<Certification>,
     options: Options,
+    scope: Scope,
     monitor: Monitor,
     stopped_for: OnceLock<Reason>,
     /// Those that it takes a search to find.
@@ -37,7 +41,7 @@ pub struct Check {
 
 #[derive(Debug)]
 enum Search {
-    Circuit(Box<circuit::Search>),
+    Circuit(Box<circuit::Search>, Box<CircuitClaim>),
     Program(Box<program::Search>),
 }
 
@@ -50,18 +54,26 @@ impl Check {
         }
         let model = Arc::new(model);
         let certifies = options.certify || options.stored.is_some();
+        let (search, scope) = match model.task() {
+            Some(task) => {
+                let search = program::Search::new(&model, task, options)?;
+                (Search::Program(Box::new(search)), Scope::default())
+            }
+            None => {
+                let claim = Box::new(CircuitClaim::new(&model, options)?);
+                let search = Box::new(circuit::Search::new(&model, options, &claim.selection)?);
+                let scope = claim.scope();
+                (Search::Circuit(search, claim), scope)
+            }
+        };
         Ok(Check {
-            search: match model.task() {
-                Some(task) => {
-                    Search::Program(Box::new(program::Search::new(&model, task, options)?))
-                }
-                None => Search::Circuit(Box::new(circuit::Search::new(&model, options)?)),
-            },
+            search,
             certification: certifies
-                .then(|| Certification::new(&model, options))
+                .then(|| Certification::new(&model, options, scope.clone()))
                 .transpose()?,
             model,
             options: options.clone(),
+            scope,
             monitor: Monitor::default(),
             stopped_for: OnceLock::new(),
             warnings: OnceLock::new(),
@@ -112,7 +124,7 @@ impl Check {
     /// comes first, in an unknown outcome that lists none. A program has one piece of evidence.
     /// The error says why some properties were not decided.
     pub fn run_each(&self, mut found: impl FnMut(Outcome)) -> Result<(), Reason> {
-        let Search::Circuit(circuit) = &self.search else {
+        let Search::Circuit(circuit, claim) = &self.search else {
             return self.within_limits(|| self.find_one()).map(found);
         };
         self.within_limits(|| {
@@ -130,7 +142,7 @@ impl Check {
                 Some(stored) => {
                     (stored.iter()).try_for_each(|piece| self.propose(piece).map(&send))
                 }
-                None => circuit.each(&self.monitor, &send),
+                None => self.search_each(circuit, claim, &send),
             };
             thread::scope(|scope| {
                 let thread = thread::Builder::new().stack_size(STACK_BYTES);
@@ -157,19 +169,27 @@ impl Check {
             properties: self.properties().to_vec(),
             warnings: self.model.warnings().to_vec(),
             statistics: self.statistics(),
+            bound: self.options.bound,
             denies_warnings: self.options.deny_warnings,
             ..Summary::default()
         };
         let found = self.warnings.get().into_iter().flatten().cloned();
         match &self.search {
-            Search::Circuit(circuit) => circuit.qualify(&mut summary, decided, found),
+            Search::Circuit(circuit, claim) => {
+                circuit.qualify(&mut summary, decided, found);
+                claim.qualify(&mut summary);
+            }
             Search::Program(program) => {
                 summary.decide(decided);
                 summary.warnings.extend(found);
                 summary.remark = program.deduction.get().cloned();
             }
         }
-        summary.conclude(reason)
+        let mut outcome = summary.conclude(reason);
+        if let Search::Circuit(circuit, _) = &self.search {
+            outcome.induction_failure = circuit.induction_failure(&outcome.properties);
+        }
+        outcome
     }
 
     /// Makes a run return soon, with an unknown verdict unless it has found one.
@@ -185,14 +205,20 @@ impl Check {
     /// The properties to check, all undecided.
     pub fn properties(&self) -> &[Property] {
         match &self.search {
-            Search::Circuit(circuit) => &circuit.properties,
+            Search::Circuit(circuit, _) => &circuit.properties,
             Search::Program(program) => &program.properties,
         }
     }
 
+    /// What `vouch-certify` is to be asked of each piece of evidence, beside its properties.
+    #[doc(hidden)]
+    pub fn scope(&self) -> &Scope {
+        &self.scope
+    }
+
     /// Whether [`Check::run`] gives each property a verdict; see [`Options::keep_going`].
     pub fn keeps_going(&self) -> bool {
-        matches!(&self.search, Search::Circuit(circuit) if circuit.keeps_going)
+        matches!(&self.search, Search::Circuit(circuit, _) if circuit.keeps_going)
     }
 
     /// Whether the certifier is at work.
@@ -205,7 +231,7 @@ impl Check {
         let progress = self.monitor.progress();
         let counts = match &self.search {
             Search::Program(program) => program.record.statistics(),
-            Search::Circuit(_) => Default::default(),
+            Search::Circuit(..) => Default::default(),
         };
         Statistics {
             depth: progress.depth,
@@ -224,7 +250,7 @@ impl Check {
     pub fn abstraction(&self) -> Option<Arc<Graph>> {
         match &self.search {
             Search::Program(program) => program.record.graph(),
-            Search::Circuit(_) => None,
+            Search::Circuit(..) => None,
         }
     }
 
@@ -239,11 +265,17 @@ impl Check {
             (Some(_), _) => Err(Reason::GaveUp(
                 "there should be one piece of evidence".into(),
             )),
-            (None, Search::Circuit(circuit)) => circuit.together(&self.monitor),
+            (None, Search::Circuit(circuit, claim)) => match circuit.together(&self.monitor) {
+                Ok(finding) => Ok(claim.restate(finding)),
+                Err(reason) => {
+                    let (finding, ending) = claim.at_bound(reason, circuit.properties.clone());
+                    ending.map(|()| finding.expect("no property is left open"))
+                }
+            },
             (None, Search::Program(program)) => program.run(&self.monitor),
         };
         if let Ok(Outcome {
-            verdict: Verdict::Safe,
+            verdict: Verdict::Safe | Verdict::Bounded,
             ..
         })
         | Err(Reason::NoFailureUpTo(_)) = finding
@@ -256,9 +288,32 @@ impl Check {
         Ok(finding)
     }
 
+    /// Until every property has a verdict, a bounded one included.
+    fn search_each(
+        &self,
+        circuit: &circuit::Search,
+        claim: &CircuitClaim,
+        found: &(dyn Fn(Outcome) + Sync),
+    ) -> Result<(), Reason> {
+        let decided = Mutex::new(HashSet::new());
+        let ending = circuit.each(&self.monitor, &|finding| {
+            let ids = finding.properties.iter().map(|own| own.id.clone());
+            (decided.lock().unwrap_or_else(PoisonError::into_inner)).extend(ids);
+            found(claim.restate(finding));
+        });
+        ending.or_else(|reason| {
+            let decided = decided.into_inner().unwrap_or_else(PoisonError::into_inner);
+            let mut open = circuit.properties.clone();
+            open.retain(|own| !decided.contains(&own.id));
+            let (finding, ending) = claim.at_bound(reason, open);
+            finding.into_iter().for_each(found);
+            ending
+        })
+    }
+
     fn propose(&self, stored: &Stored) -> Result<Outcome, Reason> {
         let finding = match &self.search {
-            Search::Circuit(circuit) => circuit.propose(stored),
+            Search::Circuit(circuit, claim) => circuit.propose(stored).map(|it| claim.restate(it)),
             Search::Program(program) => program.propose(stored),
         };
         finding
@@ -267,7 +322,9 @@ impl Check {
 
     fn find_warnings(&self, is_thorough: bool) -> &[String] {
         self.warnings.get_or_init(|| match &self.search {
-            Search::Circuit(circuit) => Vec::from_iter(circuit.vacuity(is_thorough, &self.monitor)),
+            Search::Circuit(circuit, _) => {
+                Vec::from_iter(circuit.vacuity(is_thorough, &self.monitor))
+            }
             Search::Program(program) => program.warnings(&self.monitor),
         })
     }
@@ -275,7 +332,7 @@ impl Check {
     /// A run shows nothing if the model lacks one of the design's assumptions.
     fn refuse_doubtful(&self, finding: &Outcome) -> Result<(), Reason> {
         match &self.search {
-            Search::Circuit(circuit) if finding.verdict == Verdict::Unsafe => {
+            Search::Circuit(circuit, _) if finding.verdict == Verdict::Unsafe => {
                 circuit.unchecked.doubt_of_runs.clone().map_or(Ok(()), Err)
             }
             _ => Ok(()),

@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use vouch_circuit_engines::liveness::{self, Ranking};
 use vouch_circuits::PropertyId;
+use vouch_claims::{Scope, Selection};
 use vouch_evidence::circuits::{Invariant, Trace};
 use vouch_evidence::{programs, words};
 use vouch_reports::programs::witness::Witness;
@@ -22,7 +23,9 @@ pub struct Evidence(Arc<Shared>);
 #[derive(Debug)]
 struct Shared {
     model: Arc<Model>,
-    content: Content,
+    content: Arc<Content>,
+    /// What its first lines say that it claims.
+    scope: Scope,
     /// The bytes that were certified, so that the very same are written.
     certified: OnceLock<(Encoding, Vec<u8>)>,
 }
@@ -35,6 +38,8 @@ pub(crate) enum Content {
         invariant: Invariant,
         rankings: Vec<Ranking>,
     },
+    /// Only the claim that nothing fails within the bound, which the certifier proves for itself.
+    Bound,
     /// A proof about a circuit, as an earlier run wrote it.
     StoredProof(Vec<u8>),
     Trace {
@@ -48,21 +53,32 @@ pub(crate) enum Content {
 
 impl Evidence {
     pub(crate) fn new(model: &Arc<Model>, content: Content) -> Evidence {
-        let (model, certified) = (model.clone(), OnceLock::new());
         Evidence(Arc::new(Shared {
-            model,
-            content,
-            certified,
+            model: model.clone(),
+            content: Arc::new(content),
+            scope: Scope::default(),
+            certified: OnceLock::new(),
+        }))
+    }
+
+    /// The same, for this claim.
+    pub(crate) fn claiming(&self, scope: Scope) -> Evidence {
+        Evidence(Arc::new(Shared {
+            model: self.0.model.clone(),
+            content: self.0.content.clone(),
+            scope,
+            certified: OnceLock::new(),
         }))
     }
 
     /// Writes it as `vouch-certify` reads it. A circuit's proof is a witness circuit in this
-    /// encoding. All else is text: an AIGER trace, a BTOR2 witness, or evidence about a program.
+    /// encoding, after some lines of text if its claim has a bound or assumptions. All else is text: an AIGER trace, a BTOR2 witness, or evidence about a program.
     pub fn write(&self, encoding: Encoding, mut out: impl Write) -> io::Result<()> {
         if let Some((_, bytes)) = self.0.certified.get().filter(|(own, _)| *own == encoding) {
             return out.write_all(bytes);
         }
-        match &self.0.content {
+        match &*self.0.content {
+            Content::Bound => self.0.scope.write_for_circuit(false, out),
             Content::StoredProof(bytes) => out.write_all(bytes),
             Content::Program(evidence, _) => {
                 let task = self.0.model.task().expect("it is about a program");
@@ -90,7 +106,12 @@ impl Evidence {
                 rankings,
             } => {
                 let circuit = &self.hardware()?.circuit;
-                let selected = properties.as_ref().map(|ids| circuit.select(ids));
+                let assume = self.0.scope.assume.as_deref();
+                let mut selection = Selection::new(circuit, None, assume).map_err(misuse)?;
+                selection.checked = properties.clone().unwrap_or(selection.checked);
+                let is_whole = properties.is_none() && assume.is_none();
+                let selected = (!is_whole).then(|| selection.apply(circuit));
+                self.0.scope.write_for_circuit(true, &mut out)?;
                 let proved = selected.as_ref().unwrap_or(circuit);
                 let witness = match rankings.len() {
                     0 => invariant.to_witness(proved),
@@ -106,9 +127,10 @@ impl Evidence {
 
     /// How a file's name usually ends, for what [`Evidence::write`] gives in binary.
     pub fn extension(&self) -> &'static str {
-        match self.0.content {
+        match *self.0.content {
+            Content::Program(..) | Content::Bound => "evidence",
+            _ if self.0.scope != Scope::default() => "evidence",
             Content::Proof { .. } | Content::StoredProof(_) => "aig",
-            Content::Program(..) => "evidence",
             _ if self.hardware().is_ok_and(|it| it.words.is_some()) => "wit",
             Content::Trace {
                 is_sparse: true, ..
@@ -132,7 +154,7 @@ impl Evidence {
     }
 
     /// Writes the invariants of several proofs about one circuit as one.
-    pub fn write_joint_invariant(proofs: &[Evidence], out: impl Write) -> io::Result<()> {
+    pub fn write_joint_invariant(proofs: &[Evidence], mut out: impl Write) -> io::Result<()> {
         let lack = || misuse("only a proof of safety has an invariant");
         let circuit = &proofs.first().ok_or_else(lack)?.hardware()?.circuit;
         let all: Option<Vec<_>> = proofs
@@ -141,12 +163,19 @@ impl Evidence {
             .collect();
         let conjoin = |earlier, own| vouch_circuit_engines::conjoin(circuit, earlier, own);
         let joint = all.and_then(|all| all.into_iter().reduce(conjoin));
-        joint.ok_or_else(lack)?.write(circuit, out)
+        let joint = joint.ok_or_else(lack)?;
+        let lists = proofs.iter().map(|proof| proof.0.scope.property.as_deref());
+        let scope = Scope {
+            property: lists.collect::<Option<Vec<_>>>().map(|all| all.join(",")),
+            ..proofs[0].0.scope.clone()
+        };
+        scope.write_for_circuit(true, &mut out)?;
+        joint.write(circuit, out)
     }
 
     /// The run, if this is a counterexample for a circuit or a design.
     pub fn trace(&self) -> Option<&Trace> {
-        match &self.0.content {
+        match &*self.0.content {
             Content::Trace { trace, .. } => Some(trace),
             _ => None,
         }
@@ -173,7 +202,7 @@ impl Evidence {
 
     /// The run, if this is a counterexample for a program.
     pub fn error_path(&self) -> Option<&ErrorPath> {
-        match &self.0.content {
+        match &*self.0.content {
             Content::Program(_, path) => path.as_ref(),
             _ => None,
         }
@@ -212,7 +241,7 @@ impl Evidence {
     }
 
     fn clauses(&self) -> Option<&Invariant> {
-        match &self.0.content {
+        match &*self.0.content {
             Content::Proof {
                 invariant,
                 rankings,
@@ -223,7 +252,7 @@ impl Evidence {
     }
 
     fn facts(&self) -> Option<&programs::Invariants> {
-        match &self.0.content {
+        match &*self.0.content {
             Content::Program(programs::Evidence::Invariants(facts), _) => Some(facts),
             _ => None,
         }

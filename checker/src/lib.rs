@@ -37,6 +37,7 @@
 mod certification;
 mod check;
 mod circuit;
+mod claim;
 mod error;
 mod evidence;
 mod model;
@@ -46,6 +47,7 @@ mod program;
 mod summary;
 
 pub use check::Check;
+pub use circuit::InductionFailure;
 pub use error::Error;
 pub use evidence::Evidence;
 pub use model::{Model, ReadOptions};

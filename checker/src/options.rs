@@ -7,6 +7,8 @@ use vouch_program_engines::QueryLog;
 use vouch_runtime::Verdict;
 use vouch_system::Limits;
 
+use crate::Error;
+
 /// A way to search.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -102,13 +104,19 @@ pub struct Stored {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Options {
-    /// The one property to check, as `b3`, `j0` or a name; all of them if `None`.
+    /// The properties to check; all of them if `None`. It is a list with commas, of positions such as
+    /// `b3` and `j0`, names, and patterns with `*` and `?`.
     pub property: Option<String>,
+    /// Assertions of a circuit to assume in place of checking them, listed in the same way.
+    pub assume: Option<String>,
     /// Bad-state properties that are meant to be reached, named in the same way. They join those
     /// that the model marks as covers.
     pub covers: Vec<String>,
     /// Only look for failures, and only up to this step. Nothing is proved.
     pub depth: Option<usize>,
+    /// Claim only that nothing fails in steps 0 to this one, or for a program within this many laps
+    /// of each loop and levels of each recursion. A pass is then [`Verdict::Bounded`].
+    pub bound: Option<usize>,
     /// The engine.
     pub engine: Engine,
     /// The SAT solver under IC3.
@@ -142,6 +150,14 @@ pub struct Options {
 }
 
 impl Options {
+    pub(crate) fn checked_bound(&self) -> Result<Option<u32>, Error> {
+        if self.bound.is_some() && self.depth.is_some() {
+            return Err(Error::new("give either a bound or a depth, not both"));
+        }
+        let too_large = |_| Error::new(format!("the greatest bound is {}", u32::MAX));
+        self.bound.map(u32::try_from).transpose().map_err(too_large)
+    }
+
     pub(crate) fn threads(&self) -> usize {
         let jobs = self.jobs.or_else(|| thread::available_parallelism().ok());
         jobs.map_or(1, NonZeroUsize::get)

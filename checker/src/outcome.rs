@@ -5,7 +5,7 @@ use std::fmt;
 use vouch_circuits::Kind;
 use vouch_runtime::{Reason, Verdict};
 
-use crate::Evidence;
+use crate::{Evidence, InductionFailure};
 
 /// What is known about one property.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -24,7 +24,7 @@ pub struct Property {
     /// Unknown also when the search ended because another property failed.
     pub verdict: Verdict,
     /// If unsafe, the step in which the trace breaks it. If unknown, how many steps were found
-    /// free of failure. `None` if safe, and for undecided justice. Steps count from 0, and a lasso
+    /// free of failure. If bounded, the bound. `None` if safe, and for undecided justice. Steps count from 0, and a lasso
     /// fails in its last step.
     pub depth: Option<u64>,
     /// Why a statement of a design is not checked at all, if so. Its position is then like `u0`.
@@ -91,8 +91,14 @@ pub struct Outcome {
     pub findings: Vec<Outcome>,
     /// The checked properties.
     pub properties: Vec<Property>,
+    /// The [bound](crate::Options::bound) that was asked for.
+    pub bound: Option<usize>,
+    /// What the verdict takes for granted beyond the model, each in words that can follow "assuming".
+    pub assumptions: Vec<String>,
     /// Signs that the verdict means less than it seems to.
     pub warnings: Vec<String>,
+    /// Why an undecided assertion of a circuit is not proved by induction.
+    pub induction_failure: Option<InductionFailure>,
     /// How much searching was done.
     pub statistics: Statistics,
 }

@@ -11,6 +11,8 @@ pub struct Summary {
     pub properties: Vec<Property>,
     pub warnings: Vec<String>,
     pub statistics: Statistics,
+    pub bound: Option<usize>,
+    pub assumptions: Vec<String>,
     /// What to add to an unknown answer.
     pub remark: Option<String>,
     /// Why there is no pass, even if nothing fails.
@@ -38,6 +40,8 @@ impl Summary {
             properties,
             warnings,
             statistics,
+            bound,
+            assumptions,
             ..
         } = self;
         let is_open = (properties.iter())
@@ -61,6 +65,7 @@ impl Summary {
             verdict: match reason {
                 Some(_) => Verdict::Unknown,
                 None if fails => Verdict::Unsafe,
+                None if bound.is_some() => Verdict::Bounded,
                 None => Verdict::Safe,
             },
             remark: self
@@ -70,6 +75,8 @@ impl Summary {
             properties,
             warnings,
             statistics,
+            bound,
+            assumptions,
             ..Outcome::default()
         }
     }

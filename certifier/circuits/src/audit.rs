@@ -10,12 +10,13 @@ use vouch_prover::{Checked, Claim, Graph, Options, Outcome, Unproved, Verdict};
 use vouch_prover::{catch_panic, prove, prove_comparison};
 use vouch_source::{Error, Place};
 
+use crate::bound::first_failure;
 use crate::explain::{BrokenObligation, Explain};
-use crate::failure::Failure;
+use crate::failure::{Failure, property};
 use crate::frame::Frame;
 use crate::obligations::obligations;
 use crate::replay::{Replay, Vector};
-use crate::simulation::{Side, Simulation};
+use crate::simulation::Simulation;
 use crate::traces::{duties, has_property};
 
 const ABC_ADVICE: &str = "ABC's invariant does not hold under any numbering of the latches that can be \
@@ -57,6 +58,15 @@ impl<C: Borrow<Circuit>> Prepared<C> {
         conduct(self.circuit(), options, |audit| match &self.reset_cycle {
             Some(latches) => Err(Failure::reset_cycle("model", latches)),
             None => audit.evidence(self.circuit(), evidence, explain),
+        })
+    }
+
+    /// Checks that no bad state is reached in steps 0 to `last_step`.
+    ///
+    /// The error is for a property that the model lacks.
+    pub fn certify_bound(&self, last_step: u32, options: &Options) -> Result<Outcome, Error> {
+        conduct(self.circuit(), options, |audit| {
+            audit.bound(self.circuit(), last_step)
         })
     }
 }
@@ -297,7 +307,33 @@ impl Audit<'_> {
                 })
             })?;
         }
-        self.warn_if_vacuous(&simulation.model);
+        self.warn_if_vacuous(model);
+        Ok(())
+    }
+
+    fn bound(&mut self, whole: &Circuit, last_step: u32) -> Result<(), Failure> {
+        self.outcome.claim = Some(Claim::Bounded);
+        let (model, options, selection) =
+            (&*self.selected(whole), self.options, self.selection.clone());
+        if !model.justice.is_empty() {
+            let reason = "a bound says nothing of justice properties; select bad-state properties";
+            return Err(Failure::invalid("Evidence", reason));
+        }
+        self.record("Bound", || {
+            match first_failure(model, last_step, options)? {
+                None => Ok(()),
+                Some((step, index)) => {
+                    let id = selection.get(index).copied();
+                    let name = property(whole, id.unwrap_or(PropertyId::Bad(index)));
+                    let reason = format!("bad state {name} is reached in step {step}");
+                    Err(Failure::invalid("Bound", reason))
+                }
+            }
+        })?;
+        if options.dimacs.is_some() {
+            self.warn("--dimacs writes nothing for a bound");
+        }
+        self.warn_if_vacuous(model);
         Ok(())
     }
 
@@ -308,14 +344,16 @@ impl Audit<'_> {
         }
     }
 
-    fn warn_if_vacuous(&mut self, model: &Side) {
-        if model.circuit.properties().next().is_none() {
+    fn warn_if_vacuous(&mut self, model: &Circuit) {
+        if model.properties().next().is_none() {
             self.warn("the proof is vacuous: the model has no property");
         }
-        if !model.circuit.constraints.is_empty() {
-            let graph = &mut Graph::default();
-            let constraints = Frame::initial(graph, model.circuit, model.latches.iter().copied())
-                .constraints(graph);
+        if !model.constraints.is_empty() {
+            let (graph, latches) = (
+                &mut Graph::default(),
+                model.reset_order().unwrap_or_default(),
+            );
+            let constraints = Frame::initial(graph, model, latches.into_iter()).constraints(graph);
             match prove(graph, &constraints, &[Lit::FALSE], self.options) {
                 Ok(()) => self.warn("the proof is vacuous: no initial state meets the constraints"),
                 Err(Unproved::Stopped(why)) => {

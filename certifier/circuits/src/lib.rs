@@ -2,11 +2,13 @@
 //!
 //! `replay` runs a trace. For a proof, `simulation` validates how the witness circuit maps to the
 //! model, and `obligations` states what the prover must show. `audit` leads from each kind of
-//! evidence to one of the two, and to the verdict.
+//! evidence to one of the two, and to the verdict. A claim up to a step needs no evidence: `bound`
+//! unrolls the model.
 
 #![forbid(unsafe_code)]
 
 mod audit;
+mod bound;
 mod cone;
 mod explain;
 mod failure;

@@ -24,6 +24,8 @@ pub enum Claim {
     Safe,
     /// Some property fails.
     Unsafe,
+    /// No property fails within a bound.
+    Bounded,
 }
 
 /// One obligation that was examined.

@@ -9,18 +9,27 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
 use serde::{Deserialize, Serialize};
+use vouch_claims::Scope;
 use vouch_runtime::Verdict;
 use vouch_source::text::shown;
 use vouch_system::{ManyFiles, is_stream, lock, refuse_input, write_atomically};
 
 pub const MANIFEST: &str = "manifest.json";
-const MANIFEST_VERSION: u32 = 1;
 /// A name a line. It is apart from the manifest, which scripts delete so as not to read a stale one.
 const WRITTEN: &str = ".written-by-vouch";
 const WRITTEN_HEADER: &str = "vouch-folder 1\n";
 const KEPT_MODELS: [&str; 3] = ["model.aig", "model.aag", "model.btor2"];
 /// A finding's files are named after its first property. Proofs come first.
-const EXTENSIONS: [&str; 6] = ["aig", "aiw", "wit", "trace", "vcd", "tb.sv"];
+const EXTENSIONS: [&str; 8] = [
+    "aig",
+    "evidence",
+    "aiw",
+    "wit",
+    "trace",
+    "vcd",
+    "tb.sv",
+    "induction.vcd",
+];
 /// The name of the proof for a model without properties.
 const NO_PROPERTY: &str = "proof";
 
@@ -42,6 +51,10 @@ pub struct Pair {
     #[serde(deserialize_with = "Option::deserialize")]
     pub property: Option<String>,
     pub expect: Verdict,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    bound: Option<u32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    assume: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -80,7 +93,7 @@ impl Manifest {
         for pair in &self.pairs {
             names.insert(pair.evidence.clone());
             // A trace has a waveform, and may be left from when a property still failed.
-            names.extend(file_names(pair.property.as_deref(), &EXTENSIONS[1..]));
+            names.extend(file_names(pair.property.as_deref(), &EXTENSIONS[2..]));
         }
         for open in &self.undecided {
             names.extend(file_names(open.property.as_deref(), &EXTENSIONS));
@@ -119,6 +132,8 @@ pub struct Folder {
     model_name: &'static str,
     /// The properties that the run is to decide.
     asked: Vec<String>,
+    /// Its bound and its assumptions.
+    scope: Scope,
     pairs: Vec<Pair>,
     /// The list of written files, open for appending.
     written: Option<File>,
@@ -133,6 +148,7 @@ impl Folder {
         path: &Path,
         model: &[u8],
         asked: Vec<String>,
+        scope: Scope,
         inputs: &[PathBuf],
     ) -> anyhow::Result<Folder> {
         let names_evidence = |end: &_| ["aig", "aag", "aiw"].iter().any(|own| end == *own);
@@ -154,6 +170,7 @@ impl Folder {
                 _ => "model.aag",
             },
             asked,
+            scope,
             pairs: Vec::new(),
             written: None,
             files: ManyFiles::default(),
@@ -251,6 +268,8 @@ impl Folder {
             evidence: shown(evidence.file_name().unwrap_or_default().as_ref()),
             property: list(properties),
             expect,
+            bound: self.scope.bound,
+            assume: self.scope.assume.clone(),
         });
     }
 
@@ -271,7 +290,8 @@ impl Folder {
             property: list(&open),
         });
         Manifest {
-            format_version: MANIFEST_VERSION,
+            // The lowest that can say it, so that older certifiers read what they can.
+            format_version: if self.scope == Scope::default() { 1 } else { 2 },
             undecided: undecided.into_iter().collect(),
             pairs,
         }

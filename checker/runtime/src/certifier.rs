@@ -28,6 +28,10 @@ pub struct Claim<'a> {
     pub verdict: Verdict,
     /// A list such as `b0,b3`; all of the model's if `None`.
     pub properties: Option<&'a str>,
+    /// How far a bounded verdict must reach.
+    pub bound: Option<u32>,
+    /// A list of the assertions that may be assumed.
+    pub assume: Option<&'a str>,
 }
 
 /// The program, with what it may use.
@@ -76,6 +80,8 @@ impl Certifier {
             command.arg(save(folder, "evidence", claim.evidence)?);
             command.args(["--expect", claim.verdict.name()]).args(flags);
             command.args(claim.properties.map(|list| format!("--property={list}")));
+            command.args(claim.bound.map(|bound| format!("--bound={bound}")));
+            command.args(claim.assume.map(|list| format!("--assume={list}")));
             Ok(())
         })
     }
@@ -97,10 +103,12 @@ impl Certifier {
                     "model": "model",
                     "evidence": index.to_string(),
                     "property": claim.properties,
+                    "bound": claim.bound,
+                    "assume": claim.assume,
                     "expect": claim.verdict,
                 }));
             }
-            let manifest = json!({ "format_version": 1, "pairs": pairs }).to_string();
+            let manifest = json!({ "format_version": 2, "pairs": pairs }).to_string();
             command
                 .arg("--manifest")
                 .arg(save(folder, "manifest", manifest.as_bytes())?);

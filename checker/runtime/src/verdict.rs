@@ -10,6 +10,8 @@ use crate::Reason;
 pub enum Verdict {
     /// Every property holds.
     Safe,
+    /// No property fails within the bound that was asked for.
+    Bounded,
     /// Some property fails.
     Unsafe,
     /// Neither was shown.
@@ -18,10 +20,11 @@ pub enum Verdict {
 }
 
 impl Verdict {
-    /// `safe`, `unsafe` or `unknown`.
+    /// `safe`, `bounded`, `unsafe` or `unknown`.
     pub fn name(self) -> &'static str {
         match self {
             Verdict::Safe => "safe",
+            Verdict::Bounded => "bounded",
             Verdict::Unsafe => "unsafe",
             Verdict::Unknown => "unknown",
         }
@@ -44,7 +47,7 @@ impl Status {
     pub fn of(verdict: Verdict, reason: Option<&Reason>) -> Status {
         match (verdict, reason) {
             (_, Some(Reason::Rejected(_))) => Status::Rejected,
-            (Verdict::Safe, _) => Status::Safe,
+            (Verdict::Safe | Verdict::Bounded, _) => Status::Safe,
             (Verdict::Unsafe, _) => Status::Unsafe,
             (Verdict::Unknown, _) => Status::Unknown,
         }

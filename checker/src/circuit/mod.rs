@@ -4,10 +4,12 @@ mod induction;
 mod unchecked;
 mod vacuity;
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use vouch_circuit_engines::{self as engines, Conclusion, Finding, Settings, Standing};
 use vouch_circuits::{Annotations, Circuit, Kind, PropertyId};
+use vouch_claims::Selection;
 use vouch_evidence::circuits::Trace;
 use vouch_runtime::{Monitor, Reason, Verdict, catch_panic};
 
@@ -24,8 +26,10 @@ const MANY: usize = 1000;
 #[derive(Debug)]
 pub struct Search {
     model: Arc<Model>,
-    /// The one property that was asked for, with a circuit in which it is `b0` or `j0`.
-    selected: Option<(PropertyId, Circuit)>,
+    /// If not all are checked: those that are, with a circuit that has only them, and the assumptions.
+    selected: Option<(Vec<PropertyId>, Circuit)>,
+    /// Whether the user has named the properties to check.
+    is_selective: bool,
     /// Those to check, as yet undecided, in the searched circuit's order.
     pub properties: Vec<Property>,
     pub unchecked: Unchecked,
@@ -36,10 +40,13 @@ pub struct Search {
 }
 
 impl Search {
-    pub fn new(model: &Arc<Model>, options: &Options) -> Result<Search, Error> {
+    pub fn new(
+        model: &Arc<Model>,
+        options: &Options,
+        selection: &Selection,
+    ) -> Result<Search, Error> {
         let circuit = model.circuit()?;
         let find = |wanted: &String| circuit.find_property(wanted).map_err(Error::new);
-        let selected = options.property.as_ref().map(find).transpose()?;
         let mut annotations = Annotations::of(circuit);
         for cover in &options.covers {
             let id @ PropertyId::Bad(_) = find(cover)? else {
@@ -64,14 +71,15 @@ impl Search {
                 unchecked: None,
             }
         };
-        let is_wanted = |id: &PropertyId| selected.is_none_or(|only| only == *id);
-        let properties = Vec::from_iter(circuit.properties().filter(is_wanted).map(describe));
+        let properties = Vec::from_iter(selection.checked.iter().copied().map(describe));
+        let is_whole = options.property.is_none() && selection.assumed.is_empty();
         let has_cover = properties.iter().any(|own| own.kind == Kind::Cover);
         Ok(Search {
             model: model.clone(),
-            selected: selected.map(|id| (id, circuit.project(id))),
+            selected: (!is_whole).then(|| (selection.checked.clone(), selection.apply(circuit))),
+            is_selective: options.property.is_some(),
             properties,
-            unchecked: Unchecked::of(model.design(), selected.is_some()),
+            unchecked: Unchecked::of(model.design(), options.property.as_deref()),
             keeps_going: options.keep_going.unwrap_or(model.is_design() || has_cover),
             shortens: options.shorten || model.is_design(),
             settings: settings(options)?,
@@ -83,7 +91,7 @@ impl Search {
     pub fn together(&self, monitor: &Monitor) -> Result<Outcome, Reason> {
         match engines::check_together(self.circuit(), &self.settings, monitor) {
             Conclusion::Holds(invariant, rankings) => {
-                let properties = self.selected.as_ref().map(|&(id, _)| vec![id]);
+                let properties = self.selected.as_ref().map(|(ids, _)| ids.clone());
                 let content = Content::Proof {
                     properties,
                     invariant,
@@ -139,10 +147,12 @@ impl Search {
 
     /// What stored evidence would show, if the certifier accepted it.
     pub fn propose(&self, stored: &Stored) -> Result<Outcome, Error> {
-        let searched = |ids: &[PropertyId]| match &self.selected {
-            Some((only, circuit)) if ids == [*only] => Ok(circuit.properties().collect()),
-            None if ids.iter().all(|&id| self.circuit().has_property(id)) => Ok(ids.to_vec()),
-            _ => Err(Error::new("it is about other properties")),
+        let positions: HashMap<_, _> = (self.circuit().properties())
+            .map(|id| (self.original(id), id))
+            .collect();
+        let searched = |ids: &[PropertyId]| {
+            let found: Option<Vec<_>> = ids.iter().map(|id| positions.get(id).copied()).collect();
+            found.ok_or(Error::new("it is about other properties"))
         };
         if stored.verdict == Verdict::Unsafe {
             let mut trace = self.model.parse_trace(&stored.bytes)?;
@@ -192,7 +202,7 @@ impl Search {
                 false => "the model has no property",
             };
             gaps.push(format!("{lack}, so nothing was checked"));
-        } else if self.selected.is_none() && summary.properties.iter().all(|own| is_cover(&own)) {
+        } else if !self.is_selective && summary.properties.iter().all(|own| is_cover(&own)) {
             (summary.warnings)
                 .push("the model has covers only, so no assertion was checked".to_owned());
         }
@@ -217,7 +227,7 @@ impl Search {
     /// That the constraints allow next to no run, if so. Being thorough takes up to a second,
     /// however easy the proof was.
     pub fn vacuity(&self, is_thorough: bool, monitor: &Monitor) -> Option<String> {
-        catch_panic(|| vacuity::warning(self.circuit(), is_thorough, monitor))
+        catch_panic(|| vacuity::warning(self.circuit(), self.settings.bound, is_thorough, monitor))
             .unwrap_or_else(|error| Some(format!("the constraints could not be examined: {error}")))
     }
 
@@ -231,15 +241,22 @@ impl Search {
 
     /// What the user's model calls a property of the searched circuit.
     fn original(&self, id: PropertyId) -> PropertyId {
-        self.selected.as_ref().map_or(id, |&(original, _)| original)
+        (self.selected.as_ref()).map_or(id, |(originals, _)| originals[self.position(id)])
+    }
+
+    /// Where a property of the searched circuit is in `properties`.
+    fn position(&self, id: PropertyId) -> usize {
+        match id {
+            PropertyId::Justice(index) => self.circuit().bad_signals().len() + index,
+            bad => bad.entry().1,
+        }
     }
 
     fn described(&self, ids: &[PropertyId]) -> Vec<Property> {
-        let position = |&id| match id {
-            PropertyId::Justice(index) => self.circuit().bad_signals().len() + index,
-            bad => bad.entry().1,
-        };
-        Vec::from_iter(ids.iter().map(|id| self.properties[position(id)].clone()))
+        Vec::from_iter(
+            ids.iter()
+                .map(|&id| self.properties[self.position(id)].clone()),
+        )
     }
 
     fn failure(&self, mut trace: Trace, is_one_of_many: bool) -> Outcome {
@@ -288,7 +305,9 @@ fn settings(options: &Options) -> Result<Settings, Error> {
         }
     };
     let is_bounded = matches!(options.engine, Engine::Portfolio | Engine::Bmc);
-    if options.depth.is_some() && !(is_bounded && options.solver == Solver::Builtin) {
+    if options.depth.or(options.bound).is_some()
+        && !(is_bounded && options.solver == Solver::Builtin)
+    {
         return Err(Error::new(
             "a search up to a depth runs only the bmc engine, on the builtin solver",
         ));
@@ -306,6 +325,6 @@ fn settings(options: &Options) -> Result<Settings, Error> {
         jobs: options.threads(),
         seed: options.seed,
         depth: options.depth,
-        bound: None,
+        bound: options.bound,
     })
 }

@@ -1,6 +1,7 @@
 //! The statements of a design that are not in its circuit, and what that does to a verdict.
 
 use vouch_circuits::Kind;
+use vouch_claims::Patterns;
 use vouch_runtime::{Reason, Verdict};
 use vouch_systemverilog::{Design, Verb};
 
@@ -16,7 +17,8 @@ pub struct Unchecked {
 }
 
 impl Unchecked {
-    pub fn of(design: Option<&Design>, is_selective: bool) -> Unchecked {
+    pub fn of(design: Option<&Design>, wanted: Option<&str>) -> Unchecked {
+        let wanted = wanted.map(Patterns::new);
         let mut all = Unchecked::default();
         for statement in design.iter().flat_map(|design| &design.unchecked) {
             let (source, name, index) = (&statement.source, &statement.name, all.properties.len());
@@ -28,7 +30,10 @@ impl Unchecked {
                 let doubt = format!("a run was found, but it may break an assumption; {lack}");
                 all.doubt_of_runs.get_or_insert(Reason::Unchecked(doubt));
                 all.warnings.push(lack);
-            } else if !is_selective {
+            } else if wanted
+                .as_ref()
+                .is_none_or(|patterns| patterns.matches(name))
+            {
                 all.properties.push(Property {
                     id: format!("u{index}"),
                     index,

@@ -10,8 +10,13 @@ use crate::outcome::label;
 const MOST_NAMED: usize = 20;
 
 /// Says after how many steps the constraints end every run, or that no run is fair, and which
-/// conditions are to blame.
-pub fn warning(model: &Circuit, is_thorough: bool, monitor: &Monitor) -> Option<String> {
+/// conditions are to blame. What happens beyond the bound does not matter.
+pub fn warning(
+    model: &Circuit,
+    bound: Option<usize>,
+    is_thorough: bool,
+    monitor: &Monitor,
+) -> Option<String> {
     let entries = |section, indices: Vec<usize>| indices.into_iter().map(move |at| (section, at));
     let (finding, constraints, fairness) = match find_dead_end(model, is_thorough, monitor) {
         Some(DeadEnd {
@@ -21,6 +26,7 @@ pub fn warning(model: &Circuit, is_thorough: bool, monitor: &Monitor) -> Option<
             let finding = "no initial state satisfies the constraints, so any property would hold";
             (finding.to_owned(), constraints, Vec::new())
         }
+        Some(DeadEnd { step, .. }) if bound.is_some_and(|last| last < step) => return None,
         Some(DeadEnd { step, constraints }) => {
             let last = step - 1;
             let finding = format!(
@@ -28,6 +34,7 @@ pub fn warning(model: &Circuit, is_thorough: bool, monitor: &Monitor) -> Option<
             );
             (finding, constraints, Vec::new())
         }
+        None if bound.is_some() => return None,
         None => {
             let conflict = is_thorough.then(|| find_unfairness(model, monitor))??;
             let finding = match model.justice.is_empty() {

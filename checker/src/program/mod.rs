@@ -43,6 +43,8 @@ impl Search {
         let for_circuits = [
             ("--property", options.property.is_some()),
             ("--keep-going", options.keep_going == Some(true)),
+            ("--assume", options.assume.is_some()),
+            ("--bound", options.bound.is_some()),
             ("--cover", !options.covers.is_empty()),
             ("--depth", options.depth.is_some()),
             ("--shorten", options.shorten),

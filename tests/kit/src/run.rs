@@ -33,7 +33,7 @@ impl Run {
     #[track_caller]
     pub fn answers(&self, words: &str) -> &Run {
         let code = match words.split_whitespace().next().unwrap() {
-            "SAFE" | "VALID" | "SAT" | "DEADLOCK-FREE" => 0,
+            "SAFE" | "BOUNDED" | "VALID" | "SAT" | "DEADLOCK-FREE" => 0,
             "UNSAFE" | "INVALID" | "UNSAT" | "DEADLOCK" => 1,
             "UNKNOWN" | "UNCHECKED" | "POSSIBLE" => 3,
             "ERROR" => 4,

@@ -4,6 +4,7 @@
 
 mod batch;
 mod certification;
+mod claims;
 mod contracts;
 mod deadlock;
 mod documentation;

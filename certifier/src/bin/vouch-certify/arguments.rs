@@ -15,7 +15,7 @@ use vouch_system::parse_seconds;
     name = "vouch-certify",
     version,
     arg_required_else_help = true,
-    group(ArgGroup::new("batch").conflicts_with_all(["model", "evidence", "property", "dimacs", "spec", "data_model"])),
+    group(ArgGroup::new("batch").conflicts_with_all(["model", "evidence", "property", "assume", "bound", "dimacs", "spec", "data_model"])),
     after_help = "Exit status: 0 VALID, 1 INVALID, 2 unreadable input or usage, 3 UNCHECKED.\n\
                   A valid counterexample is VALID too: in CI, pass --expect safe."
 )]
@@ -27,11 +27,17 @@ pub struct Arguments {
     #[arg(required_unless_present = "batch")]
     pub evidence: Option<PathBuf>,
     /// Reject valid evidence for the other verdict
-    #[arg(long, value_name = "safe|unsafe", value_parser = parse_claim)]
+    #[arg(long, value_name = "safe|bounded|unsafe", value_parser = parse_claim)]
     pub expect: Option<Claim>,
-    /// Check only this property: b3, j0 or a name; or only those of a list such as b0,b3
-    #[arg(long, value_name = "ID")]
-    pub property: Option<String>,
+    /// Check only these properties: positions such as b3, names, or patterns with * and ?
+    #[arg(long, value_name = "GLOB,...")]
+    pub property: Vec<String>,
+    /// Let a proof assume these assertions
+    #[arg(long, value_name = "GLOB,...")]
+    pub assume: Vec<String>,
+    /// Reject a bounded proof that ends before this step, or this many laps of a loop
+    #[arg(long, value_name = "N")]
+    pub bound: Option<u32>,
     /// What a C program must satisfy, as an SV-COMP property file [default: assert and memory safety]
     #[arg(long, value_name = "FILE.prp")]
     pub spec: Option<PathBuf>,
@@ -89,6 +95,7 @@ fn parse_claim(word: &str) -> Result<Claim, String> {
     match word {
         "safe" => Ok(Claim::Safe),
         "unsafe" => Ok(Claim::Unsafe),
-        _ => Err("expected safe or unsafe".into()),
+        "bounded" => Ok(Claim::Bounded),
+        _ => Err("expected safe, bounded or unsafe".into()),
     }
 }

@@ -37,6 +37,8 @@ impl Batch {
             Some("no property was decided")
         } else if expect == Some(Claim::Safe) && undecided.iter().flatten().next().is_some() {
             Some("safe was expected, but some properties are undecided")
+        } else if expect == Some(Claim::Bounded) && undecided.iter().flatten().next().is_some() {
+            Some("bounded was expected, but some properties are undecided")
         } else {
             None
         };

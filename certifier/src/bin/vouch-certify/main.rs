@@ -4,10 +4,12 @@
 
 mod arguments;
 mod batch;
+mod circuit;
 mod manifest;
 mod model;
 mod outputs;
 mod pair;
+mod program;
 mod report;
 mod session;
 mod worker;
@@ -79,11 +81,14 @@ fn give_up(arguments: &Arguments, reason: String) -> Result<u8, Error> {
 }
 
 fn named_pair(arguments: &Arguments) -> Option<Pair> {
+    let joined = |lists: &[String]| (!lists.is_empty()).then(|| lists.join(","));
     Some(Pair {
         model: arguments.model.clone()?,
         evidence: arguments.evidence.clone()?,
         expect: arguments.expect,
-        property: arguments.property.clone(),
+        property: joined(&arguments.property),
+        assume: joined(&arguments.assume),
+        bound: arguments.bound,
         spec: arguments.spec.clone(),
         data_model: arguments.data_model.clone(),
         ignore_contracts: arguments.ignore_contracts,

@@ -14,9 +14,11 @@ use vouch_source::{Error, Place, Source};
 use crate::arguments::Arguments;
 use crate::batch::Batch;
 use crate::pair::{Pair, Undecided};
-use crate::report::{FORMAT_VERSION, Report};
+use crate::report::Report;
 use crate::worker::{self, Answer};
 
+/// Version 2 adds fields to a pair.
+const NEWEST_VERSION: u32 = 2;
 /// What `vouch check` calls the model that it keeps in a folder of evidence.
 const KEPT_MODELS: [&str; 3] = ["model.aag", "model.aig", "model.btor2"];
 
@@ -141,9 +143,9 @@ fn load(
         refuse_utf16(bytes)?;
         let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
         let envelope: Envelope = json(bytes)?;
-        if envelope.format_version != FORMAT_VERSION {
+        if !(1..=NEWEST_VERSION).contains(&envelope.format_version) {
             let found = envelope.format_version;
-            let cause = format!("format_version {found} is not supported; this program reads version {FORMAT_VERSION}");
+            let cause = format!("format_version {found} is not supported; this program reads versions 1 to {NEWEST_VERSION}");
             return Err(Error::new(Place::Whole, cause));
         }
         let manifest = read(bytes, envelope)?;

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use vouch_certifier::Claim;
 
-/// An entry of a manifest. What is claimed comes from here alone, never from the evidence.
+/// An entry of a manifest. With `expect`, what is claimed comes from here alone. Without, evidence
+/// may claim less, and the answer then says so.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Pair {
@@ -13,6 +14,8 @@ pub struct Pair {
     pub evidence: PathBuf,
     pub expect: Option<Claim>,
     pub property: Option<String>,
+    pub assume: Option<String>,
+    pub bound: Option<u32>,
     pub spec: Option<PathBuf>,
     pub data_model: Option<String>,
     #[serde(default)]

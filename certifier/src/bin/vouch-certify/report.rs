@@ -7,6 +7,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use vouch_c::is_c;
 use vouch_certifier::{Assignment, Claim, Outcome, Verdict};
+use vouch_claims::Scope;
 use vouch_evidence::junit::{Case, Status};
 use vouch_source::printable;
 
@@ -59,6 +60,10 @@ pub struct Report {
     pub also_read: Option<Vec<File>>,
     pub property: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    assume: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    bound: Option<u32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     spec: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     data_model: Option<String>,
@@ -66,6 +71,12 @@ pub struct Report {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     ignore_contracts: Option<bool>,
     pub expect: Option<Claim>,
+    /// What was checked, if that is less than every property for ever.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub claimed: Option<Scope>,
+    /// The same in words.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub qualifications: Vec<String>,
     #[serde(flatten)]
     pub outcome: Outcome,
     /// In a batch: a file could not be read, and the reason says why.
@@ -77,6 +88,7 @@ pub struct Report {
 fn claim_word(claim: Claim) -> &'static str {
     match claim {
         Claim::Safe => "safe",
+        Claim::Bounded => "bounded",
         Claim::Unsafe => "unsafe",
     }
 }
@@ -90,6 +102,10 @@ impl Report {
             evidence: File::new(&pair.evidence, None),
             also_read: None,
             property: pair.property.clone(),
+            assume: pair.assume.clone(),
+            bound: pair.bound,
+            claimed: None,
+            qualifications: Vec::new(),
             spec: pair.spec.as_ref().map(|spec| spec.display().to_string()),
             data_model: pair.data_model.clone(),
             ignore_contracts: is_c(&pair.model).then_some(pair.ignore_contracts),
@@ -103,11 +119,14 @@ impl Report {
     /// The pair that this is about, expected to prove what it proved.
     pub fn pair(&self) -> Pair {
         let proved = (self.outcome.claim).filter(|_| self.outcome.verdict == Verdict::Valid);
+        let claimed = proved.and(self.claimed.clone()).unwrap_or_default();
         Pair {
             model: self.model.path.clone().into(),
             evidence: self.evidence.path.clone().into(),
             expect: self.expect.or(proved),
-            property: self.property.clone(),
+            property: self.property.clone().or(claimed.property),
+            assume: claimed.assume.or(self.assume.clone()),
+            bound: self.bound,
             spec: self.spec.as_ref().map(PathBuf::from),
             data_model: self.data_model.clone(),
             ignore_contracts: (self.ignore_contracts).unwrap_or(is_c(self.model.path.as_ref())),
@@ -119,6 +138,7 @@ impl Report {
         if let (Verdict::Valid, Some(claim), Some(expected)) =
             (self.outcome.verdict, self.outcome.claim, self.expect)
             && claim != expected
+            && (claim, expected) != (Claim::Safe, Claim::Bounded)
         {
             let (claim, expected) = (claim_word(claim), claim_word(expected));
             self.reject(format!(
@@ -182,7 +202,13 @@ impl Report {
     pub fn headline(&self) -> String {
         let reason = printable(self.outcome.reason.as_deref().unwrap_or_default());
         match self.outcome.verdict {
-            Verdict::Valid => format!("VALID {}", self.outcome.claim.map_or("", claim_word)),
+            Verdict::Valid => {
+                let claim = self.outcome.claim.map_or("", claim_word);
+                match &self.qualifications[..] {
+                    [] => format!("VALID {claim}"),
+                    all => printable(&format!("VALID {claim} ({})", all.join("; "))),
+                }
+            }
             Verdict::Invalid => format!("INVALID {reason}"),
             Verdict::Unchecked => format!("UNCHECKED {reason}"),
         }

@@ -13,7 +13,7 @@ use vouch_source::{Error, Source};
 use vouch_system::{Limit, Limits};
 
 use crate::arguments::Settings;
-use crate::model::Model;
+use crate::model::{Judgement, Model};
 use crate::pair::Pair;
 use crate::report::{File, Report};
 
@@ -41,7 +41,7 @@ enum Progress {
     ModelHash(String),
     AlsoRead(Vec<File>),
     EvidenceHash(String),
-    Done(Result<Outcome, Error>, Box<Option<Kept>>),
+    Done(Box<Result<Judgement, Error>>, Box<Option<Kept>>),
 }
 
 impl Session {
@@ -73,7 +73,7 @@ impl Session {
         let (sender, receiver) = mpsc::channel();
         let started = thread::Builder::new().spawn(move || {
             let result = work(&pair, &mut kept, options, &sender);
-            let _ = sender.send(Progress::Done(result, Box::new(kept)));
+            let _ = sender.send(Progress::Done(Box::new(result), Box::new(kept)));
         });
         let outcome = loop {
             match receiver.recv_timeout(WATCH_INTERVAL) {
@@ -82,9 +82,14 @@ impl Session {
                 Ok(Progress::EvidenceHash(hash)) => report.evidence.sha256 = Some(hash),
                 Ok(Progress::Done(result, kept)) => {
                     self.kept = *kept;
-                    break match result {
+                    break match *result {
                         Err(error) if error.is_exhaustion => Outcome::unchecked(error.to_string()),
-                        result => result?,
+                        result => {
+                            let judgement = result?;
+                            report.claimed = judgement.claimed;
+                            report.qualifications = judgement.qualifications;
+                            judgement.outcome
+                        }
                     };
                 }
                 Err(RecvTimeoutError::Disconnected) => {
@@ -109,9 +114,9 @@ impl Session {
 fn work(
     pair: &Pair,
     kept: &mut Option<Kept>,
-    mut options: Options,
+    options: Options,
     progress: &Sender<Progress>,
-) -> Result<Outcome, Error> {
+) -> Result<Judgement, Error> {
     let tell = |news| drop(progress.send(news));
     let kept = match kept {
         Some(kept) => {
@@ -130,10 +135,7 @@ fn work(
     };
     let model = kept.model.as_ref().map_err(Error::clone)?;
     tell(Progress::AlsoRead(model.also_read.clone()));
-    if let Some(ids) = &pair.property {
-        options.properties = model.select(ids)?;
-    }
     let source = Source::load(&pair.evidence)?;
     tell(Progress::EvidenceHash(source.sha256.clone()));
-    model.certify(source, &options)
+    model.certify(pair, source, options)
 }

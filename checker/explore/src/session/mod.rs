@@ -87,6 +87,8 @@ impl Session<'_, '_> {
             evidence,
             verdict,
             properties: None,
+            bound: None,
+            assume: None,
         };
         let model = Model::InPlace(&self.subject.path);
         Some((self.certifier.as_ref()?).judge(model, claim, flags, || None))

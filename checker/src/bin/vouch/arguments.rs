@@ -38,9 +38,13 @@ pub struct CheckArguments {
     #[arg(long, value_name = "FILE")]
     pub invariant: Option<PathBuf>,
 
-    /// Check only this property: `b3`, `j0` or a name
-    #[arg(long, value_name = "ID")]
-    pub property: Option<String>,
+    /// Check only these properties: positions such as `b3`, names, or patterns with * and ?
+    #[arg(long, value_name = "GLOB,...")]
+    pub property: Vec<String>,
+
+    /// Assume these assertions in place of checking them
+    #[arg(long, value_name = "GLOB,...")]
+    pub assume: Vec<String>,
 
     /// Give a verdict for each property. Designs and covers imply it
     #[arg(short, long)]
@@ -53,6 +57,10 @@ pub struct CheckArguments {
     /// Only look for failures, up to step N; finding none is UNKNOWN
     #[arg(long, value_name = "N", value_parser = value_parser!(u32))]
     pub depth: Option<u32>,
+
+    /// Claim only that nothing fails in steps 0 to N, or in N laps of each loop; a pass is BOUNDED
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32), conflicts_with = "depth")]
+    pub bound: Option<u32>,
 
     /// Drop steps from counterexamples, and mark irrelevant inputs x. Designs imply it
     #[arg(long)]
@@ -167,7 +175,8 @@ impl CheckArguments {
 
     pub fn options(&self, limits: Limits) -> Options {
         let mut options = Options::default();
-        options.property = self.property.clone();
+        (options.property, options.assume) = (joined(&self.property), joined(&self.assume));
+        options.bound = self.bound.map(|bound| bound as usize);
         options.covers = self.cover.clone();
         options.depth = self.depth.map(|depth| depth as usize);
         (options.engine, options.solver) = (self.engine, self.solver);
@@ -241,6 +250,11 @@ pub fn read_options(design: &DesignArguments, task: &TaskArguments) -> ReadOptio
     options.design = design.options();
     options.program = task.options();
     options
+}
+
+/// The lists of a flag that may be repeated, as one.
+fn joined(lists: &[String]) -> Option<String> {
+    (!lists.is_empty()).then(|| lists.join(","))
 }
 
 pub fn one_of<T>(named: &'static [(&str, T)]) -> impl TypedValueParser<Value = T>

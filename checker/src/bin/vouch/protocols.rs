@@ -48,7 +48,7 @@ impl From<SbyArguments> for CheckArguments {
         CheckArguments {
             files: vec![sby.model],
             certify: true,
-            depth: sby.end,
+            bound: sby.end,
             deny_warnings: sby.deny_warnings,
             engine: sby.engine,
             resources: sby.resources,

@@ -32,6 +32,7 @@ impl Tally {
                 path,
                 model.circuit_file()?,
                 asked.collect(),
+                check.scope().clone(),
                 model.files(),
             )?);
         }
@@ -98,7 +99,12 @@ impl Tally {
     ) -> anyhow::Result<Report<'a>> {
         let mut report = Report::new(arguments, Some(check), check.summary(self.decided, reason));
         report.property_files = self.files;
-        if let Some(folder) = self.folder {
+        if let Some(mut folder) = self.folder {
+            if let Some(failure) = &report.outcome.induction_failure {
+                let write = |out: &mut dyn std::io::Write| failure.write_waveform(out);
+                report.induction_waveform =
+                    Some(folder.add(&[&failure.property.id], "induction.vcd", write)?);
+            }
             report.kept_model = Some(folder.model());
             let (path, bytes) = folder.close()?;
             report.files.push(Output::new("evidence", &path, bytes));

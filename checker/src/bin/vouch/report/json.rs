@@ -22,6 +22,8 @@ impl Report<'_> {
             "tool": tool_json(),
             "verdict": outcome.verdict.name(),
             "reason": self.reason,
+            "bound": self.arguments.bound,
+            "assumptions": outcome.assumptions,
             "certified": self.arguments.certify && outcome.verdict != Verdict::Unknown,
             "model": {
                 "path": self.arguments.model().to_string_lossy(),
@@ -41,6 +43,17 @@ impl Report<'_> {
         });
         if self.task().is_some() || vouch_c::is_c(self.arguments.model()) {
             self.add_program(&mut report);
+        }
+        if self.task().is_none() {
+            report["induction_failure"] = json!(outcome.induction_failure.as_ref().map(|failure| {
+                let registers = failure.registers.iter();
+                json!({
+                    "property": failure.property.id,
+                    "steps": failure.steps(),
+                    "registers": Value::from_iter(registers.map(|(name, value)| json!({ "name": name, "value": value }))),
+                    "waveform": self.induction_waveform.as_deref().map(Path::to_string_lossy),
+                })
+            }));
         }
         for output in &self.files {
             report[output.field] = file_json(&output.path, &output.bytes);

@@ -33,6 +33,8 @@ pub struct Report<'a> {
     pub kept_model: Option<PathBuf>,
     /// Those in that folder, by property.
     pub property_files: HashMap<String, PropertyFiles>,
+    /// That of the outcome's counterexample to induction.
+    pub induction_waveform: Option<PathBuf>,
 }
 
 /// A file that the run writes.
@@ -83,6 +85,7 @@ impl<'a> Report<'a> {
             files: Vec::new(),
             kept_model: None,
             property_files: HashMap::new(),
+            induction_waveform: None,
         }
     }
 

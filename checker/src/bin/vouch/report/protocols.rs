@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use vouch_checker::Encoding;
+use vouch_checker::{Encoding, Verdict};
 use vouch_reports::programs::blade;
 use vouch_runtime::Status;
 use vouch_source::printable;
@@ -18,9 +18,15 @@ pub fn sby(report: &Report) -> (i32, String) {
     let extension = report.arguments.model().extension().unwrap_or_default();
     let is_btor2 = extension == "btor" || extension == "btor2";
     // In a bounded check unknown means PASS, so every other ending must give no status at all.
-    let may_say_unknown = report.arguments.depth.is_none() || report.is_bounded_pass();
-    let own = report.status as i32;
-    let (code, status) = match (report.status, is_btor2) {
+    let is_bounded = report.outcome.verdict == Verdict::Bounded;
+    let may_say_unknown = report.arguments.bound.is_none() || is_bounded;
+    let status = if is_bounded {
+        Status::Unknown
+    } else {
+        report.status
+    };
+    let own = status as i32;
+    let (code, status) = match (status, is_btor2) {
         (Status::Safe, false) => (own, "0\n"),
         (Status::Safe, true) => (20, "UNSAT\n"),
         (Status::Unsafe, true) => (10, "SAT\n"),
@@ -75,7 +81,9 @@ pub fn blade(report: &Report) -> String {
 
 fn remarks(report: &Report) -> String {
     let warnings = (report.outcome.warnings.iter()).map(|warning| format!("warning: {warning}"));
-    let remarks: Vec<String> = warnings.chain(report.reason.clone()).collect();
+    let bound = (report.outcome.bound).filter(|_| report.outcome.verdict == Verdict::Bounded);
+    let pass = bound.map(|last| format!("no failure up to step {last}, accepted by vouch-certify"));
+    let remarks: Vec<String> = warnings.chain(pass).chain(report.reason.clone()).collect();
     let lines = remarks.iter().flat_map(|remark| remark.lines());
     String::from_iter(lines.map(|line| format!("vouch: {}\n", printable(line))))
 }

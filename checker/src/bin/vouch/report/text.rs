@@ -23,6 +23,14 @@ pub fn finding_line(property: &Property, files: &PropertyFiles) -> String {
     let result = match (property.kind, property.verdict, property.depth) {
         (Kind::Cover, Verdict::Safe, _) => "is unreachable".to_owned(),
         (_, Verdict::Safe, _) => "holds".to_owned(),
+        (Kind::Cover, Verdict::Bounded, Some(last)) => format!("is not reached up to step {last}"),
+        (_, Verdict::Bounded, Some(last)) => format!("holds up to step {last}"),
+        (Kind::Cover, Verdict::Unknown, Some(depth @ 1..)) => {
+            format!("is undecided; not reached up to step {}", depth - 1)
+        }
+        (_, Verdict::Unknown, Some(depth @ 1..)) => {
+            format!("is undecided; no failure up to step {}", depth - 1)
+        }
         (_, Verdict::Unknown, _) | (.., None) => "is undecided".to_owned(),
         (Kind::Cover, _, Some(step)) => format!("is reached in step {step}"),
         (Kind::Justice, _, Some(step)) => format!("fails in a run that loops after step {step}"),
@@ -36,9 +44,7 @@ pub fn finding_line(property: &Property, files: &PropertyFiles) -> String {
 
 impl Report<'_> {
     pub(super) fn text(&self) -> String {
-        let mut lines = self
-            .status
-            .headline(self.reason.as_deref().unwrap_or_default());
+        let mut lines = self.headline();
         let is_decided = |own: &Property| self.keeps_going() && own.verdict != Verdict::Unknown;
         let has_verdict = self.outcome.verdict != Verdict::Unknown;
         match self.task() {
@@ -46,7 +52,16 @@ impl Report<'_> {
             Some(_) => return printable_lines(&lines),
             None => lines.extend(self.circuit_findings()),
         }
+        if let Some(failure) = &self.outcome.induction_failure {
+            lines.extend(failure.explain());
+            lines.push(match &self.induction_waveform {
+                Some(path) => format!("see {}", shown(path)),
+                None => "-o FOLDER writes that run as a waveform".to_owned(),
+            });
+        }
         if has_verdict || self.outcome.properties.iter().any(is_decided) {
+            let assumptions = self.outcome.assumptions.iter();
+            lines.extend(assumptions.map(|assumption| format!("assuming {assumption}")));
             lines.extend(self.backing());
         } else if self.status == Status::Unknown && !self.is_bounded_pass() && self.was_searching()
         {
@@ -56,9 +71,24 @@ impl Report<'_> {
             });
         }
         if self.is_bounded_pass() {
-            lines.push("no evidence backs a bounded search that finds nothing".to_owned());
+            lines.push(
+                "no evidence backs a bounded search that finds nothing; --bound gives some"
+                    .to_owned(),
+            );
         }
         printable_lines(&lines)
+    }
+
+    fn headline(&self) -> Vec<String> {
+        match (self.outcome.verdict, self.outcome.bound, self.task()) {
+            (Verdict::Bounded, Some(last), None) => {
+                vec![format!("BOUNDED (no failure up to step {last})")]
+            }
+            (Verdict::Bounded, Some(most), Some(_)) => vec![format!(
+                "BOUNDED (no failure within {most} of each loop's laps and each recursion's levels)"
+            )],
+            _ => (self.status).headline(self.reason.as_deref().unwrap_or_default()),
+        }
     }
 
     fn circuit_findings(&self) -> Vec<String> {
@@ -77,7 +107,11 @@ impl Report<'_> {
                 .concat()
             }
             _ if self.keeps_going() => lines(|_| true),
-            Status::Safe if all.len() > 1 => vec![format!("all {} properties hold", all.len())],
+            Status::Safe if all.len() > 1 => {
+                let extent = (self.outcome.bound)
+                    .map_or(String::new(), |last| format!(" up to step {last}"));
+                vec![format!("all {} properties hold{extent}", all.len())]
+            }
             Status::Safe => lines(|_| true),
             _ => lines(Property::fails),
         }
