@@ -8,12 +8,13 @@ use vouch_circuits::Circuit;
 use vouch_evidence::circuits::Trace;
 use vouch_evidence::words::{self, Counterexample};
 use vouch_reports::circuits::write_vcd;
+use vouch_sby::{Job, is_job};
 use vouch_source::text::shown;
 use vouch_source::{Source, printable};
-use vouch_systemverilog::{Bits, Design, is_design};
+use vouch_systemverilog::{Bits, Design, is_design, usual_python};
 use vouch_task::Task;
 
-use crate::Error;
+use crate::{Error, Options};
 
 /// How a model is to be read. Start from [`ReadOptions::default`].
 #[derive(Clone, Debug, Default)]
@@ -21,6 +22,8 @@ use crate::Error;
 pub struct ReadOptions {
     /// For SystemVerilog.
     pub design: vouch_systemverilog::Options,
+    /// For a job file of SymbiYosys, which also takes those for SystemVerilog.
+    pub job: vouch_sby::Options,
     /// For C.
     pub program: vouch_task::Options,
 }
@@ -29,8 +32,9 @@ pub struct ReadOptions {
 #[derive(Clone, Debug)]
 pub struct Model {
     pub(crate) form: Form,
-    files: Vec<PathBuf>,
-    sha256: String,
+    pub(crate) files: Vec<PathBuf>,
+    pub(crate) sha256: String,
+    pub(crate) job: Option<Job>,
 }
 
 #[derive(Clone, Debug)]
@@ -51,8 +55,9 @@ pub(crate) struct Hardware {
 }
 
 impl Model {
-    /// Reads one file. SystemVerilog (`.sv`, `.v`) and C (`.c`, `.i`) are known by the name. AIGER,
-    /// BTOR2 and automata are known by their content, and may be gzipped; `-` is standard input.
+    /// Reads one file. SystemVerilog (`.sv`, `.v`), jobs (`.sby`) and C (`.c`, `.i`) are known by
+    /// the name. AIGER, BTOR2 and automata are known by their content, and may be gzipped; `-` is
+    /// standard input.
     pub fn read(path: impl AsRef<Path>) -> Result<Model, Error> {
         Model::read_with(&[path], &ReadOptions::default())
     }
@@ -65,6 +70,12 @@ impl Model {
             .chain(&options.design.file_lists)
             .next()
             .ok_or(Error::new("no file is named"))?;
+        if files.iter().any(|file| is_job(file)) {
+            return Model::read_job(&files, options);
+        } else if options.job != Default::default() {
+            let cause = "--task and --run-python are for job files, whose names end in .sby";
+            return Err(Error::new(format!("{}: {cause}", shown(first))));
+        }
         let other = files.iter().find(|file| !is_design(file));
         if let Some(other) = other.filter(|_| files.len() > 1) {
             return Err(not_a_design(other));
@@ -76,15 +87,38 @@ impl Model {
         options.program.refuse(&source.name).map_err(Error::new)?;
         let design =
             vouch_systemverilog::read(&files, &options.design, |_| false).map_err(Error::new)?;
+        Model::of_design(first, source.sha256, design)
+    }
+
+    fn read_job(files: &[PathBuf], options: &ReadOptions) -> Result<Model, Error> {
+        let [path] = files else {
+            return Err(Error::new(
+                "a job file is checked alone; `vouch batch` takes several",
+            ));
+        };
+        options.program.refuse(&shown(path)).map_err(Error::new)?;
+        let python = || options.design.python.clone().unwrap_or_else(usual_python);
+        let file = vouch_sby::File::load(path, options.job.runs_python.then(python));
+        let file = file.map_err(Error::new)?;
+        let (job, design) =
+            (file.read(options.job.task.as_deref(), &options.design)).map_err(Error::new)?;
+        Ok(Model {
+            job: Some(job),
+            ..Model::of_design(path, file.sha256, design)?
+        })
+    }
+
+    fn of_design(first: &Path, sha256: String, design: Design) -> Result<Model, Error> {
         let (bits, mut aiger) = (design.bits().map_err(Error::new)?, Vec::new());
         bits.circuit.write_binary(&mut aiger).map_err(Error::new)?;
-        let files = [std::slice::from_ref(first), &design.files].concat();
+        let files = [&[first.to_owned()], &design.files[..]].concat();
         let mut hardware = Hardware::parse(aiger).map_err(Error::new)?;
         hardware.design = Some(Arc::new((design, bits)));
         Ok(Model {
             form: Form::Circuit(hardware),
             files,
-            sha256: source.sha256,
+            sha256,
+            job: None,
         })
     }
 
@@ -113,6 +147,7 @@ impl Model {
             form,
             files,
             sha256,
+            job: None,
         })
     }
 
@@ -122,6 +157,7 @@ impl Model {
             form: Form::Circuit(Hardware::parse(bytes.to_vec()).map_err(Error::new)?),
             files: Vec::new(),
             sha256: vouch_reports::sha256(bytes),
+            job: None,
         })
     }
 
@@ -138,6 +174,38 @@ impl Model {
     /// What reading it has to say. Every [`Outcome`](crate::Outcome) repeats these.
     pub fn warnings(&self) -> &[String] {
         self.design().map_or(&[], |design| &design.warnings)
+    }
+
+    /// What its options and its job take for granted, each in words that can follow "assuming".
+    pub fn assumptions(&self) -> Vec<String> {
+        (self.design()).map_or(Vec::new(), |design| design.assumptions.clone())
+    }
+
+    /// Why a run of the circuit may be none of the user's whole design, if so.
+    pub fn doubt_of(&self, trace: &Trace) -> Option<String> {
+        let (_, bits) = self.hardware().ok()?.design.as_deref()?;
+        let name = vouch_waveforms::cut_behind(bits, trace)?;
+        Some(format!("it depends on the cut at {name}"))
+    }
+
+    /// The options, with a job's depth and time limit where they say nothing of their own. Fails if
+    /// their bound ends before anything is checked.
+    pub fn complete(&self, options: &Options) -> Result<Options, Error> {
+        let mut options = options.clone();
+        if let Some(job) = &self.job {
+            options.limits = options.limits.or_time(job.timeout);
+            if options.bound.is_none() && options.depth.is_none() {
+                options.bound = job.last_step;
+            }
+        }
+        let first = self.design().map_or(0, |design| design.first_checked_step);
+        match options.bound.filter(|&bound| bound < first) {
+            Some(bound) => Err(Error::new(format!(
+                "{}: the bound is step {bound}, but nothing is checked before step {first}",
+                shown(&self.files[0])
+            ))),
+            None => Ok(options),
+        }
     }
 
     /// Whether it was read from SystemVerilog.

@@ -66,6 +66,12 @@ impl Limits {
         }
     }
 
+    /// The same, with this bound on time if they have none.
+    pub fn or_time(self, time: Option<Duration>) -> Limits {
+        let time = self.time.or(time);
+        Limits { time, ..self }
+    }
+
     /// The time since they were made.
     pub fn elapsed(&self) -> Duration {
         self.started.elapsed()

@@ -7,15 +7,17 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail, ensure};
 use vouch_c::Specification;
 use vouch_reports::folder::written_files;
+use vouch_sby::is_job;
 use vouch_source::Source;
 use vouch_source::text::shown;
+use vouch_systemverilog::is_design;
 use walkdir::{DirEntry, WalkDir};
 
 use crate::job::Job;
 use crate::manifest::{self, Entry};
 use crate::{Executor, Options, folder};
 
-/// Each may be followed by `.gz`. Designs come on top.
+/// Each may be followed by `.gz`. Designs and job files come on top.
 const EXTENSIONS: [&str; 7] = ["aig", "aag", "btor", "btor2", "c", "i", "cfa"];
 
 pub fn jobs(options: &Options) -> anyhow::Result<Vec<Job>> {
@@ -27,15 +29,15 @@ pub fn jobs(options: &Options) -> anyhow::Result<Vec<Job>> {
         Source::load(spec)?.parse(Specification::parse)?;
     }
     let mut jobs = Vec::new();
-    let alone = |model| Entry::of(model).into_job(Path::new(""), options);
+    let alone = |model| Entry::of(model).into_jobs(Path::new(""), options);
     for input in &options.inputs {
         let kind = fs::metadata(input).with_context(|| format!("{}: cannot read", shown(input)))?;
         if kind.is_dir() {
-            jobs.extend(models_in(input)?.into_iter().map(alone));
+            jobs.extend(models_in(input)?.into_iter().flat_map(alone));
         } else if (input.extension()).is_some_and(|end| end.eq_ignore_ascii_case("json")) {
             jobs.extend(manifest::read(input, options)?);
         } else {
-            jobs.push(alone(input.clone()));
+            jobs.extend(alone(input.clone()));
         }
     }
     let mut ids = HashSet::new();
@@ -65,7 +67,8 @@ fn models_in(root: &Path) -> anyhow::Result<Vec<PathBuf>> {
         (path.file_name()).is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
     };
     let is_searched = |entry: &DirEntry| {
-        entry.depth() == 0 || !is_hidden(entry.path()) && !folder::holds_jobs(entry.path())
+        let path = entry.path();
+        entry.depth() == 0 || !(is_hidden(path) || folder::holds_jobs(path) || is_sby_output(path))
     };
     // What `vouch check` has written into a folder looks like models too.
     let (mut models, mut written) = (Vec::new(), HashSet::new());
@@ -92,13 +95,33 @@ fn models_in(root: &Path) -> anyhow::Result<Vec<PathBuf>> {
             models.push(path);
         }
     }
+    leave_sources_to_jobs(&mut models);
     ensure!(
         !models.is_empty(),
-        "{}: no model in this folder; their names end in .{}, .sv or .v",
+        "{}: no model in this folder; their names end in .{}, .sby, .sv or .v",
         shown(root),
         EXTENSIONS.join(", .")
     );
     Ok(models)
+}
+
+/// Whether SymbiYosys has made it, with a copy of a job and its sources.
+fn is_sby_output(folder: &Path) -> bool {
+    folder.join("config.sby").is_file() && folder.join("logfile.txt").is_file()
+}
+
+/// A source that a job file names is checked as that says, and not by itself too.
+fn leave_sources_to_jobs(models: &mut Vec<PathBuf>) {
+    let mut named = HashSet::new();
+    for job in models.iter().filter(|it| is_job(it) && it.is_file()) {
+        named.extend(
+            vouch_sby::File::load(job, None)
+                .iter()
+                .flat_map(|it| it.mentioned_sources()),
+        );
+    }
+    let is_named = |path: &PathBuf| path.canonicalize().is_ok_and(|it| named.contains(&it));
+    models.retain(|path| !(is_design(path) && is_named(path)));
 }
 
 fn is_model(path: &Path) -> bool {
@@ -108,5 +131,5 @@ fn is_model(path: &Path) -> bool {
     };
     let extension = unzipped.extension().unwrap_or_default();
     let is_known = |known| extension.eq_ignore_ascii_case(known);
-    vouch_systemverilog::is_design(path) || EXTENSIONS.iter().any(is_known)
+    is_design(path) || is_job(path) || EXTENSIONS.iter().any(is_known)
 }

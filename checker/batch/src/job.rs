@@ -11,8 +11,10 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use vouch_c as c;
 use vouch_reports::sha256;
+use vouch_sby::is_job;
 use vouch_source::text::shown;
 use vouch_system::flag;
+use vouch_systemverilog::is_design;
 
 use crate::Expectation;
 
@@ -103,7 +105,7 @@ impl Job {
     /// Whether it may read files that no digest covers. Only a preprocessor could tell for sure.
     pub fn may_include(&self) -> bool {
         (self.models.iter().map(Path::new))
-            .any(|model| c::is_c(model) || vouch_systemverilog::is_design(model))
+            .any(|model| c::is_c(model) || is_design(model) || is_job(model))
     }
 }
 

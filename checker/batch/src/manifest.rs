@@ -8,9 +8,11 @@ use std::time::Duration;
 use anyhow::{Context, ensure};
 use serde::{Deserialize, Deserializer, de};
 use vouch_c as c;
+use vouch_sby::is_job;
 use vouch_source::Source;
 use vouch_source::text::shown;
 use vouch_system::{flag, parse_seconds};
+use vouch_systemverilog::usual_python;
 
 use crate::job::Job;
 use crate::{Expectation, Options};
@@ -32,7 +34,7 @@ struct Manifest {
     jobs: Vec<Entry>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, expecting = "a job with a model")]
 pub struct Entry {
     #[serde(deserialize_with = "one_or_many")]
@@ -55,6 +57,14 @@ pub struct Entry {
     include: Vec<PathBuf>,
     file_list: Vec<PathBuf>,
     parameter: Vec<String>,
+    bound: Option<u32>,
+    assume: Option<String>,
+    clock: Vec<String>,
+    reset: Option<String>,
+    reset_cycles: Option<u16>,
+    cut: Vec<String>,
+    black_box: Vec<String>,
+    task: Option<String>,
 }
 
 pub fn read(path: &Path, options: &Options) -> anyhow::Result<Vec<Job>> {
@@ -75,13 +85,14 @@ fn parse(bytes: &[u8], folder: &Path, options: &Options) -> anyhow::Result<Vec<J
     ensure!(!jobs.is_empty(), "no job is listed");
     let convert = |(entry, number): (Entry, usize)| {
         ensure!(!entry.model.is_empty(), "job {number} has no model");
-        let job = entry.into_job(folder, options);
+        let jobs = entry.into_jobs(folder, options);
         // A slip is found now, and not when the job's turn comes.
-        (options.check_words)(&job.words(Path::new("evidence"), None))
+        (options.check_words)(&jobs[0].words(Path::new("evidence"), None))
             .with_context(|| format!("job {number}"))?;
-        Ok(job)
+        Ok(jobs)
     };
-    jobs.into_iter().zip(1..).map(convert).collect()
+    let jobs = jobs.into_iter().zip(1..).map(convert);
+    Ok(jobs.collect::<anyhow::Result<Vec<_>>>()?.concat())
 }
 
 impl Entry {
@@ -92,8 +103,27 @@ impl Entry {
         }
     }
 
-    /// Its paths start from `folder`. The command line supplies what it leaves out.
-    pub fn into_job(self, folder: &Path, defaults: &Options) -> Job {
+    /// One job, or one for each default task of a job file. Its paths start from `folder`. The
+    /// command line supplies what it leaves out.
+    pub fn into_jobs(self, folder: &Path, defaults: &Options) -> Vec<Job> {
+        let path = folder.join(&self.model[0]);
+        let python = || defaults.run_python.then(usual_python);
+        let list = || vouch_sby::File::load(&path, python()).ok()?.tasks().ok();
+        // A file that cannot be listed is one job, which then says why.
+        let tasks = (self.task.is_none() && is_job(&path) && path.is_file()).then(list);
+        let Some(tasks) = tasks.flatten().filter(|it| !it.defaults.is_empty()) else {
+            return vec![self.into_job(folder, defaults)];
+        };
+        let of_task = |task: String| Entry {
+            name: self.name.as_ref().map(|name| format!("{name} ({task})")),
+            task: Some(task),
+            ..self.clone()
+        };
+        let entries = tasks.defaults.into_iter().map(of_task);
+        entries.map(|it| it.into_job(folder, defaults)).collect()
+    }
+
+    fn into_job(self, folder: &Path, defaults: &Options) -> Job {
         let locate = |path: &PathBuf| match folder.join(path) {
             // That name would mean standard input.
             path if path == Path::new("-") => OsString::from("./-"),
@@ -104,6 +134,9 @@ impl Entry {
         let data_model = self.data_model.or(default_model.map(str::to_owned));
         let default_spec = defaults.spec.clone().filter(|_| is_c).map(Into::into);
 
+        let bound = self.bound.map(|it| it.to_string());
+        let reset_cycles = self.reset_cycles.map(|it| it.to_string());
+
         let mut flags = Vec::new();
         for (name, values) in [
             ("engine", self.engine.as_slice()),
@@ -113,6 +146,14 @@ impl Entry {
             ("top", self.top.as_slice()),
             ("define", &self.define),
             ("parameter", &self.parameter),
+            ("bound", bound.as_slice()),
+            ("assume", self.assume.as_slice()),
+            ("clock", &self.clock),
+            ("reset", self.reset.as_slice()),
+            ("reset-cycles", reset_cycles.as_slice()),
+            ("cut", &self.cut),
+            ("black-box", &self.black_box),
+            ("task", self.task.as_slice()),
         ] {
             flags.extend(values.iter().map(|value| flag(name, value)));
         }
@@ -120,12 +161,16 @@ impl Entry {
         flags.extend((self.file_list.iter()).map(|path| flag("file-list", locate(path))));
         flags.extend(self.keep_going.then(|| "--keep-going".into()));
         flags.extend(self.ignore_contracts.then(|| "--ignore-contracts".into()));
+        let runs_python = defaults.run_python && is_job(&self.model[0]);
+        flags.extend(runs_python.then(|| "--run-python".into()));
 
         let file = self.model[0].to_string_lossy();
-        let name = self.name.unwrap_or(match self.property.or(self.top) {
-            Some(part) => format!("{file} ({part})"),
-            None => file.into_owned(),
-        });
+        let name = self
+            .name
+            .unwrap_or(match self.task.or(self.property).or(self.top) {
+                Some(part) => format!("{file} ({part})"),
+                None => file.into_owned(),
+            });
         let job = Job {
             id: String::new(),
             name,

@@ -25,6 +25,7 @@ pub struct Options {
     pub memory: Option<u32>,
     pub expect: Expectation,
     pub deny_warnings: bool,
+    pub run_python: bool,
     pub spec: Option<PathBuf>,
     pub data_model: Option<DataModel>,
     /// Refuses arguments that `vouch` would refuse.

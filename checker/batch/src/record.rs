@@ -85,9 +85,9 @@ impl Record {
     pub fn decided(job: &Job, mut answer: Answer) -> Record {
         answer.anonymise(&job.models[0].to_string_lossy());
         let status = match (job.expect, answer.verdict) {
-            (Expectation::Safe, Verdict::Unsafe) | (Expectation::Unsafe, Verdict::Safe) => {
-                Standing::Failed
-            }
+            // A verdict is bounded only where the job itself claims no more.
+            (Expectation::Safe, Verdict::Unsafe)
+            | (Expectation::Unsafe, Verdict::Safe | Verdict::Bounded) => Standing::Failed,
             _ => Standing::Passed,
         };
         Record {
@@ -162,8 +162,8 @@ impl Record {
         let reason = self.reason.iter().flat_map(|reason| reason.lines()).next();
         let mut line = match (self.status, self.verdict) {
             (Standing::Passed, _) => self.verdict.name().to_owned(),
-            (Standing::Failed, Verdict::Safe) => "safe, but expected unsafe".to_owned(),
-            (Standing::Failed, _) => "unsafe, but expected safe".to_owned(),
+            (Standing::Failed, Verdict::Unsafe) => "unsafe, but expected safe".to_owned(),
+            (Standing::Failed, verdict) => format!("{}, but expected unsafe", verdict.name()),
             (status, _) => format!("{} ({})", status.name(), reason.unwrap_or_default()),
         };
         match &self.failures[..] {

@@ -232,7 +232,7 @@ fn certified(finished: &Finished) -> Option<Answer> {
     let status = status_of(*finished.status.as_ref().ok()?)?;
     let agrees = matches!(
         (status, answer.verdict),
-        (Status::Safe, Verdict::Safe) | (Status::Unsafe, Verdict::Unsafe)
+        (Status::Safe, Verdict::Safe | Verdict::Bounded) | (Status::Unsafe, Verdict::Unsafe)
     );
     (agrees && answer.certified).then_some(answer)
 }

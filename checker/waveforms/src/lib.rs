@@ -1,6 +1,7 @@
 //! A counterexample for an engineer to look at: as a waveform, and as a testbench that fails in a
 //! simulator. Nothing here is trusted, and nothing searches.
 
+mod cuts;
 pub mod dump;
 mod replay;
 mod ternary;
@@ -8,5 +9,6 @@ mod testbench;
 mod waveform;
 mod words;
 
+pub use cuts::cut_behind;
 pub use testbench::{Doubt, Prospect, Simulator, write_testbench};
 pub use waveform::write_waveform;

@@ -22,6 +22,7 @@ FORMAL = re.compile(
         | (?P<clock> \$global_clock\b ) )""",
     re.VERBOSE | re.DOTALL,
 )
+WAS_RESTRICT = "/*restrict*/"
 WORD = re.compile(SKIPPED + r"[\w$`']+", re.DOTALL)
 # SystemVerilog's keywords that Verilog files use as names: those that a design has no other use
 # for, and then those that it may have.
@@ -35,7 +36,8 @@ COMMON_KEYWORDS = """bind bit byte const enum export final import int interface 
 
 def standard_formal(texts: Texts) -> Texts:
     """Yosys's `restrict (e)`, `rand reg` and `$global_clock`."""
-    standard = {"assume": "assume", "anyconst": "(* anyconst *)", "anyseq": "(* anyseq *)"}
+    standard = {"anyconst": "(* anyconst *)", "anyseq": "(* anyseq *)"}
+    standard["assume"] = f"assume{WAS_RESTRICT}"
     if not any(re.search(r"^\s*global\s+clocking\b", it, re.M) for it in texts.values()):
         standard["clock"] = "$formal_clock"
     return {

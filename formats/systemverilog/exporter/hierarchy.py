@@ -3,8 +3,10 @@
 from pyslang import ast
 
 import dialect
+import script
+from controls import RESET, Cuts, is_bound, with_reset
 from nodes import Expression, Json, Place, Slang, Statement, Unsupported, node, words
-from sources import InDialect, Refused, Sources, Unparsed, load
+from sources import InDialect, Refused, Sources, Unparsed, load, standard
 from statements import Statements, collect_variables, declares_defaults
 from tables import Tables, has_delay_or_strength
 
@@ -23,14 +25,16 @@ INVERTING |= {"notif0": "bufif0", "notif1": "bufif1"}
 
 
 def export(request: Json) -> Json:
-    texts, sources = parse(request, dialect.standard_formal(load(request["files"])))
+    names = [name for name, _ in script.sources(request)]
+    sources = parse(request, standard(request, load(names)))
     if sources.oversized:
         edits = dialect.shrunk_memories(sources.manager, sources.syntax.root, sources.oversized)
-        texts = dialect.edited(texts, edits)
-        sources = Sources(request, texts)
+        sources = Sources(request, dialect.edited(sources.texts, edits))
     if sources.oversized:
         cause = "so large a memory needs one dimension, written out, and no `foreach` or $size"
         raise Refused(sources.prefix(sources.oversized[0]) + cause)
+    if request["reset"] is not None:
+        sources = with_reset(request, sources)
     hierarchy = Hierarchy(sources)
     tree = hierarchy.export()
     edits = [
@@ -38,17 +42,19 @@ def export(request: Json) -> Json:
         for block in hierarchy.dropped
         for it in dialect.either_way_ranges(sources.manager, block)
     ]
-    return Hierarchy(Sources(request, dialect.edited(texts, edits))).export() if edits else tree
+    if edits:
+        return Hierarchy(Sources(request, dialect.edited(sources.texts, edits))).export()
+    return tree
 
 
-def parse(request: Json, texts: dialect.Texts) -> tuple[dialect.Texts, Sources]:
+def parse(request: Json, texts: dialect.Texts) -> Sources:
     """Keywords count as names only where the sources make no sense otherwise."""
     errors = []
     rare, common = dialect.RARE_KEYWORDS, dialect.COMMON_KEYWORDS
     for keywords in ("", rare, f"{rare} {common}"):
         attempt = dialect.keywords_as_names(texts, keywords) if keywords else texts
         try:
-            return attempt, Sources(request, attempt)
+            return Sources(request, attempt)
         except InDialect as rewritten:
             return parse(request, rewritten.texts)
         except Unparsed as error:
@@ -65,6 +71,8 @@ class Hierarchy:
         self.processes: list[Json] = []
         self.ports: list[Json] = []
         self.instance = ""
+        self.modules = {"": sources.top.definition.name}
+        self.cuts = Cuts(sources.request)
         # The syntax of each process that slang has given up on.
         self.dropped: list[Slang] = []
 
@@ -78,7 +86,13 @@ class Hierarchy:
                 if member.kind in (Kind.Variable, Kind.Net, Kind.Subroutine):
                     self.guarded(member, self.member)
         self.scope(top.body)
+        self.cuts.mark(self.tables.signals, self.modules)
+        request = self.sources.request
         return {
+            "modules": self.modules,
+            "black_boxes": self.cuts.black_boxes,
+            "reset": request["reset"] and self.tables.signal(top.body.find(RESET)),
+            "folder": request["script"]["folder"] if request["script"] else "",
             "top": top.name,
             "place": self.sources.place(top.location),
             "files": list(self.sources.files),
@@ -191,8 +205,13 @@ class Hierarchy:
     def instantiate(self, of: Slang) -> None:
         if of.definition.definitionKind.name == "Program":
             raise Unsupported("a program is not modelled; make it a module")
-        if "blackbox" in self.tables.attributes(of.definition):
-            raise Unsupported(f"{of.definition.name} is a black box; give it its contents")
+        path, module = self.tables.path(of), of.definition.name
+        is_marked = "blackbox" in self.tables.attributes(of.definition)
+        is_cut = self.cuts.selects(path, self.modules, module)
+        if self.cuts.takes_marked:
+            is_cut |= is_marked or is_empty(of.definition)
+        if is_marked and not is_cut:
+            raise Unsupported(f"{module} is a black box; give it its contents, or use --black-box")
         for connection in of.portConnections:
             port, outside = connection.port, connection.expression
             if port.kind == Kind.InterfacePort or not outside:
@@ -209,9 +228,27 @@ class Hierarchy:
                 self.assign("Continuous", of, inside, self.expressions.export(outside))
             elif port.direction.name == "Out":
                 self.assign("Continuous", of, *self.expressions.copy_out(inside, outside))
-        outer, self.instance = self.instance, f"{self.tables.path(of)}."
-        self.scope(of.body)
+        outer, self.instance = self.instance, f"{path}."
+        self.modules[self.instance] = module
+        if is_cut:
+            self.cuts.black_boxes.append(path)
+            self.black_box(of.body)
+        else:
+            self.scope(of.body)
         self.instance = outer
+
+    def black_box(self, body: Slang) -> None:
+        for port in body.portList:
+            if port.kind != Kind.Port or is_two_way(port) or not port.internalSymbol:
+                raise Unsupported(
+                    f"a black box has only plain inputs and outputs, which {port.name} is not; "
+                    "use --cut on the signals that it drives"
+                )
+            if port.direction.name == "In":
+                self.cuts.kept.append(f"{self.tables.path(port.internalSymbol)}.")
+        for member in filter(is_bound, body):
+            self.cuts.kept.append(f"{self.tables.path(member)}.")
+            self.guarded(member, self.member)
 
     def gate(self, of: Slang) -> None:
         check_plain(of)
@@ -274,6 +311,11 @@ class Hierarchy:
     def add(self, trigger: object, place: Place, body: Statement) -> None:
         process = {"trigger": trigger, "instance": self.instance, "place": place, "body": body}
         self.processes.append(process)
+
+
+def is_empty(definition: Slang) -> bool:
+    declarations = ("PortDeclaration", "ParameterDeclarationStatement", "EmptyMember")
+    return all(member.kind.name in declarations for member in definition.syntax.members)
 
 
 def is_two_way(port: Slang) -> bool:

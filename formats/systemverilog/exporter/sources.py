@@ -7,7 +7,8 @@ from pathlib import Path
 import pyslang
 from pyslang import ast, parsing, syntax
 
-from dialect import Texts, standard_formal
+import script
+from dialect import Texts, edited, standard_formal
 from nodes import Json, Place, Slang
 
 # What tools commonly allow, and old projects rely on. None changes the meaning of legal code.
@@ -26,6 +27,9 @@ FORMAL_FUNCTIONS = ("$anyconst", "$anyseq", "$initstate", "$formal_clock")
 
 TRANSLATE = re.compile(rb"(?://|/\*)\s*(?:synthesis|synopsys|pragma)\s+translate_(off|on)\b")
 
+# The index of its file, the number there of each line if that differs, and what is translated off.
+Buffer = tuple[int, list[int] | None, list[range]]
+
 
 class Refused(Exception):
     """The sources are no design. The text starts with the place, if there is one."""
@@ -42,13 +46,17 @@ class InDialect(Exception):
         self.texts = texts
 
 
+def standard(request: Json, texts: Texts) -> Texts:
+    return script.lasting_macros(request, standard_formal(texts))
+
+
 def load(names: list[str]) -> Texts:
-    return {os.path.realpath(name): read(name) for name in names}
+    return {os.path.realpath(name): read(name, name) for name in names}
 
 
-def read(name: str) -> str:
+def read(path: str, name: str) -> str:
     try:
-        text = Path(name).read_text("utf-8-sig", errors="replace")
+        text = Path(path).read_text("utf-8-sig", errors="replace")
     except OSError as error:
         raise Refused(f"{name}: cannot read: {error.strerror}") from error
     if "\0" in text:
@@ -63,10 +71,16 @@ class Sources:
     def __init__(self, request: Json, texts: Texts) -> None:
         self.manager = pyslang.SourceManager()
         self.manager.setDisableProximatePaths(True)
-        self.given = {os.path.realpath(name): name for name in request["files"]}
-        self.folders = request["includes"] + [os.path.dirname(name) for name in request["files"]]
+        self.request = request
+        listed = script.sources(request)
+        self.given = {os.path.realpath(name): name for name, _ in listed}
+        self.folders = request["includes"] + [os.path.dirname(name) for name, _ in listed]
+        self.originals: Json = request["script"]["originals"] if request["script"] else {}
+        self.flags = script.flags(request)
+        verbs = {(it["assert"], it["assume"], it["restrict"]) for it in self.flags.values()}
+        self.changes_verbs = bool(verbs - {("Assert", "Assume", "Assume")})
         self.files: dict[str, int] = {}
-        self.buffers: dict[int, tuple[int, list[range]]] = {}
+        self.buffers: dict[int, Buffer] = {}
         # Where a type is too large for slang.
         self.oversized: list[Slang] = []
         options = self.options(request)
@@ -77,20 +91,30 @@ class Sources:
         # One compilation unit, so that a macro holds in the files after its own.
         self.texts = texts
         assigned = {path: self.manager.assignText(path, text) for path, text in texts.items()}
-        buffers = [assigned[path] for path in self.given]
+        buffers, directives = [], {os.path.realpath(name): text for name, text in listed}
+        for number, path in enumerate(self.given):
+            if directives[path]:
+                buffers.append(self.manager.assignText(f"<script {number}>", directives[path]))
+            buffers.append(assigned[path])
         self.syntax = syntax.SyntaxTree.fromBuffers(buffers, self.manager, options)
         self.compilation.addSyntaxTree(self.syntax)
-        for name in self.given.values():
-            self.files[name] = len(self.files)
+        for path in self.given:
+            self.files.setdefault(self.as_given(Path(path)), len(self.files))
         included = {}
         for include in self.syntax.getIncludeDirectives():
             if include.buffer:
-                self.buffer(include.buffer.id)
                 path = self.manager.getFullPath(include.buffer.id)
-                included[str(path)] = read(self.as_given(path))
-        if standard_formal(included | texts) != included | texts:
-            raise InDialect(standard_formal(included | texts))
+                included[str(path)] = read(str(path), self.as_given(path))
+                self.buffer(include.buffer.id)
+                if script.shadows(request, include.path, str(path)):
+                    cause = f"the job's {include.path} differs from the one beside this file"
+                    raise Refused(self.prefix(include.syntax.sourceRange.start) + cause)
+        self.texts = included | texts
+        if (rewritten := standard(request, included | texts)) != self.texts:
+            raise InDialect(rewritten)
         self.check(self.compilation.getParseDiagnostics(), Unparsed)
+        if (changed := self.with_defaults()) != self.texts:
+            raise InDialect(changed)
         self.top = self.only_top()
         self.check(self.compilation.getAllDiagnostics())
         settable = {it.name for it in self.top.body.parameters if not it.isLocalParam}
@@ -98,12 +122,25 @@ class Sources:
             if name not in settable:
                 raise Refused(f"the module {self.top.name} has no parameter {name} to set")
 
+    def with_defaults(self) -> Texts:
+        edits = {}
+        for default in self.request["script"]["defaults"] if self.request["script"] else []:
+            found = script.new_defaults(self.manager, self.syntax.root, default)
+            if not found:
+                module, name = default["module"], default["name"]
+                raise Refused(f"no module {module} has a parameter {name} that chparam can set")
+            edits |= {edit[:3]: edit for edit in found}
+        return edited(self.texts, list(edits.values())) if edits else self.texts
+
     @staticmethod
     def options(request: Json) -> pyslang.Bag:
         preprocessor = parsing.PreprocessorOptions()
-        defines = {"FORMAL": "1", **dict(request["defines"])}
+        job = request["script"]
+        defines = ({} if job else {"FORMAL": "1"}) | dict(request["defines"])
         preprocessor.predefines = [f"{name}={text}" for name, text in defines.items()]
-        preprocessor.additionalIncludePaths = [*request["includes"], "."]
+        preprocessor.additionalIncludePaths = (
+            [job["folder"], *request["includes"]] if job else [*request["includes"], "."]
+        )
         compilation = ast.CompilationOptions()
         compilation.flags = FLAGS
         compilation.paramOverrides = [f"{name}={text}" for name, text in request["parameters"]]
@@ -146,15 +183,22 @@ class Sources:
         """For what a macro wrote, where the macro was used."""
         location = self.manager.getFullyExpandedLoc(location)
         line, column = self.manager.getLineNumber(location), self.manager.getColumnNumber(location)
-        return self.buffer(location.buffer)[0], line, column
+        file, lines, _ = self.buffer(location.buffer)
+        return file, lines[min(line, len(lines)) - 1] if lines else line, column
+
+    def flags_at(self, location: Slang) -> Json | None:
+        """Those with which a script reads this, or the source that includes it."""
+        buffer = self.manager.getFullyExpandedLoc(location).buffer
+        while outer := self.manager.getIncludedFrom(buffer):
+            buffer = self.manager.getFullyExpandedLoc(outer).buffer
+        return self.flags.get(str(self.manager.getFullPath(buffer)))
 
     def is_translated_off(self, location: Slang) -> bool:
         """Whether it is between the comments that hide code from synthesis."""
         location = self.manager.getFullyExpandedLoc(location)
-        return any(location.offset in region for region in self.buffer(location.buffer)[1])
+        return any(location.offset in region for region in self.buffer(location.buffer)[2])
 
-    def buffer(self, buffer: Slang) -> tuple[int, list[range]]:
-        """The index of its file, and its regions that are translated off."""
+    def buffer(self, buffer: Slang) -> Buffer:
         if buffer.id not in self.buffers:
             path = self.manager.getFullPath(buffer)
             text = self.texts[str(path)].encode() if str(path) in self.texts else path.read_bytes()
@@ -166,11 +210,13 @@ class Sources:
                 elif comment[1] == b"on" and is_open:
                     regions[-1] = range(regions[-1].start, comment.start())
             index = self.files.setdefault(self.as_given(path), len(self.files))
-            self.buffers[buffer.id] = index, regions
+            self.buffers[buffer.id] = index, self.originals.get(str(path), {}).get("lines"), regions
         return self.buffers[buffer.id]
 
     def as_given(self, path: Path) -> str:
         """A file's name as the user wrote it or its folder."""
+        if str(path) in self.originals:
+            return str(self.originals[str(path)]["path"])
         if str(path) in self.given:
             return str(self.given[str(path)])
         for folder in [*self.folders, ""]:

@@ -4,6 +4,7 @@ import re
 
 from pyslang import ast, syntax
 
+from dialect import WAS_RESTRICT
 from expressions import Expressions
 from nodes import Expression, Json, Place, Slang, Statement, Unsupported, node, words
 from tables import Tables
@@ -103,6 +104,8 @@ class Statements:
                 return node("Jump", to={"EndOf": self.label(of.target.symbol)})
             case Kind.Return:
                 return node("Return", value=expression(of.expr) if of.expr else None)
+            case Kind.ImmediateAssertion | Kind.ConcurrentAssertion if not self.verb(of):
+                return NOTHING
             case Kind.ImmediateAssertion:
                 return self.assertion(of, label, expression(of.cond))
             case Kind.ConcurrentAssertion:
@@ -223,7 +226,15 @@ class Statements:
     def title(self, of: Slang, label: Slang) -> Json:
         is_labelled = label is not None and of.syntax.label is not None
         name = self.tables.path(label) if is_labelled else None
-        return {"verb": VERBS[of.assertionKind.name], "label": name}
+        return {"verb": self.verb(of), "label": name}
+
+    def verb(self, of: Slang) -> str | None:
+        kind = of.assertionKind.name
+        if kind not in ("Assert", "Assume", "Restrict") or not self.sources.changes_verbs:
+            return VERBS[kind]
+        flags = self.sources.flags_at(of.sourceRange.start)
+        is_restrict = f"assume{WAS_RESTRICT}" in str(of.syntax).partition("(")[0]
+        return flags["restrict" if is_restrict else kind.lower()] if flags else VERBS[kind]
 
     def concurrent(self, of: Slang, label: Slang) -> Json:
         """Only `[@(clock)] [disable iff (e)] [s_eventually] e` is modelled so far."""

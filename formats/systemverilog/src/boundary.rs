@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
+use vouch_source::printable;
 use vouch_words::{Operand, Operator};
 
 use crate::Verb;
@@ -29,6 +30,8 @@ pub struct Boundary {
     pub constants: Vec<String>,
     /// Each idiom that is used, with `file:line` of the statements that use it.
     pub idioms: BTreeMap<Idiom, BTreeSet<String>>,
+    /// Why a simulator that is given all this would not run the same design, if so.
+    pub caveat: Option<String>,
 }
 
 /// A port that is driven from outside.
@@ -84,6 +87,12 @@ impl Boundary {
             global_clocks: marked(Role::GlobalClock),
             constants: marked(Role::AnyConst),
             idioms: idioms(tree),
+            caveat: (tree.black_boxes.first()).map(|path| {
+                format!(
+                    "{} is a black box, whose contents a simulator runs",
+                    printable(path)
+                )
+            }),
             ..Boundary::default()
         }
     }

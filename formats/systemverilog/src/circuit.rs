@@ -15,6 +15,10 @@ use crate::{Design, Error, Verb};
 pub struct Bits {
     /// It has all input ports, and what the properties and the output ports depend on.
     pub circuit: Circuit,
+    /// The inputs of the circuit that are ports. They come first.
+    pub ports: usize,
+    /// Those that stand for cut signals, each with its signal's name.
+    pub cuts: BTreeMap<usize, String>,
     /// What each input of the circuit stands for.
     inputs: Vec<ModelBit>,
     /// What gives each latch its value in step 0, if the trace does.
@@ -75,8 +79,15 @@ impl Design {
         });
         self.annotate(&mut circuit, clock);
         let start = |latch: &&Named| starts.get(&latch.lit).map(|lit| named[lit.var() - 1].home);
+        let cut = |(index, input): (usize, &&Named)| {
+            let label = input.leaf.label.as_ref().filter(|_| input.leaf.is_cut)?;
+            let name = label.name.split("$read").next()?;
+            Some((index, printable(name)))
+        };
         Ok(Bits {
             circuit,
+            ports: inputs.iter().filter(|input| input.leaf.is_port).count(),
+            cuts: inputs.iter().enumerate().filter_map(cut).collect(),
             inputs: inputs.iter().map(|input| input.home).collect(),
             starts: latches.iter().map(start).collect(),
         })

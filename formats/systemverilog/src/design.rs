@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use vouch_circuits::Section;
 use vouch_words::{Model, Operand};
 
@@ -30,13 +30,17 @@ pub struct Design {
     pub files: Vec<PathBuf>,
     /// What is legal but likely a mistake. A healthy design has none.
     pub warnings: Vec<String>,
+    /// What the options and the script take for granted, each to follow the word "assuming".
+    pub assumptions: Vec<String>,
+    /// Nothing is checked before this step.
+    pub first_checked_step: usize,
     /// What a simulator needs to run it.
     pub boundary: Boundary,
     pub(crate) core: Core,
 }
 
 /// What a statement asks for. `restrict` counts as `assume`.
-#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, Serialize)]
 #[allow(missing_docs)]
 pub enum Verb {
     Assert,
@@ -56,6 +60,8 @@ pub struct Property {
     pub verb: Verb,
     /// Where it is in the model. A cover is a bad state that is meant to be reached.
     pub section: Section,
+    /// Whether it counts one step after the one whose values its clock samples.
+    pub is_late: bool,
 }
 
 /// A statement that gets no verdict.
@@ -103,6 +109,7 @@ pub(crate) struct Leaf {
     /// None for an `x`.
     pub label: Option<Label>,
     pub is_port: bool,
+    pub is_cut: bool,
     /// Among the inputs or states of the whole model.
     pub position: usize,
 }

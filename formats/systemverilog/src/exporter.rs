@@ -1,5 +1,6 @@
 //! Running the exporter, which hands over slang's tree.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs, io};
@@ -7,15 +8,17 @@ use std::{env, fs, io};
 use serde::{Deserialize, Serialize};
 use vouch_system::Scratch;
 
-use crate::Error;
 use crate::tree::Tree;
+use crate::{Error, Original, ParameterDefault, Reading, Script, Selection};
 
-const MODULES: [(&str, &str); 8] = [
+const MODULES: [(&str, &str); 10] = [
+    ("controls.py", include_str!("../exporter/controls.py")),
     ("dialect.py", include_str!("../exporter/dialect.py")),
     ("export.py", include_str!("../exporter/export.py")),
     ("expressions.py", include_str!("../exporter/expressions.py")),
     ("hierarchy.py", include_str!("../exporter/hierarchy.py")),
     ("nodes.py", include_str!("../exporter/nodes.py")),
+    ("script.py", include_str!("../exporter/script.py")),
     ("sources.py", include_str!("../exporter/sources.py")),
     ("statements.py", include_str!("../exporter/statements.py")),
     ("tables.py", include_str!("../exporter/tables.py")),
@@ -28,6 +31,31 @@ pub struct Request<'a> {
     pub defines: Vec<(String, String)>,
     pub parameters: &'a [(String, String)],
     pub top: Option<&'a str>,
+    pub reset: Option<&'a str>,
+    pub cuts: Vec<Selection>,
+    pub script: Option<ScriptRequest<'a>>,
+}
+
+/// The part of a script that the exporter follows.
+#[derive(Serialize)]
+pub struct ScriptRequest<'a> {
+    folder: &'a Path,
+    readings: &'a [Reading],
+    originals: &'a BTreeMap<PathBuf, Original>,
+    defaults: &'a [ParameterDefault],
+    cuts_black_boxes: bool,
+}
+
+impl<'a> From<&'a Script> for ScriptRequest<'a> {
+    fn from(script: &'a Script) -> ScriptRequest<'a> {
+        ScriptRequest {
+            folder: &script.folder,
+            readings: &script.readings,
+            originals: &script.originals,
+            defaults: &script.defaults,
+            cuts_black_boxes: script.cuts_black_boxes,
+        }
+    }
 }
 
 #[derive(Deserialize)]
@@ -102,7 +130,8 @@ impl Export {
     }
 }
 
-fn usual_python() -> PathBuf {
+/// The Python that runs where [`Options::python`](crate::Options::python) names none.
+pub fn usual_python() -> PathBuf {
     let chosen = env::var_os("VOUCH_PYTHON").filter(|name| !name.is_empty());
     let beside = || Some(env::current_exe().ok()?.with_file_name("python3"));
     (chosen.map(PathBuf::from))

@@ -9,17 +9,27 @@ use crate::Error;
 const MAX_DEPTH: usize = 32;
 
 /// What some lists name, in order.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub struct Listed {
+    /// The sources.
     pub sources: Vec<PathBuf>,
+    /// The folders of included files.
     pub includes: Vec<PathBuf>,
+    /// The macros, with their texts.
     pub defines: Vec<(String, String)>,
     /// The lists themselves.
     pub lists: Vec<PathBuf>,
 }
 
 impl Listed {
-    pub fn read(lists: &[PathBuf]) -> Result<Listed, Error> {
+    /// One list, whose relative names start at `base`.
+    pub fn within(list: &Path, base: &Path) -> Result<Listed, Error> {
+        let mut listed = Listed::default();
+        listed.add(list, base, 0)?;
+        Ok(listed)
+    }
+
+    pub(crate) fn read(lists: &[PathBuf]) -> Result<Listed, Error> {
         let mut listed = Listed::default();
         for list in lists {
             listed.add(list, Path::new(""), 0)?;

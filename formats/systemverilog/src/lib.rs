@@ -19,6 +19,7 @@ mod graph;
 mod lower;
 mod options;
 mod read;
+mod script;
 mod shape;
 mod tree;
 
@@ -26,8 +27,13 @@ pub use boundary::{Boundary, Idiom, Input};
 pub use circuit::Bits;
 pub use design::{Design, Property, Signal, Unchecked, Verb};
 pub use error::Error;
+pub use exporter::usual_python;
+pub use file_list::Listed;
 pub use options::Options;
-pub use read::read;
+pub use read::{Purpose, read, read_for};
+pub use script::{
+    Change, Class, Flags, Original, ParameterDefault, Reading, Rule, Script, Selection,
+};
 pub use shape::{Bounds, Shape};
 
 /// Whether the file's name ends in `.sv` or `.v`.

@@ -36,7 +36,7 @@ const DEFAULTS: &str = "For each job, unless its manifest says otherwise";
                   or usage, 3 a job has no verdict, 4 vouch-certify rejected fresh evidence."
 )]
 pub struct Arguments {
-    /// Models, folders to search for models, and manifests (*.json)
+    /// Models, job files (*.sby), folders to search for both, and manifests (*.json)
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
 
@@ -88,6 +88,10 @@ pub struct Arguments {
     #[arg(long, help_heading = DEFAULTS)]
     deny_warnings: bool,
 
+    /// Run the Python in .sby files, which can do whatever you can
+    #[arg(long)]
+    run_python: bool,
+
     /// What a C program must satisfy, as an SV-COMP property file
     #[arg(long, value_name = "FILE.prp", help_heading = DEFAULTS)]
     spec: Option<PathBuf>,
@@ -119,6 +123,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<()> {
         memory: arguments.memory,
         expect: arguments.expect,
         deny_warnings: arguments.deny_warnings,
+        run_python: arguments.run_python,
         spec: arguments.spec,
         data_model: arguments.data_model,
         check_words,

@@ -1,11 +1,13 @@
 //! The flags that say how a SystemVerilog design is read.
 
+use std::num::NonZeroU16;
 use std::path::PathBuf;
 
 use clap::Args;
-use vouch_checker::DesignOptions;
+use vouch_checker::{DesignOptions, ReadOptions};
 
 const DESIGNS: &str = "SystemVerilog";
+const JOBS: &str = "SymbiYosys's jobs";
 
 #[derive(Args, Default)]
 pub struct DesignArguments {
@@ -28,9 +30,43 @@ pub struct DesignArguments {
     /// Set a parameter of the top module, to a constant such as 8, 4'b1010 or "fast"
     #[arg(long, value_name = "NAME=VALUE", value_parser = parameter, help_heading = DESIGNS)]
     parameter: Vec<(String, String)>,
+
+    /// Take this input for the clock; several tick together [default: whatever is waited for]
+    #[arg(long, value_name = "SIGNAL", help_heading = DESIGNS)]
+    clock: Vec<String>,
+
+    /// Assume this, such as '!rst_n', in the first cycle and never again; check nothing there
+    #[arg(long, value_name = "EXPRESSION", help_heading = DESIGNS)]
+    reset: Option<String>,
+
+    /// Hold the reset for so many cycles [default: 1]
+    #[arg(long, value_name = "N", requires = "reset", help_heading = DESIGNS)]
+    reset_cycles: Option<NonZeroU16>,
+
+    /// Let this signal, such as core.alu.sum, take any value in each step; * is a wildcard
+    #[arg(long, value_name = "SIGNAL", value_delimiter = ',', help_heading = DESIGNS)]
+    cut: Vec<String>,
+
+    /// Leave out this module's contents, so that its outputs take any value in each step
+    #[arg(long, value_name = "MODULE", value_delimiter = ',', help_heading = DESIGNS)]
+    black_box: Vec<String>,
+
+    /// Run this task of a .sby file [default: each of its default tasks]
+    #[arg(long, value_name = "NAME", help_heading = JOBS)]
+    pub task: Option<String>,
+
+    /// Run the Python in a .sby file, which can do whatever you can
+    #[arg(long, help_heading = JOBS)]
+    pub run_python: bool,
 }
 
 impl DesignArguments {
+    pub fn apply(&self, options: &mut ReadOptions) {
+        options.design = self.options();
+        options.job.task.clone_from(&self.task);
+        options.job.runs_python = self.run_python;
+    }
+
     pub fn options(&self) -> DesignOptions {
         DesignOptions {
             top: self.top.clone(),
@@ -38,6 +74,11 @@ impl DesignArguments {
             includes: self.include.clone(),
             parameters: self.parameter.clone(),
             file_lists: self.file_list.clone(),
+            clocks: self.clock.clone(),
+            reset: self.reset.clone(),
+            reset_cycles: self.reset_cycles.map(Into::into),
+            cuts: self.cut.clone(),
+            black_boxes: self.black_box.clone(),
             python: None,
         }
     }

@@ -16,6 +16,7 @@ mod report;
 mod seeing;
 mod solve;
 mod supervisor;
+mod tasks;
 
 use clap::{CommandFactory, Parser};
 
@@ -66,7 +67,7 @@ fn main() {
     let command = Command::parse();
     exit::report_file_size_limit();
     let result = match command {
-        Command::Check(arguments) => check::run(&arguments),
+        Command::Check(arguments) => tasks::run(*arguments),
         Command::Sby(arguments) => check::run(&arguments.into()),
         Command::Hwmcc(arguments) => check::run(&arguments.into()),
         Command::Svcomp(arguments) => check::run(&arguments.into()),

@@ -1,7 +1,7 @@
 //! `$readmemh` and `$readmemb` (21.4).
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::targets::Span;
 use super::{Executor, Layer, Result};
@@ -33,10 +33,11 @@ impl Executor<'_> {
         }
         // A simulator looks in the working folder, and Yosys then beside the source.
         let beside = Path::new(&self.tree.files[self.place.file]).with_file_name(name);
-        let path = if beside.exists() && !Path::new(name).exists() {
+        let here = self.tree.folder.join(name);
+        let path = if beside.exists() && !here.exists() {
             beside
         } else {
-            PathBuf::from(name)
+            here
         };
         let text = match fs::read(&path) {
             Ok(bytes) => without_comments(&String::from_utf8_lossy(&bytes)),

@@ -3,9 +3,10 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use vouch_words::Operand;
+use vouch_words::{Operand, Sort};
 
 use super::{Executor, Layer, Port};
+use crate::design::Label;
 use crate::graph::{Graph, Origin, Pieces, TRUE};
 use crate::tree::SignalId;
 
@@ -64,6 +65,12 @@ impl Executor<'_> {
     }
 
     pub(super) fn read_word(&mut self, memory: SignalId, address: Operand) -> Operand {
+        if self.tree.signals[memory].is_cut {
+            let wired = &self.signals.all[memory];
+            let width = self.graph.width(wired.wire);
+            let label = Label::new(format!("{}$read", wired.label.name), width);
+            return self.graph.leaf(Sort::word(width), Origin::Cut(label));
+        }
         let written = self
             .context
             .memories

@@ -10,7 +10,7 @@ mod signals;
 use std::ops::{Deref, DerefMut};
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use vouch_words::{Builder, Operand, Sort, ValueSets};
+use vouch_words::{Builder, Operand, Operator, Sort, ValueSets};
 
 pub use self::inline::Inliner;
 pub use self::pieces::{Piece, Pieces};
@@ -28,6 +28,8 @@ pub enum Origin {
     Port(Label),
     /// An input or a state that is 0 or 1 in simulation too, such as an `anyseq` or a monitor's.
     Known(Label),
+    /// What stands for a signal that is cut.
+    Cut(Label),
     /// A state that is `x` in simulation, as far as it has no initial value.
     Stored(Label),
     /// An `x`: any value in each step.
@@ -45,6 +47,7 @@ impl Origin {
         match self {
             Origin::Port(label)
             | Origin::Known(label)
+            | Origin::Cut(label)
             | Origin::Stored(label)
             | Origin::Undriven(label) => Some(label),
             Origin::Unknown(label) => label.as_ref(),
@@ -64,6 +67,7 @@ pub struct Graph {
     /// Each leaf of [`Origin::UnknownTest`] that may yet be defined, with the values that it tests.
     pub unknown_tests: Vec<(Operand, Vec<Operand>)>,
     first_step: Option<Operand>,
+    later_steps: FxHashMap<usize, Operand>,
     is_simulation: Option<Operand>,
 }
 
@@ -212,6 +216,31 @@ impl Graph {
         let first = (self.first_step)
             .unwrap_or_else(|| self.delayed(FALSE, Some(TRUE), "$initstate".into()));
         *self.first_step.insert(first)
+    }
+
+    /// Whether `event` held in at least `count` of the steps before this one.
+    pub fn has_counted(&mut self, event: Operand, count: usize, name: String) -> Operand {
+        let Some(width) = count.checked_ilog2().map(|log| log as usize + 1) else {
+            return TRUE;
+        };
+        let counter = self.state(Sort::word(width), Origin::Known(Label::new(name, width)));
+        let (zero, full) = (self.zeros(width), self.constant(count, width));
+        let is_full = self.equal(counter, full);
+        let goes_on = self.and(event, !is_full);
+        let one = self.resize(goes_on, width, false);
+        let next = self.binary(Operator::Add, counter, one);
+        self.builder.define(counter, Some(zero), Some(next));
+        is_full
+    }
+
+    /// The bit that is 1 in this step and all later ones.
+    pub fn has_come_to(&mut self, step: usize) -> Operand {
+        if step == 1 {
+            return !self.first_step();
+        }
+        let known = self.later_steps.get(&step).copied();
+        let bit = known.unwrap_or_else(|| self.has_counted(TRUE, step, "$step".into()));
+        *self.later_steps.entry(step).or_insert(bit)
     }
 
     /// A free constant: whether the code that synthesis skips is there.

@@ -25,6 +25,8 @@ pub struct PortBit {
 
 pub struct Clocks {
     pub steps_are_cycles: bool,
+    /// The bits whose rising edges count, but for the global clock.
+    pub levels: BTreeSet<Operand>,
     /// The clocks that are inputs, each with its level.
     pub ports: Vec<(Operand, PortBit)>,
     global: Operand,
@@ -50,6 +52,7 @@ impl Clocks {
         };
         Clocks {
             steps_are_cycles,
+            levels,
             ports,
             global,
             rounds: register_rounds(global, sequential),
@@ -58,7 +61,7 @@ impl Clocks {
     }
 
     /// Whether its edge comes after each step. If not, it shows within a step.
-    fn ends_each_step(&self, tick: &Tick) -> bool {
+    pub fn ends_each_step(&self, tick: &Tick) -> bool {
         let is_global = |level: &Operand| level.plain() == self.global;
         (self.steps_are_cycles && !tick.levels.is_empty()) || tick.levels.iter().any(is_global)
     }
@@ -180,7 +183,7 @@ fn port_bit(graph: &Graph, level: Operand) -> Option<PortBit> {
 }
 
 /// Whether some property depends on the clock's level.
-fn is_data(graph: &Graph, sequential: &Sequential, clock: PortBit) -> bool {
+pub fn is_data(graph: &Graph, sequential: &Sequential, clock: PortBit) -> bool {
     let registers = FxHashMap::from_iter(sequential.registers.iter().map(|it| (it.wire, it)));
     let roots = sequential
         .checks

@@ -149,7 +149,12 @@ impl Wirer<'_> {
             )),
         };
         let mut drives = Vec::new();
-        if let Some(value) = free {
+        if declared.is_cut && !matches!(outside, Some((_, Direction::In))) {
+            drives.push(Drive {
+                value: self.graph.leaf(sort, Origin::Cut(wired.label.clone())),
+                floats: self.graph.zeros(sort.width),
+            });
+        } else if let Some(value) = free {
             if !assigned.is_empty() || self.initial.has(signal) {
                 return Err(declared.place.refuse(format!(
                     "{} is an input or is marked as free, but is assigned too; use `assume` to constrain it",

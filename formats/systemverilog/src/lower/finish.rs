@@ -54,7 +54,9 @@ pub fn design(
         .map(|(property, _)| property.section);
     // They are only there to be looked at, which is not worth the gates of a large memory.
     let behind_outputs = graph.history(outputs.iter().map(|(_, bit)| *bit));
-    if !sections.any(|section| matches!(section, Section::Bad | Section::Justice))
+    if let Some(resets) = listing.resets {
+        outputs.push(("$reset".to_owned(), inliner.inline(graph, resets)));
+    } else if !sections.any(|section| matches!(section, Section::Bad | Section::Justice))
         || behind_outputs
             .iter()
             .any(|&it| graph.sort(it).bits() > MOST_BITS_BEHIND_OUTPUTS)
@@ -88,6 +90,8 @@ pub fn design(
         unchecked: listing.unchecked,
         files: tree.files.iter().map(PathBuf::from).collect(),
         warnings,
+        assumptions: Vec::new(),
+        first_checked_step: 0,
         boundary: Default::default(),
         core,
     })
@@ -108,6 +112,7 @@ fn core(
         let leaf = Leaf {
             label: graph.origin(node).and_then(Origin::label).cloned(),
             is_port: matches!(graph.origin(node), Some(Origin::Port(_))),
+            is_cut: matches!(graph.origin(node), Some(Origin::Cut(_))),
             position: whole.position(node).expect("the whole has all of the core"),
         };
         match graph.as_state(node) {

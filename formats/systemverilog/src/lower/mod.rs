@@ -3,10 +3,12 @@
 //! 1. Each process is run once, and `runs` finds what it waits for.
 //! 2. `drivers` defines the wire of each signal by what drives it, apart from registers.
 //! 3. `races` frees what depends on the order of processes, and `clocks` decides what a step is.
-//! 4. `registers` and `properties` become states and conditions.
+//! 4. `registers` and `properties` become states and conditions, under the user's `controls` and a
+//!    script's `rules`.
 //! 5. `finish` inlines the wires, and refuses the design if a fault is left in what matters.
 
 mod clocks;
+mod controls;
 mod derived;
 mod drivers;
 mod finish;
@@ -15,20 +17,45 @@ mod nets;
 mod properties;
 mod races;
 mod registers;
+mod rules;
 mod runs;
 mod ticks;
 mod timing;
 mod unknowns;
 
+use vouch_source::printable;
+
 use self::clocks::Clocks;
+use self::controls::Controls;
 use self::drivers::Wiring;
+use self::rules::Rules;
 use self::runs::Run;
 use self::ticks::Sequential;
 use crate::graph::{Graph, Inliner, Signals};
 use crate::tree::{Refusal, Tree};
-use crate::{Boundary, Design};
+use crate::{Boundary, Design, Options, Purpose, Script};
 
-pub fn design(tree: &Tree) -> Result<Design, Refusal> {
+/// What the caller has asked for.
+#[derive(Clone, Copy)]
+pub struct Setup<'a> {
+    pub purpose: Purpose<'a>,
+    pub options: &'a Options,
+}
+
+impl<'a> Setup<'a> {
+    pub fn script(self) -> Option<&'a Script> {
+        match self.purpose {
+            Purpose::Job(script) => Some(script),
+            _ => None,
+        }
+    }
+
+    fn is_comparison(self) -> bool {
+        matches!(self.purpose, Purpose::Comparison { .. })
+    }
+}
+
+pub fn design(tree: &Tree, setup: Setup) -> Result<Design, Refusal> {
     let graph = &mut Graph::default();
     let signals = &Signals::new(tree, graph)?;
     let runs = tree
@@ -36,6 +63,14 @@ pub fn design(tree: &Tree) -> Result<Design, Refusal> {
         .iter()
         .map(|process| Run::new(tree, signals, graph, process));
     let mut runs = runs.collect::<Result<Vec<_>, _>>()?;
+    let mut warnings = Vec::new();
+    for refusal in runs.iter().flat_map(|run| &run.unheard) {
+        // To Yosys, and so in a job, the list is complete.
+        setup.script().ok_or_else(|| refusal.clone())?;
+        let (source, cause) = (tree.source(refusal.place), printable(&refusal.cause));
+        warnings.push(format!("{source}: {cause}"));
+    }
+    warnings.dedup();
     initial::isolate(tree, signals, graph, &mut runs);
 
     let Wiring {
@@ -46,6 +81,12 @@ pub fn design(tree: &Tree) -> Result<Design, Refusal> {
         late,
     } = Wiring::new(tree, signals, graph, &runs)?;
     let mut sequential = Sequential::new(tree, graph, &runs, registers);
+    if setup.script().is_some_and(|it| it.checks_contention) {
+        let checks = rivals.iter().map(|rivals| rivals.never_both(graph));
+        sequential.checks.extend(checks);
+    }
+    let rules = Rules::new(tree, setup);
+    rules.apply(&mut sequential.checks);
     races::refuse_late_clocks(graph, &sequential, &late)?;
     // A latch in a clock's path is there to gate it, so the order of clocks is found without them.
     sequential.inline(graph, &mut Inliner::new(tree));
@@ -62,13 +103,22 @@ pub fn design(tree: &Tree) -> Result<Design, Refusal> {
         graph.connect(wire, value);
     }
     let mut clocks = Clocks::new(graph, signals, &sequential);
+    let mut controls = Controls::new(tree, setup);
+    controls.set_clocks(graph, &mut clocks, &sequential, &ports)?;
+    controls.set_reset(graph, signals, &mut clocks)?;
 
     for register in &sequential.registers {
         clocks.define(graph, register);
     }
-    let listing = properties::lower(tree, graph, &mut clocks, &runs, sequential.checks);
+    let checks = sequential.checks;
+    let mut listing = properties::lower(tree, graph, &mut clocks, &runs, checks, &rules, &controls);
+    listing.conditions.append(&mut controls.conditions);
+    listing.resets = setup.is_comparison().then_some(controls.resets);
     let mut design = finish::design(tree, signals, graph, listing, &ports, &rivals, &clocks)?;
     design.boundary = boundary;
+    design.warnings.extend(warnings);
+    design.assumptions = controls.statements;
+    design.first_checked_step = controls.first_checked_step;
     for file in runs.into_iter().flat_map(|run| run.effects.files) {
         if !design.files.contains(&file) {
             design.files.push(file);

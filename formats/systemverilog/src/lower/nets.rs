@@ -2,8 +2,11 @@
 
 use vouch_words::Operand;
 
-use crate::graph::Graph;
-use crate::tree::{Net, Refusal};
+use super::rules::Treatment;
+use super::ticks::Obligation;
+use crate::Verb;
+use crate::graph::{Graph, TRUE};
+use crate::tree::{Net, Refusal, Title};
 
 /// What one continuous assignment gives some bits.
 #[derive(Clone, Copy)]
@@ -17,6 +20,28 @@ pub struct Drive {
 pub struct Rivals {
     pub drives: [Drive; 2],
     pub refusal: Refusal,
+}
+
+impl Rivals {
+    /// The assertion that no bit has both drivers at once.
+    pub fn never_both(&self, graph: &mut Graph) -> Obligation<'static> {
+        static TITLE: Title = Title {
+            verb: Verb::Assert,
+            label: None,
+        };
+        let [a, b] = self.drives;
+        let both = graph.and(!a.floats, !b.floats);
+        Obligation {
+            title: &TITLE,
+            instance: "$contention.",
+            place: self.refusal.place,
+            tick: None,
+            is_reached: TRUE,
+            holds: !graph.any(both),
+            is_eventual: false,
+            treatment: Treatment::of(Verb::Assert),
+        }
+    }
 }
 
 /// Drivers that disagree give `x`.

@@ -8,6 +8,8 @@ use vouch_source::printable;
 use vouch_words::{Operand, Sort};
 
 use super::clocks::Clocks;
+use super::controls::Controls;
+use super::rules::Rules;
 use super::runs::Run;
 use super::ticks::Obligation;
 use crate::design::Label;
@@ -20,6 +22,8 @@ use crate::{Property, Unchecked, Verb};
 pub struct Listing {
     pub conditions: Vec<(Property, Operand)>,
     pub unchecked: Vec<Unchecked>,
+    /// For a comparison: whether the design is being reset.
+    pub resets: Option<Operand>,
 }
 
 pub fn lower(
@@ -28,6 +32,8 @@ pub fn lower(
     clocks: &mut Clocks,
     runs: &[Run],
     checks: Vec<Obligation>,
+    rules: &Rules,
+    controls: &Controls,
 ) -> Listing {
     let mut all = Vec::new();
     for check in checks {
@@ -38,8 +44,8 @@ pub fn lower(
         all.push((
             check.place,
             name(tree, check.title, check.instance, check.place),
-            check.title.verb,
-            match is_idle && check.title.verb == Verb::Assert {
+            check.treatment.verb,
+            match is_idle && check.treatment.verb == Verb::Assert {
                 true => Err("its clock is a constant".to_owned()),
                 false => Ok(check),
             },
@@ -48,7 +54,8 @@ pub fn lower(
     for run in runs {
         for it in &run.effects.skipped {
             let name = name(tree, &it.title, &run.process.instance, it.place);
-            all.push((it.place, name, it.title.verb, Err(it.reason.clone())));
+            let verb = rules.verb_of_unchecked(&it.title, &run.process.instance);
+            all.extend(verb.map(|verb| (it.place, name, verb, Err(it.reason.clone()))));
         }
     }
     all.sort_by_cached_key(|(place, name, ..)| {
@@ -65,7 +72,12 @@ pub fn lower(
     for (place, name, verb, check) in all {
         let source = tree.source(place);
         match check {
-            Ok(check) => {
+            Ok(mut check) => {
+                let has_started = graph.has_come_to(check.treatment.starts_in);
+                check.is_reached = graph.and(check.is_reached, has_started);
+                if verb != Verb::Assume {
+                    check.is_reached = graph.and(check.is_reached, !controls.resets);
+                }
                 let (section, bit) = condition(graph, clocks, &name, &check);
                 listing.conditions.push((
                     Property {
@@ -73,6 +85,7 @@ pub fn lower(
                         source,
                         verb,
                         section,
+                        is_late: is_late(clocks, &check),
                     },
                     bit,
                 ));
@@ -86,7 +99,8 @@ pub fn lower(
         }
     }
     // Assumptions that conflict at an edge only keep that edge from coming, which must be noticed.
-    let minds_stops = (listing.conditions.iter()).any(|(it, _)| it.section != Section::Bad);
+    let minds_stops = (listing.conditions.iter().chain(&controls.conditions))
+        .any(|(it, _)| it.section != Section::Bad);
     if minds_stops && !clocks.steps_are_cycles {
         // A run in which a clock stops is not fair.
         for (level, clock) in clocks.ports.clone() {
@@ -102,6 +116,7 @@ pub fn lower(
                         source,
                         verb,
                         section,
+                        is_late: false,
                     },
                     bit,
                 ));
@@ -147,7 +162,7 @@ fn condition(
             graph.and(fires, bit)
         }
     };
-    let verb = check.title.verb;
+    let verb = check.treatment.verb;
     if check.is_eventual {
         let [request, response] = [check.is_reached, check.holds].map(|bit| at_edge(graph, bit));
         return match verb {
@@ -162,10 +177,21 @@ fn condition(
         check.is_reached,
         check.holds.negated_if(verb != Verb::Cover),
     );
-    match verb {
-        Verb::Assume => (Section::Constraint, !at_edge(graph, happens)),
-        _ => (Section::Bad, at_edge(graph, happens)),
+    let mut happens = at_edge(graph, happens);
+    if is_late(clocks, check) && happens != FALSE {
+        happens = graph.delayed(happens, Some(FALSE), format!("{name}$late"));
     }
+    let counts = graph.has_come_to(check.treatment.counts_from);
+    let happens = graph.and(happens, counts);
+    match verb {
+        Verb::Assume => (Section::Constraint, !happens),
+        _ => (Section::Bad, happens),
+    }
+}
+
+fn is_late(clocks: &Clocks, check: &Obligation) -> bool {
+    let ends_step = (check.tick.as_ref()).is_some_and(|tick| clocks.ends_each_step(tick));
+    check.treatment.is_late && ends_step && !check.is_eventual
 }
 
 /// Whether some `request` up to now has had no `response` since.

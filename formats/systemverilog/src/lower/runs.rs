@@ -16,6 +16,8 @@ pub struct Run<'a> {
     pub clock: Option<Wait>,
     /// Its asynchronous resets, each of which is 1 while it acts.
     pub resets: Vec<Operand>,
+    /// That it reads a signal which does not wake it, if so.
+    pub unheard: Option<Refusal>,
 }
 
 impl<'a> Run<'a> {
@@ -30,6 +32,7 @@ impl<'a> Run<'a> {
             effects: execute::run(tree, signals, graph, process)?,
             clock: None,
             resets: Vec::new(),
+            unheard: None,
         };
         let body = Part::Statement(&process.body);
         let is_call = |part: Part| matches!(part.kind(), Some(Kind::Call { .. }));
@@ -45,13 +48,13 @@ impl<'a> Run<'a> {
             }
             Trigger::Events(_) => {
                 let heard = run.effects.waits.iter().map(|wait| wait.levels[0].plain());
-                run.check_sensitivity(tree, graph, heard.collect())?;
+                run.unheard = run.check_sensitivity(tree, graph, heard.collect()).err();
             }
             // These do not wake for what only a function's body reads (9.4.2.2).
             Trigger::Implicit | Trigger::Continuous if body.all().any(is_call) => {
                 let named = body.signals().map(|signal| &signals.all[signal]);
                 let heard = named.flat_map(|it| it.floats.into_iter().chain([it.wire]));
-                run.check_sensitivity(tree, graph, heard.collect())?;
+                run.unheard = run.check_sensitivity(tree, graph, heard.collect()).err();
             }
             _ => {}
         }

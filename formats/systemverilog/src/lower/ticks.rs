@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 use vouch_words::Operand;
 
 use super::registers::Register;
+use super::rules::Treatment;
 use super::runs::Run;
 use super::timing::{Tick, Write};
 use crate::design::Label;
@@ -26,6 +27,7 @@ pub struct Obligation<'a> {
     pub is_reached: Operand,
     pub holds: Operand,
     pub is_eventual: bool,
+    pub treatment: Treatment,
 }
 
 impl<'a> Sequential<'a> {
@@ -57,6 +59,7 @@ impl<'a> Sequential<'a> {
                     is_reached,
                     holds,
                     is_eventual: check.is_eventual,
+                    treatment: Treatment::of(check.title.verb),
                 });
             }
         }

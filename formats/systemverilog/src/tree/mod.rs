@@ -5,7 +5,9 @@ mod expression;
 mod statement;
 mod walk;
 
+use std::collections::BTreeMap;
 use std::ops::Index;
+use std::path::PathBuf;
 
 use serde::Deserialize;
 use vouch_source::printable;
@@ -27,6 +29,14 @@ pub struct Tree {
     pub ports: Vec<Port>,
     pub subroutines: Vec<Subroutine>,
     pub processes: Vec<Process>,
+    /// The module of each instance, by [`Process::instance`].
+    pub modules: BTreeMap<String, String>,
+    /// The paths of the instances whose contents are left out.
+    pub black_boxes: Vec<String>,
+    /// The wire that has the value of the reset's expression.
+    pub reset: Option<SignalId>,
+    /// Where memories' contents are looked for first. It is empty for the working folder.
+    pub folder: PathBuf,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
@@ -68,6 +78,9 @@ pub struct Signal {
     pub place: Place,
     pub storage: Storage,
     pub role: Option<Role>,
+    /// Whether it takes any value, whatever drives it.
+    #[serde(default)]
+    pub is_cut: bool,
 }
 
 #[derive(Clone, Copy, Deserialize, PartialEq, Eq)]
