@@ -175,6 +175,7 @@ impl Trial {
             let true_claim = match property.verdict {
                 Verdict::Safe => first.is_none(),
                 Verdict::Unsafe => first.is_some() && first <= property.depth,
+                Verdict::Bounded => first.is_none() || first > property.depth,
                 Verdict::Unknown => first.is_none() || first >= property.depth,
             };
             if !true_claim {
