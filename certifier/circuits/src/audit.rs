@@ -16,7 +16,7 @@ use crate::failure::{Failure, property};
 use crate::frame::Frame;
 use crate::obligations::obligations;
 use crate::replay::{Replay, Vector};
-use crate::simulation::Simulation;
+use crate::simulation::{Side, Simulation};
 use crate::traces::{duties, has_property};
 
 const ABC_ADVICE: &str = "ABC's invariant does not hold under any numbering of the latches that can be \
@@ -307,7 +307,7 @@ impl Audit<'_> {
                 })
             })?;
         }
-        self.warn_if_vacuous(model);
+        self.warn_if_vacuous(&simulation.model);
         Ok(())
     }
 
@@ -333,7 +333,7 @@ impl Audit<'_> {
         if options.dimacs.is_some() {
             self.warn("--dimacs writes nothing for a bound");
         }
-        self.warn_if_vacuous(model);
+        self.warn_if_vacuous(&Side::new(model, "model")?);
         Ok(())
     }
 
@@ -344,16 +344,14 @@ impl Audit<'_> {
         }
     }
 
-    fn warn_if_vacuous(&mut self, model: &Circuit) {
-        if model.properties().next().is_none() {
+    fn warn_if_vacuous(&mut self, model: &Side) {
+        if model.circuit.properties().next().is_none() {
             self.warn("the proof is vacuous: the model has no property");
         }
-        if !model.constraints.is_empty() {
-            let (graph, latches) = (
-                &mut Graph::default(),
-                model.reset_order().unwrap_or_default(),
-            );
-            let constraints = Frame::initial(graph, model, latches.into_iter()).constraints(graph);
+        if !model.circuit.constraints.is_empty() {
+            let graph = &mut Graph::default();
+            let constraints = Frame::initial(graph, model.circuit, model.latches.iter().copied())
+                .constraints(graph);
             match prove(graph, &constraints, &[Lit::FALSE], self.options) {
                 Ok(()) => self.warn("the proof is vacuous: no initial state meets the constraints"),
                 Err(Unproved::Stopped(why)) => {

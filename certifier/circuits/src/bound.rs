@@ -9,6 +9,7 @@ use vouch_prover::{Graph, Options, Unproved, prove};
 
 use crate::failure::Failure;
 use crate::frame::Frame;
+use crate::simulation::Side;
 
 /// A bound is a few bytes of evidence, and must not fill the memory.
 const MOST_NODES: usize = 1 << 27;
@@ -19,8 +20,7 @@ pub fn first_failure(
     last_step: u32,
     options: &Options,
 ) -> Result<Option<(usize, usize)>, Failure> {
-    let mut latches =
-        (model.reset_order()).map_err(|cycle| Failure::reset_cycle("model", &cycle))?;
+    let mut latches = Side::new(model, "model")?.latches;
     // The other latches are left free, which allows more runs and so is sound.
     let cone = model.cone([model.bad_signals(), &model.constraints].concat());
     latches.retain(|&index| cone.binary_search(&model.latch_lit(index).var()).is_ok());

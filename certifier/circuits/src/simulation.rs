@@ -26,7 +26,7 @@ pub struct Side<'a> {
 }
 
 impl<'a> Side<'a> {
-    fn new(circuit: &'a Circuit, role: &str) -> Result<Side<'a>, Failure> {
+    pub(crate) fn new(circuit: &'a Circuit, role: &str) -> Result<Side<'a>, Failure> {
         let latch = |var| match circuit.node(var) {
             Node::Latch(index) => Some(index),
             _ => None,
