@@ -6,10 +6,12 @@
 #![allow(missing_docs)]
 
 mod branches;
+mod checks;
 mod layout;
 mod limits;
 mod literals;
 mod lower;
+mod options;
 mod preprocess;
 mod repair;
 mod specification;
@@ -20,33 +22,12 @@ use std::path::{Path, PathBuf};
 use std::{panic, thread};
 
 pub use branches::Branch;
+pub use checks::{Check, Checks};
+pub use options::{DataModel, Dialect, Options, Registers};
 pub use specification::Specification;
 use vouch_acsl::Contracts;
-use vouch_programs::Program;
+use vouch_programs::{Location, Program};
 use vouch_source::{Error, Source};
-
-/// The widths of `int`, `long` and pointers. Everything else is as on x86 Linux.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum DataModel {
-    Ilp32,
-    Lp64,
-}
-
-impl DataModel {
-    pub fn name(self) -> &'static str {
-        match self {
-            DataModel::Ilp32 => "ILP32",
-            DataModel::Lp64 => "LP64",
-        }
-    }
-
-    pub fn pointer_bits(self) -> u32 {
-        match self {
-            DataModel::Ilp32 => 32,
-            DataModel::Lp64 => 64,
-        }
-    }
-}
 
 /// A C file, lowered.
 #[derive(Clone, Debug)]
@@ -63,6 +44,26 @@ pub struct Unit {
     pub contracts: Option<Contracts>,
     /// Whether [`read`] has passed over annotations for [`Specification::WithoutContracts`].
     pub ignores_contracts: bool,
+    /// What the program is safe against, if no run reaches a target.
+    pub checks: Checks,
+    pub data_model: DataModel,
+    /// What reading it has to say, each with its place.
+    pub warnings: Vec<String>,
+}
+
+/// One of a program's files. What it includes in quotes is looked for beside `path`.
+#[derive(Clone, Copy)]
+pub struct File<'a> {
+    pub path: &'a Path,
+    pub source: &'a Source,
+}
+
+/// In the name of each location where runs end because an assumption is false.
+const ASSUMPTION: &str = "$assumption";
+
+/// Whether the runs that end here are those that an assumption rules out.
+pub fn is_false_assumption(location: &Location) -> bool {
+    (location.name.as_ref()).is_some_and(|name| name.contains(ASSUMPTION))
 }
 
 /// A `__VERIFIER_` function, `reach_error`, `assert` or the error function, with no definition.
@@ -80,25 +81,19 @@ pub fn is_c(path: &Path) -> bool {
     name.ends_with(b".c") || name.ends_with(b".i")
 }
 
-/// Lowers `source`. What it includes in quotes is looked for beside `path`.
-pub fn read(
-    path: &Path,
-    source: &Source,
-    specification: &Specification,
-    model: DataModel,
-) -> Result<Unit, Error> {
-    read_as(path, source, specification, model, false)
+/// Reads the files as their compiler would, links them, and lowers what can run.
+pub fn read(files: &[File], options: &Options) -> Result<Unit, Error> {
+    let model = options.data_model.unwrap_or(DataModel::Lp64);
+    let File { path, source } = files[0];
+    read_as(path, source, &options.specification, model, false)
 }
 
 /// The same for measuring coverage, not for the engines: functions that nothing calls are kept, and
 /// `&&`, `||` and `?:` always branch.
-pub fn read_whole(
-    path: &Path,
-    source: &Source,
-    specification: &Specification,
-    model: DataModel,
-) -> Result<Unit, Error> {
-    read_as(path, source, specification, model, true)
+pub fn read_whole(files: &[File], options: &Options) -> Result<Unit, Error> {
+    let model = options.data_model.unwrap_or(DataModel::Lp64);
+    let File { path, source } = files[0];
+    read_as(path, source, &options.specification, model, true)
 }
 
 fn read_as(
@@ -129,11 +124,9 @@ fn read_as(
 }
 
 /// As [`read`], for text that needs no preprocessor. Fuzzing uses it.
-pub fn read_plain(
-    bytes: &[u8],
-    specification: &Specification,
-    model: DataModel,
-) -> Result<Unit, Error> {
+pub fn read_plain(bytes: &[u8], options: &Options) -> Result<Unit, Error> {
+    let model = options.data_model.unwrap_or(DataModel::Lp64);
+    let specification = &options.specification;
     let preprocess = || preprocess::skip(bytes, *specification == Specification::Default);
     lower_text(
         Path::new(""),
@@ -169,6 +162,9 @@ fn lower_text(
             undefined,
             contracts,
             ignores_contracts: false,
+            checks: specification.checks(),
+            data_model: model,
+            warnings: Vec::new(),
         })
     };
     // Parsing and lowering recurse, so they get a stack that is known to suffice.

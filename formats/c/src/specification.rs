@@ -1,14 +1,16 @@
 //! What a C program must not do, and SV-COMP's property files.
 
+use vouch_programs::Violation;
 use vouch_source::text::{check_plain_text, excerpt};
 use vouch_source::{Error, Place};
 
 use super::branches::{Branch, packed};
+use super::{Check, Checks};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Specification {
-    /// No failed `assert`, no call of `reach_error`, no division by zero, and memory safety.
-    /// The file's contracts hold too.
+    /// Every [`Check`], and the file's contracts.
+    #[default]
     Default,
     /// The same, with annotations read as comments.
     WithoutContracts,
@@ -24,6 +26,31 @@ pub enum Specification {
 }
 
 impl Specification {
+    /// Whether it comes from a property file, and so has SV-COMP's rules.
+    pub fn is_given(&self) -> bool {
+        !matches!(self, Self::Default | Self::WithoutContracts)
+    }
+
+    pub(crate) fn checks(&self) -> Checks {
+        use Violation::*;
+        match *self {
+            Self::Default | Self::WithoutContracts => Check::all().collect(),
+            Self::Unreachable(_) | Self::UnreachCall(_) => [Check::Absent(Error)].into(),
+            Self::MemorySafety {
+                deref,
+                free,
+                memtrack,
+            } => [
+                (deref, InvalidDereference),
+                (free, InvalidFree),
+                (memtrack, Leak),
+            ]
+            .into_iter()
+            .filter_map(|(is_asked, violation)| is_asked.then_some(Check::Absent(violation)))
+            .collect(),
+        }
+    }
+
     /// Reads lines such as `CHECK( init(main()), LTL(G valid-free) )`. Test-Comp's goal of
     /// covering a call is the claim that there is none.
     pub fn parse(prp: &[u8]) -> Result<Specification, Error> {

@@ -109,6 +109,21 @@ pub enum Violation {
     InvalidDereference,
     InvalidFree,
     Leak,
+    /// Of a signed integer.
+    Overflow,
+    Shift,
+    Uninitialised,
+    /// An access that stays within its object, but leaves its member or row.
+    Bounds,
+    Misaligned,
+    PointerArithmetic,
+    Dangling,
+    ConstWrite,
+    Aliasing,
+    Arguments,
+    Abort,
+    Assigns,
+    Unsequenced,
 }
 
 /// A place in the source. Lines and columns count from 1; 0 is for what the source does not show.

@@ -49,7 +49,10 @@ impl Lowering<'_> {
             }
             ("__assert_fail", _) => self.fail(Violation::Assertion, role),
             ("__VERIFIER_assume", &[condition]) => {
-                self.unless(condition, role, |this| this.end_run(Role::Hidden))?;
+                self.unless(condition, role, |this| {
+                    this.name_location(this.cursor, crate::ASSUMPTION);
+                    this.end_run(Role::Hidden)
+                })?;
             }
             ("assert", &[condition]) => {
                 self.unless(condition, role, |this| {
