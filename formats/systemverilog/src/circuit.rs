@@ -21,6 +21,8 @@ pub struct Bits {
     pub cuts: BTreeMap<usize, String>,
     /// What each input of the circuit stands for.
     inputs: Vec<ModelBit>,
+    /// What each latch stands for.
+    latches: Vec<ModelBit>,
     /// What gives each latch its value in step 0, if the trace does.
     starts: Vec<Option<ModelBit>>,
 }
@@ -89,6 +91,7 @@ impl Design {
             ports: inputs.iter().filter(|input| input.leaf.is_port).count(),
             cuts: inputs.iter().enumerate().filter_map(cut).collect(),
             inputs: inputs.iter().map(|input| input.home).collect(),
+            latches: latches.iter().map(|latch| latch.home).collect(),
             starts: latches.iter().map(start).collect(),
         })
     }
@@ -126,6 +129,20 @@ impl Bits {
     /// # Panics
     /// If `steps` is empty.
     pub fn frames(&self, latches: &[bool], steps: &[Vec<bool>]) -> Vec<Frame> {
+        self.frames_with(self.starts.iter().copied(), latches, steps)
+    }
+
+    /// The same for a run from any state, on a model whose states have no `init`.
+    pub fn frames_from_any_state(&self, latches: &[bool], steps: &[Vec<bool>]) -> Vec<Frame> {
+        self.frames_with(self.latches.iter().copied().map(Some), latches, steps)
+    }
+
+    fn frames_with(
+        &self,
+        starts: impl Iterator<Item = Option<ModelBit>>,
+        latches: &[bool],
+        steps: &[Vec<bool>],
+    ) -> Vec<Frame> {
         let mut ones: Vec<Vec<ModelBit>> = (steps.iter())
             .map(|inputs| {
                 self.inputs
@@ -135,7 +152,7 @@ impl Bits {
             })
             .map(|set| set.map(|(&home, _)| home).collect())
             .collect();
-        let starts = self.starts.iter().zip(latches);
+        let starts = starts.zip(latches);
         ones[0].extend(starts.filter_map(|(home, &is_set)| home.filter(|_| is_set)));
         ones.iter().map(|ones| frame(ones)).collect()
     }
