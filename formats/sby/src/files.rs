@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
-use std::{env, fs, io};
+use std::{env, fs, io, iter};
 
 use regex_lite::{Captures, Regex};
 use vouch_source::text::shown;
@@ -35,8 +35,11 @@ pub fn mentioned(job: &Path, text: &str) -> Vec<PathBuf> {
     });
     let words = lines.filter_map(|line| without_comment(line).split_whitespace().last());
     let paths = words.map(expanded).filter_map(|path| {
-        let own = folder_of(job).join(&path).canonicalize();
-        own.or_else(|_| path.canonicalize()).ok()
+        let job = job.canonicalize().ok()?;
+        let mut bases = [folder_of(job.as_ref()), Path::new("")]
+            .into_iter()
+            .chain(job.ancestors());
+        bases.find_map(|base| base.join(&path).canonicalize().ok())
     });
     let entries = paths.flat_map(WalkDir::new).flatten();
     entries.map(|entry| entry.into_path()).collect()
@@ -86,7 +89,7 @@ impl Stage {
     }
 
     /// SymbiYosys starts paths at the working folder, and nearly every job expects that to be its
-    /// own. So that comes first, and a job works from anywhere.
+    /// own. So that comes first, and a job works from anywhere. Others expect their project's root.
     fn base(&mut self, sources: &[&Path]) -> PathBuf {
         let has_all = |base: &Path| sources.iter().all(|it| base.join(it).exists());
         let differs = |it: &&&Path| fs::read(it).ok() != fs::read(self.job_folder.join(it)).ok();
@@ -100,7 +103,19 @@ impl Stage {
                     )
                 });
             }
-            _ => {}
+            (false, false) => {
+                let depth = self
+                    .job_folder
+                    .join(".")
+                    .canonicalize()
+                    .map_or(0, |it| it.iter().count());
+                let above =
+                    iter::successors(Some(self.job_folder.join("..")), |it| Some(it.join("..")));
+                if let Some(root) = above.take(depth).find(|it| has_all(it)) {
+                    return root;
+                }
+            }
+            (true, false) => {}
         }
         self.job_folder.clone()
     }

@@ -6,7 +6,7 @@ from pyslang import ast, syntax
 import dialect
 from nodes import Json, Slang
 from script import matches
-from sources import Refused, Sources
+from sources import Refused, Sources, elaborate
 
 RESET = "$reset"
 
@@ -24,7 +24,7 @@ def with_reset(request: Json, sources: Sources) -> Sources:
     if not edits:
         raise Refused("--reset needs a top module that no macro writes")
     try:
-        return Sources(request, dialect.edited(sources.texts, edits))
+        return elaborate(request, dialect.edited(sources.texts, edits))
     except Refused as error:
         cause = str(error).removeprefix(sources.prefix(end))
         raise Refused(f"--reset {text}: {cause}") from error

@@ -19,9 +19,17 @@ FORMAL = re.compile(
     + r"""(?<![\w$`]) (?: (?P<assume> restrict (?=\s*\() )
         | (?P<anyconst> (?:rand[ \t]+const | const[ \t]+rand) (?=\s+(?:reg|logic)\b) )
         | (?P<anyseq> rand (?=\s+(?:reg|logic)\b) )
+        | (?P<live> assert (?=\s*\(\s*s_eventually\b) )
+        | (?P<fair> assume (?=\s*\(\s*s_eventually\b) )
         | (?P<clock> \$global_clock\b ) )""",
     re.VERBOSE | re.DOTALL,
 )
+# A text with none of these needs no rewriting, and they are far quicker to look for.
+FORMAL_HINTS = [
+    re.compile(it)
+    for it in (r"restrict\s*\(", r"rand\s+(const|reg|logic)", r"\$global_clock", "s_eventually")
+]
+GLOBAL_CLOCKING = re.compile(r"^\s*global\s+clocking\b", re.MULTILINE)
 WAS_RESTRICT = "/*restrict*/"
 WORD = re.compile(SKIPPED + r"[\w$`']+", re.DOTALL)
 # SystemVerilog's keywords that Verilog files use as names: those that a design has no other use
@@ -35,13 +43,16 @@ COMMON_KEYWORDS = """bind bit byte const enum export final import int interface 
 
 
 def standard_formal(texts: Texts) -> Texts:
-    """Yosys's `restrict (e)`, `rand reg` and `$global_clock`."""
+    """Yosys's `restrict (e)`, `assert (s_eventually e)`, `rand reg` and `$global_clock`."""
     standard = {"anyconst": "(* anyconst *)", "anyseq": "(* anyseq *)"}
     standard["assume"] = f"assume{WAS_RESTRICT}"
-    if not any(re.search(r"^\s*global\s+clocking\b", it, re.M) for it in texts.values()):
+    standard |= {"live": "assert property", "fair": "assume property"}
+    if not any("clocking" in it and GLOBAL_CLOCKING.search(it) for it in texts.values()):
         standard["clock"] = "$formal_clock"
     return {
         path: FORMAL.sub(lambda it: standard.get(it.lastgroup or "", it[0]), text)
+        if any(hint.search(text) for hint in FORMAL_HINTS)
+        else text
         for path, text in texts.items()
     }
 

@@ -1,6 +1,8 @@
 """Elaborates a design with slang, and writes its tree for Vouch: export.py REQUEST REPLY."""
 
+import gc
 import json
+import os
 import sys
 import threading
 from pathlib import Path
@@ -35,9 +37,11 @@ def main() -> None:
     answer = reply(json.loads(Path(sys.argv[1]).read_bytes()))
     text = json.dumps(answer, separators=(",", ":"), check_circular=False)
     Path(sys.argv[2]).write_text(text)
+    os._exit(0)  # Taking slang's tree and modules apart again would cost a tenth of the time.
 
 
 if __name__ == "__main__":
+    gc.disable()  # The tree only grows, so looking for garbage in it is in vain.
     sys.setrecursionlimit(MAX_DEPTH)
     threading.stack_size(STACK_BYTES)
     threading.Thread(target=main).start()

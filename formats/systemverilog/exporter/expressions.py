@@ -6,6 +6,7 @@ import pyslang
 from pyslang import ast
 
 from nodes import QUERIES, Expression, Json, Slang, Unsupported, node, words
+from repairs import VARYING_WIDTH
 from tables import Tables
 
 Kind = ast.ExpressionKind
@@ -273,7 +274,9 @@ class Expressions:
         return target, self.given(target, of.right) if of.isCompound else self.export(of.right)
 
     def is_brief(self, delay: Slang) -> bool:
-        """One unit of time is taken to be less than any clock's period."""
+        """One unit of time is taken to be less than any clock's period, and in a job any is."""
+        if self.tables.sources.request["script"]:
+            return bool(delay.kind == ast.TimingControlKind.Delay)
         value = delay.kind == ast.TimingControlKind.Delay and delay.expr.eval(self.context)
         return bool(value) and not value.hasUnknown() and value.convertToReal().value <= 1
 
@@ -329,6 +332,8 @@ class Expressions:
             for argument in arguments
             if not argument or argument.kind != Kind.EmptyArgument
         ]
+        if name == VARYING_WIDTH:
+            raise Unsupported("this range changes its width as the loop goes on; use a mask")
         if name not in FUNCTIONS:
             advice = "use an input or (* anyseq *)" if "random" in name else "write its logic out"
             raise Unsupported(f"{name} is not modelled; {advice}")

@@ -6,9 +6,9 @@ import dialect
 import script
 from controls import RESET, Cuts, is_bound, with_reset
 from nodes import Expression, Json, Place, Slang, Statement, Unsupported, node, words
-from sources import InDialect, Refused, Sources, Unparsed, load, standard
+from sources import Refused, Sources, Unparsed, elaborate, load, standard
 from statements import Statements, collect_variables, declares_defaults
-from tables import Tables, has_delay_or_strength
+from tables import Tables
 
 Kind = ast.SymbolKind
 # Members that do nothing by themselves.
@@ -29,7 +29,7 @@ def export(request: Json) -> Json:
     sources = parse(request, standard(request, load(names)))
     if sources.oversized:
         edits = dialect.shrunk_memories(sources.manager, sources.syntax.root, sources.oversized)
-        sources = Sources(request, dialect.edited(sources.texts, edits))
+        sources = elaborate(request, dialect.edited(sources.texts, edits))
     if sources.oversized:
         cause = "so large a memory needs one dimension, written out, and no `foreach` or $size"
         raise Refused(sources.prefix(sources.oversized[0]) + cause)
@@ -43,7 +43,7 @@ def export(request: Json) -> Json:
         for it in dialect.either_way_ranges(sources.manager, block)
     ]
     if edits:
-        return Hierarchy(Sources(request, dialect.edited(sources.texts, edits))).export()
+        return Hierarchy(elaborate(request, dialect.edited(sources.texts, edits))).export()
     return tree
 
 
@@ -54,9 +54,7 @@ def parse(request: Json, texts: dialect.Texts) -> Sources:
     for keywords in ("", rare, f"{rare} {common}"):
         attempt = dialect.keywords_as_names(texts, keywords) if keywords else texts
         try:
-            return Sources(request, attempt)
-        except InDialect as rewritten:
-            return parse(request, rewritten.texts)
+            return elaborate(request, attempt)
         except Unparsed as error:
             errors.append(error)
     raise errors[0]
@@ -89,6 +87,7 @@ class Hierarchy:
         self.cuts.mark(self.tables.signals, self.modules)
         request = self.sources.request
         return {
+            "warnings": self.sources.warnings,
             "modules": self.modules,
             "black_boxes": self.cuts.black_boxes,
             "reset": request["reset"] and self.tables.signal(top.body.find(RESET)),
@@ -194,7 +193,7 @@ class Hierarchy:
         self.assign(kind, of, self.expressions.signal(of), exported)
 
     def continuous(self, of: Slang) -> None:
-        check_plain(of)
+        self.check_plain(of)
         target, value = self.expressions.assignment(of.assignment)
         if target == value:
             return  # `assign w = w` adds nothing to what else drives it.
@@ -251,7 +250,7 @@ class Hierarchy:
             self.guarded(member, self.member)
 
     def gate(self, of: Slang) -> None:
-        check_plain(of)
+        self.check_plain(of)
         name, bit = of.primitiveType.name, self.tables.vector(1)
         pins = list(of.portConnections)
         outputs = [pin.left for pin in pins if pin.kind == ast.ExpressionKind.Assignment]
@@ -280,6 +279,10 @@ class Hierarchy:
             value = bit, node("Conditional", condition=inputs[1], then=then, otherwise=otherwise)
         for output in outputs:
             self.assign("Continuous", of, self.expressions.export(output), value)
+
+    def check_plain(self, driver: Slang) -> None:
+        if self.tables.has_delay_or_strength(driver):
+            raise Unsupported("a driver's delay or strength is not modelled; leave it out")
 
     def procedure(self, of: Slang) -> None:
         body, kind = of.body, of.procedureKind.name
@@ -325,8 +328,3 @@ def is_two_way(port: Slang) -> bool:
 def is_instantiated_scope(of: Slang) -> bool:
     is_scope = of.kind in (Kind.GenerateBlock, Kind.GenerateBlockArray, Kind.InstanceArray)
     return is_scope and not of.isUninstantiated
-
-
-def check_plain(driver: Slang) -> None:
-    if has_delay_or_strength(driver):
-        raise Unsupported("a driver's delay or strength is not modelled; leave it out")

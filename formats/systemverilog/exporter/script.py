@@ -56,18 +56,21 @@ def matches(pattern: str, name: str) -> bool:
     return re.fullmatch(expression, name) is not None
 
 
+def modules(root: Slang, pattern: str) -> list[Slang]:
+    declared = [it for it in root.members if it.kind == syntax.SyntaxKind.ModuleDeclaration]
+    return [it for it in declared if matches(pattern, it.header.name.valueText)]
+
+
 def new_defaults(manager: Slang, root: Slang, default: Json) -> list[dialect.Edit]:
     """Gives a parameter its value in the text of each module that is meant."""
     edits = []
-    for module in root.members:
-        is_module = module.kind == syntax.SyntaxKind.ModuleDeclaration
-        if is_module and matches(default["module"], module.header.name.valueText):
-            for declaration in dialect.parts(module, syntax.SyntaxKind.ParameterDeclaration):
-                for it in dialect.parts(declaration, syntax.SyntaxKind.Declarator):
-                    is_settable = declaration.keyword.valueText != "localparam"
-                    if is_settable and it.name.valueText == default["name"] and it.initializer:
-                        span = it.initializer.expr.sourceRange
-                        edits += dialect.replacing(manager, span, default["value"])
+    for module in modules(root, default["module"]):
+        for declaration in dialect.parts(module, syntax.SyntaxKind.ParameterDeclaration):
+            is_settable = declaration.keyword.valueText != "localparam"
+            for it in dialect.parts(declaration, syntax.SyntaxKind.Declarator):
+                if is_settable and it.name.valueText == default["name"] and it.initializer:
+                    span = it.initializer.expr.sourceRange
+                    edits += dialect.replacing(manager, span, default["value"])
     return edits
 
 

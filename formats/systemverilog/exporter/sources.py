@@ -8,8 +8,9 @@ import pyslang
 from pyslang import ast, parsing, syntax
 
 import script
-from dialect import Texts, edited, standard_formal
+from dialect import Edit, Texts, edited, standard_formal
 from nodes import Json, Place, Slang
+from repairs import VARYING_WIDTH, Repairs, code_of
 
 # What tools commonly allow, and old projects rely on. None changes the meaning of legal code.
 FLAGS = (
@@ -23,6 +24,8 @@ FLAGS = (
 )
 # Errors to slang, though they leave the tree whole and its meaning plain.
 TOLERATED = {"MissingTimeScale", "IndexOOB", "RangeOOB", "RangeWidthOOB"}
+# Each may bring more errors to light, as slang reports only so many.
+MOST_REWRITES = 100
 FORMAL_FUNCTIONS = ("$anyconst", "$anyseq", "$initstate", "$formal_clock")
 
 TRANSLATE = re.compile(rb"(?://|/\*)\s*(?:synthesis|synopsys|pragma)\s+translate_(off|on)\b")
@@ -40,7 +43,7 @@ class Unparsed(Refused):
 
 
 class InDialect(Exception):
-    """Some included files need rewriting too."""
+    """The sources make sense only as these texts."""
 
     def __init__(self, texts: Texts) -> None:
         self.texts = texts
@@ -65,6 +68,15 @@ def read(path: str, name: str) -> str:
     return text
 
 
+def elaborate(request: Json, texts: Texts) -> "Sources":
+    for _ in range(MOST_REWRITES):
+        try:
+            return Sources(request, texts)
+        except InDialect as rewritten:
+            texts = rewritten.texts
+    raise Refused("the sources depart from the standard in too many places")
+
+
 class Sources:
     """The elaborated design, and the files that it came from."""
 
@@ -79,6 +91,7 @@ class Sources:
         self.flags = script.flags(request)
         verbs = {(it["assert"], it["assume"], it["restrict"]) for it in self.flags.values()}
         self.changes_verbs = bool(verbs - {("Assert", "Assume", "Assume")})
+        self.warnings: list[str] = []
         self.files: dict[str, int] = {}
         self.buffers: dict[int, Buffer] = {}
         # Where a type is too large for slang.
@@ -88,18 +101,20 @@ class Sources:
         for name in FORMAL_FUNCTIONS:
             function = ast.NonConstantFunction(name, self.compilation.logicType)
             self.compilation.addSystemSubroutine(function)
+        function = ast.NonConstantFunction(VARYING_WIDTH, self.compilation.intType)
+        self.compilation.addSystemSubroutine(function)
         # One compilation unit, so that a macro holds in the files after its own.
         self.texts = texts
         assigned = {path: self.manager.assignText(path, text) for path, text in texts.items()}
         buffers, directives = [], {os.path.realpath(name): text for name, text in listed}
-        for number, path in enumerate(self.given):
-            if directives[path]:
-                buffers.append(self.manager.assignText(f"<script {number}>", directives[path]))
-            buffers.append(assigned[path])
+        for number, name in enumerate(self.given):
+            if directives[name]:
+                buffers.append(self.manager.assignText(f"<script {number}>", directives[name]))
+            buffers.append(assigned[name])
         self.syntax = syntax.SyntaxTree.fromBuffers(buffers, self.manager, options)
         self.compilation.addSyntaxTree(self.syntax)
-        for path in self.given:
-            self.files.setdefault(self.as_given(Path(path)), len(self.files))
+        for name in self.given:
+            self.files.setdefault(self.as_given(Path(name)), len(self.files))
         included = {}
         for include in self.syntax.getIncludeDirectives():
             if include.buffer:
@@ -123,11 +138,13 @@ class Sources:
                 raise Refused(f"the module {self.top.name} has no parameter {name} to set")
 
     def with_defaults(self) -> Texts:
-        edits = {}
+        edits: dict[tuple[str, int, int], Edit] = {}
         for default in self.request["script"]["defaults"] if self.request["script"] else []:
             found = script.new_defaults(self.manager, self.syntax.root, default)
-            if not found:
-                module, name = default["module"], default["name"]
+            module, name = default["module"], default["name"]
+            if not script.modules(self.syntax.root, module):
+                self.warnings.append(f"`chparam {module}` names no module, so {name} is not set")
+            elif not found:
                 raise Refused(f"no module {module} has a parameter {name} that chparam can set")
             edits |= {edit[:3]: edit for edit in found}
         return edited(self.texts, list(edits.values())) if edits else self.texts
@@ -149,9 +166,12 @@ class Sources:
         return pyslang.Bag([preprocessor, compilation])
 
     def check(self, diagnostics: Slang, refusal: type[Refused] = Refused) -> None:
+        if edits := Repairs(self.manager, self.syntax.root, self.texts).of(diagnostics):
+            if (repaired := edited(self.texts, edits)) != self.texts:
+                raise InDialect(repaired)
         engine = pyslang.DiagnosticEngine(self.manager)
         for diagnostic in diagnostics:
-            code = str(diagnostic.code).removeprefix("DiagCode(").removesuffix(")")
+            code = code_of(diagnostic)
             # slang only warns of a module that is defined twice, and picks one.
             is_error = diagnostic.isError() or code == "DuplicateDefinition"
             if code == "ObjectTooLarge":

@@ -87,12 +87,30 @@ class Tables:
                 "name": self.path(symbol),
                 "ty": self.type(symbol.type),
                 "place": self.sources.place(symbol.location),
-                "storage": storage(symbol),
+                "storage": self.storage(symbol),
                 "role": next(filter(None, attributes), None),
             }
             self.signal_indices[symbol] = len(self.signals)
             self.signals.append(signal)
         return self.signal_indices[symbol]
+
+    def storage(self, symbol: Slang) -> object:
+        if symbol.kind == Kind.Net:
+            kind = symbol.netType.netKind.name
+            if kind not in NETS or self.has_delay_or_strength(symbol):
+                raise Unsupported(
+                    f"{symbol.name} has a delay, a strength or a kind of net that is not modelled; "
+                    "declare it as a plain wire"
+                )
+            return {"Net": NETS[kind]}
+        return "Automatic" if symbol.lifetime == ast.VariableLifetime.Automatic else "Static"
+
+    def has_delay_or_strength(self, of: Slang) -> bool:
+        """To Yosys, and so in a job, a delay is none."""
+        try:
+            return (bool(of.delay) and not self.sources.request["script"]) or any(of.driveStrength)
+        except TypeError:
+            return True  # pyslang cannot convert a strength.
 
     def restore_bounds(self, symbol: Slang) -> None:
         """Gives a memory the type that `dialect.shrunk_memories` took from it."""
@@ -122,22 +140,3 @@ class Tables:
 
 def fields(of: Slang) -> list[Slang]:
     return [member for member in of if member.kind == Kind.Field]
-
-
-def has_delay_or_strength(of: Slang) -> bool:
-    try:
-        return bool(of.delay) or any(of.driveStrength)
-    except TypeError:
-        return True  # pyslang cannot convert a strength.
-
-
-def storage(symbol: Slang) -> object:
-    if symbol.kind == Kind.Net:
-        kind = symbol.netType.netKind.name
-        if kind not in NETS or has_delay_or_strength(symbol):
-            raise Unsupported(
-                f"{symbol.name} has a delay, a strength or a kind of net that is not modelled; "
-                "declare it as a plain wire"
-            )
-        return {"Net": NETS[kind]}
-    return "Automatic" if symbol.lifetime == ast.VariableLifetime.Automatic else "Static"

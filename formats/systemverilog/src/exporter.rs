@@ -11,13 +11,14 @@ use vouch_system::Scratch;
 use crate::tree::Tree;
 use crate::{Error, Original, ParameterDefault, Reading, Script, Selection};
 
-const MODULES: [(&str, &str); 10] = [
+const MODULES: [(&str, &str); 11] = [
     ("controls.py", include_str!("../exporter/controls.py")),
     ("dialect.py", include_str!("../exporter/dialect.py")),
     ("export.py", include_str!("../exporter/export.py")),
     ("expressions.py", include_str!("../exporter/expressions.py")),
     ("hierarchy.py", include_str!("../exporter/hierarchy.py")),
     ("nodes.py", include_str!("../exporter/nodes.py")),
+    ("repairs.py", include_str!("../exporter/repairs.py")),
     ("script.py", include_str!("../exporter/script.py")),
     ("sources.py", include_str!("../exporter/sources.py")),
     ("statements.py", include_str!("../exporter/statements.py")),
@@ -60,7 +61,7 @@ impl<'a> From<&'a Script> for ScriptRequest<'a> {
 
 #[derive(Deserialize)]
 enum Reply {
-    Tree(Tree),
+    Tree(Box<Tree>),
     Refused(String),
     /// With the version that is there, if any.
     WrongSlang(Option<String>),
@@ -119,7 +120,7 @@ impl Export {
         let reply = Reply::deserialize(&mut text)
             .map_err(|error| Error::Failed(format!("its tree cannot be read: {error}")))?;
         match reply {
-            Reply::Tree(tree) => Ok(tree),
+            Reply::Tree(tree) => Ok(*tree),
             Reply::Refused(cause) => Err(Error::Refused(cause)),
             Reply::WrongSlang(version) => {
                 let found = version.map_or("none".into(), |it| format!("version {it}"));

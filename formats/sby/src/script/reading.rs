@@ -42,10 +42,10 @@ impl SetUp<'_> {
         match arguments.value("")? {
             flag @ ("-verific" | "-noverific") => self.uses_verific = flag == "-verific",
             "-define" | "-vlog-define" => {
-                for word in arguments {
-                    let (name, text) = definition(word)?;
-                    self.script.readings.push(Reading::Define(name, text));
-                }
+                // Yosys takes any word for a name, but no source can ask for such a macro.
+                let macros = arguments.filter_map(|word| definition(word).ok());
+                (self.script.readings)
+                    .extend(macros.map(|(name, text)| Reading::Define(name, text)));
             }
             "-undef" | "-vlog-undef" => {
                 for word in arguments {

@@ -155,7 +155,9 @@ impl Wirer<'_> {
                 floats: self.graph.zeros(sort.width),
             });
         } else if let Some(value) = free {
-            if !assigned.is_empty() || self.initial.has(signal) {
+            // The global clock has no level, so its initial value means nothing.
+            let is_started = self.initial.has(signal) && declared.role != Some(Role::GlobalClock);
+            if !assigned.is_empty() || is_started {
                 return Err(declared.place.refuse(format!(
                     "{} is an input or is marked as free, but is assigned too; use `assume` to constrain it",
                     declared.name

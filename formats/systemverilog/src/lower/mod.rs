@@ -32,7 +32,7 @@ use self::rules::Rules;
 use self::runs::Run;
 use self::ticks::Sequential;
 use crate::graph::{Graph, Inliner, Signals};
-use crate::tree::{Refusal, Tree};
+use crate::tree::{Direction, Refusal, Tree};
 use crate::{Boundary, Design, Options, Purpose, Script};
 
 /// What the caller has asked for.
@@ -63,7 +63,7 @@ pub fn design(tree: &Tree, setup: Setup) -> Result<Design, Refusal> {
         .iter()
         .map(|process| Run::new(tree, signals, graph, process));
     let mut runs = runs.collect::<Result<Vec<_>, _>>()?;
-    let mut warnings = Vec::new();
+    let mut warnings = Vec::from_iter(tree.warnings.iter().map(|it| printable(it)));
     for refusal in runs.iter().flat_map(|run| &run.unheard) {
         // To Yosys, and so in a job, the list is complete.
         setup.script().ok_or_else(|| refusal.clone())?;
@@ -84,6 +84,10 @@ pub fn design(tree: &Tree, setup: Setup) -> Result<Design, Refusal> {
     if setup.script().is_some_and(|it| it.checks_contention) {
         let checks = rivals.iter().map(|rivals| rivals.never_both(graph));
         sequential.checks.extend(checks);
+    }
+    if setup.is_comparison() {
+        let outputs = tree.ports.iter().filter(|it| it.direction != Direction::In);
+        sequential.compared = outputs.map(|it| signals.all[it.signal].wire).collect();
     }
     let rules = Rules::new(tree, setup);
     rules.apply(&mut sequential.checks);

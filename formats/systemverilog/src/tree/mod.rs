@@ -29,6 +29,8 @@ pub struct Tree {
     pub ports: Vec<Port>,
     pub subroutines: Vec<Subroutine>,
     pub processes: Vec<Process>,
+    /// What the exporter has to say.
+    pub warnings: Vec<String>,
     /// The module of each instance, by [`Process::instance`].
     pub modules: BTreeMap<String, String>,
     /// The paths of the instances whose contents are left out.

@@ -2,6 +2,7 @@
 
 mod clocks;
 mod designs;
+mod dialect;
 mod language;
 mod names;
 mod random;

@@ -137,7 +137,7 @@ fn flags_and_lists_reach_the_sources_as_text() {
         includes: vec![sandbox.path("my \"headers\";")],
         parameters: vec![pair("N", "4'b101"), pair("MODE", "\"a b\"")],
         file_lists: vec![sandbox.path("outer.f")],
-        python: None,
+        ..Options::default()
     };
     let files = [
         "lists/p.sv",
