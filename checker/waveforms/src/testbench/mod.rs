@@ -50,6 +50,8 @@ pub fn write_testbench(
     let words = replay.words(last + 1)?;
     let controls = Controls::new(design, circuit, &words);
     let rests_on = bad.and_then(|bad| controls.open_cause(trace, bad, last));
+    // To a simulator, an edge belongs to the step that it ends.
+    let last = last - usize::from(target.is_late);
     let prospect = Prospect::new(&design.boundary, target, rests_on);
 
     write_comment(design, target, last, &prospect, path, out)?;

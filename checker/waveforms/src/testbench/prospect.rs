@@ -23,6 +23,8 @@ pub struct Prospect {
 pub enum Doubt {
     /// Neither simulator reads this rightly, which the design has at this `file:line`.
     Idiom(Idiom, String),
+    /// Its commands do not give a simulator the design that was checked, for this reason.
+    Reading(String),
     /// Reaching a cover is no failure.
     Cover,
     /// The counterexample never ends.
@@ -47,7 +49,8 @@ impl Prospect {
                 }
             }
         }
-        let doubt = unknown.or(match (target.verb, target.section) {
+        let reading = boundary.caveat.clone().map(Doubt::Reading);
+        let doubt = reading.or(unknown).or(match (target.verb, target.section) {
             (Verb::Cover, _) => Some(Doubt::Cover),
             (_, Section::Justice) => Some(Doubt::Liveness),
             _ => open.map(Doubt::OpenValue),
@@ -75,6 +78,7 @@ impl fmt::Display for Doubt {
                     "neither Icarus Verilog nor Verilator reads {words}, at {source}; use {instead}"
                 )
             }
+            Doubt::Reading(cause) => f.write_str(cause),
             Doubt::Cover => write!(f, "to a simulator, reaching a cover is no failure"),
             Doubt::Liveness => write!(f, "s_eventually fails only in a run that never ends"),
             Doubt::OpenValue(name) => write!(
