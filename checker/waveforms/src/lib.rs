@@ -9,6 +9,6 @@ mod testbench;
 mod waveform;
 mod words;
 
-pub use cuts::cut_behind;
+pub use cuts::{cut_behind, open_behind};
 pub use testbench::{Doubt, Prospect, Simulator, write_testbench};
 pub use waveform::write_waveform;

@@ -62,6 +62,8 @@ pub struct Property {
     pub section: Section,
     /// Whether it counts one step after the one whose values its clock samples.
     pub is_late: bool,
+    /// Whether the options have made it, and no statement in the sources.
+    pub is_control: bool,
 }
 
 /// A statement that gets no verdict.

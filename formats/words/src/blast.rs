@@ -9,7 +9,7 @@ use super::arrays::Bits;
 use super::layout::Layout;
 use super::operator::Operator;
 use super::words::{Gates, inverted};
-use super::{Kind, Model, Node, Operand, Variable};
+use super::{Kind, Model, Node, Operand, Sort, Variable};
 
 impl Model {
     /// The model as a circuit, with its properties at the same positions and no outputs.
@@ -17,8 +17,17 @@ impl Model {
     /// The order of the inputs and latches is fixed by `docs/btor2.md`; the gates may differ
     /// between releases. The error is for a model past the limits in `docs/limits.md`.
     pub fn to_circuit(&self) -> Result<Circuit, Error> {
+        self.blast_all(&[])
+    }
+
+    /// The same, with an output for each bit of the `output` lines, named as those of inputs are.
+    pub fn to_circuit_with_outputs(&self) -> Result<Circuit, Error> {
+        self.blast_all(&self.outputs)
+    }
+
+    fn blast_all(&self, outputs: &[(Operand, Option<String>)]) -> Result<Circuit, Error> {
         let layout = self.layout()?;
-        let is_needed = self.needed_nodes();
+        let is_needed = self.needed_nodes(outputs.iter().map(|(operand, _)| operand));
         self.check_size(&layout, &is_needed)?;
         let unset = Latch {
             next: Lit::FALSE,
@@ -54,6 +63,15 @@ impl Model {
             }
         }
         self.add_conditions(&mut circuit, |operand| values.of(operand).word()[0]);
+        for (number, &(operand, ref name)) in outputs.iter().enumerate() {
+            let (sort, name) = (self.nodes[operand.node].sort, name.clone());
+            let name = name.unwrap_or_else(|| format!("O{number}"));
+            for (offset, lit) in values.of(operand).flat(sort.address).into_iter().enumerate() {
+                let entry = (Section::Output, circuit.outputs.len());
+                circuit.symbols.insert(entry, bit_name(&name, sort, offset));
+                circuit.outputs.push(lit);
+            }
+        }
         let mut circuit = gates.0.finish(circuit, (1..first_gate).map(Lit::positive));
         self.add_symbols(&mut circuit, &layout);
         Ok(circuit)
@@ -104,8 +122,8 @@ impl Model {
         }
     }
 
-    /// Those that some state or condition reads.
-    fn needed_nodes(&self) -> Vec<bool> {
+    /// Those that some state or condition reads, or one of the others.
+    fn needed_nodes<'a>(&'a self, others: impl Iterator<Item = &'a Operand>) -> Vec<bool> {
         let mut is_needed = vec![false; self.nodes.len()];
         let of_states = self
             .states
@@ -115,7 +133,7 @@ impl Model {
             .conditions
             .iter()
             .flat_map(|condition| &condition.operands);
-        for operand in of_states.chain(of_conditions) {
+        for operand in of_states.chain(of_conditions).chain(others) {
             is_needed[operand.node] = true;
         }
         for (index, node) in self.nodes.iter().enumerate().rev() {
@@ -177,12 +195,7 @@ impl Model {
         let mut name_bits = |variable: &Variable, name: &str, section, range: &Range<usize>| {
             let sort = self.sort_of(variable);
             for (offset, index) in range.clone().enumerate() {
-                let symbol = match (offset / sort.width, offset % sort.width) {
-                    (address, bit) if sort.is_array() => format!("{name}[{address}][{bit}]"),
-                    (_, bit) if sort.width > 1 => format!("{name}[{bit}]"),
-                    _ => name.to_owned(),
-                };
-                circuit.symbols.insert((section, index), symbol);
+                circuit.symbols.insert((section, index), bit_name(name, sort, offset));
             }
         };
         let name = |variable: &Variable, keyword: &str| {
@@ -214,6 +227,14 @@ impl Values {
             true => inverted(bits.word()).into(),
             false => bits.clone(),
         }
+    }
+}
+
+fn bit_name(name: &str, sort: Sort, offset: usize) -> String {
+    match (offset / sort.width, offset % sort.width) {
+        (address, bit) if sort.is_array() => format!("{name}[{address}][{bit}]"),
+        (_, bit) if sort.width > 1 => format!("{name}[{bit}]"),
+        _ => name.to_owned(),
     }
 }
 

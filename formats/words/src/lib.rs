@@ -56,6 +56,8 @@ pub struct Model {
     pub states: Vec<Variable>,
     /// The `bad`, `constraint`, `justice` and `fair` lines, in file order.
     conditions: Vec<Condition>,
+    /// The `output` lines, with their symbols. No property depends on them.
+    outputs: Vec<(Operand, Option<String>)>,
 }
 
 /// A bit-vector is treated as an array whose addresses have no bits.
@@ -115,6 +117,7 @@ impl Model {
             inputs: Vec::new(),
             states: Vec::new(),
             conditions: Vec::new(),
+            outputs: Vec::new(),
         }
     }
 

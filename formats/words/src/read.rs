@@ -81,6 +81,7 @@ impl<'a> Reader<'a> {
             b"output" => {
                 let operand = self.operand()?;
                 self.lend_name(operand);
+                self.model.outputs.push((operand, self.symbol()));
                 Entry::Statement
             }
             keyword @ (b"zero" | b"one" | b"ones" | b"const" | b"constd" | b"consth") => {

@@ -7,6 +7,7 @@ mod batch;
 mod check;
 mod deadlock;
 mod design_arguments;
+mod equiv;
 mod exit;
 mod explore;
 mod manual;
@@ -36,6 +37,9 @@ enum Command {
 
     /// Check and certify many models, each in a process of its own
     Batch(Box<batch::Arguments>),
+
+    /// Prove that two designs or circuits behave alike, or find a run that tells them apart
+    Equiv(Box<equiv::Arguments>),
 
     /// Generate tests for a C program, to find faults and cover its branches
     Explore(explore::Arguments),
@@ -71,6 +75,7 @@ fn main() {
         Command::Sby(arguments) => check::run(&arguments.into()),
         Command::Hwmcc(arguments) => check::run(&arguments.into()),
         Command::Svcomp(arguments) => check::run(&arguments.into()),
+        Command::Equiv(arguments) => equiv::run(&arguments),
         Command::Explore(arguments) => explore::run(arguments),
         Command::Deadlock(arguments) => deadlock::run(arguments),
         Command::Solve(arguments) => solve::run(arguments),

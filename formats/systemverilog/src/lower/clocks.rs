@@ -182,13 +182,14 @@ fn port_bit(graph: &Graph, level: Operand) -> Option<PortBit> {
     })
 }
 
-/// Whether some property depends on the clock's level.
+/// Whether some property or compared output depends on the clock's level.
 pub fn is_data(graph: &Graph, sequential: &Sequential, clock: PortBit) -> bool {
     let registers = FxHashMap::from_iter(sequential.registers.iter().map(|it| (it.wire, it)));
     let roots = sequential
         .checks
         .iter()
-        .flat_map(|check| [check.is_reached, check.holds]);
+        .flat_map(|check| [check.is_reached, check.holds])
+.chain(sequential.compared.iter().copied());
     let cone = graph.search(roots, |node| {
         if let Some((Operator::Slice(lowest), &[word])) = graph.application(node)
             && word == clock.port

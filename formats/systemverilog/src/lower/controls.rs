@@ -207,6 +207,7 @@ impl<'a> Controls<'a> {
             verb: Verb::Assume,
             section: Section::Constraint,
             is_late: false,
+is_control: true,
         };
         self.conditions.push((property, bit));
     }

@@ -45,8 +45,8 @@ pub fn design(
     let values = Vec::from_iter(signals.all.iter().map(|it| inliner.inline(graph, it.wire)));
     let mut outputs = outputs(tree, signals, graph, &values);
     let conditions = || listing.conditions.iter().map(|&(_, bit)| bit);
-    let warnings = inspect(graph, conditions())?;
-    inspect(graph, outputs.iter().map(|(_, bit)| *bit))?;
+    let mut warnings = inspect(graph, conditions())?;
+    let of_outputs = inspect(graph, outputs.iter().map(|(_, bit)| *bit))?;
     // In a file with no property, AIGER's outputs would stand for bad states.
     let mut sections = listing
         .conditions
@@ -55,6 +55,7 @@ pub fn design(
     // They are only there to be looked at, which is not worth the gates of a large memory.
     let behind_outputs = graph.history(outputs.iter().map(|(_, bit)| *bit));
     if let Some(resets) = listing.resets {
+        warnings.extend(of_outputs);
         outputs.push(("$reset".to_owned(), inliner.inline(graph, resets)));
     } else if !sections.any(|section| matches!(section, Section::Bad | Section::Justice))
         || behind_outputs

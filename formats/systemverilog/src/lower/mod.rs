@@ -32,7 +32,7 @@ use self::rules::Rules;
 use self::runs::Run;
 use self::ticks::Sequential;
 use crate::graph::{Graph, Inliner, Signals};
-use crate::tree::{Refusal, Tree};
+use crate::tree::{Direction, Refusal, Tree};
 use crate::{Boundary, Design, Options, Purpose, Script};
 
 /// What the caller has asked for.
@@ -84,6 +84,10 @@ pub fn design(tree: &Tree, setup: Setup) -> Result<Design, Refusal> {
     if setup.script().is_some_and(|it| it.checks_contention) {
         let checks = rivals.iter().map(|rivals| rivals.never_both(graph));
         sequential.checks.extend(checks);
+    }
+    if setup.is_comparison() {
+        let outputs = tree.ports.iter().filter(|it| it.direction != Direction::In);
+        sequential.compared = outputs.map(|it| signals.all[it.signal].wire).collect();
     }
     let rules = Rules::new(tree, setup);
     rules.apply(&mut sequential.checks);

@@ -86,6 +86,7 @@ pub fn lower(
                         verb,
                         section,
                         is_late: is_late(clocks, &check),
+is_control: false,
                     },
                     bit,
                 ));
@@ -117,6 +118,7 @@ pub fn lower(
                         verb,
                         section,
                         is_late: false,
+is_control: false,
                     },
                     bit,
                 ));

@@ -15,6 +15,8 @@ use crate::tree::{Place, Title, Tree};
 pub struct Sequential<'a> {
     pub registers: Vec<Register>,
     pub checks: Vec<Obligation<'a>>,
+    /// The wires of the outputs, if they are compared.
+    pub compared: Vec<Operand>,
 }
 
 /// One execution of an assertion, an assumption or a cover.
@@ -63,7 +65,7 @@ impl<'a> Sequential<'a> {
                 });
             }
         }
-        Sequential { registers, checks }
+        Sequential { registers, checks, compared: Vec::new() }
     }
 
     /// Each tick, with the values that it samples.
