@@ -45,7 +45,7 @@ impl Certification {
         })
     }
 
-    /// Judges them in one run of the certifier. With `are_parts`, each is about its own properties
+    /// Judges them in one run of the certifier, if they are about a circuit. With `are_parts`, each is about its own properties
     /// only; otherwise it answers all that was asked.
     pub fn judge(
         &self,
@@ -54,6 +54,9 @@ impl Certification {
         stopped: &dyn Fn() -> Option<Reason>,
     ) -> Result<(), Reason> {
         let list = |finding: &Outcome| {
+            if self.model.task().is_some() {
+                return finding.evidence.as_ref()?.properties().map(str::to_owned);
+            }
             let ids = Vec::from_iter(finding.properties.iter().map(|own| &*own.id));
             ((are_parts || self.is_selective) && !ids.is_empty()).then(|| ids.join(","))
         };
@@ -74,20 +77,20 @@ impl Certification {
                 assume: self.scope.assume.as_deref(),
             });
         }
-        let judge = |model, flags: &[_]| self.certifier.judge(model, claims[0], flags, stopped);
+        let each = |model, flags: &[_]| {
+            (claims.iter())
+                .try_for_each(|&claim| self.certifier.judge(model, claim, flags, stopped))
+        };
         self.is_running.store(true, Relaxed);
         let judgement = match (&self.model.form, &lists[..]) {
-            (Form::Program(task, options), _) => match task.c {
-                Some(_) => judge(
-                    certifier::Model::InPlace(&self.model.files()[0]),
-                    &options.as_flags(),
-                ),
-                None => judge(certifier::Model::Bytes(&task.source.bytes), &[]),
+            (Form::Program(task), _) => match &task.c {
+                Some(c) => each(certifier::Model::InPlace(&c.paths()), &c.options.as_flags()),
+                None => each(certifier::Model::Bytes(&task.source.bytes), &[]),
             },
             (Form::Circuit(hardware), [list])
                 if list.as_ref().map_or(0, String::len) < LONGEST_LIST =>
             {
-                judge(certifier::Model::Bytes(&hardware.bytes), &[])
+                each(certifier::Model::Bytes(&hardware.bytes), &[])
             }
             (Form::Circuit(hardware), _) => {
                 self.certifier.judge_all(&hardware.bytes, &claims, stopped)

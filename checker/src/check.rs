@@ -49,15 +49,20 @@ impl Check {
     /// Fails if the model has no such property, an option is not for this kind of model, or this
     /// build cannot do as the options say.
     pub fn new(mut model: Model, options: &Options) -> Result<Check, Error> {
-        if let Form::Program(task, _) = &mut model.form {
-            task.program = task.program.for_verification();
+        let options = &model.complete(options)?;
+        if let Form::Program(task) = &mut model.form {
+            program::prepare(task, options)?;
         }
         let model = Arc::new(model);
         let certifies = options.certify || options.stored.is_some();
         let (search, scope) = match model.task() {
             Some(task) => {
                 let search = program::Search::new(&model, task, options)?;
-                (Search::Program(Box::new(search)), Scope::default())
+                let scope = Scope {
+                    bound: options.checked_bound()?,
+                    ..Scope::default()
+                };
+                (Search::Program(Box::new(search)), scope)
             }
             None => {
                 let claim = Box::new(CircuitClaim::new(&model, options)?);
@@ -103,7 +108,6 @@ impl Check {
                 summary if summary.verdict == Verdict::Unknown => summary,
                 summary => Outcome {
                     evidence: finding.evidence,
-                    remark: finding.remark,
                     ..summary
                 },
             },
@@ -121,12 +125,12 @@ impl Check {
 
     /// Searches until every property has a verdict. Each piece of evidence goes to `found` at once,
     /// in an outcome that lists only the properties it decides; a warning about the constraints
-    /// comes first, in an unknown outcome that lists none. A program has one piece of evidence.
+    /// comes first, in an unknown outcome that lists none. A program has one piece of evidence, unless it keeps going.
     /// The error says why some properties were not decided.
     pub fn run_each(&self, mut found: impl FnMut(Outcome)) -> Result<(), Reason> {
-        let Search::Circuit(circuit, claim) = &self.search else {
+        if self.model.task().is_some() && !self.keeps_going() {
             return self.within_limits(|| self.find_one()).map(found);
-        };
+        }
         self.within_limits(|| {
             let warnings = self.find_warnings(true).to_vec();
             if !warnings.is_empty() {
@@ -138,11 +142,12 @@ impl Check {
             let (sender, receiver) = mpsc::sync_channel(MOST_WAITING);
             // Sending fails only once the findings are no longer wanted.
             let send = move |finding| drop(sender.send(finding));
-            let search = move || match &self.options.stored {
-                Some(stored) => {
+            let search = move || match (&self.options.stored, &self.search) {
+                (Some(stored), _) => {
                     (stored.iter()).try_for_each(|piece| self.propose(piece).map(&send))
                 }
-                None => self.search_each(circuit, claim, &send),
+                (None, Search::Circuit(circuit, claim)) => self.search_each(circuit, claim, &send),
+                (None, Search::Program(program)) => program.each(&self.monitor, &send),
             };
             thread::scope(|scope| {
                 let thread = thread::Builder::new().stack_size(STACK_BYTES);
@@ -170,6 +175,7 @@ impl Check {
             warnings: self.model.warnings().to_vec(),
             statistics: self.statistics(),
             bound: self.options.bound,
+            assumptions: self.model.assumptions(),
             denies_warnings: self.options.deny_warnings,
             ..Summary::default()
         };
@@ -180,9 +186,7 @@ impl Check {
                 claim.qualify(&mut summary);
             }
             Search::Program(program) => {
-                summary.decide(decided);
-                summary.warnings.extend(found);
-                summary.remark = program.deduction.get().cloned();
+                program.qualify(&mut summary, decided, found, reason.as_ref())
             }
         }
         let mut outcome = summary.conclude(reason);
@@ -218,7 +222,10 @@ impl Check {
 
     /// Whether [`Check::run`] gives each property a verdict; see [`Options::keep_going`].
     pub fn keeps_going(&self) -> bool {
-        matches!(&self.search, Search::Circuit(circuit, _) if circuit.keeps_going)
+        match &self.search {
+            Search::Circuit(circuit, _) => circuit.keeps_going,
+            Search::Program(program) => program.keeps_going,
+        }
     }
 
     /// Whether the certifier is at work.
@@ -314,7 +321,7 @@ impl Check {
     fn propose(&self, stored: &Stored) -> Result<Outcome, Reason> {
         let finding = match &self.search {
             Search::Circuit(circuit, claim) => circuit.propose(stored).map(|it| claim.restate(it)),
-            Search::Program(program) => program.propose(stored),
+            Search::Program(program) => program.propose(stored, &self.monitor),
         };
         finding
             .map_err(|error| Reason::GaveUp(format!("the stored evidence does not fit: {error}")))
@@ -359,7 +366,9 @@ impl Check {
                     .map_err(|doubt| ending = Err(doubt))
                     .is_ok()
             });
-            let are_accepted = waiting.len() > 1 && self.certify(&waiting, true).is_ok();
+            let are_accepted = waiting.len() > 1
+                && self.model.task().is_none()
+                && self.certify(&waiting, true).is_ok();
             for mut finding in waiting {
                 finding.statistics = self.statistics();
                 let alone = || self.certify(slice::from_ref(&finding), true);

@@ -82,7 +82,7 @@ impl Evidence {
             Content::StoredProof(bytes) => out.write_all(bytes),
             Content::Program(evidence, _) => {
                 let task = self.0.model.task().expect("it is about a program");
-                evidence.write(&task.program, &mut out)
+                task.write_evidence(evidence, &task.program, &self.0.scope, &mut out)
             }
             Content::Trace { trace, is_sparse } => match (self.hardware()?, is_sparse) {
                 (
@@ -125,6 +125,11 @@ impl Evidence {
         }
     }
 
+    /// The list of properties that its first lines say it is about, if they say so.
+    pub fn properties(&self) -> Option<&str> {
+        self.0.scope.property.as_deref()
+    }
+
     /// How a file's name usually ends, for what [`Evidence::write`] gives in binary.
     pub fn extension(&self) -> &'static str {
         match *self.0.content {
@@ -147,15 +152,17 @@ impl Evidence {
 
     /// Writes a proof as a readable invariant. Without [one](Evidence::has_invariant), that is an error.
     pub fn write_invariant(&self, out: impl Write) -> io::Result<()> {
-        match self.facts() {
-            Some(_) => self.write(Encoding::Binary, out),
-            None => Evidence::write_joint_invariant(std::slice::from_ref(self), out),
-        }
+        Evidence::write_joint_invariant(std::slice::from_ref(self), out)
     }
 
     /// Writes the invariants of several proofs about one circuit as one.
     pub fn write_joint_invariant(proofs: &[Evidence], mut out: impl Write) -> io::Result<()> {
         let lack = || misuse("only a proof of safety has an invariant");
+        if let [only] = proofs
+            && only.facts().is_some()
+        {
+            return only.write(Encoding::Binary, out);
+        }
         let circuit = &proofs.first().ok_or_else(lack)?.hardware()?.circuit;
         let all: Option<Vec<_>> = proofs
             .iter()

@@ -55,7 +55,7 @@ pub use options::{Encoding, Engine, Options, Solver, Stored};
 pub use outcome::{Outcome, Property, Statistics};
 #[doc(inline)]
 pub use {
-    vouch_c::DataModel,
+    vouch_c::{Check as CCheck, DataModel, Dialect, Registers},
     vouch_circuits::Kind,
     vouch_program_engines::QueryLog,
     vouch_runtime::{Reason, Verdict},

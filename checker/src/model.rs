@@ -40,7 +40,7 @@ pub struct Model {
 #[derive(Clone, Debug)]
 pub(crate) enum Form {
     Circuit(Box<Hardware>),
-    Program(Box<Task>, vouch_task::Options),
+    Program(Box<Task>),
 }
 
 #[derive(Clone, Debug)]
@@ -62,12 +62,14 @@ impl Model {
         Model::read_with(&[path], &ReadOptions::default())
     }
 
-    /// The same with options. Only a design may have several files, or none beside its file lists.
+    /// The same with options. A design or a C program may have several files, or none beside its file
+    /// lists or its compile commands.
     pub fn read_with(files: &[impl AsRef<Path>], options: &ReadOptions) -> Result<Model, Error> {
         let files = Vec::from_iter(files.iter().map(|file| file.as_ref().to_owned()));
         let first = files
             .iter()
             .chain(&options.design.file_lists)
+            .chain(&options.program.compile_commands)
             .next()
             .ok_or(Error::new("no file is named"))?;
         if files.iter().any(|file| is_job(file)) {
@@ -75,6 +77,13 @@ impl Model {
         } else if options.job != Default::default() {
             let cause = "--task and --run-python are for job files, whose names end in .sby";
             return Err(Error::new(format!("{}: {cause}", shown(first))));
+        }
+        if vouch_c::is_c(first) || files.is_empty() && options.design.file_lists.is_empty() {
+            let load = |path: PathBuf| Source::load(&path).map(|source| (path, source));
+            return Model::of_c(
+                files.into_iter().map(load).collect::<Result<_, _>>()?,
+                options,
+            );
         }
         let other = files.iter().find(|file| !is_design(file));
         if let Some(other) = other.filter(|_| files.len() > 1) {
@@ -88,6 +97,28 @@ impl Model {
         let design =
             vouch_systemverilog::read(&files, &options.design, |_| false).map_err(Error::new)?;
         Model::of_design(first, source.sha256, design)
+    }
+
+    fn of_c(files: Vec<(PathBuf, Source)>, options: &ReadOptions) -> Result<Model, Error> {
+        let (mut design, mut program) = (options.design.clone(), options.program.clone());
+        // These two mean the same for both languages.
+        program.includes.append(&mut design.includes);
+        program.defines.append(&mut design.defines);
+        let mut paths = Vec::from_iter(files.iter().map(|(path, _)| path.clone()));
+        paths.extend(program.compile_commands.clone());
+        if design != Default::default() {
+            let cause =
+                "flags such as --top, --parameter and -f are for designs in .sv and .v files";
+            return Err(Error::new(format!("{}: {cause}", shown(&paths[0]))));
+        }
+        let task = Task::read_c(files, &program)?;
+        paths.extend(task.c.iter().flat_map(|c| c.other_files.clone()));
+        Ok(Model {
+            sha256: task.source.sha256.clone(),
+            form: Form::Program(Box::new(task)),
+            files: paths,
+            job: None,
+        })
     }
 
     fn read_job(files: &[PathBuf], options: &ReadOptions) -> Result<Model, Error> {
@@ -124,14 +155,15 @@ impl Model {
 
     /// Reads a circuit or a program that has been loaded from `path` already.
     pub fn from_source(path: &Path, source: Source, options: &ReadOptions) -> Result<Model, Error> {
-        if options.design != Default::default() {
+        if vouch_c::is_c(path) {
+            return Model::of_c(vec![(path.to_owned(), source)], options);
+        } else if options.design != Default::default() {
             return Err(not_a_design(path));
         }
-        let (mut files, sha256) = (vec![path.to_owned()], source.sha256.clone());
+        let (files, sha256) = (vec![path.to_owned()], source.sha256.clone());
         let form = if vouch_task::is_program(path, &source) {
             let task = Task::read(path, source, &options.program)?;
-            files.extend(task.c.iter().flat_map(|c| c.other_files.clone()));
-            Form::Program(Box::new(task), options.program.clone())
+            Form::Program(Box::new(task))
         } else {
             options.program.refuse(&source.name).map_err(Error::new)?;
             let hint = match path.extension().and_then(|end| end.to_str()) {
@@ -173,7 +205,10 @@ impl Model {
 
     /// What reading it has to say. Every [`Outcome`](crate::Outcome) repeats these.
     pub fn warnings(&self) -> &[String] {
-        self.design().map_or(&[], |design| &design.warnings)
+        match self.task().and_then(|task| task.c.as_ref()) {
+            Some(c) => &c.warnings,
+            None => self.design().map_or(&[], |design| &design.warnings),
+        }
     }
 
     /// What its options and its job take for granted, each in words that can follow "assuming".
@@ -208,6 +243,11 @@ impl Model {
         }
     }
 
+    /// Whether it is a job that asks for its covers alone.
+    pub(crate) fn is_cover_job(&self) -> bool {
+        (self.job.as_ref()).is_some_and(|job| job.mode == vouch_sby::Mode::Cover)
+    }
+
     /// Whether it was read from SystemVerilog.
     pub fn is_design(&self) -> bool {
         self.design().is_some()
@@ -227,7 +267,7 @@ impl Model {
     /// The program with what it must satisfy, if the model is one.
     pub fn task(&self) -> Option<&Task> {
         match &self.form {
-            Form::Program(task, _) => Some(task),
+            Form::Program(task) => Some(task),
             Form::Circuit(_) => None,
         }
     }
@@ -263,7 +303,7 @@ impl Model {
     pub(crate) fn hardware(&self) -> Result<&Hardware, Error> {
         match &self.form {
             Form::Circuit(hardware) => Ok(hardware),
-            Form::Program(task, _) => {
+            Form::Program(task) => {
                 let name = printable(&task.source.name);
                 Err(Error::new(format!(
                     "{name} is no circuit, but seems to be a program"
@@ -291,12 +331,8 @@ impl Hardware {
 }
 
 fn not_a_design(file: &Path) -> Error {
-    let hint = match vouch_c::is_c(file) {
-        true => "; for C, define macros in a file that includes this one",
-        false => "",
-    };
     Error::new(format!(
-        "{}: several files, and flags such as --top, -D and -I, are for designs in .sv and .v files{hint}",
+        "{}: several files, and flags such as --top, -D and -I, are for designs in .sv and .v files, or for C alone",
         shown(file)
     ))
 }

@@ -11,11 +11,12 @@ use crate::{Evidence, InductionFailure};
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Property {
-    /// Its position in the model, such as `b3` or `j0`. For a program, its name.
+    /// Its position in the model, such as `b3` or `j0`. For a program, the name of a check, or of one
+    /// place where it is made, such as `list.c:12:5:valid-deref`.
     pub id: String,
     /// The number in [`Property::id`]. For a program, its place in the list.
     pub index: usize,
-    /// Its symbol, if it has one.
+    /// Its symbol, if it has one. For a program, the name of the check.
     pub name: Option<String>,
     /// What it asks.
     pub kind: Kind,
@@ -29,6 +30,8 @@ pub struct Property {
     pub depth: Option<u64>,
     /// Why a statement of a design is not checked at all, if so. Its position is then like `u0`.
     pub unchecked: Option<String>,
+    /// Why its counterexample may be no run of the user's whole design, if so.
+    pub doubt: Option<String>,
 }
 
 impl Property {
@@ -39,8 +42,13 @@ impl Property {
 }
 
 impl fmt::Display for Property {
-    /// Such as `fifo.sv:31: b0 (no_overflow)`.
+    /// Such as `fifo.sv:31: b0 (no_overflow)`, or `list.c:12:5: valid-deref`.
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        // A check of a program has its name and its place in its id.
+        if let (Some(source), Some(name), true) = (&self.source, &self.name, self.id.contains(':'))
+        {
+            return write!(f, "{source}: {name}");
+        }
         f.write_str(&label(
             &self.id,
             self.name.as_deref(),
@@ -95,6 +103,8 @@ pub struct Outcome {
     pub bound: Option<usize>,
     /// What the verdict takes for granted beyond the model, each in words that can follow "assuming".
     pub assumptions: Vec<String>,
+    /// The default checks of a C program that the verdict says nothing about.
+    pub unclaimed: Vec<&'static str>,
     /// Signs that the verdict means less than it seems to.
     pub warnings: Vec<String>,
     /// Why an undecided assertion of a circuit is not proved by induction.

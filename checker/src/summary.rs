@@ -13,10 +13,13 @@ pub struct Summary {
     pub statistics: Statistics,
     pub bound: Option<usize>,
     pub assumptions: Vec<String>,
+    pub unclaimed: Vec<&'static str>,
     /// What to add to an unknown answer.
     pub remark: Option<String>,
     /// Why there is no pass, even if nothing fails.
     pub objection: Option<Reason>,
+    /// Why some property that holds has no evidence.
+    pub uncertified: Option<String>,
     pub denies_warnings: bool,
 }
 
@@ -42,6 +45,7 @@ impl Summary {
             statistics,
             bound,
             assumptions,
+            unclaimed,
             ..
         } = self;
         let is_open = (properties.iter())
@@ -51,6 +55,9 @@ impl Summary {
             .objection
             .or(is_denied.then_some(Reason::DeniedWarning));
         let fails = properties.iter().any(Property::fails);
+        // Covers that have all been reached leave nothing to bound.
+        let is_all_reached =
+            !properties.is_empty() && properties.iter().all(|own| own.verdict == Verdict::Unsafe);
         let reason = match reason {
             Some(Reason::Rejected(_)) => reason,
             _ if fails => None,
@@ -58,25 +65,30 @@ impl Summary {
                 objection.or(reason)
             }
             Some(_) if is_open || properties.is_empty() => reason,
-            _ if is_open => Some(Reason::GaveUp("no evidence decides some properties".into())),
+            _ if is_open => objection.or(Some(Reason::GaveUp(
+                "no evidence decides some properties".into(),
+            ))),
             _ => objection,
         };
         Outcome {
             verdict: match reason {
                 Some(_) => Verdict::Unknown,
                 None if fails => Verdict::Unsafe,
-                None if bound.is_some() => Verdict::Bounded,
+                None if bound.is_some() && !is_all_reached => Verdict::Bounded,
                 None => Verdict::Safe,
             },
-            remark: self
-                .remark
-                .filter(|_| !matches!(reason, None | Some(Reason::DeniedWarning))),
+            remark: match reason {
+                None => self.uncertified,
+                Some(Reason::DeniedWarning) => None,
+                Some(_) => self.remark,
+            },
             reason,
             properties,
             warnings,
             statistics,
             bound,
             assumptions,
+            unclaimed,
             ..Outcome::default()
         }
     }

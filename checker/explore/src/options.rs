@@ -7,6 +7,8 @@ use vouch_system::Limits;
 pub struct Options {
     /// C, in a `.c` or `.i` file.
     pub file: PathBuf,
+    /// The program's other files.
+    pub other_files: Vec<PathBuf>,
     /// The folder for the tests, a harness for them, the coverage and all evidence.
     pub output: Option<PathBuf>,
     /// The file for the coverage, as lcov reads it.

@@ -78,7 +78,7 @@ fn tested_functions(
 /// Static objects are initialised in main, from lines that are not its own.
 fn is_written_in(program: &Program, function: &Procedure, edge: &Edge) -> bool {
     let [first, last] = [function.entry, function.exit].map(|end| program.location(end).position);
-    edge.role != Role::Hidden
+    !matches!(edge.role, Role::Hidden | Role::Lap)
         && edge.position.file == first.file
         && (first.line..=last.line).contains(&edge.position.line)
 }

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{self, Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use vouch_c::{self as c, DataModel, Specification};
+use vouch_c::{self as c, Specification};
 use vouch_programs::Program;
 use vouch_source::Source;
 use vouch_source::text::shown;
@@ -24,8 +24,7 @@ pub struct Subject {
     pub(crate) source: Source,
     /// That file, what it includes and the property file, which nothing may overwrite.
     pub(crate) files: Vec<PathBuf>,
-    /// What is compiled and certified: that file, or a driver that includes it.
-    pub(crate) path: PathBuf,
+    /// Whether a driver that includes that file is compiled and certified in its place.
     pub(crate) has_driver: bool,
     /// With the whole program.
     pub(crate) task: Task,
@@ -43,7 +42,12 @@ pub struct Subject {
 impl Subject {
     pub fn read(options: &Options) -> anyhow::Result<Subject> {
         let (file, limits) = (&options.file, options.limits);
-        let mut files = [std::slice::from_ref(file), options.task.spec.as_slice()].concat();
+        let mut files = [
+            std::slice::from_ref(file),
+            &options.other_files,
+            options.task.spec.as_slice(),
+        ]
+        .concat();
         refuse_streams(&files)?;
         let source = Source::load(file)?;
         ensure!(
@@ -62,26 +66,34 @@ impl Subject {
         let is_claim = goal
             .as_deref()
             .is_some_and(|goal| packed(goal) != packed(COVER_BRANCHES));
-        let claim = vouch_task::Options {
+        let mut claim = vouch_task::Options {
             spec: options.task.spec.clone().filter(|_| is_claim),
-            data_model: options.task.data_model,
             ignore_contracts: !is_claim,
+            ..options.task.clone()
         };
-        let (model, scratch) = (claim.data_model.unwrap_or(DataModel::Lp64), Scratch::new()?);
+        // A test must do the same when it is compiled, which the later checks do not promise.
+        claim
+            .skip
+            .extend(c::Check::after_version_1().filter(|_| !is_claim));
+        let scratch = Scratch::new()?;
+        let others = (options.other_files.iter())
+            .map(|path| anyhow::Ok((path.clone(), Source::load(path)?)));
+        let others = others.collect::<Result<Vec<_>, _>>()?;
         let function = options.function.as_deref().filter(|&name| name != "main");
         let (path, compiled) = match function {
             Some(function) => {
                 let path = scratch.path().join(driver::FILE);
-                let driver = save_driver(&path, file, function, model)?;
+                let driver = save_driver(&path, file, function, &claim)?;
                 (path, driver)
             }
             None => (file.clone(), source.clone()),
         };
-        let mut task = Task::read(&path, compiled, &claim)?;
+        let mut task = Task::read_c([vec![(path.clone(), compiled)], others].concat(), &claim)?;
         files.extend(task.c.iter().flat_map(|c| c.other_files.clone()));
         let verified = task.program.for_verification();
-        let specification = &task.c.as_ref().expect("it is C").specification;
-        task.program = c::read_whole(&path, &task.source, specification, model)?.program;
+        let read = task.c.as_ref().expect("it is C");
+        let specification = &read.reading.specification;
+        task.program = c::read_whole(&read.inputs(), &read.reading)?.program;
         if function.is_some() {
             // Reports name the two files as the user knows them.
             let (included, names) = (path::absolute(file)?, &mut task.program.files);
@@ -94,7 +106,6 @@ impl Subject {
             outline: Outline::of(&task.program, specification, function.is_some()),
             has_driver: function.is_some(),
             source,
-            path,
             task,
             verified,
             claim,
@@ -120,14 +131,19 @@ fn save_driver(
     path: &Path,
     file: &Path,
     function: &str,
-    model: DataModel,
+    claim: &vouch_task::Options,
 ) -> anyhow::Result<Source> {
     let save = |text: &str| {
         fs::write(path, text).context("cannot write a temporary file")?;
         anyhow::Ok(Source::load(path)?)
     };
-    let specification = Specification::WithoutContracts;
-    let lower =
-        |draft: &str| Ok(c::read_whole(path, &save(draft)?, &specification, model)?.program);
+    let options = c::Options {
+        specification: Specification::WithoutContracts,
+        ..claim.for_reading()?
+    };
+    let lower = |draft: &str| {
+        let source = &save(draft)?;
+        Ok(c::read_whole(&[c::File { path, source }], &options)?.program)
+    };
     save(&driver::write(file, function, lower)?)
 }

@@ -9,10 +9,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 use vouch_claims::Scope;
 use vouch_runtime::Verdict;
 use vouch_source::text::shown;
 use vouch_system::{ManyFiles, is_stream, lock, refuse_input, write_atomically};
+use vouch_task::CTask;
+
+use crate::programs::manifest_fields;
 
 pub const MANIFEST: &str = "manifest.json";
 /// A name a line. It is apart from the manifest, which scripts delete so as not to read a stale one.
@@ -43,7 +47,6 @@ pub struct Manifest {
 }
 
 #[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
 pub struct Pair {
     model: String,
     pub evidence: String,
@@ -51,10 +54,9 @@ pub struct Pair {
     #[serde(deserialize_with = "Option::deserialize")]
     pub property: Option<String>,
     pub expect: Verdict,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    bound: Option<u32>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    assume: Option<String>,
+    /// The bound, the assumptions, and how C is read.
+    #[serde(flatten)]
+    claim: Map<String, Value>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -74,8 +76,13 @@ impl Manifest {
             EXTENSIONS.contains(&extension) && is_stem(stem)
         };
         let has_one_model = |kept| manifest.models().all(|model| model == kept);
-        (manifest.pairs.iter().all(is_ours) && KEPT_MODELS.into_iter().any(has_one_model))
-            .then_some(manifest)
+        // Such folders have always had the list of their files.
+        let has_claim = manifest.format_version == 2 && folder.join(WRITTEN).is_file();
+        let is_plain = manifest
+            .pairs
+            .iter()
+            .all(|pair| pair.claim.is_empty() && is_ours(pair));
+        (has_claim || is_plain && KEPT_MODELS.into_iter().any(has_one_model)).then_some(manifest)
     }
 
     fn models(&self) -> impl Iterator<Item = &str> {
@@ -85,8 +92,12 @@ impl Manifest {
 
     /// The names that a run with this manifest may give to files.
     fn file_names(&self) -> HashSet<String> {
-        let mut names: HashSet<String> = HashSet::from_iter(self.models().map(str::to_owned));
-        if names.is_empty() {
+        let mut names: HashSet<String> = HashSet::from_iter(
+            self.models()
+                .filter(|name| KEPT_MODELS.contains(name))
+                .map(str::to_owned),
+        );
+        if self.models().next().is_none() {
             // Before manifests listed what is undecided, one with no pair named no model.
             names.extend(KEPT_MODELS.map(str::to_owned));
         }
@@ -114,7 +125,9 @@ pub fn written_files(folder: &Path) -> HashSet<String> {
 }
 
 fn is_stem(stem: &str) -> bool {
-    stem == NO_PROPERTY || vouch_circuits::PropertyId::parse(stem.as_bytes()).is_some()
+    stem == NO_PROPERTY
+        || stem.contains(':')
+        || vouch_circuits::PropertyId::parse(stem.as_bytes()).is_some()
 }
 
 fn file_names(list: Option<&str>, extensions: &[&str]) -> Vec<String> {
@@ -122,18 +135,41 @@ fn file_names(list: Option<&str>, extensions: &[&str]) -> Vec<String> {
         .unwrap_or(NO_PROPERTY)
         .split(',')
         .filter(|stem| is_stem(stem));
-    let names = stems.flat_map(|stem| extensions.iter().map(move |end| format!("{stem}.{end}")));
+    let names = stems.flat_map(|stem| extensions.iter().map(move |end| file_name(stem, end)));
     names.collect()
+}
+
+/// A site in a program has colons in its name, which many systems do not allow in a file's.
+fn file_name(property: &str, extension: &str) -> String {
+    format!("{}.{extension}", property.replace(':', "-"))
+}
+
+/// What the evidence in a folder is about.
+#[derive(Clone, Copy)]
+pub enum Subject<'a> {
+    /// An AIGER or BTOR2 file, of which the folder keeps a copy.
+    Circuit(&'a [u8]),
+    /// C, which stays where it is.
+    Program(&'a CTask),
+}
+
+impl<'a> From<&'a [u8]> for Subject<'a> {
+    fn from(circuit: &'a [u8]) -> Subject<'a> {
+        Subject::Circuit(circuit)
+    }
 }
 
 /// One run holds it at a time.
 pub struct Folder {
     path: PathBuf,
-    model_name: &'static str,
+    /// As the manifest has it.
+    model_name: String,
+    is_model_kept: bool,
     /// The properties that the run is to decide.
     asked: Vec<String>,
-    /// Its bound and its assumptions.
-    scope: Scope,
+    decided: HashSet<String>,
+    /// What each pair says of it.
+    claim: Map<String, Value>,
     pairs: Vec<Pair>,
     /// The list of written files, open for appending.
     written: Option<File>,
@@ -144,9 +180,9 @@ pub struct Folder {
 impl Folder {
     /// Makes the folder if need be, and keeps the model in it.
     /// `inputs` are the files that the model was read from.
-    pub fn open(
+    pub fn open<'a>(
         path: &Path,
-        model: &[u8],
+        subject: impl Into<Subject<'a>>,
         asked: Vec<String>,
         scope: Scope,
         inputs: &[PathBuf],
@@ -162,24 +198,35 @@ impl Folder {
         let handle = fs::create_dir_all(path).and_then(|()| File::open(path));
         let handle = handle.with_context(|| format!("{}: cannot write", shown(path)))?;
         lock(&handle, "run").with_context(|| shown(path))?;
+        let (model, mut claim) = match subject.into() {
+            Subject::Circuit(model) => (Some(model), Map::new()),
+            Subject::Program(task) => (None, manifest_fields(task, path)?),
+        };
+        claim.extend(scope.bound.map(|bound| ("bound".into(), bound.into())));
+        claim.extend(scope.assume.map(|list| ("assume".into(), list.into())));
+        let model_name = match (claim.remove("model"), model.unwrap_or_default()) {
+            (Some(Value::String(name)), _) => name,
+            (_, model) if vouch_words::recognises(model) => "model.btor2".into(),
+            (_, [b'a', b'i', b'g', ..]) => "model.aig".into(),
+            _ => "model.aag".into(),
+        };
         let mut folder = Folder {
             path: path.to_owned(),
-            model_name: match model {
-                _ if vouch_words::recognises(model) => "model.btor2",
-                [b'a', b'i', b'g', ..] => "model.aig",
-                _ => "model.aag",
-            },
+            model_name,
+            is_model_kept: model.is_some(),
             asked,
-            scope,
+            decided: HashSet::new(),
+            claim,
             pairs: Vec::new(),
             written: None,
             files: ManyFiles::default(),
             _lock: handle,
         };
         // The kept model may be the very one that is checked again.
-        let is_kept = fs::read(folder.model()).is_ok_and(|kept| kept == model);
+        let is_kept =
+            fs::read(path.join(&folder.model_name)).is_ok_and(|kept| Some(&*kept) == model);
         let mut names = folder.find_earlier_files(is_kept, inputs)?;
-        names.push(folder.model_name.to_owned());
+        names.extend(model.map(|_| folder.model_name.clone()));
         names.sort();
         let list = path.join(WRITTEN);
         write_atomically(&list, |out| {
@@ -189,8 +236,8 @@ impl Folder {
         folder.written = Some(written.with_context(|| format!("{}: cannot write", shown(&list)))?);
         // Until the run ends, an earlier run's manifest must not seem to speak for it.
         folder.write_manifest(Vec::new())?;
-        if !is_kept {
-            write_atomically(&folder.model(), |out| out.write_all(model))?;
+        if let Some(model) = model.filter(|_| !is_kept) {
+            write_atomically(&path.join(&folder.model_name), |out| out.write_all(model))?;
         }
         Ok(folder)
     }
@@ -232,15 +279,15 @@ impl Folder {
         Ok(names)
     }
 
-    /// The kept model.
-    pub fn model(&self) -> PathBuf {
-        self.path.join(self.model_name)
+    /// The kept model, if it is a circuit.
+    pub fn model(&self) -> Option<PathBuf> {
+        self.is_model_kept.then(|| self.path.join(&self.model_name))
     }
 
     /// Where a file of the finding that decides these properties goes.
     pub fn path_of(&self, properties: &[&str], extension: &str) -> PathBuf {
         let stem = properties.first().unwrap_or(&NO_PROPERTY);
-        self.path.join(format!("{stem}.{extension}"))
+        self.path.join(file_name(stem, extension))
     }
 
     /// Writes that file.
@@ -263,13 +310,25 @@ impl Folder {
 
     /// Enters a file that [`Folder::add`] wrote in the manifest.
     pub fn list(&mut self, properties: &[&str], evidence: &Path, expect: Verdict) {
+        self.list_as(properties, list(properties), evidence, expect);
+    }
+
+    /// The same, with the list that the certifier is to be given for those properties.
+    pub fn list_as(
+        &mut self,
+        properties: &[&str],
+        list: Option<String>,
+        evidence: &Path,
+        expect: Verdict,
+    ) {
+        self.decided
+            .extend(properties.iter().map(|&id| id.to_owned()));
         self.pairs.push(Pair {
             model: self.model_name.to_owned(),
             evidence: shown(evidence.file_name().unwrap_or_default().as_ref()),
-            property: list(properties),
+            property: list,
             expect,
-            bound: self.scope.bound,
-            assume: self.scope.assume.clone(),
+            claim: self.claim.clone(),
         });
     }
 
@@ -281,17 +340,19 @@ impl Folder {
     }
 
     fn manifest(&self, pairs: Vec<Pair>) -> Manifest {
-        let lists = pairs.iter().filter_map(|pair| pair.property.as_deref());
-        let decided: HashSet<&str> = lists.flat_map(|list| list.split(',')).collect();
         let mut open = Vec::from_iter(self.asked.iter().map(String::as_str));
-        open.retain(|id| !decided.contains(id));
+        open.retain(|id| !self.decided.contains(*id));
         let undecided = (!open.is_empty() || pairs.is_empty()).then(|| Undecided {
             model: self.model_name.to_owned(),
             property: list(&open),
         });
         Manifest {
             // The lowest that can say it, so that older certifiers read what they can.
-            format_version: if self.scope == Scope::default() { 1 } else { 2 },
+            format_version: if self.claim.is_empty() && self.is_model_kept {
+                1
+            } else {
+                2
+            },
             undecided: undecided.into_iter().collect(),
             pairs,
         }

@@ -15,8 +15,8 @@ use crate::{Reason, Verdict};
 pub enum Model<'a> {
     /// It gets a private copy, since the user's file may be a pipe or may change.
     Bytes(&'a [u8]),
-    /// It must read the file where it is, as C finds its includes from there.
-    InPlace(&'a Path),
+    /// It must read the files where they are, as C finds its includes from there.
+    InPlace(&'a [&'a Path]),
 }
 
 /// What the certifier is asked to confirm.
@@ -74,7 +74,9 @@ impl Certifier {
         self.run(stopped, |folder, command| {
             match model {
                 // With this prefix, no name reads as a flag.
-                Model::InPlace(path) => command.arg(Path::new(".").join(path)),
+                Model::InPlace(paths) => {
+                    command.args(paths.iter().map(|it| Path::new(".").join(it)))
+                }
                 Model::Bytes(bytes) => command.arg(save(folder, "model", bytes)?),
             };
             command.arg(save(folder, "evidence", claim.evidence)?);

@@ -69,6 +69,7 @@ impl Search {
                 verdict: Verdict::Unknown,
                 depth: None,
                 unchecked: None,
+                doubt: None,
             }
         };
         let properties = Vec::from_iter(selection.checked.iter().copied().map(describe));
@@ -202,7 +203,10 @@ impl Search {
                 false => "the model has no property",
             };
             gaps.push(format!("{lack}, so nothing was checked"));
-        } else if !self.is_selective && summary.properties.iter().all(|own| is_cover(&own)) {
+        } else if !self.is_selective
+            && !self.model.is_cover_job()
+            && summary.properties.iter().all(|own| is_cover(&own))
+        {
             (summary.warnings)
                 .push("the model has covers only, so no assertion was checked".to_owned());
         }
@@ -272,6 +276,10 @@ impl Search {
             trace.forget_outside_cone(self.circuit());
         }
         (trace.properties.iter_mut()).for_each(|id| *id = self.original(*id));
+        let doubt = self.model.doubt_of(&trace);
+        properties
+            .iter_mut()
+            .for_each(|own| own.doubt.clone_from(&doubt));
         self.finding(
             Verdict::Unsafe,
             properties,

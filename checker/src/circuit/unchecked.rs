@@ -47,6 +47,7 @@ impl Unchecked {
                     verdict: Verdict::Unknown,
                     depth: None,
                     unchecked: Some(statement.reason.clone()),
+                    doubt: None,
                 });
             }
         }

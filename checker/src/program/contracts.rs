@@ -7,6 +7,7 @@ use vouch_programs::Program;
 use vouch_runtime::{Monitor, Reason};
 
 use super::Search;
+use super::vacuity::Gap;
 use super::variants::{up_to_call, with_small_objects};
 
 // The engines' work, at about a unit per nanosecond.
@@ -27,15 +28,16 @@ impl Search {
     /// `None` for a proof by deduction, which has no evidence.
     pub(super) fn with_contracts(
         &self,
+        program: &Program,
         contracts: &Contracts,
         monitor: &Monitor,
     ) -> Result<Option<Evidence>, Reason> {
-        let evidence = self.first_finding(contracts, monitor)?;
+        let evidence = self.first_finding(program, contracts, monitor)?;
         if !matches!(evidence, Some(Evidence::Counterexample(_))) {
             return Ok(evidence);
         }
         let smaller = SMALL_OBJECTS.into_iter().find_map(|bytes| {
-            let example = self.example(&with_small_objects(&self.task().program, bytes)?, monitor);
+            let example = self.example(&with_small_objects(program, bytes)?, monitor);
             example
                 .ok()
                 .filter(|it| matches!(it, Evidence::Counterexample(_)))
@@ -45,10 +47,11 @@ impl Search {
 
     fn first_finding(
         &self,
+        program: &Program,
         contracts: &Contracts,
         monitor: &Monitor,
     ) -> Result<Option<Evidence>, Reason> {
-        let (program, settings) = (&self.task().program, &self.settings);
+        let settings = &self.settings;
         if settings.smt.is_none()
             || !matches!(settings.engine, Engine::Portfolio | Engine::Deductive)
         {
@@ -61,18 +64,21 @@ impl Search {
         if let Ok(evidence) = search(Some(FIRST_WORK)) {
             return Ok(Some(evidence));
         }
-        match deductive::prove(contracts, settings, monitor, &self.record) {
-            Ok(()) => {
-                (self.deduction)
-                    .get_or_init(|| format!("it is safe but uncertified: {UNCERTIFIED}"));
-                return Ok(self
-                    .wants_evidence
-                    .then(|| search(Some(EVIDENCE_WORK)).ok())
-                    .flatten());
-            }
-            Err(Reason::Stopped) => return Err(Reason::Stopped),
-            Err(failure) => self.deduction.get_or_init(|| failure.to_string()),
+        let deduction = match self.deduction.get() {
+            Some(earlier) => earlier,
+            None => match deductive::prove(contracts, settings, monitor, &self.record) {
+                Err(Reason::Stopped) => return Err(Reason::Stopped),
+                result => {
+                    (self.deduction).get_or_init(|| result.map_err(|obstacle| obstacle.to_string()))
+                }
+            },
         };
+        if deduction.is_ok() {
+            return Ok(self
+                .wants_evidence
+                .then(|| search(Some(EVIDENCE_WORK)).ok())
+                .flatten());
+        }
         match search((!self.has_time_limit).then_some(LAST_WORK)) {
             Err(reason)
                 if !monitor.is_stopped() && !matches!(reason, Reason::Unmodelled { .. }) =>
@@ -107,15 +113,17 @@ impl Search {
                 &self.record,
             ));
         }
-        let mut warnings = contracts.warnings.clone();
-        warnings.extend(vacuous.into_iter().map(|index| {
+        vacuous.sort();
+        self.known_gaps().extend(vacuous.into_iter().map(|index| {
             let function = &contracts.checked[index];
-            let text = "are contradictory, so its contract holds whatever it does";
-            (
-                function.position,
-                format!("the preconditions of {} {text}", function.name),
-            )
+            let (place, name) = (task.place(function.position), &function.name);
+            Gap {
+                text: format!("{place}: the preconditions of {name} are contradictory, so its contract holds whatever it does"),
+                is_decisive: true,
+                hidden: Default::default(),
+            }
         }));
+        let mut warnings = contracts.warnings.clone();
         warnings.sort();
         Vec::from_iter(
             warnings

@@ -1,19 +1,27 @@
 //! Hands a program to the engines, and states what their answer means for each property.
 
 mod contracts;
+mod each;
+mod vacuity;
 mod variants;
 
-use std::collections::HashSet;
-use std::sync::{Arc, OnceLock};
+use std::borrow::Cow;
+use std::collections::{BTreeSet, HashSet};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use vouch_circuits::Kind;
+use vouch_claims::{Scope, Sites};
 use vouch_evidence::programs;
 use vouch_program_engines::{self as engines, Record, Settings};
+use vouch_programs::{Program, Target};
 use vouch_reports::programs::ErrorPath;
 use vouch_runtime::{Monitor, Reason, Verdict};
 use vouch_task::Task;
 
+use self::vacuity::Gap;
 use crate::evidence::Content;
+use crate::summary::Summary;
 use crate::{Engine, Error, Evidence, Model, Options, Outcome, Property, Stored};
 
 const ENGINES: [(Engine, engines::Engine); 6] = [
@@ -25,26 +33,54 @@ const ENGINES: [(Engine, engines::Engine); 6] = [
     (Engine::Deductive, engines::Engine::Deductive),
 ];
 
+/// More would not be read.
+const MOST_UNMODELLED_NAMED: usize = 3;
+
+/// What a stored proof is taken to have cost the engines: some seconds.
+const STORED_WORK: u64 = 10_000_000_000;
+
+/// Indices of sites.
+type Group = BTreeSet<usize>;
+
 #[derive(Debug)]
 pub struct Search {
     model: Arc<Model>,
+    /// What evidence about all that was asked claims.
+    scope: Scope,
+    sites: Sites,
+    /// The sites to check.
+    asked: Group,
+    /// Whether the properties are those sites, and not the kinds of check.
+    is_by_site: bool,
+    pub keeps_going: bool,
     /// Those to check, as yet undecided.
     pub properties: Vec<Property>,
     settings: Settings,
     pub record: Record,
     /// What deduction has found, which an unknown answer mentions.
-    pub deduction: OnceLock<String>,
+    deduction: OnceLock<Result<(), String>>,
+    /// Whether some finding rests on deduction alone.
+    lacks_evidence: AtomicBool,
+    gaps: Mutex<Vec<Gap>>,
     wants_evidence: bool,
     has_time_limit: bool,
+}
+
+/// Gives the task the program that engines and evidence are about.
+pub fn prepare(task: &mut Task, options: &Options) -> Result<(), Error> {
+    let is_version_1 =
+        |stored: &Stored| matches!(Scope::of_program_evidence(&stored.bytes), Ok(None));
+    if options.stored.iter().flatten().any(is_version_1) {
+        *task = task.as_version_1()?;
+    }
+    task.program = task.program_to_verify(options.checked_bound()?);
+    Ok(())
 }
 
 impl Search {
     pub fn new(model: &Arc<Model>, task: &Task, options: &Options) -> Result<Search, Error> {
         let for_circuits = [
-            ("--property", options.property.is_some()),
-            ("--keep-going", options.keep_going == Some(true)),
             ("--assume", options.assume.is_some()),
-            ("--bound", options.bound.is_some()),
             ("--cover", !options.covers.is_empty()),
             ("--depth", options.depth.is_some()),
             ("--shorten", options.shorten),
@@ -63,12 +99,49 @@ impl Search {
                 "--engine {name} is for circuits; those for programs are {names}"
             )));
         };
+        let keeps_going = options.keep_going == Some(true);
+        let is_by_site = keeps_going || options.property.is_some();
+        if is_by_site && task.c.is_none() {
+            let flag = if keeps_going {
+                "--keep-going"
+            } else {
+                "--property"
+            };
+            return Err(Error::new(format!(
+                "{flag} is for circuits and C, not for automata"
+            )));
+        }
+        let sites = Sites::of(&task.program, task.contracts());
+        let asked = match &options.property {
+            Some(list) => sites.find(list)?,
+            None => (0..sites.0.len()).collect(),
+        };
         let rules = task.rules().into_iter().enumerate();
         Ok(Search {
             model: model.clone(),
-            properties: rules
-                .map(|(index, rule)| property(index, rule.name))
-                .collect(),
+            scope: Scope {
+                bound: options.checked_bound()?,
+                property: options
+                    .property
+                    .as_ref()
+                    .map(|list| list.replace(['\n', '\r'], " ")),
+                ..task.scope()
+            },
+            properties: match is_by_site {
+                true => asked
+                    .iter()
+                    .map(|&index| site_property(task, &sites, index))
+                    .collect(),
+                false => rules
+                    .map(|(index, rule)| property(index, rule.name))
+                    .collect(),
+            },
+            sites,
+            asked,
+            is_by_site,
+            keeps_going,
+            lacks_evidence: AtomicBool::new(false),
+            gaps: Mutex::default(),
             settings: Settings {
                 engine,
                 jobs: options.threads(),
@@ -86,32 +159,87 @@ impl Search {
         })
     }
 
+    /// Until some check fails or all hold.
     pub fn run(&self, monitor: &Monitor) -> Result<Outcome, Reason> {
-        let evidence = match self.task().contracts() {
-            Some(contracts) => self.with_contracts(contracts, monitor)?,
-            None => Some(engines::check(
-                &self.task().program,
-                &self.settings,
-                monitor,
-                &self.record,
-            )?),
-        };
-        match evidence {
-            Some(evidence) => {
-                (self.finding(evidence)).map_err(|error| Reason::Internal(error.to_string()))
-            }
-            None => Ok(Outcome {
-                remark: Some(contracts::UNCERTIFIED.to_owned()),
-                ..Outcome::finding(Verdict::Safe, self.properties.clone(), None)
-            }),
-        }
+        let evidence = self.decide(&self.program_for(&self.asked), monitor)?;
+        self.finding(&self.asked, evidence, monitor.progress().work, monitor)
     }
 
     /// What stored evidence would show, if the certifier accepted it.
-    pub fn propose(&self, stored: &Stored) -> Result<Outcome, Error> {
-        self.finding(
-            programs::Evidence::parse(&stored.bytes, &self.task().program).map_err(Error::new)?,
-        )
+    pub fn propose(&self, stored: &Stored, monitor: &Monitor) -> Result<Outcome, Error> {
+        let group = match stored.properties.as_ref().filter(|_| self.keeps_going) {
+            Some(list) => &self.sites.find(list)? & &self.asked,
+            None => self.asked.clone(),
+        };
+        let program = &self.task().program;
+        let evidence = match Scope::of_program_evidence(&stored.bytes)? {
+            Some((_, lines)) => programs::Evidence::parse_body(lines, program)?,
+            None => programs::Evidence::parse(&stored.bytes, program)?,
+        };
+        (self.finding(&group, Some(evidence), STORED_WORK, monitor)).map_err(Error::new)
+    }
+
+    /// Enters the decided properties, and all that makes a pass mean less than it seems to.
+    pub fn qualify(
+        &self,
+        summary: &mut Summary,
+        decided: impl IntoIterator<Item = Property>,
+        warnings: impl Iterator<Item = String>,
+        reason: Option<&Reason>,
+    ) {
+        summary.decide(decided);
+        summary.warnings.extend(warnings);
+        for gap in self.known_gaps().iter() {
+            if !summary.warnings.contains(&gap.text) {
+                summary.warnings.push(gap.text.clone());
+            }
+            if gap.is_decisive {
+                summary
+                    .objection
+                    .get_or_insert(Reason::Vacuous(gap.text.clone()));
+            }
+        }
+        summary.unclaimed = self.task().unclaimed();
+        summary.uncertified =
+            (self.lacks_evidence.load(Relaxed)).then(|| contracts::UNCERTIFIED.to_owned());
+        let deduction = self.deduction.get().map(|result| match result {
+            Ok(()) => format!("it is safe but uncertified: {}", contracts::UNCERTIFIED),
+            Err(obstacle) => obstacle.clone(),
+        });
+        let was_cut_short = matches!(reason, Some(Reason::Limit(_) | Reason::Interrupted(_)));
+        let unmodelled = was_cut_short.then(|| self.unmodelled()).flatten();
+        summary.remark = deduction
+            .into_iter()
+            .chain(unmodelled)
+            .reduce(|a, b| format!("{a}; {b}"));
+        let Some(c) = &self.task().c else {
+            return;
+        };
+        let assumptions = &mut summary.assumptions;
+        assumptions.extend(
+            c.options
+                .function
+                .iter()
+                .map(|name| format!("runs start in {name}")),
+        );
+        assumptions.extend(
+            c.options
+                .registers
+                .iter()
+                .map(|range| format!("a device has registers at {range}")),
+        );
+        if self.asked.len() < self.sites.0.len() {
+            assumptions.push("no other check fails first".to_owned());
+        }
+        if c.reading.is_version_1
+            && !summary.unclaimed.is_empty()
+            && !summary.properties.iter().any(Property::fails)
+        {
+            let lack = summary.unclaimed.join(", ");
+            summary.warnings.push(format!(
+                "the stored evidence is from an earlier release, and says nothing of {lack}"
+            ));
+        }
     }
 
     /// Signs that a pass would mean less than it seems to.
@@ -127,34 +255,118 @@ impl Search {
         }
     }
 
+    fn known_gaps(&self) -> MutexGuard<'_, Vec<Gap>> {
+        self.gaps.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     fn task(&self) -> &Task {
         self.model.task().expect("it was a program in `new`")
     }
 
-    fn finding(&self, evidence: programs::Evidence) -> Result<Outcome, Error> {
-        let task = self.task();
-        let (path, mut finding) = match &evidence {
-            programs::Evidence::Counterexample(choices) => {
-                let path = ErrorPath::of(task, choices).map_err(Error::new)?;
+    /// The program in which only these sites can fail.
+    fn program_for(&self, group: &Group) -> Cow<'_, Program> {
+        match group.len() == self.sites.0.len() {
+            true => Cow::Borrowed(&self.task().program),
+            false => Cow::Owned(self.sites.select(&self.task().program, group)),
+        }
+    }
+
+    /// `None` for a proof by deduction, which has no evidence.
+    fn decide(
+        &self,
+        program: &Program,
+        monitor: &Monitor,
+    ) -> Result<Option<programs::Evidence>, Reason> {
+        match self.task().contracts() {
+            Some(contracts) => self.with_contracts(program, contracts, monitor),
+            None => engines::check(program, &self.settings, monitor, &self.record).map(Some),
+        }
+    }
+
+    /// What evidence about the program for a group shows. It took so much `work` to find.
+    fn finding(
+        &self,
+        group: &Group,
+        evidence: Option<programs::Evidence>,
+        work: u64,
+        monitor: &Monitor,
+    ) -> Result<Outcome, Reason> {
+        let (task, mut scope, mut group) = (self.task(), self.scope.clone(), group.clone());
+        let describe = |&index: &usize| site_property(task, &self.sites, index);
+        let (mut finding, path) =
+            if let Some(programs::Evidence::Counterexample(choices)) = &evidence {
+                let path = ErrorPath::of(task, &self.program_for(&group), choices)
+                    .map_err(|error| Reason::Internal(error.to_string()))?;
+                group.retain(|&index| self.sites.0[index].locations.contains(&path.location));
                 let index = self
                     .properties
                     .iter()
                     .take_while(|own| own.id != path.rule.name)
                     .count();
-                let mut broken = property(index, path.rule.name);
+                let site = group.first().filter(|_| self.is_by_site).map(describe);
+                let mut broken = site.unwrap_or_else(|| property(index, path.rule.name));
                 broken.depth = Some(path.length() as u64);
                 (
-                    Some(path),
                     Outcome::finding(Verdict::Unsafe, vec![broken], None),
+                    Some(path),
                 )
-            }
-            _ => (
-                None,
-                Outcome::finding(Verdict::Safe, self.properties.clone(), None),
-            ),
-        };
-        finding.evidence = Some(Evidence::new(&self.model, Content::Program(evidence, path)));
+            } else {
+                let gaps = self.gaps(&group, work, monitor)?;
+                let is_checked = |index: &&usize| {
+                    !self.keeps_going || gaps.iter().all(|gap| !gap.hidden.contains(index))
+                };
+                let mut properties = match self.is_by_site {
+                    true => group.iter().filter(is_checked).map(describe).collect(),
+                    false => self.properties.clone(),
+                };
+                properties
+                    .iter_mut()
+                    .for_each(|own| own.depth = scope.bound.map(u64::from));
+                self.known_gaps().extend(gaps);
+                self.lacks_evidence.fetch_or(evidence.is_none(), Relaxed);
+                let verdict = scope.bound.map_or(Verdict::Safe, |_| Verdict::Bounded);
+                (Outcome::finding(verdict, properties, None), None)
+            };
+        if self.keeps_going {
+            scope.property = self.sites.list(&group);
+        }
+        let content = evidence.map(|evidence| Content::Program(evidence, path));
+        finding.evidence =
+            content.map(|content| Evidence::new(&self.model, content).claiming(scope));
         Ok(finding)
+    }
+
+    /// What Vouch does not model, which may be why the search has not ended.
+    fn unmodelled(&self) -> Option<String> {
+        let (task, mut seen) = (self.task(), HashSet::new());
+        let mut found =
+            Vec::from_iter(
+                task.program
+                    .locations
+                    .iter()
+                    .filter_map(|at| match &at.target {
+                        Some(Target::Unmodelled(cause)) if seen.insert(cause) => {
+                            Some((at.position, cause))
+                        }
+                        _ => None,
+                    }),
+            );
+        found.sort();
+        let named = found.iter().take(MOST_UNMODELLED_NAMED);
+        let named = Vec::from_iter(
+            named.map(|&(at, cause)| format!("{}:{}: {cause}", task.file(at), at.line)),
+        );
+        (!named.is_empty())
+            .then(|| format!("a run may reach what is not modelled: {}", named.join("; ")))
+    }
+}
+
+fn site_property(task: &Task, sites: &Sites, index: usize) -> Property {
+    let site = &sites.0[index];
+    Property {
+        id: site.id.clone(),
+        source: Some(task.place(site.position)),
+        ..property(index, site.check)
     }
 }
 
@@ -168,6 +380,7 @@ fn property(index: usize, name: &str) -> Property {
         verdict: Verdict::Unknown,
         depth: None,
         unchecked: None,
+        doubt: None,
     }
 }
 

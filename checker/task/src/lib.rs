@@ -2,27 +2,24 @@
 
 #![allow(missing_docs)]
 
-use std::ffi::OsString;
+mod options;
+mod rules;
+
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use vouch_acsl::{Clause, Contracts, Kind};
-use vouch_c::{self as c, DataModel, Specification, Undefined};
-use vouch_programs::{Position, Program, Violation, blade};
+pub use options::Options;
+pub use rules::{Rule, names};
+use vouch_acsl::Contracts;
+use vouch_c::{self as c, Checks, DataModel, Undefined};
+use vouch_claims::{Scope, within_bound};
+use vouch_evidence::programs::Evidence;
+use vouch_programs::{Position, Program, blade};
 use vouch_source::{Error, Place, Source};
-
-/// What is claimed of a C program.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Options {
-    /// An SV-COMP property file; if `None`, assertions, contracts and memory safety.
-    pub spec: Option<PathBuf>,
-    /// The widths of the types; if `None`, LP64.
-    pub data_model: Option<DataModel>,
-    /// Read ACSL annotations as comments.
-    pub ignore_contracts: bool,
-}
 
 #[derive(Clone, Debug)]
 pub struct Task {
+    /// The first file, or the compile commands if no file is named.
     pub source: Source,
     pub program: Program,
     /// `None` for an automaton.
@@ -31,20 +28,19 @@ pub struct Task {
 
 #[derive(Clone, Debug)]
 pub struct CTask {
-    pub specification: Specification,
+    /// The files that were named.
+    pub files: Vec<(PathBuf, Source)>,
+    pub options: Options,
+    /// What the front end was told.
+    pub reading: c::Options,
     pub data_model: DataModel,
+    /// What is claimed.
+    pub checks: Checks,
     pub undefined: Vec<Undefined>,
     pub contracts: Option<Contracts>,
-    /// The files that were read beside the source: its headers and the property file.
+    /// The files that were read beside those: headers, compile commands and the property file.
     pub other_files: Vec<PathBuf>,
-}
-
-/// A property, as reports name it.
-#[derive(Clone, Debug)]
-pub struct Rule {
-    pub name: &'static str,
-    /// What breaks it.
-    pub description: String,
+    pub warnings: Vec<String>,
 }
 
 /// C is known by the file's name, and an automaton by that or by its first word.
@@ -52,182 +48,110 @@ pub fn is_program(path: &Path, source: &Source) -> bool {
     c::is_c(path) || path.extension() == Some("cfa".as_ref()) || blade::recognises(&source.bytes)
 }
 
-fn clause_property(kind: Kind) -> &'static str {
-    match kind {
-        Kind::Invariant => "loop-invariant",
-        _ => kind.noun(),
-    }
-}
-
-impl Options {
-    /// The same, as flags of `vouch-certify`.
-    pub fn as_flags(&self) -> Vec<OsString> {
-        let spec = self
-            .spec
-            .iter()
-            .map(|path| vouch_system::flag("spec", path));
-        let data_model = self
-            .data_model
-            .map(|it| vouch_system::flag("data-model", it.name()));
-        let contracts = self.ignore_contracts.then(|| "--ignore-contracts".into());
-        spec.chain(data_model).chain(contracts).collect()
-    }
-
-    /// For a model that is not C, an error if any is set.
-    pub fn refuse(&self, model: &str) -> Result<(), Error> {
-        let cause = match self {
-            _ if *self == Options::default() => return Ok(()),
-            Options {
-                ignore_contracts: true,
-                ..
-            } => "--ignore-contracts is for C programs",
-            _ => "--spec and --data-model are for C programs, whose names end in .c or .i",
-        };
-        Err(Error::new(Place::Whole, cause).in_file(model))
-    }
-}
-
 impl Task {
+    /// An automaton, or C in one file.
     pub fn read(path: &Path, source: Source, options: &Options) -> Result<Task, Error> {
-        if !c::is_c(path) {
-            options.refuse(&source.name)?;
-            let program = blade::parse(&source.bytes, &source.name)?;
-            return Ok(Task {
-                source,
-                program,
-                c: None,
-            });
+        if c::is_c(path) {
+            return Task::read_c(vec![(path.to_owned(), source)], options);
         }
-        let specification = match &options.spec {
-            Some(spec) => Source::load(spec)?.parse(Specification::parse)?,
-            None if options.ignore_contracts => Specification::WithoutContracts,
-            None => Specification::Default,
+        options.refuse(&source.name)?;
+        let program = blade::parse(&source.bytes, &source.name)?;
+        Ok(Task {
+            source,
+            program,
+            c: None,
+        })
+    }
+
+    /// With no files, it is all those of the compile commands.
+    pub fn read_c(files: Vec<(PathBuf, Source)>, options: &Options) -> Result<Task, Error> {
+        if let Some((_, other)) = files.iter().find(|(path, _)| !c::is_c(path)) {
+            let cause = "the name of a C program ends in .c or .i";
+            return Err(Error::new(Place::Whole, cause).in_file(&other.name));
+        }
+        let source = match (files.first(), &options.compile_commands) {
+            (Some((_, source)), _) => source.clone(),
+            (None, Some(commands)) => Source::load(commands)?,
+            (None, None) => return Err(Error::new(Place::Whole, "no file is named")),
         };
-        let data_model = options.data_model.unwrap_or(DataModel::Lp64);
-        let unit = c::read(path, &source, &specification, data_model)?;
+        Task::lower(source, files, options, options.for_reading()?)
+    }
+
+    /// The same program as evidence of version 1 knows it, which has fewer checks.
+    pub fn as_version_1(&self) -> Result<Task, Error> {
+        let Some(c) = &self.c else {
+            return Ok(self.clone());
+        };
+        let reading = c::Options {
+            is_version_1: true,
+            ..c.reading.clone()
+        };
+        Task::lower(self.source.clone(), c.files.clone(), &c.options, reading)
+    }
+
+    fn lower(
+        source: Source,
+        files: Vec<(PathBuf, Source)>,
+        options: &Options,
+        reading: c::Options,
+    ) -> Result<Task, Error> {
+        let unit = c::read(&borrowed(&files), &reading)?;
         Ok(Task {
             source,
             program: unit.program,
             c: Some(CTask {
-                specification,
-                data_model,
+                files,
+                options: options.clone(),
+                reading,
+                data_model: unit.data_model,
+                checks: unit.checks,
                 undefined: unit.undefined,
                 contracts: unit.contracts,
                 other_files: [&unit.included, options.spec.as_slice()].concat(),
+                warnings: unit.warnings,
             }),
         })
     }
 
-    /// With the program that engines and evidence are about.
-    pub fn for_verification(self) -> Task {
-        Task {
-            program: self.program.for_verification(),
-            ..self
+    /// The program that engines and evidence are about.
+    pub fn program_to_verify(&self, bound: Option<u32>) -> Program {
+        match bound {
+            Some(bound) => within_bound(&self.program, bound).for_verification(),
+            None => self.program.for_verification(),
         }
+    }
+
+    /// What its evidence says that it claims, if that is about all runs and all sites.
+    pub fn scope(&self) -> Scope {
+        self.c.as_ref().map_or(Scope::default(), |c| Scope {
+            function: c.options.function.clone(),
+            dialect: c.options.dialect_name().map(str::to_owned),
+            checks: Some(names(&c.checks).join(",")),
+            ..Scope::default()
+        })
+    }
+
+    /// Writes evidence about `program`, which is made from this one's.
+    pub fn write_evidence(
+        &self,
+        evidence: &Evidence,
+        program: &Program,
+        scope: &Scope,
+        mut out: impl Write,
+    ) -> io::Result<()> {
+        let states_claim = match &self.c {
+            Some(c) => !c.reading.is_version_1,
+            None => *scope != Scope::default(),
+        };
+        if !states_claim {
+            return evidence.write(program, out);
+        }
+        scope.write_for_program(&mut out)?;
+        evidence.write_body(program, out)
     }
 
     pub fn contracts(&self) -> Option<&Contracts> {
         self.c.as_ref()?.contracts.as_ref()
-    }
-
-    /// Those of the specification, and one for each kind of clause that the file has.
-    pub fn rules(&self) -> Vec<Rule> {
-        let general = self.properties().into_iter().map(|violation| Rule {
-            name: self.property_name(violation),
-            description: self.describe(violation),
-        });
-        let clauses = self.contracts().map_or(&[][..], |it| &it.clauses);
-        let kinds = [Kind::Precondition, Kind::Postcondition, Kind::Invariant].into_iter();
-        let used = kinds.filter(|&kind| clauses.iter().any(|it| it.kind == kind));
-        let own = used.map(|kind| Rule {
-            name: clause_property(kind),
-            description: format!("the {} fails", kind.noun()),
-        });
-        general.chain(own).collect()
-    }
-
-    /// The property that a violation at this place breaks.
-    pub fn broken_rule(&self, violation: Violation, at: Position) -> Rule {
-        match self
-            .clause_at(at)
-            .filter(|_| violation == Violation::Assertion)
-        {
-            Some(clause) => Rule {
-                name: clause_property(clause.kind),
-                description: format!("the {} `{}` fails", clause.kind.noun(), clause.text),
-            },
-            None => Rule {
-                name: self.property_name(violation),
-                description: self.describe(violation),
-            },
-        }
-    }
-
-    pub fn clause_at(&self, at: Position) -> Option<&Clause> {
-        self.contracts()?
-            .clauses
-            .iter()
-            .find(|it| it.position == at)
-    }
-
-    /// What must not happen.
-    pub fn properties(&self) -> Vec<Violation> {
-        use Violation::*;
-        match self.c.as_ref().map(|c| &c.specification) {
-            None | Some(Specification::UnreachCall(_) | Specification::Unreachable(_)) => {
-                vec![Error]
-            }
-            Some(Specification::Default | Specification::WithoutContracts) => vec![
-                Assertion,
-                Error,
-                DivisionByZero,
-                InvalidDereference,
-                InvalidFree,
-                Leak,
-            ],
-            Some(&Specification::MemorySafety {
-                deref,
-                free,
-                memtrack,
-            }) => [
-                (deref, InvalidDereference),
-                (free, InvalidFree),
-                (memtrack, Leak),
-            ]
-            .into_iter()
-            .filter_map(|(is_asked, violation)| is_asked.then_some(violation))
-            .collect(),
-        }
-    }
-
-    /// The name of the property that this breaks: SV-COMP's, where it has one.
-    pub fn property_name(&self, violation: Violation) -> &'static str {
-        match violation {
-            Violation::Error if self.c.is_none() => "unreach-node",
-            Violation::Error => "unreach-call",
-            Violation::Assertion => "assertion",
-            Violation::DivisionByZero => "no-division-by-zero",
-            Violation::InvalidDereference => "valid-deref",
-            Violation::InvalidFree => "valid-free",
-            Violation::Leak => "valid-memtrack",
-        }
-    }
-
-    pub fn describe(&self, violation: Violation) -> String {
-        let text = match (violation, self.c.as_ref().map(|c| &c.specification)) {
-            (Violation::Error, None) => "an error node is reached",
-            (Violation::Error, Some(Specification::UnreachCall(function))) => {
-                return format!("{function} is called");
-            }
-            (Violation::Error, Some(Specification::Unreachable(_))) => "the branch is taken",
-            (Violation::Error, _) => "the error function is called",
-            (Violation::Assertion, _) => "the assertion fails",
-            (Violation::DivisionByZero, _) => "division by zero",
-            (Violation::InvalidDereference, _) => "an access outside every live object",
-            (Violation::InvalidFree, _) => "what is freed is not the start of a live heap block",
-            (Violation::Leak, _) => "by here, the last pointer to a heap block has been lost",
-        };
-        text.to_owned()
     }
 
     pub fn file(&self, position: Position) -> &str {
@@ -239,4 +163,20 @@ impl Task {
         let (file, Position { line, column, .. }) = (self.file(position), position);
         format!("{file}:{}:{}", line.max(1), column.max(1))
     }
+}
+
+impl CTask {
+    /// The files, as the front end takes them.
+    pub fn inputs(&self) -> Vec<c::File<'_>> {
+        borrowed(&self.files)
+    }
+
+    /// The paths that `vouch-certify` is to be given before the evidence.
+    pub fn paths(&self) -> Vec<&Path> {
+        Vec::from_iter(self.files.iter().map(|(path, _)| &**path))
+    }
+}
+
+fn borrowed(files: &[(PathBuf, Source)]) -> Vec<c::File<'_>> {
+    Vec::from_iter(files.iter().map(|(path, source)| c::File { path, source }))
 }

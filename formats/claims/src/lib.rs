@@ -6,10 +6,14 @@
 
 #![forbid(unsafe_code)]
 
+mod bound;
 mod circuits;
 mod patterns;
 mod scope;
+mod sites;
 
+pub use bound::{is_lap_counter, within_bound};
 pub use circuits::Selection;
 pub use patterns::Patterns;
 pub use scope::Scope;
+pub use sites::{Site, Sites, check_name, clause_check};

@@ -9,6 +9,8 @@ use vouch_source::text::{Lines, excerpt, words};
 /// The first word of a proof about a circuit that has such lines.
 const FORMAT: &str = "vouch-claim";
 const VERSION: &str = "1";
+/// The first line of evidence about a program that has them.
+const PROGRAM_FORMAT: [&str; 2] = ["vouch-program", "2"];
 /// The line after which the file goes on as an ordinary proof.
 const PROOF: &str = "proof";
 
@@ -31,7 +33,7 @@ pub struct Scope {
 
 impl Scope {
     /// Takes the lines that belong to it from the front of `lines`.
-    pub fn read(lines: &mut Lines) -> Result<Scope, Error> {
+    fn read(lines: &mut Lines) -> Result<Scope, Error> {
         let (mut scope, mut bound) = (Scope::default(), None);
         loop {
             let mut ahead = lines.clone();
@@ -67,7 +69,7 @@ impl Scope {
     }
 
     /// Writes them.
-    pub fn write(&self, mut out: impl Write) -> io::Result<()> {
+    fn write(&self, mut out: impl Write) -> io::Result<()> {
         let fields = [
             ("bound", &self.bound.map(|bound| bound.to_string())),
             ("property", &self.property),
@@ -108,7 +110,28 @@ impl Scope {
         }
     }
 
-    /// Writes the head of such evidence. The default claim has none.
+    /// The claim of evidence about a program, and the lines after it. `None` if it is not of version 2.
+    pub fn of_program_evidence(bytes: &[u8]) -> Result<Option<(Scope, Lines<'_>)>, Error> {
+        let mut lines = Lines::new(bytes);
+        let first = words(next_line(&mut lines).unwrap_or_default());
+        if !first.eq(PROGRAM_FORMAT.map(str::as_bytes)) {
+            return Ok(None);
+        }
+        match Scope::read(&mut lines)? {
+            Scope {
+                assume: Some(_), ..
+            } => Err(lines.error("assume is for circuits")),
+            scope => Ok(Some((scope, lines))),
+        }
+    }
+
+    /// Writes the head of evidence about a program.
+    pub fn write_for_program(&self, mut out: impl Write) -> io::Result<()> {
+        writeln!(out, "{}", PROGRAM_FORMAT.join(" "))?;
+        self.write(out)
+    }
+
+    /// Writes the head of a proof about a circuit. The default claim has none.
     pub fn write_for_circuit(&self, has_proof: bool, mut out: impl Write) -> io::Result<()> {
         if *self != Scope::default() {
             writeln!(out, "{FORMAT} {VERSION}")?;

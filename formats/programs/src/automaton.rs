@@ -155,6 +155,8 @@ pub enum Role {
     Enter(String),
     /// The end of an inlined call.
     Leave(String),
+    /// The start of a loop's body. Its position is that of the loop's head.
+    Lap,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

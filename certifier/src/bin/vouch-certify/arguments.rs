@@ -9,23 +9,25 @@ use serde::{Deserialize, Serialize};
 use vouch_certifier::Claim;
 use vouch_system::parse_seconds;
 
+use crate::build::Build;
+
 /// Checks a model checker's proof or counterexample against the model.
 #[derive(Parser)]
 #[command(
     name = "vouch-certify",
     version,
+    override_usage = "vouch-certify [OPTIONS] <MODEL>... <EVIDENCE>\n       vouch-certify [OPTIONS] --manifest <FILE> | --recheck <REPORT>",
     arg_required_else_help = true,
-    group(ArgGroup::new("batch").conflicts_with_all(["model", "evidence", "property", "assume", "bound", "dimacs", "spec", "data_model"])),
+    group(ArgGroup::new("batch").conflicts_with_all(["files", "Build", "property", "assume", "bound", "dimacs", "spec", "data_model"])),
     after_help = "Exit status: 0 VALID, 1 INVALID, 2 unreadable input or usage, 3 UNCHECKED.\n\
                   A valid counterexample is VALID too: in CI, pass --expect safe."
 )]
 pub struct Arguments {
-    /// An AIGER circuit, a BTOR2 model, an automaton or a C program; - for standard input
-    #[arg(required_unless_present = "batch")]
-    pub model: Option<PathBuf>,
-    /// A witness circuit, trace, invariant or ABC output, or - for standard input
-    #[arg(required_unless_present = "batch")]
-    pub evidence: Option<PathBuf>,
+    /// The model and then the evidence, one of which may be - for standard input. The model is an AIGER
+    /// circuit, a BTOR2 model, an automaton or the files of a C program. The evidence is a witness
+    /// circuit, a trace, an invariant or ABC's output
+    #[arg(required_unless_present = "batch", value_name = "FILE")]
+    pub files: Vec<PathBuf>,
     /// Reject valid evidence for the other verdict
     #[arg(long, value_name = "safe|bounded|unsafe", value_parser = parse_claim)]
     pub expect: Option<Claim>,
@@ -38,10 +40,10 @@ pub struct Arguments {
     /// Reject a bounded proof that ends before this step, or this many laps of a loop
     #[arg(long, value_name = "N")]
     pub bound: Option<u32>,
-    /// What a C program must satisfy, as an SV-COMP property file [default: assert and memory safety]
+    /// What a C program must satisfy, as an SV-COMP property file [default: every check]
     #[arg(long, value_name = "FILE.prp")]
     pub spec: Option<PathBuf>,
-    /// The widths of a C program's types [default: LP64]
+    /// The widths of a C program's types [default: the build's]
     #[arg(long, value_name = "ILP32|LP64", value_parser = ["ILP32", "LP64"], ignore_case = true, hide_possible_values = true)]
     pub data_model: Option<String>,
     /// Read a C program's ACSL annotations as comments
@@ -69,6 +71,8 @@ pub struct Arguments {
     pub worker: Option<PathBuf>,
     #[arg(long, hide = true, requires = "worker")]
     pub done: Option<usize>,
+    #[command(flatten)]
+    pub build: Build,
 }
 
 // How every pair is certified. A doc comment here would replace the program's in `--help`.

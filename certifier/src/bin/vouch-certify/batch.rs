@@ -126,6 +126,7 @@ impl fmt::Display for Batch {
         (self.undecided_titles()).try_for_each(|title| writeln!(f, "{title}: undecided"))?;
         for report in &self.results {
             writeln!(f, "{}: {}", report.title(), report.headline())?;
+            (report.lack().iter()).try_for_each(|line| writeln!(f, "{line}"))?;
             for warning in &report.outcome.warnings {
                 writeln!(f, "  warning: {}", printable(warning))?;
             }

@@ -128,7 +128,7 @@ impl Hardware {
                 ..Scope::default()
             });
         }
-        if judgement.falls_short(pair) {
+        if judgement.falls_short(pair, scope.bound) {
             return Ok(judgement);
         }
 

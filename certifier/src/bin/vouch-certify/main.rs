@@ -4,6 +4,7 @@
 
 mod arguments;
 mod batch;
+mod build;
 mod circuit;
 mod manifest;
 mod model;
@@ -65,7 +66,12 @@ fn run(arguments: &Arguments) -> Result<u8, Error> {
     let manifest = match (&arguments.manifest, &arguments.recheck) {
         (Some(path), _) => Manifest::read(path)?,
         (_, Some(path)) => Manifest::from_report(path)?,
-        (None, None) => unreachable!("the command line needs a pair or a list of them"),
+        (None, None) => {
+            return Err(Error::new(
+                Place::Whole,
+                "after <MODEL>, the <EVIDENCE> is required",
+            ));
+        }
     };
     refuse_clashes(arguments, manifest.files())?;
     finish_batch(arguments, &manifest.certify(arguments))
@@ -82,9 +88,13 @@ fn give_up(arguments: &Arguments, reason: String) -> Result<u8, Error> {
 
 fn named_pair(arguments: &Arguments) -> Option<Pair> {
     let joined = |lists: &[String]| (!lists.is_empty()).then(|| lists.join(","));
+    let (evidence, models) = arguments.files.split_last()?;
+    let mut build = arguments.build.clone();
+    build.sources = models.iter().skip(1).cloned().collect();
     Some(Pair {
-        model: arguments.model.clone()?,
-        evidence: arguments.evidence.clone()?,
+        model: models.first().or(build.compile_commands.as_ref())?.clone(),
+        evidence: evidence.clone(),
+        build,
         expect: arguments.expect,
         property: joined(&arguments.property),
         assume: joined(&arguments.assume),

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use serde::Deserialize;
-use vouch_c::is_c;
 use vouch_certifier::Claim;
 use vouch_circuits::PropertyId;
 use vouch_source::text::refuse_utf16;
@@ -75,7 +74,12 @@ impl Manifest {
     /// The files that the pairs name.
     pub fn files(&self) -> impl Iterator<Item = PathBuf> {
         let pairs = self.pairs.iter().map(|pair| pair.within(&self.folder));
-        pairs.flat_map(|pair| [pair.model, pair.evidence].into_iter().chain(pair.spec))
+        pairs.flat_map(|pair| {
+            [pair.model, pair.evidence]
+                .into_iter()
+                .chain(pair.spec)
+                .chain(pair.build.files())
+        })
     }
 
     pub fn certify(mut self, arguments: &Arguments) -> Batch {
@@ -83,7 +87,7 @@ impl Manifest {
         let listed = self.listed_by_check();
         for pair in &mut self.pairs {
             pair.expect = arguments.expect.or(pair.expect);
-            pair.ignore_contracts |= arguments.ignore_contracts && is_c(&pair.model);
+            pair.ignore_contracts |= arguments.ignore_contracts && pair.is_c();
         }
         let answers = worker::certify_all(&self.pairs, &self.folder, &arguments.settings);
         for entry in self.undecided.iter_mut().flatten() {

@@ -48,12 +48,17 @@ pub fn refuse_clashes(
     others: impl IntoIterator<Item = PathBuf>,
 ) -> Result<(), Error> {
     let named = [
-        &arguments.model,
-        &arguments.evidence,
+        &arguments.build.compile_commands,
         &arguments.spec,
         &arguments.manifest,
     ];
-    let inputs: BTreeSet<PathBuf> = named.into_iter().flatten().cloned().chain(others).collect();
+    let inputs: BTreeSet<PathBuf> = named
+        .into_iter()
+        .flatten()
+        .chain(&arguments.files)
+        .cloned()
+        .chain(others)
+        .collect();
     let outputs = [
         ("--report", &arguments.report),
         ("--junit", &arguments.junit),

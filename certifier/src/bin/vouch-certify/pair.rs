@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use vouch_certifier::Claim;
 
+use crate::build::Build;
+
 /// An entry of a manifest. With `expect`, what is claimed comes from here alone. Without, evidence
 /// may claim less, and the answer then says so.
 #[derive(Clone, Serialize, Deserialize)]
@@ -20,6 +22,8 @@ pub struct Pair {
     pub data_model: Option<String>,
     #[serde(default)]
     pub ignore_contracts: bool,
+    #[serde(flatten)]
+    pub build: Build,
 }
 
 /// Properties of a model that no pair is about.
@@ -38,8 +42,14 @@ impl Pair {
             model: folder.join(&self.model),
             evidence: folder.join(&self.evidence),
             spec: self.spec.as_ref().map(|spec| folder.join(spec)),
+            build: self.build.within(folder),
             ..self.clone()
         }
+    }
+
+    /// Whether the model is a C file, or the compile commands of some.
+    pub fn is_c(&self) -> bool {
+        vouch_c::is_c(&self.model) || self.build.compile_commands.as_ref() == Some(&self.model)
     }
 
     /// All that decides how the model is read.
@@ -49,6 +59,7 @@ impl Pair {
             &self.spec,
             &self.data_model,
             self.ignore_contracts,
+            &self.build,
         )
     }
 }

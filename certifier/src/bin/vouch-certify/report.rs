@@ -11,6 +11,7 @@ use vouch_claims::Scope;
 use vouch_evidence::junit::{Case, Status};
 use vouch_source::printable;
 
+use crate::build::Build;
 use crate::pair::Pair;
 
 pub const FORMAT_VERSION: u32 = 1;
@@ -70,6 +71,8 @@ pub struct Report {
     /// Only for C. A report from before contracts lacks it, and is about the code alone.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     ignore_contracts: Option<bool>,
+    #[serde(flatten)]
+    build: Build,
     pub expect: Option<Claim>,
     /// What was checked, if that is less than every property for ever.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -77,6 +80,9 @@ pub struct Report {
     /// The same in words.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub qualifications: Vec<String>,
+    /// The default checks of C that a proof is not about.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unclaimed: Vec<String>,
     #[serde(flatten)]
     pub outcome: Outcome,
     /// In a batch: a file could not be read, and the reason says why.
@@ -108,7 +114,9 @@ impl Report {
             qualifications: Vec::new(),
             spec: pair.spec.as_ref().map(|spec| spec.display().to_string()),
             data_model: pair.data_model.clone(),
-            ignore_contracts: is_c(&pair.model).then_some(pair.ignore_contracts),
+            ignore_contracts: pair.is_c().then_some(pair.ignore_contracts),
+            build: pair.build.clone(),
+            unclaimed: Vec::new(),
             expect: pair.expect,
             outcome: Outcome::unchecked("not started"),
             unreadable: false,
@@ -120,7 +128,17 @@ impl Report {
     pub fn pair(&self) -> Pair {
         let proved = (self.outcome.claim).filter(|_| self.outcome.verdict == Verdict::Valid);
         let claimed = proved.and(self.claimed.clone()).unwrap_or_default();
+        let mut build = self.build.clone();
+        build.function = build.function.or(claimed.function);
+        build.dialect = build.dialect.or(claimed.dialect);
+        build.skip.extend(
+            self.unclaimed
+                .iter()
+                .filter(|it| proved.is_some() && !self.build.skip.contains(it))
+                .cloned(),
+        );
         Pair {
+            build,
             model: self.model.path.clone().into(),
             evidence: self.evidence.path.clone().into(),
             expect: self.expect.or(proved),
@@ -214,6 +232,12 @@ impl Report {
         }
     }
 
+    /// The checks that a valid proof says nothing about, if there are any.
+    pub fn lack(&self) -> Option<String> {
+        (self.outcome.verdict == Verdict::Valid && !self.unclaimed.is_empty())
+            .then(|| format!("  not claimed: {}", self.unclaimed.join(", ")))
+    }
+
     /// UNCHECKED is an error rather than a skipped test, since CI passes on those.
     pub fn test_case(&self) -> Case {
         let (status, kind) = match self.outcome.verdict {
@@ -246,6 +270,9 @@ impl Report {
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         writeln!(f, "{}", self.headline())?;
+        self.lack()
+            .iter()
+            .try_for_each(|line| writeln!(f, "{line}"))?;
         let is_input =
             |value: &Assignment| value.signal.trim_start_matches("witness.").starts_with('i');
         for group in self.outcome.state.chunk_by(|a, b| a.step == b.step) {

@@ -86,6 +86,7 @@ impl Session {
                         Err(error) if error.is_exhaustion => Outcome::unchecked(error.to_string()),
                         result => {
                             let judgement = result?;
+                            report.unclaimed = judgement.unclaimed;
                             report.claimed = judgement.claimed;
                             report.qualifications = judgement.qualifications;
                             judgement.outcome
@@ -133,9 +134,10 @@ fn work(
             })
         }
     };
-    let model = kept.model.as_ref().map_err(Error::clone)?;
-    tell(Progress::AlsoRead(model.also_read.clone()));
+    let model = kept.model.as_mut().map_err(|error| error.clone())?;
     let source = Source::load(&pair.evidence)?;
     tell(Progress::EvidenceHash(source.sha256.clone()));
-    model.certify(pair, source, options)
+    model.certify(pair, source, options, &|files| {
+        tell(Progress::AlsoRead(files))
+    })
 }

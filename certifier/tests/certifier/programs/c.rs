@@ -1,6 +1,6 @@
 //! What random programs lack: C's checks, arbitrary memory, long runs and hard sums.
 
-use vouch_c::{self as c, DataModel, Specification};
+use vouch_c::{self as c, DataModel};
 use vouch_programs::Program;
 use vouch_source::Source;
 use vouch_test_kit::Sandbox;
@@ -13,7 +13,18 @@ pub fn program(text: &str) -> Program {
     let folder = Sandbox::with(&[("all.h", HEADER), ("test.c", &text)]);
     let path = folder.path("test.c");
     let source = Source::load(&path).unwrap();
-    let unit = c::read(&path, &source, &Specification::Default, DataModel::Ilp32);
+    let options = c::Options {
+        data_model: Some(DataModel::Ilp32),
+        skip: c::Check::after_version_1().collect(),
+        ..c::Options::default()
+    };
+    let unit = c::read(
+        &[c::File {
+            path: &path,
+            source: &source,
+        }],
+        &options,
+    );
     unit.unwrap().program.for_verification()
 }
 

@@ -79,9 +79,12 @@ impl Session<'_, '_> {
     ) -> Option<(Result<Evidence, Reason>, Program)> {
         let (subject, share) = (self.subject, *work_left / 2);
         *work_left -= WORK_PER_ATTEMPT;
-        let claim = Specification::Unreachable(branches.to_vec());
-        let data_model = subject.c().data_model;
-        let unit = c::read(&subject.path, &subject.task.source, &claim, data_model).ok()?;
+        let options = c::Options {
+            specification: Specification::Unreachable(branches.to_vec()),
+            skip: Default::default(),
+            ..subject.c().reading.clone()
+        };
+        let unit = c::read(&subject.c().inputs(), &options).ok()?;
         let program = unit.program.for_verification();
         let settings = Settings {
             seed: self.options.seed,
@@ -101,13 +104,19 @@ impl Session<'_, '_> {
         program: &Program,
     ) -> anyhow::Result<()> {
         let (subject, mut evidence) = (self.subject, Vec::new());
-        proof.write(program, &mut evidence)?;
+        // The property file says what is checked.
+        let mut scope = subject.task.scope();
+        scope.checks = None;
+        subject
+            .task
+            .write_evidence(proof, program, &scope, &mut evidence)?;
         let spec = subject.scratch.path().join("dead.prp");
         fs::write(&spec, property(&branches)).context("cannot write a temporary file")?;
         let task = vouch_task::Options {
             spec: Some(spec),
-            data_model: subject.claim.data_model,
-            ..vouch_task::Options::default()
+            ignore_contracts: false,
+            skip: Default::default(),
+            ..subject.claim.clone()
         };
         let mut flags = task.as_flags();
         if self.options.limits.time().is_none() {

@@ -60,7 +60,8 @@ impl Session<'_, '_> {
         let (program, findings) = (&self.subject.verified, || self.findings.lock());
         let counterexample = test.counterexample(program).and_then(|choices| {
             let mut text = Vec::new();
-            let written = Evidence::Counterexample(choices).write(program, &mut text);
+            let (task, evidence) = (&self.subject.task, Evidence::Counterexample(choices));
+            let written = task.write_evidence(&evidence, program, &task.scope(), &mut text);
             written.map(|()| text).map_err(|error| error.to_string())
         });
         findings().faults[index].counterexample = counterexample.clone();
@@ -90,7 +91,7 @@ impl Session<'_, '_> {
             bound: None,
             assume: None,
         };
-        let model = Model::InPlace(&self.subject.path);
+        let model = Model::InPlace(&self.subject.c().paths());
         Some((self.certifier.as_ref()?).judge(model, claim, flags, || None))
     }
 }

@@ -83,7 +83,8 @@ fn passage(program: &Program, id: LocationId) -> Option<&Edge> {
 /// The first location from `id` on that has something to show.
 fn settle(program: &Program, id: LocationId) -> LocationId {
     let next = |&id: &LocationId| {
-        let hidden = passage(program, id).filter(|edge| edge.role == Role::Hidden);
+        let hidden =
+            passage(program, id).filter(|edge| matches!(edge.role, Role::Hidden | Role::Lap));
         hidden.map(|edge| edge.to)
     };
     let chain = std::iter::successors(Some(id), next);
@@ -94,14 +95,16 @@ fn settle(program: &Program, id: LocationId) -> LocationId {
 fn follow<'p>(program: &'p Program, edge: &'p Edge) -> (&'p Edge, LocationId) {
     let to = settle(program, edge.to);
     match passage(program, to) {
-        Some(next) if edge.role == Role::Hidden => (next, settle(program, next.to)),
+        Some(next) if matches!(edge.role, Role::Hidden | Role::Lap) => {
+            (next, settle(program, next.to))
+        }
         _ => (edge, to),
     }
 }
 
 fn arrow(edge: &Edge) -> String {
     let text = match &edge.role {
-        Role::Hidden => return "style=dotted".to_owned(),
+        Role::Hidden | Role::Lap => return "style=dotted".to_owned(),
         Role::Step(text) => text.clone(),
         Role::Branch(text, true) => format!("[{text}]"),
         Role::Branch(text, false) => format!("[!({text})]"),

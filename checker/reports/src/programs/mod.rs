@@ -3,11 +3,13 @@
 pub mod blade;
 pub mod draw;
 pub mod harness;
+mod manifest;
 mod narration;
 mod path;
 pub mod sarif;
 pub mod witness;
 
+pub(crate) use manifest::manifest_fields;
 pub use path::{ErrorPath, MOST_NOTES};
 
 /// A place in a program, as a JSON report names it.

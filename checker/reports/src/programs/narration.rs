@@ -18,7 +18,7 @@ pub fn narrate(task: &Task, step: &mut Step) -> String {
         (Role::Hidden, Statement::Havoc(_, Origin::Input(function))) if task.c.is_some() => {
             format!("{function}()")
         }
-        (Role::Hidden, _) => "an arbitrary value".to_owned(),
+        (Role::Hidden | Role::Lap, _) => "an arbitrary value".to_owned(),
     };
     let values = values(&task.program, step);
     let elements = elements(task, step).unwrap_or_default();

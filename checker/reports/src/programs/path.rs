@@ -20,6 +20,8 @@ pub struct ErrorPath {
     /// Whether a compiled program could fail in this way: it starts at `main`, and checks no clauses.
     pub can_be_compiled: bool,
     pub position: Position,
+    /// Where the run ends.
+    pub location: LocationId,
     /// How many notes the whole path has.
     length: usize,
     notes: Vec<Note>,
@@ -53,8 +55,13 @@ impl ErrorPath {
     }
 
     /// Runs twice, since the first run tells which notes are worth their words.
-    pub fn of(task: &Task, counterexample: &Counterexample) -> anyhow::Result<ErrorPath> {
-        let mut executor = Executor::new(&task.program);
+    /// `program` is the task's, perhaps without some of its checks.
+    pub fn of(
+        task: &Task,
+        program: &Program,
+        counterexample: &Counterexample,
+    ) -> anyhow::Result<ErrorPath> {
+        let mut executor = Executor::new(program);
         let mut path = ErrorPath::survey(task, counterexample, &mut executor)?;
         path.take_notes(task, counterexample, &mut executor);
         Ok(path)
@@ -94,6 +101,7 @@ impl ErrorPath {
             rule: task.broken_rule(violation, position),
             can_be_compiled: starts_at_main && task.clause_at(position).is_none(),
             position: shown,
+            location: execution.location,
             length,
             notes: Vec::new(),
             inputs: Vec::new(),
@@ -197,7 +205,7 @@ fn known_or(position: Position, otherwise: Position) -> Position {
 fn is_shown(step: &Step) -> bool {
     let is_input =
         matches!(&step.edge.statement, Statement::Havoc(_, Origin::Input(from)) if from != INPUT);
-    step.edge.position.line > 0 && (is_input || step.edge.role != Role::Hidden)
+    step.edge.position.line > 0 && (is_input || !matches!(step.edge.role, Role::Hidden | Role::Lap))
 }
 
 fn input(program: &Program, step: &Step) -> Option<Input> {

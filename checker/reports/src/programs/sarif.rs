@@ -18,8 +18,8 @@ const HELP: &str = "Follow the code flow: it is a run that fails, with the value
 /// GitHub refuses a thread flow with more locations.
 const MOST_LOCATIONS: usize = 10_000;
 
-/// A program that is safe has no results.
-pub fn write(task: &Task, path: Option<&ErrorPath>) -> String {
+/// A program that is safe has no results. `claim` says what the verdict is about.
+pub fn write(task: &Task, paths: &[&ErrorPath], claim: Value) -> String {
     let rules = task.rules().into_iter().map(|rule| {
         json!({
             "id": rule.name,
@@ -38,7 +38,8 @@ pub fn write(task: &Task, path: Option<&ErrorPath>) -> String {
                 "rules": rules.collect::<Value>(),
             } },
             "columnKind": "unicodeCodePoints",
-            "results": path.map(|path| result(task, path)).as_slice(),
+            "results": Value::from_iter(paths.iter().map(|path| result(task, path))),
+            "properties": claim,
         }],
     });
     format!("{log:#}\n")

@@ -7,7 +7,8 @@ use std::time::Duration;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, value_parser};
 use vouch_checker::{
-    DataModel, Encoding, Engine, Limits, Options, ProgramOptions, ReadOptions, Solver,
+    CCheck, DataModel, Dialect, Encoding, Engine, Limits, Options, ProgramOptions, ReadOptions,
+    Registers, Solver,
 };
 use vouch_system::{is_stdout, parse_seconds};
 
@@ -15,14 +16,16 @@ use crate::design_arguments::DesignArguments;
 
 pub const PROGRAMS: &str = "Programs";
 
+const DIALECTS: &[(&str, Dialect)] = &[("gnu", Dialect::Gnu), ("cbmc", Dialect::Cbmc)];
+
 /// More threads than any engine mix can use; a larger number is a slip of the keyboard.
 pub const MOST_THREADS: i64 = 1024;
 
 #[derive(Args, Default)]
 #[command(allow_negative_numbers = true)]
 pub struct CheckArguments {
-    /// AIGER, BTOR2 or an automaton, gzipped or not (`-` for stdin), C, or a design's SystemVerilog files
-    #[arg(required_unless_present = "file_list", value_name = "MODEL")]
+    /// AIGER, BTOR2 or an automaton, gzipped or not (`-` for stdin), a .sby job, or the files of a design or a C program
+    #[arg(required_unless_present_any = ["file_list", "compile_commands"], value_name = "MODEL")]
     pub files: Vec<PathBuf>,
 
     /// Write the proof or counterexample here; `-` for stdout. A proof is ASCII if named *.aag.
@@ -91,6 +94,10 @@ pub struct CheckArguments {
     #[command(flatten)]
     pub task: TaskArguments,
 
+    /// Start runs in this function [default: main]
+    #[arg(long, value_name = "NAME", help_heading = PROGRAMS)]
+    pub function: Option<String>,
+
     /// Write the verdict and the error path here as SARIF, for an editor
     #[arg(long, value_name = "FILE", help_heading = PROGRAMS)]
     pub sarif: Option<PathBuf>,
@@ -104,7 +111,7 @@ pub struct CheckArguments {
     pub query_log: Option<PathBuf>,
 
     /// Print an automaton's verdict and statistics as this tool does
-    #[arg(long, value_name = "NAME", value_parser = one_of(&[("blade", Protocol::Blade)]), conflicts_with = "json", help_heading = PROGRAMS)]
+    #[arg(long, value_name = "NAME", value_parser = one_of(&[("blade", Protocol::Blade)]), conflicts_with_all = ["json", "bound"], help_heading = PROGRAMS)]
     pub protocol: Option<Protocol>,
 
     /// Internal, for `vouch batch`: certify this entry of its cache in place of a search
@@ -153,24 +160,44 @@ pub struct LimitArguments {
 /// What is claimed of a C program.
 #[derive(Args, Default)]
 pub struct TaskArguments {
-    /// What a C program must satisfy, as an SV-COMP property file [default: assert and memory safety]
+    /// What a C program must satisfy, as an SV-COMP property file [default: every check]
     #[arg(long, value_name = "FILE.prp", help_heading = PROGRAMS)]
     pub spec: Option<PathBuf>,
 
-    /// The widths of a C program's types [default: LP64]
+    /// The widths of a C program's types [default: the build's]
     #[arg(long, value_name = "NAME", value_parser = data_models(), ignore_case = true, help_heading = PROGRAMS)]
     pub data_model: Option<DataModel>,
 
     /// Read a C program's ACSL annotations as comments
     #[arg(long, help_heading = PROGRAMS)]
     pub ignore_contracts: bool,
+
+    /// Compile each C file as this compile_commands.json says; with no file named, take all its files
+    #[arg(long, value_name = "FILE", help_heading = PROGRAMS)]
+    pub compile_commands: Option<PathBuf>,
+
+    /// Read C as this tool does
+    #[arg(long, value_name = "NAME", value_parser = one_of(DIALECTS), help_heading = PROGRAMS)]
+    pub dialect: Option<Dialect>,
+
+    /// Leave out these checks of a C program
+    #[arg(long, value_name = "CHECK,...", value_delimiter = ',', value_parser = checks(), conflicts_with = "spec", help_heading = PROGRAMS)]
+    pub skip: Vec<CCheck>,
+
+    /// These addresses, such as 0x40011000-0x400113ff, are a device's registers; may be repeated
+    #[arg(long, value_name = "FIRST-LAST", help_heading = PROGRAMS)]
+    pub registers: Vec<Registers>,
 }
 
 impl CheckArguments {
-    /// The only file, or a design's first, or else its first list.
+    /// The only file, or the first of several, or else a design's first list or the compile commands.
     pub fn model(&self) -> &Path {
-        let mut all = self.files.iter().chain(&self.design.file_list);
-        all.next().expect("one of the two is required")
+        let all = self.files.iter().chain(&self.design.file_list);
+        (all.chain(&self.task.compile_commands).next()).expect("one of the three is required")
+    }
+
+    pub fn is_c(&self) -> bool {
+        vouch_c::is_c(self.model()) || self.task.compile_commands.as_deref() == Some(self.model())
     }
 
     pub fn options(&self, limits: Limits) -> Options {
@@ -241,13 +268,18 @@ impl TaskArguments {
             spec: self.spec.clone(),
             data_model: self.data_model,
             ignore_contracts: self.ignore_contracts,
+            compile_commands: self.compile_commands.clone(),
+            dialect: self.dialect.unwrap_or_default(),
+            skip: self.skip.iter().copied().collect(),
+            registers: self.registers.clone(),
+            ..ProgramOptions::default()
         }
     }
 }
 
 pub fn read_options(design: &DesignArguments, task: &TaskArguments) -> ReadOptions {
     let mut options = ReadOptions::default();
-    options.design = design.options();
+    design.apply(&mut options);
     options.program = task.options();
     options
 }
@@ -267,6 +299,10 @@ where
             .find(|(name, _)| name.eq_ignore_ascii_case(&given));
         entry.map(|&(_, value)| value).ok_or("no such name")
     })
+}
+
+fn checks() -> impl TypedValueParser<Value = CCheck> {
+    PossibleValuesParser::new(CCheck::all().map(CCheck::name)).try_map(|name| name.parse())
 }
 
 pub fn data_models() -> impl TypedValueParser<Value = DataModel> {

@@ -18,9 +18,17 @@ use crate::supervisor::{Job, supervise};
                   4 ERROR (vouch-certify rejected a counterexample)."
 )]
 pub struct Arguments {
-    /// C, in a .c or .i file
-    #[arg(value_name = "PROGRAM")]
-    file: PathBuf,
+    /// C, in .c or .i files
+    #[arg(required = true, value_name = "PROGRAM")]
+    files: Vec<PathBuf>,
+
+    /// Look for included files here too
+    #[arg(short = 'I', long, value_name = "FOLDER")]
+    include: Vec<PathBuf>,
+
+    /// Define a macro
+    #[arg(short = 'D', long, value_name = "NAME[=TEXT]")]
+    define: Vec<String>,
 
     /// Write the tests, a harness for them, the coverage and all evidence into this folder
     #[arg(short, long, value_name = "DIR")]
@@ -30,7 +38,7 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE")]
     lcov: Option<PathBuf>,
 
-    /// Test this function in place of main. Its parameters, which must be numbers, are inputs
+    /// Test this function of the first file in place of main. Its parameters, which must be numbers, are inputs
     #[arg(long, value_name = "NAME")]
     function: Option<String>,
 
@@ -56,8 +64,15 @@ struct Run<'a> {
 }
 
 pub fn run(arguments: Arguments) -> ! {
+    let mut task = arguments.task.options();
+    task.includes = arguments.include;
+    task.defines = Vec::from_iter(arguments.define.iter().map(|text| {
+        let (name, text) = text.split_once('=').unwrap_or((text, "1"));
+        (name.to_owned(), text.to_owned())
+    }));
     let options = Options {
-        file: arguments.file,
+        file: arguments.files[0].clone(),
+        other_files: arguments.files[1..].to_vec(),
         output: arguments.output,
         lcov: arguments.lcov,
         function: arguments.function,
@@ -65,7 +80,7 @@ pub fn run(arguments: Arguments) -> ! {
         jobs: arguments.resources.jobs.map(usize::from),
         seed: arguments.resources.seed,
         limits: arguments.resources.limits.start(),
-        task: arguments.task.options(),
+        task,
     };
     let subject = OnceLock::new();
     let run = Run {

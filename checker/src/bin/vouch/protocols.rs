@@ -139,7 +139,7 @@ impl From<SvcompArguments> for CheckArguments {
             task: TaskArguments {
                 spec: svcomp.spec.or(svcomp.spec_flag),
                 data_model: svcomp.architecture.or(svcomp.architecture_flag),
-                ignore_contracts: false,
+                ..TaskArguments::default()
             },
             protocol: Some(Protocol::Svcomp),
             ..CheckArguments::default()

@@ -14,8 +14,14 @@ const LONGEST_REPEATED: usize = 40;
 const DEEPEST: usize = 24;
 
 impl Evidence {
+    /// Writes version 1, which states no claim.
     pub fn write(&self, program: &Program, mut out: impl Write) -> io::Result<()> {
         writeln!(out, "{FORMAT} {VERSION}")?;
+        self.write_body(program, out)
+    }
+
+    /// What follows the version and the claim.
+    pub fn write_body(&self, program: &Program, mut out: impl Write) -> io::Result<()> {
         match self {
             Evidence::Counterexample(choices) => {
                 writeln!(out, "counterexample")?;

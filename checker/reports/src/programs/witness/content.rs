@@ -39,7 +39,7 @@ impl<'a> Witness<'a> {
         let c = task.c.as_ref()?;
         let properties = violation.map_or_else(|| task.properties(), |path| vec![path.violation]);
         let lines = properties.into_iter().map(|violation| {
-            let formula = match &c.specification {
+            let formula = match &c.reading.specification {
                 Specification::UnreachCall(function) => format!("! call({function}())"),
                 _ => task.property_name(violation).to_owned(),
             };

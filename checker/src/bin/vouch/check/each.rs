@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 
-use vouch_checker::{Check, Encoding, Evidence, Outcome, Property, Reason};
-use vouch_reports::folder::Folder;
+use vouch_checker::{Check, Encoding, Evidence, Outcome, Property, Reason, Verdict};
+use vouch_reports::folder::{Folder, Subject};
 use vouch_system::write_atomically;
 
+use super::together::program_files;
 use crate::arguments::CheckArguments;
 use crate::report::{Output, PropertyFiles, Report, finding_line};
 
@@ -15,6 +16,8 @@ pub struct Tally {
     files: HashMap<String, PropertyFiles>,
     /// For `--invariant`.
     proofs: Vec<Evidence>,
+    /// A program's, whose error paths are reported at the end.
+    failures: Vec<Outcome>,
     folder: Option<Folder>,
 }
 
@@ -30,7 +33,10 @@ impl Tally {
                 .map(|own| own.id);
             tally.folder = Some(Folder::open(
                 path,
-                model.circuit_file()?,
+                match model.task().and_then(|task| task.c.as_ref()) {
+                    Some(c) => Subject::Program(c),
+                    None => Subject::Circuit(model.circuit_file()?),
+                },
                 asked.collect(),
                 check.scope().clone(),
                 model.files(),
@@ -50,7 +56,12 @@ impl Tally {
         check: &Check,
         finding: Outcome,
     ) -> anyhow::Result<Vec<String>> {
+        let is_program = check.model().task().is_some();
+        if is_program && finding.verdict == Verdict::Unsafe {
+            self.failures.push(finding.clone());
+        }
         let Some(evidence) = finding.evidence else {
+            self.decided.extend(finding.properties);
             return Ok(Vec::new());
         };
         let mut files = PropertyFiles::default();
@@ -59,7 +70,15 @@ impl Tally {
             let path = folder.add(&ids, evidence.extension(), |out| {
                 evidence.write(Encoding::Binary, out)
             })?;
-            folder.list(&ids, &path, finding.verdict);
+            match is_program {
+                true => folder.list_as(
+                    &ids,
+                    evidence.properties().map(str::to_owned),
+                    &path,
+                    finding.verdict,
+                ),
+                false => folder.list(&ids, &path, finding.verdict),
+            }
             files.evidence = Some(path);
             if check.model().is_design() && evidence.trace().is_some() {
                 files.waveform = Some(folder.add(&ids, "vcd", |out| evidence.write_waveform(out))?);
@@ -74,12 +93,15 @@ impl Tally {
         (self.proofs).extend(
             Some(evidence).filter(|it| arguments.invariant.is_some() && it.has_invariant()),
         );
-        let lines = Vec::from_iter(
-            finding
-                .properties
-                .iter()
-                .map(|own| finding_line(own, &files)),
-        );
+        let lines = match finding.properties.len() {
+            count @ 2.. if is_program => vec![format!("{count} checks hold")],
+            _ => Vec::from_iter(
+                finding
+                    .properties
+                    .iter()
+                    .map(|own| finding_line(own, &files)),
+            ),
+        };
         (self.files).extend(
             finding
                 .properties
@@ -98,18 +120,25 @@ impl Tally {
         reason: Option<Reason>,
     ) -> anyhow::Result<Report<'a>> {
         let mut report = Report::new(arguments, Some(check), check.summary(self.decided, reason));
-        report.property_files = self.files;
+        (report.property_files, report.outcome.findings) = (self.files, self.failures);
+        for file in program_files(&report) {
+            write_atomically(&file.path, |out| out.write_all(&file.bytes))?;
+            report.files.push(file);
+        }
         if let Some(mut folder) = self.folder {
             if let Some(failure) = &report.outcome.induction_failure {
                 let write = |out: &mut dyn std::io::Write| failure.write_waveform(out);
                 report.induction_waveform =
                     Some(folder.add(&[&failure.property.id], "induction.vcd", write)?);
             }
-            report.kept_model = Some(folder.model());
+            report.kept_model = folder.model();
             let (path, bytes) = folder.close()?;
             report.files.push(Output::new("evidence", &path, bytes));
         }
-        if let Some(path) = (arguments.invariant.as_ref()).filter(|_| !self.proofs.is_empty()) {
+        // The invariants of a program's proofs are not joined.
+        let has_invariant =
+            self.proofs.len() == 1 || self.proofs.len() > 1 && report.task().is_none();
+        if let Some(path) = (arguments.invariant.as_ref()).filter(|_| has_invariant) {
             let joint = Output::written("invariant", path, |out| {
                 Evidence::write_joint_invariant(&self.proofs, out)
             })?;

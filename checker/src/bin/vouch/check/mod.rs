@@ -84,10 +84,9 @@ impl Run<'_> {
     fn read(&self) -> anyhow::Result<&Check> {
         let arguments = self.arguments;
         refuse_misuse(arguments)?;
-        let model = Model::read_with(
-            &arguments.files,
-            &read_options(&arguments.design, &arguments.task),
-        )?;
+        let mut reading = read_options(&arguments.design, &arguments.task);
+        reading.program.function.clone_from(&arguments.function);
+        let model = Model::read_with(&arguments.files, &reading)?;
         let for_programs = [&arguments.sarif, &arguments.query_log]
             .iter()
             .any(|it| it.is_some());
@@ -162,7 +161,7 @@ impl Run<'_> {
 
 /// What the files' names are enough to rule out.
 fn refuse_misuse(arguments: &CheckArguments) -> anyhow::Result<()> {
-    let (is_c, model) = (vouch_c::is_c(arguments.model()), shown(arguments.model()));
+    let (is_c, model) = (arguments.is_c(), shown(arguments.model()));
     match arguments.protocol {
         Some(Protocol::Blade) => ensure!(!is_c, "--protocol blade is for automata"),
         Some(Protocol::Svcomp) => {
@@ -174,7 +173,12 @@ fn refuse_misuse(arguments: &CheckArguments) -> anyhow::Result<()> {
         is_c || arguments.harness.is_none(),
         "{model}: --harness is for C programs"
     );
-    let named = [&arguments.files, arguments.task.spec.as_slice()].concat();
+    let named = [
+        &arguments.files,
+        arguments.task.spec.as_slice(),
+        arguments.task.compile_commands.as_slice(),
+    ]
+    .concat();
     if is_c && arguments.options(Limits::default()).certify {
         refuse_streams(&named)?;
     }

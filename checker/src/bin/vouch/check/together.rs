@@ -3,6 +3,7 @@
 use std::io;
 use std::sync::MutexGuard;
 
+use serde_json::json;
 use vouch_checker::Verdict;
 use vouch_reports::programs::sarif;
 use vouch_system::{is_stream, write_atomically};
@@ -14,7 +15,7 @@ use crate::supervisor::Supervisor;
 
 /// Makes the contents of those that are asked for, and that the outcome can give.
 pub fn add_files(report: &mut Report) -> io::Result<()> {
-    let (arguments, verdict, task) = (report.arguments, report.outcome.verdict, report.task());
+    let (arguments, verdict) = (report.arguments, report.outcome.verdict);
     let mut files = Vec::new();
     let evidence = report.outcome.evidence.as_ref();
     let trace_output = (arguments.trace_output.as_ref()).filter(|_| verdict == Verdict::Unsafe);
@@ -30,28 +31,40 @@ pub fn add_files(report: &mut Report) -> io::Result<()> {
             evidence.write_invariant(out)
         })?);
     }
-    if let Some((path, task)) = (arguments.sarif.as_ref())
-        .zip(task)
-        .filter(|_| verdict != Verdict::Unknown)
-    {
-        files.push(Output::new(
-            "sarif",
-            path,
-            sarif::write(task, report.error_path()),
-        ));
-    }
-    if let Some(path) = &arguments.harness {
-        files.extend(
-            evidence
-                .and_then(|it| it.harness())
-                .map(|text| Output::new("harness", path, text)),
-        );
-    }
+    files.extend(program_files(report));
     if arguments.protocol == Some(Protocol::Svcomp) {
         files.extend(evidence.into_iter().flat_map(svcomp::files));
     }
     report.files = files;
     Ok(())
+}
+
+/// SARIF with every failure, and the harness for the first that can have one.
+pub fn program_files(report: &Report) -> Vec<Output> {
+    let (arguments, outcome, mut files) = (report.arguments, &report.outcome, Vec::new());
+    let failures = || outcome.failures().map(|(_, evidence)| evidence);
+    if let Some((path, task)) = arguments.sarif.as_ref().zip(report.task())
+        && outcome.verdict != Verdict::Unknown
+    {
+        let paths = Vec::from_iter(failures().filter_map(|it| it.error_path()));
+        let claim = json!({
+            "verdict": outcome.verdict.name(),
+            "bound": outcome.bound,
+            "property": arguments.property,
+            "assumptions": outcome.assumptions,
+            "unclaimed": outcome.unclaimed,
+        });
+        files.push(Output::new(
+            "sarif",
+            path,
+            sarif::write(task, &paths, claim),
+        ));
+    }
+    if let Some(path) = &arguments.harness {
+        let text = failures().find_map(|it| it.harness());
+        files.extend(text.map(|text| Output::new("harness", path, text)));
+    }
+    files
 }
 
 /// Returns the lock that keeps limits from ending the run now.

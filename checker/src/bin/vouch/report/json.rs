@@ -22,7 +22,7 @@ impl Report<'_> {
             "tool": tool_json(),
             "verdict": outcome.verdict.name(),
             "reason": self.reason,
-            "bound": self.arguments.bound,
+            "bound": outcome.bound,
             "assumptions": outcome.assumptions,
             "certified": self.arguments.certify && outcome.verdict != Verdict::Unknown,
             "model": {
@@ -41,7 +41,7 @@ impl Report<'_> {
                 "queries": outcome.statistics.queries,
             },
         });
-        if self.task().is_some() || vouch_c::is_c(self.arguments.model()) {
+        if self.task().is_some() || self.arguments.is_c() {
             self.add_program(&mut report);
         }
         if self.task().is_none() {
@@ -76,6 +76,9 @@ impl Report<'_> {
             "verdict": verdict,
             "depth": property.depth,
         });
+        if let Some(doubt) = &property.doubt {
+            fields["doubt"] = json!(doubt);
+        }
         if self.keeps_going() {
             let path = |path: Option<PathBuf>| json!(path.as_deref().map(Path::to_string_lossy));
             let files = self.files_of(&property.id);
@@ -98,6 +101,11 @@ impl Report<'_> {
         report["uncertified"] = json!(self.uncertified());
         report["data_model"] =
             json!(task.and_then(|task| Some(task.c.as_ref()?.data_model.name())));
+        let c = task.and_then(|task| task.c.as_ref());
+        report["checks"] = json!(c.map(|c| vouch_task::names(&c.checks)));
+        report["unclaimed"] = json!(self.outcome.unclaimed);
+        report["function"] = json!(self.arguments.function);
+        report["dialect"] = json!(c.and_then(|c| c.options.dialect_name()));
         report["statistics"]["reused_queries"] = json!(statistics.reused_queries);
         report["statistics"]["largest_formula"] = json!(statistics.largest_formula);
         report["statistics"]["nodes"] = json!(statistics.nodes);

@@ -119,8 +119,9 @@ impl<'a> Report<'a> {
         self.check?.model().task()
     }
 
+    /// The first, if there are several.
     pub fn error_path(&self) -> Option<&ErrorPath> {
-        self.outcome.evidence.as_ref()?.error_path()
+        self.outcome.failures().find_map(|(_, it)| it.error_path())
     }
 
     fn keeps_going(&self) -> bool {
@@ -142,7 +143,7 @@ impl<'a> Report<'a> {
 
     /// Why a verdict has no evidence, if so.
     fn uncertified(&self) -> Option<&str> {
-        (self.outcome.remark.as_deref()).filter(|_| self.outcome.verdict == Verdict::Safe)
+        (self.outcome.remark.as_deref()).filter(|_| self.outcome.verdict != Verdict::Unknown)
     }
 
     fn has(&self, field: &str) -> bool {

@@ -15,12 +15,15 @@ use super::{Output, PropertyFiles, Report};
 /// Of an error path: about a screenful.
 const NOTES_SHOWN: usize = 60;
 
-/// One line on one property of a circuit.
+/// One line on one property of a circuit, or one site of a program.
 pub fn finding_line(property: &Property, files: &PropertyFiles) -> String {
     if let Some(reason) = &property.unchecked {
         return printable(&format!("{property} is unchecked: {reason}"));
     }
+    let is_site = property.id.contains(':');
     let result = match (property.kind, property.verdict, property.depth) {
+        (_, Verdict::Unsafe, _) if is_site => "fails".to_owned(),
+        (_, Verdict::Bounded, _) if is_site => "holds within the bound".to_owned(),
         (Kind::Cover, Verdict::Safe, _) => "is unreachable".to_owned(),
         (_, Verdict::Safe, _) => "holds".to_owned(),
         (Kind::Cover, Verdict::Bounded, Some(last)) => format!("is not reached up to step {last}"),
@@ -39,7 +42,8 @@ pub fn finding_line(property: &Property, files: &PropertyFiles) -> String {
     let trace = (files.evidence.as_ref()).filter(|_| property.verdict == Verdict::Unsafe);
     let file = files.waveform.as_ref().or(trace);
     let see = file.map_or(String::new(), |file| format!("; see {}", shown(file)));
-    printable(&format!("{property} {result}{see}"))
+    let doubt = (property.doubt.as_ref()).map_or(String::new(), |doubt| format!("; {doubt}"));
+    printable(&format!("{property} {result}{doubt}{see}"))
 }
 
 impl Report<'_> {
@@ -48,6 +52,15 @@ impl Report<'_> {
         let is_decided = |own: &Property| self.keeps_going() && own.verdict != Verdict::Unknown;
         let has_verdict = self.outcome.verdict != Verdict::Unknown;
         match self.task() {
+            Some(task) if self.keeps_going() => {
+                let paths = self
+                    .outcome
+                    .failures()
+                    .filter_map(|(_, it)| it.error_path());
+                lines.extend(paths.flat_map(|path| path.diagnostics(task, NOTES_SHOWN)));
+                let all = self.outcome.properties.iter();
+                lines.extend(all.map(|own| finding_line(own, &self.files_of(&own.id))));
+            }
             Some(task) if has_verdict => lines.extend(self.program_findings(task)),
             Some(_) => return printable_lines(&lines),
             None => lines.extend(self.circuit_findings()),
@@ -62,8 +75,15 @@ impl Report<'_> {
         if has_verdict || self.outcome.properties.iter().any(is_decided) {
             let assumptions = self.outcome.assumptions.iter();
             lines.extend(assumptions.map(|assumption| format!("assuming {assumption}")));
+            let (unclaimed, all) = (&self.outcome.unclaimed, &self.outcome.properties);
+            if !unclaimed.is_empty() && (self.keeps_going() || !all.iter().any(Property::fails)) {
+                lines.push(format!("not claimed: {}", unclaimed.join(", ")));
+            }
             lines.extend(self.backing());
-        } else if self.status == Status::Unknown && !self.is_bounded_pass() && self.was_searching()
+        } else if self.task().is_none()
+            && self.status == Status::Unknown
+            && !self.is_bounded_pass()
+            && self.was_searching()
         {
             lines.push(match self.outcome.statistics.depth {
                 0 => "depth reached: 0".to_owned(),
@@ -85,7 +105,7 @@ impl Report<'_> {
                 vec![format!("BOUNDED (no failure up to step {last})")]
             }
             (Verdict::Bounded, Some(most), Some(_)) => vec![format!(
-                "BOUNDED (no failure within {most} of each loop's laps and each recursion's levels)"
+                "BOUNDED (no failure with at most {most} laps of each loop and levels of each recursion)"
             )],
             _ => (self.status).headline(self.reason.as_deref().unwrap_or_default()),
         }
@@ -119,12 +139,17 @@ impl Report<'_> {
 
     fn program_findings(&self, task: &Task) -> Vec<String> {
         let names = Vec::from_iter(self.outcome.properties.iter().map(|own| &*own.id));
+        let extent = self.outcome.bound.map_or("", |_| " within the bound");
         match (self.error_path(), &names[..]) {
             (Some(path), _) => path.diagnostics(task, NOTES_SHOWN),
-            _ if task.c.is_none() => vec!["no error node is reachable".to_owned()],
-            (_, [only]) => vec![format!("{only} holds")],
+            _ if task.c.is_none() => vec![format!("no error node is reachable{extent}")],
+            _ if !self.arguments.property.is_empty() => {
+                let all = self.outcome.properties.iter();
+                Vec::from_iter(all.map(|own| finding_line(own, &PropertyFiles::default())))
+            }
+            (_, [only]) => vec![format!("{only} holds{extent}")],
             _ => vec![format!(
-                "all {} properties hold: {}",
+                "all {} properties hold{extent}: {}",
                 names.len(),
                 names.join(", ")
             )],

@@ -15,26 +15,25 @@ use super::syntax::{FORMAT, VERSION};
 use super::{Bounds, Counterexample, Evidence, Invariants};
 
 impl Evidence {
-    /// The program only gives meaning to names. Nothing in the file changes it.
+    /// Reads version 1, which states no claim. The program only gives meaning to names. Nothing in the file changes it.
     pub fn parse(bytes: &[u8], program: &Program) -> Result<Evidence, Error> {
         check_plain_text(bytes)?;
-        let mut reader = Reader::new(bytes, program);
+        let mut reader = Reader::new(Lines::new(bytes), program);
         if reader.peek() != Some(FORMAT.as_bytes()) {
-            let cause = format!("evidence for a program starts with \"{FORMAT} {VERSION}\"");
+            let cause = format!("evidence for a program starts with \"{FORMAT}\" and its version");
             return Err(reader.lines.error(cause));
         }
         reader.word(FORMAT)?;
         let version = reader.word("a version")?;
         if version != VERSION {
-            return Err(reader.unexpected(format!("version {VERSION}"), version));
+            return Err(reader.unexpected(format!("version {VERSION} or 2"), version));
         }
-        let kinds = "counterexample, invariants or unrolling";
-        match reader.word(kinds)? {
-            "counterexample" => reader.counterexample().map(Evidence::Counterexample),
-            "invariants" => reader.invariants().map(Evidence::Invariants),
-            "unrolling" => reader.bounds().map(Evidence::Unrolling),
-            other => Err(reader.unexpected(kinds, other)),
-        }
+        reader.body()
+    }
+
+    /// The same for what follows the version and the claim.
+    pub fn parse_body(lines: Lines, program: &Program) -> Result<Evidence, Error> {
+        Reader::new(lines, program).body()
     }
 }
 
@@ -54,13 +53,13 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    fn new(bytes: &'a [u8], program: &'a Program) -> Reader<'a> {
+    fn new(lines: Lines<'a>, program: &'a Program) -> Reader<'a> {
         let variables = program.variables.iter().map(|variable| &*variable.name);
         let statics = program.statics.iter().map(|object| &*object.name);
         let locations = (program.locations.iter().zip(0..))
             .filter_map(|(location, index)| Some((location.name.as_deref()?, index)));
         Reader {
-            lines: Lines::new(bytes),
+            lines,
             rest: &[],
             program,
             variables: variables.zip(0..).collect(),
@@ -68,6 +67,16 @@ impl<'a> Reader<'a> {
             statics: statics.zip(1..).collect(),
             terms: program.terms.clone(),
             definitions: FxHashMap::default(),
+        }
+    }
+
+    fn body(mut self) -> Result<Evidence, Error> {
+        let kinds = "counterexample, invariants or unrolling";
+        match self.word(kinds)? {
+            "counterexample" => self.counterexample().map(Evidence::Counterexample),
+            "invariants" => self.invariants().map(Evidence::Invariants),
+            "unrolling" => self.bounds().map(Evidence::Unrolling),
+            other => Err(self.unexpected(kinds, other)),
         }
     }
 
