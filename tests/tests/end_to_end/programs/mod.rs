@@ -2,6 +2,8 @@
 
 mod benchmark;
 mod blade;
+mod claims;
+mod empty_passes;
 mod outputs;
 mod svcomp;
 mod verdicts;
