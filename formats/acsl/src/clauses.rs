@@ -29,8 +29,17 @@ pub struct Written {
     pub kind: Kind,
     pub at: Position,
     pub text: String,
-    /// `None` if it is not checked.
+    /// `None` if it is not checked, or is an `assigns`.
     pub condition: Option<Expression>,
+    pub assigns: Option<Assigns>,
+}
+
+pub struct Assigns {
+    /// How many behaviors come before it, and what the last of them assumes.
+    pub behavior: usize,
+    pub assumed: Option<Expression>,
+    /// What cannot be read is an error only if the clause is checked.
+    pub locations: Parsed<Vec<Expression>>,
 }
 
 /// A logic function or a predicate.
@@ -83,6 +92,7 @@ impl Annotations {
             }))
         };
         let old = |term| node(at, Syntax::Call("\\old".to_owned(), Vec::new(), vec![term]));
+        let mut assigns = None;
         let (kind, condition) = match &keyword[..] {
             "requires" => (Kind::Precondition, under(assumed)?),
             "ensures" => (Kind::Postcondition, under(assumed.map(old))?),
@@ -92,7 +102,15 @@ impl Annotations {
                 start -= 1;
                 (Kind::Assertion, Some(cases(&keyword, lexemes, behaviors)?))
             }
-            "assigns" | "decreases" | "terminates" | "loop assigns" | "loop variant" => {
+            "assigns" => {
+                let locations = locations(lexemes);
+                lexemes.taken = start;
+                skip(lexemes)?;
+                let behavior = behaviors.len();
+                assigns = Some(Assigns { behavior, assumed, locations });
+                (Kind::Precondition, None)
+            }
+            "decreases" | "terminates" | "loop assigns" | "loop variant" => {
                 skip(lexemes)?;
                 let is_loop = keyword.starts_with("loop");
                 self.unchecked.entry(keyword).or_insert(at);
@@ -114,6 +132,7 @@ impl Annotations {
             at,
             text,
             condition,
+            assigns,
         }))
     }
 
@@ -145,6 +164,18 @@ impl Annotations {
             Some(_) => Err((at, format!("{name} is defined twice"))),
             None => Ok(()),
         }
+    }
+}
+
+/// What follows `\from` says where the values come from, which is not checked.
+fn locations(lexemes: &mut Lexemes) -> Parsed<Vec<Expression>> {
+    let mut all = vec![syntax::expression(lexemes)?];
+    while lexemes.takes(",") {
+        all.push(syntax::expression(lexemes)?);
+    }
+    match lexemes.peek(0) {
+        ";" | "\\from" => Ok(all),
+        _ => lexemes.expected("`,` or `;`"),
     }
 }
 

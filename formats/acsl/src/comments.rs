@@ -16,10 +16,17 @@ pub const DOTS: u8 = b'`';
 /// For the keyword `assert`, which is a macro too.
 pub const ASSERT: &str = "$claim";
 
+/// Whether a comment whose only clause starts with a misspelt keyword is an annotation, and so an error.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Spelling {
+    Checked,
+    Trusted,
+}
+
 /// The text with its annotations as tokens, or `None` if it has none.
-pub fn expose(text: &[u8]) -> Option<Vec<u8>> {
+pub fn expose(text: &[u8], spelling: Spelling) -> Option<Vec<u8>> {
     let mut annotations = comments(text)
-        .filter(|comment| is_annotation(&text[comment.clone()]))
+        .filter(|comment| is_annotation(&text[comment.clone()], spelling))
         .peekable();
     annotations.peek()?;
     let (mut exposed, mut copied) = (Vec::with_capacity(text.len()), 0);
@@ -67,7 +74,7 @@ fn inside(comment: &[u8]) -> &[u8] {
 }
 
 /// Doxygen and Splint have such comments too.
-fn is_annotation(comment: &[u8]) -> bool {
+fn is_annotation(comment: &[u8], spelling: Spelling) -> bool {
     let inside = inside(comment);
     let words: Vec<Token> = tokens::split(inside).filter(|it| !it.is(FENCE)).collect();
     let Some(first) = words.first() else {
@@ -76,7 +83,18 @@ fn is_annotation(comment: &[u8]) -> bool {
     let is_splint = first.offset == 0 && inside.ends_with(b"@") && !inside.contains(&b';');
     // A misspelt first keyword must not hide the other clauses.
     let goes_on = |pair: &[Token]| pair[0].is(";") && pair[1].is_among("requires ensures loop");
-    first.is_among(KEYWORDS) && !is_splint || words.windows(2).any(goes_on)
+    let is_misspelt = spelling == Spelling::Checked && looks_like_clause(&words);
+    first.is_among(KEYWORDS) && !is_splint || words.windows(2).any(goes_on) || is_misspelt
+}
+
+/// Whether it ends as a clause does, and starts with nearly a keyword or has a term of ACSL's own.
+fn looks_like_clause(words: &[Token]) -> bool {
+    let first = String::from_utf8_lossy(words[0].text).to_lowercase();
+    let is_near = |keyword: &str| strsim::damerau_levenshtein(&first, keyword) <= keyword.len() / 3;
+    let own = "result old at valid valid_read forall exists separated nothing true false null";
+    let has_term = |pair: &[Token]| pair[0].is("\\") && pair[1].is_among(own);
+    let is_clause = KEYWORDS.split(' ').any(is_near) || words.windows(2).any(has_term);
+    is_clause && words[words.len() - 1].is(";")
 }
 
 fn as_tokens(inside: &[u8]) -> Vec<u8> {

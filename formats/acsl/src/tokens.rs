@@ -156,6 +156,8 @@ fn escape(text: &str) -> Option<(u32, usize)> {
     match text.chars().next()? {
         '0'..='7' => number(0, 8, 3),
         'x' => number(1, 16, usize::MAX),
+        'u' => number(1, 16, 4),
+        'U' => number(1, 16, 8),
         quoted @ ('\'' | '"' | '?' | '\\') => Some((quoted.into(), 1)),
         letter => Some((7 + "abtnvfr".find(letter)? as u32, 1)),
     }

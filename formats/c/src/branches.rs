@@ -3,6 +3,7 @@
 //! A name stands for every edge that fits it, and is looked up before anything is pruned or
 //! inlined. So a claim may cover more than its author meant, but never less.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 use rustc_hash::FxHashMap;
@@ -10,7 +11,7 @@ use vouch_programs::{Edge, Location, LocationId, Program, Role, Statement, Targe
 use vouch_source::printable;
 use vouch_source::{Error, Place};
 
-use super::Specification;
+use super::{Options, Specification};
 use super::specification::between;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -90,9 +91,13 @@ pub(super) fn packed(text: &str) -> String {
 }
 
 /// Leads the branches that are claimed to be unreachable to a violation.
-pub(super) fn forbid(program: &mut Program, specification: &Specification) -> Result<(), Error> {
-    let Specification::Unreachable(branches) = specification else {
+pub(super) fn forbid(program: &mut Program, options: &Options) -> Result<(), Error> {
+    let Specification::Unreachable(branches) = &options.specification else {
         return Ok(());
+    };
+    let branches = match options.is_version_1 {
+        true => &renamed(program, branches),
+        false => branches,
     };
     let mut found: FxHashMap<&Branch, bool> = branches.iter().map(|it| (it, false)).collect();
     let mut is_claimed = |branch: Branch| found.get_mut(&branch).map(|it| *it = true).is_some();
@@ -123,6 +128,25 @@ pub(super) fn forbid(program: &mut Program, specification: &Specification) -> Re
         }
         None => Ok(()),
     }
+}
+
+/// Version 1 expanded macros with other headers, and counted a condition's brackets in its column.
+/// So a name that fits nothing stands for those that differ from it in one of these.
+fn renamed(program: &Program, claimed: &[Branch]) -> Vec<Branch> {
+    let edges = program.locations.iter().flat_map(|from| from.edges.iter().map(move |edge| (from, edge)));
+    let all = BTreeSet::from_iter(edges.filter_map(|(from, edge)| Branch::of(program, from, edge)));
+    let is_like = |a: &Branch, b: &Branch| match (a, b) {
+        (
+            Branch::Way { function, line, column, condition, holds },
+            Branch::Way { function: f, line: l, column: c, condition: text, holds: h },
+        ) => (function, line, holds) == (f, l, h) && (column == c || condition == text),
+        _ => false,
+    };
+    let meanings = claimed.iter().flat_map(|branch| {
+        let like = Vec::from_iter(all.iter().filter(|it| !all.contains(branch) && is_like(branch, it)));
+        if like.is_empty() { vec![branch] } else { like }
+    });
+    meanings.cloned().collect()
 }
 
 fn lead_to_violation(program: &mut Program, from: usize, index: usize) {

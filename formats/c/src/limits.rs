@@ -10,13 +10,11 @@ pub const MAX_PROGRAM_SIZE: usize = 4_000_000;
 /// Only what is used of it takes memory.
 pub const STACK_BYTES: usize = 128 << 20;
 
-const MAX_BRACKETS: usize = 1024;
-/// The parser copies what is in round or square brackets once for each pair.
-const MAX_COPIED_TOKENS: usize = 16_000_000;
+pub const MAX_BRACKETS: usize = 1024;
 /// Operators and statements within each other, as in a long sum or a chain of `else if`.
 const MAX_NESTING: usize = 4096;
-/// The parser reads the operand of `sizeof` several times.
-const MAX_SIZEOFS: usize = 8;
+/// The controlling expression of each is parsed twice.
+const MAX_GENERICS: usize = 8;
 
 /// What is between a pair of brackets. Its counts bound the height of the syntax tree.
 #[derive(Default)]
@@ -32,15 +30,14 @@ struct Group {
     open_loops: usize,
     /// Each `?` whose `:` is still to come.
     open_choices: usize,
-    sizeofs: usize,
-    /// The round and square brackets around it.
-    copies: usize,
+    /// The uses of `_Generic` around it.
+    generics: usize,
 }
 
 /// Refuses what would make the parser or the lowering recurse too deeply.
 pub fn check_nesting(tokens: &[Token]) -> Result<(), (Position, String)> {
     let (mut group, mut outer) = (Group::default(), Vec::new());
-    let (mut after_statement, mut copied) = (false, 0);
+    let mut after_statement = false;
     for (index, token) in tokens.iter().enumerate() {
         let refuse = |what: &str, limit: usize| {
             let cause = format!("{what} are nested deeper than the limit of {limit}");
@@ -52,17 +49,15 @@ pub fn check_nesting(tokens: &[Token]) -> Result<(), (Position, String)> {
         }
         match token.text {
             b"(" | b"[" | b"{" => {
-                let measures = "sizeof _Alignof __alignof __alignof__";
-                let is_sizeof = index > 0 && tokens[index - 1].is_among(measures);
-                let sizeofs = group.sizeofs + usize::from(is_sizeof);
+                let is_generic = index > 0 && tokens[index - 1].is("_Generic");
+                let generics = group.generics + usize::from(is_generic);
                 group.operators += usize::from(!token.is("{"));
-                let copies = group.copies + usize::from(!token.is("{"));
                 outer.push(std::mem::take(&mut group));
-                (group.sizeofs, group.copies) = (sizeofs, copies);
+                group.generics = generics;
                 if outer.len() > MAX_BRACKETS {
                     return refuse("brackets", MAX_BRACKETS);
-                } else if sizeofs > MAX_SIZEOFS {
-                    return refuse("uses of sizeof", MAX_SIZEOFS);
+                } else if generics > MAX_GENERICS {
+                    return refuse("uses of _Generic", MAX_GENERICS);
                 }
             }
             b")" | b"]" | b"}" => {
@@ -87,14 +82,6 @@ pub fn check_nesting(tokens: &[Token]) -> Result<(), (Position, String)> {
             [b'"' | b'\'', ..] => {}
             [byte] if byte.is_ascii_punctuation() => group.operators += 1,
             _ => {}
-        }
-        copied += group.copies;
-        if copied > MAX_COPIED_TOKENS {
-            let what = "tokens, counted once for each bracket around them";
-            return Err((
-                token.position,
-                format!("there are more than {MAX_COPIED_TOKENS} {what}"),
-            ));
         }
         // A brace that an operator follows has closed a compound literal.
         let next = tokens.get(index + 1);

@@ -1,159 +1,305 @@
-//! Runs the system's preprocessor with our own headers.
+//! Runs the preprocessor of the program's own compiler, with its own headers.
 
 use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use vouch_acsl::{comments, tokens};
+use vouch_acsl::comments::{self, Spelling};
+use vouch_acsl::tokens;
 use vouch_source::text::check_plain_text;
 use vouch_source::{Error, Place, Source};
 use vouch_system::Scratch;
 
-use super::limits::MAX_TEXT_BYTES;
-use super::{DataModel, literals};
+use crate::Options;
+use crate::compiler::Compiler;
+use crate::limits::MAX_TEXT_BYTES;
 
-macro_rules! headers {
-    ($($name:literal)*) => { [$(($name, include_str!(concat!("include/", $name)))),*] };
-}
-const HEADERS: [(&str, &str); 22] = headers!(
-    "alloca.h" "assert.h" "ctype.h" "errno.h" "float.h" "inttypes.h" "limits.h" "malloc.h" "math.h"
-    "predefined.h" "pthread.h" "stdalign.h" "stdarg.h" "stdbool.h" "stddef.h" "stdint.h" "stdio.h"
-    "stdlib.h" "string.h" "sys/types.h" "time.h" "unistd.h"
-);
+const STAGED: [(&str, &str); 3] = [
+    ("prelude.h", include_str!("include/prelude.h")),
+    ("first/assert.h", include_str!("include/assert.h")),
+    // It lists the functions that glibc lacks, and is all that its 32-bit headers add.
+    ("last/gnu/stubs-32.h", ""),
+];
 
-/// What the preprocessor calls the file itself.
-pub const MAIN_FILE: &str = "<stdin>";
+const STDIN: &str = "<stdin>";
 /// Stands for the temporary folder with our headers.
-const HEADER_FOLDER: &str = "<vouch>";
+const STAGE: &str = "<vouch>";
 
 pub struct Preprocessed {
+    /// What the user calls the file, and its folder.
+    pub name: String,
+    pub folder: PathBuf,
+    /// What `__FILE__` gives in it. That does not depend on where it is.
+    own_name: String,
     /// The file, with plain line ends.
     pub input: Vec<u8>,
     pub output: Vec<u8>,
     /// Whether both have annotations among their tokens.
     pub is_annotated: bool,
+    /// For clang.
+    pub flags: Vec<String>,
 }
 
-pub fn run(folder: &Path, source: &Source, model: DataModel) -> Result<Preprocessed, Error> {
-    check_size(&source.bytes)?;
-    check_plain_text(&source.bytes)?;
-    let input = plain(&source.bytes);
-    Ok(Preprocessed {
-        output: pass(folder, &source.name, &input, model, &[])?,
-        input,
-        is_annotated: false,
-    })
+/// A line of the output that says where the next comes from.
+pub struct Marker {
+    pub line: u32,
+    pub name: String,
+    pub enters: bool,
+    pub is_system: bool,
 }
 
-/// For text that needs no preprocessor.
-pub fn skip(bytes: &[u8], keeps_annotations: bool) -> Result<Preprocessed, Error> {
-    check_size(bytes)?;
-    check_plain_text(bytes)?;
-    let text = plain(bytes);
-    let exposed = keeps_annotations.then(|| comments::expose(&text)).flatten();
-    let (is_annotated, input) = (exposed.is_some(), exposed.unwrap_or(text));
-    Ok(Preprocessed {
-        output: input.clone(),
-        input,
-        is_annotated,
-    })
+/// For one file.
+pub struct Preprocessor<'a> {
+    compiler: &'a Compiler,
+    scratch: Scratch,
+    target: String,
+    spelling: Spelling,
+    pub file: Preprocessed,
+}
+
+impl Marker {
+    /// Reads what follows the `#`.
+    pub fn parse(directive: &[u8]) -> Option<Marker> {
+        let mut words = tokens::split(directive).map(|word| String::from_utf8_lossy(word.text));
+        let line = words.next()?.parse().ok()?;
+        let name = tokens::units(&words.next().filter(|it| it.len() > 1)?, 8)?;
+        let name = Vec::from_iter(name.into_iter().map(|unit| unit as u8));
+        let flags = Vec::from_iter(words);
+        let has = |flag| flags.iter().any(|it| it == flag);
+        Some(Marker {
+            line,
+            name: String::from_utf8_lossy(&name).into_owned(),
+            enters: has("1"),
+            is_system: has("3"),
+        })
+    }
 }
 
 impl Preprocessed {
+    /// For text that needs no preprocessor.
+    pub fn plain(name: &str, bytes: &[u8], keeps_annotations: bool) -> Result<Preprocessed, Error> {
+        check_size(bytes)?;
+        check_plain_text(bytes)?;
+        let text = without_markers(with_plain_line_ends(bytes));
+        let exposed = keeps_annotations.then(|| comments::expose(&text, Spelling::Checked));
+        let exposed = exposed.flatten();
+        let (is_annotated, input) = (exposed.is_some(), exposed.unwrap_or(text));
+        Ok(Preprocessed {
+            name: name.to_owned(),
+            folder: PathBuf::new(),
+            own_name: STDIN.to_owned(),
+            output: input.clone(),
+            input,
+            is_annotated,
+            flags: Vec::new(),
+        })
+    }
+
+    /// What the user would call a file that the preprocessor names.
+    pub fn file_name(&self, name: &str) -> String {
+        match name {
+            _ if name == STDIN || name == self.own_name => self.name.clone(),
+            _ if name.starts_with('<') => name.to_owned(),
+            _ => {
+                let path = self.folder.join(name.strip_prefix("./").unwrap_or(name));
+                let here = std::env::current_dir().unwrap_or_default();
+                (path.strip_prefix(here).unwrap_or(&path).display()).to_string()
+            }
+        }
+    }
+
+    /// The user's files that have been included.
+    pub fn headers(&self) -> BTreeSet<PathBuf> {
+        let lines = self.output.split(|&byte| byte == b'\n');
+        let markers = lines.filter_map(|line| Marker::parse(line.strip_prefix(b"# ")?));
+        let own = markers.filter(|it| it.enters && !it.is_system);
+        let paths = own.map(|it| PathBuf::from(self.file_name(&it.name)));
+        paths.filter(|path| path.is_file()).collect()
+    }
+}
+
+impl<'a> Preprocessor<'a> {
+    pub fn run(
+        path: &Path,
+        source: &Source,
+        compiler: &'a Compiler,
+        options: &Options,
+    ) -> Result<Preprocessor<'a>, Error> {
+        check_size(&source.bytes)?;
+        check_plain_text(&source.bytes)?;
+        let mut input = with_plain_line_ends(&source.bytes);
+        // SV-COMP's witnesses count the lines of the file itself.
+        if options.is_version_1 || options.specification.is_given() {
+            input = without_markers(input);
+        }
+        let own_name = match path.file_name().filter(|_| !options.is_version_1) {
+            Some(name) => name.to_string_lossy().replace(['"', '\\', '\n', '\r'], "_"),
+            None => STDIN.to_owned(),
+        };
+        let mut this = Preprocessor {
+            compiler,
+            scratch: stage().map_err(cannot_stage)?,
+            target: String::new(),
+            spelling: match options.is_version_1 {
+                true => Spelling::Trusted,
+                false => Spelling::Checked,
+            },
+            file: Preprocessed {
+                name: source.name.clone(),
+                folder: path.with_file_name(""),
+                own_name,
+                input,
+                output: Vec::new(),
+                is_annotated: false,
+                flags: compiler.of_language.clone(),
+            },
+        };
+        let target = this.call(&["-dumpmachine"], &compiler.of_macros, b"")?;
+        this.target = String::from_utf8_lossy(&target).trim().to_owned();
+        this.file.flags.push(format!("--target={}", this.target));
+        this.file.output = this.first_pass(&[])?;
+        Ok(this)
+    }
+
+    fn first_pass(&self, flags: &[&str]) -> Result<Vec<u8>, Error> {
+        let staged = |name| self.scratch.path().join(name).into();
+        let mut all = self.compiler.of_macros.clone();
+        // Where Debian keeps the headers for both data models. gcc looks there only for its own.
+        let system = self.target.replace("-pc-", "-").replace("i386", "x86_64");
+        let system = Path::new("/usr/include").join(system).into();
+        let is_bare = all.iter().any(|flag| flag == "-nostdinc" || flag == "--sysroot");
+        all.splice(..0, ["-include".into(), staged("prelude.h")]);
+        all.splice(..0, ["-isystem".into(), staged("first")]);
+        for folder in [system, staged("last")].into_iter().filter(|_| !is_bare) {
+            all.extend(["-idirafter".into(), folder]);
+        }
+        if [".i", ".i.gz"].iter().any(|end| self.file.name.ends_with(end)) {
+            // These are plain names in a file that has been preprocessed.
+            all.extend(["-Ulinux", "-Uunix", "-Ui386"].map(OsString::from));
+        }
+        let marker = format!("# 1 \"{}\"\n", self.file.own_name);
+        self.pass(flags, &all, &[marker.as_bytes(), &self.file.input].concat())
+    }
+
     /// The text of all files, with the directives carried out and the annotations as tokens. `None`
     /// if there are no annotations.
-    pub fn with_annotations(
-        &self,
-        folder: &Path,
-        name: &str,
-        model: DataModel,
-    ) -> Result<Option<Vec<u8>>, Error> {
-        let is_annotated = |header: &String| {
-            let path = folder.join(header);
-            path.is_file()
-                && fs::read(path).is_ok_and(|text| comments::expose(&plain(&text)).is_some())
-        };
-        if comments::expose(&self.input).is_none()
-            && !headers(&self.output).iter().any(is_annotated)
-        {
+    pub fn with_annotations(&self) -> Result<Option<Vec<u8>>, Error> {
+        let expose = |text: &[u8]| comments::expose(&with_plain_line_ends(text), self.spelling);
+        let is_annotated = |path: &PathBuf| fs::read(path).is_ok_and(|it| expose(&it).is_some());
+        if expose(&self.file.input).is_none() && !self.file.headers().iter().any(is_annotated) {
             return Ok(None);
         }
-        let whole = pass(folder, name, &self.input, model, &["-fdirectives-only"])?;
-        Ok(comments::expose(&with_plain_line_ends(&whole)))
+        Ok(expose(&self.first_pass(match self.compiler.is_clang() {
+            true => &["-frewrite-includes"],
+            false => &["-fdirectives-only"],
+        })?))
     }
 
     /// If there are annotations, expands the macros again, now that they are comments no longer.
-    pub fn keep_annotations(
-        &mut self,
-        folder: &Path,
-        name: &str,
-        model: DataModel,
-    ) -> Result<(), Error> {
-        let Some(whole) = self.with_annotations(folder, name, model)? else {
+    pub fn keep_annotations(&mut self) -> Result<(), Error> {
+        let Some(whole) = self.with_annotations()? else {
             return Ok(());
         };
-        let output = pass(
-            folder,
-            name,
-            &whole,
-            model,
-            &["-fdirectives-only", "-fpreprocessed"],
-        )?;
+        let output = match self.compiler.is_clang() {
+            true => self.pass(&[], &self.compiler.of_macros, &whole)?,
+            false => self.pass(&["-fdirectives-only", "-fpreprocessed"], &[], &whole)?,
+        };
         let code = |text| tokens::split(text).filter(|token| token.directive().is_none());
         let (kept, _) = comments::separate(code(&output).collect());
-        if !(kept.iter().map(|token| token.text)).eq(code(&self.output).map(|token| token.text)) {
+        if !(kept.iter().map(|token| token.text)).eq(code(&self.file.output).map(|it| it.text)) {
             let cause = "an annotation has a bracket or a quote that is not closed, or the C has a \
                 stray @ or a comment before a directive; --ignore-contracts reads annotations as comments";
             return Err(Error::new(Place::Whole, cause));
         }
-        (self.output, self.is_annotated) = (output, true);
-        if let Some(input) = comments::expose(&self.input) {
-            self.input = input;
+        (self.file.output, self.file.is_annotated) = (output, true);
+        if let Some(input) = comments::expose(&self.file.input, self.spelling) {
+            self.file.input = input;
         }
         Ok(())
     }
-}
 
-/// The user's files that the preprocessor has included.
-pub fn headers(output: &[u8]) -> BTreeSet<String> {
-    let markers = output.split(|&byte| byte == b'\n');
-    let names = markers.filter_map(|line| {
-        let name = tokens::split(line.strip_prefix(b"# ")?).nth(1)?;
-        let name = literals::bytes(&String::from_utf8_lossy(name.text))?;
-        (!name.starts_with(b"<")).then(|| String::from_utf8_lossy(&name).into_owned())
-    });
-    names.collect()
-}
-
-fn pass(
-    folder: &Path,
-    name: &str,
-    input: &[u8],
-    model: DataModel,
-    flags: &[&str],
-) -> Result<Vec<u8>, Error> {
-    let scratch = stage(input).map_err(|error| {
-        let cause = format!("cannot write to the temporary folder: {error}");
-        Error::new(Place::Whole, cause)
-    })?;
-    let outcome = call(folder, &scratch, model, flags).map_err(|error| {
-        let cause = format!("cannot run the C preprocessor `cpp`, which comes with gcc: {error}");
-        Error::new(Place::Whole, cause)
-    })?;
-    let output = outcome.map_err(|message| diagnosis(&message, folder, name))?;
-    check_size(&output)?;
-    Ok(output)
-}
-
-/// What the user would call a file that the preprocessor names.
-pub fn file_name(name: &str, folder: &Path, main: &str) -> String {
-    match name {
-        MAIN_FILE => main.to_owned(),
-        _ if name.starts_with('<') => name.to_owned(),
-        _ => folder.join(name).display().to_string(),
+    fn pass(&self, flags: &[&str], more: &[OsString], input: &[u8]) -> Result<Vec<u8>, Error> {
+        let flags = [&["-E", "-w", "-Wfatal-errors"], flags, &["-x", "c", "-"]].concat();
+        let output = self.call(&flags, more, input)?;
+        check_size(&output)?;
+        Ok(output)
     }
+
+    /// The output, cut off just past the limit.
+    fn call(&self, flags: &[&str], more: &[OsString], input: &[u8]) -> Result<Vec<u8>, Error> {
+        let [stdin, stderr] = ["in", "err"].map(|name| self.scratch.path().join(name));
+        fs::write(&stdin, input).map_err(cannot_stage)?;
+        let mut command = Command::new(&self.compiler.program);
+        self.scratch.adopt(&mut command);
+        command.args(&self.compiler.of_language).args(more).args(flags);
+        if self.file.folder.is_dir() {
+            command.current_dir(&self.file.folder);
+        }
+        // The checker and the certifier must see the same program, whatever their environments.
+        command.env_remove("CPATH").env_remove("C_INCLUDE_PATH");
+        command.env("LC_ALL", "C").env("SOURCE_DATE_EPOCH", "0");
+        let mut run = || -> io::Result<_> {
+            command.stdin(File::open(&stdin)?).stdout(Stdio::piped());
+            let mut child = command.stderr(File::create(&stderr)?).spawn()?;
+            let mut output = Vec::new();
+            // Closing the pipe stops a preprocessor that writes too much.
+            let pipe = child.stdout.take().expect("the output is piped");
+            let read = pipe.take(MAX_TEXT_BYTES as u64 + 1).read_to_end(&mut output);
+            let status = child.wait()?;
+            Ok((read? > MAX_TEXT_BYTES || status.success(), output, fs::read(&stderr)?))
+        };
+        let (succeeded, output, complaint) = run().map_err(|error| {
+            let program = &self.compiler.program;
+            let cause = format!("cannot run the C compiler `{program}` from PATH: {error}");
+            Error::new(Place::Whole, cause)
+        })?;
+        let stage = self.scratch.path().as_os_str().as_encoded_bytes();
+        let anonymous = |text: &[u8]| replace(text, stage, STAGE.as_bytes());
+        match succeeded {
+            true if output.len() > MAX_TEXT_BYTES => Ok(output),
+            true => Ok(anonymous(&output)),
+            false => Err(self.diagnosis(&String::from_utf8_lossy(&anonymous(&complaint)))),
+        }
+    }
+
+    /// Reads `file:line:column: error: cause`, where the column may be missing.
+    fn diagnosis(&self, message: &str) -> Error {
+        let located = message.lines().find_map(|line| {
+            let (place, cause) =
+                (line.split_once(": fatal error: ")).or_else(|| line.split_once(": error: "))?;
+            if place.contains(STAGE) {
+                return Some(Error::new(Place::Whole, cause.trim_start_matches("#error ")));
+            }
+            let (before, last) = place.rsplit_once(':')?;
+            let with_column = before.rsplit_once(':');
+            let (file, line) = with_column
+                .and_then(|(file, line)| Some((file, line.parse().ok()?)))
+                .or_else(|| Some((before, last.parse().ok()?)))?;
+            Some(Error::new(Place::Line(line), cause).in_file(self.file.file_name(file)))
+        });
+        located.unwrap_or_else(|| {
+            let first = message.trim().lines().next().unwrap_or("it gave no reason");
+            Error::new(Place::Whole, format!("the C preprocessor failed: {first}"))
+        })
+    }
+}
+
+fn stage() -> io::Result<Scratch> {
+    let scratch = Scratch::new()?;
+    for (name, text) in STAGED {
+        let path = scratch.path().join(name);
+        fs::create_dir_all(path.with_file_name(""))?;
+        fs::write(path, text)?;
+    }
+    Ok(scratch)
+}
+
+fn cannot_stage(error: io::Error) -> Error {
+    let cause = format!("cannot write to the temporary folder: {error}");
+    Error::new(Place::Whole, cause)
 }
 
 fn check_size(text: &[u8]) -> Result<(), Error> {
@@ -165,10 +311,8 @@ fn check_size(text: &[u8]) -> Result<(), Error> {
     Err(Error::new(Place::Whole, cause))
 }
 
-/// Blanks `#line` directives too, so that positions are those in the file itself.
-fn plain(bytes: &[u8]) -> Vec<u8> {
-    let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes);
-    let text = with_plain_line_ends(bytes);
+/// Blanks line markers and `#line` directives, so that positions are those in the file itself.
+fn without_markers(text: Vec<u8>) -> Vec<u8> {
     let mut blanked = text.clone();
     for token in tokens::split(&text) {
         if let Some([b'0'..=b'9', ..] | [b'l', b'i', b'n', b'e', b' ', ..]) = token.directive() {
@@ -180,6 +324,7 @@ fn plain(bytes: &[u8]) -> Vec<u8> {
 }
 
 fn with_plain_line_ends(text: &[u8]) -> Vec<u8> {
+    let text = text.strip_prefix(b"\xef\xbb\xbf").unwrap_or(text);
     replace(&replace(text, b"\r\n", b"\n"), b"\r", b"\n")
 }
 
@@ -191,79 +336,4 @@ fn replace(mut text: &[u8], old: &[u8], new: &[u8]) -> Vec<u8> {
     }
     replaced.extend(text);
     replaced
-}
-
-/// A temporary folder with our headers and the input.
-fn stage(input: &[u8]) -> io::Result<Scratch> {
-    let scratch = Scratch::new()?;
-    let [headers, stdin, _] = staged_paths(&scratch);
-    fs::create_dir_all(headers.join("sys"))?;
-    for (name, text) in HEADERS {
-        fs::write(headers.join(name), text)?;
-    }
-    fs::write(stdin, input)?;
-    Ok(scratch)
-}
-
-fn staged_paths(scratch: &Scratch) -> [PathBuf; 3] {
-    ["include", "in", "err"].map(|name| scratch.path().join(name))
-}
-
-/// The output, cut off just past the limit, or else the preprocessor's complaint.
-fn call(
-    folder: &Path,
-    scratch: &Scratch,
-    model: DataModel,
-    flags: &[&str],
-) -> io::Result<Result<Vec<u8>, String>> {
-    let [headers, stdin, stderr] = staged_paths(scratch);
-    let mut command = Command::new("cpp");
-    scratch.adopt(&mut command);
-    command.args("-nostdinc -undef -std=gnu11 -w -Wfatal-errors".split(' '));
-    command.arg(format!("-D__SIZEOF_POINTER__={}", model.pointer_bits() / 8));
-    command.args(flags);
-    command.arg("-I").arg(&headers);
-    command.arg("-include").arg(headers.join("predefined.h"));
-    if folder.is_dir() {
-        command.current_dir(folder);
-    }
-    // The checker and the certifier must see the same program, whatever their environments.
-    command.env_remove("CPATH").env_remove("C_INCLUDE_PATH");
-    command.env("LC_ALL", "C").env("SOURCE_DATE_EPOCH", "0");
-    command.stdin(File::open(stdin)?).stdout(Stdio::piped());
-    let mut child = command.arg("-").stderr(File::create(&stderr)?).spawn()?;
-    let mut output = Vec::new();
-    // Closing the pipe stops a preprocessor that writes too much.
-    let pipe = child.stdout.take().expect("the output is piped");
-    let read = pipe
-        .take(MAX_TEXT_BYTES as u64 + 1)
-        .read_to_end(&mut output);
-    let status = child.wait()?;
-    let headers = headers.as_os_str().as_encoded_bytes();
-    let anonymous = |text: &[u8]| replace(text, headers, HEADER_FOLDER.as_bytes());
-    Ok(if read? > MAX_TEXT_BYTES {
-        Ok(output)
-    } else if status.success() {
-        Ok(anonymous(&output))
-    } else {
-        Err(String::from_utf8_lossy(&anonymous(&fs::read(stderr)?)).into_owned())
-    })
-}
-
-/// Reads `file:line:column: error: cause`, where the column may be missing.
-fn diagnosis(message: &str, folder: &Path, main: &str) -> Error {
-    let located = message.lines().find_map(|line| {
-        let (place, cause) =
-            (line.split_once(": fatal error: ")).or_else(|| line.split_once(": error: "))?;
-        let (before, last) = place.rsplit_once(':')?;
-        let with_column = before.rsplit_once(':');
-        let (file, line) = with_column
-            .and_then(|(file, line)| Some((file, line.parse().ok()?)))
-            .or_else(|| Some((before, last.parse().ok()?)))?;
-        Some(Error::new(Place::Line(line), cause).in_file(file_name(file, folder, main)))
-    });
-    located.unwrap_or_else(|| {
-        let first = message.trim().lines().next().unwrap_or("it gave no reason");
-        Error::new(Place::Whole, format!("the C preprocessor failed: {first}"))
-    })
 }

@@ -1,75 +1,113 @@
-//! The text that is parsed, and where each of its tokens stands in the user's files.
+//! The text that clang parses, and where each of its tokens stands in the user's files.
 
 use std::fmt::Display;
-use std::path::Path;
+use std::ops::Range;
 
-use lang_c::ast::TranslationUnit;
-use lang_c::driver::{Config, SyntaxError, parse_preprocessed};
-use lang_c::span::Span;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use vouch_acsl::clauses::Annotations;
 use vouch_acsl::comments;
 use vouch_acsl::tokens::{self, Token};
 use vouch_programs::Position;
-use vouch_source::text::excerpt;
 use vouch_source::{Error, Place};
 
-use super::preprocess::{MAIN_FILE, Preprocessed, file_name};
-use super::repair::{INT128, repair};
-use super::{limits, literals};
+use crate::limits;
+use crate::preprocess::{Marker, Preprocessed};
+use crate::questions::{self, Piece};
 
 /// How many characters of a statement are kept to show it.
 const SHOWN: usize = 200;
 /// How many tokens a macro's use may take before the columns after it are lost.
 const MACRO_TOKENS: usize = 32;
+/// clang counts a column from the start of its line each time.
+const LONGEST_LINE: usize = 120;
 
+/// Offsets in a [`Text`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Span {
+    pub start: usize,
+    pub end: usize,
+}
+
+/// The files of all units, which [`Position::file`] counts.
+#[derive(Default)]
+pub struct Files {
+    pub names: Vec<String>,
+    numbers: FxHashMap<String, u32>,
+}
+
+#[derive(Default)]
 pub struct Text {
-    text: String,
-    /// Each token's offset in the text.
+    /// It has no macros, comments or annotations.
+    pub code: String,
+    /// For clang.
+    pub flags: Vec<String>,
+    /// Each token's offset in the code.
     starts: Vec<(usize, Position)>,
-    pub files: Vec<String>,
-    /// The first pragma that changes what a program means.
-    pub pragma: Option<(Position, String)>,
+    /// What has been [added](questions) to the user's tokens.
+    added: Vec<Range<usize>>,
+    names: FxHashMap<u32, String>,
+    system_headers: FxHashSet<u32>,
+    /// What the preprocessor has taken the target for.
+    pub has_narrow_pointers: bool,
+    /// What `#pragma weak` names.
+    pub weak: Vec<String>,
+    /// The first pragma that changes what a program means, and is not modelled.
+    pub pragma: Option<(usize, String)>,
     pub annotations: Option<Annotations>,
 }
 
+impl Files {
+    pub fn number(&mut self, name: String) -> u32 {
+        *self.numbers.entry(name).or_insert_with_key(|name| {
+            self.names.push(name.clone());
+            self.names.len() as u32 - 1
+        })
+    }
+}
+
 impl Text {
-    pub fn new(preprocessed: &Preprocessed, folder: &Path, name: &str) -> Result<Text, Error> {
-        let mut text = Text {
-            text: format!(
-                "typedef {INT128} __int128_t; typedef unsigned {INT128} __uint128_t; \
-                 typedef _Float128 __float128; "
-            ),
-            starts: Vec::new(),
-            files: vec![MAIN_FILE.to_owned()],
-            pragma: None,
-            annotations: None,
-        };
-        let mut tokens = text.locate(&preprocessed.output);
-        for file in &mut text.files {
-            *file = file_name(file, folder, name);
+    /// For code of our own, which has no positions.
+    pub fn verbatim(code: &str) -> Text {
+        Text {
+            code: code.to_owned(),
+            ..Text::default()
         }
-        restore_columns(&mut tokens, &preprocessed.input);
+    }
+
+    pub fn new(preprocessed: &Preprocessed, files: &mut Files) -> Result<Text, Error> {
+        let mut text = Text {
+            flags: preprocessed.flags.clone(),
+            ..Text::default()
+        };
+        let own = files.number(preprocessed.name.clone());
+        text.names.insert(own, preprocessed.name.clone());
+        let mut tokens = text.locate(preprocessed, own, files);
+        restore_columns(&mut tokens, &preprocessed.input, own);
         let (tokens, annotated) = match preprocessed.is_annotated {
             true => comments::separate(tokens),
             false => (tokens, Vec::new()),
         };
         limits::check_nesting(&tokens).map_err(|(at, cause)| text.error(at, cause))?;
         let (mut annotated, mut offsets) = (annotated.iter().peekable(), Vec::new());
-        for token in repair(&tokens) {
-            let start = text.push(&token);
-            offsets.extend(
-                annotated
-                    .next_if(|it| it[0].offset < token.offset)
-                    .map(|it| (start, it)),
-            );
+        let mut line_start = 0;
+        for Piece { token, is_added } in questions::ask(&tokens) {
+            if token.directive().is_some() {
+                text.pragma(&token);
+                continue;
+            } else if token.follows_space && text.code.len() > line_start + LONGEST_LINE {
+                line_start = text.code.len();
+                text.code.push('\n');
+            } else if token.follows_space {
+                text.code.push(' ');
+            }
+            let start = text.push(&token, is_added);
+            let before = annotated.next_if(|it| it[0].offset < token.offset);
+            offsets.extend(before.map(|it| (start, it)));
         }
         if preprocessed.is_annotated {
             let mut annotations = Annotations::default();
-            for (offset, tokens) in offsets
-                .into_iter()
-                .chain(annotated.map(|it| (usize::MAX, it)))
-            {
+            let last = annotated.map(|it| (usize::MAX, it));
+            for (offset, tokens) in offsets.into_iter().chain(last) {
                 (annotations.add(offset, tokens))
                     .map_err(|(at, cause)| text.annotation_error(at, cause))?;
             }
@@ -78,93 +116,92 @@ impl Text {
         Ok(text)
     }
 
-    /// Follows the preprocessor's line markers.
-    fn locate<'t>(&mut self, output: &'t [u8]) -> Vec<Token<'t>> {
-        let (mut file, mut lines_ahead) = (0, 0u32);
-        let mut located = Vec::new();
-        let mut numbers = FxHashMap::from_iter([(MAIN_FILE.to_owned(), 0)]);
-        for mut token in tokens::split(output) {
+    /// Follows the preprocessor's line markers, and leaves them out.
+    fn locate<'t>(&mut self, from: &'t Preprocessed, own: u32, files: &mut Files) -> Vec<Token<'t>> {
+        let (mut file, mut lines_ahead) = (own, 0u32);
+        let (mut located, mut numbers) = (Vec::new(), FxHashMap::default());
+        for mut token in tokens::split(&from.output) {
             let line = token.position.line;
-            token.position.file = file as u32;
+            token.position.file = file;
             token.position.line = line.wrapping_sub(lines_ahead);
-            let Some(directive) = token.directive() else {
+            let Some(marker) = token.directive().and_then(Marker::parse) else {
                 located.push(token);
                 continue;
             };
-            let mut words = tokens::split(directive).map(|word| String::from_utf8_lossy(word.text));
-            let [first, second] = [(); 2].map(|()| words.next().unwrap_or_default());
-            if let Ok(number) = first.parse::<u32>() {
-                let name = literals::bytes(&second).unwrap_or_default();
-                let name = String::from_utf8_lossy(&name).into_owned();
-                file = *numbers.entry(name).or_insert_with_key(|name| {
-                    self.files.push(name.clone());
-                    self.files.len() - 1
-                });
-                lines_ahead = (line + 1).wrapping_sub(number);
-            } else if [
-                "pack",
-                "weak",
-                "redefine_extname",
-                "scalar_storage_order",
-                "omp",
-            ]
-            .contains(&&*second)
-            {
-                let reason = format!("#pragma {second}");
-                self.pragma.get_or_insert((token.position, reason));
+            file = *numbers.entry(marker.name).or_insert_with_key(|name| {
+                let name = from.file_name(name);
+                let number = files.number(name.clone());
+                self.names.insert(number, name);
+                number
+            });
+            // A macro from a system header has such a marker too, in the file that uses it.
+            if marker.is_system && marker.enters {
+                self.system_headers.insert(file);
             }
+            lines_ahead = (line + 1).wrapping_sub(marker.line);
         }
         located
     }
 
-    /// Returns where the token starts.
-    fn push(&mut self, token: &Token) -> usize {
-        // The parser wants an attribute's double brackets side by side.
-        let is_doubled = token.is_among("( )") && self.text.as_bytes().ends_with(token.text);
-        if token.follows_space && !is_doubled {
-            self.text.push(' ');
+    fn pragma(&mut self, token: &Token) {
+        let directive = String::from_utf8_lossy(token.directive().unwrap_or_default());
+        let words = tokens::split(directive.as_bytes()).map(|it| String::from_utf8_lossy(it.text));
+        let words = Vec::from_iter(words);
+        match Vec::from_iter(words.iter().map(|word| &word[..]))[..] {
+            ["pragma", "pack", ..] => self.code.push_str(&format!("\n#{directive}\n")),
+            ["pragma", "weak", name] => self.weak.push(name.to_owned()),
+            ["pragma", "vouch", "short_enums"] => self.flags.push("-fshort-enums".to_owned()),
+            ["pragma", "vouch", "unsigned_char"] => self.flags.push("-funsigned-char".to_owned()),
+            ["pragma", "vouch", "narrow_pointers"] => self.has_narrow_pointers = true,
+            ["pragma", name @ ("weak" | "redefine_extname" | "scalar_storage_order" | "ms_struct"), ..] => {
+                self.code.push(' ');
+                self.starts.push((self.code.len() - 1, token.position));
+                (self.pragma).get_or_insert((self.code.len() - 1, format!("#pragma {name}")));
+            }
+            _ => {}
         }
-        let start = self.text.len();
+    }
+
+    /// Returns where the token starts.
+    fn push(&mut self, token: &Token, is_added: bool) -> usize {
+        let start = self.code.len();
         self.starts.push((start, token.position));
         for chunk in token.text.utf8_chunks() {
-            self.text.push_str(chunk.valid());
+            self.code.push_str(&chunk.valid().replace('\0', "\\000"));
             for byte in chunk.invalid() {
-                self.text.push_str(&format!("\\{byte:03o}"));
+                self.code.push_str(&format!("\\{byte:03o}"));
             }
+        }
+        if is_added {
+            let is_blank = |it: &Range<usize>| self.code[it.end..start].trim().is_empty();
+            let joined = self.added.pop_if(|last| is_blank(last));
+            self.added.push(joined.map_or(start, |it| it.start)..self.code.len());
         }
         start
     }
 
-    pub fn parse(&self) -> Result<TranslationUnit, Error> {
-        parse(&self.text).map_err(|error| {
-            let rest = self.text.as_bytes()[error.offset..].trim_ascii();
-            let cause = match rest {
-                [] => "syntax error: the file ends too early".to_owned(),
-                _ => format!("syntax error before {}", excerpt(rest)),
-            };
-            self.error(self.position(error.offset), cause)
-        })
-    }
-
-    /// The parser's spans may start with a blank.
-    pub fn token_start(&self, offset: usize) -> usize {
-        offset + usize::from(self.text.as_bytes().get(offset) == Some(&b' '))
-    }
-
     pub fn position(&self, offset: usize) -> Position {
-        let offset = self.token_start(offset);
         let after = self.starts.partition_point(|&(start, _)| start <= offset);
         (self.starts[..after].last()).map_or_else(Position::default, |&(_, position)| position)
     }
 
+    pub fn is_in_system_header(&self, offset: usize) -> bool {
+        self.system_headers.contains(&self.position(offset).file)
+    }
+
     /// The text of a part of the program, with macros expanded.
     pub fn show(&self, span: Span) -> String {
-        let text = self.text[span.start..span.end].trim();
-        let shown = match text.char_indices().nth(SHOWN) {
-            Some((end, _)) => format!("{}...", &text[..end]),
-            None => text.to_owned(),
-        };
-        shown.replace(INT128, "__int128")
+        let first = self.added.partition_point(|it| it.end <= span.start);
+        let (mut added, mut shown) = (self.added[first..].iter().peekable(), String::new());
+        for (offset, character) in self.code[span.start..span.end].char_indices() {
+            added.next_if(|it| it.end <= span.start + offset);
+            if shown.len() >= SHOWN {
+                return shown + "...";
+            } else if added.peek().is_none_or(|it| it.start > span.start + offset) {
+                shown.push(if character == '\n' { ' ' } else { character });
+            }
+        }
+        shown
     }
 
     pub fn annotation_error(&self, at: Position, cause: impl Display) -> Error {
@@ -173,29 +210,29 @@ impl Text {
     }
 
     pub fn error(&self, at: Position, cause: impl Display) -> Error {
-        let place = match at.line {
-            0 => Place::Whole,
-            line => Place::Line(line as usize),
+        let error = match at.line {
+            0 => return Error::new(Place::Whole, cause),
+            line => Error::new(Place::Line(line as usize), cause),
         };
-        Error::new(place, cause).in_file(&self.files[at.file as usize])
+        match self.names.get(&at.file) {
+            Some(name) => error.in_file(name),
+            None => error,
+        }
     }
-}
 
-/// The functions of the C library that are written in C.
-pub fn library() -> TranslationUnit {
-    let lines = include_str!("library.c").lines();
-    let code: Vec<&str> = lines.filter(|line| !line.contains("//")).collect();
-    parse(&code.join("\n")).expect("the library is valid C")
-}
-
-fn parse(text: &str) -> Result<TranslationUnit, SyntaxError> {
-    Ok(parse_preprocessed(&Config::with_gcc(), text.to_owned())?.unit)
+    /// `file:line`
+    pub fn place(&self, offset: usize) -> String {
+        let at = self.position(offset);
+        let name = self.names.get(&at.file).map_or("", String::as_str);
+        format!("{name}:{}", at.line)
+    }
 }
 
 /// The preprocessor keeps lines but not columns, so each line's tokens are matched with the
 /// original's. What a macro expands to stands where the macro does.
-fn restore_columns(tokens: &mut [Token], input: &[u8]) {
-    let originals: Vec<Token> = tokens::split(input).collect();
+fn restore_columns(tokens: &mut [Token], input: &[u8], file: u32) {
+    let mut originals: Vec<Token> = tokens::split(input).collect();
+    (originals.iter_mut()).for_each(|token| token.position.file = file);
     let place = |token: &Token| (token.position.file, token.position.line);
     for line in tokens.chunk_by_mut(|a, b| place(a) == place(b)) {
         let first = originals.partition_point(|token| place(token) < place(&line[0]));

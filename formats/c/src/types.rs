@@ -1,12 +1,9 @@
-//! C's types, laid out as the System V ABIs for i386 and x86-64 say. Qualifiers are left out.
+//! C's types, with the sizes and layouts that clang gives them. Qualifiers are left out.
 
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use vouch_programs::{Sign, Sort, TermId};
-
-use super::DataModel;
-use super::layout::Layout;
+use vouch_programs::{Sign, Sort};
 
 /// The numbers are indices into [`Types`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -15,11 +12,10 @@ pub enum Type {
     Bool,
     Integer(Integer),
     Float(u32),
-    /// Only its layout is modelled.
+    /// Only its size is modelled.
     Opaque {
         name: &'static str,
-        size: u8,
-        align: u8,
+        size: u32,
     },
     Pointer(usize),
     Array(usize),
@@ -27,7 +23,7 @@ pub enum Type {
     Record(usize),
 }
 
-/// A bit-field's value has its own width, as in gcc.
+/// A bit-field has its own width.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Integer {
     pub bits: u32,
@@ -46,72 +42,119 @@ pub enum Rank {
     Int128,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Array {
     pub element: Type,
     pub length: Length,
-    /// In bytes.
-    pub size: Length,
-    pub align: u64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Length {
     Fixed(u64),
-    /// A `size_t` that stays as it is while the type is in scope.
-    Variable(TermId),
+    /// It is computed where the type is declared.
+    Variable,
     Unknown,
 }
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub struct Signature {
     pub result: Type,
     pub parameters: Vec<Type>,
     pub is_prototype: bool,
-    pub is_variadic: bool,
 }
 
 #[derive(Debug)]
-pub struct Record {
+pub struct Layout {
     pub is_union: bool,
-    /// `None` until it is defined.
-    pub layout: Option<Layout>,
+    /// Those that an initialiser fills: all but unnamed bit-fields.
+    pub members: Vec<Member>,
+    /// For each name, the member that has it or is an unnamed struct or union with it inside.
+    pub names: FxHashMap<String, usize>,
+    pub size: u64,
+    pub align: u64,
+    /// The same for one struct in several files, and different for others.
+    pub identity: usize,
 }
 
+#[derive(Clone, Copy, Debug)]
+pub struct Member {
+    pub ty: Type,
+    pub offset: u64,
+    pub bits: Option<BitField>,
+    pub is_named: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct BitField {
+    /// Within the first byte.
+    pub low: u32,
+    pub width: u32,
+}
+
+/// A member, and what lies on the way to it.
+#[derive(Clone, Copy, Debug)]
+pub struct Selection {
+    /// Its offset counts from the start of the outermost struct.
+    pub member: Member,
+    pub is_in_union: bool,
+    /// Whether it is a last array that stands for as many elements as there is room for.
+    pub is_flexible: bool,
+    /// The [`Layout::identity`] of the struct that it is a member of.
+    pub owner: usize,
+}
+
+#[derive(Clone, Default)]
 pub struct Types {
-    pub model: DataModel,
+    pub pointer_bits: u32,
+    pub char_is_signed: bool,
     pointees: Vec<Type>,
     pointers: FxHashMap<Type, Type>,
-    pub arrays: Vec<Array>,
-    pub signatures: Vec<Rc<Signature>>,
-    pub records: Vec<Record>,
+    arrays: Vec<Array>,
+    known_arrays: FxHashMap<Array, Type>,
+    signatures: Vec<Rc<Signature>>,
+    known_signatures: FxHashMap<Rc<Signature>, Type>,
+    /// `None` for one that is not defined.
+    pub records: Vec<Option<Rc<Layout>>>,
 }
 
 impl Integer {
-    pub const CHAR: Integer = Integer {
+    pub const BYTE: Integer = Integer {
         bits: 8,
-        signed: true,
-        rank: Rank::PlainChar,
+        signed: false,
+        rank: Rank::Char,
     };
     pub const INT: Integer = Integer {
         bits: 32,
         signed: true,
         rank: Rank::Int,
     };
+}
 
-    pub fn holds(self, value: i128) -> bool {
-        match self.signed {
-            true => matches!(value >> (self.bits - 1), 0 | -1),
-            false => value >= 0 && value.unbounded_shr(self.bits) == 0,
+impl Member {
+    pub fn at(ty: Type, offset: u64) -> Member {
+        Member {
+            ty,
+            offset,
+            bits: None,
+            is_named: true,
         }
     }
 }
 
 impl Type {
     pub const INT: Type = Type::Integer(Integer::INT);
+    pub const BYTE: Type = Type::Integer(Integer::BYTE);
 
     pub fn is_integer(self) -> bool {
         matches!(self, Type::Bool | Type::Integer(_))
+    }
+
+    pub fn is_character(self) -> bool {
+        matches!(self, Type::Integer(it) if it.rank <= Rank::Char)
+    }
+
+    pub fn is_pointer(self) -> bool {
+        matches!(self, Type::Pointer(_))
     }
 
     pub fn is_arithmetic(self) -> bool {
@@ -119,7 +162,7 @@ impl Type {
     }
 
     pub fn is_scalar(self) -> bool {
-        self.is_arithmetic() || matches!(self, Type::Pointer(_))
+        self.is_arithmetic() || self.is_pointer()
     }
 
     pub fn is_signed(self) -> bool {
@@ -145,7 +188,7 @@ impl Type {
         }
     }
 
-    /// The usual arithmetic conversions.
+    /// The usual arithmetic conversions. The tree has them all, but for the left side of `+=`.
     pub fn common(self, other: Type) -> Type {
         match (self.promoted(), other.promoted()) {
             (opaque @ Type::Opaque { .. }, _) | (_, opaque @ Type::Opaque { .. }) => opaque,
@@ -164,57 +207,26 @@ impl Type {
 }
 
 impl Types {
-    pub fn new(model: DataModel) -> Types {
-        Types {
-            model,
-            pointees: Vec::new(),
-            pointers: FxHashMap::default(),
-            arrays: Vec::new(),
-            signatures: Vec::new(),
-            records: Vec::new(),
-        }
-    }
-
     pub fn integer(&self, rank: Rank, signed: bool) -> Integer {
         let bits = match rank {
             Rank::PlainChar | Rank::Char => 8,
             Rank::Short => 16,
             Rank::Int => 32,
-            Rank::Long => self.model.pointer_bits(),
+            Rank::Long => self.pointer_bits,
             Rank::LongLong => 64,
             Rank::Int128 => 128,
         };
         Integer { bits, signed, rank }
     }
 
-    /// `ptrdiff_t` or `size_t`.
-    pub fn word(&self, signed: bool) -> Integer {
-        match self.model {
-            DataModel::Ilp32 => self.integer(Rank::Int, signed),
-            DataModel::Lp64 => self.integer(Rank::Long, signed),
-        }
-    }
-
-    /// What gcc gives a decimal constant that `long long` cannot hold.
-    pub fn widest(&self) -> Integer {
-        match self.model {
-            DataModel::Ilp32 => self.integer(Rank::LongLong, true),
-            DataModel::Lp64 => self.integer(Rank::Int128, true),
-        }
-    }
-
-    pub fn long_double(&self) -> Type {
-        let (size, align) = match self.model {
-            DataModel::Ilp32 => (12, 4),
-            DataModel::Lp64 => (16, 16),
-        };
-        let name = "long double";
-        Type::Opaque { name, size, align }
+    /// As wide as `ptrdiff_t` or `size_t`.
+    pub fn word(&self, signed: bool) -> Type {
+        Type::Integer(self.integer(Rank::Long, signed))
     }
 
     /// The most bytes that a type may have. Their bits can be counted in 64 bits.
     pub fn max_size(&self) -> u64 {
-        (1 << (self.model.pointer_bits() - 1).min(56)) - 1
+        (1 << (self.pointer_bits - 1).min(56)) - 1
     }
 
     pub fn pointer_to(&mut self, pointee: Type) -> Type {
@@ -231,6 +243,20 @@ impl Types {
         }
     }
 
+    /// Each array of variable length is a type of its own.
+    pub fn array_of(&mut self, element: Type, length: Length) -> Type {
+        let array = Array { element, length };
+        if let Some(&known) = self.known_arrays.get(&array) {
+            return known;
+        }
+        let ty = Type::Array(self.arrays.len());
+        self.arrays.push(array);
+        if length != Length::Variable {
+            self.known_arrays.insert(array, ty);
+        }
+        ty
+    }
+
     pub fn as_array(&self, ty: Type) -> Option<Array> {
         match ty {
             Type::Array(index) => Some(self.arrays[index]),
@@ -238,9 +264,20 @@ impl Types {
         }
     }
 
+    /// What an array is made of, however many dimensions it has.
+    pub fn innermost(&self, mut ty: Type) -> Type {
+        while let Some(array) = self.as_array(ty) {
+            ty = array.element;
+        }
+        ty
+    }
+
     pub fn function(&mut self, signature: Signature) -> Type {
-        self.signatures.push(Rc::new(signature));
-        Type::Function(self.signatures.len() - 1)
+        let entry = self.known_signatures.entry(Rc::new(signature));
+        *entry.or_insert_with_key(|signature| {
+            self.signatures.push(signature.clone());
+            Type::Function(self.signatures.len() - 1)
+        })
     }
 
     pub fn signature(&self, ty: Type) -> Option<Rc<Signature>> {
@@ -267,38 +304,89 @@ impl Types {
                 bits.div_ceil(8).next_power_of_two().into()
             }
             Type::Opaque { size, .. } => size.into(),
-            Type::Pointer(_) => (self.model.pointer_bits() / 8).into(),
-            Type::Array(index) => return self.arrays[index].size,
-            Type::Record(index) => match &self.records[index].layout {
+            Type::Pointer(_) => (self.pointer_bits / 8).into(),
+            Type::Array(index) => match self.arrays[index] {
+                Array {
+                    element,
+                    length: Length::Fixed(length),
+                } => match self.size(element) {
+                    Length::Fixed(size) => size.saturating_mul(length),
+                    other => return other,
+                },
+                array => return array.length,
+            },
+            Type::Record(_) => match self.layout(ty) {
                 Some(layout) => layout.size,
                 None => return Length::Unknown,
             },
         })
     }
 
-    /// Whether two declarations can mean one object. What pointers point at is not compared.
-    pub fn agree(&self, mut a: Type, mut b: Type) -> bool {
-        while let (Some(left), Some(right)) = (self.as_array(a), self.as_array(b)) {
-            if left.length != right.length
-                && ![left.length, right.length].contains(&Length::Unknown)
-            {
-                return false;
-            }
-            (a, b) = (left.element, right.element);
+    pub fn fixed_size(&self, ty: Type) -> Option<u64> {
+        match self.size(ty) {
+            Length::Fixed(size) => Some(size),
+            _ => None,
         }
-        a == b || matches!((a, b), (Type::Pointer(_), Type::Pointer(_)))
     }
 
-    /// As a member of a struct.
-    pub fn align(&self, ty: Type) -> u64 {
-        match (ty, self.size(ty)) {
-            (Type::Opaque { align, .. }, _) => align.into(),
-            (Type::Array(index), _) => self.arrays[index].align,
-            (Type::Record(index), _) => self.records[index].layout.as_ref().map_or(1, |l| l.align),
-            (_, Length::Fixed(8)) if self.model == DataModel::Ilp32 => 4,
-            (_, Length::Fixed(size)) => size,
-            _ => 1,
+    /// Whether two declarations can mean one object. What pointers point at is not compared.
+    pub fn agree(&self, a: Type, b: Type) -> bool {
+        match (self.as_array(a), self.as_array(b), self.layout(a), self.layout(b)) {
+            (Some(left), Some(right), ..) => {
+                let is_open = [left.length, right.length].contains(&Length::Unknown);
+                (is_open || left.length == right.length) && self.agree(left.element, right.element)
+            }
+            (.., Some(left), Some(right)) => left.size == right.size,
+            _ if matches!((a, b), (Type::Record(_), Type::Record(_))) => true,
+            _ => a == b || a.is_pointer() && b.is_pointer(),
         }
+    }
+
+    pub fn layout(&self, ty: Type) -> Option<&Layout> {
+        match ty {
+            Type::Record(index) => self.records[index].as_deref(),
+            _ => None,
+        }
+    }
+
+    pub fn select(&self, mut record: Type, name: &str) -> Option<Selection> {
+        let (mut offset, mut is_in_union, mut is_last) = (0, false, true);
+        loop {
+            let layout = self.layout(record)?;
+            let index = *layout.names.get(name)?;
+            let member = layout.members[index];
+            offset += member.offset;
+            is_in_union |= layout.is_union;
+            is_last &= layout.is_union || index + 1 == layout.members.len();
+            if member.is_named {
+                let is_flexible = match self.as_array(member.ty).map(|array| array.length) {
+                    Some(Length::Unknown | Length::Fixed(0)) => true,
+                    Some(Length::Fixed(1)) => is_last,
+                    _ => false,
+                };
+                return Some(Selection {
+                    member: Member { offset, ..member },
+                    is_in_union,
+                    is_flexible,
+                    owner: layout.identity,
+                });
+            }
+            record = member.ty;
+        }
+    }
+
+    pub fn holds_pointers(&self, ty: Type) -> bool {
+        let (mut pending, mut seen) = (vec![ty], rustc_hash::FxHashSet::default());
+        while let Some(ty) = pending.pop() {
+            if ty.is_pointer() {
+                return true;
+            } else if seen.insert(ty) {
+                let members = self.layout(ty).into_iter().flat_map(|it| &it.members);
+                pending.extend(members.map(|member| member.ty));
+                pending.extend(self.as_array(ty).map(|array| array.element));
+            }
+        }
+        false
     }
 
     /// The sort of a value. That of a struct or union is a pointer to its bytes.
@@ -307,7 +395,7 @@ impl Types {
             Type::Void | Type::Bool | Type::Opaque { .. } => Sort::Bool,
             Type::Integer(integer) => Sort::Bits(integer.bits),
             Type::Float(width) => Sort::Float(width),
-            _ => Sort::Pointer(self.model.pointer_bits()),
+            _ => Sort::Pointer(self.pointer_bits),
         }
     }
 
@@ -324,6 +412,7 @@ impl Types {
         ];
         match ty {
             Type::Integer(Integer { signed, rank, .. }) => match (signed, rank) {
+                (_, Rank::PlainChar) => "char".to_owned(),
                 (false, _) => format!("unsigned {}", names[rank as usize]),
                 (true, Rank::Char) => "signed char".to_owned(),
                 (true, _) => names[rank as usize].to_owned(),

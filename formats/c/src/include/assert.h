@@ -1,8 +1,13 @@
+/* The C library's own, but for a macro that is the same with every library, and that leaves a
+   trace where it is compiled out. */
+#if __has_include_next(<assert.h>)
+#include_next <assert.h>
+#endif
 #undef assert
 #ifdef NDEBUG
-#define assert(condition) ((void)0)
+void __vouch_compiled_out(void);
+#define assert(...) __vouch_compiled_out()
 #else
-void __assert_fail(const char *, const char *, unsigned, const char *);
-#define assert(condition) ((condition) ? (void)0 : __assert_fail(#condition, __FILE__, __LINE__, __func__))
+void __vouch_assertion_fails(void);
+#define assert(...) ((__VA_ARGS__) ? (void)0 : __vouch_assertion_fails())
 #endif
-#define static_assert _Static_assert

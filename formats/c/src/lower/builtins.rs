@@ -1,37 +1,43 @@
-//! The functions that have a meaning without a definition.
+//! The functions that have a meaning without a definition. Those that start with `__vouch_` serve
+//! our headers and the library's models.
 
-use vouch_programs::{Origin, Role, Statement, Target, Violation};
+use vouch_programs::{Operator, Origin, Role, Statement, Target, Violation};
 
 use super::calls::Call;
-use super::{Lowered, Lowering, Specification, Typed};
-use crate::types::{Integer, Length, Rank, Type};
+use super::{Lowered, Lowering, Typed};
+use crate::tree::Access;
+use crate::types::{Rank, Type};
+use crate::{Dialect, Specification};
+
+/// The [`Origin::Input`] of what the library reads from outside the program.
+const LIBRARY_INPUT: &str = "$library";
 
 impl Lowering<'_> {
     /// Such a function's definition, if any, is not looked at.
-    pub(super) fn is_error_function(&self, name: &str) -> bool {
+    pub(super) fn is_error_function(&self, key: &str) -> bool {
+        let name = self.tree.functions.get(key).map_or(key, |it| &it.name);
         match self.specification {
             Specification::UnreachCall(function) => name == function,
             // Where the call is no violation, the file's own function may return.
-            _ if !self.asks_about(Violation::Error) && self.definitions.contains_key(name) => false,
+            _ if !self.asks_about(Violation::Error) && self.library_name(key).is_none() => false,
             _ => matches!(name, "reach_error" | "__VERIFIER_error"),
         }
     }
 
-    pub(super) fn asks_about_branches(&self) -> bool {
-        matches!(self.specification, Specification::Unreachable(_))
+    pub(super) fn is_input_function(&self, name: &str) -> bool {
+        name.starts_with("__VERIFIER_nondet_")
+            || name.starts_with("__vouch_any_")
+            || name.starts_with("nondet_") && self.task.options.dialect == Dialect::Cbmc
     }
 
-    pub(super) fn reach_error(&mut self, call: &Call) -> Typed {
-        self.fail(Violation::Error, call.role.clone());
-        self.zero(call.result.unwrap_or(Type::INT))
-    }
-
-    /// A failure that the specification does not ask about aborts.
+    /// A failure that is not asked about ends the run.
     pub(super) fn fail(&mut self, violation: Violation, role: Role) {
-        match self.asks_about(violation) {
-            true => self.stop(Some(Target::Violation(violation)), role),
-            false => self.end_run(role),
+        if !self.asks_about(violation) {
+            return self.end_run(role);
+        } else if violation != Violation::Abort {
+            self.assertions.push((self.frame.function.clone(), self.at));
         }
+        self.stop(Some(Target::Violation(violation)), role);
     }
 
     fn end_run(&mut self, role: Role) {
@@ -42,45 +48,78 @@ impl Lowering<'_> {
 
     /// `None` if it is no such function, or has other arguments.
     pub(super) fn builtin(&mut self, name: &str, call: &Call) -> Lowered<Option<Typed>> {
-        let role = call.role.clone();
+        let (role, is_new) = (call.role.clone(), !self.task.options.is_version_1);
+        let fail = |this: &mut Self| this.fail(Violation::Assertion, Role::Hidden);
         match (name, call.arguments) {
-            ("abort" | "trap" | "__VERIFIER_error", []) | ("exit" | "_exit" | "_Exit", [_]) => {
-                self.end_run(role)
+            ("abort" | "trap", []) => self.fail(Violation::Abort, role),
+            ("__VERIFIER_error", []) | ("exit" | "_exit" | "_Exit", [_]) => {
+                call.arguments.iter().for_each(|&status| self.consume(status));
+                self.end_run(role);
             }
-            ("__assert_fail", _) => self.fail(Violation::Assertion, role),
-            ("__VERIFIER_assume", &[condition]) => {
-                self.unless(condition, role, |this| {
-                    this.name_location(this.cursor, crate::ASSUMPTION);
-                    this.end_run(Role::Hidden)
-                })?;
+            ("__vouch_assertion_fails", []) => fail(self),
+            ("__assert_fail" | "__assert_func" | "__assert_rtn", _) => self.fail(Violation::Assertion, role),
+            ("__vouch_compiled_out", []) if self.is_strict() && self.asks_about(Violation::Assertion) => {
+                self.doubt("an assertion that NDEBUG compiles out");
             }
-            ("assert", &[condition]) => {
-                self.unless(condition, role, |this| {
-                    this.fail(Violation::Assertion, Role::Hidden)
-                })?;
+            ("__vouch_compiled_out" | "prefetch" | "va_end", _) => {}
+            ("__VERIFIER_assume" | "__CPROVER_assume", &[condition]) => self.unless(condition, role, |this| {
+                this.name_location(this.cursor, crate::ASSUMPTION);
+                // The runs that an assumption rules out do not exist, so they lose nothing.
+                if this.is_strict() { this.stop(None, Role::Hidden) } else { this.end_run(Role::Hidden) }
+            })?,
+            ("assert", &[condition]) => self.unless(condition, role, fail)?,
+            ("__VERIFIER_assert", &[condition]) if self.asks_about(Violation::Assertion) || self.asks_about_branches() || self.is_strict() => {
+                self.unless(condition, role, fail)?;
             }
-            ("__VERIFIER_assert", &[condition])
-                if self.asks_about(Violation::Assertion) || self.asks_about_branches() =>
-            {
-                self.unless(condition, role, |this| {
-                    this.fail(Violation::Assertion, Role::Hidden)
-                })?;
+            ("unreachable" | "assume", [] | [_]) if is_new => {
+                let holds = call.arguments.first().map(|&it| self.truth(it)).transpose()?;
+                let holds = holds.unwrap_or_else(|| self.boolean(false));
+                self.guard(holds, Violation::Abort, "a promise to the compiler is broken");
             }
-            ("expect", &[value, _]) if call.result.is_none() => {
-                let long = Type::Integer(self.types.integer(Rank::Long, true));
-                return self.convert(value, long).map(Some);
+            ("__vouch_require", &[condition]) => {
+                let holds = self.truth(condition)?;
+                self.guard(holds, Violation::Arguments, "a library function's arguments");
             }
-            (_, []) if name.starts_with("__VERIFIER_nondet_") => return Ok(self.input(name, call)),
+            ("__vouch_non_null", &[pointer]) if self.task.options.dialect != Dialect::Cbmc => self.require_non_null(pointer.term),
+            ("__vouch_non_null", _) => {}
+            ("__vouch_touch", &[block, length]) => {
+                let length = self.bits(length);
+                let (is_valid, is_inside) = (self.is_valid(block.term, length), self.is_within_bounds(block.term, length, block.within));
+                self.guard_access(is_valid);
+                self.forbid_unless(is_inside, Violation::Bounds);
+            }
+            ("expect" | "expect_with_probability" | "assume_aligned", &[value, _, ..]) => return Ok(Some(value)),
+            ("va_start" | "c23_va_start", &[list]) => self.start_arguments(list)?,
+            ("va_copy", &[to, from]) => self.copy_arguments(to, from)?,
+            (_, []) if self.is_input_function(name) => return self.input(name, call),
+            _ if name.starts_with("__CPROVER_") => return self.cbmc_builtin(name, call),
+            (_, &[a, b, result]) if name.contains("_overflow") && is_new => return self.checked_arithmetic(name, [a, b], result, role),
             _ => return self.memory_function(name, call),
         }
-        Ok(Some(self.zero(call.result.unwrap_or(Type::INT))))
+        Ok(Some(self.zero(call.result)))
+    }
+
+    /// As `__builtin_add_overflow`, `__builtin_umull_overflow` and `__builtin_sub_overflow_p`.
+    fn checked_arithmetic(&mut self, name: &str, operands: [Typed; 2], result: Typed, role: Role) -> Lowered<Option<Typed>> {
+        let operators = [("add", Operator::Add), ("sub", Operator::Subtract), ("mul", Operator::Multiply)];
+        let is_named = |it: &(&str, Operator)| name.starts_with(it.0) || name[1..].starts_with(it.0);
+        let ty = self.types.pointee(result.ty).unwrap_or(result.ty);
+        let are_integers = operands.iter().all(|it| it.ty.is_integer()) && ty.is_integer();
+        let Some((_, operator)) = operators.into_iter().find(is_named).filter(|_| are_integers) else {
+            return Ok(None);
+        };
+        let [value, mut overflows] = self.overflowing(operator, operands, ty)?;
+        if result.ty.is_pointer() {
+            overflows = self.save(overflows)?;
+            let place = self.pointed_at(ty, result, Access::PLAIN);
+            self.store(&place, value, false, role)?;
+        }
+        Ok(Some(overflows))
     }
 
     fn unless(&mut self, condition: Typed, role: Role, end: impl FnOnce(&mut Self)) -> Lowered {
         let text = match role {
-            Role::Step(call) => call
-                .split_once('(')
-                .map(|(_, rest)| rest.strip_suffix(')').unwrap_or(rest).to_owned()),
+            Role::Step(call) => (call.split_once('(')).map(|(_, rest)| rest.strip_suffix(')').unwrap_or(rest).to_owned()),
             _ => None,
         };
         let condition = self.truth(condition)?;
@@ -92,34 +131,28 @@ impl Lowering<'_> {
     }
 
     /// It has the declared type, unless the function's name promises a narrower one.
-    fn input(&mut self, name: &str, call: &Call) -> Option<Typed> {
-        let declared = call.result.unwrap_or(Type::INT);
+    fn input(&mut self, name: &str, call: &Call) -> Lowered<Option<Typed>> {
+        let declared = call.result;
         let integer = |rank, signed| Type::Integer(self.types.integer(rank, signed));
         let promised = match name.trim_start_matches("__VERIFIER_nondet_") {
-            "bool" | "_Bool" => Type::Bool,
-            "char" => Type::Integer(Integer::CHAR),
+            "bool" | "_Bool" | "nondet_bool" => Type::Bool,
+            "char" => integer(Rank::PlainChar, self.types.char_is_signed),
             "uchar" => integer(Rank::Char, false),
             "short" => integer(Rank::Short, true),
             "ushort" => integer(Rank::Short, false),
             _ => declared,
         };
-        let ty = match (self.types.size(promised), self.types.size(declared)) {
-            _ if !declared.is_scalar() || matches!(declared, Type::Opaque { .. }) => return None,
-            _ if !declared.is_integer() => declared,
-            (Length::Fixed(narrow), Length::Fixed(wide))
-                if narrow < wide || promised == Type::Bool =>
-            {
-                promised
-            }
-            _ => declared,
+        let is_narrower = self.types.fixed_size(promised) < self.types.fixed_size(declared) || promised == Type::Bool;
+        let ty = match declared {
+            Type::Record(_) if self.is_strict() => return Ok(Some(Typed::new(declared, self.any_record(declared)?))),
+            Type::Bool | Type::Integer(_) if is_narrower => promised,
+            Type::Bool | Type::Integer(_) | Type::Float(_) | Type::Pointer(_) => declared,
+            _ => return Ok(None),
         };
-        self.facts.forges_pointer |= matches!(ty, Type::Pointer(_));
+        self.facts.forges_pointer |= ty.is_pointer();
         let variable = self.temporary(ty, self.types.sort(ty));
-        self.emit(
-            Statement::Havoc(variable, Origin::Input(name.to_owned())),
-            call.role.clone(),
-        );
-        let term = self.read_variable(variable);
-        Some(Typed { ty, term })
+        let name = if name.starts_with("__vouch") { LIBRARY_INPUT } else { name };
+        self.emit(Statement::Havoc(variable, Origin::Input(name.to_owned())), call.role.clone());
+        Ok(Some(Typed::new(ty, self.read_variable(variable))))
     }
 }

@@ -1,113 +1,84 @@
 //! Calls, by name or through a pointer.
 
-use lang_c::ast::{CallExpression, Expression};
-use lang_c::span::Node;
-use vouch_programs::{Role, Statement, TermId};
+use vouch_programs::{Role, Statement, TermId, Violation};
 
-use super::functions::library_key;
-use super::names::Binding;
-use super::{Lowered, Lowering, START, Specification, Typed};
-use crate::types::{Length, Signature, Type};
+use super::expressions::as_written;
+use super::{Lowered, Lowering, START, Typed};
+use crate::Specification;
+use crate::tree::{self, Expression, Key, LIBRARY};
+use crate::types::{Signature, Type};
+
+/// These treat what they are given as bytes, and keep no pointer to it.
+const ON_BYTES: [&str; 10] = ["__vouch_touch", "__vouch_non_null", "memcpy", "memmove", "memset", "memcmp", "free", "realloc", "fwrite", "fread"];
 
 /// What a call expects of its function.
 pub struct Call<'c> {
     pub arguments: &'c [Typed],
-    /// `None` if the function is not declared.
-    pub result: Option<Type>,
+    pub result: Type,
     pub is_used: bool,
     pub role: Role,
 }
 
-impl Lowering<'_> {
-    pub(super) fn call(&mut self, syntax: &Node<CallExpression>, is_used: bool) -> Lowered<Typed> {
-        let CallExpression { callee, arguments } = &syntax.node;
-        let named = match &callee.node {
-            Expression::Identifier(identifier) => match self.names.get(&identifier.node.name) {
-                Some(&Binding::Function(ty)) => {
-                    Some((&identifier.node.name, self.types.signature(ty)))
-                }
-                None => Some((&identifier.node.name, None)),
-                Some(_) => None,
-            },
-            _ => None,
-        };
-        let mut call = Call {
+impl<'a> Lowering<'a> {
+    /// What the C library or the compiler calls a function, unless the user defines it.
+    pub(super) fn library_name(&self, key: &str) -> Option<&'a str> {
+        let function = self.tree.functions.get(key)?;
+        let name = function.name.strip_prefix("__builtin_").unwrap_or(&function.name);
+        (function.body.is_none() || key.starts_with(LIBRARY)).then_some(name)
+    }
+
+    pub(super) fn call(&mut self, syntax: &'a tree::Call, whole: &Expression, is_used: bool) -> Lowered<Typed> {
+        let call = Call {
             arguments: &[],
-            result: None,
+            result: whole.ty,
             is_used,
-            role: self.step(syntax.span),
+            role: self.step(whole.span),
         };
-        if let Some((name, signature)) = named {
-            call.result = signature.as_ref().map(|signature| signature.result);
-            if !self.is_own(name)
-                && !self.is_error_function(name)
-                && self.report(name, arguments, &call)?
-            {
-                return Ok(self.zero(call.result.unwrap_or(Type::INT)));
-            }
-            let values = self.arguments(Vec::new(), arguments, signature.as_deref())?;
-            return self.invoke(
-                name,
-                &Call {
-                    arguments: &values,
-                    ..call
-                },
-            );
+        let Some(key) = syntax.function() else {
+            let pointer = self.value(&syntax.callee)?;
+            let mut values = self.arguments(vec![pointer], &syntax.arguments, false)?;
+            let pointer = values.pop().expect("it was put there").term;
+            return self.dispatch(pointer, &Call { arguments: &values, ..call });
+        };
+        let name = self.library_name(key).unwrap_or_default();
+        if !self.is_error_function(key) && self.report(name, &syntax.arguments, &call)? {
+            return Ok(self.zero(call.result));
+        } else if let ("memcpy" | "memmove", [to, from, _]) = (name, &syntax.arguments[..]) {
+            self.note_copy(as_written(to).ty, as_written(from).ty);
         }
-        let pointer = self.value(callee)?;
-        let Some(signature) = self
-            .types
-            .pointee(pointer.ty)
-            .and_then(|ty| self.types.signature(ty))
-        else {
-            return self.invalid("only a function can be called");
-        };
-        let mut values = self.arguments(vec![pointer], arguments, Some(&signature))?;
-        let pointer = values.pop().expect("it was put there").term;
-        call.result = Some(signature.result);
-        self.dispatch(
-            pointer,
-            signature.result,
-            &Call {
-                arguments: &values,
-                ..call
-            },
-        )
+        let values = self.arguments(Vec::new(), &syntax.arguments, ON_BYTES.contains(&name))?;
+        // A null block is a bad dereference, which says more, unless there is no byte to access.
+        let is_block = |name: &str| ON_BYTES.contains(&name) || name.starts_with("str");
+        for value in syntax.non_null.iter().filter_map(|&it| values.get(it)).filter(|it| it.ty.is_pointer() && !is_block(name)) {
+            self.require_non_null(value.term);
+        }
+        self.invoke(key, &Call { arguments: &values, ..call })
+    }
+
+    pub(super) fn require_non_null(&mut self, pointer: TermId) {
+        if self.asks_about(Violation::Arguments) && self.known_size(pointer).is_none() {
+            let is_null = self.equals_zero(pointer);
+            let is_allowed = self.not(is_null);
+            self.forbid_unless(is_allowed, Violation::Arguments);
+        }
     }
 
     /// Evaluates from right to left. The values that were `held` come last.
-    fn arguments(
-        &mut self,
-        mut held: Vec<Typed>,
-        arguments: &[Node<Expression>],
-        signature: Option<&Signature>,
-    ) -> Lowered<Vec<Typed>> {
-        let prototype = signature.filter(|signature| signature.is_prototype);
-        let parameters = prototype.map_or(&[][..], |prototype| &prototype.parameters);
-        let (given, needed) = (arguments.len(), parameters.len());
-        if given < needed || given > needed && prototype.is_some_and(|it| !it.is_variadic) {
-            return self.invalid(format!(
-                "the call has {given} arguments, and the function takes {needed}"
-            ));
-        }
+    fn arguments(&mut self, mut held: Vec<Typed>, arguments: &'a [Expression], are_bytes: bool) -> Lowered<Vec<Typed>> {
         // A number or a pointer that has been saved once needs no second look.
         let mut safe = 0;
-        for (index, argument) in arguments.iter().enumerate().rev() {
+        for argument in arguments.iter().rev() {
             let effects = self.effects;
-            let value = self.after(&mut held[safe..], |this| {
-                let value = this.value(argument)?;
-                match (parameters.get(index), value.ty) {
-                    (Some(&ty), _) => this.convert(value, ty),
-                    (None, Type::Void) => this.invalid("an argument has no value"),
-                    (None, Type::Float(_)) => this.convert(value, Type::Float(64)),
-                    (None, ty) => this.convert(value, ty.promoted()),
+            let value = self.after(&mut held[safe..], |this| match as_written(argument) {
+                // That is no cast which could confuse types.
+                written if are_bytes && written.ty.is_pointer() && argument.ty.is_pointer() => {
+                    let value = this.value(written)?;
+                    this.convert(value, argument.ty)
                 }
+                _ => this.value(argument),
             })?;
             if self.effects != effects {
-                safe += held[safe..]
-                    .iter()
-                    .take_while(|it| it.ty.is_scalar())
-                    .count();
+                safe += held[safe..].iter().take_while(|it| it.ty.is_scalar()).count();
             }
             held.push(value);
         }
@@ -115,46 +86,45 @@ impl Lowering<'_> {
         Ok(held)
     }
 
-    /// Whether the user's file defines the function that this name means here.
-    fn is_own(&self, name: &str) -> bool {
-        !self.in_library && self.definitions.contains_key(name)
-    }
-
     /// A function's address is a static object without bytes.
-    pub(super) fn function_pointer(&mut self, name: &str) -> TermId {
-        if self.facts.pointed_to.insert(name.to_owned()) {
+    pub(super) fn function_pointer(&mut self, key: &Key) -> TermId {
+        let Some(function) = self.tree.functions.get(key).filter(|it| it.body.is_some() || !it.is_weak) else {
+            return self.null();
+        };
+        if self.facts.pointed_to.insert(key.clone()) {
             self.callees.clear();
         }
-        self.note_undefined(name, self.declared_result(name));
-        self.static_object(name, Length::Unknown)
+        self.note_undefined(key, function.signature.result);
+        self.function_object(key)
     }
 
-    fn declared_result(&self, name: &str) -> Option<Type> {
-        Some(self.types.signature(*self.declared.get(name)?)?.result)
+    fn function_object(&mut self, key: &str) -> TermId {
+        self.static_object(self.library_name(key).filter(|_| !self.is_in_library()).unwrap_or(key), None)
     }
 
-    fn note_undefined(&mut self, name: &str, result: Option<Type>) {
-        let is_asked =
-            matches!(self.specification, Specification::UnreachCall(error) if error == name);
-        if is_asked || name.starts_with("__VERIFIER_") || matches!(name, "reach_error" | "assert") {
-            let result = self.types.spelling(result.unwrap_or(Type::INT));
+    fn note_undefined(&mut self, key: &str, result: Type) {
+        let is_asked = matches!(self.specification, Specification::UnreachCall(error) if error == key);
+        let is_open = is_asked || key.starts_with("__VERIFIER_") || self.is_input_function(key) || matches!(key, "reach_error" | "assert");
+        let name = key.strip_prefix(LIBRARY).filter(|it| it.starts_with("__VERIFIER_"));
+        if let Some(name) = name.or(self.library_name(key).filter(|it| is_open && !it.starts_with("__vouch"))) {
+            let result = self.types.spelling(result);
             self.undefined.entry(name.to_owned()).or_insert(result);
         }
     }
 
-    fn dispatch(&mut self, pointer: TermId, ty: Type, call: &Call) -> Lowered<Typed> {
-        let sort = self.types.sort(ty);
+    fn dispatch(&mut self, pointer: TermId, call: &Call) -> Lowered<Typed> {
+        let (ty, sort) = (call.result, self.types.sort(call.result));
         let result = (call.is_used && ty != Type::Void).then(|| self.temporary(ty, sort));
         let (is_number, end) = (self.is_number(pointer), self.location());
         let has_object = self.not(is_number);
         self.guard_access(has_object);
-        for name in self.possible_callees(ty, call.arguments) {
+        for key in self.possible_callees(ty, call.arguments) {
             self.check_size()?;
-            let function = self.static_object(&name, Length::Unknown);
+            let function = self.function_object(&key);
             let is_this = self.equal(pointer, function);
             let [this, other] = self.fork(is_this, None);
             self.cursor = this;
-            let value = self.invoke(&name, call)?;
+            let value = self.invoke(&key, call)?;
             if let Some(result) = result {
                 let term = self.plain(value);
                 self.hide(Statement::Assign(result, term));
@@ -162,40 +132,34 @@ impl Lowering<'_> {
             self.link(end);
             self.cursor = other;
         }
-        let nothing = self.unmodelled(
-            "undefined behaviour: a call through a pointer to no function of its type",
-            ty,
-        );
+        let no = self.boolean(false);
+        self.guard(no, Violation::Arguments, "a call through a pointer to no function of its type");
         self.cursor = end;
-        let term = result.map_or(nothing.term, |result| self.read_variable(result));
-        Ok(Typed { ty, term })
+        let nothing = self.zero(ty);
+        Ok(result.map_or(nothing, |result| Typed::new(ty, self.read_variable(result))))
     }
 
     /// The functions whose address is taken and whose types fit such a call.
-    fn possible_callees(&mut self, result: Type, arguments: &[Typed]) -> Vec<String> {
+    fn possible_callees(&mut self, result: Type, arguments: &[Typed]) -> Vec<Key> {
         let types = Vec::from_iter(arguments.iter().map(|it| it.ty).chain([result]));
         if let Some(known) = self.callees.get(&types) {
             return known.clone();
         }
-        let fits = |name: &&String| {
-            let signature = match self.definitions.get(*name) {
-                Some(definition) => Some(definition.signature.clone()),
-                None => (self.declared.get(*name)).and_then(|&ty| self.types.signature(ty)),
-            };
-            signature
-                .is_some_and(|it| self.takes(&it, arguments) && self.passes_for(it.result, result))
+        let fits = |key: &&Key| {
+            let signature = &self.tree.functions[*key].signature;
+            self.takes(signature, arguments) && self.passes_for(signature.result, result)
         };
-        let names = Vec::from_iter(self.facts.pointed_to.iter().filter(fits).cloned());
-        self.callees.insert(types, names.clone());
-        names
+        let keys = Vec::from_iter(self.facts.pointed_to.iter().filter(fits).cloned());
+        self.callees.insert(types, keys.clone());
+        keys
     }
 
     /// Whether a value arrives unharmed where one of the other type is expected.
     fn passes_for(&self, given: Type, expected: Type) -> bool {
-        let is_word = |ty: Type| ty.is_integer() || matches!(ty, Type::Pointer(_));
+        let is_word = |ty: Type| ty.is_integer() || ty.is_pointer();
         match (given.promoted(), expected.promoted()) {
             (a, b) if is_word(a) && is_word(b) => self.types.size(a) == self.types.size(b),
-            (a, b) => a == b,
+            (a, b) => self.types.agree(a, b),
         }
     }
 
@@ -205,124 +169,103 @@ impl Lowering<'_> {
             Type::Float(32) if !signature.is_prototype => matches!(argument.ty, Type::Float(_)),
             _ => self.passes_for(argument.ty, parameter),
         };
-        arguments.len() >= signature.parameters.len()
-            && arguments.iter().zip(&signature.parameters).all(fits)
+        arguments.len() >= signature.parameters.len() && arguments.iter().zip(&signature.parameters).all(fits)
     }
 
-    fn invoke(&mut self, name: &str, call: &Call) -> Lowered<Typed> {
-        self.note_undefined(name, call.result);
-        let plain = name.strip_prefix("__builtin_").unwrap_or(name);
-        let value = if self.is_error_function(name) {
-            self.reach_error(call)
-        } else if self.is_own(name) {
-            self.call_definition(name, call.arguments, call.is_used)?
-        } else if let Some(value) = self.builtin(plain, call)? {
-            value
-        } else if let Some(definition) = self.definitions.get(&library_key(plain)) {
-            // gcc knows these functions' prototypes, whether or not they are declared.
-            let signature = definition.signature.clone();
+    fn invoke(&mut self, key: &Key, call: &Call) -> Lowered<Typed> {
+        self.note_undefined(key, call.result);
+        let Some(function) = self.tree.functions.get(key) else {
+            return Ok(self.unmodelled(&format!("undefined behaviour: {key} is no function"), call.result));
+        };
+        let value = if self.is_error_function(key) {
+            self.fail(Violation::Error, call.role.clone());
+            self.zero(call.result)
+        } else if key.starts_with(LIBRARY) && call.arguments.len() >= function.signature.parameters.len() {
+            // gcc knows these functions' prototypes, however they are declared.
             let mut arguments = call.arguments.to_vec();
-            for (argument, &ty) in arguments.iter_mut().zip(&signature.parameters) {
+            for (argument, &ty) in arguments.iter_mut().zip(&function.signature.parameters) {
                 *argument = self.convert(*argument, ty)?;
             }
-            self.call_definition(&library_key(plain), &arguments, call.is_used)?
+            self.call_definition(key, &arguments, call.is_used)?
+        } else if function.body.is_some() {
+            self.call_definition(key, call.arguments, call.is_used)?
+        } else if let Some(value) = self.builtin(self.library_name(key).unwrap_or(key), call)? {
+            value
+        } else if function.is_weak {
+            let no = self.boolean(false);
+            self.guard_access(no);
+            self.zero(call.result)
         } else {
-            self.call_external(name, call)
+            self.call_external(&function.name, call)
         };
-        let is_float = |ty| matches!(ty, Type::Float(_));
-        match call.result.unwrap_or(value.ty) {
+        let is_word = |ty: Type| ty.is_integer() || ty.is_pointer();
+        match call.result {
             ty if !call.is_used || ty == Type::Void => Ok(self.zero(ty)),
-            ty if ty == value.ty
-                || ty.is_scalar()
-                    && value.ty.is_scalar()
-                    && !is_float(ty)
-                    && !is_float(value.ty) =>
-            {
-                self.convert(value, ty)
-            }
-            ty => Ok(self.unmodelled(
-                &format!("undefined behaviour: {name} returns another type than is declared"),
-                ty,
-            )),
+            ty if self.types.agree(ty, value.ty) || is_word(ty) && is_word(value.ty) => self.convert(value, ty),
+            ty => Ok(self.unmodelled(&format!("undefined behaviour: {key} returns another type than is declared"), ty)),
         }
     }
 
-    pub(super) fn call_definition(
-        &mut self,
-        key: &str,
-        arguments: &[Typed],
-        is_used: bool,
-    ) -> Lowered<Typed> {
-        let signature = self.definitions[key].signature.clone();
-        let ty = signature.result;
+    pub(super) fn call_definition(&mut self, key: &str, arguments: &[Typed], is_used: bool) -> Lowered<Typed> {
+        let function = &self.tree.functions[key];
+        let (signature, ty) = (&function.signature, function.signature.result);
         let procedure = self.procedure_of(key);
         if procedure == START {
-            // This walk has taken main for the start, and the next will not.
-            self.facts.calls_main = true;
+            // This walk has taken the entry for the start, and the next will not.
+            self.facts.calls_entry = true;
             return Ok(self.zero(ty));
-        } else if !self.takes(&signature, arguments) {
-            return Ok(self.unmodelled(
-                &format!("a call of {key} with arguments that it does not take"),
-                ty,
-            ));
+        } else if !self.takes(signature, arguments) {
+            let no = self.boolean(false);
+            self.guard(no, Violation::Arguments, &format!("a call of {key} with arguments that it does not take"));
+            return Ok(self.zero(ty));
         }
         let callee = self.program.procedure(procedure).clone();
-        let mut terms = Vec::new();
-        for (index, &parameter) in signature.parameters.iter().enumerate() {
-            let argument = self.convert(arguments[index], parameter)?;
-            terms.push(self.fit(callee.parameters[index], argument));
+        let (mut terms, mut bounds) = (Vec::new(), Vec::new());
+        for ((&argument, &ty), &parameter) in arguments.iter().zip(&signature.parameters).zip(&callee.parameters) {
+            self.check_live(argument.term, self.facts.frees && ty.is_pointer() && !key.starts_with(LIBRARY));
+            let argument = self.convert(argument, ty)?;
+            if let Type::Record(_) = ty {
+                self.note_escape(argument.term);
+            }
+            terms.push(self.fit(parameter, argument));
+            bounds.extend(self.passed_bounds(parameter, argument));
+        }
+        // A parameter that has just been found to need bounds has them from the next walk on.
+        terms.extend(bounds.into_iter().filter(|it| callee.parameters.contains(&it.0)).map(|it| it.1));
+        if self.takes_variable_arguments(key) {
+            terms.push(self.pack_arguments(&arguments[signature.parameters.len()..])?);
         }
         let mut value = self.zero(ty);
         if let Type::Record(_) = ty {
             value.term = self.temporary_object(ty)?;
+            self.note_escape(value.term);
             terms.push(value.term);
         }
-        let result = (callee.result.filter(|_| is_used))
-            .map(|it| self.temporary(ty, self.program.variable(it).sort));
-        let role = Role::Enter(key.rsplit('.').next().unwrap_or(key).to_owned());
-        self.emit(
-            Statement::Call {
-                procedure,
-                arguments: terms,
-                result,
-            },
-            role,
-        );
-        value.term = result.map_or(value.term, |result| self.read_variable(result));
+        let result = (callee.result.filter(|_| is_used)).map(|it| self.temporary(ty, self.program.variable(it).sort));
+        let role = match self.is_in_library() {
+            true => Role::Hidden,
+            false => Role::Enter(function.name.replace("__vouch_", "__builtin_")),
+        };
+        self.emit(Statement::Call { procedure, arguments: terms, result }, role);
+        if let (Some(own), Some(result)) = (callee.result, result) {
+            let is_set = self.is_variable_set(own);
+            self.forbid_unless(is_set, Violation::Uninitialised);
+            value.term = self.read_variable(result);
+        }
         Ok(value)
     }
 
     fn call_external(&mut self, name: &str, call: &Call) -> Typed {
-        let ty = call.result.unwrap_or(Type::INT);
-        let mut types = call
-            .arguments
-            .iter()
-            .map(|argument| argument.ty)
-            .chain([ty]);
+        let ty = call.result;
+        let mut types = call.arguments.iter().map(|argument| argument.ty).chain([ty]);
         if types.any(|ty| matches!(ty, Type::Record(_) | Type::Opaque { .. })) {
-            return self.unmodelled(
-                &format!("a call of {name}, which the file does not define"),
-                ty,
-            );
+            return self.unmodelled(&format!("a call of {name}, which the program does not define"), ty);
         }
-        let arguments = call
-            .arguments
-            .iter()
-            .map(|&argument| self.plain(argument))
-            .collect();
-        let result =
-            (call.is_used && ty != Type::Void).then(|| self.temporary(ty, self.types.sort(ty)));
+        let arguments = call.arguments.iter().map(|&argument| self.plain(argument)).collect();
+        let result = (call.is_used && ty != Type::Void).then(|| self.temporary(ty, self.types.sort(ty)));
         let function = name.to_owned();
-        self.emit(
-            Statement::External {
-                function,
-                arguments,
-                result,
-            },
-            call.role.clone(),
-        );
+        self.emit(Statement::External { function, arguments, result }, call.role.clone());
         let nothing = self.zero(ty);
-        let term = result.map_or(nothing.term, |result| self.read_variable(result));
-        Typed { ty, term }
+        result.map_or(nothing, |result| Typed::new(ty, self.read_variable(result)))
     }
 }

@@ -1,12 +1,10 @@
 //! `&&`, `||`, `!` and `?:`. They become terms if their operands need no edges, and else branches.
 
-use lang_c::ast::{
-    BinaryOperator, BinaryOperatorExpression, ConditionalExpression, Expression, UnaryOperator,
-};
-use lang_c::span::Node;
 use vouch_programs::{LocationId, Role, Sort, Statement, TermId};
 
+use super::graph::Fragment;
 use super::{Lowered, Lowering, Typed};
+use crate::tree::{Expression, Kind};
 use crate::types::Type;
 
 #[derive(Clone, Copy)]
@@ -16,11 +14,11 @@ pub enum Test {
     Split([LocationId; 2]),
 }
 
-impl Lowering<'_> {
+impl<'a> Lowering<'a> {
     /// The condition of a statement.
     pub(super) fn branch(
         &mut self,
-        condition: &Node<Expression>,
+        condition: &'a Expression,
         yes: LocationId,
         no: LocationId,
     ) -> Lowered {
@@ -34,24 +32,14 @@ impl Lowering<'_> {
         })
     }
 
-    fn test(&mut self, expression: &Node<Expression>) -> Lowered<Test> {
-        self.located(expression.span, |this| match &expression.node {
-            Expression::UnaryOperator(unary)
-                if unary.node.operator.node == UnaryOperator::Negate =>
-            {
-                Ok(match this.test(&unary.node.operand)? {
-                    Test::Term(term) => Test::Term(this.not(term)),
-                    Test::Split([yes, no]) => Test::Split([no, yes]),
-                })
-            }
-            Expression::BinaryOperator(binary)
-                if matches!(
-                    binary.node.operator.node,
-                    BinaryOperator::LogicalAnd | BinaryOperator::LogicalOr
-                ) =>
-            {
-                this.short_circuit(&binary.node)
-            }
+    fn test(&mut self, expression: &'a Expression) -> Lowered<Test> {
+        self.located(expression.span, |this| match &expression.kind {
+            Kind::Not(operand) => Ok(match this.test(operand)? {
+                Test::Term(term) => Test::Term(this.not(term)),
+                Test::Split([yes, no]) => Test::Split([no, yes]),
+            }),
+            Kind::And(both) => this.short_circuit(both, false),
+            Kind::Or(both) => this.short_circuit(both, true),
             _ => {
                 let value = this.value(expression)?;
                 this.truth(value).map(Test::Term)
@@ -59,25 +47,24 @@ impl Lowering<'_> {
         })
     }
 
-    fn split(&mut self, test: Test, expression: &Node<Expression>) -> [LocationId; 2] {
+    fn split(&mut self, test: Test, expression: &'a Expression) -> [LocationId; 2] {
         match test {
-            Test::Term(term) => self.fork(term, self.show(expression)),
+            Test::Term(term) => self.fork(term, self.show(expression.span)),
             Test::Split(ways) => ways,
         }
     }
 
     /// Coverage, and claims about it, have the branches that a compiler makes.
     fn must_branch(&self, condition: TermId) -> bool {
-        (self.is_whole || self.asks_about_branches())
+        (self.task.is_whole || self.asks_about_branches())
             && self.frame.is_code
-            && !self.in_library
+            && !self.is_in_library()
             && self.as_bool(condition).is_none()
     }
 
-    fn short_circuit(&mut self, syntax: &BinaryOperatorExpression) -> Lowered<Test> {
-        let is_or = syntax.operator.node == BinaryOperator::LogicalOr;
-        let left = self.test(&syntax.lhs)?;
-        let (right, fragment) = self.aside(|this| this.test(&syntax.rhs))?;
+    fn short_circuit(&mut self, [first, second]: &'a [Expression; 2], is_or: bool) -> Lowered<Test> {
+        let left = self.test(first)?;
+        let (right, fragment) = self.aside(|this| this.test(second))?;
         match (left, right, fragment) {
             (Test::Term(a), ..) if self.as_bool(a) == Some(is_or) => return Ok(left),
             (Test::Term(a), Test::Term(b), None) if !self.must_branch(a) => {
@@ -90,18 +77,18 @@ impl Lowering<'_> {
             _ => {}
         }
         let (decided, open) = (usize::from(!is_or), usize::from(is_or));
-        let first = self.split(left, &syntax.lhs);
-        self.cursor = first[open];
+        let early = self.split(left, first);
+        self.cursor = early[open];
         self.splice(fragment);
-        self.at = self.position(syntax.rhs.span);
-        let ways = self.split(right, &syntax.rhs);
-        self.cursor = first[decided];
+        self.at = self.text.position(second.span.start);
+        let ways = self.split(right, second);
+        self.cursor = early[decided];
         self.link(ways[decided]);
         Ok(Test::Split(ways))
     }
 
     /// The value of `&&`, `||` or `!`.
-    pub(super) fn logical(&mut self, expression: &Node<Expression>) -> Lowered<Typed> {
+    pub(super) fn logical(&mut self, expression: &'a Expression) -> Lowered<Typed> {
         let term = match self.test(expression)? {
             Test::Term(term) => term,
             Test::Split(ways) => {
@@ -120,23 +107,28 @@ impl Lowering<'_> {
         })
     }
 
-    pub(super) fn conditional(
-        &mut self,
-        syntax: &ConditionalExpression,
-        is_used: bool,
-    ) -> Lowered<Typed> {
-        let test = self.test(&syntax.condition)?;
-        let mut arm = |expression| {
-            self.aside(|this| match is_used {
-                true => this.value(expression),
-                false => this.effect(expression).map(|()| this.zero(Type::Void)),
-            })
-        };
-        let (first, second) = (arm(&syntax.then_expression)?, arm(&syntax.else_expression)?);
-        let ty = self.type_of_choice(first.0, second.0)?;
+    pub(super) fn conditional(&mut self, [condition, then, otherwise]: &'a [Expression; 3], ty: Type, is_used: bool) -> Lowered<Typed> {
+        let (test, ty) = (self.test(condition)?, if is_used { ty } else { Type::Void });
+        let first = self.aside(|this| this.value_if(then, ty != Type::Void))?;
+        let second = self.aside(|this| this.value_if(otherwise, ty != Type::Void))?;
+        self.one_of(test, condition, [first, second], ty)
+    }
+
+    /// `a ?: b`
+    pub(super) fn otherwise(&mut self, [condition, otherwise]: &'a [Expression; 2], ty: Type) -> Lowered<Typed> {
+        let value = self.value(condition)?;
+        let test = Test::Term(self.truth(value)?);
+        let second = self.aside(|this| this.value(otherwise))?;
+        self.one_of(test, condition, [(value, None), second], ty)
+    }
+
+    fn one_of(&mut self, test: Test, written: &'a Expression, ways: [(Typed, Option<Fragment>); 2], ty: Type) -> Lowered<Typed> {
         let mut arms = Vec::new();
-        for (value, evaluation) in [first, second] {
+        for (value, evaluation) in ways {
             let (value, conversion) = self.aside(|this| this.convert(value, ty))?;
+            if let Type::Record(_) = ty {
+                self.note_escape(value.term);
+            }
             arms.push((value, [evaluation, conversion]));
         }
         if let Test::Term(condition) = test
@@ -163,10 +155,10 @@ impl Lowering<'_> {
             && !self.must_branch(condition)
         {
             let term = self.choose(condition, terms[0], terms[1]);
-            return Ok(Typed { ty, term });
+            return Ok(Typed::new(ty, term));
         }
         let result = (ty != Type::Void).then(|| self.temporary(ty, sort));
-        let (ways, end) = (self.split(test, &syntax.condition), self.location());
+        let (ways, end) = (self.split(test, written), self.location());
         for (index, (_, fragments)) in arms.into_iter().enumerate() {
             self.cursor = ways[index];
             fragments
@@ -178,30 +170,6 @@ impl Lowering<'_> {
             self.link(end);
         }
         let term = result.map_or(terms[0], |result| self.read_variable(result));
-        Ok(Typed { ty, term })
-    }
-
-    fn type_of_choice(&mut self, a: Typed, b: Typed) -> Lowered<Type> {
-        let void_pointer = self.types.pointer_to(Type::Void);
-        let yields = |value: Typed| {
-            value.ty.is_integer() || value.ty == void_pointer && self.is_zero(value.term)
-        };
-        Ok(match (a.ty, b.ty) {
-            (Type::Void, _) | (_, Type::Void) => Type::Void,
-            _ if a.ty.is_arithmetic() && b.ty.is_arithmetic() => a.ty.common(b.ty),
-            (Type::Pointer(_), _) if yields(b) => a.ty,
-            (_, Type::Pointer(_)) if yields(a) => b.ty,
-            (Type::Pointer(_), Type::Pointer(_)) => {
-                let [left, right] = [a.ty, b.ty].map(|ty| self.types.pointee(ty).unwrap_or(ty));
-                let are_functions = matches!((left, right), (Type::Function(_), Type::Function(_)));
-                if are_functions || self.types.agree(left, right) {
-                    a.ty
-                } else {
-                    void_pointer
-                }
-            }
-            (Type::Record(_), _) if a.ty == b.ty => a.ty,
-            _ => return self.invalid("the two results of ?: have different types"),
-        })
+        Ok(Typed::new(ty, term))
     }
 }

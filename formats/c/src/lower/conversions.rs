@@ -8,9 +8,11 @@ use crate::types::Type;
 impl Lowering<'_> {
     pub(super) fn convert(&mut self, value: Typed, ty: Type) -> Lowered<Typed> {
         use Type::*;
+        self.check_live(value.term, value.ty.is_pointer() && matches!(ty, Integer(_)));
         let term = match (value.ty, ty) {
             (_, Void) => return Ok(self.zero(Void)),
-            (Record(from), Record(to)) if from == to => value.term,
+            (Record(_), Record(_)) if self.types.agree(value.ty, ty) => value.term,
+            (from @ Opaque { .. }, to) if from == to => value.term,
             (Pointer(_), Float(_)) | (Float(_), Pointer(_)) => return self.mismatch(value.ty, ty),
             (from, to) if !from.is_scalar() || !to.is_scalar() => return self.mismatch(from, to),
             (Opaque { name, .. }, _) | (_, Opaque { name, .. }) => {
@@ -20,6 +22,7 @@ impl Lowering<'_> {
             (Float(from), Float(to)) if from == to => value.term,
             (Float(_), _) => {
                 let convert = Operator::Convert(ty.sign(), self.types.sort(ty));
+                self.check_float_fits(value.term, ty);
                 self.apply(convert, &[value.term])
             }
             (from, Float(width)) => {
@@ -46,7 +49,9 @@ impl Lowering<'_> {
             },
             _ => self.as_pointer(value),
         };
-        Ok(Typed { ty, term })
+        let is_record = matches!(self.types.pointee(ty), Some(Record(_)));
+        let within = (value.within).filter(|_| ty == value.ty || ty.is_pointer() && !is_record);
+        Ok(Typed { ty, term, within })
     }
 
     fn mismatch<T>(&self, from: Type, to: Type) -> Lowered<T> {
@@ -68,16 +73,15 @@ impl Lowering<'_> {
     }
 
     pub(super) fn truth(&mut self, value: Typed) -> Lowered<TermId> {
-        if !value.ty.is_scalar() {
-            let found = self.types.spelling(value.ty);
-            return self.invalid(format!(
-                "a condition must be a number or a pointer, not {found}"
-            ));
-        }
         if self.sort(value.term) == Sort::Bool {
             return Ok(value.term);
         }
-        let is_zero = self.equals_zero(value.term);
+        self.check_live(value.term, value.ty.is_pointer());
+        let term = match value.ty.is_integer() && self.facts.exposes_address {
+            true => self.bits(value),
+            false => value.term,
+        };
+        let is_zero = self.equals_zero(term);
         Ok(self.not(is_zero))
     }
 
@@ -92,11 +96,7 @@ impl Lowering<'_> {
                 let [one, zero] = [1, 0].map(|bit| self.number(width, bit));
                 self.choose(value.term, one, zero)
             }
-            Sort::Pointer(_) => {
-                let is_number = self.is_number(value.term);
-                self.require(is_number, "the address of an object, as a number");
-                self.offset(value.term)
-            }
+            Sort::Pointer(_) => self.address_number(value.term),
             _ => value.term,
         }
     }

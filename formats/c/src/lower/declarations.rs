@@ -1,194 +1,184 @@
 //! Declarations, and the storage of locals.
 
-use lang_c::ast::{Declaration, InitDeclarator, Initializer, StaticAssert, StorageClassSpecifier};
-use lang_c::span::Node;
-use vouch_programs::{Origin, Role, Statement, TermId, VariableId};
+use vouch_programs::{Role, Sign, Statement, TermId, VariableId, Violation};
 
 use super::names::Binding;
+use super::objects::Storage;
 use super::places::{Place, Site};
-use super::scopes::Local;
-use super::specifiers::Specified;
+use super::scopes::{Frame, Local};
 use super::{Lowered, Lowering, START};
-use crate::types::{Length, Type};
+use crate::tree::{Declaration, Initialiser, Kind, Lengths, Variable};
+use crate::types::Type;
 
-impl Lowering<'_> {
-    pub(super) fn static_assertion(&mut self, assertion: &StaticAssert) -> Lowered {
-        match self.constant_integer(&assertion.expression)? {
-            0 => self.invalid(format!(
-                "static assertion failed: {}",
-                assertion.message.node.concat()
-            )),
-            _ => Ok(()),
-        }
-    }
-
-    pub(super) fn declaration(&mut self, syntax: &Declaration) -> Lowered {
-        let specified = self.specifiers(&syntax.specifiers, syntax.declarators.is_empty())?;
-        for declarator in &syntax.declarators {
-            self.located(declarator.span, |this| this.declare(&specified, declarator))?;
+impl<'a> Lowering<'a> {
+    pub(super) fn declaration(&mut self, declaration: &'a Declaration) -> Lowered {
+        match declaration {
+            Declaration::Automatic(variable) => return self.located(variable.span, |this| this.local(variable)),
+            Declaration::Static(variable) => return self.located(variable.span, |this| this.static_local(variable)),
+            Declaration::Lengths(lengths) => return self.measure(lengths),
+            Declaration::Name(name, named) => self.names.insert(name, named.into()),
+            Declaration::Unmodelled(reason) => drop(self.unmodelled(reason, Type::Void)),
         }
         Ok(())
     }
 
-    fn declare(&mut self, specified: &Specified, syntax: &Node<InitDeclarator>) -> Lowered {
-        use StorageClassSpecifier::{Extern, Static, Typedef};
-        let declared = self.declarator(specified, Some(&syntax.node.declarator))?;
-        let (name, mut qualified) = (declared.name.unwrap_or_default(), declared.qualified);
-        let (ty, initialiser) = (qualified.ty, syntax.node.initializer.as_ref());
-        let is_local = !self.names.is_file_scope();
-        let key = match (&specified.storage, ty) {
-            (Some(Typedef), _) => {
-                qualified.align = declared.attributes.align.or(qualified.align);
-                return self.bind(name, Binding::Typedef(qualified));
+    /// Computes the lengths and sizes of arrays of variable length.
+    pub(super) fn measure(&mut self, lengths: &'a Lengths) -> Lowered {
+        for (ty, expression) in lengths {
+            let value = self.value(expression)?;
+            let (length, sign, mut is_defined) = self.as_word(value);
+            if sign == Sign::Signed {
+                let is_negative = self.is_negative(length);
+                let is_natural = self.not(is_negative);
+                is_defined = self.and(is_defined, is_natural);
             }
-            (_, Type::Function(_)) if initialiser.is_none() => {
-                return self.declare_function(name, ty);
-            }
-            (_, Type::Function(_)) => return self.invalid("a function cannot have an initialiser"),
-            (Some(Extern), _) if is_local && initialiser.is_some() => {
-                return self.invalid("an extern in a block cannot have an initialiser");
-            }
-            (Some(Static), _) if is_local => self.local_name(name),
-            (Some(Extern), _) => name.to_owned(),
-            _ if !is_local => name.to_owned(),
-            _ => {
-                if declared.attributes.has_cleanup {
-                    self.unmodelled("the attribute cleanup", Type::Void);
-                }
-                return self.local(name, ty, initialiser, self.step(syntax.span));
-            }
-        };
-        let is_defined = specified.storage != Some(Extern) || initialiser.is_some();
-        if specified.storage == Some(Static) {
-            self.contracts.internal.insert(key.clone());
+            self.guard(is_defined, Violation::Bounds, "an array of negative or too great length");
+            let is_empty = self.equals_zero(length);
+            let has_elements = self.not(is_empty);
+            self.forbid_unless(has_elements, Violation::Bounds);
+            let variable = self.hidden_variable(self.types.word(false));
+            self.hide(Statement::Assign(variable, length));
+            let length = self.read_variable(variable);
+            let element = self.size_term(self.types.as_array(*ty).map_or(*ty, |it| it.element))?;
+            let fits = self.product_fits(length, element);
+            self.require(fits, "undefined behaviour: an array of too great length");
+            let size = self.multiply(length, element);
+            self.lengths.insert(*ty, [length, size]);
         }
-        self.declare_global(&key, name, ty, is_defined)?;
-        match initialiser {
-            Some(initialiser) => self.initialise_global(
-                &key,
-                qualified.is_const,
-                initialiser,
-                self.step(syntax.span),
-            ),
-            None if is_local && is_defined && self.types.size(ty) == Length::Unknown => {
-                self.invalid(format!("{name} has an incomplete type"))
-            }
-            None => Ok(()),
-        }
+        Ok(())
     }
 
-    fn local(
-        &mut self,
-        name: &str,
-        ty: Type,
-        initialiser: Option<&Node<Initializer>>,
-        role: Role,
-    ) -> Lowered {
-        let key = self.local_name(name);
-        if !self.is_variable(&key, ty) {
-            return self.local_object(name, key, ty, initialiser, role);
+    fn local(&mut self, declared: &'a Variable) -> Lowered {
+        self.measure(&declared.lengths)?;
+        let (key, role) = (self.local_name(&declared.name), self.step(declared.span));
+        if !self.is_variable(&key, declared.ty) {
+            return self.local_object(declared, key, role);
         }
-        let variable = self.add_variable(key, Some(name), ty, Some(self.frame.procedure));
-        let place = self.bind_variable(name, variable, ty)?;
+        let variable = self.add_variable(key, Some(&declared.name), declared.ty, Some(self.frame.procedure));
+        let place = self.bind_variable(declared, variable);
+        // `int x = x` only silences a warning.
+        let is_itself = |it: &Initialiser| matches!(it, Initialiser::Value(it) if it.source().is_some_and(|it| matches!(it.kind, Kind::Local(id, _) if id == declared.id)));
+        let initialiser = declared.initialiser.as_ref().filter(|it| !is_itself(it));
         let gotos = self.frame.gotos_passed;
         let ((), fragment) = self.aside(|this| {
-            let Some(initialiser) = initialiser else {
-                return Ok(());
-            };
-            this.full_expression(|this| {
-                let value = this.scalar_initialiser(ty, initialiser)?;
-                this.store(&place, value, false, role).map(drop)
-            })
+            (initialiser.into_iter()).try_for_each(|it| this.full_expression(|this| this.initialise_variable(&place, it, role.clone())))
         })?;
-        // In `int x = x` it is read before it is set, and in `int x = ({ goto out; 1; })` never set.
+        // In `int x = x + 1` it is read before it is set, and in `int x = ({ goto out; 1; })` never set.
         let may_jump = self.frame.gotos_passed > gotos;
         if initialiser.is_none() || self.mentioned.contains(&variable) || may_jump {
-            self.hide(Statement::Havoc(variable, Origin::Uninitialised));
+            self.leave_unset(variable, Role::Hidden);
         }
         self.splice(fragment);
         Ok(())
     }
 
-    pub(super) fn bind_variable(&mut self, name: &str, id: VariableId, ty: Type) -> Lowered<Place> {
-        let (site, is_passed) = (Site::Variable(id), false);
-        let place = Place { ty, site };
+    fn initialise_variable(&mut self, place: &Place, initialiser: &'a Initialiser, role: Role) -> Lowered {
+        let value = match initialiser {
+            Initialiser::List(_) => self.zero(place.ty),
+            Initialiser::Value(value) => match self.moved_byte(place.ty, value) {
+                Some((_, source)) => {
+                    let from = self.place(source)?;
+                    return self.move_byte(place, &from, source.span, role);
+                }
+                None => self.value(value)?,
+            },
+        };
+        self.store(place, value, false, role).map(drop)
+    }
+
+    pub(super) fn bind_variable(&mut self, declared: &Variable, id: VariableId) -> Place {
+        let (place, is_passed) = (Place::new(declared.ty, Site::Variable(id)), false);
         self.frame.declare(Local::Variable { id, is_passed });
-        self.bind(name, Binding::Local(place.clone()))?;
-        Ok(place)
+        self.bind(declared, Binding::Local(place.clone()));
+        place
     }
 
     /// The variable that is to point at the local object with this unique name.
     pub(super) fn pointer_variable(&mut self, key: &str, name: &str) -> VariableId {
         let (ty, source_name) = (self.types.pointer_to(Type::Void), format!("&{name}"));
-        self.add_variable(
-            format!("&{key}"),
-            Some(&source_name),
-            ty,
-            Some(self.frame.procedure),
-        )
+        self.add_variable(format!("&{key}"), Some(&source_name), ty, Some(self.frame.procedure))
     }
 
-    fn local_object(
-        &mut self,
-        name: &str,
-        key: String,
-        mut ty: Type,
-        initialiser: Option<&Node<Initializer>>,
-        role: Role,
-    ) -> Lowered {
-        let size = self.types.size(ty);
+    fn local_object(&mut self, declared: &'a Variable, key: String, role: Role) -> Lowered {
+        let (size, storage) = (self.types.fixed_size(declared.ty), Storage::of(declared));
         // A static is a root for ever, and is arbitrary only once.
         let is_static = self.frame.procedure == START
             && self.frame.is_top_level()
             && !self.frame.may_repeat()
             && !self.tracks_leaks()
-            && !matches!(size, Length::Variable(_));
-        let variable = (!is_static).then(|| self.pointer_variable(&key, name));
-        let pointer = match variable {
-            Some(variable) => self.read_variable(variable),
-            None => self.static_object(&key, size),
+            && size.is_some();
+        let pointer = match (is_static, size) {
+            (true, _) => self.static_object(&key, size),
+            (false, Some(_)) => {
+                let variable = self.pointer_variable(&key, &declared.name);
+                self.new_object(variable, storage, Frame::declare)?
+            }
+            (false, None) => self.variable_array(declared, &key)?,
         };
-        let place = self.object(ty, pointer);
-        self.bind(name, Binding::Local(place))?;
-        if let Some(initialiser) = initialiser {
-            ty = self.full_expression(|this| this.initialise(pointer, ty, initialiser, role))?;
-            let place = self.object(ty, pointer);
-            self.names.insert(name, Binding::Local(place));
+        self.storages.insert(pointer, storage);
+        if declared.initialiser.is_none() || is_static && self.frame.gotos_passed > 0 {
+            self.note_unset(pointer);
         }
-        let bytes = match (self.types.size(ty), variable) {
-            (Length::Unknown, _) => return self.invalid(format!("{name} has an incomplete type")),
-            (size, None) => {
-                self.static_object(&key, size);
-                let object = self.known_object(pointer).expect("it is a constant");
-                self.program.statics[object as usize - 1].zeroed = false;
-                return Ok(());
+        if is_static {
+            self.static_of(pointer).zeroed = self.starts_as_set(pointer);
+            if declared.is_const && self.asks_about(Violation::ConstWrite) {
+                self.facts.read_only.insert(key);
             }
-            (Length::Variable(size), Some(variable)) => {
-                self.allocate_local(variable, size);
-                self.frame.declare(Local::Array(variable));
-                size
+        }
+        let place = self.object(declared.ty, pointer);
+        self.bind(declared, Binding::Local(place));
+        match (&declared.initialiser, size) {
+            (Some(it), _) => self.full_expression(|this| this.initialise(pointer, declared.ty, it, role))?,
+            (None, Some(size)) if self.frame.may_repeat() => {
+                let size = self.word(size);
+                self.make_arbitrary(pointer, size, true);
             }
-            (Length::Fixed(size), Some(variable)) => {
-                self.frame.declare(Local::Object {
-                    pointer: variable,
-                    size,
-                });
-                let bytes = self.word(size);
-                if initialiser.is_none() && self.frame.may_repeat() {
-                    self.make_arbitrary(pointer, bytes);
-                }
-                bytes
-            }
-        };
-        self.extents.insert(pointer, bytes);
+            _ => {}
+        }
         Ok(())
     }
 
-    pub(super) fn make_arbitrary(&mut self, to: TermId, length: TermId) {
+    fn variable_array(&mut self, declared: &Variable, key: &str) -> Lowered<TermId> {
+        let (variable, size) = (self.pointer_variable(key, &declared.name), self.size_term(declared.ty)?);
+        let pointer = self.read_variable(variable);
+        self.require_room(size);
+        self.extents.insert(pointer, size);
+        self.storages.insert(pointer, Storage::of(declared));
+        self.create(variable, size);
+        self.frame.declare(Local::Array(variable));
+        Ok(pointer)
+    }
+
+    /// For an object on the stack whose size a run chooses.
+    pub(super) fn require_room(&mut self, size: TermId) {
+        if let Some(fits) = self.leaves_room_for_shadows(size) {
+            self.require(fits, "a local object that takes a quarter of the address space");
+        }
+    }
+
+    pub(super) fn compound_literal(&mut self, literal: &'a Variable) -> Lowered<Place> {
+        self.measure(&literal.lengths)?;
+        if !self.frame.is_code {
+            return self.static_literal(literal);
+        }
+        let (role, void_pointer) = (self.step(literal.span), self.types.pointer_to(Type::Void));
+        let variable = self.hidden_variable(void_pointer);
+        let pointer = self.new_object(variable, Storage::of(literal), Frame::declare_in_block)?;
+        (literal.initialiser.iter()).try_for_each(|it| self.initialise(pointer, literal.ty, it, role.clone()))?;
+        Ok(self.object(literal.ty, pointer))
+    }
+
+    pub(super) fn make_arbitrary(&mut self, to: TermId, length: TermId, is_unset: bool) {
         let ty = self.types.pointer_to(Type::Void);
         let fresh = self.hidden_variable(ty);
         self.allocate_local(fresh, length);
         let from = self.read_variable(fresh);
+        if is_unset && !self.is_always_set(to) {
+            let [to, from] = [to, from].map(|it| self.unset_shadow(it));
+            self.hide(Statement::Copy { to, from, length });
+        } else {
+            self.mark_set(to, length);
+        }
         self.hide(Statement::Copy { to, from, length });
         self.hide(Statement::Release(from));
     }

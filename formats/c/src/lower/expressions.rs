@@ -1,279 +1,242 @@
 //! Expressions. Where C leaves the order of evaluation open, it is gcc's on x86, as far as calls
-//! can tell.
+//! can tell, and [`sequencing`](super::sequencing) adds the others.
 
-use lang_c::ast::{
-    BinaryOperator, BinaryOperatorExpression, Expression, MemberExpression, MemberOperator,
-    UnaryOperator, UnaryOperatorExpression,
-};
-use lang_c::span::{Node, Span};
+use vouch_programs::{Value, Violation};
 
 use super::names::Binding;
-use super::operators::compound;
 use super::places::{Place, Site};
 use super::{Lowered, Lowering, Typed};
+use crate::tree::{Binary, Expression, Kind};
 use crate::types::Type;
 
-pub enum Operand {
-    Place(Place),
-    Value(Typed),
+/// Without the conversions that the source does not show.
+pub fn as_written(mut expression: &Expression) -> &Expression {
+    while let Kind::Convert(inner, _) = &expression.kind
+        && inner.span == expression.span
+    {
+        expression = inner;
+    }
+    expression
 }
 
-/// Without the brackets around it.
-fn bare_span(expression: &Node<Expression>) -> Span {
-    match &expression.node {
-        Expression::Identifier(inner) => inner.span,
-        Expression::Constant(inner) => inner.span,
-        Expression::Member(inner) => inner.span,
-        Expression::Call(inner) => inner.span,
-        Expression::UnaryOperator(inner) => inner.span,
-        Expression::BinaryOperator(inner) => inner.span,
-        _ => expression.span,
-    }
-}
-
-impl Lowering<'_> {
-    pub(super) fn show(&self, expression: &Node<Expression>) -> Option<String> {
-        (!self.in_library).then(|| self.text.show(bare_span(expression)))
-    }
-
-    pub(super) fn value(&mut self, expression: &Node<Expression>) -> Lowered<Typed> {
-        self.located(bare_span(expression), |this| {
-            let operand = this.operand_here(expression, true)?;
-            this.value_of(operand)
+impl<'a> Lowering<'a> {
+    pub(super) fn value(&mut self, expression: &'a Expression) -> Lowered<Typed> {
+        self.located(expression.span, |this| match this.evaluate(expression, true)? {
+            value if value.ty == expression.ty => Ok(value),
+            value if value.ty == Type::Void => Ok(this.zero(expression.ty)),
+            value => this.convert(value, expression.ty),
         })
     }
 
     /// Evaluates an expression whose value is not needed.
-    pub(super) fn effect(&mut self, expression: &Node<Expression>) -> Lowered {
-        self.located(bare_span(expression), |this| {
-            match this.operand_here(expression, false)? {
-                Operand::Place(place) if !matches!(expression.node, Expression::Identifier(_)) => {
-                    this.load(&place).map(drop)
-                }
-                _ => Ok(()),
+    pub(super) fn effect(&mut self, expression: &'a Expression) -> Lowered {
+        match &expression.kind {
+            Kind::Read(place) if matches!(place.kind, Kind::Local(..) | Kind::Global(..)) => {
+                self.located(expression.span, |this| this.place(place).map(drop))
             }
-        })
-    }
-
-    pub(super) fn operand(&mut self, expression: &Node<Expression>) -> Lowered<Operand> {
-        self.located(bare_span(expression), |this| {
-            this.operand_here(expression, true)
-        })
-    }
-
-    fn value_of(&mut self, operand: Operand) -> Lowered<Typed> {
-        match operand {
-            Operand::Place(place) => self.load(&place),
-            Operand::Value(value) => Ok(value),
+            _ => self.located(expression.span, |this| this.evaluate(expression, false).map(drop)),
         }
     }
 
-    fn place(&mut self, expression: &Node<Expression>) -> Lowered<Place> {
-        match self.operand(expression)? {
-            Operand::Place(place) => Ok(place),
-            Operand::Value(_) => self.invalid("the operand must be a variable or an object"),
+    pub(super) fn value_if(&mut self, expression: &'a Expression, is_used: bool) -> Lowered<Typed> {
+        match is_used {
+            true => self.value(expression),
+            false => self.effect(expression).map(|()| self.zero(Type::Void)),
         }
     }
 
-    pub(super) fn operand_here(
-        &mut self,
-        expression: &Node<Expression>,
-        is_used: bool,
-    ) -> Lowered<Operand> {
-        let value = match &expression.node {
-            Expression::Identifier(identifier) => return self.identifier(&identifier.node.name),
-            Expression::StringLiteral(literal) => {
-                return self.string_literal(&literal.node).map(Operand::Place);
-            }
-            Expression::CompoundLiteral(literal) => {
-                return self.compound_literal(literal).map(Operand::Place);
-            }
-            Expression::Member(member) => return self.select(&member.node).map(Operand::Place),
-            Expression::GenericSelection(selection) => {
-                return self.generic(&selection.node, is_used);
-            }
-            Expression::UnaryOperator(unary) => {
-                return self.prefixed(expression, &unary.node, is_used);
-            }
-            Expression::BinaryOperator(binary) => match binary.node.operator.node {
-                BinaryOperator::Index => return self.subscript(&binary.node).map(Operand::Place),
-                BinaryOperator::LogicalAnd | BinaryOperator::LogicalOr => self.logical(expression),
-                _ => self.infixed(binary, is_used),
-            },
-            Expression::Constant(constant) => self.constant(&constant.node),
-            Expression::Call(call) => self.call(call, is_used),
-            Expression::Conditional(conditional) => self.conditional(&conditional.node, is_used),
-            Expression::Statement(block) => self.statement_expression(block, is_used),
-            Expression::Comma(parts) => {
-                let (last, before) = parts.split_last().expect("a comma has two sides");
-                before.iter().try_for_each(|part| self.effect(part))?;
-                match is_used {
-                    true => self.value(last),
-                    false => self.effect(last).map(|()| self.zero(Type::Void)),
-                }
-            }
-            Expression::Cast(cast) => match self.type_name(&cast.node.type_name.node)?.ty {
-                Type::Void => self
-                    .effect(&cast.node.expression)
-                    .map(|()| self.zero(Type::Void)),
-                ty => self
-                    .value(&cast.node.expression)
-                    .and_then(|value| self.convert(value, ty)),
-            },
-            Expression::SizeOfTy(operand) => self
-                .type_name(&operand.node.0.node)
-                .and_then(|it| self.size_of(it.ty)),
-            Expression::SizeOfVal(operand) => self
-                .type_of(&operand.node.0, false)
-                .and_then(|ty| self.size_of(ty)),
-            Expression::AlignOf(operand) => self.alignment_of(operand),
-            Expression::OffsetOf(operand) => self.offset_of(&operand.node),
-            Expression::VaArg(argument) => {
-                let ty = self.type_name(&argument.node.type_name.node)?.ty;
-                Ok(self.unmodelled("variable arguments", ty))
-            }
-        };
-        value.map(Operand::Value)
+    fn evaluate(&mut self, expression: &'a Expression, is_used: bool) -> Lowered<Typed> {
+        match self.evaluated(expression) {
+            Some(value) => Ok(value),
+            None => self.in_any_order(expression.id, |this| this.compute(expression, is_used)),
+        }
     }
 
-    fn identifier(&mut self, name: &str) -> Lowered<Operand> {
-        let place = match self.names.get(name).cloned() {
-            Some(Binding::Local(place)) => place,
-            Some(Binding::Global(key)) => self.global_place(&key),
-            Some(Binding::Enumerator(value)) => return Ok(Operand::Value(value)),
-            Some(Binding::Function(ty)) => {
-                let pointer = self.function_pointer(name);
+    fn compute(&mut self, expression: &'a Expression, is_used: bool) -> Lowered<Typed> {
+        let ty = expression.ty;
+        match &expression.kind {
+            &(Kind::Integer(value) | Kind::Offset(value)) => Ok(self.integer_constant(ty, value)),
+            &Kind::Float(number) => Ok(match ty {
+                Type::Float(width) => Typed::new(ty, self.program.terms.constant(Value::float(width, number))),
+                _ => self.unmodelled("a constant of this precision", ty),
+            }),
+            Kind::Read(lvalue) => {
+                let place = self.place(lvalue)?;
+                self.note_touch(expression, &place);
+                self.load(&place, lvalue.span)
+            }
+            Kind::Address(lvalue) => {
+                let place = self.place(lvalue)?;
+                self.pointer_to(&place, ty)
+            }
+            Kind::Convert(operand, _) if ty == Type::Void => self.value_if(operand, false),
+            Kind::Convert(operand, lengths) => {
+                self.measure(lengths)?;
+                self.note_cast(operand, ty);
+                let value = self.value(operand)?;
+                self.convert(value, ty)
+            }
+            Kind::Unary(operator, operand) => {
+                let value = self.value(operand)?;
+                self.unary(*operator, value)
+            }
+            Kind::Binary(operator, both) => {
+                let [left, right] = self.both(both)?;
+                match (operator, &both[1].unconverted().kind) {
+                    (Binary::Subtract, Kind::Offset(_)) if left.ty.is_pointer() => self.enclosing(left, right),
+                    _ => self.binary(*operator, left, right),
+                }
+            }
+            Kind::Assign(operator, both) => self.assignment(expression, *operator, both, is_used),
+            &Kind::Step(operator, is_post, ref lvalue) => {
+                let place = self.place(lvalue)?;
+                self.note_touch(expression, &place);
+                let old = self.load(&place, lvalue.span)?;
+                let saved = (is_post && is_used).then(|| self.save(old)).transpose()?;
+                let one = self.integer_constant(Type::INT, 1);
+                let new = self.binary(operator, old, one)?;
+                let new = self.store(&place, new, is_used && !is_post, self.step(expression.span))?;
+                Ok(saved.unwrap_or(new))
+            }
+            Kind::Not(_) | Kind::And(_) | Kind::Or(_) => self.logical(expression),
+            Kind::Choice(all) => self.conditional(all, ty, is_used),
+            Kind::Otherwise(both) => self.otherwise(both, ty),
+            Kind::Comma(both) => {
+                self.effect(&both[0])?;
+                self.value_if(&both[1], is_used)
+            }
+            Kind::Call(call) => self.call(call, expression, is_used),
+            Kind::Block(block) => self.statement_expression(block, is_used && ty != Type::Void),
+            Kind::SizeOf(operand) => {
+                if operand.is_lvalue() {
+                    self.place(operand)?;
+                }
+                Ok(Typed::new(self.types.word(false), self.size_term(operand.ty)?))
+            }
+            Kind::NextArgument(list) => self.next_argument(list, ty),
+            Kind::Unmodelled(reason) => Ok(self.unmodelled(reason, ty)),
+            _ => {
+                let place = self.place(expression)?;
+                self.load(&place, expression.span)
+            }
+        }
+    }
+
+    pub(super) fn integer_constant(&mut self, ty: Type, value: u128) -> Typed {
+        match ty {
+            Type::Bool => Typed::new(ty, self.boolean(value != 0)),
+            Type::Integer(integer) => Typed::new(ty, self.number(integer.bits, value)),
+            _ => self.zero(ty),
+        }
+    }
+
+    pub(super) fn as_integer(&self, value: Typed) -> Option<i128> {
+        match self.as_constant(value.term).filter(|_| value.ty.is_integer())? {
+            Value::Bool(truth) => Some((*truth).into()),
+            constant if value.ty.is_signed() => constant.as_signed(),
+            _ => self.as_number(value.term).map(|bits| bits as i128),
+        }
+    }
+
+    /// A struct that is a value has a place too.
+    pub(super) fn place(&mut self, lvalue: &'a Expression) -> Lowered<Place> {
+        self.located(lvalue.span, |this| this.place_here(lvalue))
+    }
+
+    fn place_here(&mut self, lvalue: &'a Expression) -> Lowered<Place> {
+        let ty = lvalue.ty;
+        Ok(match &lvalue.kind {
+            Kind::Local(id, access) => match self.locals.get(id).cloned() {
+                Some(Binding::Local(place)) => {
+                    if let Site::Variable(variable) = place.site {
+                        self.mentioned.insert(variable);
+                    }
+                    place.through(*access)
+                }
+                Some(Binding::Global(key)) => self.global_place(&key)?.through(*access),
+                _ => Place::new(ty, Site::Unmodelled("a variable that is used in its own type".into())),
+            },
+            Kind::Global(key, access) => self.global_as(key, ty, *access)?,
+            Kind::Function(key) => {
+                let pointer = self.function_pointer(key);
                 self.object(ty, pointer)
             }
-            None if matches!(name, "__func__" | "__FUNCTION__" | "__PRETTY_FUNCTION__") => {
-                self.string_literal(&[format!("\"{}\"", self.frame.function)])?
+            Kind::String(bytes) => {
+                let pointer = self.string_object(bytes, ty)?;
+                self.object(ty, pointer)
             }
-            None => return self.invalid(format!("{name} is not declared")),
-            Some(Binding::Typedef(_) | Binding::Tag(_)) => {
-                return self.invalid(format!("{name} is a type"));
+            Kind::Literal(literal) => self.compound_literal(literal)?,
+            Kind::Dereference(pointer, access) => {
+                let pointer = self.value(pointer)?;
+                self.pointed_at(ty, pointer, *access)
             }
-        };
-        if let Site::Variable(variable) = place.site {
-            self.mentioned.insert(variable);
-        }
-        Ok(Operand::Place(place))
+            Kind::Member(record, selection, access) => {
+                let record = self.place(record)?;
+                self.member(record, *selection).through(*access)
+            }
+            Kind::Index(both, access) if both[0].is_lvalue() => {
+                let mut array = self.place(&both[0])?;
+                let index = self.after_place(&mut array, |this| this.value(&both[1]))?;
+                self.element(array, ty, index)?.through(*access)
+            }
+            Kind::Index(both, access) => {
+                let [pointer, index] = self.both(both)?;
+                self.indexed(pointer, ty, index, *access)?
+            }
+            Kind::Unmodelled(reason) => Place::new(ty, Site::Unmodelled((*reason).into())),
+            _ => {
+                let value = self.value(lvalue)?;
+                self.object(value.ty, value.term)
+            }
+        })
     }
 
-    fn dereference(&mut self, pointer: Typed) -> Lowered<Place> {
-        match self.types.pointee(pointer.ty) {
-            Some(ty) => Ok(self.pointed_at(ty, pointer.term)),
-            None => self.invalid("only a pointer can be dereferenced"),
-        }
-    }
-
-    fn select(&mut self, syntax: &MemberExpression) -> Lowered<Place> {
-        let record = match (&syntax.operator.node, self.operand(&syntax.expression)?) {
-            (MemberOperator::Direct, Operand::Place(place)) => place,
-            (MemberOperator::Direct, Operand::Value(value)) => self.object(value.ty, value.term),
-            (MemberOperator::Indirect, operand) => {
-                let pointer = self.value_of(operand)?;
-                self.dereference(pointer)?
-            }
-        };
-        self.member(record, &syntax.identifier.node.name)
-    }
-
-    fn subscript(&mut self, syntax: &BinaryOperatorExpression) -> Lowered<Place> {
-        let left = match self.operand(&syntax.lhs)? {
-            Operand::Place(mut place) if matches!(place.ty, Type::Array(_)) => {
-                let index = self.after_place(&mut place, |this| this.value(&syntax.rhs))?;
-                let element = self
-                    .types
-                    .as_array(place.ty)
-                    .map_or(place.ty, |array| array.element);
-                return self.element(place, element, index);
-            }
-            operand => self.value_of(operand)?,
-        };
-        let (mut pointer, mut index) = self.both(left, &syntax.rhs)?;
-        if pointer.ty.is_integer() {
-            (pointer, index) = (index, pointer);
-        }
-        let first = self.dereference(pointer)?;
-        let element = first.ty;
-        self.element(first, element, index)
-    }
-
-    fn both(&mut self, left: Typed, right: &Node<Expression>) -> Lowered<(Typed, Typed)> {
-        let mut held = [left];
+    fn both(&mut self, [left, right]: &'a [Expression; 2]) -> Lowered<[Typed; 2]> {
+        let mut held = [self.value(left)?];
         let right = self.after(&mut held, |this| this.value(right))?;
-        Ok((held[0], right))
+        Ok([held[0], right])
     }
 
-    fn prefixed(
-        &mut self,
-        whole: &Node<Expression>,
-        syntax: &UnaryOperatorExpression,
-        is_used: bool,
-    ) -> Lowered<Operand> {
-        use UnaryOperator::*;
-        let value = match &syntax.operator.node {
-            Negate => self.logical(whole)?,
-            Indirection => {
-                let pointer = self.value(&syntax.operand)?;
-                return self.dereference(pointer).map(Operand::Place);
-            }
-            Address => {
-                let place = self.place(&syntax.operand)?;
-                let (ty, term) = (self.types.pointer_to(place.ty), self.address_of(&place)?);
-                Typed { ty, term }
-            }
-            operator @ (Plus | Minus | Complement) => {
-                let value = self.value(&syntax.operand)?;
-                self.unary(operator, value)?
-            }
-            operator @ (PreIncrement | PreDecrement | PostIncrement | PostDecrement) => {
-                let is_post = matches!(operator, PostIncrement | PostDecrement);
-                let operator = match operator {
-                    PreIncrement | PostIncrement => BinaryOperator::Plus,
-                    _ => BinaryOperator::Minus,
-                };
-                let place = self.place(&syntax.operand)?;
-                let old = self.load(&place)?;
-                let saved = (is_post && is_used).then(|| self.save(old)).transpose()?;
-                let (ty, term) = (Type::INT, self.number(32, 1));
-                let new = self.binary(&operator, old, Typed { ty, term })?;
-                let new = self.store(
-                    &place,
-                    new,
-                    is_used && !is_post,
-                    self.step(bare_span(whole)),
-                )?;
-                saved.unwrap_or(new)
-            }
-        };
-        Ok(Operand::Value(value))
-    }
-
-    fn infixed(
-        &mut self,
-        syntax: &Node<BinaryOperatorExpression>,
-        is_used: bool,
-    ) -> Lowered<Typed> {
-        let BinaryOperatorExpression { operator, lhs, rhs } = &syntax.node;
-        let applied = compound(&operator.node);
-        if applied.is_none() && operator.node != BinaryOperator::Assign {
-            let left = self.value(lhs)?;
-            let (left, right) = self.both(left, rhs)?;
-            return self.binary(&operator.node, left, right);
+    fn assignment(&mut self, whole: &'a Expression, operator: Option<Binary>, [left, right]: &'a [Expression; 2], is_used: bool) -> Lowered<Typed> {
+        let role = self.step(whole.span);
+        if let Some((read, source)) = self.moved_byte(left.ty, right).filter(|_| operator.is_none() && !is_used) {
+            let mut from = self.place(source)?;
+            let to = self.after_place(&mut from, |this| this.place(left))?;
+            self.note_touch(read, &from);
+            self.note_touch(whole, &to);
+            self.move_byte(&to, &from, source.span, role)?;
+            return Ok(self.zero(Type::Void));
         }
-        let (place, mut value) = if applied.is_none() && matches!(rhs.node, Expression::Call(_)) {
-            let mut place = self.place(lhs)?;
-            let value = self.after_place(&mut place, |this| this.value(rhs))?;
+        let (place, mut value) = if operator.is_none() && matches!(as_written(right).kind, Kind::Call(_)) {
+            let mut place = self.place(left)?;
+            let value = self.after_place(&mut place, |this| this.value(right))?;
             (place, value)
         } else {
-            let mut held = [self.value(rhs)?];
-            (self.after(&mut held, |this| this.place(lhs))?, held[0])
+            let mut held = [self.value(right)?];
+            (self.after(&mut held, |this| this.place(left))?, held[0])
         };
-        if let Some(operator) = applied {
-            let old = self.load(&place)?;
-            value = self.binary(&operator, old, value)?;
+        self.note_touch(whole, &place);
+        if let Some(operator) = operator {
+            let old = self.load(&place, left.span)?;
+            value = self.binary(operator, old, value)?;
         }
-        self.store(&place, value, is_used, self.step(syntax.span))
+        self.store(&place, value, is_used, role)
+    }
+
+    /// The read and its lvalue, if a character is given the value of another, which may be a byte
+    /// of some other type.
+    pub(super) fn moved_byte(&self, to: Type, mut value: &'a Expression) -> Option<(&'a Expression, &'a Expression)> {
+        let is_plain = |it: &Expression| it.ty.is_character() && self.evaluated(it).is_none() && !self.orders.regions.contains_key(&it.id);
+        if !to.is_character() || !self.facts.views_bytes || !self.asks_about(Violation::Uninitialised) {
+            return None;
+        }
+        while is_plain(value) {
+            match &value.kind {
+                Kind::Convert(inner, _) => value = inner,
+                Kind::Read(source) => return Some((value, source)),
+                _ => break,
+            }
+        }
+        None
     }
 }

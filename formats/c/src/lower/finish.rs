@@ -9,14 +9,13 @@ use super::{Lowering, Undefined};
 impl Lowering<'_> {
     pub(super) fn finish(mut self) -> (Program, Vec<Undefined>) {
         bypass_empty_edges(&mut self.program.locations);
-        if !self.is_whole {
+        if !self.task.is_whole {
             self.program = self.program.pruned();
             merge_into_named(&mut self.program.locations);
             self.program = self.program.pruned();
             self.name_joins();
         }
         let undefined = (self.undefined.into_iter())
-            .filter(|(name, _)| !self.definitions.contains_key(name))
             .map(|(name, result)| Undefined { name, result });
         (self.program, undefined.collect())
     }

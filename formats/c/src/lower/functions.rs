@@ -1,133 +1,35 @@
 //! Function definitions, which become procedures.
 
 use std::mem;
-use std::rc::Rc;
 
-use lang_c::ast::{Declaration, DerivedDeclarator, FunctionDefinition, ParameterDeclaration};
-use lang_c::span::{Node, Span};
 use vouch_programs::{
-    LocationId, Operator, Origin, Position, Procedure, ProcedureId, Role, Sign, Statement,
-    VariableId,
+    LocationId, Operator, Origin, Position, Procedure, ProcedureId, Role, Sign, Statement, VariableId,
 };
 
-use super::declarators::flatten;
 use super::names::Binding;
+use super::objects::Storage;
 use super::places::{Place, Site};
 use super::scopes::Frame;
-use super::{Lowered, Lowering, START, Typed};
-use crate::types::{Signature, Type};
+use super::{Lowered, Lowering, Pending, START, Typed};
+use crate::tree::{Body, Function, LIBRARY, Variable};
+use crate::types::Type;
 
-#[derive(Clone)]
-pub struct Definition<'a> {
-    syntax: &'a Node<FunctionDefinition>,
-    name: &'a str,
-    pub signature: Rc<Signature>,
-    /// Their names, and their declarations unless the definition is in the old style.
-    parameters: Rc<[(&'a str, Option<&'a ParameterDeclaration>)]>,
-    order: usize,
-    in_library: bool,
-    procedure: Option<ProcedureId>,
-}
-
-impl Definition<'_> {
-    pub(super) fn position(&self, lowering: &Lowering) -> Position {
-        lowering.position(self.syntax.node.declarator.span)
-    }
-}
-
-/// The key in [`Lowering::definitions`] of a function of the C library.
-pub fn library_key(name: &str) -> String {
-    format!("libc.{name}")
-}
+/// The [`Origin::Input`] of an argument of `--function`.
+const ARGUMENT: &str = "$argument";
 
 impl<'a> Lowering<'a> {
-    pub(super) fn declare_function(&mut self, name: &str, mut ty: Type) -> Lowered {
-        let is_prototype = |ty| self.types.signature(ty).is_some_and(|it| it.is_prototype);
-        if let (false, Some(&Binding::Function(earlier))) = (is_prototype(ty), self.names.get(name))
-        {
-            ty = earlier;
-        }
-        if !self.in_library {
-            self.declared.insert(name.to_owned(), ty);
-        }
-        if self.facts.pointed_to.contains(name) {
-            self.callees.clear();
-        }
-        self.bind(name, Binding::Function(ty))
+    /// Where a function is defined, if it is.
+    pub(super) fn position_of(&self, key: &str) -> Option<Position> {
+        let Function { origin, .. } = self.tree.functions.get(key).filter(|it| it.body.is_some())?;
+        Some(self.tree.units[origin.unit].text.position(origin.offset))
     }
 
-    pub(super) fn define_function(&mut self, syntax: &'a Node<FunctionDefinition>) -> Lowered {
-        let specified = self.specifiers(&syntax.node.specifiers, false)?;
-        let declarator = Some(&syntax.node.declarator);
-        let (ty, flat) = (
-            self.declarator(&specified, declarator)?.qualified.ty,
-            flatten(declarator),
-        );
-        let (Some(name), Some(mut signature)) = (flat.name, self.types.signature(ty)) else {
-            return self.invalid("only a function can have a body");
-        };
-        let parameters = match flat.derivations.last() {
-            Some(DerivedDeclarator::Function(function)) => {
-                let declarations = function
-                    .node
-                    .parameters
-                    .iter()
-                    .take(signature.parameters.len());
-                let name = |it: &'a ParameterDeclaration| flatten(it.declarator.as_ref()).name;
-                (declarations.map(|it| (name(&it.node).unwrap_or_default(), Some(&it.node))))
-                    .collect()
-            }
-            Some(DerivedDeclarator::KRFunction(names)) => {
-                let names: Vec<&str> = names.iter().map(|name| &name.node.name[..]).collect();
-                let parameters = self.old_parameters(&names, &syntax.node.declarations)?;
-                signature = Rc::new(Signature {
-                    parameters,
-                    ..*signature
-                });
-                names.into_iter().map(|name| (name, None)).collect()
-            }
-            _ => return self.invalid("a function's definition must list its parameters"),
-        };
-        self.declare_function(name, ty)?;
-        let definition = Definition {
-            syntax,
-            name,
-            signature,
-            parameters,
-            order: self.names.order,
-            in_library: self.in_library,
-            procedure: None,
-        };
-        let key = if self.in_library {
-            library_key(name)
-        } else {
-            name.to_owned()
-        };
-        match self.definitions.insert(key, definition) {
-            Some(_) => self.invalid(format!("{name} is defined twice")),
-            None => Ok(()),
-        }
+    fn body_of(&self, key: &str) -> &'a Body {
+        self.tree.functions[key].body.as_ref().expect("it is defined")
     }
 
-    fn old_parameters(
-        &mut self,
-        names: &[&str],
-        declarations: &[Node<Declaration>],
-    ) -> Lowered<Vec<Type>> {
-        self.prototype(|this| {
-            for Node { node, .. } in declarations {
-                let specified = this.specifiers(&node.specifiers, false)?;
-                for declarator in &node.declarators {
-                    let declared = this.parameter(&specified, Some(&declarator.node.declarator))?;
-                    this.bind_in_prototype(&declared)?;
-                }
-            }
-            let type_of = |name: &&str| match this.names.get_innermost(name) {
-                Some(Binding::Local(place)) => place.ty,
-                _ => Type::INT,
-            };
-            Ok(names.iter().map(type_of).collect())
-        })
+    pub(super) fn takes_variable_arguments(&self, key: &str) -> bool {
+        self.body_of(key).uses_variable_arguments && !self.task.options.is_version_1
     }
 
     pub(super) fn add_procedure(&mut self, name: &str) -> ProcedureId {
@@ -147,37 +49,34 @@ impl<'a> Lowering<'a> {
         id
     }
 
-    /// A struct is passed as a pointer to its bytes, and returned through a last parameter.
+    /// After the declared parameters come their bounds, and the variable arguments. A struct is
+    /// passed as a pointer to its bytes, and returned through a last parameter.
     pub(super) fn procedure_of(&mut self, key: &str) -> ProcedureId {
-        let definition = self.definitions[key].clone();
-        if let Some(procedure) = definition.procedure {
+        if let Some(&procedure) = self.procedures.get(key) {
             return procedure;
         }
-        let is_start = key == "main" && !self.facts.calls_main;
-        let id = if is_start {
-            START
-        } else {
-            self.add_procedure(key)
+        let is_start = self.task.entry.as_deref() == Some(key) && !self.facts.calls_entry;
+        let id = if is_start { START } else { self.add_procedure(key) };
+        self.procedures.insert(key.into(), id);
+        self.pending.push_back(Pending::Function(key.into()));
+        let variable = |this: &mut Self, name: &str, source_name, ty| {
+            let name = this.unique(format!("{key}::{name}"));
+            this.add_variable(name, source_name, ty, Some(id))
         };
-        self.definitions
-            .entry(key.to_owned())
-            .and_modify(|it| it.procedure = Some(id));
-        self.pending.push_back(key.to_owned());
-        let mut variable = |name: &str, source_name, ty| {
-            let name = self.unique(format!("{key}::{name}"));
-            self.add_variable(name, source_name, ty, Some(id))
-        };
-        let signature = &definition.signature;
-        let mut parameters: Vec<VariableId> =
-            (definition.parameters.iter().zip(&signature.parameters))
-                .map(|(&(name, _), &ty)| variable(name, Some(name), ty))
-                .collect();
+        let declared = self.body_of(key).parameters.iter();
+        let mut parameters = Vec::from_iter(declared.map(|it| variable(self, &it.name, Some(&it.name), it.ty)));
+        let bounds = Vec::from_iter(parameters.iter().filter_map(|&it| self.bounds_of(it)).flatten());
+        parameters.extend(bounds);
+        if self.takes_variable_arguments(key) {
+            let ty = self.types.pointer_to(Type::Void);
+            parameters.push(variable(self, "$arguments", None, ty));
+        }
         let mut result = None;
-        match signature.result {
+        match self.tree.functions[key].signature.result {
             _ if is_start => {}
             Type::Void => {}
-            ty @ Type::Record(_) => parameters.push(variable("$result", None, ty)),
-            ty => result = Some(variable("$result", None, ty)),
+            ty @ Type::Record(_) => parameters.push(variable(self, "$result", None, ty)),
+            ty => result = Some(variable(self, "$result", None, ty)),
         }
         let procedure = &mut self.program.procedures[id.index()];
         (procedure.parameters, procedure.result) = (parameters, result);
@@ -186,73 +85,90 @@ impl<'a> Lowering<'a> {
 
     pub(super) fn lower_functions(&mut self) -> Lowered {
         self.at = Position::default();
-        let has_main = self.definitions.contains_key("main");
-        if !has_main && self.text.annotations.is_none() {
-            return self.invalid("there is no function main");
-        }
-        let own = self
-            .definitions
-            .iter()
-            .filter(|(_, definition)| !definition.in_library);
-        let mut own: Vec<_> = own
-            .map(|(key, definition)| (definition.order, key.clone()))
-            .collect();
-        own.sort_unstable();
-        for (_, key) in own {
-            self.procedure_of(&key);
+        let is_own = |(key, it): &(&'a crate::tree::Key, &'a Function)| {
+            let is_system = self.tree.units[it.origin.unit].text.is_in_system_header(it.origin.offset);
+            self.task.lowers_all && it.body.is_some() && !key.starts_with(LIBRARY) && !is_system
+        };
+        let mut own = Vec::from_iter(self.tree.functions.iter().filter(is_own));
+        own.sort_by_key(|it| it.1.origin);
+        for key in own.into_iter().map(|it| it.0).chain(&self.task.entry) {
+            self.procedure_of(key);
         }
         let begin = self.location();
-        while let Some(key) = self.pending.pop_front() {
-            match self.definitions[&key].in_library {
-                true => self.within_library(|this| this.function(&key, begin))?,
-                false => self.function(&key, begin)?,
-            }
-        }
+        self.lower_pending(begin)?;
         self.check_placement()?;
-        if has_main && self.procedure_of("main") != START {
+        if let Some(entry) = self.task.entry.as_ref().filter(|it| self.procedures[*it] != START) {
             (self.frame, self.cursor) = (Frame::new(START, "$start"), begin);
-            self.at = self.position(self.definitions["main"].syntax.span);
-            self.call_definition("main", &[], false)?;
+            self.at = self.position_of(entry).unwrap_or_default();
+            self.call_entry(entry)?;
             self.check_leaks();
             self.link(self.program.procedure(START).exit);
         }
-        (self.frame, self.cursor) = (Frame::startup(""), self.program.procedure(START).entry);
-        for fragment in mem::take(&mut self.startup) {
-            self.splice(Some(fragment));
-        }
-        if self.text.annotations.is_some() {
-            self.frame.function = self.program.procedure(START).name.clone();
+        (self.frame, self.cursor) = (Frame::startup(""), self.location());
+        self.frame.function = self.program.procedure(START).name.clone();
+        let chooser = self.cursor;
+        if self.is_annotated() {
             self.choose_function()?;
         }
         self.link(begin);
+        self.lower_pending(begin)?;
+        (self.frame, self.cursor) = (Frame::startup(""), self.program.procedure(START).entry);
+        self.at = Position::default();
+        self.furnish_statics();
+        for fragment in mem::take(&mut self.startup) {
+            self.splice(Some(fragment));
+        }
+        self.link(chooser);
         Ok(())
+    }
+
+    fn lower_pending(&mut self, begin: LocationId) -> Lowered {
+        while let Some(next) = self.pending.pop_front() {
+            match next {
+                Pending::Initialiser(key) => self.initialise_global(&key)?,
+                Pending::Function(key) => self.in_unit(self.tree.functions[&key].origin.unit, |this| this.function(&key, begin))?,
+            }
+        }
+        Ok(())
+    }
+
+    /// For an entry that the program calls too, or that has a contract.
+    fn call_entry(&mut self, key: &str) -> Lowered {
+        let mut arguments = Vec::new();
+        for parameter in &self.body_of(key).parameters {
+            let name = self.local_name(&parameter.name);
+            let variable = self.add_variable(name, Some(&parameter.name), parameter.ty, Some(START));
+            if !self.choose_argument(key, arguments.len(), variable, parameter.ty) {
+                self.unmodelled(&format!("the arguments of {key}"), Type::Void);
+            }
+            arguments.push(Typed::new(parameter.ty, self.read_variable(variable)));
+        }
+        self.full_expression(|this| this.call_definition(key, &arguments, false))?;
+        self.resolve_jumps()
     }
 
     /// `begin` is where the start procedure goes on when the statics are initialised.
     fn function(&mut self, key: &str, begin: LocationId) -> Lowered {
-        let (definition, id) = (self.definitions[key].clone(), self.procedure_of(key));
-        let Procedure { entry, exit, .. } = *self.program.procedure(id);
-        let body = &definition.syntax.node.statement;
-        let first = definition.position(self);
-        let last = self.position(Span::span(body.span.end - 1, body.span.end));
+        let (body, id) = (self.body_of(key), self.procedure_of(key));
+        let Procedure { entry, exit, result, .. } = *self.program.procedure(id);
+        let first = self.position_of(key).unwrap_or_default();
+        let last = self.text.position(body.block.span.end - 1);
         self.program.locations[entry.index()].position = first;
         self.program.locations[exit.index()].position = last;
-        (self.names.order, self.at) = (definition.order, first);
-        self.frame = Frame::new(id, key);
-        self.frame.result = definition.signature.result;
+        (self.frame, self.at) = (Frame::new(id, key), first);
+        self.frame.result = self.tree.functions[key].signature.result;
         self.frame.return_to = self.destination();
         self.cursor = if id == START { begin } else { entry };
-        if self.facts.recursive.contains(key) {
+        let allocates = self.footprints.of_function(key).is_some_and(|it| it.allocates);
+        if self.facts.recursive.contains(key) && (allocates || !self.is_strict()) {
             self.check_leaks();
         }
         self.begin_function()?;
         self.block(|this| {
-            this.bind_parameters(&definition)?;
-            this.statement(body)?;
+            this.bind_parameters(key, body)?;
+            this.statement(&body.block)?;
             this.at = last;
-            if let Some(result) = this.program.procedure(id).result {
-                this.hide(Statement::Havoc(result, Origin::Uninitialised));
-            }
+            result.into_iter().for_each(|result| this.leave_without(key, result));
             this.jump(this.frame.return_to);
             Ok(())
         })?;
@@ -263,92 +179,93 @@ impl<'a> Lowering<'a> {
             self.check_leaks();
         }
         self.link(exit);
-        for (label, (location, at)) in mem::take(&mut self.frame.labels) {
-            if !self.frame.is_placed(location) {
-                self.at = at;
-                return self.invalid(format!("there is no label {label} in {}", definition.name));
-            }
-        }
         self.resolve_jumps()
     }
 
-    fn bind_parameters(&mut self, definition: &Definition<'a>) -> Lowered {
+    /// At the closing brace of a function with a result.
+    fn leave_without(&mut self, key: &str, result: VariableId) {
+        if key == "main" && self.is_strict() {
+            let zero = self.zero_of(self.program.variable(result).sort);
+            return self.hide(Statement::Assign(result, zero));
+        }
+        self.leave_unset(result, Role::Hidden);
+    }
+
+    fn bind_parameters(&mut self, key: &str, body: &'a Body) -> Lowered {
         let is_start = self.frame.procedure == START;
         let variables = &mut self.program.procedures[self.frame.procedure.index()].parameters;
-        let variables = if is_start {
-            mem::take(variables)
-        } else {
-            variables.clone()
-        };
-        for (index, &(name, declaration)) in definition.parameters.iter().enumerate() {
-            let (variable, mut ty) = (variables[index], definition.signature.parameters[index]);
-            // Only now do the lengths in `int (*rows)[n]` have values.
-            if let (Some(declaration), Type::Pointer(_)) = (declaration, ty) {
-                ty = self.declared_parameter(declaration)?.qualified.ty;
-            }
-            if name.is_empty() {
+        let variables = if is_start { mem::take(variables) } else { variables.clone() };
+        let is_list = |it: &&VariableId| self.program.variable(**it).name.ends_with("::$arguments");
+        self.frame.variable_arguments = variables.iter().find(is_list).copied();
+        for (index, (parameter, &variable)) in body.parameters.iter().zip(&variables).enumerate() {
+            self.measure(&parameter.lengths)?;
+            if parameter.name.is_empty() {
                 continue;
-            } else if is_start && (index > 0 || ty != Type::INT) {
-                let site = Site::Unmodelled("the arguments of main".into());
-                self.bind(name, Binding::Local(Place { ty, site }))?;
+            } else if is_start && !self.choose_argument(key, index, variable, parameter.ty) {
+                let site = Site::Unmodelled(format!("the arguments of {key}").into());
+                self.bind(parameter, Binding::Local(Place::new(parameter.ty, site)));
                 continue;
-            } else if is_start {
-                self.choose_argument_count(variable);
             }
-            self.bind_parameter(name, variable, ty)?;
+            self.bind_parameter(parameter, variable)?;
         }
         Ok(())
     }
 
-    fn choose_argument_count(&mut self, variable: VariableId) {
+    /// Gives the entry any number, or `main` any count. A pointer needs a harness or a contract.
+    fn choose_argument(&mut self, key: &str, index: usize, variable: VariableId, ty: Type) -> bool {
+        if key != "main" && ty.is_integer() {
+            let havoc = Statement::Havoc(variable, Origin::Input(ARGUMENT.to_owned()));
+            self.emit(havoc, Role::Step("an argument".to_owned()));
+            return true;
+        } else if index > 0 || ty != Type::INT {
+            return false;
+        }
         self.hide(Statement::Havoc(variable, Origin::Uninitialised));
-        let (ty, term) = (Type::INT, self.read_variable(variable));
-        let (zero, count) = (self.zero(ty).term, self.bits(Typed { ty, term }));
+        let count = Typed::new(ty, self.read_variable(variable));
+        let (zero, count) = (self.zero(ty).term, self.bits(count));
         let is_positive = self.apply(Operator::Less(Sign::Signed), &[zero, count]);
         self.hide(Statement::Assume(is_positive));
+        true
     }
 
-    fn bind_parameter(&mut self, name: &str, variable: VariableId, ty: Type) -> Lowered {
-        let key = self.program.variable(variable).name.clone();
+    fn bind_parameter(&mut self, parameter: &Variable, variable: VariableId) -> Lowered {
+        let (key, ty) = (self.program.variable(variable).name.clone(), parameter.ty);
         if self.is_variable(&key, ty) {
-            return self.bind_variable(name, variable, ty).map(drop);
+            self.bind_variable(parameter, variable);
+            return Ok(());
         }
-        let pointer = self.pointer_variable(&key, name);
-        let object = self.new_object(pointer, ty, Frame::declare)?;
+        let pointer = self.pointer_variable(&key, &parameter.name);
+        let object = self.new_object(pointer, Storage::of(parameter), Frame::declare)?;
         let term = self.read_variable(variable);
         if !matches!(ty, Type::Opaque { .. }) {
-            self.write(object, Typed { ty, term }, None, Role::Hidden)?;
+            self.write(object, Typed::new(ty, term), None, Role::Hidden)?;
         }
         if self.tracks_leaks() && self.is_pointer(term) {
             let null = self.null();
             self.hide(Statement::Assign(variable, null));
         }
         let place = self.object(ty, object);
-        self.bind(name, Binding::Local(place))
+        self.bind(parameter, Binding::Local(place));
+        Ok(())
     }
 
     pub(super) fn return_value(&mut self, value: Option<Typed>, role: Role) -> Lowered {
-        let (ty, procedure) = (
-            self.frame.result,
-            self.program.procedure(self.frame.procedure),
-        );
-        match (
-            value,
-            procedure.result,
-            procedure.parameters.last().copied(),
-        ) {
+        let (ty, procedure) = (self.frame.result, self.program.procedure(self.frame.procedure));
+        match (value, procedure.result, procedure.parameters.last().copied()) {
             (Some(value), Some(result), _) => {
-                let site = Site::Variable(result);
-                self.store(&Place { ty, site }, value, false, role)?;
+                self.check_live(value.term, self.facts.frees && ty.is_pointer());
+                let (place, value) = (Place::new(ty, Site::Variable(result)), Typed::new(value.ty, value.term));
+                self.store(&place, value, false, role)?;
             }
-            (None, Some(result), _) => {
-                self.emit(Statement::Havoc(result, Origin::Uninitialised), role)
-            }
+            (None, Some(result), _) => self.leave_unset(result, role),
             (Some(value), None, Some(result)) if matches!(ty, Type::Record(_)) => {
                 let (result, value) = (self.read_variable(result), self.convert(value, ty)?);
                 self.write(result, value, None, role)?;
             }
-            _ => self.emit(Statement::Skip, role),
+            _ => {
+                value.into_iter().for_each(|value| self.consume(value));
+                self.emit(Statement::Skip, role);
+            }
         }
         self.jump(self.frame.return_to);
         Ok(())

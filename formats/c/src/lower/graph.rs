@@ -7,7 +7,7 @@ use vouch_programs::{
 };
 
 use super::scopes::Frame;
-use super::{Lowered, Lowering, Specification, Typed};
+use super::{Lowered, Lowering, Typed};
 use crate::types::Type;
 
 /// Edges that nothing leads to yet.
@@ -94,12 +94,6 @@ impl Lowering<'_> {
         self.zero(ty)
     }
 
-    /// For what changes a program's meaning without being reached.
-    pub(super) fn refuse_program(&mut self, reason: &str) -> Lowered {
-        self.at_startup(|this| Ok(this.unmodelled(reason, Type::Void)))?;
-        Ok(())
-    }
-
     /// Where runs go if the condition holds, and where if it does not.
     pub(super) fn fork(&mut self, condition: TermId, text: Option<String>) -> [LocationId; 2] {
         [true, false].map(|way| {
@@ -117,7 +111,7 @@ impl Lowering<'_> {
         })
     }
 
-    fn check(&mut self, condition: TermId, otherwise: Target) {
+    pub(super) fn check(&mut self, condition: TermId, otherwise: Target) {
         if self.as_bool(condition) != Some(true) {
             let [holds, fails] = self.fork(condition, None);
             self.program.locations[fails.index()].target = Some(otherwise);
@@ -139,27 +133,30 @@ impl Lowering<'_> {
         }
     }
 
-    pub(super) fn asks_about(&self, violation: Violation) -> bool {
-        match (self.specification, violation) {
-            (Specification::Default | Specification::WithoutContracts, _) => true,
-            (&Specification::MemorySafety { deref, .. }, Violation::InvalidDereference) => deref,
-            (&Specification::MemorySafety { free, .. }, Violation::InvalidFree) => free,
-            (&Specification::MemorySafety { memtrack, .. }, Violation::Leak) => memtrack,
-            (Specification::UnreachCall(_), Violation::Error) => true,
-            _ => false,
+    /// The same, where a run simply goes on if that is not asked about.
+    pub(super) fn forbid_unless(&mut self, condition: TermId, violation: Violation) {
+        if self.asks_about(violation) {
+            self.check(condition, Target::Violation(violation));
         }
     }
 
-    pub(super) fn tracks_leaks(&self) -> bool {
-        self.facts.uses_heap && self.asks_about(Violation::Leak)
+    /// No proof can cover what follows, but a failure there is still one.
+    pub(super) fn doubt(&mut self, reason: &str) {
+        let gives_up = self.choice("$doubt", Type::Bool);
+        let goes_on = self.not(gives_up);
+        self.require(goes_on, reason);
     }
 
-    /// A lost block stays lost, so it is enough to look on every cycle and at every end.
-    pub(super) fn check_leaks(&mut self) {
-        if self.tracks_leaks() {
-            let leaked = self.apply(Operator::Leaked, &[]);
-            let is_tracked = self.not(leaked);
-            self.check(is_tracked, Target::Violation(Violation::Leak));
+    pub(super) fn only_if(&mut self, condition: TermId, lower: impl FnOnce(&mut Self)) {
+        match self.as_bool(condition) {
+            Some(true) => lower(self),
+            Some(false) => {}
+            None => {
+                let [yes, no] = self.fork(condition, None);
+                self.cursor = yes;
+                lower(self);
+                self.link(no);
+            }
         }
     }
 
@@ -196,7 +193,7 @@ impl Lowering<'_> {
         }
     }
 
-    /// Lowers something that runs before `main`.
+    /// Lowers something that runs before the entry.
     pub(super) fn at_startup<T>(
         &mut self,
         lower: impl FnOnce(&mut Self) -> Lowered<T>,

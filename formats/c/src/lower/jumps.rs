@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use vouch_programs::{LocationId, Origin, Position, Sort, Statement};
+use vouch_programs::{LocationId, Position, Role, Sort, Statement};
 
 use super::scopes::{Frame, Local, Mark};
 use super::{Lowered, Lowering, START};
@@ -57,7 +57,7 @@ impl Lowering<'_> {
     /// Makes the edges of all the function's jumps.
     pub(super) fn resolve_jumps(&mut self) -> Lowered {
         let jumps = mem::take(&mut self.frame.jumps);
-        self.note_passed_declarations(&jumps)?;
+        self.note_passed_declarations(&jumps);
         let duties = Vec::from_iter(self.frame.scopes.iter().map(|it| self.duties(&it.locals)));
         for jump in &jumps {
             (self.cursor, self.at) = (jump.from, jump.at);
@@ -88,7 +88,7 @@ impl Lowering<'_> {
         Ok(())
     }
 
-    fn note_passed_declarations(&mut self, jumps: &[Jump]) -> Lowered {
+    fn note_passed_declarations(&mut self, jumps: &[Jump]) {
         let mut passed = Vec::new();
         for jump in jumps {
             let [left, entered] = self.frame.route(jump);
@@ -99,25 +99,25 @@ impl Lowering<'_> {
                 } else {
                     0
                 };
-                passed.extend((first < declared).then_some((scope, first, declared, jump.at)));
+                passed.extend((first < declared).then_some((scope, first, declared)));
             }
         }
         passed.sort_unstable();
         let mut noted = vec![0; self.frame.scopes.len()];
-        for (scope, first, end, at) in passed {
+        for (scope, first, end) in passed {
             for index in first.max(noted[scope])..end {
                 match &mut self.frame.scopes[scope].locals[index] {
                     Local::Variable { is_passed, .. } => *is_passed = true,
-                    Local::Array(_) | Local::Length => {
-                        let cause = "a jump leads into the scope of an array of variable length";
-                        return Err(self.text.error(at, cause));
+                    &mut Local::Object { pointer, .. } => {
+                        let pointer = self.read_variable(pointer);
+                        self.note_unset(pointer);
                     }
-                    Local::Temporary(_) | Local::Object { .. } => {}
+                    // clang refuses a jump past an array of variable length.
+                    Local::Temporary(_) | Local::Array(_) => {}
                 }
                 noted[scope] = index + 1;
             }
         }
-        Ok(())
     }
 
     fn duties(&self, locals: &[Local]) -> Duties {
@@ -153,7 +153,7 @@ impl Lowering<'_> {
                 Local::Variable { id, .. } | Local::Temporary(id) => {
                     Statement::Assign(id, self.null())
                 }
-                Local::Array(_) | Local::Length => continue,
+                Local::Array(_) => continue,
             };
             self.hide(statement);
         }
@@ -162,12 +162,10 @@ impl Lowering<'_> {
     fn enter(&mut self, duties: &Duties) {
         for &local in &duties.on_entry {
             match local {
-                Local::Variable { id, .. } => {
-                    self.hide(Statement::Havoc(id, Origin::Uninitialised))
-                }
+                Local::Variable { id, .. } => self.leave_unset(id, Role::Hidden),
                 Local::Object { pointer, size } => {
                     let size = self.word(size);
-                    self.allocate_local(pointer, size);
+                    self.create(pointer, size);
                 }
                 _ => {}
             }

@@ -1,52 +1,15 @@
-//! Objects: making the static ones, checking accesses, and reading and writing bytes.
+//! Bytes: whether they may be accessed, and reading and writing them.
 
-use vouch_programs::WRITTEN;
-use vouch_programs::{
-    Operator, Role, Sign, Sort, Statement, StaticObject, TermId, Value, Violation,
-};
+use vouch_programs::{Operator, Role, Sign, Sort, Statement, TermId, Violation, WRITTEN};
 
+use super::objects::Header;
 use super::{Lowered, Lowering, Typed};
-use crate::layout::BitField;
-use crate::types::{Integer, Length, Type};
+use crate::types::{BitField, Integer, Type};
 
 /// With no more read-only objects than this, each write is compared with them on its own.
 const FEW_READ_ONLY: usize = 64;
 
 impl Lowering<'_> {
-    /// A pointer to the static object of this name, which is made at its first mention.
-    pub(super) fn static_object(&mut self, name: &str, size: Length) -> TermId {
-        let pointer = self.statics.get(name).copied().unwrap_or_else(|| {
-            self.program.statics.push(StaticObject {
-                name: name.to_owned(),
-                size: 0,
-                zeroed: true,
-            });
-            let object = self.program.statics.len() as u32;
-            let pointer = Value::pointer(self.program.pointer_bits, object, 0);
-            let pointer = self.program.terms.constant(pointer);
-            self.statics.insert(name.to_owned(), pointer);
-            pointer
-        });
-        if let (Length::Fixed(size), Some(object)) = (size, self.known_object(pointer)) {
-            self.program.statics[object as usize - 1].size = size;
-        }
-        pointer
-    }
-
-    /// Equal literals are one object, as with gcc.
-    pub(super) fn string_object(&mut self, bytes: Vec<u8>) -> Lowered<TermId> {
-        let size = Length::Fixed(bytes.len() as u64);
-        if let Some(name) = self.strings.get(&bytes).cloned() {
-            return Ok(self.static_object(&name, size));
-        }
-        let name = self.unique(format!("$string{}", self.at.line));
-        let pointer = self.static_object(&name, size);
-        self.facts.read_only.insert(name.clone());
-        self.at_startup(|this| this.write_bytes(pointer, &bytes, &Role::Hidden))?;
-        self.strings.insert(bytes, name);
-        Ok(pointer)
-    }
-
     /// Into memory that is zero.
     pub(super) fn write_bytes(&mut self, start: TermId, bytes: &[u8], role: &Role) -> Lowered {
         for (offset, &byte) in (0..).zip(bytes).filter(|&(_, &byte)| byte != 0) {
@@ -86,7 +49,7 @@ impl Lowering<'_> {
         if self.known_size(base).is_none() {
             let names = self.facts.read_only.clone().into_iter();
             let mut objects: Vec<TermId> = names
-                .map(|name| self.static_object(&name, Length::Unknown))
+                .map(|name| self.static_object(&name, None))
                 .collect();
             for variable in self.contracts.read_only.clone() {
                 objects.push(self.read_variable(variable));
@@ -101,25 +64,50 @@ impl Lowering<'_> {
         is_writable
     }
 
-    /// The condition of a write that is checked next, and is otherwise valid if `is_valid`.
-    pub(super) fn and_writable(&mut self, is_valid: TermId, pointer: TermId) -> TermId {
-        let is_shared = self.facts.read_only.len() > FEW_READ_ONLY
-            && self.known_size(pointer).is_none()
-            && self.as_bool(is_valid) != Some(false);
-        let is_writable = match is_shared {
-            true => self.is_writable_through_global(pointer),
-            false => self.is_writable(pointer),
-        };
-        self.and(is_valid, is_writable)
+    /// Checks that bytes are valid, and that those which are `written` may be. All is well if the
+    /// access `is_empty`.
+    pub(super) fn guard_bytes(&mut self, mut is_valid: TermId, written: Option<(TermId, TermId)>, is_empty: TermId) {
+        let mut is_writable = self.boolean(true);
+        if let Some((pointer, _)) = written {
+            let is_shared = self.facts.read_only.len() > FEW_READ_ONLY
+                && self.known_size(pointer).is_none()
+                && self.as_bool(is_valid) != Some(false);
+            is_writable = match is_shared {
+                true => self.is_writable_through_global(pointer),
+                false => self.is_writable(pointer),
+            };
+        }
+        // What is read-only for the processor cannot be written even if `const` is not checked.
+        if !self.asks_about(Violation::ConstWrite) {
+            is_valid = self.and(is_valid, is_writable);
+        }
+        let is_valid = self.or(is_empty, is_valid);
+        self.guard_access(is_valid);
+        if let Some((pointer, length)) = written {
+            let is_variable = self.is_no_const_local(pointer);
+            let is_writable = self.and(is_writable, is_variable);
+            let is_allowed = self.or(is_empty, is_writable);
+            self.forbid_unless(is_allowed, Violation::ConstWrite);
+            self.check_assigned_bytes(pointer, length, is_empty);
+        }
+    }
+
+    fn is_no_const_local(&mut self, pointer: TermId) -> TermId {
+        let (base, _) = self.base(pointer);
+        match self.storages.get(&base) {
+            Some(storage) => self.boolean(!storage.is_const),
+            None if self.facts.const_local_escapes => {
+                let is_const = self.header(pointer, Header::IsConst);
+                self.equals_zero(is_const)
+            }
+            None => self.boolean(true),
+        }
     }
 
     /// All writes then share one comparison with each read-only object.
     fn is_writable_through_global(&mut self, pointer: TermId) -> TermId {
-        let written = self.written.unwrap_or_else(|| {
-            let ty = self.types.pointer_to(Type::Void);
-            self.add_variable(WRITTEN.to_owned(), None, ty, None)
-        });
-        self.written = Some(written);
+        let ty = self.types.pointer_to(Type::Void);
+        let (written, value) = self.hidden_global(WRITTEN, ty);
         // The global must not keep a lost block within reach.
         let is_block = match self.tracks_leaks() {
             true => self.of_object(Operator::IsOnHeap, pointer),
@@ -128,8 +116,7 @@ impl Lowering<'_> {
         let (null, (base, _)) = (self.null(), self.base(pointer));
         let kept = self.choose(is_block, null, base);
         self.hide(Statement::Assign(written, kept));
-        let written = self.read_variable(written);
-        let is_writable = self.is_writable(written);
+        let is_writable = self.is_writable(value);
         self.or(is_block, is_writable)
     }
 
@@ -153,15 +140,18 @@ impl Lowering<'_> {
                 let bytes = self.read_data(pointer, Sort::Bits((low + width).next_multiple_of(8)));
                 self.extract(bytes, low, width)
             }
+            (Type::Integer(it), _) if self.facts.stores_address && it.bits == self.program.pointer_bits => {
+                self.apply(Operator::Load(self.sort(pointer)), &[pointer])
+            }
             (Type::Bool, _) => self.read_data(pointer, Sort::Bits(8)),
             _ => self.read_data(pointer, self.types.sort(ty)),
         };
         if ty == Type::Bool {
             let is_zero = self.equals_zero(term);
             let term = self.not(is_zero);
-            return Typed { ty, term };
+            return Typed::new(ty, term);
         }
-        Typed { ty, term }
+        Typed::new(ty, term)
     }
 
     fn read_data(&mut self, pointer: TermId, sort: Sort) -> TermId {
@@ -181,14 +171,18 @@ impl Lowering<'_> {
         bits: Option<BitField>,
         role: Role,
     ) -> Lowered {
+        let (length, is_address) = (self.size_term(value.ty)?, self.is_pointer(value.term));
         let value = match value.ty {
             Type::Record(_) => {
-                let (to, from, length) = (pointer, value.term, self.size_term(value.ty)?);
-                self.emit(Statement::Copy { to, from, length }, role);
+                self.copy(pointer, value.term, length, role);
                 return Ok(());
             }
             Type::Pointer(_) => {
                 self.facts.stores_pointer |= self.known_object(value.term) != Some(0);
+                value.term
+            }
+            _ if is_address && bits.is_none() && self.is_strict() => {
+                (self.facts.stores_pointer, self.facts.stores_address) = (true, true);
                 value.term
             }
             Type::Bool if bits.is_some() => {
@@ -200,19 +194,35 @@ impl Lowering<'_> {
             }
             _ => self.bits(value),
         };
-        let value = bits.map_or(value, |bits| self.among_neighbours(pointer, value, bits));
+        let old = |this: &mut Self, sort| this.read_data(pointer, sort);
+        let value = bits.map_or(value, |bits| self.among_neighbours(old, value, bits));
+        // The shadow comes first, since the write may change what the pointer is made of.
+        match bits {
+            Some(bits) => self.mark_bits_set(pointer, bits),
+            None => self.mark_set(pointer, length),
+        }
         self.emit(Statement::Store { pointer, value }, role);
         Ok(())
     }
 
-    /// The whole bytes that a bit-field's new value is part of.
-    fn among_neighbours(&mut self, pointer: TermId, mut value: TermId, bits: BitField) -> TermId {
+    pub(super) fn copy(&mut self, to: TermId, from: TermId, length: TermId, role: Role) {
+        self.copy_unset(to, from, length);
+        self.emit(Statement::Copy { to, from, length }, role);
+    }
+
+    pub(super) fn fill(&mut self, pointer: TermId, byte: TermId, length: TermId, role: Role) {
+        self.mark_set(pointer, length);
+        self.emit(Statement::Fill { pointer, byte, length }, role);
+    }
+
+    /// The whole bytes that a bit-field's new value is part of. `old` reads them.
+    pub(super) fn among_neighbours(&mut self, old: impl FnOnce(&mut Self, Sort) -> TermId, mut value: TermId, bits: BitField) -> TermId {
         let end = bits.low + bits.width;
         let width = end.next_multiple_of(8);
         if width == bits.width {
             return value;
         }
-        let old = self.read_data(pointer, Sort::Bits(width));
+        let old = old(self, Sort::Bits(width));
         if bits.low > 0 {
             let below = self.resize(old, Sign::Unsigned, bits.low);
             value = self.apply(Operator::Concatenate, &[value, below]);

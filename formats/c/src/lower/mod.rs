@@ -1,20 +1,23 @@
-//! Checks types and builds the automaton, in one walk over the syntax tree.
+//! Builds the automaton with its checks, in one walk over the tree.
 //!
 //! An expression becomes edges for its effects and checks, and a term for its value. Some choices
 //! depend on code that comes later, such as whether a variable's address is taken. So the walk is
 //! repeated until it learns no new [`Facts`], and only the last result counts.
 
-mod attributes;
+mod access;
+mod addresses;
+mod alloca;
+mod bounds;
 mod builtins;
 mod calls;
+mod casts;
+mod cbmc;
 mod conditions;
-mod constants;
 mod contracts;
 mod conversions;
 mod declarations;
-mod declarators;
-mod designators;
 mod expressions;
+mod facts;
 mod finish;
 mod functions;
 mod globals;
@@ -24,37 +27,45 @@ mod initialisers;
 mod jumps;
 mod memory;
 mod names;
+mod objects;
 mod operators;
+mod overflow;
 mod places;
 mod pointers;
 mod printing;
 mod scopes;
-mod specifiers;
+mod sequencing;
+mod shadows;
 mod statements;
 mod switches;
-mod tags;
 mod temporaries;
 mod terms;
+mod unset;
+mod variadics;
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::{BTreeMap, VecDeque};
 use std::fmt::Display;
 use std::mem;
 
-use lang_c::ast::{ExternalDeclaration, TranslationUnit};
-use lang_c::span::Span;
 use rustc_hash::{FxHashMap, FxHashSet};
 use vouch_acsl::Contracts;
-use vouch_programs::{LocationId, Position, ProcedureId, Program, Role, TermId, Terms, VariableId};
+use vouch_programs::{
+    LocationId, Position, ProcedureId, Program, Role, TermId, Terms, VariableId, Violation,
+};
 use vouch_source::Error;
 
-use super::limits::MAX_PROGRAM_SIZE;
-use super::text::{self, Text};
-use super::types::{Type, Types};
-use super::{DataModel, Specification, Undefined};
-use functions::Definition;
+use crate::effects::Effects;
+use crate::limits::MAX_PROGRAM_SIZE;
+use crate::order::{self, Orders};
+use crate::text::{Span, Text};
+use crate::tree::{Id, Key, Tree};
+use crate::types::{Type, Types};
+use crate::{Check, Checks, Options, Specification, Undefined};
+use facts::Facts;
 use globals::Global;
 use graph::Fragment;
-use names::Names;
+use names::{Binding, Names};
+use objects::Storage;
 use scopes::Frame;
 
 const START: ProcedureId = ProcedureId(0);
@@ -63,53 +74,57 @@ const CARRIER_WALKS: usize = 4;
 
 type Lowered<T = ()> = Result<T, Error>;
 
+pub struct Task<'a> {
+    pub tree: &'a Tree,
+    /// The function that runs start in. Functions with contracts need none.
+    pub entry: Option<Key>,
+    pub options: &'a Options,
+    pub checks: &'a Checks,
+    /// See [`read_whole`](super::read_whole).
+    pub is_whole: bool,
+    /// Whether to lower what the entry does not lead to.
+    pub lowers_all: bool,
+}
+
+pub struct Automaton {
+    pub program: Program,
+    pub undefined: Vec<Undefined>,
+    pub assertions: Vec<(String, Position)>,
+    pub contracts: Option<Contracts>,
+}
+
 /// A value. An integer's term may also be a truth value, for 0 or 1, or a pointer, for its address.
 #[derive(Clone, Copy, Debug)]
 struct Typed {
     ty: Type,
     term: TermId,
+    /// For a pointer into a member or a row, [its ends](bounds).
+    within: Option<[TermId; 2]>,
 }
 
-/// What is known of the whole program. It only grows.
-#[derive(Clone, Default, PartialEq)]
-struct Facts {
-    /// Variables whose address is taken.
-    addressed: BTreeSet<String>,
-    /// Integer variables that are assigned an address.
-    carriers: BTreeSet<String>,
-    /// Functions whose address is taken.
-    pointed_to: BTreeSet<String>,
-    /// Static objects that must not be written.
-    read_only: BTreeSet<String>,
-    /// Procedures that can call themselves, if leaks matter.
-    recursive: BTreeSet<String>,
-    calls_main: bool,
-    stores_pointer: bool,
-    /// Whether a pointer is made from an integer that is not a constant.
-    forges_pointer: bool,
-    uses_heap: bool,
-    /// The most pointers that a function with `\valid_read` in its preconditions takes.
-    read_only_arguments: usize,
+/// What is yet to be lowered.
+enum Pending {
+    Function(Key),
+    Initialiser(String),
 }
 
 struct Lowering<'a> {
-    text: &'a Text,
+    task: &'a Task<'a>,
+    tree: &'a Tree,
     specification: &'a Specification,
+    footprints: &'a Effects<'a>,
+    orders: &'a Orders<'a>,
     facts: Facts,
     learns_carriers: bool,
-    /// See [`read_whole`](super::read_whole).
-    is_whole: bool,
     program: Program,
     types: Types,
 
+    locals: FxHashMap<Id, Binding>,
+    /// For annotations.
     names: Names,
-    /// The library's while the user's code is read, and the other way round.
-    other_names: Names,
     /// How often each name has been given out.
     taken_names: FxHashMap<String, u32>,
-    globals: BTreeMap<String, Global>,
-    /// Whether all declarations at file scope have been read.
-    knows_globals: bool,
+    globals: BTreeMap<String, Global<'a>>,
     /// The values of `const` variables with static storage.
     constants: FxHashMap<VariableId, TermId>,
     /// The variables that have been named since they were declared.
@@ -120,22 +135,32 @@ struct Lowering<'a> {
     strings: FxHashMap<Vec<u8>, String>,
     /// The sizes of local objects, by the variables that point at them.
     extents: FxHashMap<TermId, TermId>,
+    /// How objects are declared, by the pointers to them.
+    storages: FxHashMap<TermId, Storage>,
+    /// The length and the size of each array of variable length.
+    lengths: FxHashMap<Type, [TermId; 2]>,
     /// By pointer, the term for "its object is not read-only".
     writable: FxHashMap<TermId, TermId>,
-    /// See [`WRITTEN`](vouch_programs::inline::WRITTEN).
-    written: Option<VariableId>,
-    definitions: BTreeMap<String, Definition<'a>>,
-    /// The definitions whose bodies are still to be lowered.
-    pending: VecDeque<String>,
-    /// The types of the functions that the user declares.
-    declared: FxHashMap<String, Type>,
-    /// By the types of its arguments and result, what a call through a pointer can reach.
-    callees: FxHashMap<Vec<Type>, Vec<String>>,
-    undefined: BTreeMap<String, String>,
-    /// What runs before `main`.
-    startup: Vec<Fragment>,
+    /// The globals that the source does not have, by name.
+    hidden_globals: FxHashMap<String, VariableId>,
+    /// For each pointer variable that has them, those that hold its [`Typed::within`].
+    bounds: FxHashMap<VariableId, [VariableId; 2]>,
+    unset: unset::State,
+    casts: casts::State,
+    sequencing: sequencing::State,
     contracts: contracts::State<'a>,
+    procedures: FxHashMap<Key, ProcedureId>,
+    pending: VecDeque<Pending>,
+    /// By the types of its arguments and result, what a call through a pointer can reach.
+    callees: FxHashMap<Vec<Type>, Vec<Key>>,
+    undefined: BTreeMap<String, String>,
+    assertions: Vec<(String, Position)>,
+    /// What runs before the entry.
+    startup: Vec<Fragment>,
 
+    /// The unit that is being lowered, and its text.
+    unit: usize,
+    text: &'a Text,
     frame: Frame,
     /// Where the next edge starts. No edge leaves it yet.
     cursor: LocationId,
@@ -144,26 +169,29 @@ struct Lowering<'a> {
     at: Position,
     /// Counts the statements that may change memory or a global.
     effects: usize,
-    in_library: bool,
-    in_prototype: bool,
 }
 
-pub fn lower(
-    text: &Text,
-    specification: &Specification,
-    model: DataModel,
-    is_whole: bool,
-) -> Lowered<(Program, Vec<Undefined>, Option<Contracts>)> {
-    let unit = text.parse()?;
-    let library = text::library();
+impl Typed {
+    fn new(ty: Type, term: TermId) -> Typed {
+        let within = None;
+        Typed { ty, term, within }
+    }
+}
+
+pub fn lower(task: &Task) -> Lowered<Automaton> {
+    let footprints = Effects::of(task.tree);
+    let of_order = [Check::EvaluationOrder, Check::Absent(Violation::Unsequenced)];
+    let orders = match of_order.iter().any(|it| task.checks.contains(it)) {
+        true => order::find(task.tree, &footprints),
+        false => Orders::default(),
+    };
     let settle = |outlines| -> Lowered<Lowering> {
         let (mut facts, mut walks) = (Facts::default(), 0);
         loop {
-            let mut lowering = Lowering::new(text, specification, model, facts.clone());
+            let mut lowering = Lowering::new(task, &footprints, &orders, facts.clone());
             lowering.learns_carriers = walks < CARRIER_WALKS;
-            lowering.is_whole = is_whole;
             lowering.contracts.outlines = outlines;
-            lowering.walk(&unit, &library)?;
+            lowering.walk()?;
             if lowering.facts == facts {
                 return Ok(lowering);
             }
@@ -171,29 +199,29 @@ pub fn lower(
         }
     };
     let mut lowering = settle(false)?;
-    super::branches::forbid(&mut lowering.program, specification)?;
+    crate::branches::forbid(&mut lowering.program, task.options)?;
+    let (assertions, is_annotated) = (mem::take(&mut lowering.assertions), lowering.is_annotated());
     let (program, undefined) = lowering.finish();
-    let outline = text
-        .annotations
-        .as_ref()
-        .map(|_| settle(true))
-        .transpose()?;
-    Ok((program, undefined, outline.map(Lowering::into_contracts)))
+    let outline = is_annotated.then(|| settle(true)).transpose()?;
+    Ok(Automaton {
+        program,
+        undefined,
+        assertions,
+        contracts: outline.map(Lowering::into_contracts),
+    })
 }
 
 impl<'a> Lowering<'a> {
-    fn new(
-        text: &'a Text,
-        specification: &'a Specification,
-        model: DataModel,
-        facts: Facts,
-    ) -> Self {
+    fn new(task: &'a Task<'a>, footprints: &'a Effects<'a>, orders: &'a Orders<'a>, facts: Facts) -> Self {
+        let tree = task.tree;
         Lowering {
-            text,
-            specification,
+            task,
+            tree,
+            specification: &task.options.specification,
+            footprints,
+            orders,
             facts,
             learns_carriers: false,
-            is_whole: false,
             program: Program {
                 terms: Terms::default(),
                 variables: Vec::new(),
@@ -201,116 +229,109 @@ impl<'a> Lowering<'a> {
                 procedures: Vec::new(),
                 start: START,
                 statics: Vec::new(),
-                pointer_bits: model.pointer_bits(),
-                files: text.files.clone(),
+                pointer_bits: tree.types.pointer_bits,
+                files: tree.files.clone(),
                 earlier_leak_counts: false,
             },
-            types: Types::new(model),
+            types: tree.types.clone(),
+            locals: FxHashMap::default(),
             names: Names::default(),
-            other_names: Names::default(),
             taken_names: FxHashMap::default(),
             globals: BTreeMap::new(),
-            knows_globals: false,
             constants: FxHashMap::default(),
             mentioned: FxHashSet::default(),
             statics: FxHashMap::default(),
             strings: FxHashMap::default(),
             extents: FxHashMap::default(),
+            storages: FxHashMap::default(),
+            lengths: FxHashMap::default(),
             writable: FxHashMap::default(),
-            written: None,
-            definitions: BTreeMap::new(),
+            hidden_globals: FxHashMap::default(),
+            bounds: FxHashMap::default(),
+            unset: unset::State::default(),
+            casts: casts::State::default(),
+            sequencing: sequencing::State::default(),
+            contracts: contracts::State::default(),
+            procedures: FxHashMap::default(),
             pending: VecDeque::new(),
-            declared: FxHashMap::default(),
             callees: FxHashMap::default(),
             undefined: BTreeMap::new(),
+            assertions: Vec::new(),
             startup: Vec::new(),
-            contracts: contracts::State::default(),
+            unit: 0,
+            text: &tree.units[0].text,
             frame: Frame::startup(""),
             cursor: LocationId(0),
             previous: LocationId(0),
             at: Position::default(),
             effects: 0,
-            in_library: false,
-            in_prototype: false,
         }
     }
 
-    /// Declares everything first, so that a call knows the function that it reaches.
-    fn walk(&mut self, unit: &'a TranslationUnit, library: &'a TranslationUnit) -> Lowered {
-        self.add_procedure(if self.facts.calls_main {
-            "$start"
-        } else {
-            "main"
-        });
+    fn walk(&mut self) -> Lowered {
+        let entry = self.task.entry.as_deref().unwrap_or("main");
+        self.add_procedure(if self.facts.calls_entry { "$start" } else { entry });
         self.cursor = self.location();
-        if let Some((at, pragma)) = &self.text.pragma {
-            self.at = *at;
-            self.refuse_program(pragma)?;
-        }
-        for index in 0..self.facts.read_only_arguments {
-            let ty = self.types.pointer_to(Type::Void);
-            let variable = self.add_variable(format!("$constant{index}"), None, ty, None);
-            self.contracts.read_only.push(variable);
-        }
-        self.within_library(|this| this.declare_all(library))?;
-        self.declare_all(unit)?;
-        self.complete_globals()?;
+        self.refuse_unmodelled()?;
+        self.note_contracts()?;
+        self.declare_globals()?;
         self.lower_functions()?;
-        if self.tracks_leaks() {
-            // SV-COMP asks for a run's first violation. Otherwise undefined behaviour matters more.
-            self.program.earlier_leak_counts =
-                matches!(self.specification, Specification::MemorySafety { .. });
-            let recursive = self.program.call_graph().recursive;
-            let procedures = self.program.procedures.iter().zip(recursive);
-            let names = procedures
-                .filter(|pair| pair.1)
-                .map(|pair| pair.0.name.clone());
-            self.facts.recursive.extend(names);
+        // SV-COMP asks for a run's first violation. Otherwise undefined behaviour matters more.
+        self.program.earlier_leak_counts = self.tracks_leaks() && self.specification.is_given();
+        self.draw_conclusions();
+        Ok(())
+    }
+
+    /// What changes a program's meaning without being reached.
+    fn refuse_unmodelled(&mut self) -> Lowered {
+        let units = &self.tree.units;
+        let pragmas = units.iter().filter_map(|it| Some((&it.text, it.text.pragma.as_ref()?)));
+        let pragmas = pragmas.map(|(text, (offset, reason))| (text.position(*offset), reason));
+        let others = self.tree.refusals.iter();
+        let others = others.map(|(at, reason)| (units[at.unit].text.position(at.offset), reason));
+        for (at, reason) in pragmas.chain(others) {
+            self.at = at;
+            self.at_startup(|this| Ok(this.unmodelled(reason, Type::Void)))?;
         }
         Ok(())
     }
 
-    fn declare_all(&mut self, unit: &'a TranslationUnit) -> Lowered {
-        for item in &unit.0 {
-            self.names.order += 1;
-            self.located(item.span, |this| match &item.node {
-                ExternalDeclaration::Declaration(declaration) => {
-                    this.declaration(&declaration.node)
-                }
-                ExternalDeclaration::StaticAssert(assertion) => {
-                    this.static_assertion(&assertion.node)
-                }
-                ExternalDeclaration::FunctionDefinition(function) => this.define_function(function),
-            })?;
-            self.note_contract(item)?;
-        }
-        Ok(())
+    fn in_unit<T>(&mut self, unit: usize, lower: impl FnOnce(&mut Self) -> Lowered<T>) -> Lowered<T> {
+        let outer = (self.unit, self.text, self.at);
+        (self.unit, self.text) = (unit, &self.tree.units[unit].text);
+        let result = lower(self)?;
+        (self.unit, self.text, self.at) = outer;
+        Ok(result)
     }
 
-    fn within_library(&mut self, lower: impl FnOnce(&mut Self) -> Lowered) -> Lowered {
-        mem::swap(&mut self.names, &mut self.other_names);
-        self.in_library = true;
-        lower(self)?;
-        self.in_library = false;
-        mem::swap(&mut self.names, &mut self.other_names);
-        Ok(())
+    fn is_in_library(&self) -> bool {
+        self.unit + 1 == self.tree.units.len()
     }
 
-    fn position(&self, span: Span) -> Position {
-        match self.in_library {
-            true => Position::default(),
-            false => self.text.position(span.start),
-        }
+    fn is_annotated(&self) -> bool {
+        (self.tree.units.iter()).any(|it| it.text.annotations.is_some())
+    }
+
+    /// Whether the rules are today's own, and neither SV-COMP's nor those of version 1.
+    fn is_strict(&self) -> bool {
+        !self.specification.is_given() && !self.task.options.is_version_1
+    }
+
+    fn allows(&self, freedom: Check) -> bool {
+        self.task.checks.contains(&freedom)
+    }
+
+    fn asks_about(&self, violation: Violation) -> bool {
+        self.allows(Check::Absent(violation)) && !self.asks_about_branches()
+    }
+
+    fn asks_about_branches(&self) -> bool {
+        matches!(self.specification, Specification::Unreachable(_))
     }
 
     /// Lowers a part of the source, whose start is then the position of edges and errors.
-    fn located<T>(
-        &mut self,
-        span: Span,
-        lower: impl FnOnce(&mut Self) -> Lowered<T>,
-    ) -> Lowered<T> {
-        let position = self.position(span);
-        let outer = mem::replace(&mut self.at, position);
+    fn located<T>(&mut self, span: Span, lower: impl FnOnce(&mut Self) -> Lowered<T>) -> Lowered<T> {
+        let outer = mem::replace(&mut self.at, self.text.position(span.start));
         self.check_size()?;
         let result = lower(self)?;
         self.at = outer;
@@ -326,11 +347,12 @@ impl<'a> Lowering<'a> {
         Ok(())
     }
 
+    fn show(&self, span: Span) -> Option<String> {
+        (!self.is_in_library()).then(|| self.text.show(span))
+    }
+
     fn step(&self, span: Span) -> Role {
-        match self.in_library {
-            true => Role::Hidden,
-            false => Role::Step(self.text.show(span)),
-        }
+        self.show(span).map_or(Role::Hidden, Role::Step)
     }
 
     fn invalid<T>(&self, cause: impl Display) -> Lowered<T> {

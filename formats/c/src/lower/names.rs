@@ -1,11 +1,11 @@
 //! What identifiers stand for, and what variables are called in evidence.
 
 use rustc_hash::FxHashMap;
-use vouch_programs::{ProcedureId, Sort, Variable, VariableId};
+use vouch_programs::{ProcedureId, Sort, TermId, Variable, VariableId};
 
+use super::Lowering;
 use super::places::Place;
-use super::specifiers::Qualified;
-use super::{Lowering, Typed};
+use crate::tree::{self, Named};
 use crate::types::Type;
 
 #[derive(Clone)]
@@ -13,20 +13,27 @@ pub enum Binding {
     Local(Place),
     /// A key of [`Lowering::globals`].
     Global(String),
-    Function(Type),
-    Enumerator(Typed),
-    Typedef(Qualified),
-    /// Bound to the tag with a blank before it.
-    Tag(Type),
+    Function,
+    Enumerator(Type, u128),
+    /// A tag's name has a blank before it.
+    Type(Type),
 }
 
+/// What annotations see of the blocks around them. The tree has resolved the code's own names.
 #[derive(Default)]
 pub struct Names {
-    /// Each meaning that a name has had at file scope, with its `order`.
-    file: FxHashMap<String, Vec<(usize, Binding)>>,
     blocks: Vec<FxHashMap<String, Binding>>,
-    /// Counts the file's declarations. Later ones are out of sight.
-    pub order: usize,
+}
+
+impl From<&Named> for Binding {
+    fn from(named: &Named) -> Binding {
+        match *named {
+            Named::Global(ref key) => Binding::Global(key.to_string()),
+            Named::Function => Binding::Function,
+            Named::Enumerator(ty, value) => Binding::Enumerator(ty, value),
+            Named::Type(ty) => Binding::Type(ty),
+        }
+    }
 }
 
 impl Names {
@@ -38,20 +45,8 @@ impl Names {
         self.blocks.pop();
     }
 
-    pub fn is_file_scope(&self) -> bool {
-        self.blocks.is_empty()
-    }
-
     pub fn get(&self, name: &str) -> Option<&Binding> {
-        let local = self.blocks.iter().rev().find_map(|block| block.get(name));
-        local.or_else(|| self.at_file_scope(name))
-    }
-
-    pub fn get_innermost(&self, name: &str) -> Option<&Binding> {
-        match self.blocks.last() {
-            Some(block) => block.get(name),
-            None => self.at_file_scope(name),
-        }
+        self.blocks.iter().rev().find_map(|block| block.get(name))
     }
 
     /// Whether it is bound in a function's outermost block and in no other.
@@ -59,32 +54,19 @@ impl Names {
         self.blocks.iter().rposition(|it| it.contains_key(name)) == Some(0)
     }
 
-    pub fn at_file_scope(&self, name: &str) -> Option<&Binding> {
-        let meanings = self.file.get(name)?;
-        let visible = meanings.partition_point(|(order, _)| *order <= self.order);
-        Some(&meanings[..visible].last()?.1)
-    }
-
     pub fn insert(&mut self, name: &str, binding: Binding) {
-        match self.blocks.last_mut() {
-            Some(block) => drop(block.insert(name.to_owned(), binding)),
-            None => (self.file.entry(name.to_owned()).or_default()).push((self.order, binding)),
+        if let Some(block) = self.blocks.last_mut() {
+            block.insert(name.to_owned(), binding);
         }
     }
 }
 
 impl Lowering<'_> {
-    /// Binds a name, which only a declaration of the same thing may have bound in this scope.
-    pub(super) fn bind(&mut self, name: &str, binding: Binding) -> super::Lowered {
-        match (self.names.get_innermost(name), &binding) {
-            (Some(Binding::Global(old)), Binding::Global(new)) if old == new => {}
-            (None, _)
-            | (Some(Binding::Function(_)), Binding::Function(_))
-            | (Some(Binding::Typedef(_)), Binding::Typedef(_)) => {}
-            _ => return self.invalid(format!("{} is declared twice", name.trim_start())),
+    pub(super) fn bind(&mut self, variable: &tree::Variable, binding: Binding) {
+        if self.text.annotations.is_some() {
+            self.names.insert(&variable.name, binding.clone());
         }
-        self.names.insert(name, binding);
-        Ok(())
+        self.locals.insert(variable.id, binding);
     }
 
     /// The name itself the first time, then `name~2` and so on.
@@ -121,6 +103,22 @@ impl Lowering<'_> {
             procedure,
         });
         VariableId(self.program.variables.len() as u32 - 1)
+    }
+
+    /// A variable that lives as long as another, and says more about it.
+    pub(super) fn companion(&mut self, of: VariableId, suffix: &str, ty: Type) -> VariableId {
+        let Variable { name, procedure, .. } = self.program.variable(of);
+        self.add_variable(format!("{name}${suffix}"), None, ty, *procedure)
+    }
+
+    /// A global that the source does not have, with its value.
+    pub(super) fn hidden_global(&mut self, name: &str, ty: Type) -> (VariableId, TermId) {
+        let variable = self.hidden_globals.get(name).copied().unwrap_or_else(|| {
+            let variable = self.add_variable(name.to_owned(), None, ty, None);
+            self.hidden_globals.insert(name.to_owned(), variable);
+            variable
+        });
+        (variable, self.read_variable(variable))
     }
 
     /// Whether what is declared with this unique name can be a variable instead of an object.

@@ -2,16 +2,18 @@
 
 use std::rc::Rc;
 
-use vouch_programs::{Node, Origin, Role, Statement, TermId, VariableId};
+use vouch_programs::{Operator, TermId, VariableId, Violation};
 
+use super::objects::BLOCK_ALIGN;
 use super::{Lowered, Lowering, Typed};
-use crate::layout::BitField;
-use crate::types::{Length, Type};
+use crate::tree::Access;
+use crate::types::{BitField, Length, Selection, Type};
 
 #[derive(Clone)]
 pub struct Place {
     pub ty: Type,
     pub site: Site,
+    pub is_volatile: bool,
 }
 
 #[derive(Clone)]
@@ -24,91 +26,180 @@ pub enum Site {
 
 #[derive(Clone, Copy)]
 pub struct Address {
-    pointer: TermId,
+    pub pointer: TermId,
     /// Whether no index on the way has made the offset wrap.
-    is_exact: TermId,
+    pub is_exact: TermId,
     /// Whether an access is valid, where the declarations show that without a look at memory.
-    is_valid: Option<TermId>,
+    pub is_valid: Option<TermId>,
+    /// Whether each index on the way is within its array.
+    pub is_inside: TermId,
+    /// The same, but the last may be just past the end.
+    is_near: TermId,
+    /// Whether the pointer on the way is aligned for what it points at.
+    pub is_aligned: TermId,
+    /// Whether the pointers on the way allow its address to be computed.
+    is_derivable: TermId,
+    /// The ends that the pointer on the way has.
+    pub within: Option<[TermId; 2]>,
+    /// The ends of the member that it is, or is an element of.
+    member: Option<[TermId; 2]>,
+    pub bits: Option<BitField>,
+    /// The struct that it is a member of.
+    pub owner: Option<usize>,
+    /// What the structs on the way let it be aligned to.
+    align: u64,
     is_whole_object: bool,
-    bits: Option<BitField>,
+    /// Whether it is an array with as many elements as there is room for.
+    is_flexible: bool,
+    /// Whether there is a pointer on the way.
+    pub is_indirect: bool,
+    pub may_alias: bool,
+}
+
+impl Place {
+    pub fn new(ty: Type, site: Site) -> Place {
+        let is_volatile = false;
+        Place { ty, site, is_volatile }
+    }
+
+    pub fn through(mut self, access: Access) -> Place {
+        self.is_volatile = access.is_volatile;
+        if let Site::Memory(address) = &mut self.site {
+            address.may_alias |= access.may_alias;
+        }
+        self
+    }
 }
 
 impl Lowering<'_> {
-    /// An object of this type that is known to be live.
-    pub(super) fn object(&mut self, ty: Type, pointer: TermId) -> Place {
+    fn address(&mut self, pointer: TermId) -> Address {
         let yes = self.boolean(true);
-        let site = Site::Memory(Address {
+        Address {
             pointer,
             is_exact: yes,
             is_valid: Some(yes),
+            is_inside: yes,
+            is_near: yes,
+            is_aligned: yes,
+            is_derivable: yes,
+            within: None,
+            member: None,
+            bits: None,
+            owner: None,
+            align: BLOCK_ALIGN,
             is_whole_object: true,
-            bits: None,
-        });
-        Place { ty, site }
+            is_flexible: false,
+            is_indirect: false,
+            may_alias: false,
+        }
     }
 
-    pub(super) fn pointed_at(&mut self, ty: Type, pointer: TermId) -> Place {
-        let site = Site::Memory(Address {
-            pointer,
-            is_exact: self.boolean(true),
+    /// An object of this type that is known to be live.
+    pub(super) fn object(&mut self, ty: Type, pointer: TermId) -> Place {
+        Place::new(ty, Site::Memory(self.address(pointer)))
+    }
+
+    pub(super) fn pointed_at(&mut self, ty: Type, pointer: Typed, access: Access) -> Place {
+        let address = Address {
             is_valid: None,
+            is_aligned: self.is_aligned(pointer.term, access.align),
+            within: pointer.within,
             is_whole_object: false,
-            bits: None,
-        });
-        Place { ty, site }
+            is_indirect: true,
+            ..self.address(pointer.term)
+        };
+        Place::new(ty, Site::Memory(address)).through(access)
     }
 
-    pub(super) fn member(&mut self, mut place: Place, name: &str) -> Lowered<Place> {
-        let Some(member) = self.types.member(place.ty, name) else {
-            return self.invalid(match place.ty {
-                Type::Record(_) => format!("there is no member named {name}"),
-                _ => format!("the member {name} is asked of what is no struct or union"),
-            });
-        };
+    pub(super) fn member(&mut self, mut place: Place, selection: Selection) -> Place {
+        let Selection { member, is_in_union, is_flexible, owner } = selection;
         if let Site::Memory(address) = &mut place.site {
+            if address.is_indirect && self.known_object(address.pointer) != Some(0) {
+                let is_record = self.may_be_record(address.pointer);
+                address.is_derivable = self.and(address.is_derivable, is_record);
+            }
             address.pointer = self.advance_by(address.pointer, member.offset);
-            (address.is_whole_object, address.bits) = (false, member.bits);
+            let is_bounded = matches!(member.ty, Type::Array(_)) && !is_flexible || member.ty.is_scalar() && !is_in_union;
+            let size = self.types.fixed_size(member.ty).filter(|_| is_bounded).map(|it| self.word(it));
+            let outer = self.types.layout(place.ty).map_or(1, |it| it.align);
+            address.member = size.and_then(|size| self.ends(address.pointer, size));
+            address.align = (address.align.min(outer)).min(1 << (member.offset | BLOCK_ALIGN).trailing_zeros());
+            (address.is_near, address.bits, address.owner) = (address.is_inside, member.bits, Some(owner));
+            (address.is_whole_object, address.is_flexible) = (false, is_flexible);
+            address.may_alias |= is_in_union;
+        }
+        if is_in_union {
+            self.note_untyped(member.ty);
         }
         place.ty = member.ty;
-        Ok(place)
+        place
     }
 
-    /// The place `index` elements on from the start of an array, or from what a pointer points at.
-    /// Only the whole object bounds it.
-    pub(super) fn element(&mut self, mut place: Place, ty: Type, index: Typed) -> Lowered<Place> {
-        if !index.ty.is_integer() {
-            return self.invalid("an index must be an integer");
+    /// Whether a member's address may be taken through the pointer.
+    fn may_be_record(&mut self, pointer: TermId) -> TermId {
+        if !self.asks_about(Violation::PointerArithmetic) || self.known_size(pointer).is_some() {
+            return self.boolean(true);
         }
+        let is_null = self.equals_zero(pointer);
+        self.not(is_null)
+    }
+
+    /// The place `index` elements on from the start of an array.
+    pub(super) fn element(&mut self, mut place: Place, ty: Type, index: Typed) -> Lowered<Place> {
         if let Site::Memory(address) = &mut place.site {
-            let index = Typed {
-                term: self.bits(index),
-                ..index
-            };
+            let index = Typed::new(index.ty, self.bits(index));
             let moved = self.index(address.pointer, ty, index, false)?;
-            let array = self
-                .types
-                .as_array(place.ty)
-                .filter(|_| address.is_whole_object);
-            let length = match array.map(|array| array.length) {
+            let length = match self.types.as_array(place.ty).map(|array| array.length) {
+                _ if address.is_flexible => None,
                 Some(Length::Fixed(length)) => Some(self.word(length)),
-                Some(Length::Variable(length)) => Some(length),
-                _ => None,
+                _ => self.lengths.get(&place.ty).map(|it| it[0]),
             };
-            let is_valid = length.map(|length| {
-                let (index, _, fits) = self.as_word(index);
-                let is_below = self.below(index, length);
-                self.and(fits, is_below)
+            let (yes, (word, _, fits)) = (self.boolean(true), self.as_word(index));
+            let [is_below, is_at_most] = length.map_or([yes; 2], |length| {
+                [self.below(word, length), self.at_most(word, length)].map(|it| self.and(fits, it))
             });
+            let is_derivable = match length {
+                Some(_) => yes,
+                None => self.stays_in_object(moved.pointer, address.pointer),
+            };
             *address = Address {
                 pointer: moved.pointer,
                 is_exact: self.and(address.is_exact, moved.is_exact),
-                is_valid,
+                is_valid: (address.is_whole_object && length.is_some()).then_some(is_below),
+                is_inside: self.and(address.is_inside, is_below),
+                is_near: self.and(address.is_inside, is_at_most),
+                is_derivable: self.and(address.is_derivable, is_derivable),
                 is_whole_object: false,
-                bits: None,
+                is_flexible: false,
+                ..*address
             };
         }
         place.ty = ty;
         Ok(place)
+    }
+
+    /// The place `index` elements on from what a pointer points at.
+    pub(super) fn indexed(&mut self, pointer: Typed, ty: Type, index: Typed, access: Access) -> Lowered<Place> {
+        let index = Typed::new(index.ty, self.bits(index));
+        let moved = self.index(pointer.term, ty, index, false)?;
+        let mut place = self.pointed_at(ty, Typed { term: moved.pointer, ..pointer }, access);
+        if let Site::Memory(address) = &mut place.site {
+            address.is_exact = moved.is_exact;
+            address.is_derivable = self.stays_in_object(moved.pointer, pointer.term);
+        }
+        Ok(place)
+    }
+
+    /// A pointer to the place, which is of type `ty`.
+    pub(super) fn pointer_to(&mut self, place: &Place, ty: Type) -> Lowered<Typed> {
+        let mut pointer = Typed::new(ty, self.address_of(place)?);
+        if let Site::Memory(address) = &place.site {
+            let is_row = matches!(place.ty, Type::Array(_)) && !address.is_whole_object && !address.is_flexible;
+            let row = self.types.fixed_size(place.ty).filter(|_| is_row && self.types.pointee(ty) != Some(place.ty));
+            let row = row.map(|size| self.word(size)).and_then(|size| self.ends(address.pointer, size));
+            pointer.within = row.or(address.member).or(address.within.filter(|_| address.owner.is_none()));
+        }
+        Ok(pointer)
     }
 
     pub(super) fn address_of(&mut self, place: &Place) -> Lowered<TermId> {
@@ -118,112 +209,33 @@ impl Lowering<'_> {
                 self.facts.addressed.insert(name);
             }
             Site::Unmodelled(reason) => drop(self.unmodelled(reason, Type::Void)),
-            Site::Memory(Address { bits: Some(_), .. }) => {
-                return self.invalid("a bit-field has no address");
-            }
             Site::Memory(address) => {
                 self.require_exact(address.is_exact);
+                self.check_live(address.pointer, address.is_indirect && address.owner.is_some());
+                let is_defined = self.and(address.is_near, address.is_derivable);
+                self.forbid_unless(is_defined, Violation::PointerArithmetic);
+                self.note_escape(address.pointer);
+                let is_punned = address.may_alias && !self.types.innermost(place.ty).is_character();
+                if is_punned || address.align < self.natural_align(place.ty) {
+                    self.note_reinterpretation();
+                }
                 return Ok(address.pointer);
             }
         }
         Ok(self.null())
     }
 
-    fn check_access(&mut self, address: &Address, ty: Type, writes: bool) -> Lowered {
-        let length = match address.bits {
-            Some(BitField { low, width }) => self.word((low + width).div_ceil(8).into()),
-            None => self.size_term(ty)?,
-        };
-        let mut is_valid = address.is_valid.unwrap_or_else(|| {
-            let is_within = self.is_valid(address.pointer, length);
-            self.and(is_within, address.is_exact)
-        });
-        if writes {
-            is_valid = self.and_writable(is_valid, address.pointer);
+    /// Whether a pointer that is computed from another is within its object, or just past the end.
+    /// One that was made from a number may move freely, unless it is null.
+    pub(super) fn stays_in_object(&mut self, moved: TermId, from: TermId) -> TermId {
+        if !self.asks_about(Violation::PointerArithmetic) || moved == from || self.known_object(from) == Some(0) {
+            return self.boolean(true);
         }
-        self.guard_access(is_valid);
-        Ok(())
-    }
-
-    pub(super) fn load(&mut self, place: &Place) -> Lowered<Typed> {
-        let ty = self.types.decayed(place.ty);
-        let term = match &place.site {
-            _ if ty != place.ty => self.address_of(place)?,
-            Site::Unmodelled(reason) => return Ok(self.unmodelled(reason, ty)),
-            _ if ty == Type::Void => return Ok(self.zero(ty)),
-            Site::Variable(variable) => match self.constants.get(variable) {
-                Some(&constant) => constant,
-                None => self.read_variable(*variable),
-            },
-            Site::Memory(address) => {
-                self.check_access(address, ty, false)?;
-                return Ok(self.read(address.pointer, ty, address.bits));
-            }
-        };
-        Ok(Typed { ty, term })
-    }
-
-    /// Gives the value of the assignment, which is only right if it `is_used`.
-    pub(super) fn store(
-        &mut self,
-        place: &Place,
-        value: Typed,
-        is_used: bool,
-        role: Role,
-    ) -> Lowered<Typed> {
-        if matches!(place.ty, Type::Void | Type::Array(_) | Type::Function(_)) {
-            return self.invalid(format!(
-                "cannot assign to {}",
-                self.types.spelling(place.ty)
-            ));
-        }
-        let mut value = self.convert(value, place.ty)?;
-        match &place.site {
-            Site::Unmodelled(reason) => return Ok(self.unmodelled(reason, place.ty)),
-            Site::Variable(variable) if self.constants.contains_key(variable) => {
-                return self.invalid("cannot assign to a const variable");
-            }
-            &Site::Variable(variable) => {
-                let term = self.fit(variable, value);
-                if !self.redirect_result(term, variable, &role) {
-                    self.emit(Statement::Assign(variable, term), role);
-                }
-                value.term = self.read_variable(variable);
-            }
-            Site::Memory(address) => {
-                self.check_access(address, place.ty, true)?;
-                if is_used {
-                    value = self.hold(value)?;
-                }
-                self.write(address.pointer, value, address.bits, role)?;
-            }
-        }
-        Ok(value)
-    }
-
-    /// If the last edge has just put an input or a new block into the temporary that `term` reads,
-    /// it sets `variable` instead.
-    fn redirect_result(&mut self, term: TermId, variable: VariableId, role: &Role) -> bool {
-        let &Node::Variable(temporary, _) = self.program.terms.node(term) else {
-            return false;
-        };
-        let [old, new] = [temporary, variable].map(|id| self.program.variable(id));
-        let are_alike = old.source_name.is_none() && old.signed == new.signed;
-        let is_global = new.procedure.is_none();
-        let previous = self.program.locations.get_mut(self.previous.index());
-        let Some([edge]) = previous.map(|location| &mut location.edges[..]) else {
-            return false;
-        };
-        match &mut edge.statement {
-            Statement::Havoc(set, Origin::Input(_)) | Statement::Allocate { pointer: set, .. }
-                if are_alike && *set == temporary && edge.to == self.cursor =>
-            {
-                (*set, edge.role) = (variable, role.clone());
-                self.effects += usize::from(is_global);
-                true
-            }
-            _ => false,
-        }
+        let (offset, size) = (self.offset(moved), self.of_object(Operator::Size, from));
+        let (is_within, is_number, is_null) = (self.at_most(offset, size), self.is_number(from), self.equals_zero(from));
+        let is_set = self.not(is_null);
+        let is_free = self.and(is_number, is_set);
+        self.or(is_within, is_free)
     }
 
     /// Like [`Self::after`], for a place.
@@ -235,18 +247,15 @@ impl Lowering<'_> {
         let Site::Memory(address) = &mut place.site else {
             return lower(self);
         };
-        let [pointer, truth] = [self.types.pointer_to(Type::Void), Type::Bool];
-        let parts = [
-            (pointer, Some(address.pointer)),
-            (truth, Some(address.is_exact)),
-            (truth, address.is_valid),
-        ];
-        let mut held: Vec<Typed> = (parts.into_iter())
-            .filter_map(|(ty, term)| Some(Typed { ty, term: term? }))
-            .collect();
+        let mut terms = vec![&mut address.pointer, &mut address.is_exact];
+        terms.extend(&mut address.is_valid);
+        if self.is_strict() {
+            terms.extend([&mut address.is_inside, &mut address.is_near, &mut address.is_aligned, &mut address.is_derivable]);
+            terms.extend([&mut address.within, &mut address.member].into_iter().flatten().flatten());
+        }
+        let mut held = Vec::from_iter(terms.iter().map(|term| Typed::new(Type::Bool, **term)));
         let result = self.after(&mut held, lower)?;
-        (address.pointer, address.is_exact) = (held[0].term, held[1].term);
-        address.is_valid = held.get(2).map(|is_valid| is_valid.term);
+        (terms.into_iter().zip(held)).for_each(|(term, held)| *term = held.term);
         Ok(result)
     }
 }

@@ -1,6 +1,6 @@
 //! Arithmetic and comparisons on pointers.
 
-use vouch_programs::{Operator, Sign, TermId, Value};
+use vouch_programs::{Operator, Sign, TermId, Value, Violation};
 
 use super::{Lowered, Lowering, Typed};
 use crate::types::{Length, Type};
@@ -98,8 +98,10 @@ impl Lowering<'_> {
         match (ty, self.types.size(ty)) {
             (Type::Void | Type::Function(_), _) => Ok(self.word(1)),
             (_, Length::Fixed(size)) => Ok(self.word(size)),
-            (_, Length::Variable(size)) => Ok(size),
-            (_, Length::Unknown) => self.invalid("the size of an incomplete type is needed"),
+            _ => Ok(match self.lengths.get(&ty) {
+                Some(&[_, size]) => size,
+                None => self.unmodelled("the size of this type", self.types.word(false)).term,
+            }),
         }
     }
 
@@ -113,6 +115,9 @@ impl Lowering<'_> {
     ) -> Lowered<Moved> {
         let size = self.size_term(element)?;
         let (count, sign, fits) = self.as_word(index);
+        if element == Type::Void {
+            self.note_reinterpretation();
+        }
         let mut distance = self.multiply(count, size);
         if is_down {
             let zero = self.word(0);
@@ -178,10 +183,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn require_exact(&mut self, is_exact: TermId) {
-        self.require(
-            is_exact,
-            "undefined behaviour: pointer arithmetic that overflows",
-        );
+        self.guard(is_exact, Violation::PointerArithmetic, "pointer arithmetic that overflows");
     }
 
     /// In bytes.

@@ -2,14 +2,13 @@
 //!
 //! Each block and each full expression is a scope. Every way into or out of one is a [`Jump`].
 
-use std::collections::BTreeMap;
-
 use rustc_hash::FxHashMap;
-use vouch_programs::{LocationId, Position, ProcedureId, Statement, TermId, VariableId};
+use vouch_programs::{LocationId, ProcedureId, VariableId};
 
 use super::jumps::Jump;
 use super::switches::Switch;
 use super::{Lowered, Lowering, START, Typed};
+use crate::tree::Id;
 use crate::types::Type;
 
 /// The function that is being lowered.
@@ -23,8 +22,11 @@ pub struct Frame {
     pub break_to: Option<LocationId>,
     pub continue_to: Option<LocationId>,
     pub switch: Option<Switch>,
-    /// Each label's location, and where it was first mentioned.
-    pub labels: BTreeMap<String, (LocationId, Position)>,
+    pub labels: FxHashMap<Id, LocationId>,
+    /// The parameter that points at the variable arguments.
+    pub variable_arguments: Option<VariableId>,
+    /// Whether this call is the one whose `assigns` clause is being watched.
+    pub is_watched: Option<VariableId>,
     /// How many labels have been passed.
     pub labels_passed: usize,
     pub open_loops: usize,
@@ -69,8 +71,6 @@ pub enum Local {
     },
     /// An array of variable length, which lives from its declaration.
     Array(VariableId),
-    /// The length of such an array's type is computed here.
-    Length,
 }
 
 impl Frame {
@@ -92,7 +92,8 @@ impl Frame {
             break_to: None,
             continue_to: None,
             switch: None,
-            labels: BTreeMap::new(),
+            labels: FxHashMap::default(),
+ variable_arguments: None, is_watched: None,
             labels_passed: 0,
             gotos_passed: 0,
             open_loops: 0,
@@ -198,12 +199,4 @@ impl Lowering<'_> {
         Ok(copy)
     }
 
-    pub(super) fn allocate_local(&mut self, pointer: VariableId, size: TermId) {
-        self.hide(Statement::Allocate {
-            pointer,
-            size,
-            on_heap: false,
-            zeroed: false,
-        });
-    }
 }

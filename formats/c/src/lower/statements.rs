@@ -1,138 +1,87 @@
 //! Statements.
 
-use lang_c::ast::{BlockItem, Expression, ForInitializer, ForStatement, Label, Statement};
-use lang_c::span::{Node, Span};
-use vouch_programs::LocationId;
+use vouch_programs::{LocationId, Role};
 
 use super::{Lowered, Lowering, Typed};
+use crate::effects::Node;
+use crate::text::Span;
+use crate::tree::{Form, Kind, Label, Loop, Statement, StatementKind};
 use crate::types::Type;
 
-impl Lowering<'_> {
-    pub(super) fn statement(&mut self, statement: &Node<Statement>) -> Lowered {
+impl<'a> Lowering<'a> {
+    pub(super) fn statement(&mut self, statement: &'a Statement) -> Lowered {
         self.located(statement.span, |this| this.statement_here(statement))
     }
 
-    fn statement_here(&mut self, statement: &Node<Statement>) -> Lowered {
+    fn statement_here(&mut self, statement: &'a Statement) -> Lowered {
         let span = statement.span;
-        self.check_assertions(span.start, Some(&statement.node))?;
-        match &statement.node {
-            Statement::Compound(items) => self.block(|this| {
-                this.items(items)?;
-                this.check_assertions(span.end - 1, None)?;
-                this.at = this.position(Span::span(span.end - 1, span.end));
+        self.check_assertions(span.start, matches!(statement.kind, StatementKind::Loop(_)))?;
+        match &statement.kind {
+            StatementKind::Block(items) => self.block(|this| {
+                items.iter().try_for_each(|item| this.statement(item))?;
+                this.check_assertions(span.end - 1, false)?;
+                this.at = this.text.position(span.end - 1);
                 Ok(())
             }),
-            Statement::Expression(None) => Ok(()),
-            Statement::Expression(Some(expression)) => {
-                self.full_expression(|this| this.effect(expression))
+            StatementKind::Declarations(all) => all.iter().try_for_each(|it| self.declaration(it)),
+            StatementKind::Expression(expression) => self.full_expression(|this| this.effect(expression)),
+            StatementKind::Label(_, inner) | StatementKind::Case(_, inner) => {
+                self.place_label(statement)?;
+                self.statement(inner)
             }
-            Statement::Labeled(labeled) => {
-                self.label(&labeled.node.label.node)?;
-                self.statement(&labeled.node.statement)
-            }
-            Statement::If(Node { node, .. }) => {
+            StatementKind::If(condition, then, otherwise) => {
                 let [yes, no, end] = [(); 3].map(|()| self.destination());
-                self.branch(&node.condition, yes, no)?;
-                for (start, arm) in [
-                    (yes, Some(&node.then_statement)),
-                    (no, node.else_statement.as_ref()),
-                ] {
+                self.branch(condition, yes, no)?;
+                for (start, arm) in [(yes, Some(then)), (no, otherwise.as_ref())] {
                     self.cursor = start;
                     arm.map_or(Ok(()), |arm| self.statement(arm))?;
                     self.link(end);
                 }
                 Ok(())
             }
-            Statement::Switch(switch) => self.switch(&switch.node),
-            Statement::While(Node { node, .. }) => {
-                self.repeat(span, Some(&node.expression), &node.statement, None)
-            }
-            Statement::For(repetition) => self.block(|this| this.for_loop(span, &repetition.node)),
-            Statement::DoWhile(Node { node, .. }) => {
-                let (head, next, end) = (
-                    self.loop_head(span)?,
-                    self.destination(),
-                    self.destination(),
-                );
-                self.loop_body(&node.statement, next, end)?;
-                self.located(node.expression.span, |this| {
-                    this.branch(&node.expression, head, end)
-                })?;
-                self.leave_loop(end);
-                Ok(())
-            }
-            Statement::Goto(label) => {
-                let to = self.label_location(&label.node.name);
+            StatementKind::Switch(value, body) => self.switch(value, body),
+            StatementKind::Loop(repetition) if repetition.form == Form::For => self.block(|this| {
+                (repetition.start.iter()).try_for_each(|start| this.statement(start))?;
+                this.repeat(statement, repetition)
+            }),
+            StatementKind::Loop(repetition) => self.repeat(statement, repetition),
+            StatementKind::Goto(label) => {
+                let to = self.label_location(label);
                 self.frame.gotos_passed += 1;
                 if self.frame.is_placed(to) {
                     self.check_leaks();
                 }
-                self.shown_jump(Some(to), span, "")
+                self.shown_jump(Some(to), span)
             }
-            Statement::Continue => {
-                self.shown_jump(self.frame.continue_to, span, "continue is outside a loop")
-            }
-            Statement::Break => self.shown_jump(
-                self.frame.break_to,
-                span,
-                "break is outside a loop or switch",
-            ),
-            Statement::Return(expression) => self.full_expression(|this| {
-                let value = expression.as_ref().map(|it| this.value(it)).transpose()?;
-                this.return_value(value, this.step(span))
+            StatementKind::Continue => self.shown_jump(self.frame.continue_to, span),
+            StatementKind::Break => self.shown_jump(self.frame.break_to, span),
+            StatementKind::Return(expression) => self.full_expression(|this| {
+                let is_used = this.frame.result != Type::Void;
+                let value = expression.as_ref().map(|it| this.value_if(it, is_used)).transpose()?;
+                this.return_value(value.filter(|_| is_used), this.step(span))
             }),
-            Statement::Asm(_) => {
-                self.unmodelled("assembly code", Type::Void);
+            StatementKind::Unmodelled(reason) => {
+                self.unmodelled(reason, Type::Void);
                 Ok(())
             }
         }
     }
 
-    fn items(&mut self, items: &[Node<BlockItem>]) -> Lowered {
-        items.iter().try_for_each(|item| {
-            self.located(item.span, |this| match &item.node {
-                BlockItem::Declaration(declaration) => {
-                    this.check_assertions(item.span.start, None)?;
-                    this.declaration(&declaration.node)
-                }
-                BlockItem::StaticAssert(assertion) => this.static_assertion(&assertion.node),
-                BlockItem::Statement(statement) => this.statement_here(statement),
-            })
-        })
-    }
-
     /// GNU C's `({ ... })`, whose value is that of its last statement.
-    pub(super) fn statement_expression(
-        &mut self,
-        block: &Node<Statement>,
-        is_used: bool,
-    ) -> Lowered<Typed> {
-        let (Statement::Compound(items), true) = (&block.node, self.frame.is_code) else {
-            return self.invalid("a statement expression must be within a function's code");
-        };
-        let outside = self.frame.mark();
+    pub(super) fn statement_expression(&mut self, block: &'a Statement, is_used: bool) -> Lowered<Typed> {
+        let (outside, items) = (self.frame.mark(), block.parts().1);
         self.block(|this| {
-            let (
-                true,
-                [
-                    before @ ..,
-                    Node {
-                        node: BlockItem::Statement(last),
-                        ..
-                    },
-                ],
-            ) = (is_used, &items[..])
-            else {
-                this.items(items)?;
+            let (true, [before @ .., last]) = (is_used, &items[..]) else {
+                items.iter().try_for_each(|item| this.statement(item))?;
                 return Ok(this.zero(Type::Void));
             };
-            this.items(before)?;
-            let mut last = last;
-            while let Statement::Labeled(labeled) = &last.node {
-                this.label(&labeled.node.label.node)?;
-                last = &labeled.node.statement;
+            before.iter().try_for_each(|item| this.statement(item))?;
+            let mut last = *last;
+            while let StatementKind::Label(_, inner) = &last.kind {
+                this.place_label(last)?;
+                last = inner;
             }
-            let Statement::Expression(Some(expression)) = &last.node else {
+            let StatementKind::Expression(expression) = &last.kind else {
                 this.statement(last)?;
                 return Ok(this.zero(Type::Void));
             };
@@ -141,102 +90,70 @@ impl Lowering<'_> {
         })
     }
 
-    fn shown_jump(&mut self, to: Option<LocationId>, span: Span, otherwise: &str) -> Lowered {
-        let to = to.map_or_else(|| self.invalid(otherwise), Ok)?;
+    fn shown_jump(&mut self, to: Option<LocationId>, span: Span) -> Lowered {
+        let to = to.map_or_else(|| self.invalid("a jump out of a loop's own condition is not supported"), Ok)?;
         self.emit(vouch_programs::Statement::Skip, self.step(span));
         self.jump(to);
         Ok(())
     }
 
-    fn label_location(&mut self, name: &str) -> LocationId {
-        if !self.frame.labels.contains_key(name) {
-            let location = self.location();
-            self.frame
-                .labels
-                .insert(name.to_owned(), (location, self.at));
-        }
-        self.frame.labels[name].0
+    fn label_location(&mut self, label: &Label) -> LocationId {
+        let location = self.frame.labels.get(&label.id).copied();
+        let location = location.unwrap_or_else(|| self.location());
+        self.frame.labels.insert(label.id, location);
+        location
     }
 
-    fn label(&mut self, label: &Label) -> Lowered {
-        let name = match label {
-            Label::Identifier(identifier) => &identifier.node.name,
-            Label::Case(value) => return self.case(Some([value, value])),
-            Label::CaseRange(range) => return self.case(Some([&range.node.low, &range.node.high])),
-            Label::Default => return self.case(None),
-        };
-        let location = self.label_location(name);
-        if self.frame.is_placed(location) {
-            return self.invalid(format!("the label {name} is defined twice"));
-        }
-        self.frame.place(location);
-        self.frame.labels_passed += 1;
-        self.name_location(location, name);
-        self.link(location);
-        Ok(())
-    }
-
-    fn for_loop(&mut self, span: Span, syntax: &ForStatement) -> Lowered {
-        match &syntax.initializer.node {
-            ForInitializer::Empty => {}
-            ForInitializer::Expression(expression) => {
-                self.full_expression(|this| this.effect(expression))?
+    fn place_label(&mut self, statement: &'a Statement) -> Lowered {
+        match &statement.kind {
+            StatementKind::Case(range, _) => return self.case(range.as_deref()),
+            StatementKind::Label(label, _) => {
+                let location = self.label_location(label);
+                self.frame.place(location);
+                self.frame.labels_passed += 1;
+                self.name_location(location, &label.name);
+                self.link(location);
             }
-            ForInitializer::Declaration(declaration) => self.declaration(&declaration.node)?,
-            ForInitializer::StaticAssert(assertion) => self.static_assertion(&assertion.node)?,
+            _ => {}
         }
-        self.repeat(
-            span,
-            syntax.condition.as_deref(),
-            &syntax.statement,
-            syntax.step.as_deref(),
-        )
-    }
-
-    fn repeat(
-        &mut self,
-        span: Span,
-        condition: Option<&Node<Expression>>,
-        body: &Node<Statement>,
-        step: Option<&Node<Expression>>,
-    ) -> Lowered {
-        let head = self.loop_head(span)?;
-        let [start, next, end] = [(); 3].map(|()| self.destination());
-        if let Some(condition) = condition {
-            self.branch(condition, start, end)?;
-            self.cursor = start;
-        }
-        self.loop_body(body, next, end)?;
-        if let Some(step) = step {
-            self.full_expression(|this| this.effect(step))?;
-        }
-        self.link(head);
-        self.leave_loop(end);
         Ok(())
     }
 
-    fn loop_head(&mut self, span: Span) -> Lowered<LocationId> {
+    fn repeat(&mut self, statement: &'a Statement, repetition: &'a Loop) -> Lowered {
+        let Loop { form, condition, step, body, .. } = repetition;
         let head = self.destination();
         self.name_location(head, &self.at.line.to_string());
         self.link(head);
-        self.check_leaks();
-        self.check_invariants(span.start)?;
+        // A block that is lost in a loop which ends, and allocates none, is missed no less afterwards.
+        let is_endless = condition.as_ref().is_none_or(|it| matches!(it.unconverted().kind, Kind::Integer(1..)));
+        if self.tracks_leaks() && (!self.is_strict() || is_endless || self.footprints.of_node(Node::Statement(statement)).allocates) {
+            self.check_leaks();
+        }
+        self.check_invariants(statement.span.start)?;
         self.frame.open_loops += 1;
-        Ok(head)
-    }
-
-    fn leave_loop(&mut self, end: LocationId) {
-        self.frame.open_loops -= 1;
-        self.cursor = end;
-    }
-
-    /// Goes on at `next`, which is where `continue` leads.
-    fn loop_body(&mut self, body: &Node<Statement>, next: LocationId, end: LocationId) -> Lowered {
+        let [next, end] = [(); 2].map(|()| self.destination());
+        if let Some(condition) = condition.as_ref().filter(|_| *form != Form::Do) {
+            let start = self.destination();
+            self.branch(condition, start, end)?;
+            self.cursor = start;
+        }
+        if !self.task.options.is_version_1 {
+            self.emit(vouch_programs::Statement::Skip, Role::Lap);
+        }
         let continue_to = self.frame.continue_to.replace(next);
         let break_to = self.frame.break_to.replace(end);
         self.statement(body)?;
         (self.frame.continue_to, self.frame.break_to) = (continue_to, break_to);
         self.link(next);
+        if let Some(step) = step {
+            self.full_expression(|this| this.effect(step))?;
+        }
+        match condition {
+            Some(condition) if *form == Form::Do => self.located(condition.span, |this| this.branch(condition, head, end))?,
+            _ => self.link(head),
+        }
+        self.frame.open_loops -= 1;
+        self.cursor = end;
         Ok(())
     }
 }

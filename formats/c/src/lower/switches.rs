@@ -1,20 +1,16 @@
 //! `switch`, as one location with an edge for each case.
 
-use std::collections::BTreeMap;
 use std::mem;
 
-use lang_c::ast::{Expression, SwitchStatement};
-use lang_c::span::Node;
 use vouch_programs::{LocationId, Operator, Position, Role, Statement, TermId};
 
 use super::{Lowered, Lowering, Typed};
+use crate::tree::{self, Expression};
 
 pub struct Switch {
     value: Typed,
     text: String,
     cases: Vec<Case>,
-    /// The highest value of each case, by its lowest.
-    ranges: BTreeMap<i128, i128>,
     default: Option<LocationId>,
 }
 
@@ -25,15 +21,11 @@ struct Case {
     to: LocationId,
 }
 
-impl Lowering<'_> {
-    pub(super) fn switch(&mut self, syntax: &SwitchStatement) -> Lowered {
+impl<'a> Lowering<'a> {
+    pub(super) fn switch(&mut self, expression: &'a Expression, body: &'a tree::Statement) -> Lowered {
         let end = self.destination();
         let (value, from, mark) = self.full_expression(|this| {
-            let value = this.value(&syntax.expression)?;
-            if !value.ty.is_integer() {
-                return this.invalid("switch needs an integer");
-            }
-            let value = this.convert(value, value.ty.promoted())?;
+            let value = this.value(expression)?;
             let term = this.bits(value);
             let unreached = this.location();
             let from = mem::replace(&mut this.cursor, unreached);
@@ -41,13 +33,12 @@ impl Lowering<'_> {
         })?;
         let outer = self.frame.switch.replace(Switch {
             value,
-            text: self.show(&syntax.expression).unwrap_or_default(),
+            text: self.show(expression.span).unwrap_or_default(),
             cases: Vec::new(),
-            ranges: BTreeMap::new(),
             default: None,
         });
         let break_to = self.frame.break_to.replace(end);
-        self.statement(&syntax.statement)?;
+        self.statement(body)?;
         self.link(end);
         self.frame.break_to = break_to;
         let mut switch = mem::replace(&mut self.frame.switch, outer).expect("it was put there");
@@ -76,39 +67,29 @@ impl Lowering<'_> {
     }
 
     /// A label with its lowest and highest value, or `default`.
-    pub(super) fn case(&mut self, range: Option<[&Node<Expression>; 2]>) -> Lowered {
+    pub(super) fn case(&mut self, range: Option<&'a [Expression; 2]>) -> Lowered {
         let Some(mut switch) = self.frame.switch.take() else {
-            return self.invalid("case or default is outside a switch");
+            return self.invalid("a case within an expression is not supported");
         };
         let to = self.destination();
         self.link(to);
-        let is_new = match range {
-            None => switch.default.replace(to).is_none(),
+        match range {
+            None => switch.default = Some(to),
             Some(range) => self.add_case(&mut switch, range, to)?,
-        };
-        self.frame.switch = Some(switch);
-        if is_new {
-            Ok(())
-        } else {
-            self.invalid("the switch has this case twice")
         }
+        self.frame.switch = Some(switch);
+        Ok(())
     }
 
-    /// Whether no earlier case has one of its values.
-    fn add_case(
-        &mut self,
-        switch: &mut Switch,
-        range: [&Node<Expression>; 2],
-        to: LocationId,
-    ) -> Lowered<bool> {
-        let Typed { ty, term: value } = switch.value;
-        let mut bound = |expression| -> Lowered<(TermId, i128)> {
-            let number = self.constant_integer(expression)?;
-            let term = self.number(self.width(value), number as u128);
-            Ok((term, self.as_integer(Typed { ty, term }).unwrap_or(number)))
+    fn add_case(&mut self, switch: &mut Switch, range: &'a [Expression; 2], to: LocationId) -> Lowered {
+        let Typed { ty, term: value, .. } = switch.value;
+        let mut bound = |expression| -> Lowered<TermId> {
+            let bound = self.value(expression)?;
+            let bound = self.convert(bound, ty)?;
+            Ok(self.bits(bound))
         };
-        let ((low, least), (high, most)) = (bound(range[0])?, bound(range[1])?);
-        let [first, last] = range.map(|expression| self.show(expression).unwrap_or_default());
+        let (low, high) = (bound(&range[0])?, bound(&range[1])?);
+        let [first, last] = [0, 1].map(|it| self.show(range[it].span).unwrap_or_default());
         let (condition, text) = if low == high {
             (
                 self.equal(value, low),
@@ -132,8 +113,6 @@ impl Lowering<'_> {
             at,
             to,
         });
-        let overlaps =
-            (switch.ranges.range(..=most).next_back()).is_some_and(|(_, &end)| end >= least);
-        Ok(least > most || !overlaps && switch.ranges.insert(least, most).is_none())
+        Ok(())
     }
 }

@@ -78,7 +78,7 @@ impl Lowering<'_> {
 
     pub(super) fn zero(&mut self, ty: Type) -> Typed {
         let term = self.zero_of(self.types.sort(ty));
-        Typed { ty, term }
+        Typed::new(ty, term)
     }
 
     pub(super) fn null(&mut self) -> TermId {

@@ -84,11 +84,11 @@ impl Lowering<'_> {
         for &Formal { variable, ty } in formals {
             let pointee = self.types.pointee(ty);
             let inside = pointee.unwrap_or(ty);
-            match (self.types.size(inside), self.holds_pointers(inside)) {
+            match (self.types.size(inside), self.types.holds_pointers(inside)) {
                 (Length::Fixed(_), false) if pointee.is_some() => pointers.push((variable, inside)),
                 (Length::Fixed(size), false) if matches!(ty, Type::Record(_)) => {
                     let size = self.word(size);
-                    self.allocate_local(variable, size);
+                    self.create_input(variable, size);
                 }
                 (Length::Fixed(_), false) => {
                     let origin = Origin::Input(INPUT.to_owned());
@@ -173,28 +173,21 @@ impl Lowering<'_> {
         Ok((hosts, neighbours))
     }
 
-    fn innermost(&self, mut ty: Type) -> Type {
-        while let Some(array) = self.types.as_array(ty) {
-            ty = array.element;
-        }
-        ty
-    }
-
     /// C keeps numbers of different sizes apart, unless one is a character.
     fn may_share(&self, a: Type, b: Type) -> bool {
-        let [left, right] = [a, b].map(|ty| self.types.size(self.innermost(ty)));
+        let [left, right] = [a, b].map(|ty| self.types.size(self.types.innermost(ty)));
         left == right || self.shares_with_all(a) || self.shares_with_all(b)
     }
 
     fn shares_with_all(&self, ty: Type) -> bool {
-        let ty = self.innermost(ty);
+        let ty = self.types.innermost(ty);
         !ty.is_scalar() || self.types.size(ty) == Length::Fixed(1)
     }
 
     fn new_input(&mut self, size: TermId) -> TermId {
         let ty = self.types.pointer_to(Type::Void);
         let object = self.hidden_variable(ty);
-        self.allocate_local(object, size);
+        self.create_input(object, size);
         self.read_variable(object)
     }
 
@@ -224,9 +217,9 @@ impl Lowering<'_> {
             let is_shared = self.havoc_unseen(choice, Origin::Uninitialised);
             pointer = self.choose(is_shared, neighbour, pointer);
         }
-        let align = match (self.innermost(ty), self.types.size(self.innermost(ty))) {
+        let align = match (self.types.innermost(ty), self.types.size(self.types.innermost(ty))) {
             (Type::Integer(_) | Type::Float(_), Length::Fixed(size)) => size,
-            _ => self.types.align(ty),
+            _ => self.natural_align(ty),
         };
         let index = self.any(integer_type(signed(bits - align.ilog2())));
         let (index, align) = (self.resize(index, Sign::Signed, bits), self.word(align));

@@ -18,12 +18,14 @@ impl Lowering<'_> {
             _ => None,
         });
         let called: FxHashSet<&String> = called.collect();
-        let mut roots: Vec<(Position, String)> = (self.definitions.iter())
-            .filter(|(name, _)| {
-                let is_alone = self.contracts.annotated.contains(*name) && !called.contains(name);
-                *name != "main" && (is_alone || self.contracts.parts.contains_key(*name))
+        let mut roots: Vec<(Position, String)> = (self.tree.functions.keys())
+            .filter(|&key| self.task.entry.as_ref() != Some(key))
+            .map(|key| key.to_string())
+            .filter(|name| {
+                let is_alone = self.contracts.annotated.contains(name) && !called.contains(name);
+                is_alone || self.contracts.parts.contains_key(name)
             })
-            .map(|(name, definition)| (definition.position(self), name.clone()))
+            .filter_map(|name| Some((self.position_of(&name)?, name)))
             .collect();
         roots.sort_unstable();
         roots.into_iter().map(|root| root.1).collect()
@@ -31,7 +33,7 @@ impl Lowering<'_> {
 
     /// At the start of a run. What follows is the way to `main`.
     pub fn choose_function(&mut self) -> Lowered {
-        let (roots, has_main) = (self.roots(), self.definitions.contains_key("main"));
+        let (roots, has_main) = (self.roots(), self.task.entry.is_some());
         self.at = Position::default();
         if roots.is_empty() && !has_main {
             return self.invalid("there is no function main, and none with a contract");
@@ -64,7 +66,7 @@ impl Lowering<'_> {
 
     /// With the arguments of each call that it needs.
     fn caller(&mut self, name: &str) -> Lowered<(ProcedureId, Vec<Vec<TermId>>)> {
-        let position = self.definitions[name].position(self);
+        let position = self.position_of(name).expect("a root is defined");
         self.contracts.checked.push(Checked {
             name: name.to_owned(),
             position,
@@ -74,7 +76,7 @@ impl Lowering<'_> {
             let text = format!("any call of {name} that its preconditions allow");
             this.emit(Statement::Skip, Role::Step(text));
             let formals = this.copy_parameters(name);
-            let hosts = this.any_globals(name);
+            let hosts = this.any_globals(name)?;
             let conditions = this.contract(name, Kind::Precondition, &formals)?;
             let (listed, cases) = this.few_values(&formals, &conditions).unzip();
             let mut others = formals.clone();
@@ -91,7 +93,7 @@ impl Lowering<'_> {
     fn copy_parameters(&mut self, name: &str) -> Vec<Formal> {
         let callee = self.procedure_of(name);
         let parameters = self.program.procedure(callee).parameters.clone();
-        let signature = self.definitions[name].signature.clone();
+        let signature = self.tree.functions[name].signature.clone();
         let copy = |(parameter, &ty)| {
             let source_name = self.program.variable(parameter).source_name.clone();
             let key = self.local_name(source_name.as_deref().unwrap_or_default());
@@ -130,10 +132,7 @@ impl Lowering<'_> {
         let allowed = self.location();
         self.name_location(allowed, ALLOWED);
         self.link(allowed);
-        let read = |&Formal { variable, ty }: &Formal| Typed {
-            ty,
-            term: self.read_variable(variable),
-        };
+        let read = |&Formal { variable, ty }: &Formal| Typed::new(ty, self.read_variable(variable));
         let arguments: Vec<Typed> = formals.iter().map(read).collect();
         self.full_expression(|this| {
             this.call_definition(name, &arguments, true)?;

@@ -21,9 +21,10 @@ pub struct Entry {
 
 impl Lowering<'_> {
     pub fn begin_function(&mut self) -> Lowered {
-        if self.text.annotations.is_some() && !self.in_library {
+        if self.is_annotated() && !self.is_in_library() {
             self.check_contract(Kind::Precondition)?;
             self.check_contract(Kind::Assertion)?;
+            self.watch_assigns()?;
             let (end, body) = (self.cursor, self.location());
             self.cursor = body;
             self.contracts.entry = Some(Entry {
@@ -37,6 +38,7 @@ impl Lowering<'_> {
     }
 
     pub fn end_function(&mut self) -> Lowered {
+        self.stop_watching();
         self.check_contract(Kind::Postcondition)?;
         if let Some(entry) = self.contracts.entry.take() {
             for copy in entry.objects.into_values() {
@@ -52,7 +54,7 @@ impl Lowering<'_> {
     /// The parameters of the function that is being lowered.
     pub(super) fn formals(&self) -> Vec<Formal> {
         let variables = &self.program.procedure(self.frame.procedure).parameters;
-        let definition = self.definitions.get(&self.frame.function);
+        let definition = self.tree.functions.get(&*self.frame.function);
         let types = definition.iter().flat_map(|it| &it.signature.parameters);
         let formal = |(&variable, &ty)| Formal { variable, ty };
         variables.iter().zip(types).map(formal).collect()

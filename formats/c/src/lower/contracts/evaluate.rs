@@ -218,7 +218,7 @@ impl Evaluator<'_, '_> {
     }
 
     /// With whether no index on the way has made its offset wrap.
-    fn pointer(&mut self, formula: &Formula) -> Lowered<(TermId, TermId)> {
+    pub fn pointer(&mut self, formula: &Formula) -> Lowered<(TermId, TermId)> {
         let pointer = match formula.node() {
             Node::Pointer(index) => self.arguments[*index],
             Node::Bound(variable) => match self.variables[variable] {
@@ -233,9 +233,9 @@ impl Evaluator<'_, '_> {
                 let ((from, was_exact), index) = (self.pointer(from)?, self.number(index)?);
                 let lowering = &mut *self.lowering;
                 let element =
-                    lowering.array_of(Type::Integer(Integer::CHAR), Length::Fixed(*bytes))?;
+                    lowering.types.array_of(Type::BYTE, Length::Fixed(*bytes));
                 let (ty, term) = (integer_type(index.cell), index.term);
-                let moved = lowering.index(from, element, Typed { ty, term }, false)?;
+                let moved = lowering.index(from, element, Typed::new(ty, term), false)?;
                 return Ok((moved.pointer, lowering.and(was_exact, moved.is_exact)));
             }
             _ => unreachable!("the clause's types have been checked"),

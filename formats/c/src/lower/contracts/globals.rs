@@ -7,8 +7,9 @@ use rustc_hash::FxHashSet;
 use vouch_acsl::INPUT;
 use vouch_programs::{Node, Origin, ProcedureId, Role, Sort, Statement, Value};
 
-use super::Lowering;
+use super::{Lowered, Lowering};
 use crate::lower::places::{Place, Site};
+use crate::tree::LIBRARY;
 use crate::types::{Length, Type};
 
 /// What a procedure's own code mentions.
@@ -19,19 +20,20 @@ pub struct Mentions {
 
 impl Lowering<'_> {
     /// Returns those that an argument might point at.
-    pub(super) fn any_globals(&mut self, function: &str) -> Vec<Place> {
+    pub(super) fn any_globals(&mut self, function: &str) -> Lowered<Vec<Place>> {
         let procedure = self.procedure_of(function);
         let mut keys = self.mentioned_globals(procedure);
-        let leads_to_others = |key: &String| {
-            let place = self.global_place(key);
-            self.is_constant(key, &place) && self.holds_pointers(place.ty)
-        };
-        if keys.iter().any(leads_to_others) {
+        let mut leads_to_others = false;
+        for key in &keys {
+            let place = self.global_place(key)?;
+            leads_to_others |= self.is_constant(key, &place) && self.types.holds_pointers(place.ty);
+        }
+        if leads_to_others {
             keys = self.used_globals();
         }
         let mut hosts = Vec::new();
         for key in keys {
-            let place = self.global_place(&key);
+            let place = self.global_place(&key)?;
             if matches!(place.site, Site::Unmodelled(_)) {
                 continue;
             }
@@ -40,16 +42,16 @@ impl Lowering<'_> {
                 self.any_global(&key, &place);
             }
             let is_hidden = matches!(place.site, Site::Variable(_))
-                && (is_constant || self.contracts.internal.contains(&key));
+                && (is_constant || self.globals[&key].is_internal);
             hosts.extend((!is_hidden).then_some(place));
         }
-        hosts
+        Ok(hosts)
     }
 
     fn any_global(&mut self, key: &str, place: &Place) {
         let is_carrier = matches!(place.site, Site::Variable(it)
             if matches!(self.program.variable(it).sort, Sort::Pointer(_)));
-        if is_carrier || self.holds_pointers(place.ty) {
+        if is_carrier || self.types.holds_pointers(place.ty) {
             let reason = format!("any value of {key}, which holds a pointer");
             self.unmodelled(&reason, Type::Void);
         } else if let Site::Variable(variable) = place.site {
@@ -57,7 +59,7 @@ impl Lowering<'_> {
             self.emit(havoc, Role::Step("a global".to_owned()));
         } else if let Length::Fixed(size) = self.types.size(place.ty) {
             let size = self.word(size);
-            self.make_arbitrary(self.statics[key], size);
+            self.make_arbitrary(self.statics[key], size, false);
         }
     }
 
@@ -105,22 +107,8 @@ impl Lowering<'_> {
                 _ => {}
             }
         }
-        names.retain(|name| self.globals.contains_key(*name));
+        names.retain(|name| self.globals.contains_key(*name) && !name.starts_with(LIBRARY));
         let globals = names.into_iter().cloned().collect();
         Mentions { callees, globals }
-    }
-
-    pub(super) fn holds_pointers(&self, ty: Type) -> bool {
-        let (mut pending, mut seen) = (vec![ty], FxHashSet::default());
-        while let Some(ty) = pending.pop() {
-            if matches!(ty, Type::Pointer(_)) {
-                return true;
-            } else if seen.insert(ty) {
-                let members = self.types.layout(ty).into_iter().flat_map(|it| &it.members);
-                pending.extend(members.map(|member| member.ty));
-                pending.extend(self.types.as_array(ty).map(|array| array.element));
-            }
-        }
-        false
     }
 }

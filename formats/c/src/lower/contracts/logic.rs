@@ -15,10 +15,10 @@ use crate::types::Type;
 const MAX_SEPARATED: usize = 16;
 
 /// Elements side by side.
-struct Span {
-    start: Formula,
-    count: Formula,
-    bytes: u64,
+pub struct Span {
+    pub start: Formula,
+    pub count: Formula,
+    pub bytes: u64,
 }
 
 impl<'a> Reader<'_, 'a> {
@@ -164,6 +164,26 @@ impl<'a> Reader<'_, 'a> {
             },
             _ => None,
         };
+        self.span_of(expression, parts)
+    }
+
+    /// What an `assigns` clause lists: an lvalue, `p[first..last]` or `*(p + (first..last))`.
+    pub fn location(&mut self, expression: &'a Expression) -> Lowered<Span> {
+        match &expression.syntax {
+            Syntax::Unary("*", pointer) => return self.span(pointer),
+            Syntax::Binary("[", pointer, range) if matches!(range.syntax, Syntax::Binary("..", ..)) => {
+                return self.span_of(expression, Some((pointer, &range.syntax)));
+            }
+            _ => {}
+        }
+        let Meaning::Object(start, ty, _) = self.meaning(expression)? else {
+            return self.refuse("`assigns` lists what can be assigned to");
+        };
+        let (count, bytes) = (Formula::number(1), self.size(ty)?);
+        Ok(Span { start, count, bytes })
+    }
+
+    fn span_of(&mut self, expression: &'a Expression, parts: Option<(&'a Expression, &'a Syntax)>) -> Lowered<Span> {
         let (pointer, first, count) = match parts {
             Some((pointer, Syntax::Binary("..", first, last))) => {
                 let (first, end) = (self.number(first)?, self.number(last)?.plus(1));

@@ -62,11 +62,20 @@ impl<'a> Lowering<'a> {
         let Some(expression) = &written.condition else {
             return Ok(None);
         };
+        let mut reader = self.reader(written, formals);
+        Ok(Some(Condition {
+            written,
+            formula: reader.truth(expression)?,
+            arguments: reader.arguments,
+        }))
+    }
+
+    pub(super) fn reader<'l>(&'l mut self, written: &Written, formals: Option<&'l [(&'a str, Formal)]>) -> Reader<'l, 'a> {
         let is_at_start = formals.is_some() && written.kind != Kind::Postcondition;
         let start = if is_at_start { Time::Now } else { Time::Entry };
         let mut labels = vec![("Here", Time::Now), ("Pre", start), ("Old", start)];
         labels.extend((written.kind == Kind::Postcondition).then_some(("Post", Time::Now)));
-        let mut reader = Reader {
+        Reader {
             lowering: self,
             kind: written.kind,
             formals,
@@ -79,12 +88,7 @@ impl<'a> Lowering<'a> {
             },
             at: written.at,
             steps: 0,
-        };
-        Ok(Some(Condition {
-            written,
-            formula: reader.truth(expression)?,
-            arguments: reader.arguments,
-        }))
+        }
     }
 }
 
@@ -261,7 +265,7 @@ impl<'a> Reader<'_, 'a> {
 
     fn member(&mut self, record: &'a Expression, name: &str) -> Lowered<Meaning> {
         if let Meaning::Object(address, ty, time) = self.meaning(record)?
-            && let Some(member) = self.lowering.types.member(ty, name)
+            && let Some(member) = self.lowering.types.select(ty, name).map(|it| it.member)
         {
             if member.bits.is_some() {
                 return self.refuse("a bit-field is not supported");

@@ -5,9 +5,11 @@
 //! | `meaning`, `names`, `operators`, `logic`, `definitions` | From a clause's syntax to its formula |
 //! | `evaluate`, `numbers`, `quantifiers` | From a formula to the code that computes it |
 //! | `entry` | What is remembered from the start of a call |
+//! | `assigns` | What a call may write |
 //! | `callers`, `arguments`, `globals` | Calling a function with all that its preconditions allow |
 
 mod arguments;
+mod assigns;
 mod callers;
 mod definitions;
 mod entry;
@@ -23,8 +25,6 @@ mod quantifiers;
 use std::collections::{BTreeMap, BTreeSet};
 use std::mem;
 
-use lang_c::ast::{DerivedDeclarator, ExternalDeclaration, Statement as Syntax};
-use lang_c::span::Node;
 use rustc_hash::{FxHashMap, FxHashSet};
 use vouch_acsl::clauses::Written;
 use vouch_acsl::{Checked, Clause, Contracts, Formula, Function, Kind};
@@ -32,9 +32,9 @@ use vouch_programs::{
     Position, ProcedureId, Role, Statement, Target, TermId, VariableId, Violation,
 };
 
-use super::declarators::flatten;
 use super::scopes::Frame;
 use super::{Lowered, Lowering};
+use crate::tree::Prototype;
 use crate::types::Type;
 use entry::Entry;
 
@@ -42,14 +42,12 @@ use entry::Entry;
 pub struct State<'a> {
     /// Whether clauses become the external calls of [`Contracts::outline`], and not code.
     pub outlines: bool,
-    /// The globals that other files cannot point at.
-    pub internal: FxHashSet<String>,
     /// Variables that point at arguments which must not be written.
     pub read_only: Vec<VariableId>,
     /// By function, from its prototypes and its definition.
     parts: BTreeMap<String, Vec<Part<'a>>>,
-    /// The offsets of the annotations that have found their place.
-    placed: FxHashSet<usize>,
+    /// The units and offsets of the annotations that have found their place.
+    placed: FxHashSet<(usize, usize)>,
     /// The functions with annotations in their bodies.
     annotated: BTreeSet<String>,
     entry: Option<Entry>,
@@ -68,7 +66,7 @@ pub struct State<'a> {
 struct Part<'a> {
     clauses: &'a [Written],
     parameters: Vec<&'a str>,
-    order: usize,
+    unit: usize,
 }
 
 /// A clause's formula, with the terms of its arguments.
@@ -88,12 +86,11 @@ struct Formal {
 impl<'a> Lowering<'a> {
     /// The clauses that stand before this offset.
     fn clauses_before(&mut self, offset: usize) -> &'a [Written] {
-        let (text, offset) = (self.text, self.text.token_start(offset));
-        let annotations = text.annotations.as_ref().filter(|_| !self.in_library);
+        let annotations = self.text.annotations.as_ref();
         let Some(clauses) = annotations.and_then(|it| it.clauses.get(&offset)) else {
             return &[];
         };
-        self.contracts.placed.insert(offset);
+        self.contracts.placed.insert((self.unit, offset));
         clauses
     }
 
@@ -106,54 +103,39 @@ impl<'a> Lowering<'a> {
         Err(self.text.annotation_error(clause.at, cause))
     }
 
-    pub fn note_contract(&mut self, item: &'a Node<ExternalDeclaration>) -> Lowered {
-        let clauses = self.clauses_before(item.span.start);
-        let Some(first) = clauses.first() else {
-            return Ok(());
-        };
-        let flat = flatten(match &item.node {
-            ExternalDeclaration::FunctionDefinition(function) => Some(&function.node.declarator),
-            ExternalDeclaration::Declaration(it) if it.node.declarators.len() == 1 => {
-                Some(&it.node.declarators[0].node.declarator)
-            }
-            _ => None,
-        });
-        let parameters = match flat.derivations.last() {
-            Some(DerivedDeclarator::Function(function)) => (function.node.parameters.iter())
-                .map(|it| {
-                    flatten(it.node.declarator.as_ref())
-                        .name
-                        .unwrap_or_default()
-                })
-                .collect(),
-            Some(DerivedDeclarator::KRFunction(names)) => {
-                names.iter().map(|name| &name.node.name[..]).collect()
-            }
-            _ => return self.misplaced(first),
-        };
-        let Some(name) = flat.name.filter(|name| self.declared.contains_key(*name)) else {
-            return self.misplaced(first);
-        };
+    pub fn note_contracts(&mut self) -> Lowered {
+        for index in 0..self.facts.read_only_arguments {
+            let ty = self.types.pointer_to(Type::Void);
+            let variable = self.add_variable(format!("$constant{index}"), None, ty, None);
+            self.contracts.read_only.push(variable);
+        }
+        for (index, unit) in self.tree.units.iter().enumerate() {
+            self.in_unit(index, |this| unit.prototypes.iter().try_for_each(|it| this.note_contract(it)))?;
+        }
+        Ok(())
+    }
+
+    fn note_contract(&mut self, prototype: &'a Prototype) -> Lowered {
+        let clauses = self.clauses_before(prototype.start);
         if let Some(clause) = clauses.iter().find(|it| it.kind == Kind::Invariant) {
             return self.misplaced(clause);
         }
         // Only then does it have a result.
-        self.facts.calls_main |= name == "main";
-        let parts = self.contracts.parts.entry(name.to_owned()).or_default();
-        parts.push(Part {
-            clauses,
-            parameters,
-            order: self.names.order,
-        });
+        self.facts.calls_entry |= self.task.entry.as_ref() == Some(&prototype.function);
+        let parts = self.contracts.parts.entry(prototype.function.to_string()).or_default();
+        // Several files may include one header.
+        if parts.iter().all(|it| it.clauses[0].at != clauses[0].at) {
+            parts.push(Part {
+                clauses,
+                parameters: prototype.parameters.iter().map(String::as_str).collect(),
+                unit: self.unit,
+            });
+        }
         Ok(())
     }
 
     /// The assertions before a statement, or else before a declaration or a closing brace.
-    pub fn check_assertions(&mut self, offset: usize, statement: Option<&Syntax>) -> Lowered {
-        let is_loop = matches!(
-            statement,
-            Some(Syntax::While(_) | Syntax::DoWhile(_) | Syntax::For(_))
-        );
+    pub fn check_assertions(&mut self, offset: usize, is_loop: bool) -> Lowered {
         let fits =
             |it: &&Written| it.kind == Kind::Assertion || is_loop && it.kind == Kind::Invariant;
         match self.clauses_before(offset).iter().find(|it| !fits(it)) {
@@ -188,15 +170,13 @@ impl<'a> Lowering<'a> {
         kind: Kind,
         formals: &[Formal],
     ) -> Lowered<Vec<Condition<'a>>> {
-        let (mut conditions, order) = (Vec::new(), self.names.order);
+        let mut conditions = Vec::new();
         for part in self.contracts.parts.get(key).cloned().unwrap_or_default() {
-            self.names.order = part.order;
             let named: Vec<_> = part.parameters.into_iter().zip(formals.to_vec()).collect();
             for written in part.clauses.iter().filter(|it| it.kind == kind) {
-                conditions.extend(self.condition(written, Some(&named))?);
+                conditions.extend(self.in_unit(part.unit, |this| this.condition(written, Some(&named)))?);
             }
         }
-        self.names.order = order;
         Ok(conditions)
     }
 
@@ -263,24 +243,27 @@ impl<'a> Lowering<'a> {
     }
 
     /// No annotation may be passed over in silence.
-    pub fn check_placement(&self) -> Lowered {
-        let mut all = self.text.annotations.iter().flat_map(|it| &it.clauses);
-        match all.find(|(offset, _)| !self.contracts.placed.contains(offset)) {
-            Some((_, clauses)) => self.misplaced(&clauses[0]),
-            None => Ok(()),
+    pub fn check_placement(&mut self) -> Lowered {
+        for (index, unit) in self.tree.units.iter().enumerate() {
+            let mut all = unit.text.annotations.iter().flat_map(|it| &it.clauses);
+            let is_lost = |offset| !self.contracts.placed.contains(&(index, offset)) && !unit.text.is_in_system_header(offset);
+            if let Some((_, clauses)) = all.find(|it| is_lost(*it.0)) {
+                return self.in_unit(index, |this| this.misplaced(&clauses[0]));
+            }
         }
+        Ok(())
     }
 
     pub fn into_contracts(mut self) -> Contracts {
-        let (text, state) = (self.text, mem::take(&mut self.contracts));
-        let mut warnings = BTreeSet::new();
-        for (keyword, &at) in text.annotations.iter().flat_map(|it| &it.unchecked) {
+        let (state, mut warnings) = (mem::take(&mut self.contracts), BTreeSet::new());
+        let annotations = self.tree.units.iter().flat_map(|it| &it.text.annotations);
+        for (keyword, &at) in annotations.flat_map(|it| &it.unchecked) {
             warnings.insert((at, format!("`{keyword}` clauses are not checked")));
         }
         let mut unreached = BTreeMap::new();
         for name in state.annotated.iter().chain(state.parts.keys()) {
-            if let Some(definition) = self.definitions.get(name) {
-                unreached.insert(name, definition.position(&self));
+            if let Some(position) = self.position_of(name) {
+                unreached.insert(name, position);
             } else if let Some(parts) = state.parts.get(name) {
                 let warning = format!("{name} has no definition, so its contract is not checked");
                 warnings.insert((parts[0].clauses[0].at, warning));

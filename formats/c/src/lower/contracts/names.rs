@@ -9,7 +9,7 @@ use super::{Formal, Lowered};
 use crate::lower::Typed;
 use crate::lower::names::Binding;
 use crate::lower::places::{Place, Site};
-use crate::types::{Integer, Rank, Type};
+use crate::types::{Rank, Type};
 
 impl<'a> Reader<'_, 'a> {
     /// Reads something in which a name has this meaning.
@@ -42,16 +42,19 @@ impl<'a> Reader<'_, 'a> {
             }
             (_, Some(Binding::Local(place))) => self.place(name, &place),
             (_, Some(Binding::Global(key))) => {
-                let place = self.lowering.global_place(&key);
+                let place = self.lowering.global_place(&key)?;
                 self.place(name, &place)
             }
-            (_, Some(Binding::Enumerator(value))) => self.argument(value),
+            (_, Some(Binding::Enumerator(ty, value))) => {
+                let value = self.lowering.integer_constant(ty, value);
+                self.argument(value)
+            }
             (_, Some(_)) => self.refuse(format!("{name} is no variable")),
             (_, None) => self.call(name, &[], &[]),
         }
     }
 
-    fn formal(&self, name: &str) -> Option<Formal> {
+    pub fn formal(&self, name: &str) -> Option<Formal> {
         let lowering = &*self.lowering;
         match self.formals {
             _ if !self.scope.open.is_empty() => None,
@@ -65,11 +68,10 @@ impl<'a> Reader<'_, 'a> {
     }
 
     /// A definition does not see the locals of the place where it is used.
-    fn binding(&self, name: &str) -> Option<Binding> {
-        match self.scope.open.is_empty() {
-            true => self.lowering.names.get(name).cloned(),
-            false => self.lowering.names.at_file_scope(name).cloned(),
-        }
+    pub fn binding(&self, name: &str) -> Option<Binding> {
+        let lowering = &*self.lowering;
+        let local = lowering.names.get(name).filter(|_| self.scope.open.is_empty());
+        local.cloned().or_else(|| lowering.tree.units[lowering.unit].scope.get(name).map(Binding::from))
     }
 
     fn result(&mut self) -> Lowered<Meaning> {
@@ -101,7 +103,7 @@ impl<'a> Reader<'_, 'a> {
         match (term, ty) {
             (None, _) => self.refuse("there is no earlier state here"),
             (Some(term), Type::Record(_)) => Ok(Meaning::Object(self.pointer(term), ty, time)),
-            (Some(term), _) => self.argument(Typed { ty, term }),
+            (Some(term), _) => self.argument(Typed::new(ty, term)),
         }
     }
 
@@ -124,7 +126,7 @@ impl<'a> Reader<'_, 'a> {
         {
             let place = match self.binding(name) {
                 Some(Binding::Local(place)) => Some(place),
-                Some(Binding::Global(key)) => Some(self.lowering.global_place(&key)),
+                Some(Binding::Global(key)) => Some(self.lowering.global_place(&key)?),
                 _ => None,
             };
             if let Some(place) = place {
@@ -179,12 +181,14 @@ impl<'a> Reader<'_, 'a> {
             _ => None,
         };
         let mut ty = match (&words[..], bound) {
-            (_, Some(Binding::Tag(ty))) => ty,
-            (_, Some(Binding::Typedef(qualified))) => qualified.ty,
+            (_, Some(Binding::Type(ty))) => ty,
             (["integer"], _) if name.stars == 0 => return Ok(None),
             (["void"], _) => Type::Void,
             (["_Bool" | "boolean"], _) => Type::Bool,
-            (["char"], _) => Type::Integer(Integer::CHAR),
+            (["char"], _) => {
+                let types = &self.lowering.types;
+                Type::Integer(types.integer(Rank::PlainChar, types.char_is_signed))
+            }
             ([_, ..], _) if words.iter().all(is_plain) => {
                 let rank = match (count("char"), count("short"), count("long")) {
                     (1.., ..) => Rank::Char,

@@ -1,3 +1,0 @@
-#pragma once
-#include <stddef.h>
-void *alloca(size_t);

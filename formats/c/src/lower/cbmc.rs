@@ -1,0 +1,58 @@
+//! CBMC's predicates on memory. `include/prelude.h` declares them, and has the rest of its builtins.
+
+use vouch_programs::{Operator, TermId};
+
+use super::calls::Call;
+use super::{Lowered, Lowering, Typed};
+use crate::types::Type;
+
+impl Lowering<'_> {
+    /// `None` if it is no such function, or has other arguments.
+    pub(super) fn cbmc_builtin(&mut self, name: &str, call: &Call) -> Lowered<Option<Typed>> {
+        let name = name.trim_start_matches("__CPROVER_");
+        let (Some(first), rest) = (call.arguments.first().filter(|it| it.ty.is_pointer()), call.arguments.get(1..)) else {
+            return Ok(None);
+        };
+        let (pointer, word) = (first.term, self.types.word(false));
+        let (ty, term) = match (name, rest.unwrap_or_default()) {
+            ("r_ok" | "w_ok", &[length]) => {
+                let length = self.as_word(length).0;
+                let is_valid = self.is_valid(pointer, length);
+                let is_allowed = if name == "w_ok" { self.is_writable(pointer) } else { self.boolean(true) };
+                (Type::Bool, self.and(is_valid, is_allowed))
+            }
+            ("same_object", [other]) if other.ty.is_pointer() => (Type::Bool, self.same_object(pointer, other.term)),
+            ("DYNAMIC_OBJECT", []) => (Type::Bool, self.of_object(Operator::IsOnHeap, pointer)),
+            ("LIVE_OBJECT", []) => (Type::Bool, self.of_object(Operator::IsLive, pointer)),
+            ("OBJECT_SIZE", []) => (word, self.of_object(Operator::Size, pointer)),
+            ("POINTER_OFFSET", []) => (word, self.offset(pointer)),
+            // The object's address stands for its number.
+            ("POINTER_OBJECT", []) => (word, self.start_of(pointer)),
+            ("havoc_object", []) => {
+                let (start, size) = (self.start_of(pointer), self.of_object(Operator::Size, pointer));
+                return self.havoc_bytes(start, size);
+            }
+            ("havoc_slice", &[length]) => {
+                let length = self.as_word(length).0;
+                return self.havoc_bytes(pointer, length);
+            }
+            _ => return Ok(None),
+        };
+        Ok(Some(Typed::new(ty, term)))
+    }
+
+    fn start_of(&mut self, pointer: TermId) -> TermId {
+        let (base, _) = self.base(pointer);
+        let (zero, offset) = (self.word(0), self.offset(base));
+        let back = self.subtract(zero, offset);
+        self.advance(base, back)
+    }
+
+    fn havoc_bytes(&mut self, pointer: TermId, length: TermId) -> Lowered<Option<Typed>> {
+        let (is_valid, is_empty) = (self.is_valid(pointer, length), self.equals_zero(length));
+        self.guard_bytes(is_valid, Some((pointer, length)), is_empty);
+        self.forget_types(pointer, length);
+        self.make_arbitrary(pointer, length, false);
+        Ok(Some(self.zero(Type::Void)))
+    }
+}
