@@ -1,15 +1,18 @@
 //! One check, from its model to its outcome: search, certify, sum up.
 
+use std::collections::HashSet;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 use std::{slice, thread};
 
+use vouch_claims::Scope;
 use vouch_program_engines::Graph;
 use vouch_runtime::{Monitor, Reason, Verdict, catch_panic};
 
 use crate::certification::Certification;
+use crate::claim::CircuitClaim;
 use crate::model::Form;
 use crate::summary::Summary;
 use crate::{Error, Model, Options, Outcome, Property, Statistics, Stored, circuit, program};
@@ -28,6 +31,7 @@ pub struct Check {
     search: Search,
     certification: Option<Certification>,
     options: Options,
+    scope: Scope,
     monitor: Monitor,
     stopped_for: OnceLock<Reason>,
     /// Those that it takes a search to find.
@@ -37,7 +41,7 @@ pub struct Check {
 
 #[derive(Debug)]
 enum Search {
-    Circuit(Box<circuit::Search>),
+    Circuit(Box<circuit::Search>, Box<CircuitClaim>),
     Program(Box<program::Search>),
 }
 
@@ -45,23 +49,36 @@ impl Check {
     /// Fails if the model has no such property, an option is not for this kind of model, or this
     /// build cannot do as the options say.
     pub fn new(mut model: Model, options: &Options) -> Result<Check, Error> {
-        if let Form::Program(task, _) = &mut model.form {
-            task.program = task.program.for_verification();
+        let options = &model.complete(options)?;
+        if let Form::Program(task) = &mut model.form {
+            program::prepare(task, options)?;
         }
         let model = Arc::new(model);
         let certifies = options.certify || options.stored.is_some();
+        let (search, scope) = match model.task() {
+            Some(task) => {
+                let search = program::Search::new(&model, task, options)?;
+                let scope = Scope {
+                    bound: options.checked_bound()?,
+                    ..Scope::default()
+                };
+                (Search::Program(Box::new(search)), scope)
+            }
+            None => {
+                let claim = Box::new(CircuitClaim::new(&model, options)?);
+                let search = Box::new(circuit::Search::new(&model, options, &claim.selection)?);
+                let scope = claim.scope();
+                (Search::Circuit(search, claim), scope)
+            }
+        };
         Ok(Check {
-            search: match model.task() {
-                Some(task) => {
-                    Search::Program(Box::new(program::Search::new(&model, task, options)?))
-                }
-                None => Search::Circuit(Box::new(circuit::Search::new(&model, options)?)),
-            },
+            search,
             certification: certifies
-                .then(|| Certification::new(&model, options))
+                .then(|| Certification::new(&model, options, scope.clone()))
                 .transpose()?,
             model,
             options: options.clone(),
+            scope,
             monitor: Monitor::default(),
             stopped_for: OnceLock::new(),
             warnings: OnceLock::new(),
@@ -91,7 +108,6 @@ impl Check {
                 summary if summary.verdict == Verdict::Unknown => summary,
                 summary => Outcome {
                     evidence: finding.evidence,
-                    remark: finding.remark,
                     ..summary
                 },
             },
@@ -109,12 +125,12 @@ impl Check {
 
     /// Searches until every property has a verdict. Each piece of evidence goes to `found` at once,
     /// in an outcome that lists only the properties it decides; a warning about the constraints
-    /// comes first, in an unknown outcome that lists none. A program has one piece of evidence.
+    /// comes first, in an unknown outcome that lists none. A program has one piece of evidence, unless it keeps going.
     /// The error says why some properties were not decided.
     pub fn run_each(&self, mut found: impl FnMut(Outcome)) -> Result<(), Reason> {
-        let Search::Circuit(circuit) = &self.search else {
+        if self.model.task().is_some() && !self.keeps_going() {
             return self.within_limits(|| self.find_one()).map(found);
-        };
+        }
         self.within_limits(|| {
             let warnings = self.find_warnings(true).to_vec();
             if !warnings.is_empty() {
@@ -126,11 +142,12 @@ impl Check {
             let (sender, receiver) = mpsc::sync_channel(MOST_WAITING);
             // Sending fails only once the findings are no longer wanted.
             let send = move |finding| drop(sender.send(finding));
-            let search = move || match &self.options.stored {
-                Some(stored) => {
+            let search = move || match (&self.options.stored, &self.search) {
+                (Some(stored), _) => {
                     (stored.iter()).try_for_each(|piece| self.propose(piece).map(&send))
                 }
-                None => circuit.each(&self.monitor, &send),
+                (None, Search::Circuit(circuit, claim)) => self.search_each(circuit, claim, &send),
+                (None, Search::Program(program)) => program.each(&self.monitor, &send),
             };
             thread::scope(|scope| {
                 let thread = thread::Builder::new().stack_size(STACK_BYTES);
@@ -157,19 +174,26 @@ impl Check {
             properties: self.properties().to_vec(),
             warnings: self.model.warnings().to_vec(),
             statistics: self.statistics(),
+            bound: self.options.bound,
+            assumptions: self.model.assumptions(),
             denies_warnings: self.options.deny_warnings,
             ..Summary::default()
         };
         let found = self.warnings.get().into_iter().flatten().cloned();
         match &self.search {
-            Search::Circuit(circuit) => circuit.qualify(&mut summary, decided, found),
+            Search::Circuit(circuit, claim) => {
+                circuit.qualify(&mut summary, decided, found);
+                claim.qualify(&mut summary);
+            }
             Search::Program(program) => {
-                summary.decide(decided);
-                summary.warnings.extend(found);
-                summary.remark = program.deduction.get().cloned();
+                program.qualify(&mut summary, decided, found, reason.as_ref())
             }
         }
-        summary.conclude(reason)
+        let mut outcome = summary.conclude(reason);
+        if let Search::Circuit(circuit, _) = &self.search {
+            outcome.induction_failure = circuit.induction_failure(&outcome.properties);
+        }
+        outcome
     }
 
     /// Makes a run return soon, with an unknown verdict unless it has found one.
@@ -185,14 +209,23 @@ impl Check {
     /// The properties to check, all undecided.
     pub fn properties(&self) -> &[Property] {
         match &self.search {
-            Search::Circuit(circuit) => &circuit.properties,
+            Search::Circuit(circuit, _) => &circuit.properties,
             Search::Program(program) => &program.properties,
         }
     }
 
+    /// What `vouch-certify` is to be asked of each piece of evidence, beside its properties.
+    #[doc(hidden)]
+    pub fn scope(&self) -> &Scope {
+        &self.scope
+    }
+
     /// Whether [`Check::run`] gives each property a verdict; see [`Options::keep_going`].
     pub fn keeps_going(&self) -> bool {
-        matches!(&self.search, Search::Circuit(circuit) if circuit.keeps_going)
+        match &self.search {
+            Search::Circuit(circuit, _) => circuit.keeps_going,
+            Search::Program(program) => program.keeps_going,
+        }
     }
 
     /// Whether the certifier is at work.
@@ -205,7 +238,7 @@ impl Check {
         let progress = self.monitor.progress();
         let counts = match &self.search {
             Search::Program(program) => program.record.statistics(),
-            Search::Circuit(_) => Default::default(),
+            Search::Circuit(..) => Default::default(),
         };
         Statistics {
             depth: progress.depth,
@@ -224,7 +257,7 @@ impl Check {
     pub fn abstraction(&self) -> Option<Arc<Graph>> {
         match &self.search {
             Search::Program(program) => program.record.graph(),
-            Search::Circuit(_) => None,
+            Search::Circuit(..) => None,
         }
     }
 
@@ -239,11 +272,17 @@ impl Check {
             (Some(_), _) => Err(Reason::GaveUp(
                 "there should be one piece of evidence".into(),
             )),
-            (None, Search::Circuit(circuit)) => circuit.together(&self.monitor),
+            (None, Search::Circuit(circuit, claim)) => match circuit.together(&self.monitor) {
+                Ok(finding) => Ok(claim.restate(finding)),
+                Err(reason) => {
+                    let (finding, ending) = claim.at_bound(reason, circuit.properties.clone());
+                    ending.map(|()| finding.expect("no property is left open"))
+                }
+            },
             (None, Search::Program(program)) => program.run(&self.monitor),
         };
         if let Ok(Outcome {
-            verdict: Verdict::Safe,
+            verdict: Verdict::Safe | Verdict::Bounded,
             ..
         })
         | Err(Reason::NoFailureUpTo(_)) = finding
@@ -256,10 +295,33 @@ impl Check {
         Ok(finding)
     }
 
+    /// Until every property has a verdict, a bounded one included.
+    fn search_each(
+        &self,
+        circuit: &circuit::Search,
+        claim: &CircuitClaim,
+        found: &(dyn Fn(Outcome) + Sync),
+    ) -> Result<(), Reason> {
+        let decided = Mutex::new(HashSet::new());
+        let ending = circuit.each(&self.monitor, &|finding| {
+            let ids = finding.properties.iter().map(|own| own.id.clone());
+            (decided.lock().unwrap_or_else(PoisonError::into_inner)).extend(ids);
+            found(claim.restate(finding));
+        });
+        ending.or_else(|reason| {
+            let decided = decided.into_inner().unwrap_or_else(PoisonError::into_inner);
+            let mut open = circuit.properties.clone();
+            open.retain(|own| !decided.contains(&own.id));
+            let (finding, ending) = claim.at_bound(reason, open);
+            finding.into_iter().for_each(found);
+            ending
+        })
+    }
+
     fn propose(&self, stored: &Stored) -> Result<Outcome, Reason> {
         let finding = match &self.search {
-            Search::Circuit(circuit) => circuit.propose(stored),
-            Search::Program(program) => program.propose(stored),
+            Search::Circuit(circuit, claim) => circuit.propose(stored).map(|it| claim.restate(it)),
+            Search::Program(program) => program.propose(stored, &self.monitor),
         };
         finding
             .map_err(|error| Reason::GaveUp(format!("the stored evidence does not fit: {error}")))
@@ -267,7 +329,9 @@ impl Check {
 
     fn find_warnings(&self, is_thorough: bool) -> &[String] {
         self.warnings.get_or_init(|| match &self.search {
-            Search::Circuit(circuit) => Vec::from_iter(circuit.vacuity(is_thorough, &self.monitor)),
+            Search::Circuit(circuit, _) => {
+                Vec::from_iter(circuit.vacuity(is_thorough, &self.monitor))
+            }
             Search::Program(program) => program.warnings(&self.monitor),
         })
     }
@@ -275,7 +339,7 @@ impl Check {
     /// A run shows nothing if the model lacks one of the design's assumptions.
     fn refuse_doubtful(&self, finding: &Outcome) -> Result<(), Reason> {
         match &self.search {
-            Search::Circuit(circuit) if finding.verdict == Verdict::Unsafe => {
+            Search::Circuit(circuit, _) if finding.verdict == Verdict::Unsafe => {
                 circuit.unchecked.doubt_of_runs.clone().map_or(Ok(()), Err)
             }
             _ => Ok(()),
@@ -302,7 +366,9 @@ impl Check {
                     .map_err(|doubt| ending = Err(doubt))
                     .is_ok()
             });
-            let are_accepted = waiting.len() > 1 && self.certify(&waiting, true).is_ok();
+            let are_accepted = waiting.len() > 1
+                && self.model.task().is_none()
+                && self.certify(&waiting, true).is_ok();
             for mut finding in waiting {
                 finding.statistics = self.statistics();
                 let alone = || self.certify(slice::from_ref(&finding), true);

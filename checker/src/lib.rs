@@ -37,6 +37,7 @@
 mod certification;
 mod check;
 mod circuit;
+mod claim;
 mod error;
 mod evidence;
 mod model;
@@ -46,6 +47,7 @@ mod program;
 mod summary;
 
 pub use check::Check;
+pub use circuit::InductionFailure;
 pub use error::Error;
 pub use evidence::Evidence;
 pub use model::{Model, ReadOptions};
@@ -53,7 +55,7 @@ pub use options::{Encoding, Engine, Options, Solver, Stored};
 pub use outcome::{Outcome, Property, Statistics};
 #[doc(inline)]
 pub use {
-    vouch_c::DataModel,
+    vouch_c::{Check as CCheck, DataModel, Dialect, Registers},
     vouch_circuits::Kind,
     vouch_program_engines::QueryLog,
     vouch_runtime::{Reason, Verdict},

@@ -8,12 +8,13 @@ use vouch_circuits::Circuit;
 use vouch_evidence::circuits::Trace;
 use vouch_evidence::words::{self, Counterexample};
 use vouch_reports::circuits::write_vcd;
+use vouch_sby::{Job, is_job};
 use vouch_source::text::shown;
 use vouch_source::{Source, printable};
-use vouch_systemverilog::{Bits, Design, is_design};
+use vouch_systemverilog::{Bits, Design, is_design, usual_python};
 use vouch_task::Task;
 
-use crate::Error;
+use crate::{Error, Options};
 
 /// How a model is to be read. Start from [`ReadOptions::default`].
 #[derive(Clone, Debug, Default)]
@@ -21,6 +22,8 @@ use crate::Error;
 pub struct ReadOptions {
     /// For SystemVerilog.
     pub design: vouch_systemverilog::Options,
+    /// For a job file of SymbiYosys, which also takes those for SystemVerilog.
+    pub job: vouch_sby::Options,
     /// For C.
     pub program: vouch_task::Options,
 }
@@ -29,14 +32,15 @@ pub struct ReadOptions {
 #[derive(Clone, Debug)]
 pub struct Model {
     pub(crate) form: Form,
-    files: Vec<PathBuf>,
-    sha256: String,
+    pub(crate) files: Vec<PathBuf>,
+    pub(crate) sha256: String,
+    pub(crate) job: Option<Job>,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) enum Form {
     Circuit(Box<Hardware>),
-    Program(Box<Task>, vouch_task::Options),
+    Program(Box<Task>),
 }
 
 #[derive(Clone, Debug)]
@@ -51,20 +55,36 @@ pub(crate) struct Hardware {
 }
 
 impl Model {
-    /// Reads one file. SystemVerilog (`.sv`, `.v`) and C (`.c`, `.i`) are known by the name. AIGER,
-    /// BTOR2 and automata are known by their content, and may be gzipped; `-` is standard input.
+    /// Reads one file. SystemVerilog (`.sv`, `.v`), jobs (`.sby`) and C (`.c`, `.i`) are known by
+    /// the name. AIGER, BTOR2 and automata are known by their content, and may be gzipped; `-` is
+    /// standard input.
     pub fn read(path: impl AsRef<Path>) -> Result<Model, Error> {
         Model::read_with(&[path], &ReadOptions::default())
     }
 
-    /// The same with options. Only a design may have several files, or none beside its file lists.
+    /// The same with options. A design or a C program may have several files, or none beside its file
+    /// lists or its compile commands.
     pub fn read_with(files: &[impl AsRef<Path>], options: &ReadOptions) -> Result<Model, Error> {
         let files = Vec::from_iter(files.iter().map(|file| file.as_ref().to_owned()));
         let first = files
             .iter()
             .chain(&options.design.file_lists)
+            .chain(&options.program.compile_commands)
             .next()
             .ok_or(Error::new("no file is named"))?;
+        if files.iter().any(|file| is_job(file)) {
+            return Model::read_job(&files, options);
+        } else if options.job != Default::default() {
+            let cause = "--task and --run-python are for job files, whose names end in .sby";
+            return Err(Error::new(format!("{}: {cause}", shown(first))));
+        }
+        if vouch_c::is_c(first) || files.is_empty() && options.design.file_lists.is_empty() {
+            let load = |path: PathBuf| Source::load(&path).map(|source| (path, source));
+            return Model::of_c(
+                files.into_iter().map(load).collect::<Result<_, _>>()?,
+                options,
+            );
+        }
         let other = files.iter().find(|file| !is_design(file));
         if let Some(other) = other.filter(|_| files.len() > 1) {
             return Err(not_a_design(other));
@@ -76,28 +96,74 @@ impl Model {
         options.program.refuse(&source.name).map_err(Error::new)?;
         let design =
             vouch_systemverilog::read(&files, &options.design, |_| false).map_err(Error::new)?;
+        Model::of_design(first, source.sha256, design)
+    }
+
+    fn of_c(files: Vec<(PathBuf, Source)>, options: &ReadOptions) -> Result<Model, Error> {
+        let (mut design, mut program) = (options.design.clone(), options.program.clone());
+        // These two mean the same for both languages.
+        program.includes.append(&mut design.includes);
+        program.defines.append(&mut design.defines);
+        let mut paths = Vec::from_iter(files.iter().map(|(path, _)| path.clone()));
+        paths.extend(program.compile_commands.clone());
+        if design != Default::default() {
+            let cause =
+                "flags such as --top, --parameter and -f are for designs in .sv and .v files";
+            return Err(Error::new(format!("{}: {cause}", shown(&paths[0]))));
+        }
+        let task = Task::read_c(files, &program)?;
+        paths.extend(task.c.iter().flat_map(|c| c.other_files.clone()));
+        Ok(Model {
+            sha256: task.source.sha256.clone(),
+            form: Form::Program(Box::new(task)),
+            files: paths,
+            job: None,
+        })
+    }
+
+    fn read_job(files: &[PathBuf], options: &ReadOptions) -> Result<Model, Error> {
+        let [path] = files else {
+            return Err(Error::new(
+                "a job file is checked alone; `vouch batch` takes several",
+            ));
+        };
+        options.program.refuse(&shown(path)).map_err(Error::new)?;
+        let python = || options.design.python.clone().unwrap_or_else(usual_python);
+        let file = vouch_sby::File::load(path, options.job.runs_python.then(python));
+        let file = file.map_err(Error::new)?;
+        let (job, design) =
+            (file.read(options.job.task.as_deref(), &options.design)).map_err(Error::new)?;
+        Ok(Model {
+            job: Some(job),
+            ..Model::of_design(path, file.sha256, design)?
+        })
+    }
+
+    fn of_design(first: &Path, sha256: String, design: Design) -> Result<Model, Error> {
         let (bits, mut aiger) = (design.bits().map_err(Error::new)?, Vec::new());
         bits.circuit.write_binary(&mut aiger).map_err(Error::new)?;
-        let files = [std::slice::from_ref(first), &design.files].concat();
+        let files = [&[first.to_owned()], &design.files[..]].concat();
         let mut hardware = Hardware::parse(aiger).map_err(Error::new)?;
         hardware.design = Some(Arc::new((design, bits)));
         Ok(Model {
             form: Form::Circuit(hardware),
             files,
-            sha256: source.sha256,
+            sha256,
+            job: None,
         })
     }
 
     /// Reads a circuit or a program that has been loaded from `path` already.
     pub fn from_source(path: &Path, source: Source, options: &ReadOptions) -> Result<Model, Error> {
-        if options.design != Default::default() {
+        if vouch_c::is_c(path) {
+            return Model::of_c(vec![(path.to_owned(), source)], options);
+        } else if options.design != Default::default() {
             return Err(not_a_design(path));
         }
-        let (mut files, sha256) = (vec![path.to_owned()], source.sha256.clone());
+        let (files, sha256) = (vec![path.to_owned()], source.sha256.clone());
         let form = if vouch_task::is_program(path, &source) {
             let task = Task::read(path, source, &options.program)?;
-            files.extend(task.c.iter().flat_map(|c| c.other_files.clone()));
-            Form::Program(Box::new(task), options.program.clone())
+            Form::Program(Box::new(task))
         } else {
             options.program.refuse(&source.name).map_err(Error::new)?;
             let hint = match path.extension().and_then(|end| end.to_str()) {
@@ -113,6 +179,7 @@ impl Model {
             form,
             files,
             sha256,
+            job: None,
         })
     }
 
@@ -122,6 +189,7 @@ impl Model {
             form: Form::Circuit(Hardware::parse(bytes.to_vec()).map_err(Error::new)?),
             files: Vec::new(),
             sha256: vouch_reports::sha256(bytes),
+            job: None,
         })
     }
 
@@ -137,7 +205,47 @@ impl Model {
 
     /// What reading it has to say. Every [`Outcome`](crate::Outcome) repeats these.
     pub fn warnings(&self) -> &[String] {
-        self.design().map_or(&[], |design| &design.warnings)
+        match self.task().and_then(|task| task.c.as_ref()) {
+            Some(c) => &c.warnings,
+            None => self.design().map_or(&[], |design| &design.warnings),
+        }
+    }
+
+    /// What its options and its job take for granted, each in words that can follow "assuming".
+    pub fn assumptions(&self) -> Vec<String> {
+        (self.design()).map_or(Vec::new(), |design| design.assumptions.clone())
+    }
+
+    /// Why a run of the circuit may be none of the user's whole design, if so.
+    pub fn doubt_of(&self, trace: &Trace) -> Option<String> {
+        let (_, bits) = self.hardware().ok()?.design.as_deref()?;
+        let name = vouch_waveforms::cut_behind(bits, trace)?;
+        Some(format!("it depends on the cut at {name}"))
+    }
+
+    /// The options, with a job's depth and time limit where they say nothing of their own. Fails if
+    /// their bound ends before anything is checked.
+    pub fn complete(&self, options: &Options) -> Result<Options, Error> {
+        let mut options = options.clone();
+        if let Some(job) = &self.job {
+            options.limits = options.limits.or_time(job.timeout);
+            if options.bound.is_none() && options.depth.is_none() {
+                options.bound = job.last_step;
+            }
+        }
+        let first = self.design().map_or(0, |design| design.first_checked_step);
+        match options.bound.filter(|&bound| bound < first) {
+            Some(bound) => Err(Error::new(format!(
+                "{}: the bound is step {bound}, but nothing is checked before step {first}",
+                shown(&self.files[0])
+            ))),
+            None => Ok(options),
+        }
+    }
+
+    /// Whether it is a job that asks for its covers alone.
+    pub(crate) fn is_cover_job(&self) -> bool {
+        (self.job.as_ref()).is_some_and(|job| job.mode == vouch_sby::Mode::Cover)
     }
 
     /// Whether it was read from SystemVerilog.
@@ -159,7 +267,7 @@ impl Model {
     /// The program with what it must satisfy, if the model is one.
     pub fn task(&self) -> Option<&Task> {
         match &self.form {
-            Form::Program(task, _) => Some(task),
+            Form::Program(task) => Some(task),
             Form::Circuit(_) => None,
         }
     }
@@ -195,7 +303,7 @@ impl Model {
     pub(crate) fn hardware(&self) -> Result<&Hardware, Error> {
         match &self.form {
             Form::Circuit(hardware) => Ok(hardware),
-            Form::Program(task, _) => {
+            Form::Program(task) => {
                 let name = printable(&task.source.name);
                 Err(Error::new(format!(
                     "{name} is no circuit, but seems to be a program"
@@ -223,12 +331,8 @@ impl Hardware {
 }
 
 fn not_a_design(file: &Path) -> Error {
-    let hint = match vouch_c::is_c(file) {
-        true => "; for C, define macros in a file that includes this one",
-        false => "",
-    };
     Error::new(format!(
-        "{}: several files, and flags such as --top, -D and -I, are for designs in .sv and .v files{hint}",
+        "{}: several files, and flags such as --top, -D and -I, are for designs in .sv and .v files, or for C alone",
         shown(file)
     ))
 }

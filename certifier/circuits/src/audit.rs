@@ -10,8 +10,9 @@ use vouch_prover::{Checked, Claim, Graph, Options, Outcome, Unproved, Verdict};
 use vouch_prover::{catch_panic, prove, prove_comparison};
 use vouch_source::{Error, Place};
 
+use crate::bound::first_failure;
 use crate::explain::{BrokenObligation, Explain};
-use crate::failure::Failure;
+use crate::failure::{Failure, property};
 use crate::frame::Frame;
 use crate::obligations::obligations;
 use crate::replay::{Replay, Vector};
@@ -57,6 +58,15 @@ impl<C: Borrow<Circuit>> Prepared<C> {
         conduct(self.circuit(), options, |audit| match &self.reset_cycle {
             Some(latches) => Err(Failure::reset_cycle("model", latches)),
             None => audit.evidence(self.circuit(), evidence, explain),
+        })
+    }
+
+    /// Checks that no bad state is reached in steps 0 to `last_step`.
+    ///
+    /// The error is for a property that the model lacks.
+    pub fn certify_bound(&self, last_step: u32, options: &Options) -> Result<Outcome, Error> {
+        conduct(self.circuit(), options, |audit| {
+            audit.bound(self.circuit(), last_step)
         })
     }
 }
@@ -298,6 +308,32 @@ impl Audit<'_> {
             })?;
         }
         self.warn_if_vacuous(&simulation.model);
+        Ok(())
+    }
+
+    fn bound(&mut self, whole: &Circuit, last_step: u32) -> Result<(), Failure> {
+        self.outcome.claim = Some(Claim::Bounded);
+        let (model, options, selection) =
+            (&*self.selected(whole), self.options, self.selection.clone());
+        if !model.justice.is_empty() {
+            let reason = "a bound says nothing of justice properties; select bad-state properties";
+            return Err(Failure::invalid("Evidence", reason));
+        }
+        self.record("Bound", || {
+            match first_failure(model, last_step, options)? {
+                None => Ok(()),
+                Some((step, index)) => {
+                    let id = selection.get(index).copied();
+                    let name = property(whole, id.unwrap_or(PropertyId::Bad(index)));
+                    let reason = format!("bad state {name} is reached in step {step}");
+                    Err(Failure::invalid("Bound", reason))
+                }
+            }
+        })?;
+        if options.dimacs.is_some() {
+            self.warn("--dimacs writes nothing for a bound");
+        }
+        self.warn_if_vacuous(&Side::new(model, "model")?);
         Ok(())
     }
 

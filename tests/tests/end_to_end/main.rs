@@ -4,12 +4,16 @@
 
 mod batch;
 mod certification;
+mod claims;
 mod contracts;
+mod controls;
 mod deadlock;
 mod documentation;
+mod equivalence;
 mod explore;
 mod folders;
 mod interruption;
+mod jobs;
 mod limits;
 mod models;
 mod neighbours;

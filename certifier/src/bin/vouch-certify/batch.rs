@@ -37,6 +37,8 @@ impl Batch {
             Some("no property was decided")
         } else if expect == Some(Claim::Safe) && undecided.iter().flatten().next().is_some() {
             Some("safe was expected, but some properties are undecided")
+        } else if expect == Some(Claim::Bounded) && undecided.iter().flatten().next().is_some() {
+            Some("bounded was expected, but some properties are undecided")
         } else {
             None
         };
@@ -124,6 +126,7 @@ impl fmt::Display for Batch {
         (self.undecided_titles()).try_for_each(|title| writeln!(f, "{title}: undecided"))?;
         for report in &self.results {
             writeln!(f, "{}: {}", report.title(), report.headline())?;
+            (report.lack().iter()).try_for_each(|line| writeln!(f, "{line}"))?;
             for warning in &report.outcome.warnings {
                 writeln!(f, "  warning: {}", printable(warning))?;
             }

@@ -4,10 +4,13 @@
 
 mod arguments;
 mod batch;
+mod build;
+mod circuit;
 mod manifest;
 mod model;
 mod outputs;
 mod pair;
+mod program;
 mod report;
 mod session;
 mod worker;
@@ -63,7 +66,12 @@ fn run(arguments: &Arguments) -> Result<u8, Error> {
     let manifest = match (&arguments.manifest, &arguments.recheck) {
         (Some(path), _) => Manifest::read(path)?,
         (_, Some(path)) => Manifest::from_report(path)?,
-        (None, None) => unreachable!("the command line needs a pair or a list of them"),
+        (None, None) => {
+            return Err(Error::new(
+                Place::Whole,
+                "after <MODEL>, the <EVIDENCE> is required",
+            ));
+        }
     };
     refuse_clashes(arguments, manifest.files())?;
     finish_batch(arguments, &manifest.certify(arguments))
@@ -79,11 +87,18 @@ fn give_up(arguments: &Arguments, reason: String) -> Result<u8, Error> {
 }
 
 fn named_pair(arguments: &Arguments) -> Option<Pair> {
+    let joined = |lists: &[String]| (!lists.is_empty()).then(|| lists.join(","));
+    let (evidence, models) = arguments.files.split_last()?;
+    let mut build = arguments.build.clone();
+    build.sources = models.iter().skip(1).cloned().collect();
     Some(Pair {
-        model: arguments.model.clone()?,
-        evidence: arguments.evidence.clone()?,
+        model: models.first().or(build.compile_commands.as_ref())?.clone(),
+        evidence: evidence.clone(),
+        build,
         expect: arguments.expect,
-        property: arguments.property.clone(),
+        property: joined(&arguments.property),
+        assume: joined(&arguments.assume),
+        bound: arguments.bound,
         spec: arguments.spec.clone(),
         data_model: arguments.data_model.clone(),
         ignore_contracts: arguments.ignore_contracts,

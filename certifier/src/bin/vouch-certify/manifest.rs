@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use serde::Deserialize;
-use vouch_c::is_c;
 use vouch_certifier::Claim;
 use vouch_circuits::PropertyId;
 use vouch_source::text::refuse_utf16;
@@ -14,9 +13,11 @@ use vouch_source::{Error, Place, Source};
 use crate::arguments::Arguments;
 use crate::batch::Batch;
 use crate::pair::{Pair, Undecided};
-use crate::report::{FORMAT_VERSION, Report};
+use crate::report::Report;
 use crate::worker::{self, Answer};
 
+/// Version 2 adds fields to a pair.
+const NEWEST_VERSION: u32 = 2;
 /// What `vouch check` calls the model that it keeps in a folder of evidence.
 const KEPT_MODELS: [&str; 3] = ["model.aag", "model.aig", "model.btor2"];
 
@@ -73,7 +74,12 @@ impl Manifest {
     /// The files that the pairs name.
     pub fn files(&self) -> impl Iterator<Item = PathBuf> {
         let pairs = self.pairs.iter().map(|pair| pair.within(&self.folder));
-        pairs.flat_map(|pair| [pair.model, pair.evidence].into_iter().chain(pair.spec))
+        pairs.flat_map(|pair| {
+            [pair.model, pair.evidence]
+                .into_iter()
+                .chain(pair.spec)
+                .chain(pair.build.files())
+        })
     }
 
     pub fn certify(mut self, arguments: &Arguments) -> Batch {
@@ -81,7 +87,7 @@ impl Manifest {
         let listed = self.listed_by_check();
         for pair in &mut self.pairs {
             pair.expect = arguments.expect.or(pair.expect);
-            pair.ignore_contracts |= arguments.ignore_contracts && is_c(&pair.model);
+            pair.ignore_contracts |= arguments.ignore_contracts && pair.is_c();
         }
         let answers = worker::certify_all(&self.pairs, &self.folder, &arguments.settings);
         for entry in self.undecided.iter_mut().flatten() {
@@ -141,9 +147,9 @@ fn load(
         refuse_utf16(bytes)?;
         let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
         let envelope: Envelope = json(bytes)?;
-        if envelope.format_version != FORMAT_VERSION {
+        if !(1..=NEWEST_VERSION).contains(&envelope.format_version) {
             let found = envelope.format_version;
-            let cause = format!("format_version {found} is not supported; this program reads version {FORMAT_VERSION}");
+            let cause = format!("format_version {found} is not supported; this program reads versions 1 to {NEWEST_VERSION}");
             return Err(Error::new(Place::Whole, cause));
         }
         let manifest = read(bytes, envelope)?;

@@ -5,7 +5,10 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use vouch_certifier::Claim;
 
-/// An entry of a manifest. What is claimed comes from here alone, never from the evidence.
+use crate::build::Build;
+
+/// An entry of a manifest. With `expect`, what is claimed comes from here alone. Without, evidence
+/// may claim less, and the answer then says so.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Pair {
@@ -13,10 +16,14 @@ pub struct Pair {
     pub evidence: PathBuf,
     pub expect: Option<Claim>,
     pub property: Option<String>,
+    pub assume: Option<String>,
+    pub bound: Option<u32>,
     pub spec: Option<PathBuf>,
     pub data_model: Option<String>,
     #[serde(default)]
     pub ignore_contracts: bool,
+    #[serde(flatten)]
+    pub build: Build,
 }
 
 /// Properties of a model that no pair is about.
@@ -35,8 +42,14 @@ impl Pair {
             model: folder.join(&self.model),
             evidence: folder.join(&self.evidence),
             spec: self.spec.as_ref().map(|spec| folder.join(spec)),
+            build: self.build.within(folder),
             ..self.clone()
         }
+    }
+
+    /// Whether the model is a C file, or the compile commands of some.
+    pub fn is_c(&self) -> bool {
+        vouch_c::is_c(&self.model) || self.build.compile_commands.as_ref() == Some(&self.model)
     }
 
     /// All that decides how the model is read.
@@ -46,6 +59,7 @@ impl Pair {
             &self.spec,
             &self.data_model,
             self.ignore_contracts,
+            &self.build,
         )
     }
 }

@@ -7,9 +7,11 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use vouch_c::is_c;
 use vouch_certifier::{Assignment, Claim, Outcome, Verdict};
+use vouch_claims::Scope;
 use vouch_evidence::junit::{Case, Status};
 use vouch_source::printable;
 
+use crate::build::Build;
 use crate::pair::Pair;
 
 pub const FORMAT_VERSION: u32 = 1;
@@ -59,13 +61,28 @@ pub struct Report {
     pub also_read: Option<Vec<File>>,
     pub property: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    assume: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    bound: Option<u32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     spec: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     data_model: Option<String>,
     /// Only for C. A report from before contracts lacks it, and is about the code alone.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     ignore_contracts: Option<bool>,
+    #[serde(flatten)]
+    build: Build,
     pub expect: Option<Claim>,
+    /// What was checked, if that is less than every property for ever.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub claimed: Option<Scope>,
+    /// The same in words.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub qualifications: Vec<String>,
+    /// The default checks of C that a proof is not about.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unclaimed: Vec<String>,
     #[serde(flatten)]
     pub outcome: Outcome,
     /// In a batch: a file could not be read, and the reason says why.
@@ -77,6 +94,7 @@ pub struct Report {
 fn claim_word(claim: Claim) -> &'static str {
     match claim {
         Claim::Safe => "safe",
+        Claim::Bounded => "bounded",
         Claim::Unsafe => "unsafe",
     }
 }
@@ -90,9 +108,15 @@ impl Report {
             evidence: File::new(&pair.evidence, None),
             also_read: None,
             property: pair.property.clone(),
+            assume: pair.assume.clone(),
+            bound: pair.bound,
+            claimed: None,
+            qualifications: Vec::new(),
             spec: pair.spec.as_ref().map(|spec| spec.display().to_string()),
             data_model: pair.data_model.clone(),
-            ignore_contracts: is_c(&pair.model).then_some(pair.ignore_contracts),
+            ignore_contracts: pair.is_c().then_some(pair.ignore_contracts),
+            build: pair.build.clone(),
+            unclaimed: Vec::new(),
             expect: pair.expect,
             outcome: Outcome::unchecked("not started"),
             unreadable: false,
@@ -103,11 +127,24 @@ impl Report {
     /// The pair that this is about, expected to prove what it proved.
     pub fn pair(&self) -> Pair {
         let proved = (self.outcome.claim).filter(|_| self.outcome.verdict == Verdict::Valid);
+        let claimed = proved.and(self.claimed.clone()).unwrap_or_default();
+        let mut build = self.build.clone();
+        build.function = build.function.or(claimed.function);
+        build.dialect = build.dialect.or(claimed.dialect);
+        build.skip.extend(
+            self.unclaimed
+                .iter()
+                .filter(|it| proved.is_some() && !self.build.skip.contains(it))
+                .cloned(),
+        );
         Pair {
+            build,
             model: self.model.path.clone().into(),
             evidence: self.evidence.path.clone().into(),
             expect: self.expect.or(proved),
-            property: self.property.clone(),
+            property: self.property.clone().or(claimed.property),
+            assume: claimed.assume.or(self.assume.clone()),
+            bound: self.bound,
             spec: self.spec.as_ref().map(PathBuf::from),
             data_model: self.data_model.clone(),
             ignore_contracts: (self.ignore_contracts).unwrap_or(is_c(self.model.path.as_ref())),
@@ -119,6 +156,7 @@ impl Report {
         if let (Verdict::Valid, Some(claim), Some(expected)) =
             (self.outcome.verdict, self.outcome.claim, self.expect)
             && claim != expected
+            && (claim, expected) != (Claim::Safe, Claim::Bounded)
         {
             let (claim, expected) = (claim_word(claim), claim_word(expected));
             self.reject(format!(
@@ -182,10 +220,22 @@ impl Report {
     pub fn headline(&self) -> String {
         let reason = printable(self.outcome.reason.as_deref().unwrap_or_default());
         match self.outcome.verdict {
-            Verdict::Valid => format!("VALID {}", self.outcome.claim.map_or("", claim_word)),
+            Verdict::Valid => {
+                let claim = self.outcome.claim.map_or("", claim_word);
+                match &self.qualifications[..] {
+                    [] => format!("VALID {claim}"),
+                    all => printable(&format!("VALID {claim} ({})", all.join("; "))),
+                }
+            }
             Verdict::Invalid => format!("INVALID {reason}"),
             Verdict::Unchecked => format!("UNCHECKED {reason}"),
         }
+    }
+
+    /// The checks that a valid proof says nothing about, if there are any.
+    pub fn lack(&self) -> Option<String> {
+        (self.outcome.verdict == Verdict::Valid && !self.unclaimed.is_empty())
+            .then(|| format!("  not claimed: {}", self.unclaimed.join(", ")))
     }
 
     /// UNCHECKED is an error rather than a skipped test, since CI passes on those.
@@ -220,6 +270,9 @@ impl Report {
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         writeln!(f, "{}", self.headline())?;
+        self.lack()
+            .iter()
+            .try_for_each(|line| writeln!(f, "{line}"))?;
         let is_input =
             |value: &Assignment| value.signal.trim_start_matches("witness.").starts_with('i');
         for group in self.outcome.state.chunk_by(|a, b| a.step == b.step) {

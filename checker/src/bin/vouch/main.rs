@@ -6,6 +6,8 @@ mod arguments;
 mod batch;
 mod check;
 mod deadlock;
+mod design_arguments;
+mod equiv;
 mod exit;
 mod explore;
 mod manual;
@@ -15,6 +17,7 @@ mod report;
 mod seeing;
 mod solve;
 mod supervisor;
+mod tasks;
 
 use clap::{CommandFactory, Parser};
 
@@ -34,6 +37,9 @@ enum Command {
 
     /// Check and certify many models, each in a process of its own
     Batch(Box<batch::Arguments>),
+
+    /// Prove that two designs or circuits behave alike, or find a run that tells them apart
+    Equiv(Box<equiv::Arguments>),
 
     /// Generate tests for a C program, to find faults and cover its branches
     Explore(explore::Arguments),
@@ -65,10 +71,11 @@ fn main() {
     let command = Command::parse();
     exit::report_file_size_limit();
     let result = match command {
-        Command::Check(arguments) => check::run(&arguments),
+        Command::Check(arguments) => tasks::run(*arguments),
         Command::Sby(arguments) => check::run(&arguments.into()),
         Command::Hwmcc(arguments) => check::run(&arguments.into()),
         Command::Svcomp(arguments) => check::run(&arguments.into()),
+        Command::Equiv(arguments) => equiv::run(&arguments),
         Command::Explore(arguments) => explore::run(arguments),
         Command::Deadlock(arguments) => deadlock::run(arguments),
         Command::Solve(arguments) => solve::run(arguments),

@@ -48,7 +48,7 @@ impl From<SbyArguments> for CheckArguments {
         CheckArguments {
             files: vec![sby.model],
             certify: true,
-            depth: sby.end,
+            bound: sby.end,
             deny_warnings: sby.deny_warnings,
             engine: sby.engine,
             resources: sby.resources,
@@ -139,7 +139,7 @@ impl From<SvcompArguments> for CheckArguments {
             task: TaskArguments {
                 spec: svcomp.spec.or(svcomp.spec_flag),
                 data_model: svcomp.architecture.or(svcomp.architecture_flag),
-                ignore_contracts: false,
+                ..TaskArguments::default()
             },
             protocol: Some(Protocol::Svcomp),
             ..CheckArguments::default()

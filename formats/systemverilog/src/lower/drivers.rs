@@ -149,8 +149,15 @@ impl Wirer<'_> {
             )),
         };
         let mut drives = Vec::new();
-        if let Some(value) = free {
-            if !assigned.is_empty() || self.initial.has(signal) {
+        if declared.is_cut && !matches!(outside, Some((_, Direction::In))) {
+            drives.push(Drive {
+                value: self.graph.leaf(sort, Origin::Cut(wired.label.clone())),
+                floats: self.graph.zeros(sort.width),
+            });
+        } else if let Some(value) = free {
+            // The global clock has no level, so its initial value means nothing.
+            let is_started = self.initial.has(signal) && declared.role != Some(Role::GlobalClock);
+            if !assigned.is_empty() || is_started {
                 return Err(declared.place.refuse(format!(
                     "{} is an input or is marked as free, but is assigned too; use `assume` to constrain it",
                     declared.name

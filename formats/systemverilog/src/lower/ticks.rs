@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 use vouch_words::Operand;
 
 use super::registers::Register;
+use super::rules::Treatment;
 use super::runs::Run;
 use super::timing::{Tick, Write};
 use crate::design::Label;
@@ -14,6 +15,8 @@ use crate::tree::{Place, Title, Tree};
 pub struct Sequential<'a> {
     pub registers: Vec<Register>,
     pub checks: Vec<Obligation<'a>>,
+    /// The wires of the outputs, if they are compared.
+    pub compared: Vec<Operand>,
 }
 
 /// One execution of an assertion, an assumption or a cover.
@@ -26,6 +29,7 @@ pub struct Obligation<'a> {
     pub is_reached: Operand,
     pub holds: Operand,
     pub is_eventual: bool,
+    pub treatment: Treatment,
 }
 
 impl<'a> Sequential<'a> {
@@ -57,10 +61,15 @@ impl<'a> Sequential<'a> {
                     is_reached,
                     holds,
                     is_eventual: check.is_eventual,
+                    treatment: Treatment::of(check.title.verb),
                 });
             }
         }
-        Sequential { registers, checks }
+        Sequential {
+            registers,
+            checks,
+            compared: Vec::new(),
+        }
     }
 
     /// Each tick, with the values that it samples.

@@ -33,6 +33,8 @@ pub struct Report<'a> {
     pub kept_model: Option<PathBuf>,
     /// Those in that folder, by property.
     pub property_files: HashMap<String, PropertyFiles>,
+    /// That of the outcome's counterexample to induction.
+    pub induction_waveform: Option<PathBuf>,
 }
 
 /// A file that the run writes.
@@ -83,6 +85,7 @@ impl<'a> Report<'a> {
             files: Vec::new(),
             kept_model: None,
             property_files: HashMap::new(),
+            induction_waveform: None,
         }
     }
 
@@ -116,8 +119,9 @@ impl<'a> Report<'a> {
         self.check?.model().task()
     }
 
+    /// The first, if there are several.
     pub fn error_path(&self) -> Option<&ErrorPath> {
-        self.outcome.evidence.as_ref()?.error_path()
+        self.outcome.failures().find_map(|(_, it)| it.error_path())
     }
 
     fn keeps_going(&self) -> bool {
@@ -139,7 +143,7 @@ impl<'a> Report<'a> {
 
     /// Why a verdict has no evidence, if so.
     fn uncertified(&self) -> Option<&str> {
-        (self.outcome.remark.as_deref()).filter(|_| self.outcome.verdict == Verdict::Safe)
+        (self.outcome.remark.as_deref()).filter(|_| self.outcome.verdict != Verdict::Unknown)
     }
 
     fn has(&self, field: &str) -> bool {
