@@ -5,7 +5,9 @@
 mod options;
 mod rules;
 
+use std::collections::HashMap;
 use std::io::{self, Write};
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 pub use options::Options;
@@ -36,11 +38,15 @@ pub struct CTask {
     pub data_model: DataModel,
     /// What is claimed.
     pub checks: Checks,
+    /// Whether runs start in a function other than `main` that has parameters.
+    pub takes_arguments: bool,
     pub undefined: Vec<Undefined>,
     pub contracts: Option<Contracts>,
     /// The files that were read beside those: headers, compile commands and the property file.
     pub other_files: Vec<PathBuf>,
     pub warnings: Vec<String>,
+    /// Each assertion, even if no edge leads there, with the text of the function that it is in.
+    pub assertions: Vec<(Position, RangeInclusive<Position>)>,
 }
 
 /// C is known by the file's name, and an automaton by that or by its first word.
@@ -96,6 +102,18 @@ impl Task {
         reading: c::Options,
     ) -> Result<Task, Error> {
         let unit = c::read(&borrowed(&files), &reading)?;
+        let place = |at| unit.program.location(at).position;
+        let procedures = unit.program.procedures.iter();
+        let texts: HashMap<_, _> = procedures
+            .map(|it| (&it.name, place(it.entry)..=place(it.exit)))
+            .collect();
+        let entry = options.function.as_ref().filter(|name| *name != "main");
+        let takes_arguments = (unit.program.procedures.iter())
+            .any(|it| Some(&it.name) == entry && !it.parameters.is_empty());
+        let assertions = unit.assertions.iter().filter(|(_, at)| at.line > 0);
+        let assertions = Vec::from_iter(
+            assertions.filter_map(|(function, at)| Some((*at, texts.get(function)?.clone()))),
+        );
         Ok(Task {
             source,
             program: unit.program,
@@ -109,6 +127,8 @@ impl Task {
                 contracts: unit.contracts,
                 other_files: [&unit.included, options.spec.as_slice()].concat(),
                 warnings: unit.warnings,
+                assertions,
+                takes_arguments,
             }),
         })
     }

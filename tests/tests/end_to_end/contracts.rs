@@ -94,7 +94,7 @@ fn a_counterexample_shows_the_arguments_and_has_no_harness() {
 
 #[test]
 #[cfg_attr(not(feature = "z3"), ignore = "needs Z3")]
-fn warnings_are_shown_and_can_be_denied() {
+fn contradictory_preconditions_are_no_pass() {
     let positive =
         r"requires n > 0 && \valid(a + (0..n-1)) && \forall integer k; 0 <= k < n ==> a[k] > 0;";
     for (text, warning) in [
@@ -106,15 +106,21 @@ fn warnings_are_shown_and_can_be_denied() {
             format!("/*@ {positive} requires a[n-1] < 0; */ void f(int *a, int n) {{}}"),
             "of f are contradictory",
         ),
-        (
-            HALF.replace("*/", "assigns \\nothing; */"),
-            "t.c:2:31: `assigns` clauses are not checked",
-        ),
-        (
-            format!("{HALF}void g(void) {{ /*@ assert 0; */ }} void h(void) {{ g(); }}"),
-            "g is never run",
-        ),
     ] {
+        with(&text)
+            .run("vouch check t.c")
+            .answers("UNKNOWN")
+            .says(warning);
+    }
+}
+
+#[test]
+#[cfg_attr(not(feature = "z3"), ignore = "needs Z3")]
+fn warnings_are_shown_and_can_be_denied() {
+    for (text, warning) in [(
+        format!("{HALF}void g(void) {{ /*@ assert 0; */ }} void h(void) {{ g(); }}"),
+        "g is never run",
+    )] {
         let sandbox = with(&text);
         let plain = sandbox.run("vouch check t.c");
         plain.answers("SAFE").warns(warning);
@@ -148,7 +154,7 @@ fn other_comments_stay_comments() {
     with(text)
         .run("vouch check t.c")
         .answers("SAFE")
-        .says("all 6 properties hold");
+        .says("all 19 properties hold");
 }
 
 #[test]
@@ -198,7 +204,7 @@ fn the_flag_and_not_the_evidence_says_whether_contracts_count() {
     let sandbox = with("int main(void) { /*@ assert 0; */ return 0; }");
     (sandbox.run("vouch check t.c --ignore-contracts --certify -o proof"))
         .answers("SAFE")
-        .says("all 6");
+        .says("all 19");
     sandbox.run("vouch-certify t.c proof").answers("INVALID");
     (sandbox.run("vouch-certify t.c proof --ignore-contracts --report report.json"))
         .answers("VALID safe");

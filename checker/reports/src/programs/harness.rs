@@ -10,6 +10,19 @@ use super::path::ErrorPath;
 
 const VALUES_PER_LINE: usize = 8;
 const NONDET_MEMORY: &str = "__VERIFIER_nondet_memory";
+/// Each with its parameters, and those as arguments.
+const ALLOCATORS: [(&str, &str, &str); 6] = [
+    ("malloc", "size_t size", "size"),
+    ("calloc", "size_t count, size_t size", "count, size"),
+    ("realloc", "void *old, size_t size", "old, size"),
+    (
+        "aligned_alloc",
+        "size_t alignment, size_t size",
+        "alignment, size",
+    ),
+    ("strdup", "const char *text", "text"),
+    ("strndup", "const char *text, size_t most", "text, most"),
+];
 
 /// The compiler and its flags, with the sanitisers that these faults need to be noticed.
 pub fn compiler(task: &CTask, faults: impl IntoIterator<Item = Violation>) -> String {
@@ -18,7 +31,11 @@ pub fn compiler(task: &CTask, faults: impl IntoIterator<Item = Violation>) -> St
         // The x87 would compute floats with more precision than we do.
         words.push("-m32 -msse2 -mfpmath=sse");
     }
-    words.push("-fwrapv");
+    let faults = Vec::from_iter(faults);
+    // With this flag, gcc takes them for no faults.
+    if !(faults.iter()).any(|it| matches!(it, Violation::Overflow | Violation::Shift)) {
+        words.push("-fwrapv");
+    }
     words.extend(BTreeSet::from_iter(
         faults.into_iter().filter_map(sanitiser),
     ));
@@ -31,21 +48,88 @@ fn sanitiser(violation: Violation) -> Option<&'static str> {
         Violation::DivisionByZero => {
             Some("-fsanitize=integer-divide-by-zero -fno-sanitize-recover")
         }
+        Violation::Overflow => Some("-fsanitize=signed-integer-overflow -fno-sanitize-recover"),
+        Violation::Shift => Some("-fsanitize=shift -fno-sanitize-recover"),
+        Violation::Bounds => Some("-fsanitize=bounds-strict -fno-sanitize-recover"),
+        Violation::Misaligned => Some("-fsanitize=alignment -fno-sanitize-recover"),
+        Violation::Abort => Some("-fsanitize=unreachable"),
+        Violation::Arguments | Violation::PointerArithmetic => {
+            Some("-fsanitize=address,undefined -fno-sanitize-recover")
+        }
         _ => Some("-fsanitize=address"),
     }
 }
 
+/// The compiler and its flags, for the harness of this counterexample.
+pub fn compiler_for(task: &CTask, path: &ErrorPath) -> String {
+    let mut command = compiler(task, [path.violation]);
+    if !path.failed_allocations.is_empty() {
+        command += " -fno-builtin -Wl";
+        command.extend(ALLOCATORS.map(|(name, ..)| format!(",--wrap={name}")));
+    }
+    command.extend(entry(task).map(|_| " -Wl,--wrap=main"));
+    command
+}
+
+/// Whether gcc has a way to show such a fault when it happens.
+fn is_noticed(violation: Violation) -> bool {
+    use Violation::*;
+    !matches!(
+        violation,
+        Uninitialised
+            | PointerArithmetic
+            | Dangling
+            | ConstWrite
+            | Aliasing
+            | Assigns
+            | Unsequenced
+    )
+}
+
+fn entry(task: &CTask) -> Option<&str> {
+    task.options
+        .function
+        .as_deref()
+        .filter(|&name| name != "main")
+}
+
+/// The linker sends the program's calls here, and not those within the C library.
+fn failing_allocators(failures: &[u64]) -> String {
+    let cases =
+        Vec::from_iter(failures.iter().map(|number| format!("calls == {number}"))).join(" || ");
+    let mut text = format!(
+        "\nstatic int fails(void) {{\n    static unsigned long calls;\n    calls++;\n    return {cases};\n}}\n"
+    );
+    for (name, parameters, arguments) in ALLOCATORS {
+        text += &format!(
+            "\nvoid *__real_{name}({parameters});\nvoid *__wrap_{name}({parameters}) {{\n    \
+             return fails() ? NULL : __real_{name}({arguments});\n}}\n"
+        );
+    }
+    text
+}
+
 /// The harness for one counterexample.
 pub fn for_path(task: &CTask, path: &ErrorPath) -> String {
-    let compiler = compiler(task, [path.violation]);
+    let compiler = compiler_for(task, path);
     let mut comment = format!(
         "Written by Vouch. The program fails when it is compiled with this file:\n \
          *     {compiler} PROGRAM.c HARNESS.c && ./a.out"
     );
     if path.uninitialised.is_some() {
         comment += "\n * It may not, since the path reads an uninitialised value.";
+    } else if !is_noticed(path.violation) {
+        comment += "\n * It may not, since gcc has no check for this fault.";
     }
-    write(task, &comment, "", |function| inputs(function, path))
+    let mut shared = String::from_iter(entry(task).map(|name| {
+        format!(
+            "\nvoid {name}(void);\nint __wrap_main(void) {{\n    {name}();\n    return 0;\n}}\n"
+        )
+    }));
+    if !path.failed_allocations.is_empty() {
+        shared += &failing_allocators(&path.failed_allocations);
+    }
+    write(task, &comment, &shared, |function| inputs(function, path))
 }
 
 /// Defines each function that the program leaves undefined, after the `shared` code. `input` gives
@@ -75,7 +159,10 @@ pub fn rows(values: impl Iterator<Item = String>) -> String {
 
 fn define(Undefined { name, result }: &Undefined, input: impl Fn() -> String) -> String {
     let fail = format!("    fputs(\"{name}: the error is reached\\n\", stderr);\n    abort();\n");
-    let (result, parameters, body) = match name.strip_prefix("__VERIFIER_").unwrap_or(name) {
+    let kind = name
+        .strip_prefix("__VERIFIER_")
+        .or(name.strip_prefix("__CPROVER_"));
+    let (result, parameters, body) = match kind.unwrap_or(name) {
         "assume" => ("void", "int holds", "    if (!holds) exit(0);\n".to_owned()),
         "assert" => (
             "void",

@@ -6,6 +6,8 @@ use vouch_programs::{
 };
 use vouch_task::Task;
 
+use super::path::LIBRARY;
+
 /// Of an array that is passed to a function with a contract.
 const MOST_ELEMENTS: u64 = 16;
 
@@ -15,6 +17,9 @@ pub fn narrate(task: &Task, step: &mut Step) -> String {
         (Role::Branch(text, way), _) => format!("{text} is {way}"),
         (Role::Enter(function), _) if !step.is_return => format!("calling {function}"),
         (Role::Enter(function) | Role::Leave(function), _) => format!("back from {function}"),
+        (Role::Hidden, Statement::Havoc(_, Origin::Input(from))) if from == LIBRARY => {
+            "a value from outside the program".to_owned()
+        }
         (Role::Hidden, Statement::Havoc(_, Origin::Input(function))) if task.c.is_some() => {
             format!("{function}()")
         }

@@ -9,6 +9,9 @@ use vouch_task::{Rule, Task};
 
 use super::narration::narrate;
 
+/// The origin of what a function of the C library may return.
+pub(super) const LIBRARY: &str = "$library";
+
 /// A longer path keeps half of this many notes at each end.
 pub const MOST_NOTES: usize = 10_000;
 
@@ -17,7 +20,7 @@ pub const MOST_NOTES: usize = 10_000;
 pub struct ErrorPath {
     pub violation: Violation,
     pub rule: Rule,
-    /// Whether a compiled program could fail in this way: it starts at `main`, and checks no clauses.
+    /// Whether a compiled program could fail in this way: it is given no arguments, and checks no clauses.
     pub can_be_compiled: bool,
     pub position: Position,
     /// Where the run ends.
@@ -29,6 +32,10 @@ pub struct ErrorPath {
     /// An automaton's nodes, in the order of the run.
     pub nodes: Vec<LocationId>,
     pub uninitialised: Option<UninitialisedRead>,
+    /// Which of the run's allocations on the heap fail, counting from 1.
+    pub failed_allocations: Vec<u64>,
+    /// The first choice that a compiler or a device may make otherwise, with a warning about it.
+    choice: Option<(Position, &'static str)>,
 }
 
 #[derive(Clone, Debug)]
@@ -76,6 +83,7 @@ impl ErrorPath {
         let program = &task.program;
         let (mut length, mut last_position) = (0, Position::default());
         let (mut last_test, mut starts_at_main) = (Position::default(), true);
+        let (mut allocations, mut failed_allocations, mut choice) = (0, Vec::new(), None);
         let execution = executor.run(&mut Replay::new(counterexample), u64::MAX, &mut |step| {
             if let Role::Branch(..) = step.edge.role {
                 last_test = step.edge.position;
@@ -84,6 +92,21 @@ impl ErrorPath {
                 (task.contracts(), &program.location(step.to).name)
             {
                 starts_at_main &= contracts.allows(name).is_none();
+            }
+            if let Statement::Havoc(id, Origin::Uninitialised) = step.edge.statement {
+                let (name, at) = (&program.variable(id).name, step.edge.position);
+                let is_true = *step.variable(id) != Value::zero(program.variable(id).sort);
+                if name.contains("::$fails") {
+                    allocations += 1;
+                    failed_allocations.extend(is_true.then_some(allocations));
+                } else if name.contains("::$volatile") && is_true {
+                    choice.get_or_insert((at, "the path needs a volatile object to change by itself"));
+                } else if name.contains("::$order") {
+                    choice.get_or_insert((at, "the path takes one of several orders of evaluation"));
+                }
+            }
+            if matches!(&step.edge.statement, Statement::Havoc(_, Origin::Input(from)) if from == LIBRARY) {
+                choice.get_or_insert((step.edge.position, "the path needs this result from the C library"));
             }
             length += usize::from(is_shown(step));
             last_position = known_or(step.edge.position, last_position);
@@ -95,17 +118,25 @@ impl ErrorPath {
         let position = known_or(program.location(execution.location).position, last_position);
         let shown = shown_place(violation, position, last_test);
         // What the arguments point at is arbitrary, and not uninitialised.
-        let read = (execution.uninitialised).filter(|it| starts_at_main || it.variable.is_some());
+        let read = execution.uninitialised.filter(|it| match it.variable {
+            Some(id) => !program.variable(id).name.contains("::$"),
+            None => starts_at_main,
+        });
+        let takes_arguments = task.c.as_ref().is_some_and(|c| c.takes_arguments);
         Ok(ErrorPath {
             violation,
             rule: task.broken_rule(violation, position),
-            can_be_compiled: starts_at_main && task.clause_at(position).is_none(),
+            can_be_compiled: starts_at_main
+                && !takes_arguments
+                && task.clause_at(position).is_none(),
             position: shown,
             location: execution.location,
             length,
             notes: Vec::new(),
             inputs: Vec::new(),
             nodes: Vec::new(),
+            failed_allocations,
+            choice: choice.map(|(at, text)| (known_or(at, shown), text)),
             uninitialised: read.map(|read| UninitialisedRead {
                 position: known_or(read.position, shown),
                 ..read
@@ -164,9 +195,18 @@ impl ErrorPath {
         [start, &[gap], end].concat()
     }
 
-    /// What to say if the run reads something uninitialised, and where.
+    /// What to say if a compiled program need not run in this way, and where.
     pub fn warning(&self, task: &Task) -> Option<(Position, String)> {
-        let read = self.uninitialised?;
+        let Some(read) = self
+            .uninitialised
+            .filter(|_| self.violation != Violation::Uninitialised)
+        else {
+            let (at, text) = self.choice?;
+            return Some((
+                at,
+                format!("{text}, so the compiled program may run otherwise"),
+            ));
+        };
         let name = (read.variable).and_then(|id| task.program.variable(id).source_name.as_ref());
         let what = match (read.variable, name) {
             (None, _) => " from memory".to_owned(),
@@ -212,7 +252,8 @@ fn input(program: &Program, step: &Step) -> Option<Input> {
     let Statement::Havoc(variable, Origin::Input(function)) = &step.edge.statement else {
         return None;
     };
-    Some(Input {
+    // What the C library gives is no call of the program's.
+    (function != LIBRARY).then(|| Input {
         function: function.clone(),
         position: step.edge.position,
         value: step.variable(*variable).clone(),

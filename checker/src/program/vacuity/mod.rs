@@ -5,6 +5,7 @@
 //! that is not part of the claim. Runs are sought that get past each obstacle, and the engines must
 //! prove that there is none before it is reported.
 
+mod cut_off;
 mod flow;
 mod hangs;
 mod runs;
@@ -41,6 +42,18 @@ enum Kind {
     /// Whether it has a condition of its own.
     Loop(bool),
     Recursion,
+}
+
+impl Kind {
+    fn words(self, within: &str) -> String {
+        let verb = match self {
+            Kind::Assumption => "meets this assumption",
+            Kind::OtherCheck => "passes this check",
+            Kind::Loop(_) => "leaves this loop",
+            Kind::Recursion => "returns from this call",
+        };
+        format!("no run{within} {verb}, so what follows it was not checked")
+    }
 }
 
 struct Obstacle {
@@ -91,13 +104,16 @@ impl Search {
             runs,
             group,
         };
-        let mut gaps = Vec::from_iter(survey.dead_end(monitor));
-        let (stops, loops) = (survey.stops(), survey.loops());
+        let mut gaps = Vec::from_iter(survey.hang(monitor));
         if gaps.is_empty() {
-            let work = LEAST_WORK.saturating_add(work);
-            survey.run_to_the_end(stops.iter().chain(&loops), &monitor.part(Some(work)));
-            gaps.extend(survey.blocking(&stops, &monitor.part(Some(work))));
-            gaps.extend(survey.blocking(&loops, &monitor.part(Some(work))));
+            let (stops, loops) = (survey.stops(), survey.loops());
+            let part = || monitor.part(Some(LEAST_WORK.saturating_add(work)));
+            survey.run_to_the_end(stops.iter().chain(&loops), &part());
+            gaps.extend(survey.blocking(&stops, &part()));
+            gaps.extend(survey.blocking(&loops, &part()));
+            if !gaps.iter().any(|gap| gap.is_decisive) {
+                gaps.extend(survey.dead_end(&part()));
+            }
         }
         match monitor.is_stopped() {
             true => Err(Reason::Stopped),
@@ -107,21 +123,39 @@ impl Search {
 }
 
 impl Survey<'_> {
-    /// A run that hangs, or an assumption that no edge leads past.
+    /// An assumption or a loop that no edge leads past.
     fn dead_end(&mut self, monitor: &Monitor) -> Option<Gap> {
         let (flow, program) = (self.flow, self.flow.program);
-        let assumption = program
-            .locations
-            .iter()
-            .find(|at| vouch_c::is_false_assumption(at));
-        let start = program.procedure(program.start).entry;
-        let has_target = program.locations.iter().any(|at| at.target.is_some());
-        if let Some(at) = assumption.filter(|_| !flow.goes_on[start.index()] && !has_target) {
-            return Some(self.gap(
-                at.position,
-                "no run meets this assumption, so nothing after it was checked",
-            ));
+        let cut_offs = cut_off::cut_offs(flow, self.search.task().c.as_ref()?);
+        let goals = Vec::from_iter(cut_offs.iter().map(|it| it.before));
+        if !goals.is_empty() && !goals.iter().any(|&at| self.runs.have_reached(at)) {
+            let _ = self.runs.reach(&goals, monitor);
         }
+        let is_reached = |at: &LocationId| self.runs.have_reached(*at);
+        let cut_off = cut_offs
+            .iter()
+            .find(|it| is_reached(&it.before))
+            .map(|it| it.cause);
+        let is_assumption = |at: &LocationId| vouch_c::is_false_assumption(program.location(*at));
+        let assumptions = (0..program.locations.len() as u32)
+            .map(LocationId)
+            .filter(is_assumption);
+        // Then every run is ruled out, and the last assumption is one that none can meet.
+        let ends_all = !flow.goes_on[program.procedure(program.start).entry.index()];
+        let cause = cut_off.or(assumptions
+            .max_by_key(|&at| program.location(at).position)
+            .filter(|_| ends_all))?;
+        let kind = if is_assumption(&cause) {
+            Kind::Assumption
+        } else {
+            Kind::Loop(false)
+        };
+        Some(self.gap(program.location(cause).position, &kind.words("")))
+    }
+
+    /// A pass must exclude this, so the search has no budget.
+    fn hang(&mut self, monitor: &Monitor) -> Option<Gap> {
+        let (flow, program) = (self.flow, self.flow.program);
         let hangs = hangs::hangs(flow);
         let (heads, edges): (Vec<_>, Vec<_>) = (hangs
             .iter()
@@ -294,12 +328,6 @@ impl Survey<'_> {
     fn blocked_by(&self, obstacle: &Obstacle) -> Gap {
         let is_bounded = self.search.scope.bound.is_some();
         let within = if is_bounded { " within the bound" } else { "" };
-        let cause = match obstacle.kind {
-            Kind::Assumption => "meets this assumption",
-            Kind::OtherCheck => "passes this check",
-            Kind::Loop(_) => "leaves this loop",
-            Kind::Recursion => "returns from this call",
-        };
         let region = self
             .flow
             .behind(obstacle.past.clone(), |at| !self.runs.have_reached(at));
@@ -320,10 +348,7 @@ impl Survey<'_> {
                 .filter(|index| is_decisive && is_hidden(index))
                 .copied()
                 .collect(),
-            ..self.gap(
-                obstacle.position,
-                &format!("no run{within} {cause}, so what follows it was not checked"),
-            )
+            ..self.gap(obstacle.position, &obstacle.kind.words(within))
         }
     }
 

@@ -289,3 +289,38 @@ fn a_bound_leaves_the_library_alone_and_warns_of_what_it_cuts_off() {
     .warns("a.c:4: no run within the bound leaves this loop");
     run("vouch check examples/programs/transfer.cfa --bound 2 --certify").answers("BOUNDED");
 }
+
+#[test]
+fn a_harness_shows_the_fault_with_the_command_that_comes_with_it() {
+    for (flags, text, complaint) in [
+        (
+            "",
+            "int main(void) { int x = __VERIFIER_nondet_int(); x += 1; return x == 0; }",
+            "signed integer overflow",
+        ),
+        (
+            "",
+            "int main(void) { int x = __VERIFIER_nondet_int(); unsigned y = 1u << x; return y == 0; }",
+            "shift exponent",
+        ),
+        (
+            "",
+            "int main(void) { char *p = malloc(1); if (!p) return 0; char *q = calloc(1, 1); assert(q); free(p); free(q); }",
+            "Assertion `q'",
+        ),
+        (
+            "--function f",
+            "void f(void) { assert(__VERIFIER_nondet_int() != 7); }\nint main(void) { return 0; }",
+            "!= 7",
+        ),
+    ] {
+        let sandbox = with(text);
+        let check = sandbox.run(&format!(
+            "vouch check a.c {flags} --harness harness.c --certify"
+        ));
+        let command = check.answers("UNSAFE").stdout.split('`').nth(1).unwrap();
+        sandbox
+            .run(&format!("{command} a.c harness.c && ./a.out"))
+            .warns(complaint);
+    }
+}

@@ -27,7 +27,7 @@ fn check(body: &str, flags: &str) -> Run {
         ),
     ])
     .run(&format!(
-        "vouch check a.c --certify --timeout 60 {flags} || {{ s=$?; tail -n 1 a.c >&2; exit $s; }}"
+        "vouch check a.c --certify --timeout 60 {flags} # {body:?}"
     ))
 }
 
@@ -110,6 +110,9 @@ fn main_loops_and_pruned_branches_pass() {
         "if (x) for (;;) led = input(); else for (;;) ticks = input();",
         "SPIN(table[0] == 0); WAIT(table[1] == 0); require(ticks == 0); return 0;",
         "while (!led); assert(ticks == 0);",
+        "if (x < 0) assume(0); assert(1);",
+        "for (;;) { ticks++; assert(1); }",
+        "for (;;) { ticks++; if (0) assert(x); }",
         "if (x < 0) assume(0); assert(x >= 0);",
         "assume(x == 12345); if (x < 5) assert(0);",
         "assume(x == 1 || x == x); assert(ticks == 0);",

@@ -44,8 +44,7 @@ impl Report<'_> {
         if self.task().is_some() || self.arguments.is_c() {
             self.add_program(&mut report);
         }
-        if self.task().is_none() {
-            report["induction_failure"] = json!(outcome.induction_failure.as_ref().map(|failure| {
+        report["induction_failure"] = json!(outcome.induction_failure.as_ref().map(|failure| {
                 let registers = failure.registers.iter();
                 json!({
                     "property": failure.property.id,
@@ -54,7 +53,6 @@ impl Report<'_> {
                     "waveform": self.induction_waveform.as_deref().map(Path::to_string_lossy),
                 })
             }));
-        }
         for output in &self.files {
             report[output.field] = file_json(&output.path, &output.bytes);
         }

@@ -198,8 +198,13 @@ impl Report<'_> {
             });
         }
         if fails && arguments.harness.is_some() && !self.has("harness") {
-            lines
-                .push("no harness written: a compiled program does not check contracts".to_owned());
+            let c = self.task().and_then(|task| task.c.as_ref());
+            lines.push(match c.is_some_and(|c| c.takes_arguments) {
+                true => "no harness written: the function's arguments are not compiled".to_owned(),
+                false => {
+                    "no harness written: a compiled program does not check contracts".to_owned()
+                }
+            });
         }
         lines
     }
@@ -209,12 +214,17 @@ impl Report<'_> {
             shown(&file.path),
             self.task().and_then(|task| task.c.as_ref()),
         );
-        match (file.field, c.zip(self.error_path())) {
+        let mut paths = self
+            .outcome
+            .failures()
+            .filter_map(|(_, it)| it.error_path());
+        let compiled = paths.find(|path| path.can_be_compiled);
+        match (file.field, c.zip(compiled)) {
             ("evidence", _) if self.keeps_going() => format!("{noun} listed in {path}"),
             ("evidence", _) => format!("{noun} written to {path}"),
             ("sarif", _) => format!("SARIF written to {path}"),
             ("harness", Some((c, error))) => {
-                let compiler = harness::compiler(c, [error.violation]);
+                let compiler = harness::compiler_for(c, error);
                 format!("harness written to {path}; compile it with the program by `{compiler}`")
             }
             (field, _) => format!("{field} written to {path}"),
