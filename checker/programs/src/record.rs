@@ -2,9 +2,10 @@
 
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use vouch_programs::{LocationId, TermId, Terms};
+use vouch_programs::{LocationId, Program, TermId, Terms};
+use vouch_runtime::Reason;
 
 use crate::query_log::QueryLog;
 
@@ -42,6 +43,7 @@ pub struct Record {
     pub(crate) query_log: Option<QueryLog>,
     /// Whether an engine left something undone because of the limits on products.
     met_large_product: AtomicBool,
+    unmodelled: OnceLock<Reason>,
     state: Mutex<State>,
 }
 
@@ -67,6 +69,15 @@ impl Record {
     /// The graph that refinement or the candidate invariants ended with, if either ran.
     pub fn graph(&self) -> Option<Arc<Graph>> {
         self.state().graph.clone()
+    }
+
+    /// The first thing that is not modelled which a run has been found to reach.
+    pub fn unmodelled(&self) -> Option<Reason> {
+        self.unmodelled.get().cloned()
+    }
+
+    pub(crate) fn note_unmodelled(&self, program: &Program, location: LocationId) {
+        (self.unmodelled).get_or_init(|| crate::search::unmodelled(program, location));
     }
 
     pub(crate) fn count(&self, update: impl FnOnce(&mut Statistics)) {

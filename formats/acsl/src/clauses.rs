@@ -107,7 +107,11 @@ impl Annotations {
                 lexemes.taken = start;
                 skip(lexemes)?;
                 let behavior = behaviors.len();
-                assigns = Some(Assigns { behavior, assumed, locations });
+                assigns = Some(Assigns {
+                    behavior,
+                    assumed,
+                    locations,
+                });
                 (Kind::Precondition, None)
             }
             "decreases" | "terminates" | "loop assigns" | "loop variant" => {

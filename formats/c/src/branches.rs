@@ -11,8 +11,8 @@ use vouch_programs::{Edge, Location, LocationId, Program, Role, Statement, Targe
 use vouch_source::printable;
 use vouch_source::{Error, Place};
 
-use super::{Options, Specification};
 use super::specification::between;
+use super::{Options, Specification};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Branch {
@@ -133,17 +133,35 @@ pub(super) fn forbid(program: &mut Program, options: &Options) -> Result<(), Err
 /// Version 1 expanded macros with other headers, and counted a condition's brackets in its column.
 /// So a name that fits nothing stands for those that differ from it in one of these.
 fn renamed(program: &Program, claimed: &[Branch]) -> Vec<Branch> {
-    let edges = program.locations.iter().flat_map(|from| from.edges.iter().map(move |edge| (from, edge)));
+    let edges = program
+        .locations
+        .iter()
+        .flat_map(|from| from.edges.iter().map(move |edge| (from, edge)));
     let all = BTreeSet::from_iter(edges.filter_map(|(from, edge)| Branch::of(program, from, edge)));
     let is_like = |a: &Branch, b: &Branch| match (a, b) {
         (
-            Branch::Way { function, line, column, condition, holds },
-            Branch::Way { function: f, line: l, column: c, condition: text, holds: h },
+            Branch::Way {
+                function,
+                line,
+                column,
+                condition,
+                holds,
+            },
+            Branch::Way {
+                function: f,
+                line: l,
+                column: c,
+                condition: text,
+                holds: h,
+            },
         ) => (function, line, holds) == (f, l, h) && (column == c || condition == text),
         _ => false,
     };
     let meanings = claimed.iter().flat_map(|branch| {
-        let like = Vec::from_iter(all.iter().filter(|it| !all.contains(branch) && is_like(branch, it)));
+        let like = Vec::from_iter(
+            all.iter()
+                .filter(|it| !all.contains(branch) && is_like(branch, it)),
+        );
         if like.is_empty() { vec![branch] } else { like }
     });
     meanings.cloned().collect()

@@ -59,7 +59,15 @@ const REFUSED: [&str; 7] = [
     "-fplan9-extensions",
 ];
 /// Flags whose next word is of no concern.
-const WITH_OTHER: [&str; 7] = ["-o", "-MF", "-MT", "-MQ", "-mllvm", "-Xlinker", "-Xassembler"];
+const WITH_OTHER: [&str; 7] = [
+    "-o",
+    "-MF",
+    "-MT",
+    "-MQ",
+    "-mllvm",
+    "-Xlinker",
+    "-Xassembler",
+];
 
 #[derive(Clone, Debug)]
 pub struct Compiler {
@@ -164,24 +172,36 @@ impl Compiler {
             return Err(format!("runs {program}, which is neither gcc nor clang"));
         }
         while let Some(word) = words.next() {
-            let starts = |flags: &[&'static str]| flags.iter().copied().find(|it| word.starts_with(it));
+            let starts =
+                |flags: &[&'static str]| flags.iter().copied().find(|it| word.starts_with(it));
             let mut value = |flag: &str| match &word[flag.len()..] {
                 "" => words.next().unwrap_or_default(),
                 joined => joined,
             };
             if starts(&REFUSED).is_some() {
-                return Err(format!("has {}, which is not supported", excerpt(word.as_bytes())));
+                return Err(format!(
+                    "has {}, which is not supported",
+                    excerpt(word.as_bytes())
+                ));
             } else if WITH_OTHER.contains(&word) {
                 value(word);
             } else if let Some(flag) = starts(&["-D", "-U"]) {
-                compiler.of_macros.push(format!("{flag}{}", value(flag)).into());
+                compiler
+                    .of_macros
+                    .push(format!("{flag}{}", value(flag)).into());
             } else if word == "-target" {
-                compiler.of_macros.push(format!("--target={}", value(word)).into());
+                compiler
+                    .of_macros
+                    .push(format!("--target={}", value(word)).into());
             } else if let Some(flag) = starts(&WITH_PATH) {
                 let given = value(flag).trim_start_matches('=');
                 let path = directory.join(given);
                 // What `-include` names may be in any folder of headers.
-                let path = if path.exists() || flag != "-include" { absolute(&path) } else { given.into() };
+                let path = if path.exists() || flag != "-include" {
+                    absolute(&path)
+                } else {
+                    given.into()
+                };
                 compiler.of_macros.extend([flag.into(), path]);
             } else if starts(&OF_LANGUAGE).is_some() {
                 compiler.of_language.push(word.to_owned());
@@ -209,7 +229,8 @@ impl Compiler {
         }
         if let Some(model) = options.data_model {
             self.of_language.retain(|flag| flag != "-m32");
-            self.of_language.extend((model == DataModel::Ilp32).then(|| "-m32".to_owned()));
+            self.of_language
+                .extend((model == DataModel::Ilp32).then(|| "-m32".to_owned()));
         }
         // Newer compilers default to a standard that older clangs do not read.
         self.of_language.insert(0, "-std=gnu11".to_owned());

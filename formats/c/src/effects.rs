@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::tree::{
-    Call, Declaration, Expression, Id, Initialiser, Key, Kind, Statement, StatementKind, Tree, Variable,
+    Call, Declaration, Expression, Id, Initialiser, Key, Kind, Statement, StatementKind, Tree,
+    Variable,
 };
 use crate::types::Type;
 
@@ -55,14 +56,27 @@ impl<'t> Node<'t> {
         visit(self);
         let (expressions, statements) = match self {
             Node::Variable(variable) => (variable.expressions(), Vec::new()),
-            Node::Expression(Expression { kind: Kind::Block(block), .. }) => (Vec::new(), vec![&**block]),
-            Node::Expression(Expression { kind: Kind::Literal(literal), .. }) => return Node::Variable(literal).walk(visit),
+            Node::Expression(Expression {
+                kind: Kind::Block(block),
+                ..
+            }) => (Vec::new(), vec![&**block]),
+            Node::Expression(Expression {
+                kind: Kind::Literal(literal),
+                ..
+            }) => return Node::Variable(literal).walk(visit),
             Node::Expression(expression) => (expression.operands(), Vec::new()),
-            Node::Statement(Statement { kind: StatementKind::Declarations(all), .. }) => {
+            Node::Statement(Statement {
+                kind: StatementKind::Declarations(all),
+                ..
+            }) => {
                 for declaration in all {
                     match declaration {
-                        Declaration::Automatic(it) | Declaration::Static(it) => Node::Variable(it).walk(visit),
-                        Declaration::Lengths(lengths) => lengths.iter().for_each(|it| Node::Expression(&it.1).walk(visit)),
+                        Declaration::Automatic(it) | Declaration::Static(it) => {
+                            Node::Variable(it).walk(visit)
+                        }
+                        Declaration::Lengths(lengths) => lengths
+                            .iter()
+                            .for_each(|it| Node::Expression(&it.1).walk(visit)),
                         Declaration::Name(..) | Declaration::Unmodelled(_) => {}
                     }
                 }
@@ -107,8 +121,13 @@ impl<'t> Effects<'t> {
             pointed_to: BTreeSet::new(),
             functions: FxHashMap::default(),
         };
-        let bodies = Vec::from_iter(tree.functions.iter().filter_map(|(key, it)| Some((key, it.body.as_ref()?))));
-        let (mut spoiled, mut callers) = (FxHashSet::default(), FxHashMap::<_, Vec<usize>>::default());
+        let bodies = Vec::from_iter(
+            tree.functions
+                .iter()
+                .filter_map(|(key, it)| Some((key, it.body.as_ref()?))),
+        );
+        let (mut spoiled, mut callers) =
+            (FxHashSet::default(), FxHashMap::<_, Vec<usize>>::default());
         for global in tree.globals.values() {
             Node::Variable(&global.variable).walk(&mut |node| effects.survey(node, &mut spoiled));
         }
@@ -116,12 +135,20 @@ impl<'t> Effects<'t> {
             spoiled.extend(body.parameters.iter().map(|it| it.id));
             Node::Statement(&body.block).walk(&mut |node| {
                 effects.survey(node, &mut spoiled);
-                if let Node::Expression(Expression { kind: Kind::Call(call), .. }) = node {
+                if let Node::Expression(Expression {
+                    kind: Kind::Call(call),
+                    ..
+                }) = node
+                {
                     callers.entry(call.function()).or_default().push(index);
                 }
             });
         }
-        let is_fresh = |id: &Id| !spoiled.contains(id) && !effects.statics.contains(id) && !effects.escaped.contains(&Spot::Local(*id));
+        let is_fresh = |id: &Id| {
+            !spoiled.contains(id)
+                && !effects.statics.contains(id)
+                && !effects.escaped.contains(&Spot::Local(*id))
+        };
         effects.fresh = effects.fresh.iter().copied().filter(is_fresh).collect();
         let mut pending = BTreeSet::from_iter(0..bodies.len());
         while let Some(index) = pending.pop_last() {
@@ -132,7 +159,9 @@ impl<'t> Effects<'t> {
             }
             footprint.has_label = false;
             if effects.functions.insert(key.clone(), footprint.clone()) != Some(footprint) {
-                let ways = [Some(key)].into_iter().chain(effects.pointed_to.contains(key).then_some(None));
+                let ways = [Some(key)]
+                    .into_iter()
+                    .chain(effects.pointed_to.contains(key).then_some(None));
                 pending.extend(ways.filter_map(|way| callers.get(&way)).flatten());
             }
         }
@@ -141,15 +170,24 @@ impl<'t> Effects<'t> {
 
     fn survey(&mut self, node: Node, spoiled: &mut FxHashSet<Id>) {
         let (id, value) = match node {
-            Node::Statement(Statement { kind: StatementKind::Declarations(all), .. }) => {
+            Node::Statement(Statement {
+                kind: StatementKind::Declarations(all),
+                ..
+            }) => {
                 return self.statics.extend(all.iter().filter_map(|it| match it {
                     Declaration::Static(variable) => Some(variable.id),
                     _ => None,
                 }));
             }
-            Node::Variable(Variable { id, initialiser: Some(Initialiser::Value(value)), .. }) => (id, value),
+            Node::Variable(Variable {
+                id,
+                initialiser: Some(Initialiser::Value(value)),
+                ..
+            }) => (id, value),
             Node::Expression(expression) => match &expression.kind {
-                Kind::Read(place) if !matches!(place.ty, Type::Array(_) | Type::Function(_)) => return,
+                Kind::Read(place) if !matches!(place.ty, Type::Array(_) | Type::Function(_)) => {
+                    return;
+                }
                 Kind::Read(place) | Kind::Address(place) => {
                     match &root(place).kind {
                         Kind::Local(id, _) => self.escaped.insert(Spot::Local(*id)),
@@ -168,7 +206,11 @@ impl<'t> Effects<'t> {
             _ => return,
         };
         match &value.unconverted().kind {
-            Kind::Call(call) if matches!(self.intrinsic(call), Some("malloc" | "calloc" | "alloca")) => self.fresh.insert(*id),
+            Kind::Call(call)
+                if matches!(self.intrinsic(call), Some("malloc" | "calloc" | "alloca")) =>
+            {
+                self.fresh.insert(*id)
+            }
             Kind::Integer(0) => false,
             _ => spoiled.insert(*id),
         };
@@ -176,8 +218,17 @@ impl<'t> Effects<'t> {
 
     /// The name of the function, if nothing defines it.
     fn intrinsic(&self, call: &Call) -> Option<&'t str> {
-        let function = self.tree.functions.get(call.function()?).filter(|it| it.body.is_none())?;
-        Some(function.name.strip_prefix("__builtin_").unwrap_or(&function.name))
+        let function = self
+            .tree
+            .functions
+            .get(call.function()?)
+            .filter(|it| it.body.is_none())?;
+        Some(
+            function
+                .name
+                .strip_prefix("__builtin_")
+                .unwrap_or(&function.name),
+        )
     }
 
     /// `None` if no other part of an expression can see it.
@@ -198,7 +249,9 @@ impl<'t> Effects<'t> {
     }
 
     pub fn overlap(&self, a: &Spot, b: &Spot) -> bool {
-        a == b || *a == Spot::Anywhere && self.escaped.contains(b) || *b == Spot::Anywhere && self.escaped.contains(a)
+        a == b
+            || *a == Spot::Anywhere && self.escaped.contains(b)
+            || *b == Spot::Anywhere && self.escaped.contains(a)
     }
 
     /// Whether it can matter which of the two comes first.
@@ -206,7 +259,10 @@ impl<'t> Effects<'t> {
         let disturbs = |a: &Footprint, b: &Footprint| {
             let touched = || b.reads.iter().chain(&b.writes);
             let may_fail = b.calls || touched().any(|it| *it == Spot::Anywhere);
-            a.exits && may_fail || a.writes.iter().any(|written| touched().any(|it| self.overlap(written, it)))
+            a.exits && may_fail
+                || a.writes
+                    .iter()
+                    .any(|written| touched().any(|it| self.overlap(written, it)))
         };
         disturbs(a, b) || disturbs(b, a)
     }
@@ -229,7 +285,8 @@ impl<'t> Effects<'t> {
         let mut all = Footprint::default();
         node.walk(&mut |node| match node {
             Node::Expression(expression) => match &expression.kind {
-                Kind::Read(place) | Kind::Step(.., place) if hides_fresh && self.is_in_fresh_block(place) => {}
+                Kind::Read(place) | Kind::Step(.., place)
+                    if hides_fresh && self.is_in_fresh_block(place) => {}
                 Kind::Assign(_, both) if hides_fresh && self.is_in_fresh_block(&both[0]) => {}
                 _ => self.add_own(expression, &mut all),
             },
@@ -245,7 +302,9 @@ impl<'t> Effects<'t> {
     /// What the expression itself does, once its operands have their values.
     pub fn add_own(&self, expression: &Expression, into: &mut Footprint) {
         match &expression.kind {
-            Kind::Read(place) if !matches!(place.ty, Type::Array(_)) => into.reads.extend(self.spot(place)),
+            Kind::Read(place) if !matches!(place.ty, Type::Array(_)) => {
+                into.reads.extend(self.spot(place))
+            }
             Kind::Assign(_, both) => into.writes.extend(self.spot(&both[0])),
             Kind::Step(.., place) => into.writes.extend(self.spot(place)),
             Kind::NextArgument(_) => {
@@ -255,7 +314,8 @@ impl<'t> Effects<'t> {
             Kind::Call(call) => {
                 into.calls = true;
                 let all = self.pointed_to.iter().filter(|_| call.function().is_none());
-                all.chain(call.function()).for_each(|key| self.add_call(key, into));
+                all.chain(call.function())
+                    .for_each(|key| self.add_call(key, into));
             }
             _ => {}
         }
@@ -263,13 +323,25 @@ impl<'t> Effects<'t> {
 
     fn add_call(&self, key: &Key, into: &mut Footprint) {
         let Some(function) = self.tree.functions.get(key).filter(|it| it.body.is_none()) else {
-            return self.functions.get(key).into_iter().for_each(|it| into.add(it));
+            return self
+                .functions
+                .get(key)
+                .into_iter()
+                .for_each(|it| into.add(it));
         };
-        let name = function.name.strip_prefix("__builtin_").unwrap_or(&function.name);
+        let name = function
+            .name
+            .strip_prefix("__builtin_")
+            .unwrap_or(&function.name);
         into.allocates |= matches!(name, "malloc" | "calloc" | "realloc" | "aligned_alloc");
         into.exits |= matches!(name, "exit" | "_exit" | "_Exit" | "quick_exit");
-        let writers = ["memcpy", "memmove", "memset", "free", "realloc", "va_start", "va_copy"];
-        if writers.contains(&name) || name.ends_with("_overflow") || name.starts_with("__CPROVER_havoc") {
+        let writers = [
+            "memcpy", "memmove", "memset", "free", "realloc", "va_start", "va_copy",
+        ];
+        if writers.contains(&name)
+            || name.ends_with("_overflow")
+            || name.starts_with("__CPROVER_havoc")
+        {
             into.writes.insert(Spot::Anywhere);
         }
     }

@@ -93,4 +93,3 @@ pub fn is_c(path: &Path) -> bool {
     let name = name.strip_suffix(b".gz").unwrap_or(&name);
     name.ends_with(b".c") || name.ends_with(b".i")
 }
-

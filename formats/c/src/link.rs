@@ -128,7 +128,11 @@ impl<D: Copy> Linker<D> {
         } else if is_internal && self.symbols.contains_key(&own) {
             // A harness for CBMC replaces a static function by defining its exported name.
             let exported = (None, format!("{}{name}", self.prefixes[unit]));
-            return if self.is_cbmc && self.defines(&exported) { exported } else { own };
+            return if self.is_cbmc && self.defines(&exported) {
+                exported
+            } else {
+                own
+            };
         } else if self.defines(&external) {
             return external;
         }

@@ -103,9 +103,13 @@ impl<'t> Finder<'_, 't> {
     fn finish(&mut self, id: Id, Search { steps, racers }: Search<'t>) {
         let mut kept_before = vec![0];
         for (step, _) in &steps {
-            kept_before.push(kept_before[kept_before.len() - 1] + usize::from(!step.conflicts.is_empty()));
+            kept_before
+                .push(kept_before[kept_before.len() - 1] + usize::from(!step.conflicts.is_empty()));
         }
-        let steps = steps.into_iter().map(|it| it.0).filter(|it| !it.conflicts.is_empty());
+        let steps = steps
+            .into_iter()
+            .map(|it| it.0)
+            .filter(|it| !it.conflicts.is_empty());
         let steps = Vec::from_iter(steps.map(|step| Step {
             first_within: kept_before[step.first_within],
             conflicts: step.conflicts.iter().map(|&it| kept_before[it]).collect(),
@@ -121,7 +125,12 @@ impl<'t> Finder<'_, 't> {
         let (first_within, mut footprint) = (search.steps.len(), Footprint::default());
         let mut touches = Vec::new();
         match &expression.kind {
-            Kind::Not(_) | Kind::And(_) | Kind::Or(_) | Kind::Choice(_) | Kind::Otherwise(_) | Kind::Comma(_) => {
+            Kind::Not(_)
+            | Kind::And(_)
+            | Kind::Or(_)
+            | Kind::Choice(_)
+            | Kind::Otherwise(_)
+            | Kind::Comma(_) => {
                 let operands = expression.operands();
                 for (index, &operand) in operands.iter().enumerate() {
                     let own = self.region(operand);
@@ -164,7 +173,12 @@ impl<'t> Finder<'_, 't> {
     }
 
     /// Adds what the expression itself touches.
-    fn touch(&mut self, expression: &'t Expression, touches: &mut Vec<Touch<'t>>, search: &mut Search<'t>) {
+    fn touch(
+        &mut self,
+        expression: &'t Expression,
+        touches: &mut Vec<Touch<'t>>,
+        search: &mut Search<'t>,
+    ) {
         let (place, writes) = match &expression.kind {
             Kind::Call(_) => return touches.iter_mut().for_each(|it| it.is_pending = false),
             Kind::Read(place) if !matches!(place.ty, Type::Array(_)) => (&**place, false),
@@ -183,13 +197,21 @@ impl<'t> Finder<'_, 't> {
         };
         // It follows the values of its operands, but not their effects. `+=` reads beside them.
         let reads_too = matches!(expression.kind, Kind::Assign(Some(_), _));
-        for other in touches.iter().filter(|it| writes && it.writes && (it.is_pending || reads_too)) {
+        for other in touches
+            .iter()
+            .filter(|it| writes && it.writes && (it.is_pending || reads_too))
+        {
             self.race(&own, other, search);
         }
         touches.push(own);
     }
 
-    fn operands(&mut self, operands: Vec<&'t Expression>, can_race: bool, search: &mut Search<'t>) -> Vec<Touch<'t>> {
+    fn operands(
+        &mut self,
+        operands: Vec<&'t Expression>,
+        can_race: bool,
+        search: &mut Search<'t>,
+    ) -> Vec<Touch<'t>> {
         let (start, mut touches) = (search.steps.len(), Vec::<Touch>::new());
         let (are_several, mut has_effect, mut has_write) = (operands.len() > 1, false, false);
         self.open_operators += usize::from(are_several);
@@ -201,12 +223,16 @@ impl<'t> Finder<'_, 't> {
             }
             // Long sums and lists of reads take no time.
             let (end, writes) = (search.steps.len(), own.iter().any(|it| it.writes));
-            has_effect |= search.steps[middle..].iter().any(|it| it.1.calls && (it.1.exits || !it.1.writes.is_empty()));
+            has_effect |= search.steps[middle..]
+                .iter()
+                .any(|it| it.1.calls && (it.1.exits || !it.1.writes.is_empty()));
             has_write |= writes;
             let later = (middle..end).filter(|_| has_effect || has_write);
             for (a, b) in later.flat_map(|b| (start..middle).map(move |a| (a, b))) {
                 let (first, second) = (&search.steps[a].1, &search.steps[b].1);
-                if (first.calls || second.calls || !can_race) && self.effects.conflict(first, second) {
+                if (first.calls || second.calls || !can_race)
+                    && self.effects.conflict(first, second)
+                {
                     search.steps[a].0.conflicts.push(b);
                     search.steps[b].0.conflicts.push(a);
                 }

@@ -170,13 +170,18 @@ impl<'a> Preprocessor<'a> {
         // Where Debian keeps the headers for both data models. gcc looks there only for its own.
         let system = self.target.replace("-pc-", "-").replace("i386", "x86_64");
         let system = Path::new("/usr/include").join(system).into();
-        let is_bare = all.iter().any(|flag| flag == "-nostdinc" || flag == "--sysroot");
+        let is_bare = all
+            .iter()
+            .any(|flag| flag == "-nostdinc" || flag == "--sysroot");
         all.splice(..0, ["-include".into(), staged("prelude.h")]);
         all.splice(..0, ["-isystem".into(), staged("first")]);
         for folder in [system, staged("last")].into_iter().filter(|_| !is_bare) {
             all.extend(["-idirafter".into(), folder]);
         }
-        if [".i", ".i.gz"].iter().any(|end| self.file.name.ends_with(end)) {
+        if [".i", ".i.gz"]
+            .iter()
+            .any(|end| self.file.name.ends_with(end))
+        {
             // These are plain names in a file that has been preprocessed.
             all.extend(["-Ulinux", "-Uunix", "-Ui386"].map(OsString::from));
         }
@@ -192,10 +197,12 @@ impl<'a> Preprocessor<'a> {
         if expose(&self.file.input).is_none() && !self.file.headers().iter().any(is_annotated) {
             return Ok(None);
         }
-        Ok(expose(&self.first_pass(match self.compiler.is_clang() {
-            true => &["-frewrite-includes"],
-            false => &["-fdirectives-only"],
-        })?))
+        Ok(expose(&self.first_pass(
+            match self.compiler.is_clang() {
+                true => &["-frewrite-includes"],
+                false => &["-fdirectives-only"],
+            },
+        )?))
     }
 
     /// If there are annotations, expands the macros again, now that they are comments no longer.
@@ -234,7 +241,10 @@ impl<'a> Preprocessor<'a> {
         fs::write(&stdin, input).map_err(cannot_stage)?;
         let mut command = Command::new(&self.compiler.program);
         self.scratch.adopt(&mut command);
-        command.args(&self.compiler.of_language).args(more).args(flags);
+        command
+            .args(&self.compiler.of_language)
+            .args(more)
+            .args(flags);
         if self.file.folder.is_dir() {
             command.current_dir(&self.file.folder);
         }
@@ -247,9 +257,15 @@ impl<'a> Preprocessor<'a> {
             let mut output = Vec::new();
             // Closing the pipe stops a preprocessor that writes too much.
             let pipe = child.stdout.take().expect("the output is piped");
-            let read = pipe.take(MAX_TEXT_BYTES as u64 + 1).read_to_end(&mut output);
+            let read = pipe
+                .take(MAX_TEXT_BYTES as u64 + 1)
+                .read_to_end(&mut output);
             let status = child.wait()?;
-            Ok((read? > MAX_TEXT_BYTES || status.success(), output, fs::read(&stderr)?))
+            Ok((
+                read? > MAX_TEXT_BYTES || status.success(),
+                output,
+                fs::read(&stderr)?,
+            ))
         };
         let (succeeded, output, complaint) = run().map_err(|error| {
             let program = &self.compiler.program;
@@ -271,7 +287,10 @@ impl<'a> Preprocessor<'a> {
             let (place, cause) =
                 (line.split_once(": fatal error: ")).or_else(|| line.split_once(": error: "))?;
             if place.contains(STAGE) {
-                return Some(Error::new(Place::Whole, cause.trim_start_matches("#error ")));
+                return Some(Error::new(
+                    Place::Whole,
+                    cause.trim_start_matches("#error "),
+                ));
             }
             let (before, last) = place.rsplit_once(':')?;
             let with_column = before.rsplit_once(':');

@@ -87,7 +87,8 @@ impl<'t> Asking<'_, 't> {
     /// Whether the brackets that close here hold all of `sizeof`'s operand, which ends as `T[n]`.
     fn may_be_array_type(&self, last: usize) -> bool {
         let next = self.tokens.get(last + 1);
-        let goes_on = next.is_some_and(|it| it.is_among("{ [ ( .") || it.is("-") && self.is_arrow(last + 1));
+        let goes_on =
+            next.is_some_and(|it| it.is_among("{ [ ( .") || it.is("-") && self.is_arrow(last + 1));
         self.tokens[last - 1].is("]") && !goes_on
     }
 

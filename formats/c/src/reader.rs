@@ -41,8 +41,10 @@ pub fn read_whole(files: &[File], options: &Options) -> Result<Unit, Error> {
 /// As [`read`], for text that needs no preprocessor. Fuzzing uses it.
 pub fn read_plain(bytes: &[u8], options: &Options) -> Result<Unit, Error> {
     let (name, has_contracts) = ("plain.i", options.specification == Specification::Default);
-    let mut file = Preprocessed::plain(name, bytes, has_contracts).map_err(|it| it.in_file(name))?;
-    file.flags.extend((options.data_model == Some(DataModel::Ilp32)).then(|| "-m32".to_owned()));
+    let mut file =
+        Preprocessed::plain(name, bytes, has_contracts).map_err(|it| it.in_file(name))?;
+    file.flags
+        .extend((options.data_model == Some(DataModel::Ilp32)).then(|| "-m32".to_owned()));
     translate(vec![file], options, options.checks(), false)
 }
 
@@ -54,15 +56,27 @@ pub fn files_of(compile_commands: &Path) -> Result<Vec<PathBuf>, Error> {
 fn read_as(files: &[File], options: &Options, is_whole: bool) -> Result<Unit, Error> {
     // clang loads while the preprocessor runs.
     worker()?;
-    let database = options.compile_commands.as_deref().map(Database::load).transpose()?;
+    let database = options
+        .compile_commands
+        .as_deref()
+        .map(Database::load)
+        .transpose()?;
     let mut included = Vec::from_iter(options.compile_commands.clone());
-    let listed = database.iter().filter(|_| files.is_empty()).flat_map(Database::files);
-    let listed: Vec<_> = listed.map(|path| Ok((Source::load(&path)?, path))).collect::<Result<_, Error>>()?;
+    let listed = database
+        .iter()
+        .filter(|_| files.is_empty())
+        .flat_map(Database::files);
+    let listed: Vec<_> = listed
+        .map(|path| Ok((Source::load(&path)?, path)))
+        .collect::<Result<_, Error>>()?;
     included.extend(listed.iter().map(|it| it.1.clone()));
     let listed = listed.iter().map(|(source, path)| File { path, source });
     let files = Vec::from_iter(files.iter().copied().chain(listed));
     if files.is_empty() {
-        return Err(Error::new(Place::Whole, "no C file is named, nor listed in the compile commands"));
+        return Err(Error::new(
+            Place::Whole,
+            "no C file is named, nor listed in the compile commands",
+        ));
     }
     let paths = Vec::from_iter(files.iter().map(|file| file.path));
     let (mut all, mut ignores_contracts, mut waived) = (Vec::new(), false, None::<Checks>);
@@ -81,14 +95,20 @@ fn read_as(files: &[File], options: &Options, is_whole: bool) -> Result<Unit, Er
                 _ if is_whole => {}
                 Specification::Default => preprocessor.keep_annotations()?,
                 // Only a file with annotations can make this fail.
-                Specification::WithoutContracts => ignores_contracts |= !matches!(preprocessor.with_annotations(), Ok(None)),
+                Specification::WithoutContracts => {
+                    ignores_contracts |= !matches!(preprocessor.with_annotations(), Ok(None))
+                }
                 _ => {}
             }
             Ok(preprocessor.file)
         };
         all.push(preprocess().map_err(|error| in_file(error, &file.source.name))?);
     }
-    included.extend(all.iter().flat_map(Preprocessed::headers).collect::<std::collections::BTreeSet<_>>());
+    included.extend(
+        all.iter()
+            .flat_map(Preprocessed::headers)
+            .collect::<std::collections::BTreeSet<_>>(),
+    );
     let checks = &options.checks() - &waived.unwrap_or_default();
     Ok(Unit {
         included,
@@ -104,7 +124,12 @@ fn in_file(error: Error, name: &str) -> Error {
     }
 }
 
-fn translate(all: Vec<Preprocessed>, options: &Options, checks: Checks, is_whole: bool) -> Result<Unit, Error> {
+fn translate(
+    all: Vec<Preprocessed>,
+    options: &Options,
+    checks: Checks,
+    is_whole: bool,
+) -> Result<Unit, Error> {
     let (first, options) = (all[0].name.clone(), options.clone());
     let (sender, receiver) = mpsc::channel();
     let job: Job = Box::new(move |clang| {
@@ -138,21 +163,47 @@ fn worker() -> Result<&'static mpsc::Sender<Job>, Error> {
     (worker.as_ref()).map_err(|error| Error::exhaustion(format!("cannot start a thread: {error}")))
 }
 
-fn translate_with(clang: &Clang, all: &[Preprocessed], options: &Options, checks: Checks, is_whole: bool) -> Result<Unit, Error> {
-    let (mut files, names) = (Files::default(), Vec::from_iter(all.iter().map(|it| it.name.clone())));
-    let texts: Vec<Text> = all.iter().map(|it| Text::new(it, &mut files)).collect::<Result<_, _>>()?;
+fn translate_with(
+    clang: &Clang,
+    all: &[Preprocessed],
+    options: &Options,
+    checks: Checks,
+    is_whole: bool,
+) -> Result<Unit, Error> {
+    let (mut files, names) = (
+        Files::default(),
+        Vec::from_iter(all.iter().map(|it| it.name.clone())),
+    );
+    let texts: Vec<Text> = all
+        .iter()
+        .map(|it| Text::new(it, &mut files))
+        .collect::<Result<_, _>>()?;
     let mut preprocessed = Vec::new();
     for (file, text) in all.iter().zip(&texts) {
         preprocessed.extend([&file.output, text.flags.join(" ").as_bytes(), b"\n"].concat());
     }
     let is_annotated = texts.iter().any(|it| it.annotations.is_some());
-    let wants_all = is_whole || is_annotated || options.is_version_1 || matches!(options.specification, Specification::Unreachable(_));
+    let wants_all = is_whole
+        || is_annotated
+        || options.is_version_1
+        || matches!(options.specification, Specification::Unreachable(_));
     let library = Text::verbatim(LIBRARY);
-    let Linked { mut tree, entry, warnings } = crate::clang::build(clang, texts, library, &names, options, wants_all)?;
+    let Linked {
+        mut tree,
+        entry,
+        warnings,
+    } = crate::clang::build(clang, texts, library, &names, options, wants_all)?;
     tree.files = files.names;
-    let data_model = if tree.types.pointer_bits == 32 { DataModel::Ilp32 } else { DataModel::Lp64 };
+    let data_model = if tree.types.pointer_bits == 32 {
+        DataModel::Ilp32
+    } else {
+        DataModel::Lp64
+    };
     if options.data_model.is_some_and(|asked| asked != data_model) {
-        let cause = format!("the compiler's target has the data model {}", data_model.name());
+        let cause = format!(
+            "the compiler's target has the data model {}",
+            data_model.name()
+        );
         return Err(Error::new(Place::Whole, cause));
     } else if entry.is_none() && (!is_annotated || options.function.is_some()) {
         let cause = match &options.function {

@@ -117,7 +117,12 @@ impl Text {
     }
 
     /// Follows the preprocessor's line markers, and leaves them out.
-    fn locate<'t>(&mut self, from: &'t Preprocessed, own: u32, files: &mut Files) -> Vec<Token<'t>> {
+    fn locate<'t>(
+        &mut self,
+        from: &'t Preprocessed,
+        own: u32,
+        files: &mut Files,
+    ) -> Vec<Token<'t>> {
         let (mut file, mut lines_ahead) = (own, 0u32);
         let (mut located, mut numbers) = (Vec::new(), FxHashMap::default());
         for mut token in tokens::split(&from.output) {
@@ -153,7 +158,11 @@ impl Text {
             ["pragma", "vouch", "short_enums"] => self.flags.push("-fshort-enums".to_owned()),
             ["pragma", "vouch", "unsigned_char"] => self.flags.push("-funsigned-char".to_owned()),
             ["pragma", "vouch", "narrow_pointers"] => self.has_narrow_pointers = true,
-            ["pragma", name @ ("weak" | "redefine_extname" | "scalar_storage_order" | "ms_struct"), ..] => {
+            [
+                "pragma",
+                name @ ("weak" | "redefine_extname" | "scalar_storage_order" | "ms_struct"),
+                ..,
+            ] => {
                 self.code.push(' ');
                 self.starts.push((self.code.len() - 1, token.position));
                 (self.pragma).get_or_insert((self.code.len() - 1, format!("#pragma {name}")));
@@ -175,7 +184,8 @@ impl Text {
         if is_added {
             let is_blank = |it: &Range<usize>| self.code[it.end..start].trim().is_empty();
             let joined = self.added.pop_if(|last| is_blank(last));
-            self.added.push(joined.map_or(start, |it| it.start)..self.code.len());
+            self.added
+                .push(joined.map_or(start, |it| it.start)..self.code.len());
         }
         start
     }

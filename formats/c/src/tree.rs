@@ -147,7 +147,6 @@ pub struct Label {
 }
 
 pub struct Loop {
-    pub id: Id,
     pub form: Form,
     pub start: Option<Statement>,
     pub condition: Option<Expression>,

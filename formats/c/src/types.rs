@@ -331,7 +331,12 @@ impl Types {
 
     /// Whether two declarations can mean one object. What pointers point at is not compared.
     pub fn agree(&self, a: Type, b: Type) -> bool {
-        match (self.as_array(a), self.as_array(b), self.layout(a), self.layout(b)) {
+        match (
+            self.as_array(a),
+            self.as_array(b),
+            self.layout(a),
+            self.layout(b),
+        ) {
             (Some(left), Some(right), ..) => {
                 let is_open = [left.length, right.length].contains(&Length::Unknown);
                 (is_open || left.length == right.length) && self.agree(left.element, right.element)

@@ -42,6 +42,9 @@ pub struct Program {
     /// Whether a run that has lost a block when it reaches a violation is said to break
     /// [`Violation::Leak`]. It changes what the violation is called, never whether there is one.
     pub earlier_leak_counts: bool,
+    /// Whether [verification](Program::for_verification) keeps the floats that are only copied, as
+    /// their bits. Otherwise any use of one is set aside.
+    pub copies_floats: bool,
 }
 
 #[derive(Clone, Debug)]

@@ -104,6 +104,8 @@ impl<'a> Deepening<'a> {
                     let mut valuation = solver.valuation(words);
                     let reached = unmodelled.iter().find(|it| valuation.holds(words, it.0));
                     self.unmodelled = reached.or(unmodelled.first()).map(|target| target.1);
+                    (self.unmodelled.iter())
+                        .for_each(|&at| self.search.record.note_unmodelled(program, at));
                 }
                 Some(false) => {}
                 None => return Ok(Some(Ending::OutOfReach(UNDECIDED))),

@@ -6,6 +6,7 @@ use vouch_runtime::Pace;
 
 use super::Halt;
 use crate::execute::{self, End, Execution, Executor, RandomChoices, Step};
+use crate::record::Record;
 use crate::search::Search;
 
 /// [`Execution::work`] counts steps, more or less.
@@ -42,6 +43,7 @@ pub struct Sampler<'a> {
     program: &'a Program,
     executor: Executor<'a>,
     pace: &'a Pace<'a>,
+    record: &'a Record,
     random_choices: RandomChoices,
     /// The work that samples may have done by now. It grows with that of the unrolling.
     budget: u64,
@@ -65,6 +67,7 @@ impl<'a> Sampler<'a> {
             program,
             executor: Executor::new(program),
             pace: search.pace,
+            record: search.record,
             random_choices: RandomChoices::new(program, search.settings.seed),
             budget: 0,
             spent: 0,
@@ -176,6 +179,10 @@ impl<'a> Sampler<'a> {
     }
 
     fn consider(&mut self, execution: Execution) {
+        if let End::Unmodelled(_) = execution.end {
+            self.record
+                .note_unmodelled(self.program, execution.location);
+        }
         let End::Violation(violation) = execution.end else {
             return;
         };

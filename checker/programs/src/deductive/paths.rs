@@ -154,6 +154,11 @@ fn safety(target: &Target) -> String {
         Target::Violation(Violation::DivisionByZero) => "the divisor is not zero",
         Target::Violation(Violation::InvalidDereference) => "the access is within a live object",
         Target::Violation(Violation::InvalidFree | Violation::Leak) => "the heap is used correctly",
+        Target::Violation(Violation::Overflow) => "the result fits its type",
+        Target::Violation(Violation::Assigns) => "the `assigns` clause allows the write",
+        Target::Violation(Violation::Uninitialised) => "the value has been set",
+        Target::Violation(Violation::Abort) => "the program does not abort",
+        Target::Violation(_) => "the behaviour is defined",
     };
     text.to_owned()
 }

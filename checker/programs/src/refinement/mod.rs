@@ -126,6 +126,7 @@ impl Refinement<'_, '_> {
         match run.end {
             End::Violation(_) => return Some(choices),
             End::Unmodelled(_) => {
+                self.prover.record.note_unmodelled(program, run.location);
                 self.doubt = Some(unmodelled(program, run.location));
                 self.graph.ignore_targets(&is_unmodelled);
             }

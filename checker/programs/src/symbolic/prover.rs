@@ -30,7 +30,7 @@ pub struct Premise {
 
 pub struct Prover<'a> {
     pub machine: Machine<'a>,
-    record: &'a Record,
+    pub record: &'a Record,
     solver: Solver<'a>,
     pace: &'a Pace<'a>,
     /// The part of the machine's work that has been accounted for.

@@ -46,7 +46,11 @@ impl<'tu> Builder<'tu> {
 
     pub(super) fn refuse_attributes(&mut self, entity: Entity<'tu>) {
         let (unit, offset) = (self.unit, anchor(entity));
-        let runs = |section: &str| ["init_array", "fini_array", "ctors", "dtors"].iter().any(|it| section.contains(it));
+        let runs = |section: &str| {
+            ["init_array", "fini_array", "ctors", "dtors"]
+                .iter()
+                .any(|it| section.contains(it))
+        };
         let mut all = self.attributes(entity).into_iter();
         let refused = all.find(|it| REFUSED.contains(&it.0) || it.0 == "section" && runs(it.1));
         if let Some(reason) = refused.map(|it| format!("the attribute {}", it.0))
@@ -59,9 +63,13 @@ impl<'tu> Builder<'tu> {
     /// The name that `asm("name")` gives a declaration for the linker.
     pub(super) fn link_name(&self, entity: Entity<'tu>) -> Option<String> {
         let first = entity.has_attributes().then(|| entity.get_children())?;
-        let label = first.iter().find(|it| it.get_kind() == EntityKind::AsmLabelAttr)?;
+        let label = first
+            .iter()
+            .find(|it| it.get_kind() == EntityKind::AsmLabelAttr)?;
         // glibc's choose among variants that have one model.
-        label.get_name().filter(|_| !self.text().is_in_system_header(span(*label).start))
+        label
+            .get_name()
+            .filter(|_| !self.text().is_in_system_header(span(*label).start))
     }
 
     pub(super) fn alignment(&self, variable: Entity<'tu>) -> u64 {
@@ -71,7 +79,11 @@ impl<'tu> Builder<'tu> {
         });
         let all = self.attributes(variable).into_iter();
         let asked = all.filter(|it| matches!(it.0, "aligned" | "Alignas" | "alignas"));
-        let asked = asked.map(|it| it.1.trim_matches(|it| "(uUlL ".contains(it)).parse().unwrap_or(DEFAULT_ALIGN));
+        let asked = asked.map(|it| {
+            it.1.trim_matches(|it| "(uUlL ".contains(it))
+                .parse()
+                .unwrap_or(DEFAULT_ALIGN)
+        });
         asked.fold(natural.unwrap_or(1) as u64, u64::max)
     }
 
@@ -80,8 +92,14 @@ impl<'tu> Builder<'tu> {
         let parameters = function.get_arguments().unwrap_or_default();
         let has_own = |index: &usize| self.attribute(parameters[*index], "nonnull").is_some();
         let mut indices = Vec::from_iter((0..parameters.len()).filter(has_own));
-        for (_, list) in self.attributes(function).into_iter().filter(|it| it.0 == "nonnull") {
-            let listed = list.split(',').filter_map(|it| it.trim().parse::<usize>().ok()?.checked_sub(1));
+        for (_, list) in self
+            .attributes(function)
+            .into_iter()
+            .filter(|it| it.0 == "nonnull")
+        {
+            let listed = list
+                .split(',')
+                .filter_map(|it| it.trim().parse::<usize>().ok()?.checked_sub(1));
             indices.extend(listed.chain((0..parameters.len()).filter(|_| list.is_empty())));
         }
         indices

@@ -14,34 +14,51 @@ use crate::{Dialect, Options};
 
 impl<'tu> Builder<'tu> {
     /// Tells the linker of a declaration at file scope. Gives it back if it is a user's definition.
-    pub(super) fn declare(&mut self, declaration: Entity<'tu>, options: &Options) -> Built<Option<Symbol<Entity<'tu>>>> {
+    pub(super) fn declare(
+        &mut self,
+        declaration: Entity<'tu>,
+        options: &Options,
+    ) -> Built<Option<Symbol<Entity<'tu>>>> {
         let (symbol, at) = (self.symbol(declaration), anchor(declaration));
         let is_own = !self.is_in_library() && !self.text().is_in_system_header(at);
         if is_own {
             self.refuse_attributes(declaration);
         }
         if let Some(first) = self.linker.add(symbol.clone()) {
-            let there = self.tree.units[first.unit].text.place(anchor(first.declaration));
+            let there = self.tree.units[first.unit]
+                .text
+                .place(anchor(first.declaration));
             let cause = format!("{} is defined at {there} too", symbol.name);
             if options.dialect != Dialect::Cbmc {
                 return self.refuse(at, cause);
             }
-            (self.warnings).push(format!("{}: {cause}, and that one is used", self.text().place(at)));
+            (self.warnings).push(format!(
+                "{}: {cause}, and that one is used",
+                self.text().place(at)
+            ));
         }
         Ok(Some(symbol).filter(|it| is_own && it.strength > Strength::Declared))
     }
 
     fn symbol(&self, declaration: Entity<'tu>) -> Symbol<Entity<'tu>> {
-        let name = self.link_name(declaration).unwrap_or_else(|| name(declaration));
+        let name = self
+            .link_name(declaration)
+            .unwrap_or_else(|| name(declaration));
         let is_internal = declaration.get_linkage() == Some(Linkage::Internal);
-        let is_weak = self.attribute(declaration, "weak").is_some() || self.text().weak.contains(&name);
-        let alias = self.attribute(declaration, "alias").map(|it| it.replace(['"', ' '], ""));
+        let is_weak =
+            self.attribute(declaration, "weak").is_some() || self.text().weak.contains(&name);
+        let alias = self
+            .attribute(declaration, "alias")
+            .map(|it| it.replace(['"', ' '], ""));
         let is_variable = declaration.get_kind() == EntityKind::VarDecl;
-        let is_tentative = is_variable && declaration.get_storage_class() != Some(StorageClass::Extern);
+        let is_tentative =
+            is_variable && declaration.get_storage_class() != Some(StorageClass::Extern);
         let is_definition = declaration.is_definition() || alias.is_some();
         let strength = match declaration.is_inline_function() {
             _ if !is_definition && !is_tentative => Strength::Declared,
-            true if !is_internal && self.text().is_in_system_header(anchor(declaration)) => Strength::Variant,
+            true if !is_internal && self.text().is_in_system_header(anchor(declaration)) => {
+                Strength::Variant
+            }
             _ if is_weak => Strength::Weak,
             false if is_definition => Strength::Strong,
             _ => Strength::Shared,
@@ -92,7 +109,10 @@ impl<'tu> Builder<'tu> {
         let is_defined = symbol.strength > Strength::Variant && declaration.is_definition();
         let body = is_defined.then(|| self.body(declaration)).transpose()?;
         if let Some(body) = &body {
-            declaration.get_result_type().map(|it| self.ty(it)).transpose()?;
+            declaration
+                .get_result_type()
+                .map(|it| self.ty(it))
+                .transpose()?;
             // An old-style definition is called with promoted arguments.
             let parameters = Vec::from_iter(body.parameters.iter().map(|it| it.ty));
             signature = Rc::new(Signature {
@@ -122,7 +142,9 @@ impl<'tu> Builder<'tu> {
     fn body(&mut self, function: Entity<'tu>) -> Built<Body> {
         self.uses_variable_arguments = false;
         let parameters = function.get_arguments().unwrap_or_default().into_iter();
-        let parameters = parameters.map(|it| self.variable(it)).collect::<Built<_>>()?;
+        let parameters = parameters
+            .map(|it| self.variable(it))
+            .collect::<Built<_>>()?;
         let Some(block) = function.get_children().pop() else {
             return self.unexpected(function);
         };
@@ -136,13 +158,19 @@ impl<'tu> Builder<'tu> {
     /// A parameter, a local or a global.
     fn variable(&mut self, declaration: Entity<'tu>) -> Built<Variable> {
         let (at, mut children) = (anchor(declaration), declaration.get_children());
-        let initialiser = children.pop_if(|it| it.is_expression() && self.before(span(*it).start).ends_with('='));
+        let initialiser =
+            children.pop_if(|it| it.is_expression() && self.before(span(*it).start).ends_with('='));
         let (written, id) = (self.type_of(declaration)?, self.new_id(at)?);
         let mut lengths = self.lengths(written, &children)?;
         let is_parameter = declaration.get_kind() == EntityKind::ParmDecl;
-        let ty = if is_parameter { self.tree.types.decayed(written) } else { written };
+        let ty = if is_parameter {
+            self.tree.types.decayed(written)
+        } else {
+            written
+        };
         lengths.retain(|it| ty == written || it.0 != written);
-        if matches!(self.tree.types.size(ty), Length::Fixed(size) if size > self.tree.types.max_size()) {
+        if matches!(self.tree.types.size(ty), Length::Fixed(size) if size > self.tree.types.max_size())
+        {
             return self.refuse(at, "the object is too large");
         }
         self.locals.insert(at, (id, ty));
@@ -173,13 +201,19 @@ impl<'tu> Builder<'tu> {
 
     /// In `int *p`, that is the star.
     fn declarator_start(&self, name: usize) -> usize {
-        let before = self.before(name).trim_end_matches(['*', '(', ' ', '\n']).len();
+        let before = self
+            .before(name)
+            .trim_end_matches(['*', '(', ' ', '\n'])
+            .len();
         self.text().code.len() - self.after(before).len()
     }
 
     /// One of a statement's declarations.
     pub(super) fn local(&mut self, declaration: Entity<'tu>, into: &mut Vec<Declaration>) -> Built {
-        let has_linkage = matches!(declaration.get_linkage(), Some(Linkage::External | Linkage::Internal));
+        let has_linkage = matches!(
+            declaration.get_linkage(),
+            Some(Linkage::External | Linkage::Internal)
+        );
         if declaration.get_kind() == EntityKind::VarDecl && !has_linkage {
             if self.attribute(declaration, "cleanup").is_some() {
                 into.push(Declaration::Unmodelled("the attribute cleanup"));
@@ -189,14 +223,23 @@ impl<'tu> Builder<'tu> {
                 _ => Declaration::Automatic(self.variable(declaration)?),
             });
             return Ok(());
-        } else if let (EntityKind::TypedefDecl, Some(ty)) = (declaration.get_kind(), declaration.get_typedef_underlying_type()) {
+        } else if let (EntityKind::TypedefDecl, Some(ty)) = (
+            declaration.get_kind(),
+            declaration.get_typedef_underlying_type(),
+        ) {
             let ty = self.ty(ty)?;
-            into.push(Declaration::Lengths(self.lengths(ty, &declaration.get_children())?));
+            into.push(Declaration::Lengths(
+                self.lengths(ty, &declaration.get_children())?,
+            ));
         }
         if self.text().annotations.is_some() {
             let mut names = Vec::new();
             self.names(declaration, &mut names)?;
-            into.extend(names.into_iter().map(|(name, named)| Declaration::Name(name, named)));
+            into.extend(
+                names
+                    .into_iter()
+                    .map(|(name, named)| Declaration::Name(name, named)),
+            );
         }
         Ok(())
     }
@@ -230,12 +273,18 @@ impl<'tu> Builder<'tu> {
         for (index, &declaration) in declarations.iter().enumerate() {
             self.names(declaration, &mut names)?;
             let start = span(declaration).start;
-            let starts_here = |index: usize| declarations.get(index).is_some_and(|it| span(*it).start == start);
+            let starts_here = |index: usize| {
+                declarations
+                    .get(index)
+                    .is_some_and(|it| span(*it).start == start)
+            };
             let is_alone = !starts_here(index + 1) && !starts_here(index.wrapping_sub(1));
             let annotations = self.text().annotations.iter();
             if declaration.get_kind() == EntityKind::FunctionDecl
                 && is_alone
-                && annotations.into_iter().any(|it| it.clauses.contains_key(&start))
+                && annotations
+                    .into_iter()
+                    .any(|it| it.clauses.contains_key(&start))
             {
                 let parameters = declaration.get_arguments().unwrap_or_default();
                 prototypes.push(Prototype {
@@ -253,5 +302,9 @@ impl<'tu> Builder<'tu> {
 
 pub fn enumerator(declaration: Entity, ty: Type) -> u128 {
     let (signed, unsigned) = declaration.get_enum_constant_value().unwrap_or_default();
-    if ty.is_signed() { signed as u128 } else { unsigned.into() }
+    if ty.is_signed() {
+        signed as u128
+    } else {
+        unsigned.into()
+    }
 }

@@ -24,7 +24,9 @@ struct Filling {
 
 /// The literal, if that is all there is.
 fn as_string(mut entity: Entity) -> Option<Entity> {
-    while let (EntityKind::ParenExpr | EntityKind::UnexposedExpr, &[inner]) = (entity.get_kind(), &entity.get_children()[..]) {
+    while let (EntityKind::ParenExpr | EntityKind::UnexposedExpr, &[inner]) =
+        (entity.get_kind(), &entity.get_children()[..])
+    {
         entity = inner;
     }
     (entity.get_kind() == EntityKind::StringLiteral).then_some(entity)
@@ -73,7 +75,9 @@ impl<'tu> Builder<'tu> {
         if let (true, Some(&first)) = (whole.ty.is_scalar(), items.first()) {
             return match first.get_kind() {
                 EntityKind::InitListExpr => self.list(filling, whole, first),
-                _ => self.item_value(first).map(|value| self.put(filling, whole, Part::Value(value))),
+                _ => self
+                    .item_value(first)
+                    .map(|value| self.put(filling, whole, Part::Value(value))),
             };
         } else if let &[item] = items
             && self.put_string(filling, whole, item)?
@@ -81,13 +85,22 @@ impl<'tu> Builder<'tu> {
             return Ok(());
         }
         let mut levels = vec![Level { whole, next: 0 }];
-        items.iter().try_for_each(|&item| self.item(filling, &mut levels, item))
+        items
+            .iter()
+            .try_for_each(|&item| self.item(filling, &mut levels, item))
     }
 
-    fn item(&mut self, filling: &mut Filling, levels: &mut Vec<Level>, mut item: Entity<'tu>) -> Built {
+    fn item(
+        &mut self,
+        filling: &mut Filling,
+        levels: &mut Vec<Level>,
+        mut item: Entity<'tu>,
+    ) -> Built {
         let mut copies = 0;
         let is_designated = item.get_kind() == EntityKind::UnexposedExpr
-            && item.get_type().is_some_and(|it| it.get_kind() == TypeKind::Void);
+            && item
+                .get_type()
+                .is_some_and(|it| it.get_kind() == TypeKind::Void);
         if is_designated {
             let mut designators = item.get_children();
             item = designators.pop().unwrap_or(item);
@@ -115,14 +128,25 @@ impl<'tu> Builder<'tu> {
     }
 
     /// Moves to the part, and gives the number of those after it that a range includes.
-    fn designate(&mut self, filling: &mut Filling, levels: &mut Vec<Level>, designators: &[Entity<'tu>]) -> Built<u64> {
+    fn designate(
+        &mut self,
+        filling: &mut Filling,
+        levels: &mut Vec<Level>,
+        designators: &[Entity<'tu>],
+    ) -> Built<u64> {
         let (mut rest, mut copies, mut is_first) = (designators.iter(), 0, true);
         while let Some(&designator) = rest.next() {
             let member = (!designator.is_expression()).then(|| name(designator));
-            if member.as_ref().is_some_and(|it| it.is_empty() || it.contains('(')) {
+            if member
+                .as_ref()
+                .is_some_and(|it| it.is_empty() || it.contains('('))
+            {
                 continue;
             } else if copies > 0 {
-                return self.refuse(span(designator).start, "a range is only supported as the last designator");
+                return self.refuse(
+                    span(designator).start,
+                    "a range is only supported as the last designator",
+                );
             } else if !std::mem::take(&mut is_first) {
                 self.descend(filling, levels, designator)?;
             }
@@ -140,11 +164,18 @@ impl<'tu> Builder<'tu> {
     }
 
     /// Goes into the unnamed structs that have it inside.
-    fn find_member(&mut self, filling: &mut Filling, levels: &mut Vec<Level>, name: &str, at: Entity<'tu>) -> Built<u64> {
+    fn find_member(
+        &mut self,
+        filling: &mut Filling,
+        levels: &mut Vec<Level>,
+        name: &str,
+        at: Entity<'tu>,
+    ) -> Built<u64> {
         loop {
             let level = levels.last_mut().expect("the whole is a level");
             let layout = self.tree.types.layout(level.whole.ty);
-            let Some((layout, &index)) = layout.and_then(|it| Some((it, it.names.get(name)?))) else {
+            let Some((layout, &index)) = layout.and_then(|it| Some((it, it.names.get(name)?)))
+            else {
                 return self.unexpected(at);
             };
             level.next = index as u64;
@@ -156,7 +187,12 @@ impl<'tu> Builder<'tu> {
     }
 
     /// Goes into the next part as deeply as the item calls for, and gives what it has set.
-    fn initialise_next(&mut self, filling: &mut Filling, levels: &mut Vec<Level>, item: Entity<'tu>) -> Built<Member> {
+    fn initialise_next(
+        &mut self,
+        filling: &mut Filling,
+        levels: &mut Vec<Level>,
+        item: Entity<'tu>,
+    ) -> Built<Member> {
         let mut target = self.take(filling, levels, item)?;
         if item.get_kind() == EntityKind::InitListExpr {
             return self.list(filling, target, item).map(|()| target);
@@ -166,7 +202,10 @@ impl<'tu> Builder<'tu> {
             if self.put_string(filling, target, item)? {
                 return Ok(target);
             }
-            levels.push(Level { whole: target, next: 0 });
+            levels.push(Level {
+                whole: target,
+                next: 0,
+            });
             target = self.take(filling, levels, item)?;
         }
         let value = self.item_value(item)?;
@@ -185,20 +224,32 @@ impl<'tu> Builder<'tu> {
                 };
                 (level.next < length).then(|| Member::at(array.element, level.next * size))?
             }
-            None => *(types.layout(level.whole.ty)?.members).get(usize::try_from(level.next).ok()?)?,
+            None => {
+                *(types.layout(level.whole.ty)?.members).get(usize::try_from(level.next).ok()?)?
+            }
         };
         next.offset += level.whole.offset;
         Some(next)
     }
 
-    fn take(&mut self, filling: &mut Filling, levels: &mut [Level], item: Entity<'tu>) -> Built<Member> {
+    fn take(
+        &mut self,
+        filling: &mut Filling,
+        levels: &mut [Level],
+        item: Entity<'tu>,
+    ) -> Built<Member> {
         let level = levels.last_mut().expect("the whole is a level");
         let Some(next) = self.next_part(level) else {
             return self.refuse(span(item).start, "the initialiser is outside the object");
         };
         let Level { whole, next: index } = *level;
         level.next += 1;
-        if self.tree.types.layout(whole.ty).is_some_and(|it| it.is_union) {
+        if self
+            .tree
+            .types
+            .layout(whole.ty)
+            .is_some_and(|it| it.is_union)
+        {
             level.next = u64::MAX;
             let before = filling.unions.insert((whole.offset, whole.ty), index);
             if before.is_some_and(|before| before != index) {
@@ -208,14 +259,22 @@ impl<'tu> Builder<'tu> {
         Ok(next)
     }
 
-    fn descend(&mut self, filling: &mut Filling, levels: &mut Vec<Level>, at: Entity<'tu>) -> Built {
+    fn descend(
+        &mut self,
+        filling: &mut Filling,
+        levels: &mut Vec<Level>,
+        at: Entity<'tu>,
+    ) -> Built {
         let whole = self.take(filling, levels, at)?;
         levels.push(Level { whole, next: 0 });
         Ok(())
     }
 
     fn clear(&self, filling: &mut Filling, target: Member) {
-        if target.offset < filling.end && target.bits.is_none() && self.tree.types.fixed_size(target.ty).is_some() {
+        if target.offset < filling.end
+            && target.bits.is_none()
+            && self.tree.types.fixed_size(target.ty).is_some()
+        {
             filling.parts.push((target, Part::Zero));
         }
     }
@@ -223,7 +282,11 @@ impl<'tu> Builder<'tu> {
     fn put(&self, filling: &mut Filling, target: Member, part: Part) {
         let size = match (&part, target.bits) {
             (_, Some(bits)) => (bits.low + bits.width).div_ceil(8).into(),
-            (Part::Bytes(bytes), _) => self.tree.types.fixed_size(target.ty).unwrap_or(bytes.len() as u64),
+            (Part::Bytes(bytes), _) => self
+                .tree
+                .types
+                .fixed_size(target.ty)
+                .unwrap_or(bytes.len() as u64),
             _ => self.tree.types.fixed_size(target.ty).unwrap_or(0),
         };
         filling.end = filling.end.max(target.offset + size);
@@ -231,8 +294,17 @@ impl<'tu> Builder<'tu> {
     }
 
     /// Whether the item is a literal that fills the array.
-    fn put_string(&mut self, filling: &mut Filling, target: Member, item: Entity<'tu>) -> Built<bool> {
-        let element = self.tree.types.as_array(target.ty).map(|array| array.element);
+    fn put_string(
+        &mut self,
+        filling: &mut Filling,
+        target: Member,
+        item: Entity<'tu>,
+    ) -> Built<bool> {
+        let element = self
+            .tree
+            .types
+            .as_array(target.ty)
+            .map(|array| array.element);
         let (Some(Type::Integer(_)), Some(literal)) = (element, as_string(item)) else {
             return Ok(false);
         };
@@ -241,7 +313,12 @@ impl<'tu> Builder<'tu> {
             return Ok(false);
         }
         let mut bytes = self.string(literal)?;
-        bytes.truncate(self.tree.types.fixed_size(target.ty).map_or(usize::MAX, |it| it as usize));
+        bytes.truncate(
+            self.tree
+                .types
+                .fixed_size(target.ty)
+                .map_or(usize::MAX, |it| it as usize),
+        );
         self.clear(filling, target);
         self.put(filling, target, Part::Bytes(bytes));
         Ok(true)

@@ -68,7 +68,9 @@ pub fn build(
 ) -> Built<Linked> {
     let of_target = |flag: &&String| !flag.starts_with("-std") && !flag.starts_with("-fpack");
     library.flags = Vec::from_iter(texts[0].flags.iter().filter(of_target).cloned());
-    library.flags.extend(["-std=gnu11", "-fno-builtin"].map(String::from));
+    library
+        .flags
+        .extend(["-std=gnu11", "-fno-builtin"].map(String::from));
     texts.push(library);
     let index = Index::new(clang, false, false);
     let parsed = texts.iter().zip(files.iter().map(Some).chain([None]));
@@ -91,11 +93,14 @@ pub fn build(
         count: 0,
         warnings: Vec::new(),
     };
-    builder.tree.units.extend(texts.into_iter().map(|text| Unit {
-        text,
-        scope: FxHashMap::default(),
-        prototypes: Vec::new(),
-    }));
+    builder
+        .tree
+        .units
+        .extend(texts.into_iter().map(|text| Unit {
+            text,
+            scope: FxHashMap::default(),
+            prototypes: Vec::new(),
+        }));
     builder.learn_target(&parsed, files)?;
     let entry = builder.link(&parsed, options, wants_all)?;
     Ok(Linked {
@@ -115,18 +120,30 @@ fn named(error: Error, name: Option<&String>) -> Error {
 /// What clang refuses in a system header matters only where it is used, and is an error there.
 fn parse<'i>(index: &'i Index, text: &Text) -> Built<TranslationUnit<'i>> {
     let depth = format!("-fbracket-depth={}", 2 * MAX_BRACKETS);
-    let own = ["-Wno-everything", "-ferror-limit=0", "-fno-spell-checking", "-undef", "-nostdinc", &depth];
+    let own = [
+        "-Wno-everything",
+        "-ferror-limit=0",
+        "-fno-spell-checking",
+        "-undef",
+        "-nostdinc",
+        &depth,
+    ];
     let flags = Vec::from_iter(text.flags.iter().map(String::as_str).chain(own));
     let unit = (index.parser("unit.c").arguments(&flags))
         .unsaved(&[Unsaved::new("unit.c", &text.code)])
         .parse()
         .map_err(|error| {
             let flags = text.flags.join(" ");
-            Error::new(Place::Whole, format!("clang cannot read it with `{flags}`: {error}"))
+            Error::new(
+                Place::Whole,
+                format!("clang cannot read it with `{flags}`: {error}"),
+            )
         })?;
     for diagnostic in unit.get_diagnostics() {
         let (severity, at) = (diagnostic.get_severity(), offset(diagnostic.get_location()));
-        if severity == Severity::Fatal || severity == Severity::Error && !text.is_in_system_header(at) {
+        if severity == Severity::Fatal
+            || severity == Severity::Error && !text.is_in_system_header(at)
+        {
             return Err(text.error(text.position(at), printable(&diagnostic.get_text())));
         }
     }
@@ -160,8 +177,13 @@ impl<'tu> Builder<'tu> {
         for ((unit, parsed), name) in self.tree.units.iter().zip(parsed).zip(files) {
             let target = parsed.get_target();
             let is_preprocessed = !unit.text.flags.is_empty();
-            if target.pointer_width != bits || is_preprocessed && unit.text.has_narrow_pointers && bits != 32 {
-                let cause = format!("its pointers on {} are not as wide as the program's", target.triple);
+            if target.pointer_width != bits
+                || is_preprocessed && unit.text.has_narrow_pointers && bits != 32
+            {
+                let cause = format!(
+                    "its pointers on {} are not as wide as the program's",
+                    target.triple
+                );
                 return Err(Error::new(Place::Whole, cause).in_file(name));
             }
         }
@@ -173,18 +195,28 @@ impl<'tu> Builder<'tu> {
         Ok(())
     }
 
-    fn link(&mut self, parsed: &'tu [TranslationUnit<'tu>], options: &Options, wants_all: bool) -> Built<Option<Key>> {
+    fn link(
+        &mut self,
+        parsed: &'tu [TranslationUnit<'tu>],
+        options: &Options,
+        wants_all: bool,
+    ) -> Built<Option<Key>> {
         let units = Vec::from_iter(parsed.iter().map(|it| it.get_entity().get_children()));
         let mut defined = Vec::new();
         for (unit, declarations) in units.iter().enumerate() {
             self.unit = unit;
             for &declaration in declarations {
-                if matches!(declaration.get_kind(), EntityKind::FunctionDecl | EntityKind::VarDecl) {
+                if matches!(
+                    declaration.get_kind(),
+                    EntityKind::FunctionDecl | EntityKind::VarDecl
+                ) {
                     defined.extend(self.declare(declaration, options)?);
                 }
             }
         }
-        let entry = self.linker.entry(options.function.as_deref().unwrap_or("main"));
+        let entry = self
+            .linker
+            .entry(options.function.as_deref().unwrap_or("main"));
         let entry = entry.filter(|it| it.1.declaration.get_kind() == EntityKind::FunctionDecl);
         let entry = entry.map(|it| self.want(it));
         for symbol in defined.into_iter().filter(|_| wants_all) {
@@ -224,11 +256,19 @@ impl<'tu> Builder<'tu> {
     }
 
     fn before(&self, offset: usize) -> &str {
-        self.text().code.get(..offset).unwrap_or_default().trim_end()
+        self.text()
+            .code
+            .get(..offset)
+            .unwrap_or_default()
+            .trim_end()
     }
 
     fn after(&self, offset: usize) -> &str {
-        self.text().code.get(offset..).unwrap_or_default().trim_start()
+        self.text()
+            .code
+            .get(offset..)
+            .unwrap_or_default()
+            .trim_start()
     }
 
     /// The identifier or keyword that starts here.
@@ -240,7 +280,10 @@ impl<'tu> Builder<'tu> {
     fn new_id(&mut self, at: usize) -> Built<Id> {
         self.count += 1;
         match self.count as usize > MAX_PROGRAM_SIZE {
-            true => self.refuse(at, format!("the program is larger than the limit of {MAX_PROGRAM_SIZE} expressions")),
+            true => self.refuse(
+                at,
+                format!("the program is larger than the limit of {MAX_PROGRAM_SIZE} expressions"),
+            ),
             false => Ok(self.count),
         }
     }
@@ -253,6 +296,9 @@ impl<'tu> Builder<'tu> {
     fn unexpected<T>(&self, entity: Entity) -> Built<T> {
         let (span, kind) = (span(entity), entity.get_kind());
         let shown = printable(&self.text().show(span));
-        self.refuse(span.start, format!("`{shown}` is not supported (clang's {kind:?})"))
+        self.refuse(
+            span.start,
+            format!("`{shown}` is not supported (clang's {kind:?})"),
+        )
     }
 }

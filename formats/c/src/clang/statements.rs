@@ -24,11 +24,16 @@ impl<'tu> Builder<'tu> {
         }
         let children = entity.get_children();
         Ok(match (entity.get_kind(), &children[..]) {
-            (CompoundStmt, all) => Block(all.iter().map(|&it| self.statement(it)).collect::<Built<_>>()?),
+            (CompoundStmt, all) => Block(
+                all.iter()
+                    .map(|&it| self.statement(it))
+                    .collect::<Built<_>>()?,
+            ),
             (NullStmt, _) => Declarations(Vec::new()),
             (DeclStmt, all) => {
                 let mut declarations = Vec::new();
-                all.iter().try_for_each(|&it| self.local(it, &mut declarations))?;
+                all.iter()
+                    .try_for_each(|&it| self.local(it, &mut declarations))?;
                 Declarations(declarations)
             }
             (IfStmt, &[condition, then, ref otherwise @ ..]) => If(
@@ -38,14 +43,21 @@ impl<'tu> Builder<'tu> {
             ),
             (SwitchStmt, &[value, body]) => Switch(self.value(value)?, self.inner(body)?),
             (CaseStmt, &[low, inner] | &[low, _, inner]) => {
-                let range = [self.constant(low)?, self.constant(children[children.len() - 2])?];
+                let range = [
+                    self.constant(low)?,
+                    self.constant(children[children.len() - 2])?,
+                ];
                 Case(Some(Box::new(range)), self.inner(inner)?)
             }
             (DefaultStmt, &[inner]) => Case(None, self.inner(inner)?),
             (LabelStmt, &[inner]) => Label(self.label(entity)?, self.inner(inner)?),
             (GotoStmt, &[label]) => Goto(self.label(label.get_reference().unwrap_or(label))?),
-            (WhileStmt, &[condition, body]) => self.repetition(Form::While, [None, Some(condition), None], body)?,
-            (DoStmt, &[body, condition]) => self.repetition(Form::Do, [None, Some(condition), None], body)?,
+            (WhileStmt, &[condition, body]) => {
+                self.repetition(Form::While, [None, Some(condition), None], body)?
+            }
+            (DoStmt, &[body, condition]) => {
+                self.repetition(Form::Do, [None, Some(condition), None], body)?
+            }
             (ForStmt, &[ref header @ .., body]) => {
                 // clang leaves out the parts that are empty.
                 let mut parts = [None; 3];
@@ -53,7 +65,11 @@ impl<'tu> Builder<'tu> {
                     let span = span(part);
                     let is_last = self.after(span.end).starts_with(')');
                     let is_first = !self.before(span.start).ends_with(';');
-                    parts[if is_first { 0 } else { 1 + usize::from(is_last) }] = Some(part);
+                    parts[if is_first {
+                        0
+                    } else {
+                        1 + usize::from(is_last)
+                    }] = Some(part);
                 }
                 self.repetition(Form::For, parts, body)?
             }
@@ -77,7 +93,12 @@ impl<'tu> Builder<'tu> {
         })
     }
 
-    fn repetition(&mut self, form: Form, [start, condition, step]: [Option<Entity<'tu>>; 3], body: Entity<'tu>) -> Built<StatementKind> {
+    fn repetition(
+        &mut self,
+        form: Form,
+        [start, condition, step]: [Option<Entity<'tu>>; 3],
+        body: Entity<'tu>,
+    ) -> Built<StatementKind> {
         let start = start.map(|it| self.statement(it)).transpose()?;
         if let Some(StatementKind::Declarations(all)) = start.as_ref().map(|it| &it.kind) {
             self.counters.extend(all.iter().filter_map(|it| match it {
@@ -86,7 +107,6 @@ impl<'tu> Builder<'tu> {
             }));
         }
         Ok(StatementKind::Loop(Box::new(Loop {
-            id: self.new_id(span(body).start)?,
             form,
             start,
             condition: condition.map(|it| self.value(it)).transpose()?,
@@ -101,8 +121,13 @@ impl<'tu> Builder<'tu> {
         let code = self.code(whole.start, whole.end);
         let template = code.split_once('(').map_or(code, |it| it.1);
         let template = template.split([':', ')']).next().unwrap_or_default();
-        let words = template.replace("\\n", " ").replace("\\t", " ").replace(['"', ';'], " ");
-        let is_idle = words.split_whitespace().all(|it| matches!(it, "nop" | "pause" | "yield"));
+        let words = template
+            .replace("\\n", " ")
+            .replace("\\t", " ")
+            .replace(['"', ';'], " ");
+        let is_idle = words
+            .split_whitespace()
+            .all(|it| matches!(it, "nop" | "pause" | "yield"));
         if !is_idle || code.contains("\"=") || code.contains("goto") {
             return Ok(StatementKind::Unmodelled("assembly code"));
         }

@@ -11,7 +11,8 @@ use crate::types::{BitField, Integer, Layout, Length, Member, Rank, Signature, T
 
 /// Whether it has the qualifier, or its elements have.
 pub fn is_qualified<'tu>(ty: clang::Type<'tu>, has: fn(&clang::Type<'tu>) -> bool) -> bool {
-    let mut levels = std::iter::successors(Some(ty.get_canonical_type()), |it| it.get_element_type());
+    let mut levels =
+        std::iter::successors(Some(ty.get_canonical_type()), |it| it.get_element_type());
     levels.any(|it| has(&it))
 }
 
@@ -54,21 +55,32 @@ impl<'tu> Builder<'tu> {
             LongDouble | Float128 => opaque("long double"),
             Complex => opaque("_Complex"),
             Vector | ExtVector => opaque("of a vector"),
-            Enum => match ty.get_declaration().and_then(|it| it.get_definition()?.get_enum_underlying_type()) {
+            Enum => match ty
+                .get_declaration()
+                .and_then(|it| it.get_definition()?.get_enum_underlying_type())
+            {
                 Some(underlying) => self.outline(underlying)?,
                 None => Type::INT,
             },
             Pointer => {
-                let pointee = ty.get_pointee_type().map(|it| self.outline(it)).transpose()?;
+                let pointee = ty
+                    .get_pointee_type()
+                    .map(|it| self.outline(it))
+                    .transpose()?;
                 self.tree.types.pointer_to(pointee.unwrap_or(Type::Void))
             }
             ConstantArray | IncompleteArray | VariableArray => self.array(ty)?,
             FunctionPrototype | FunctionNoPrototype => {
                 let parameters = ty.get_argument_types().unwrap_or_default().into_iter();
-                let result = ty.get_result_type().map(|it| self.outline(it)).transpose()?;
+                let result = ty
+                    .get_result_type()
+                    .map(|it| self.outline(it))
+                    .transpose()?;
                 let signature = Signature {
                     result: result.unwrap_or(Type::Void),
-                    parameters: parameters.map(|it| self.outline(it)).collect::<Built<_>>()?,
+                    parameters: parameters
+                        .map(|it| self.outline(it))
+                        .collect::<Built<_>>()?,
                     is_prototype: ty.get_kind() == FunctionPrototype,
                 };
                 self.tree.types.function(signature)
@@ -91,7 +103,10 @@ impl<'tu> Builder<'tu> {
             (_, Some(length)) => Length::Fixed(length as u64),
             _ => Length::Unknown,
         };
-        let mut known = self.variable_arrays.iter().filter(|_| length == Length::Variable);
+        let mut known = self
+            .variable_arrays
+            .iter()
+            .filter(|_| length == Length::Variable);
         if let Some(known) = known.rfind(|it| it.0 == ty) {
             return Ok(known.1);
         }
@@ -130,7 +145,8 @@ impl<'tu> Builder<'tu> {
             if own.is_none() && width.is_some() {
                 continue;
             }
-            let (Some(declared), Ok(start)) = (field.get_type(), field.get_offset_of_field()) else {
+            let (Some(declared), Ok(start)) = (field.get_type(), field.get_offset_of_field())
+            else {
                 return self.unexpected(field);
             };
             self.complete(declared)?;
@@ -153,7 +169,9 @@ impl<'tu> Builder<'tu> {
         // Newer clangs give an unnamed struct the name of its typedef or its place.
         let tag = Some(name(declaration)).filter(|it| !it.contains('('));
         let count = self.identities.len();
-        let identity = self.identities.entry((tag.unwrap_or_default(), size, listed));
+        let identity = self
+            .identities
+            .entry((tag.unwrap_or_default(), size, listed));
         Ok(Layout {
             is_union: declaration.get_kind() == EntityKind::UnionDecl,
             members,
@@ -182,16 +200,21 @@ impl<'tu> Builder<'tu> {
             return Ok(Vec::new());
         }
         // clang lists them from the inside out. Those that a typedef gives are innermost.
-        let is_length = |it: &&Entity| it.is_expression() && self.after(span(**it).end).starts_with(']');
+        let is_length =
+            |it: &&Entity| it.is_expression() && self.after(span(**it).end).starts_with(']');
         let written = Vec::from_iter(children.iter().filter(is_length));
         arrays.truncate(written.len());
         let pairs = arrays.into_iter().zip(written.into_iter().rev()).rev();
         let pairs = pairs.filter(|((_, length), _)| *length == Length::Variable);
-        pairs.map(|((ty, _), &length)| Ok((ty, self.value(length)?))).collect()
+        pairs
+            .map(|((ty, _), &length)| Ok((ty, self.value(length)?)))
+            .collect()
     }
 
     pub(super) fn access(&self, lvalue: Entity<'tu>) -> Access {
-        lvalue.get_type().map_or(Access::PLAIN, |ty| self.access_of(ty))
+        lvalue
+            .get_type()
+            .map_or(Access::PLAIN, |ty| self.access_of(ty))
     }
 
     pub(super) fn access_of(&self, ty: clang::Type<'tu>) -> Access {

@@ -1,6 +1,8 @@
 //! Reading and writing places, with all that must hold then.
 
-use vouch_programs::{Node, Operator, Origin, Role, Sort, Statement, TermId, VariableId, Violation};
+use vouch_programs::{
+    Node, Operator, Origin, Role, Sort, Statement, TermId, VariableId, Violation,
+};
 
 use super::addresses::FIRST_ADDRESS;
 use super::places::{Address, Place, Site};
@@ -48,10 +50,17 @@ impl Lowering<'_> {
     }
 
     /// Any value, if something outside the program may have changed it.
-    fn changed_unseen(&mut self, value: Typed, mut is_changing: TermId, span: Span) -> Lowered<Typed> {
+    fn changed_unseen(
+        &mut self,
+        value: Typed,
+        mut is_changing: TermId,
+        span: Span,
+    ) -> Lowered<Typed> {
         let any = match value.ty {
             Type::Record(_) => self.any_record(value.ty)?,
-            Type::Opaque { name, .. } => return Ok(self.unmodelled(&format!("the type {name}"), value.ty)),
+            Type::Opaque { name, .. } => {
+                return Ok(self.unmodelled(&format!("the type {name}"), value.ty));
+            }
             _ => {
                 self.consume(value);
                 self.shown_choice("$volatile", value.ty, self.show(span))
@@ -71,7 +80,13 @@ impl Lowering<'_> {
     }
 
     /// Gives whether the address is a device's. With `uses`, a read needs the value to be set.
-    fn check_access(&mut self, place: &Place, address: &Address, writes: bool, uses: bool) -> Lowered<TermId> {
+    fn check_access(
+        &mut self,
+        place: &Place,
+        address: &Address,
+        writes: bool,
+        uses: bool,
+    ) -> Lowered<TermId> {
         let length = match address.bits {
             Some(BitField { low, width }) => self.word((low + width).div_ceil(8).into()),
             None => self.size_term(place.ty)?,
@@ -86,7 +101,11 @@ impl Lowering<'_> {
             let no = this.boolean(false);
             this.guard_bytes(is_valid, writes.then_some((address.pointer, length)), no);
             let is_within = this.is_within_bounds(address.pointer, length, address.within);
-            let is_inside = if address.is_valid == Some(address.is_inside) { is_within } else { this.and(address.is_inside, is_within) };
+            let is_inside = if address.is_valid == Some(address.is_inside) {
+                is_within
+            } else {
+                this.and(address.is_inside, is_within)
+            };
             this.forbid_unless(is_inside, Violation::Bounds);
             this.forbid_unless(address.is_aligned, Violation::Misaligned);
             if uses && !writes {
@@ -108,7 +127,11 @@ impl Lowering<'_> {
         let (is_number, start) = (self.is_number(pointer), self.offset(pointer));
         for registers in &self.task.options.registers {
             let (first, last) = (self.word(registers.first), self.word(registers.last));
-            let (one, is_after, is_before) = (self.word(1), self.at_most(first, start), self.at_most(start, last));
+            let (one, is_after, is_before) = (
+                self.word(1),
+                self.at_most(first, start),
+                self.at_most(start, last),
+            );
             let (room, rest) = (self.subtract(last, start), self.subtract(length, one));
             let (starts_inside, fits) = (self.and(is_after, is_before), self.at_most(rest, room));
             let is_inside = self.and(starts_inside, fits);
@@ -131,7 +154,13 @@ impl Lowering<'_> {
     }
 
     /// Gives the value of the assignment, which is only right if it `is_used`.
-    pub(super) fn store(&mut self, place: &Place, value: Typed, is_used: bool, role: Role) -> Lowered<Typed> {
+    pub(super) fn store(
+        &mut self,
+        place: &Place,
+        value: Typed,
+        is_used: bool,
+        role: Role,
+    ) -> Lowered<Typed> {
         let mut value = self.convert(value, place.ty)?;
         match &place.site {
             Site::Unmodelled(reason) => return Ok(self.unmodelled(reason, place.ty)),
@@ -162,32 +191,51 @@ impl Lowering<'_> {
     }
 
     /// Copying a character does not use it, so that a loop may copy padding, or a pointer's bytes.
-    pub(super) fn move_byte(&mut self, to: &Place, from: &Place, span: Span, role: Role) -> Lowered {
+    pub(super) fn move_byte(
+        &mut self,
+        to: &Place,
+        from: &Place,
+        span: Span,
+        role: Role,
+    ) -> Lowered {
         let one = self.word(1);
         match (&to.site, &from.site) {
-            (Site::Memory(target), Site::Memory(source)) if source.is_indirect || target.is_indirect => {
+            (Site::Memory(target), Site::Memory(source))
+                if source.is_indirect || target.is_indirect =>
+            {
                 self.check_access(from, source, false, false)?;
                 self.check_access(to, target, true, false)?;
                 self.copy(target.pointer, source.pointer, one, role);
             }
-            (&Site::Variable(variable), Site::Memory(source)) if source.is_indirect && self.program.variable(variable).procedure.is_some() => {
+            (&Site::Variable(variable), Site::Memory(source))
+                if source.is_indirect && self.program.variable(variable).procedure.is_some() =>
+            {
                 self.check_access(from, source, false, false)?;
                 let is_set = self.is_set(source.pointer, from.ty, None);
                 if self.as_bool(is_set).is_none() {
                     (self.facts.read_unset).insert(self.program.variable(variable).name.clone());
                 }
-                let (is_unset, value) = (self.not(is_set), self.read(source.pointer, from.ty, None));
+                let (is_unset, value) =
+                    (self.not(is_set), self.read(source.pointer, from.ty, None));
                 let is_unset = self.save(Typed::new(Type::Bool, is_unset))?.term;
                 self.store(to, value, false, role)?;
                 self.flag_unset(variable, is_unset);
             }
-            (Site::Memory(target), &Site::Variable(variable)) if target.is_indirect && self.unset_flag(variable).is_some() => {
-                let (value, is_set) = (self.value_of(variable, from.ty), self.is_variable_set(variable));
+            (Site::Memory(target), &Site::Variable(variable))
+                if target.is_indirect && self.unset_flag(variable).is_some() =>
+            {
+                let (value, is_set) = (
+                    self.value_of(variable, from.ty),
+                    self.is_variable_set(variable),
+                );
                 let is_unset = self.not(is_set);
                 let pointer = self.hold(Typed::new(Type::Bool, target.pointer))?.term;
                 self.store(to, value, false, role)?;
                 self.note_unset(pointer);
-                let (pointer, value) = (self.unset_shadow(pointer), self.bits(Typed::new(Type::Bool, is_unset)));
+                let (pointer, value) = (
+                    self.unset_shadow(pointer),
+                    self.bits(Typed::new(Type::Bool, is_unset)),
+                );
                 self.hide(Statement::Store { pointer, value });
             }
             _ => {
@@ -201,8 +249,15 @@ impl Lowering<'_> {
     /// The value of a pointer is undefined once its object's life has ended.
     pub(super) fn check_live(&mut self, pointer: TermId, is_used: bool) {
         let may_dangle = self.facts.frees || self.facts.local_escapes;
-        if is_used && may_dangle && self.asks_about(Violation::Dangling) && matches!(self.sort(pointer), Sort::Pointer(_)) {
-            let (is_number, is_live) = (self.is_number(pointer), self.of_object(Operator::IsLive, pointer));
+        if is_used
+            && may_dangle
+            && self.asks_about(Violation::Dangling)
+            && matches!(self.sort(pointer), Sort::Pointer(_))
+        {
+            let (is_number, is_live) = (
+                self.is_number(pointer),
+                self.of_object(Operator::IsLive, pointer),
+            );
             let is_usable = self.or(is_number, is_live);
             self.forbid_unless(is_usable, Violation::Dangling);
         }

@@ -14,8 +14,14 @@ pub const FIRST_ADDRESS: u64 = 4096;
 
 impl Lowering<'_> {
     pub(super) fn any_address(&mut self, size: TermId, align: u64) -> TermId {
-        let (any, mask) = (self.choice("$address", self.types.word(false)), self.word(align.wrapping_neg()));
-        let (first, above) = (self.word(FIRST_ADDRESS.max(align)), self.apply(Operator::BitAnd, &[any, mask]));
+        let (any, mask) = (
+            self.choice("$address", self.types.word(false)),
+            self.word(align.wrapping_neg()),
+        );
+        let (first, above) = (
+            self.word(FIRST_ADDRESS.max(align)),
+            self.apply(Operator::BitAnd, &[any, mask]),
+        );
         let (address, ones) = (self.add(first, above), self.word(u64::MAX));
         let room = self.subtract(ones, size);
         let (is_high, fits) = (self.at_most(first, address), self.below(address, room));
@@ -42,7 +48,8 @@ impl Lowering<'_> {
         let mut is_possible = self.same_object(pointers[0], pointers[1]);
         for (own, other) in [(pointers[0], pointers[1]), (pointers[1], pointers[0])] {
             let [start, other] = [own, other].map(|it| self.header(it, Header::Address));
-            let [is_live, size] = [Operator::IsLive, Operator::Size].map(|it| self.of_object(it, own));
+            let [is_live, size] =
+                [Operator::IsLive, Operator::Size].map(|it| self.of_object(it, own));
             let (end, is_gone) = (self.add(start, size), self.not(is_live));
             let (ends_first, starts_first) = (self.at_most(end, other), self.below(start, other));
             let is_before = self.and(ends_first, starts_first);
@@ -60,7 +67,9 @@ impl Lowering<'_> {
         self.is_strict()
             && !self.is_pointer(other)
             && match (operator, self.as_number(other)) {
-                (Binary::And, mask) => mask.is_none_or(|it| it >> (self.program.pointer_bits - 1) == 1),
+                (Binary::And, mask) => {
+                    mask.is_none_or(|it| it >> (self.program.pointer_bits - 1) == 1)
+                }
                 (Binary::Or | Binary::Xor, Some(tag)) => tag < FIRST_ADDRESS.into(),
                 _ => false,
             }

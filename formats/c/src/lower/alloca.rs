@@ -11,7 +11,15 @@ use crate::types::Type;
 impl Lowering<'_> {
     fn allocate_on_stack(&mut self, size: TermId, role: Role) -> TermId {
         let (pointer, on_heap, zeroed) = (self.pointer_temporary(), false, false);
-        self.emit(Statement::Allocate { pointer, size, on_heap, zeroed }, role);
+        self.emit(
+            Statement::Allocate {
+                pointer,
+                size,
+                on_heap,
+                zeroed,
+            },
+            role,
+        );
         self.read_variable(pointer)
     }
 

@@ -19,17 +19,26 @@ impl Lowering<'_> {
 
     /// The variables that hold a pointer variable's ends, if it is ever given any.
     pub(super) fn bounds_of(&mut self, variable: VariableId) -> Option<[VariableId; 2]> {
-        if !self.facts.narrowed.contains(&self.program.variable(variable).name) {
+        if !self
+            .facts
+            .narrowed
+            .contains(&self.program.variable(variable).name)
+        {
             return None;
         }
         let (known, word) = (self.bounds.get(&variable).copied(), self.types.word(false));
-        let bounds = known.unwrap_or_else(|| ["low", "high"].map(|it| self.companion(variable, it, word)));
+        let bounds =
+            known.unwrap_or_else(|| ["low", "high"].map(|it| self.companion(variable, it, word)));
         self.bounds.insert(variable, bounds);
         Some(bounds)
     }
 
     /// Each of those variables, with what it gets when the pointer variable gets this value.
-    pub(super) fn passed_bounds(&mut self, variable: VariableId, value: Typed) -> Vec<(VariableId, TermId)> {
+    pub(super) fn passed_bounds(
+        &mut self,
+        variable: VariableId,
+        value: Typed,
+    ) -> Vec<(VariableId, TermId)> {
         if value.within.is_some() {
             (self.facts.narrowed).insert(self.program.variable(variable).name.clone());
         }
@@ -47,7 +56,12 @@ impl Lowering<'_> {
     }
 
     /// For `length` bytes that are known to lie within the object.
-    pub(super) fn is_within_bounds(&mut self, pointer: TermId, length: TermId, within: Option<[TermId; 2]>) -> TermId {
+    pub(super) fn is_within_bounds(
+        &mut self,
+        pointer: TermId,
+        length: TermId,
+        within: Option<[TermId; 2]>,
+    ) -> TermId {
         let Some([low, high]) = within else {
             return self.boolean(true);
         };

@@ -53,59 +53,111 @@ impl Lowering<'_> {
         match (name, call.arguments) {
             ("abort" | "trap", []) => self.fail(Violation::Abort, role),
             ("__VERIFIER_error", []) | ("exit" | "_exit" | "_Exit", [_]) => {
-                call.arguments.iter().for_each(|&status| self.consume(status));
+                call.arguments
+                    .iter()
+                    .for_each(|&status| self.consume(status));
                 self.end_run(role);
             }
             ("__vouch_assertion_fails", []) => fail(self),
-            ("__assert_fail" | "__assert_func" | "__assert_rtn", _) => self.fail(Violation::Assertion, role),
-            ("__vouch_compiled_out", []) if self.is_strict() && self.asks_about(Violation::Assertion) => {
+            ("__assert_fail" | "__assert_func" | "__assert_rtn", _) => {
+                self.fail(Violation::Assertion, role)
+            }
+            ("__vouch_compiled_out", [])
+                if self.is_strict() && self.asks_about(Violation::Assertion) =>
+            {
                 self.doubt("an assertion that NDEBUG compiles out");
             }
             ("__vouch_compiled_out" | "prefetch" | "va_end", _) => {}
-            ("__VERIFIER_assume" | "__CPROVER_assume", &[condition]) => self.unless(condition, role, |this| {
-                this.name_location(this.cursor, crate::ASSUMPTION);
-                // The runs that an assumption rules out do not exist, so they lose nothing.
-                if this.is_strict() { this.stop(None, Role::Hidden) } else { this.end_run(Role::Hidden) }
-            })?,
+            ("__VERIFIER_assume" | "__CPROVER_assume", &[condition]) => {
+                self.unless(condition, role, |this| {
+                    this.name_location(this.cursor, crate::ASSUMPTION);
+                    // The runs that an assumption rules out do not exist, so they lose nothing.
+                    if this.is_strict() {
+                        this.stop(None, Role::Hidden)
+                    } else {
+                        this.end_run(Role::Hidden)
+                    }
+                })?
+            }
             ("assert", &[condition]) => self.unless(condition, role, fail)?,
-            ("__VERIFIER_assert", &[condition]) if self.asks_about(Violation::Assertion) || self.asks_about_branches() || self.is_strict() => {
+            ("__VERIFIER_assert", &[condition])
+                if self.asks_about(Violation::Assertion)
+                    || self.asks_about_branches()
+                    || self.is_strict() =>
+            {
                 self.unless(condition, role, fail)?;
             }
             ("unreachable" | "assume", [] | [_]) if is_new => {
-                let holds = call.arguments.first().map(|&it| self.truth(it)).transpose()?;
+                let holds = call
+                    .arguments
+                    .first()
+                    .map(|&it| self.truth(it))
+                    .transpose()?;
                 let holds = holds.unwrap_or_else(|| self.boolean(false));
-                self.guard(holds, Violation::Abort, "a promise to the compiler is broken");
+                self.guard(
+                    holds,
+                    Violation::Abort,
+                    "a promise to the compiler is broken",
+                );
             }
             ("__vouch_require", &[condition]) => {
                 let holds = self.truth(condition)?;
-                self.guard(holds, Violation::Arguments, "a library function's arguments");
+                self.guard(
+                    holds,
+                    Violation::Arguments,
+                    "a library function's arguments",
+                );
             }
-            ("__vouch_non_null", &[pointer]) if self.task.options.dialect != Dialect::Cbmc => self.require_non_null(pointer.term),
+            ("__vouch_non_null", &[pointer]) if self.task.options.dialect != Dialect::Cbmc => {
+                self.require_non_null(pointer.term)
+            }
             ("__vouch_non_null", _) => {}
             ("__vouch_touch", &[block, length]) => {
                 let length = self.bits(length);
-                let (is_valid, is_inside) = (self.is_valid(block.term, length), self.is_within_bounds(block.term, length, block.within));
+                let (is_valid, is_inside) = (
+                    self.is_valid(block.term, length),
+                    self.is_within_bounds(block.term, length, block.within),
+                );
                 self.guard_access(is_valid);
                 self.forbid_unless(is_inside, Violation::Bounds);
             }
-            ("expect" | "expect_with_probability" | "assume_aligned", &[value, _, ..]) => return Ok(Some(value)),
+            ("expect" | "expect_with_probability" | "assume_aligned", &[value, _, ..]) => {
+                return Ok(Some(value));
+            }
             ("va_start" | "c23_va_start", &[list]) => self.start_arguments(list)?,
             ("va_copy", &[to, from]) => self.copy_arguments(to, from)?,
             (_, []) if self.is_input_function(name) => return self.input(name, call),
             _ if name.starts_with("__CPROVER_") => return self.cbmc_builtin(name, call),
-            (_, &[a, b, result]) if name.contains("_overflow") && is_new => return self.checked_arithmetic(name, [a, b], result, role),
+            (_, &[a, b, result]) if name.contains("_overflow") && is_new => {
+                return self.checked_arithmetic(name, [a, b], result, role);
+            }
             _ => return self.memory_function(name, call),
         }
         Ok(Some(self.zero(call.result)))
     }
 
     /// As `__builtin_add_overflow`, `__builtin_umull_overflow` and `__builtin_sub_overflow_p`.
-    fn checked_arithmetic(&mut self, name: &str, operands: [Typed; 2], result: Typed, role: Role) -> Lowered<Option<Typed>> {
-        let operators = [("add", Operator::Add), ("sub", Operator::Subtract), ("mul", Operator::Multiply)];
-        let is_named = |it: &(&str, Operator)| name.starts_with(it.0) || name[1..].starts_with(it.0);
+    fn checked_arithmetic(
+        &mut self,
+        name: &str,
+        operands: [Typed; 2],
+        result: Typed,
+        role: Role,
+    ) -> Lowered<Option<Typed>> {
+        let operators = [
+            ("add", Operator::Add),
+            ("sub", Operator::Subtract),
+            ("mul", Operator::Multiply),
+        ];
+        let is_named =
+            |it: &(&str, Operator)| name.starts_with(it.0) || name[1..].starts_with(it.0);
         let ty = self.types.pointee(result.ty).unwrap_or(result.ty);
         let are_integers = operands.iter().all(|it| it.ty.is_integer()) && ty.is_integer();
-        let Some((_, operator)) = operators.into_iter().find(is_named).filter(|_| are_integers) else {
+        let Some((_, operator)) = operators
+            .into_iter()
+            .find(is_named)
+            .filter(|_| are_integers)
+        else {
             return Ok(None);
         };
         let [value, mut overflows] = self.overflowing(operator, operands, ty)?;
@@ -119,7 +171,8 @@ impl Lowering<'_> {
 
     fn unless(&mut self, condition: Typed, role: Role, end: impl FnOnce(&mut Self)) -> Lowered {
         let text = match role {
-            Role::Step(call) => (call.split_once('(')).map(|(_, rest)| rest.strip_suffix(')').unwrap_or(rest).to_owned()),
+            Role::Step(call) => (call.split_once('('))
+                .map(|(_, rest)| rest.strip_suffix(')').unwrap_or(rest).to_owned()),
             _ => None,
         };
         let condition = self.truth(condition)?;
@@ -142,17 +195,27 @@ impl Lowering<'_> {
             "ushort" => integer(Rank::Short, false),
             _ => declared,
         };
-        let is_narrower = self.types.fixed_size(promised) < self.types.fixed_size(declared) || promised == Type::Bool;
+        let is_narrower = self.types.fixed_size(promised) < self.types.fixed_size(declared)
+            || promised == Type::Bool;
         let ty = match declared {
-            Type::Record(_) if self.is_strict() => return Ok(Some(Typed::new(declared, self.any_record(declared)?))),
+            Type::Record(_) if self.is_strict() => {
+                return Ok(Some(Typed::new(declared, self.any_record(declared)?)));
+            }
             Type::Bool | Type::Integer(_) if is_narrower => promised,
             Type::Bool | Type::Integer(_) | Type::Float(_) | Type::Pointer(_) => declared,
             _ => return Ok(None),
         };
         self.facts.forges_pointer |= ty.is_pointer();
         let variable = self.temporary(ty, self.types.sort(ty));
-        let name = if name.starts_with("__vouch") { LIBRARY_INPUT } else { name };
-        self.emit(Statement::Havoc(variable, Origin::Input(name.to_owned())), call.role.clone());
+        let name = if name.starts_with("__vouch") {
+            LIBRARY_INPUT
+        } else {
+            name
+        };
+        self.emit(
+            Statement::Havoc(variable, Origin::Input(name.to_owned())),
+            call.role.clone(),
+        );
         Ok(Some(Typed::new(ty, self.read_variable(variable))))
     }
 }

@@ -9,7 +9,18 @@ use crate::tree::{self, Expression, Key, LIBRARY};
 use crate::types::{Signature, Type};
 
 /// These treat what they are given as bytes, and keep no pointer to it.
-const ON_BYTES: [&str; 10] = ["__vouch_touch", "__vouch_non_null", "memcpy", "memmove", "memset", "memcmp", "free", "realloc", "fwrite", "fread"];
+const ON_BYTES: [&str; 10] = [
+    "__vouch_touch",
+    "__vouch_non_null",
+    "memcpy",
+    "memmove",
+    "memset",
+    "memcmp",
+    "free",
+    "realloc",
+    "fwrite",
+    "fread",
+];
 
 /// What a call expects of its function.
 pub struct Call<'c> {
@@ -23,11 +34,19 @@ impl<'a> Lowering<'a> {
     /// What the C library or the compiler calls a function, unless the user defines it.
     pub(super) fn library_name(&self, key: &str) -> Option<&'a str> {
         let function = self.tree.functions.get(key)?;
-        let name = function.name.strip_prefix("__builtin_").unwrap_or(&function.name);
+        let name = function
+            .name
+            .strip_prefix("__builtin_")
+            .unwrap_or(&function.name);
         (function.body.is_none() || key.starts_with(LIBRARY)).then_some(name)
     }
 
-    pub(super) fn call(&mut self, syntax: &'a tree::Call, whole: &Expression, is_used: bool) -> Lowered<Typed> {
+    pub(super) fn call(
+        &mut self,
+        syntax: &'a tree::Call,
+        whole: &Expression,
+        is_used: bool,
+    ) -> Lowered<Typed> {
         let call = Call {
             arguments: &[],
             result: whole.ty,
@@ -38,7 +57,13 @@ impl<'a> Lowering<'a> {
             let pointer = self.value(&syntax.callee)?;
             let mut values = self.arguments(vec![pointer], &syntax.arguments, false)?;
             let pointer = values.pop().expect("it was put there").term;
-            return self.dispatch(pointer, &Call { arguments: &values, ..call });
+            return self.dispatch(
+                pointer,
+                &Call {
+                    arguments: &values,
+                    ..call
+                },
+            );
         };
         let name = self.library_name(key).unwrap_or_default();
         if !self.is_error_function(key) && self.report(name, &syntax.arguments, &call)? {
@@ -49,10 +74,21 @@ impl<'a> Lowering<'a> {
         let values = self.arguments(Vec::new(), &syntax.arguments, ON_BYTES.contains(&name))?;
         // A null block is a bad dereference, which says more, unless there is no byte to access.
         let is_block = |name: &str| ON_BYTES.contains(&name) || name.starts_with("str");
-        for value in syntax.non_null.iter().filter_map(|&it| values.get(it)).filter(|it| it.ty.is_pointer() && !is_block(name)) {
+        for value in syntax
+            .non_null
+            .iter()
+            .filter_map(|&it| values.get(it))
+            .filter(|it| it.ty.is_pointer() && !is_block(name))
+        {
             self.require_non_null(value.term);
         }
-        self.invoke(key, &Call { arguments: &values, ..call })
+        self.invoke(
+            key,
+            &Call {
+                arguments: &values,
+                ..call
+            },
+        )
     }
 
     pub(super) fn require_non_null(&mut self, pointer: TermId) {
@@ -64,7 +100,12 @@ impl<'a> Lowering<'a> {
     }
 
     /// Evaluates from right to left. The values that were `held` come last.
-    fn arguments(&mut self, mut held: Vec<Typed>, arguments: &'a [Expression], are_bytes: bool) -> Lowered<Vec<Typed>> {
+    fn arguments(
+        &mut self,
+        mut held: Vec<Typed>,
+        arguments: &'a [Expression],
+        are_bytes: bool,
+    ) -> Lowered<Vec<Typed>> {
         // A number or a pointer that has been saved once needs no second look.
         let mut safe = 0;
         for argument in arguments.iter().rev() {
@@ -78,7 +119,10 @@ impl<'a> Lowering<'a> {
                 _ => this.value(argument),
             })?;
             if self.effects != effects {
-                safe += held[safe..].iter().take_while(|it| it.ty.is_scalar()).count();
+                safe += held[safe..]
+                    .iter()
+                    .take_while(|it| it.ty.is_scalar())
+                    .count();
             }
             held.push(value);
         }
@@ -88,7 +132,12 @@ impl<'a> Lowering<'a> {
 
     /// A function's address is a static object without bytes.
     pub(super) fn function_pointer(&mut self, key: &Key) -> TermId {
-        let Some(function) = self.tree.functions.get(key).filter(|it| it.body.is_some() || !it.is_weak) else {
+        let Some(function) = self
+            .tree
+            .functions
+            .get(key)
+            .filter(|it| it.body.is_some() || !it.is_weak)
+        else {
             return self.null();
         };
         if self.facts.pointed_to.insert(key.clone()) {
@@ -99,14 +148,28 @@ impl<'a> Lowering<'a> {
     }
 
     fn function_object(&mut self, key: &str) -> TermId {
-        self.static_object(self.library_name(key).filter(|_| !self.is_in_library()).unwrap_or(key), None)
+        self.static_object(
+            self.library_name(key)
+                .filter(|_| !self.is_in_library())
+                .unwrap_or(key),
+            None,
+        )
     }
 
     fn note_undefined(&mut self, key: &str, result: Type) {
-        let is_asked = matches!(self.specification, Specification::UnreachCall(error) if error == key);
-        let is_open = is_asked || key.starts_with("__VERIFIER_") || self.is_input_function(key) || matches!(key, "reach_error" | "assert");
-        let name = key.strip_prefix(LIBRARY).filter(|it| it.starts_with("__VERIFIER_"));
-        if let Some(name) = name.or(self.library_name(key).filter(|it| is_open && !it.starts_with("__vouch"))) {
+        let is_asked =
+            matches!(self.specification, Specification::UnreachCall(error) if error == key);
+        let is_open = is_asked
+            || key.starts_with("__VERIFIER_")
+            || self.is_input_function(key)
+            || matches!(key, "reach_error" | "assert");
+        let name = key
+            .strip_prefix(LIBRARY)
+            .filter(|it| it.starts_with("__VERIFIER_"));
+        if let Some(name) = name.or(self
+            .library_name(key)
+            .filter(|it| is_open && !it.starts_with("__vouch")))
+        {
             let result = self.types.spelling(result);
             self.undefined.entry(name.to_owned()).or_insert(result);
         }
@@ -133,7 +196,11 @@ impl<'a> Lowering<'a> {
             self.cursor = other;
         }
         let no = self.boolean(false);
-        self.guard(no, Violation::Arguments, "a call through a pointer to no function of its type");
+        self.guard(
+            no,
+            Violation::Arguments,
+            "a call through a pointer to no function of its type",
+        );
         self.cursor = end;
         let nothing = self.zero(ty);
         Ok(result.map_or(nothing, |result| Typed::new(ty, self.read_variable(result))))
@@ -169,18 +236,24 @@ impl<'a> Lowering<'a> {
             Type::Float(32) if !signature.is_prototype => matches!(argument.ty, Type::Float(_)),
             _ => self.passes_for(argument.ty, parameter),
         };
-        arguments.len() >= signature.parameters.len() && arguments.iter().zip(&signature.parameters).all(fits)
+        arguments.len() >= signature.parameters.len()
+            && arguments.iter().zip(&signature.parameters).all(fits)
     }
 
     fn invoke(&mut self, key: &Key, call: &Call) -> Lowered<Typed> {
         self.note_undefined(key, call.result);
         let Some(function) = self.tree.functions.get(key) else {
-            return Ok(self.unmodelled(&format!("undefined behaviour: {key} is no function"), call.result));
+            return Ok(self.unmodelled(
+                &format!("undefined behaviour: {key} is no function"),
+                call.result,
+            ));
         };
         let value = if self.is_error_function(key) {
             self.fail(Violation::Error, call.role.clone());
             self.zero(call.result)
-        } else if key.starts_with(LIBRARY) && call.arguments.len() >= function.signature.parameters.len() {
+        } else if key.starts_with(LIBRARY)
+            && call.arguments.len() >= function.signature.parameters.len()
+        {
             // gcc knows these functions' prototypes, however they are declared.
             let mut arguments = call.arguments.to_vec();
             for (argument, &ty) in arguments.iter_mut().zip(&function.signature.parameters) {
@@ -201,12 +274,22 @@ impl<'a> Lowering<'a> {
         let is_word = |ty: Type| ty.is_integer() || ty.is_pointer();
         match call.result {
             ty if !call.is_used || ty == Type::Void => Ok(self.zero(ty)),
-            ty if self.types.agree(ty, value.ty) || is_word(ty) && is_word(value.ty) => self.convert(value, ty),
-            ty => Ok(self.unmodelled(&format!("undefined behaviour: {key} returns another type than is declared"), ty)),
+            ty if self.types.agree(ty, value.ty) || is_word(ty) && is_word(value.ty) => {
+                self.convert(value, ty)
+            }
+            ty => Ok(self.unmodelled(
+                &format!("undefined behaviour: {key} returns another type than is declared"),
+                ty,
+            )),
         }
     }
 
-    pub(super) fn call_definition(&mut self, key: &str, arguments: &[Typed], is_used: bool) -> Lowered<Typed> {
+    pub(super) fn call_definition(
+        &mut self,
+        key: &str,
+        arguments: &[Typed],
+        is_used: bool,
+    ) -> Lowered<Typed> {
         let function = &self.tree.functions[key];
         let (signature, ty) = (&function.signature, function.signature.result);
         let procedure = self.procedure_of(key);
@@ -216,13 +299,24 @@ impl<'a> Lowering<'a> {
             return Ok(self.zero(ty));
         } else if !self.takes(signature, arguments) {
             let no = self.boolean(false);
-            self.guard(no, Violation::Arguments, &format!("a call of {key} with arguments that it does not take"));
+            self.guard(
+                no,
+                Violation::Arguments,
+                &format!("a call of {key} with arguments that it does not take"),
+            );
             return Ok(self.zero(ty));
         }
         let callee = self.program.procedure(procedure).clone();
         let (mut terms, mut bounds) = (Vec::new(), Vec::new());
-        for ((&argument, &ty), &parameter) in arguments.iter().zip(&signature.parameters).zip(&callee.parameters) {
-            self.check_live(argument.term, self.facts.frees && ty.is_pointer() && !key.starts_with(LIBRARY));
+        for ((&argument, &ty), &parameter) in arguments
+            .iter()
+            .zip(&signature.parameters)
+            .zip(&callee.parameters)
+        {
+            self.check_live(
+                argument.term,
+                self.facts.frees && ty.is_pointer() && !key.starts_with(LIBRARY),
+            );
             let argument = self.convert(argument, ty)?;
             if let Type::Record(_) = ty {
                 self.note_escape(argument.term);
@@ -231,7 +325,12 @@ impl<'a> Lowering<'a> {
             bounds.extend(self.passed_bounds(parameter, argument));
         }
         // A parameter that has just been found to need bounds has them from the next walk on.
-        terms.extend(bounds.into_iter().filter(|it| callee.parameters.contains(&it.0)).map(|it| it.1));
+        terms.extend(
+            bounds
+                .into_iter()
+                .filter(|it| callee.parameters.contains(&it.0))
+                .map(|it| it.1),
+        );
         if self.takes_variable_arguments(key) {
             terms.push(self.pack_arguments(&arguments[signature.parameters.len()..])?);
         }
@@ -241,12 +340,20 @@ impl<'a> Lowering<'a> {
             self.note_escape(value.term);
             terms.push(value.term);
         }
-        let result = (callee.result.filter(|_| is_used)).map(|it| self.temporary(ty, self.program.variable(it).sort));
+        let result = (callee.result.filter(|_| is_used))
+            .map(|it| self.temporary(ty, self.program.variable(it).sort));
         let role = match self.is_in_library() {
             true => Role::Hidden,
             false => Role::Enter(function.name.replace("__vouch_", "__builtin_")),
         };
-        self.emit(Statement::Call { procedure, arguments: terms, result }, role);
+        self.emit(
+            Statement::Call {
+                procedure,
+                arguments: terms,
+                result,
+            },
+            role,
+        );
         if let (Some(own), Some(result)) = (callee.result, result) {
             let is_set = self.is_variable_set(own);
             self.forbid_unless(is_set, Violation::Uninitialised);
@@ -257,14 +364,33 @@ impl<'a> Lowering<'a> {
 
     fn call_external(&mut self, name: &str, call: &Call) -> Typed {
         let ty = call.result;
-        let mut types = call.arguments.iter().map(|argument| argument.ty).chain([ty]);
+        let mut types = call
+            .arguments
+            .iter()
+            .map(|argument| argument.ty)
+            .chain([ty]);
         if types.any(|ty| matches!(ty, Type::Record(_) | Type::Opaque { .. })) {
-            return self.unmodelled(&format!("a call of {name}, which the program does not define"), ty);
+            return self.unmodelled(
+                &format!("a call of {name}, which the program does not define"),
+                ty,
+            );
         }
-        let arguments = call.arguments.iter().map(|&argument| self.plain(argument)).collect();
-        let result = (call.is_used && ty != Type::Void).then(|| self.temporary(ty, self.types.sort(ty)));
+        let arguments = call
+            .arguments
+            .iter()
+            .map(|&argument| self.plain(argument))
+            .collect();
+        let result =
+            (call.is_used && ty != Type::Void).then(|| self.temporary(ty, self.types.sort(ty)));
         let function = name.to_owned();
-        self.emit(Statement::External { function, arguments, result }, call.role.clone());
+        self.emit(
+            Statement::External {
+                function,
+                arguments,
+                result,
+            },
+            call.role.clone(),
+        );
         let nothing = self.zero(ty);
         result.map_or(nothing, |result| Typed::new(ty, self.read_variable(result)))
     }

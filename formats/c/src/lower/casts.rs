@@ -24,12 +24,17 @@ impl State {
 impl Lowering<'_> {
     pub(super) fn cares_about_casts(&self) -> bool {
         use Violation::*;
-        [Misaligned, Aliasing, Uninitialised].into_iter().any(|it| self.asks_about(it))
+        [Misaligned, Aliasing, Uninitialised]
+            .into_iter()
+            .any(|it| self.asks_about(it))
     }
 
     /// What a pointer points at, leaving aside arrays and signs. It is `void` for an integer.
     fn pointed_kind(&self, ty: Type) -> Type {
-        match self.types.innermost(self.types.pointee(ty).unwrap_or(Type::Void)) {
+        match self
+            .types
+            .innermost(self.types.pointee(ty).unwrap_or(Type::Void))
+        {
             it if it.is_character() => Type::BYTE,
             Type::Integer(it) => Type::Integer(Integer { signed: true, ..it }),
             it => it,
@@ -61,7 +66,9 @@ impl Lowering<'_> {
         let kind = self.pointed_kind(self.types.innermost(ty));
         if self.cares_about_casts() && !matches!(kind, Type::Void | Type::Function(_)) {
             self.casts.erased.insert(kind);
-            self.casts.restored.extend((kind != Type::BYTE).then_some(kind));
+            self.casts
+                .restored
+                .extend((kind != Type::BYTE).then_some(kind));
         }
     }
 

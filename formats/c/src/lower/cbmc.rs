@@ -10,7 +10,10 @@ impl Lowering<'_> {
     /// `None` if it is no such function, or has other arguments.
     pub(super) fn cbmc_builtin(&mut self, name: &str, call: &Call) -> Lowered<Option<Typed>> {
         let name = name.trim_start_matches("__CPROVER_");
-        let (Some(first), rest) = (call.arguments.first().filter(|it| it.ty.is_pointer()), call.arguments.get(1..)) else {
+        let (Some(first), rest) = (
+            call.arguments.first().filter(|it| it.ty.is_pointer()),
+            call.arguments.get(1..),
+        ) else {
             return Ok(None);
         };
         let (pointer, word) = (first.term, self.types.word(false));
@@ -18,10 +21,16 @@ impl Lowering<'_> {
             ("r_ok" | "w_ok", &[length]) => {
                 let length = self.as_word(length).0;
                 let is_valid = self.is_valid(pointer, length);
-                let is_allowed = if name == "w_ok" { self.is_writable(pointer) } else { self.boolean(true) };
+                let is_allowed = if name == "w_ok" {
+                    self.is_writable(pointer)
+                } else {
+                    self.boolean(true)
+                };
                 (Type::Bool, self.and(is_valid, is_allowed))
             }
-            ("same_object", [other]) if other.ty.is_pointer() => (Type::Bool, self.same_object(pointer, other.term)),
+            ("same_object", [other]) if other.ty.is_pointer() => {
+                (Type::Bool, self.same_object(pointer, other.term))
+            }
             ("DYNAMIC_OBJECT", []) => (Type::Bool, self.of_object(Operator::IsOnHeap, pointer)),
             ("LIVE_OBJECT", []) => (Type::Bool, self.of_object(Operator::IsLive, pointer)),
             ("OBJECT_SIZE", []) => (word, self.of_object(Operator::Size, pointer)),
@@ -29,7 +38,10 @@ impl Lowering<'_> {
             // The object's address stands for its number.
             ("POINTER_OBJECT", []) => (word, self.start_of(pointer)),
             ("havoc_object", []) => {
-                let (start, size) = (self.start_of(pointer), self.of_object(Operator::Size, pointer));
+                let (start, size) = (
+                    self.start_of(pointer),
+                    self.of_object(Operator::Size, pointer),
+                );
                 return self.havoc_bytes(start, size);
             }
             ("havoc_slice", &[length]) => {

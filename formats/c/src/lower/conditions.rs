@@ -62,7 +62,11 @@ impl<'a> Lowering<'a> {
             && self.as_bool(condition).is_none()
     }
 
-    fn short_circuit(&mut self, [first, second]: &'a [Expression; 2], is_or: bool) -> Lowered<Test> {
+    fn short_circuit(
+        &mut self,
+        [first, second]: &'a [Expression; 2],
+        is_or: bool,
+    ) -> Lowered<Test> {
         let left = self.test(first)?;
         let (right, fragment) = self.aside(|this| this.test(second))?;
         match (left, right, fragment) {
@@ -101,13 +105,15 @@ impl<'a> Lowering<'a> {
                 self.read_variable(result)
             }
         };
-        Ok(Typed {
-            ty: Type::INT,
-            term,
-        })
+        Ok(Typed::new(Type::INT, term))
     }
 
-    pub(super) fn conditional(&mut self, [condition, then, otherwise]: &'a [Expression; 3], ty: Type, is_used: bool) -> Lowered<Typed> {
+    pub(super) fn conditional(
+        &mut self,
+        [condition, then, otherwise]: &'a [Expression; 3],
+        ty: Type,
+        is_used: bool,
+    ) -> Lowered<Typed> {
         let (test, ty) = (self.test(condition)?, if is_used { ty } else { Type::Void });
         let first = self.aside(|this| this.value_if(then, ty != Type::Void))?;
         let second = self.aside(|this| this.value_if(otherwise, ty != Type::Void))?;
@@ -115,14 +121,24 @@ impl<'a> Lowering<'a> {
     }
 
     /// `a ?: b`
-    pub(super) fn otherwise(&mut self, [condition, otherwise]: &'a [Expression; 2], ty: Type) -> Lowered<Typed> {
+    pub(super) fn otherwise(
+        &mut self,
+        [condition, otherwise]: &'a [Expression; 2],
+        ty: Type,
+    ) -> Lowered<Typed> {
         let value = self.value(condition)?;
         let test = Test::Term(self.truth(value)?);
         let second = self.aside(|this| this.value(otherwise))?;
         self.one_of(test, condition, [(value, None), second], ty)
     }
 
-    fn one_of(&mut self, test: Test, written: &'a Expression, ways: [(Typed, Option<Fragment>); 2], ty: Type) -> Lowered<Typed> {
+    fn one_of(
+        &mut self,
+        test: Test,
+        written: &'a Expression,
+        ways: [(Typed, Option<Fragment>); 2],
+        ty: Type,
+    ) -> Lowered<Typed> {
         let mut arms = Vec::new();
         for (value, evaluation) in ways {
             let (value, conversion) = self.aside(|this| this.convert(value, ty))?;

@@ -8,7 +8,10 @@ use crate::types::Type;
 impl Lowering<'_> {
     pub(super) fn convert(&mut self, value: Typed, ty: Type) -> Lowered<Typed> {
         use Type::*;
-        self.check_live(value.term, value.ty.is_pointer() && matches!(ty, Integer(_)));
+        self.check_live(
+            value.term,
+            value.ty.is_pointer() && matches!(ty, Integer(_)),
+        );
         let term = match (value.ty, ty) {
             (_, Void) => return Ok(self.zero(Void)),
             (Record(_), Record(_)) if self.types.agree(value.ty, ty) => value.term,

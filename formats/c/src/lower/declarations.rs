@@ -13,8 +13,12 @@ use crate::types::Type;
 impl<'a> Lowering<'a> {
     pub(super) fn declaration(&mut self, declaration: &'a Declaration) -> Lowered {
         match declaration {
-            Declaration::Automatic(variable) => return self.located(variable.span, |this| this.local(variable)),
-            Declaration::Static(variable) => return self.located(variable.span, |this| this.static_local(variable)),
+            Declaration::Automatic(variable) => {
+                return self.located(variable.span, |this| this.local(variable));
+            }
+            Declaration::Static(variable) => {
+                return self.located(variable.span, |this| this.static_local(variable));
+            }
             Declaration::Lengths(lengths) => return self.measure(lengths),
             Declaration::Name(name, named) => self.names.insert(name, named.into()),
             Declaration::Unmodelled(reason) => drop(self.unmodelled(reason, Type::Void)),
@@ -32,7 +36,11 @@ impl<'a> Lowering<'a> {
                 let is_natural = self.not(is_negative);
                 is_defined = self.and(is_defined, is_natural);
             }
-            self.guard(is_defined, Violation::Bounds, "an array of negative or too great length");
+            self.guard(
+                is_defined,
+                Violation::Bounds,
+                "an array of negative or too great length",
+            );
             let is_empty = self.equals_zero(length);
             let has_elements = self.not(is_empty);
             self.forbid_unless(has_elements, Violation::Bounds);
@@ -54,14 +62,21 @@ impl<'a> Lowering<'a> {
         if !self.is_variable(&key, declared.ty) {
             return self.local_object(declared, key, role);
         }
-        let variable = self.add_variable(key, Some(&declared.name), declared.ty, Some(self.frame.procedure));
+        let variable = self.add_variable(
+            key,
+            Some(&declared.name),
+            declared.ty,
+            Some(self.frame.procedure),
+        );
         let place = self.bind_variable(declared, variable);
         // `int x = x` only silences a warning.
         let is_itself = |it: &Initialiser| matches!(it, Initialiser::Value(it) if it.source().is_some_and(|it| matches!(it.kind, Kind::Local(id, _) if id == declared.id)));
         let initialiser = declared.initialiser.as_ref().filter(|it| !is_itself(it));
         let gotos = self.frame.gotos_passed;
         let ((), fragment) = self.aside(|this| {
-            (initialiser.into_iter()).try_for_each(|it| this.full_expression(|this| this.initialise_variable(&place, it, role.clone())))
+            (initialiser.into_iter()).try_for_each(|it| {
+                this.full_expression(|this| this.initialise_variable(&place, it, role.clone()))
+            })
         })?;
         // In `int x = x + 1` it is read before it is set, and in `int x = ({ goto out; 1; })` never set.
         let may_jump = self.frame.gotos_passed > gotos;
@@ -72,7 +87,12 @@ impl<'a> Lowering<'a> {
         Ok(())
     }
 
-    fn initialise_variable(&mut self, place: &Place, initialiser: &'a Initialiser, role: Role) -> Lowered {
+    fn initialise_variable(
+        &mut self,
+        place: &Place,
+        initialiser: &'a Initialiser,
+        role: Role,
+    ) -> Lowered {
         let value = match initialiser {
             Initialiser::List(_) => self.zero(place.ty),
             Initialiser::Value(value) => match self.moved_byte(place.ty, value) {
@@ -96,7 +116,12 @@ impl<'a> Lowering<'a> {
     /// The variable that is to point at the local object with this unique name.
     pub(super) fn pointer_variable(&mut self, key: &str, name: &str) -> VariableId {
         let (ty, source_name) = (self.types.pointer_to(Type::Void), format!("&{name}"));
-        self.add_variable(format!("&{key}"), Some(&source_name), ty, Some(self.frame.procedure))
+        self.add_variable(
+            format!("&{key}"),
+            Some(&source_name),
+            ty,
+            Some(self.frame.procedure),
+        )
     }
 
     fn local_object(&mut self, declared: &'a Variable, key: String, role: Role) -> Lowered {
@@ -128,7 +153,9 @@ impl<'a> Lowering<'a> {
         let place = self.object(declared.ty, pointer);
         self.bind(declared, Binding::Local(place));
         match (&declared.initialiser, size) {
-            (Some(it), _) => self.full_expression(|this| this.initialise(pointer, declared.ty, it, role))?,
+            (Some(it), _) => {
+                self.full_expression(|this| this.initialise(pointer, declared.ty, it, role))?
+            }
             (None, Some(size)) if self.frame.may_repeat() => {
                 let size = self.word(size);
                 self.make_arbitrary(pointer, size, true);
@@ -139,7 +166,10 @@ impl<'a> Lowering<'a> {
     }
 
     fn variable_array(&mut self, declared: &Variable, key: &str) -> Lowered<TermId> {
-        let (variable, size) = (self.pointer_variable(key, &declared.name), self.size_term(declared.ty)?);
+        let (variable, size) = (
+            self.pointer_variable(key, &declared.name),
+            self.size_term(declared.ty)?,
+        );
         let pointer = self.read_variable(variable);
         self.require_room(size);
         self.extents.insert(pointer, size);
@@ -152,7 +182,10 @@ impl<'a> Lowering<'a> {
     /// For an object on the stack whose size a run chooses.
     pub(super) fn require_room(&mut self, size: TermId) {
         if let Some(fits) = self.leaves_room_for_shadows(size) {
-            self.require(fits, "a local object that takes a quarter of the address space");
+            self.require(
+                fits,
+                "a local object that takes a quarter of the address space",
+            );
         }
     }
 
@@ -164,7 +197,8 @@ impl<'a> Lowering<'a> {
         let (role, void_pointer) = (self.step(literal.span), self.types.pointer_to(Type::Void));
         let variable = self.hidden_variable(void_pointer);
         let pointer = self.new_object(variable, Storage::of(literal), Frame::declare_in_block)?;
-        (literal.initialiser.iter()).try_for_each(|it| self.initialise(pointer, literal.ty, it, role.clone()))?;
+        (literal.initialiser.iter())
+            .try_for_each(|it| self.initialise(pointer, literal.ty, it, role.clone()))?;
         Ok(self.object(literal.ty, pointer))
     }
 

@@ -21,10 +21,12 @@ pub fn as_written(mut expression: &Expression) -> &Expression {
 
 impl<'a> Lowering<'a> {
     pub(super) fn value(&mut self, expression: &'a Expression) -> Lowered<Typed> {
-        self.located(expression.span, |this| match this.evaluate(expression, true)? {
-            value if value.ty == expression.ty => Ok(value),
-            value if value.ty == Type::Void => Ok(this.zero(expression.ty)),
-            value => this.convert(value, expression.ty),
+        self.located(expression.span, |this| {
+            match this.evaluate(expression, true)? {
+                value if value.ty == expression.ty => Ok(value),
+                value if value.ty == Type::Void => Ok(this.zero(expression.ty)),
+                value => this.convert(value, expression.ty),
+            }
         })
     }
 
@@ -34,7 +36,9 @@ impl<'a> Lowering<'a> {
             Kind::Read(place) if matches!(place.kind, Kind::Local(..) | Kind::Global(..)) => {
                 self.located(expression.span, |this| this.place(place).map(drop))
             }
-            _ => self.located(expression.span, |this| this.evaluate(expression, false).map(drop)),
+            _ => self.located(expression.span, |this| {
+                this.evaluate(expression, false).map(drop)
+            }),
         }
     }
 
@@ -48,16 +52,20 @@ impl<'a> Lowering<'a> {
     fn evaluate(&mut self, expression: &'a Expression, is_used: bool) -> Lowered<Typed> {
         match self.evaluated(expression) {
             Some(value) => Ok(value),
-            None => self.in_any_order(expression.id, |this| this.compute(expression, is_used)),
+            None => self.in_any_order(expression.id, |this| {
+                this.evaluate_in_order(expression, is_used)
+            }),
         }
     }
 
-    fn compute(&mut self, expression: &'a Expression, is_used: bool) -> Lowered<Typed> {
+    fn evaluate_in_order(&mut self, expression: &'a Expression, is_used: bool) -> Lowered<Typed> {
         let ty = expression.ty;
         match &expression.kind {
             &(Kind::Integer(value) | Kind::Offset(value)) => Ok(self.integer_constant(ty, value)),
             &Kind::Float(number) => Ok(match ty {
-                Type::Float(width) => Typed::new(ty, self.program.terms.constant(Value::float(width, number))),
+                Type::Float(width) => {
+                    Typed::new(ty, self.program.terms.constant(Value::float(width, number)))
+                }
                 _ => self.unmodelled("a constant of this precision", ty),
             }),
             Kind::Read(lvalue) => {
@@ -83,7 +91,9 @@ impl<'a> Lowering<'a> {
             Kind::Binary(operator, both) => {
                 let [left, right] = self.both(both)?;
                 match (operator, &both[1].unconverted().kind) {
-                    (Binary::Subtract, Kind::Offset(_)) if left.ty.is_pointer() => self.enclosing(left, right),
+                    (Binary::Subtract, Kind::Offset(_)) if left.ty.is_pointer() => {
+                        self.enclosing(left, right)
+                    }
                     _ => self.binary(*operator, left, right),
                 }
             }
@@ -95,7 +105,8 @@ impl<'a> Lowering<'a> {
                 let saved = (is_post && is_used).then(|| self.save(old)).transpose()?;
                 let one = self.integer_constant(Type::INT, 1);
                 let new = self.binary(operator, old, one)?;
-                let new = self.store(&place, new, is_used && !is_post, self.step(expression.span))?;
+                let new =
+                    self.store(&place, new, is_used && !is_post, self.step(expression.span))?;
                 Ok(saved.unwrap_or(new))
             }
             Kind::Not(_) | Kind::And(_) | Kind::Or(_) => self.logical(expression),
@@ -111,7 +122,10 @@ impl<'a> Lowering<'a> {
                 if operand.is_lvalue() {
                     self.place(operand)?;
                 }
-                Ok(Typed::new(self.types.word(false), self.size_term(operand.ty)?))
+                Ok(Typed::new(
+                    self.types.word(false),
+                    self.size_term(operand.ty)?,
+                ))
             }
             Kind::NextArgument(list) => self.next_argument(list, ty),
             Kind::Unmodelled(reason) => Ok(self.unmodelled(reason, ty)),
@@ -131,7 +145,10 @@ impl<'a> Lowering<'a> {
     }
 
     pub(super) fn as_integer(&self, value: Typed) -> Option<i128> {
-        match self.as_constant(value.term).filter(|_| value.ty.is_integer())? {
+        match self
+            .as_constant(value.term)
+            .filter(|_| value.ty.is_integer())?
+        {
             Value::Bool(truth) => Some((*truth).into()),
             constant if value.ty.is_signed() => constant.as_signed(),
             _ => self.as_number(value.term).map(|bits| bits as i128),
@@ -154,7 +171,10 @@ impl<'a> Lowering<'a> {
                     place.through(*access)
                 }
                 Some(Binding::Global(key)) => self.global_place(&key)?.through(*access),
-                _ => Place::new(ty, Site::Unmodelled("a variable that is used in its own type".into())),
+                _ => Place::new(
+                    ty,
+                    Site::Unmodelled("a variable that is used in its own type".into()),
+                ),
             },
             Kind::Global(key, access) => self.global_as(key, ty, *access)?,
             Kind::Function(key) => {
@@ -197,9 +217,18 @@ impl<'a> Lowering<'a> {
         Ok([held[0], right])
     }
 
-    fn assignment(&mut self, whole: &'a Expression, operator: Option<Binary>, [left, right]: &'a [Expression; 2], is_used: bool) -> Lowered<Typed> {
+    fn assignment(
+        &mut self,
+        whole: &'a Expression,
+        operator: Option<Binary>,
+        [left, right]: &'a [Expression; 2],
+        is_used: bool,
+    ) -> Lowered<Typed> {
         let role = self.step(whole.span);
-        if let Some((read, source)) = self.moved_byte(left.ty, right).filter(|_| operator.is_none() && !is_used) {
+        if let Some((read, source)) = self
+            .moved_byte(left.ty, right)
+            .filter(|_| operator.is_none() && !is_used)
+        {
             let mut from = self.place(source)?;
             let to = self.after_place(&mut from, |this| this.place(left))?;
             self.note_touch(read, &from);
@@ -207,14 +236,15 @@ impl<'a> Lowering<'a> {
             self.move_byte(&to, &from, source.span, role)?;
             return Ok(self.zero(Type::Void));
         }
-        let (place, mut value) = if operator.is_none() && matches!(as_written(right).kind, Kind::Call(_)) {
-            let mut place = self.place(left)?;
-            let value = self.after_place(&mut place, |this| this.value(right))?;
-            (place, value)
-        } else {
-            let mut held = [self.value(right)?];
-            (self.after(&mut held, |this| this.place(left))?, held[0])
-        };
+        let (place, mut value) =
+            if operator.is_none() && matches!(as_written(right).kind, Kind::Call(_)) {
+                let mut place = self.place(left)?;
+                let value = self.after_place(&mut place, |this| this.value(right))?;
+                (place, value)
+            } else {
+                let mut held = [self.value(right)?];
+                (self.after(&mut held, |this| this.place(left))?, held[0])
+            };
         self.note_touch(whole, &place);
         if let Some(operator) = operator {
             let old = self.load(&place, left.span)?;
@@ -225,9 +255,20 @@ impl<'a> Lowering<'a> {
 
     /// The read and its lvalue, if a character is given the value of another, which may be a byte
     /// of some other type.
-    pub(super) fn moved_byte(&self, to: Type, mut value: &'a Expression) -> Option<(&'a Expression, &'a Expression)> {
-        let is_plain = |it: &Expression| it.ty.is_character() && self.evaluated(it).is_none() && !self.orders.regions.contains_key(&it.id);
-        if !to.is_character() || !self.facts.views_bytes || !self.asks_about(Violation::Uninitialised) {
+    pub(super) fn moved_byte(
+        &self,
+        to: Type,
+        mut value: &'a Expression,
+    ) -> Option<(&'a Expression, &'a Expression)> {
+        let is_plain = |it: &Expression| {
+            it.ty.is_character()
+                && self.evaluated(it).is_none()
+                && !self.orders.regions.contains_key(&it.id)
+        };
+        if !to.is_character()
+            || !self.facts.views_bytes
+            || !self.asks_about(Violation::Uninitialised)
+        {
             return None;
         }
         while is_plain(value) {

@@ -15,8 +15,8 @@ impl Lowering<'_> {
             self.program = self.program.pruned();
             self.name_joins();
         }
-        let undefined = (self.undefined.into_iter())
-            .map(|(name, result)| Undefined { name, result });
+        let undefined =
+            (self.undefined.into_iter()).map(|(name, result)| Undefined { name, result });
         (self.program, undefined.collect())
     }
 

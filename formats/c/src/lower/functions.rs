@@ -3,7 +3,8 @@
 use std::mem;
 
 use vouch_programs::{
-    LocationId, Operator, Origin, Position, Procedure, ProcedureId, Role, Sign, Statement, VariableId,
+    LocationId, Operator, Origin, Position, Procedure, ProcedureId, Role, Sign, Statement,
+    VariableId,
 };
 
 use super::names::Binding;
@@ -20,12 +21,19 @@ const ARGUMENT: &str = "$argument";
 impl<'a> Lowering<'a> {
     /// Where a function is defined, if it is.
     pub(super) fn position_of(&self, key: &str) -> Option<Position> {
-        let Function { origin, .. } = self.tree.functions.get(key).filter(|it| it.body.is_some())?;
+        let Function { origin, .. } = self
+            .tree
+            .functions
+            .get(key)
+            .filter(|it| it.body.is_some())?;
         Some(self.tree.units[origin.unit].text.position(origin.offset))
     }
 
     fn body_of(&self, key: &str) -> &'a Body {
-        self.tree.functions[key].body.as_ref().expect("it is defined")
+        self.tree.functions[key]
+            .body
+            .as_ref()
+            .expect("it is defined")
     }
 
     pub(super) fn takes_variable_arguments(&self, key: &str) -> bool {
@@ -56,7 +64,11 @@ impl<'a> Lowering<'a> {
             return procedure;
         }
         let is_start = self.task.entry.as_deref() == Some(key) && !self.facts.calls_entry;
-        let id = if is_start { START } else { self.add_procedure(key) };
+        let id = if is_start {
+            START
+        } else {
+            self.add_procedure(key)
+        };
         self.procedures.insert(key.into(), id);
         self.pending.push_back(Pending::Function(key.into()));
         let variable = |this: &mut Self, name: &str, source_name, ty| {
@@ -64,8 +76,14 @@ impl<'a> Lowering<'a> {
             this.add_variable(name, source_name, ty, Some(id))
         };
         let declared = self.body_of(key).parameters.iter();
-        let mut parameters = Vec::from_iter(declared.map(|it| variable(self, &it.name, Some(&it.name), it.ty)));
-        let bounds = Vec::from_iter(parameters.iter().filter_map(|&it| self.bounds_of(it)).flatten());
+        let mut parameters =
+            Vec::from_iter(declared.map(|it| variable(self, &it.name, Some(&it.name), it.ty)));
+        let bounds = Vec::from_iter(
+            parameters
+                .iter()
+                .filter_map(|&it| self.bounds_of(it))
+                .flatten(),
+        );
         parameters.extend(bounds);
         if self.takes_variable_arguments(key) {
             let ty = self.types.pointer_to(Type::Void);
@@ -86,7 +104,9 @@ impl<'a> Lowering<'a> {
     pub(super) fn lower_functions(&mut self) -> Lowered {
         self.at = Position::default();
         let is_own = |(key, it): &(&'a crate::tree::Key, &'a Function)| {
-            let is_system = self.tree.units[it.origin.unit].text.is_in_system_header(it.origin.offset);
+            let is_system = self.tree.units[it.origin.unit]
+                .text
+                .is_in_system_header(it.origin.offset);
             self.task.lowers_all && it.body.is_some() && !key.starts_with(LIBRARY) && !is_system
         };
         let mut own = Vec::from_iter(self.tree.functions.iter().filter(is_own));
@@ -97,7 +117,12 @@ impl<'a> Lowering<'a> {
         let begin = self.location();
         self.lower_pending(begin)?;
         self.check_placement()?;
-        if let Some(entry) = self.task.entry.as_ref().filter(|it| self.procedures[*it] != START) {
+        if let Some(entry) = self
+            .task
+            .entry
+            .as_ref()
+            .filter(|it| self.procedures[*it] != START)
+        {
             (self.frame, self.cursor) = (Frame::new(START, "$start"), begin);
             self.at = self.position_of(entry).unwrap_or_default();
             self.call_entry(entry)?;
@@ -126,7 +151,10 @@ impl<'a> Lowering<'a> {
         while let Some(next) = self.pending.pop_front() {
             match next {
                 Pending::Initialiser(key) => self.initialise_global(&key)?,
-                Pending::Function(key) => self.in_unit(self.tree.functions[&key].origin.unit, |this| this.function(&key, begin))?,
+                Pending::Function(key) => self
+                    .in_unit(self.tree.functions[&key].origin.unit, |this| {
+                        this.function(&key, begin)
+                    })?,
             }
         }
         Ok(())
@@ -137,7 +165,8 @@ impl<'a> Lowering<'a> {
         let mut arguments = Vec::new();
         for parameter in &self.body_of(key).parameters {
             let name = self.local_name(&parameter.name);
-            let variable = self.add_variable(name, Some(&parameter.name), parameter.ty, Some(START));
+            let variable =
+                self.add_variable(name, Some(&parameter.name), parameter.ty, Some(START));
             if !self.choose_argument(key, arguments.len(), variable, parameter.ty) {
                 self.unmodelled(&format!("the arguments of {key}"), Type::Void);
             }
@@ -150,7 +179,12 @@ impl<'a> Lowering<'a> {
     /// `begin` is where the start procedure goes on when the statics are initialised.
     fn function(&mut self, key: &str, begin: LocationId) -> Lowered {
         let (body, id) = (self.body_of(key), self.procedure_of(key));
-        let Procedure { entry, exit, result, .. } = *self.program.procedure(id);
+        let Procedure {
+            entry,
+            exit,
+            result,
+            ..
+        } = *self.program.procedure(id);
         let first = self.position_of(key).unwrap_or_default();
         let last = self.text.position(body.block.span.end - 1);
         self.program.locations[entry.index()].position = first;
@@ -159,7 +193,10 @@ impl<'a> Lowering<'a> {
         self.frame.result = self.tree.functions[key].signature.result;
         self.frame.return_to = self.destination();
         self.cursor = if id == START { begin } else { entry };
-        let allocates = self.footprints.of_function(key).is_some_and(|it| it.allocates);
+        let allocates = self
+            .footprints
+            .of_function(key)
+            .is_some_and(|it| it.allocates);
         if self.facts.recursive.contains(key) && (allocates || !self.is_strict()) {
             self.check_leaks();
         }
@@ -168,7 +205,9 @@ impl<'a> Lowering<'a> {
             this.bind_parameters(key, body)?;
             this.statement(&body.block)?;
             this.at = last;
-            result.into_iter().for_each(|result| this.leave_without(key, result));
+            result
+                .into_iter()
+                .for_each(|result| this.leave_without(key, result));
             this.jump(this.frame.return_to);
             Ok(())
         })?;
@@ -194,7 +233,11 @@ impl<'a> Lowering<'a> {
     fn bind_parameters(&mut self, key: &str, body: &'a Body) -> Lowered {
         let is_start = self.frame.procedure == START;
         let variables = &mut self.program.procedures[self.frame.procedure.index()].parameters;
-        let variables = if is_start { mem::take(variables) } else { variables.clone() };
+        let variables = if is_start {
+            mem::take(variables)
+        } else {
+            variables.clone()
+        };
         let is_list = |it: &&VariableId| self.program.variable(**it).name.ends_with("::$arguments");
         self.frame.variable_arguments = variables.iter().find(is_list).copied();
         for (index, (parameter, &variable)) in body.parameters.iter().zip(&variables).enumerate() {
@@ -250,11 +293,21 @@ impl<'a> Lowering<'a> {
     }
 
     pub(super) fn return_value(&mut self, value: Option<Typed>, role: Role) -> Lowered {
-        let (ty, procedure) = (self.frame.result, self.program.procedure(self.frame.procedure));
-        match (value, procedure.result, procedure.parameters.last().copied()) {
+        let (ty, procedure) = (
+            self.frame.result,
+            self.program.procedure(self.frame.procedure),
+        );
+        match (
+            value,
+            procedure.result,
+            procedure.parameters.last().copied(),
+        ) {
             (Some(value), Some(result), _) => {
                 self.check_live(value.term, self.facts.frees && ty.is_pointer());
-                let (place, value) = (Place::new(ty, Site::Variable(result)), Typed::new(value.ty, value.term));
+                let (place, value) = (
+                    Place::new(ty, Site::Variable(result)),
+                    Typed::new(value.ty, value.term),
+                );
                 self.store(&place, value, false, role)?;
             }
             (None, Some(result), _) => self.leave_unset(result, role),

@@ -36,10 +36,16 @@ impl<'a> Lowering<'a> {
             };
             self.globals.insert(key.to_string(), global);
         }
-        let all = self.tree.globals.iter().filter(|it| self.task.lowers_all && !it.0.starts_with(LIBRARY));
+        let all = self
+            .tree
+            .globals
+            .iter()
+            .filter(|it| self.task.lowers_all && !it.0.starts_with(LIBRARY));
         let mut initialised = Vec::from_iter(all.filter(|it| it.1.variable.initialiser.is_some()));
         initialised.sort_by_key(|(_, it)| (it.unit, it.variable.span.start));
-        initialised.into_iter().try_for_each(|(key, _)| self.global_place(key).map(drop))
+        initialised
+            .into_iter()
+            .try_for_each(|(key, _)| self.global_place(key).map(drop))
     }
 
     fn new_global(&self, declared: &'a Variable) -> Global<'a> {
@@ -77,13 +83,27 @@ impl<'a> Lowering<'a> {
     /// As a file that may declare it with another type sees it.
     pub(super) fn global_as(&mut self, key: &Key, ty: Type, access: Access) -> Lowered<Place> {
         let unmodelled = |reason: String| Ok(Place::new(ty, Site::Unmodelled(reason.into())));
-        let Some(global) = self.tree.globals.get(key).filter(|it| self.types.agree(it.variable.ty, ty)) else {
-            return unmodelled(format!("undefined behaviour: {key} is defined with another type"));
+        let Some(global) = self
+            .tree
+            .globals
+            .get(key)
+            .filter(|it| self.types.agree(it.variable.ty, ty))
+        else {
+            return unmodelled(format!(
+                "undefined behaviour: {key} is defined with another type"
+            ));
         };
         // What only a device or a harness's reader gives a value needs no definition.
-        let is_open = access.is_volatile && self.allows(Check::VolatileReads) || self.task.options.dialect == Dialect::Cbmc;
-        if is_open && !global.is_weak && self.types.fixed_size(global.variable.ty).is_some() && !global.is_defined {
-            self.globals.entry(key.to_string()).and_modify(|it| it.is_defined = true);
+        let is_open = access.is_volatile && self.allows(Check::VolatileReads)
+            || self.task.options.dialect == Dialect::Cbmc;
+        if is_open
+            && !global.is_weak
+            && self.types.fixed_size(global.variable.ty).is_some()
+            && !global.is_defined
+        {
+            self.globals
+                .entry(key.to_string())
+                .and_modify(|it| it.is_defined = true);
         }
         let mut place = self.global_place(key)?.through(access);
         if self.types.fixed_size(ty).is_some() {
@@ -93,14 +113,26 @@ impl<'a> Lowering<'a> {
     }
 
     pub(super) fn global_place(&mut self, key: &str) -> Lowered<Place> {
-        let Global { declared, is_defined, is_mentioned, variable, .. } = self.globals[key];
+        let Global {
+            declared,
+            is_defined,
+            is_mentioned,
+            variable,
+            ..
+        } = self.globals[key];
         let ty = declared.ty;
         if !is_defined {
             let reason = format!("the variable {key}, which the program does not define");
             return Ok(Place::new(ty, Site::Unmodelled(reason.into())));
         }
-        let variable = (self.is_variable(key, ty)).then(|| variable.unwrap_or_else(|| self.add_variable(key.to_owned(), Some(&declared.name), ty, None)));
-        self.globals.entry(key.to_owned()).and_modify(|it| (it.is_mentioned, it.variable) = (true, variable));
+        let variable = (self.is_variable(key, ty)).then(|| {
+            variable.unwrap_or_else(|| {
+                self.add_variable(key.to_owned(), Some(&declared.name), ty, None)
+            })
+        });
+        self.globals
+            .entry(key.to_owned())
+            .and_modify(|it| (it.is_mentioned, it.variable) = (true, variable));
         let place = match variable {
             Some(variable) => Place::new(ty, Site::Variable(variable)),
             None => {
@@ -112,7 +144,9 @@ impl<'a> Lowering<'a> {
             (true, _) => {}
             // Its value is needed at once.
             (false, Some(_)) if declared.is_const => self.initialise_global(key)?,
-            (false, _) => self.pending.push_front(Pending::Initialiser(key.to_owned())),
+            (false, _) => self
+                .pending
+                .push_front(Pending::Initialiser(key.to_owned())),
         }
         Ok(place)
     }
@@ -124,7 +158,8 @@ impl<'a> Lowering<'a> {
         };
         let pointer = self.static_object(key, size);
         self.storages.insert(pointer, Storage::of(declared));
-        let is_fixed = declared.initialiser.is_some() && !declared.name.is_empty() || self.asks_about(Violation::ConstWrite);
+        let is_fixed = declared.initialiser.is_some() && !declared.name.is_empty()
+            || self.asks_about(Violation::ConstWrite);
         if declared.is_const && is_fixed && !self.facts.read_only.contains(key) {
             self.facts.read_only.insert(key.to_owned());
         }
@@ -132,7 +167,13 @@ impl<'a> Lowering<'a> {
     }
 
     pub(super) fn initialise_global(&mut self, key: &str) -> Lowered {
-        let Global { declared, unit, variable, ref function, .. } = self.globals[key];
+        let Global {
+            declared,
+            unit,
+            variable,
+            ref function,
+            ..
+        } = self.globals[key];
         let outer = std::mem::replace(&mut self.frame.function, function.clone());
         let is_input = self.tree.globals.get(key).is_some_and(|it| !it.is_defined);
         self.in_unit(unit, |this| {
@@ -151,7 +192,9 @@ impl<'a> Lowering<'a> {
                     }
                     Ok(())
                 }
-                (Some(initialiser), None) => this.initialise(this.statics[key], declared.ty, initialiser, role),
+                (Some(initialiser), None) => {
+                    this.initialise(this.statics[key], declared.ty, initialiser, role)
+                }
                 (None, _) if is_input => this.leave_open(key, variable),
                 _ => Ok(()),
             })
@@ -162,9 +205,15 @@ impl<'a> Lowering<'a> {
 
     fn leave_open(&mut self, key: &str, variable: Option<VariableId>) -> Lowered {
         match variable {
-            Some(variable) => self.emit(Statement::Havoc(variable, Origin::Uninitialised), Role::Hidden),
+            Some(variable) => self.emit(
+                Statement::Havoc(variable, Origin::Uninitialised),
+                Role::Hidden,
+            ),
             None => {
-                let (pointer, size) = (self.statics[key], self.size_term(self.globals[key].declared.ty)?);
+                let (pointer, size) = (
+                    self.statics[key],
+                    self.size_term(self.globals[key].declared.ty)?,
+                );
                 self.make_arbitrary(pointer, size, false);
             }
         }
@@ -173,7 +222,8 @@ impl<'a> Lowering<'a> {
 
     /// The keys of the user's that have become a variable or an object.
     pub(super) fn used_globals(&self) -> BTreeSet<String> {
-        let used = (self.globals.iter()).filter(|(key, it)| it.is_mentioned && !key.starts_with(LIBRARY));
+        let used =
+            (self.globals.iter()).filter(|(key, it)| it.is_mentioned && !key.starts_with(LIBRARY));
         used.map(|(key, _)| key.clone()).collect()
     }
 }

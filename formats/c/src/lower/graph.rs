@@ -2,9 +2,7 @@
 
 use std::mem;
 
-use vouch_programs::{
-    Edge, Location, LocationId, Operator, Role, Statement, Target, TermId, Violation,
-};
+use vouch_programs::{Edge, Location, LocationId, Role, Statement, Target, TermId, Violation};
 
 use super::scopes::Frame;
 use super::{Lowered, Lowering, Typed};

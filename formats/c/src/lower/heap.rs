@@ -23,7 +23,10 @@ struct Request {
 
 impl Lowering<'_> {
     pub(super) fn is_allocator(&self, key: &str) -> bool {
-        matches!(self.library_name(key), Some("malloc" | "calloc" | "realloc" | "alloca"))
+        matches!(
+            self.library_name(key),
+            Some("malloc" | "calloc" | "realloc" | "alloca")
+        )
     }
 
     pub(super) fn memory_function(&mut self, name: &str, call: &Call) -> Lowered<Option<Typed>> {
@@ -44,9 +47,16 @@ impl Lowering<'_> {
         let mut values = Vec::new();
         for (&argument, &ty) in call.arguments.iter().zip(parameters) {
             let argument = self.convert(argument, ty)?;
-            values.push(Typed { term: self.plain(argument), ..argument });
+            values.push(Typed {
+                term: self.plain(argument),
+                ..argument
+            });
         }
-        let (role, first, last) = (call.role.clone(), values[0].term, values[values.len() - 1].term);
+        let (role, first, last) = (
+            call.role.clone(),
+            values[0].term,
+            values[values.len() - 1].term,
+        );
         let mut request = Request {
             size: last,
             is_exact: self.boolean(true),
@@ -58,21 +68,29 @@ impl Lowering<'_> {
             ("realloc", _) => self.reallocate(first, request, role),
             ("malloc", _) => self.allocate_block(request, role, |_, _| {}),
             ("calloc", _) => {
-                (request.is_exact, request.size) = (self.product_fits(first, last), self.multiply(first, last));
+                (request.is_exact, request.size) =
+                    (self.product_fits(first, last), self.multiply(first, last));
                 self.allocate_block(request, role, |_, _| {})
             }
             ("aligned_alloc", Some(align)) if align.is_power_of_two() => {
                 request.storage.align = request.storage.align.max(align as u64);
                 self.allocate_block(request, role, |_, _| {})
             }
-            ("aligned_alloc", _) => self.unmodelled("an alignment that is no constant power of two", pointer).term,
+            ("aligned_alloc", _) => {
+                self.unmodelled("an alignment that is no constant power of two", pointer)
+                    .term
+            }
             ("free", _) => {
                 self.guard_free(first);
                 self.free(first, role);
                 return Ok(Some(self.zero(Type::Void)));
             }
             _ => {
-                let result = if call.is_used { self.hold(values[0])? } else { values[0] };
+                let result = if call.is_used {
+                    self.hold(values[0])?
+                } else {
+                    values[0]
+                };
                 self.change_bytes(name, [values[0], values[1]], last, role);
                 return Ok(Some(result));
             }
@@ -86,27 +104,52 @@ impl Lowering<'_> {
     }
 
     /// `then` is given the block, if there is one.
-    fn allocate_block(&mut self, request: Request, role: Role, then: impl FnOnce(&mut Self, TermId)) -> TermId {
+    fn allocate_block(
+        &mut self,
+        request: Request,
+        role: Role,
+        then: impl FnOnce(&mut Self, TermId),
+    ) -> TermId {
         let pointer = self.pointer_temporary();
         self.allocate_into(pointer, request, role, then);
         self.read_variable(pointer)
     }
 
-    fn allocate_into(&mut self, pointer: VariableId, request: Request, role: Role, then: impl FnOnce(&mut Self, TermId)) {
-        let Request { size, is_exact, zeroed, storage } = request;
+    fn allocate_into(
+        &mut self,
+        pointer: VariableId,
+        request: Request,
+        role: Role,
+        then: impl FnOnce(&mut Self, TermId),
+    ) {
+        let Request {
+            size,
+            is_exact,
+            zeroed,
+            storage,
+        } = request;
         self.facts.uses_heap = true;
         self.facts.unset_escapes |= !zeroed && self.asks_about(Violation::Uninitialised);
         let (fits, mut end) = (self.leaves_room_for_shadows(size), None);
         if self.allows(Check::AllocationFailure) {
             // As in glibc, no block fills half of the address space.
             let (fails, zero) = (self.choice("$fails", Type::Bool), self.word(0));
-            let (is_granted, mut is_possible) = (self.not(fails), self.apply(Operator::LessOrEqual(Sign::Signed), &[zero, size]));
+            let (is_granted, mut is_possible) = (
+                self.not(fails),
+                self.apply(Operator::LessOrEqual(Sign::Signed), &[zero, size]),
+            );
             match fits {
-                Some(fits) if self.program.pointer_bits == 64 || !self.tracks_types() => is_possible = fits,
+                Some(fits) if self.program.pointer_bits == 64 || !self.tracks_types() => {
+                    is_possible = fits
+                }
                 _ => {}
             }
             let is_possible = self.and(is_exact, is_possible);
-            let (succeeds, join, null) = (self.and(is_possible, is_granted), self.location(), self.null());
+            let (succeeds, join, null) = (
+                self.and(is_possible, is_granted),
+                self.location(),
+                self.null(),
+            );
             let [yes, no] = self.fork(succeeds, None);
             let failure = match &role {
                 Role::Step(call) => Role::Step(format!("{call} fails")),
@@ -118,12 +161,22 @@ impl Lowering<'_> {
             self.require(is_exact, "calloc of more bytes than size_t can count");
         }
         match fits {
-            Some(fits) if self.program.pointer_bits == 32 && self.tracks_types() => self.require(fits, "a block that takes a quarter of the address space"),
+            Some(fits) if self.program.pointer_bits == 32 && self.tracks_types() => {
+                self.require(fits, "a block that takes a quarter of the address space")
+            }
             Some(fits) if end.is_none() => self.hide(Statement::Assume(fits)),
             _ => {}
         }
         let on_heap = true;
-        self.emit(Statement::Allocate { pointer, size, on_heap, zeroed }, role);
+        self.emit(
+            Statement::Allocate {
+                pointer,
+                size,
+                on_heap,
+                zeroed,
+            },
+            role,
+        );
         let block = self.read_variable(pointer);
         self.furnish(block, size, storage, on_heap);
         let one = self.word(1);
@@ -133,7 +186,8 @@ impl Lowering<'_> {
     }
 
     fn guard_free(&mut self, block: TermId) {
-        let [is_live, is_on_heap] = [Operator::IsLive, Operator::IsOnHeap].map(|it| self.of_object(it, block));
+        let [is_live, is_on_heap] =
+            [Operator::IsLive, Operator::IsOnHeap].map(|it| self.of_object(it, block));
         let offset = self.offset(block);
         let (is_block, is_start) = (self.and(is_live, is_on_heap), self.equals_zero(offset));
         let (is_null, is_owned) = (self.equals_zero(block), self.and(is_block, is_start));
@@ -181,7 +235,8 @@ impl Lowering<'_> {
     }
 
     fn blocks(&mut self) -> Option<(VariableId, TermId)> {
-        (self.tracks_leaks() && self.is_strict()).then(|| self.hidden_global(BLOCKS, self.types.word(false)))
+        (self.tracks_leaks() && self.is_strict())
+            .then(|| self.hidden_global(BLOCKS, self.types.word(false)))
     }
 
     fn count_blocks(&mut self, operator: Operator, change: TermId) {
@@ -207,22 +262,41 @@ impl Lowering<'_> {
 
     /// `memset`, `memcpy` or `memmove`.
     fn change_bytes(&mut self, name: &str, [to, source]: [Typed; 2], length: TermId, role: Role) {
-        let blocks = if name == "memset" { &[to][..] } else { &[to, source] };
-        let (is_empty, mut is_valid, mut is_inside) = (self.equals_zero(length), self.boolean(true), self.boolean(true));
+        let blocks = if name == "memset" {
+            &[to][..]
+        } else {
+            &[to, source]
+        };
+        let (is_empty, mut is_valid, mut is_inside) = (
+            self.equals_zero(length),
+            self.boolean(true),
+            self.boolean(true),
+        );
         for block in blocks {
-            let (exists, is_within) = (self.is_valid(block.term, length), self.is_within_bounds(block.term, length, block.within));
+            let (exists, is_within) = (
+                self.is_valid(block.term, length),
+                self.is_within_bounds(block.term, length, block.within),
+            );
             (is_valid, is_inside) = (self.and(is_valid, exists), self.and(is_inside, is_within));
         }
         self.guard_bytes(is_valid, Some((to.term, length)), is_empty);
         let is_inside = self.or(is_empty, is_inside);
         self.forbid_unless(is_inside, Violation::Bounds);
-        if self.as_bool(is_empty) != Some(false) && self.task.options.dialect != crate::Dialect::Cbmc {
-            blocks.iter().for_each(|block| self.require_non_null(block.term));
+        if self.as_bool(is_empty) != Some(false)
+            && self.task.options.dialect != crate::Dialect::Cbmc
+        {
+            blocks
+                .iter()
+                .for_each(|block| self.require_non_null(block.term));
         }
         if name == "memcpy" {
             let overlaps = self.overlap([to.term, source.term], [length; 2]);
             let is_apart = self.not(overlaps);
-            self.guard(is_apart, Violation::Arguments, "memcpy between bytes that overlap");
+            self.guard(
+                is_apart,
+                Violation::Arguments,
+                "memcpy between bytes that overlap",
+            );
         }
         self.forget_types(to.term, length);
         match name {

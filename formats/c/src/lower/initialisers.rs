@@ -7,7 +7,13 @@ use crate::tree::{Initialiser, List, Part};
 use crate::types::{Member, Type};
 
 impl<'a> Lowering<'a> {
-    pub(super) fn initialise(&mut self, pointer: TermId, ty: Type, initialiser: &'a Initialiser, role: Role) -> Lowered {
+    pub(super) fn initialise(
+        &mut self,
+        pointer: TermId,
+        ty: Type,
+        initialiser: &'a Initialiser,
+        role: Role,
+    ) -> Lowered {
         match initialiser {
             Initialiser::Value(expression) => {
                 let value = self.value(expression)?;
@@ -15,7 +21,9 @@ impl<'a> Lowering<'a> {
                 self.write(pointer, value, None, role)
             }
             Initialiser::List(list) => {
-                let (written, fragment) = self.aside(|this| this.in_any_order(list.id, |this| this.write_parts(pointer, list, &role)))?;
+                let (written, fragment) = self.aside(|this| {
+                    this.in_any_order(list.id, |this| this.write_parts(pointer, list, &role))
+                })?;
                 if self.frame.is_code && written != list.size {
                     let (byte, length) = (self.number(8, 0), self.word(list.size));
                     self.fill(pointer, byte, length, role);
@@ -32,7 +40,10 @@ impl<'a> Lowering<'a> {
         let (mut end, mut written) = (0, 0);
         for (target, part) in &list.parts {
             self.check_size()?;
-            let (pointer, (first, last)) = (self.advance_by(start, target.offset), self.bit_range(*target));
+            let (pointer, (first, last)) = (
+                self.advance_by(start, target.offset),
+                self.bit_range(*target),
+            );
             let length = self.word((last - first) / 8);
             match part {
                 Part::Value(expression) => {
@@ -43,13 +54,19 @@ impl<'a> Lowering<'a> {
                     } else if first >= end && target.bits.is_none() {
                         written += (last - first) / 8;
                     }
-                    self.located(expression.span, |this| this.write(pointer, value, target.bits, role.clone()))?;
+                    self.located(expression.span, |this| {
+                        this.write(pointer, value, target.bits, role.clone())
+                    })?;
                 }
                 Part::Bytes(bytes) => self.write_bytes(pointer, bytes, role)?,
                 Part::Zero if first >= end => continue,
                 Part::Zero => {
                     let byte = self.number(8, 0);
-                    self.hide(Statement::Fill { pointer, byte, length });
+                    self.hide(Statement::Fill {
+                        pointer,
+                        byte,
+                        length,
+                    });
                 }
                 Part::Copy(offset) => {
                     let from = self.advance_by(start, *offset);
@@ -64,6 +81,9 @@ impl<'a> Lowering<'a> {
     fn bit_range(&self, target: Member) -> (u64, u64) {
         let start = 8 * target.offset + target.bits.map_or(0, |bits| bits.low.into());
         let size = 8 * self.types.fixed_size(target.ty).unwrap_or(0);
-        (start, start + target.bits.map_or(size, |bits| bits.width.into()))
+        (
+            start,
+            start + target.bits.map_or(size, |bits| bits.width.into()),
+        )
     }
 }

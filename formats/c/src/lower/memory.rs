@@ -48,9 +48,8 @@ impl Lowering<'_> {
         let mut is_writable = self.boolean(true);
         if self.known_size(base).is_none() {
             let names = self.facts.read_only.clone().into_iter();
-            let mut objects: Vec<TermId> = names
-                .map(|name| self.static_object(&name, None))
-                .collect();
+            let mut objects: Vec<TermId> =
+                names.map(|name| self.static_object(&name, None)).collect();
             for variable in self.contracts.read_only.clone() {
                 objects.push(self.read_variable(variable));
             }
@@ -66,7 +65,12 @@ impl Lowering<'_> {
 
     /// Checks that bytes are valid, and that those which are `written` may be. All is well if the
     /// access `is_empty`.
-    pub(super) fn guard_bytes(&mut self, mut is_valid: TermId, written: Option<(TermId, TermId)>, is_empty: TermId) {
+    pub(super) fn guard_bytes(
+        &mut self,
+        mut is_valid: TermId,
+        written: Option<(TermId, TermId)>,
+        is_empty: TermId,
+    ) {
         let mut is_writable = self.boolean(true);
         if let Some((pointer, _)) = written {
             let is_shared = self.facts.read_only.len() > FEW_READ_ONLY
@@ -140,7 +144,9 @@ impl Lowering<'_> {
                 let bytes = self.read_data(pointer, Sort::Bits((low + width).next_multiple_of(8)));
                 self.extract(bytes, low, width)
             }
-            (Type::Integer(it), _) if self.facts.stores_address && it.bits == self.program.pointer_bits => {
+            (Type::Integer(it), _)
+                if self.facts.stores_address && it.bits == self.program.pointer_bits =>
+            {
                 self.apply(Operator::Load(self.sort(pointer)), &[pointer])
             }
             (Type::Bool, _) => self.read_data(pointer, Sort::Bits(8)),
@@ -212,11 +218,23 @@ impl Lowering<'_> {
 
     pub(super) fn fill(&mut self, pointer: TermId, byte: TermId, length: TermId, role: Role) {
         self.mark_set(pointer, length);
-        self.emit(Statement::Fill { pointer, byte, length }, role);
+        self.emit(
+            Statement::Fill {
+                pointer,
+                byte,
+                length,
+            },
+            role,
+        );
     }
 
     /// The whole bytes that a bit-field's new value is part of. `old` reads them.
-    pub(super) fn among_neighbours(&mut self, old: impl FnOnce(&mut Self, Sort) -> TermId, mut value: TermId, bits: BitField) -> TermId {
+    pub(super) fn among_neighbours(
+        &mut self,
+        old: impl FnOnce(&mut Self, Sort) -> TermId,
+        mut value: TermId,
+        bits: BitField,
+    ) -> TermId {
         let end = bits.low + bits.width;
         let width = end.next_multiple_of(8);
         if width == bits.width {

@@ -180,7 +180,10 @@ impl Typed {
 
 pub fn lower(task: &Task) -> Lowered<Automaton> {
     let footprints = Effects::of(task.tree);
-    let of_order = [Check::EvaluationOrder, Check::Absent(Violation::Unsequenced)];
+    let of_order = [
+        Check::EvaluationOrder,
+        Check::Absent(Violation::Unsequenced),
+    ];
     let orders = match of_order.iter().any(|it| task.checks.contains(it)) {
         true => order::find(task.tree, &footprints),
         false => Orders::default(),
@@ -212,7 +215,12 @@ pub fn lower(task: &Task) -> Lowered<Automaton> {
 }
 
 impl<'a> Lowering<'a> {
-    fn new(task: &'a Task<'a>, footprints: &'a Effects<'a>, orders: &'a Orders<'a>, facts: Facts) -> Self {
+    fn new(
+        task: &'a Task<'a>,
+        footprints: &'a Effects<'a>,
+        orders: &'a Orders<'a>,
+        facts: Facts,
+    ) -> Self {
         let tree = task.tree;
         Lowering {
             task,
@@ -232,6 +240,7 @@ impl<'a> Lowering<'a> {
                 pointer_bits: tree.types.pointer_bits,
                 files: tree.files.clone(),
                 earlier_leak_counts: false,
+                copies_floats: !task.options.is_version_1,
             },
             types: tree.types.clone(),
             locals: FxHashMap::default(),
@@ -270,7 +279,11 @@ impl<'a> Lowering<'a> {
 
     fn walk(&mut self) -> Lowered {
         let entry = self.task.entry.as_deref().unwrap_or("main");
-        self.add_procedure(if self.facts.calls_entry { "$start" } else { entry });
+        self.add_procedure(if self.facts.calls_entry {
+            "$start"
+        } else {
+            entry
+        });
         self.cursor = self.location();
         self.refuse_unmodelled()?;
         self.note_contracts()?;
@@ -285,7 +298,9 @@ impl<'a> Lowering<'a> {
     /// What changes a program's meaning without being reached.
     fn refuse_unmodelled(&mut self) -> Lowered {
         let units = &self.tree.units;
-        let pragmas = units.iter().filter_map(|it| Some((&it.text, it.text.pragma.as_ref()?)));
+        let pragmas = units
+            .iter()
+            .filter_map(|it| Some((&it.text, it.text.pragma.as_ref()?)));
         let pragmas = pragmas.map(|(text, (offset, reason))| (text.position(*offset), reason));
         let others = self.tree.refusals.iter();
         let others = others.map(|(at, reason)| (units[at.unit].text.position(at.offset), reason));
@@ -296,7 +311,11 @@ impl<'a> Lowering<'a> {
         Ok(())
     }
 
-    fn in_unit<T>(&mut self, unit: usize, lower: impl FnOnce(&mut Self) -> Lowered<T>) -> Lowered<T> {
+    fn in_unit<T>(
+        &mut self,
+        unit: usize,
+        lower: impl FnOnce(&mut Self) -> Lowered<T>,
+    ) -> Lowered<T> {
         let outer = (self.unit, self.text, self.at);
         (self.unit, self.text) = (unit, &self.tree.units[unit].text);
         let result = lower(self)?;
@@ -330,7 +349,11 @@ impl<'a> Lowering<'a> {
     }
 
     /// Lowers a part of the source, whose start is then the position of edges and errors.
-    fn located<T>(&mut self, span: Span, lower: impl FnOnce(&mut Self) -> Lowered<T>) -> Lowered<T> {
+    fn located<T>(
+        &mut self,
+        span: Span,
+        lower: impl FnOnce(&mut Self) -> Lowered<T>,
+    ) -> Lowered<T> {
         let outer = mem::replace(&mut self.at, self.text.position(span.start));
         self.check_size()?;
         let result = lower(self)?;

@@ -107,7 +107,9 @@ impl Lowering<'_> {
 
     /// A variable that lives as long as another, and says more about it.
     pub(super) fn companion(&mut self, of: VariableId, suffix: &str, ty: Type) -> VariableId {
-        let Variable { name, procedure, .. } = self.program.variable(of);
+        let Variable {
+            name, procedure, ..
+        } = self.program.variable(of);
         self.add_variable(format!("{name}${suffix}"), None, ty, *procedure)
     }
 

@@ -3,7 +3,9 @@
 //! An object has a cell at every offset. Those just before its start are its *header*, and those
 //! far past its end are its [shadows](super::shadows).
 
-use vouch_programs::{Node, Operator, Role, Sort, Statement, StaticObject, TermId, Value, VariableId, Violation};
+use vouch_programs::{
+    Node, Operator, Role, Sort, Statement, StaticObject, TermId, Value, VariableId, Violation,
+};
 
 use super::{Lowered, Lowering};
 use crate::tree::Variable;
@@ -38,7 +40,11 @@ impl Storage {
 
     pub const fn plain(ty: Type, align: u64) -> Storage {
         let is_const = false;
-        Storage { ty, align, is_const }
+        Storage {
+            ty,
+            align,
+            is_const,
+        }
     }
 
     pub fn of(variable: &Variable) -> Storage {
@@ -99,8 +105,13 @@ impl Lowering<'_> {
             _ => pointer,
         };
         match *self.program.terms.node(base) {
-            Node::Constant(Value::Pointer { object: object @ 1.., .. }) => Some(&self.program.statics[object as usize - 1].name),
-            Node::Variable(variable, _) if self.storages.contains_key(&base) => Some(&self.program.variable(variable).name),
+            Node::Constant(Value::Pointer {
+                object: object @ 1..,
+                ..
+            }) => Some(&self.program.statics[object as usize - 1].name),
+            Node::Variable(variable, _) if self.storages.contains_key(&base) => {
+                Some(&self.program.variable(variable).name)
+            }
             _ => None,
         }
     }
@@ -116,14 +127,19 @@ impl Lowering<'_> {
             self.facts.escaped.insert(name.to_owned());
             if self.known_object(base).is_none() {
                 self.facts.local_escapes = true;
-                self.facts.const_local_escapes |= self.storages[&base].is_const && self.asks_about(Violation::ConstWrite);
+                self.facts.const_local_escapes |=
+                    self.storages[&base].is_const && self.asks_about(Violation::ConstWrite);
             }
         }
     }
 
     pub(super) fn natural_align(&self, ty: Type) -> u64 {
         let ty = self.types.innermost(ty);
-        let scalar = self.types.fixed_size(ty).unwrap_or(1).min((self.program.pointer_bits / 8).into());
+        let scalar = self
+            .types
+            .fixed_size(ty)
+            .unwrap_or(1)
+            .min((self.program.pointer_bits / 8).into());
         self.types.layout(ty).map_or(scalar, |layout| layout.align)
     }
 
@@ -160,7 +176,13 @@ impl Lowering<'_> {
     }
 
     /// Fills in a new object's header and shadows, as far as they are needed.
-    pub(super) fn furnish(&mut self, pointer: TermId, size: TermId, storage: Storage, on_heap: bool) {
+    pub(super) fn furnish(
+        &mut self,
+        pointer: TermId,
+        size: TermId,
+        storage: Storage,
+        on_heap: bool,
+    ) {
         if !self.may_escape(pointer) {
             return;
         } else if self.facts.exposes_address {
@@ -186,7 +208,12 @@ impl Lowering<'_> {
             let StaticObject { name, size, .. } = self.program.statics[index].clone();
             let (pointer, size) = (self.statics[&name], self.word(size));
             let storage = self.storages.get(&pointer).copied();
-            self.furnish(pointer, size, storage.unwrap_or(Storage::plain(Type::Void, 1)), false);
+            self.furnish(
+                pointer,
+                size,
+                storage.unwrap_or(Storage::plain(Type::Void, 1)),
+                false,
+            );
         }
     }
 
@@ -215,9 +242,16 @@ impl Lowering<'_> {
     /// Whether an object of this size ends before its shadows begin. `None` if it has none, nor a
     /// header.
     pub(super) fn leaves_room_for_shadows(&mut self, size: TermId) -> Option<TermId> {
-        let has_header = self.facts.exposes_address || self.facts.const_local_escapes || self.checks_alignment() || self.watches_fresh_objects().is_some();
+        let has_header = self.facts.exposes_address
+            || self.facts.const_local_escapes
+            || self.checks_alignment()
+            || self.watches_fresh_objects().is_some();
         let planes = if self.tracks_types() { 2 } else { 1 };
         let most = self.word((1 << (self.program.pointer_bits - planes)) - HEADER);
-        (has_header || self.tracks_types() || self.facts.unset_escapes || !self.facts.unset.is_empty()).then(|| self.at_most(size, most))
+        (has_header
+            || self.tracks_types()
+            || self.facts.unset_escapes
+            || !self.facts.unset.is_empty())
+        .then(|| self.at_most(size, most))
     }
 }

@@ -54,7 +54,10 @@ impl Lowering<'_> {
     }
 
     fn difference(&mut self, left: Typed, right: Typed, element: Type) -> Lowered<Typed> {
-        let (size, is_same) = (self.size_term(element)?, self.same_object(left.term, right.term));
+        let (size, is_same) = (
+            self.size_term(element)?,
+            self.same_object(left.term, right.term),
+        );
         self.forbid_unless(is_same, Violation::PointerArithmetic);
         let mut term = match self.asks_about(Violation::PointerArithmetic) {
             true => {
@@ -73,7 +76,11 @@ impl Lowering<'_> {
         use Binary::*;
         let ty = left.ty.common(right.ty);
         if let Type::Opaque { name, .. } = ty {
-            let result = if operator.is_comparison() { Type::INT } else { ty };
+            let result = if operator.is_comparison() {
+                Type::INT
+            } else {
+                ty
+            };
             return Ok(self.unmodelled(&format!("the type {name}"), result));
         } else if matches!(operator, ShiftLeft | ShiftRight) {
             return self.shift(operator == ShiftLeft, left, right);
@@ -88,7 +95,9 @@ impl Lowering<'_> {
                 let [to, from] = self.address_numbers([left.term, right.term]);
                 self.subtract(to, from)
             }
-            (Subtract, [Sort::Pointer(_), Sort::Pointer(_)]) => self.distance(left.term, right.term),
+            (Subtract, [Sort::Pointer(_), Sort::Pointer(_)]) => {
+                self.distance(left.term, right.term)
+            }
             (Add | Subtract, [Sort::Pointer(_), _]) => {
                 let (zero, mut distance) = (self.word(0), self.bits(right));
                 if operator == Subtract {
@@ -125,7 +134,12 @@ impl Lowering<'_> {
         if ty.is_integer() && matches!(operator, Operator::Divide(_) | Operator::Remainder(_)) {
             let is_zero = self.equals_zero(operands[1]);
             let is_defined = self.not(is_zero);
-            result = self.defined_if(is_defined, Typed::new(ty, result), Violation::DivisionByZero, "a division by zero");
+            result = self.defined_if(
+                is_defined,
+                Typed::new(ty, result),
+                Violation::DivisionByZero,
+                "a division by zero",
+            );
         }
         if ty.is_integer() && ty.is_signed() {
             self.check_overflow(operator, operands);
@@ -134,8 +148,15 @@ impl Lowering<'_> {
     }
 
     /// Where the user skips the check, an undefined result is arbitrary.
-    fn defined_if(&mut self, is_defined: TermId, result: Typed, violation: Violation, what: &str) -> TermId {
-        if !self.is_strict() || self.asks_about(violation) || self.as_bool(is_defined) == Some(true) {
+    fn defined_if(
+        &mut self,
+        is_defined: TermId,
+        result: Typed,
+        violation: Violation,
+        what: &str,
+    ) -> TermId {
+        if !self.is_strict() || self.asks_about(violation) || self.as_bool(is_defined) == Some(true)
+        {
             self.guard(is_defined, violation, what);
             return result.term;
         }
@@ -145,15 +166,27 @@ impl Lowering<'_> {
 
     fn shift(&mut self, is_left: bool, value: Typed, count: Typed) -> Lowered<Typed> {
         let ty = value.ty.promoted();
-        let operands = [self.convert(value, ty)?, self.convert(count, count.ty.promoted())?];
+        let operands = [
+            self.convert(value, ty)?,
+            self.convert(count, count.ty.promoted())?,
+        ];
         let [value, count] = operands.map(|operand| self.bits(operand));
         let width = self.width(value);
         let limit = self.number(self.width(count), width.into());
         let is_defined = self.below(count, limit);
         let count = self.resize(count, Sign::Unsigned, width);
-        let operator = if is_left { Operator::ShiftLeft } else { Operator::ShiftRight(ty.sign()) };
+        let operator = if is_left {
+            Operator::ShiftLeft
+        } else {
+            Operator::ShiftRight(ty.sign())
+        };
         let result = Typed::new(ty, self.apply(operator, &[value, count]));
-        let term = self.defined_if(is_defined, result, Violation::Shift, "a shift by a negative or too large count");
+        let term = self.defined_if(
+            is_defined,
+            result,
+            Violation::Shift,
+            "a shift by a negative or too large count",
+        );
         if is_left && ty.is_signed() {
             self.check_shifted_bits(value, count);
         }
@@ -170,10 +203,11 @@ impl Lowering<'_> {
                 self.not(are_equal)
             }
             _ => {
-                let (sign, mut operands) = match self.is_pointer(left.term) && self.is_pointer(right.term) {
-                    true => self.ordered(left, right),
-                    false => (left.ty.sign(), [left, right].map(|value| self.plain(value))),
-                };
+                let (sign, mut operands) =
+                    match self.is_pointer(left.term) && self.is_pointer(right.term) {
+                        true => self.ordered(left, right),
+                        false => (left.ty.sign(), [left, right].map(|value| self.plain(value))),
+                    };
                 if matches!(operator, Greater | GreaterOrEqual) {
                     operands.reverse();
                 }
@@ -193,7 +227,10 @@ impl Lowering<'_> {
             self.forbid_unless(is_same, Violation::PointerArithmetic);
             (Sign::Unsigned, [left, right].map(|it| self.offset(it.term)))
         } else if self.is_strict() && (left.ty.is_integer() || self.facts.exposes_address) {
-            (left.ty.sign(), self.address_numbers([left.term, right.term]))
+            (
+                left.ty.sign(),
+                self.address_numbers([left.term, right.term]),
+            )
         } else {
             (Sign::Signed, self.ordered_offsets(left.term, right.term))
         }
@@ -201,11 +238,15 @@ impl Lowering<'_> {
 
     fn are_equal(&mut self, left: Typed, right: Typed) -> TermId {
         match (self.sort(left.term), self.sort(right.term)) {
-            (Sort::Pointer(_), Sort::Pointer(_)) if left.ty.is_integer() && self.facts.exposes_address => {
+            (Sort::Pointer(_), Sort::Pointer(_))
+                if left.ty.is_integer() && self.facts.exposes_address =>
+            {
                 let [a, b] = self.address_numbers([left.term, right.term]);
                 self.equal(a, b)
             }
-            (Sort::Pointer(_), Sort::Pointer(_)) => self.equal_pointers(left.term, right.term, left.ty.is_integer()),
+            (Sort::Pointer(_), Sort::Pointer(_)) => {
+                self.equal_pointers(left.term, right.term, left.ty.is_integer())
+            }
             (Sort::Pointer(_), _) | (_, Sort::Pointer(_)) if !self.is_strict() => {
                 let [a, b] = [left, right].map(|value| self.as_pointer(value));
                 self.equal_pointers(a, b, true)

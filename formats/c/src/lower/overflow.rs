@@ -13,14 +13,17 @@ impl Lowering<'_> {
         let fits = match operator {
             // This one overflow does not wrap: the processor traps.
             Operator::Divide(_) | Operator::Remainder(_) if self.significant_bits(a) == width => {
-                let [least, minus_one] = [1 << (width - 1), u128::MAX].map(|n| self.number(width, n));
+                let [least, minus_one] =
+                    [1 << (width - 1), u128::MAX].map(|n| self.number(width, n));
                 let (is_least, negates) = (self.equal(a, least), self.equal(b, minus_one));
                 let overflows = self.and(is_least, negates);
                 let fits = self.not(overflows);
                 return self.guard(fits, Violation::Overflow, "a division that overflows");
             }
             _ if !self.asks_about(Violation::Overflow) => return,
-            Operator::Add | Operator::Subtract if left.max(right) >= width => self.sum_fits(operator, a, b),
+            Operator::Add | Operator::Subtract if left.max(right) >= width => {
+                self.sum_fits(operator, a, b)
+            }
             Operator::Multiply if left + right > width => self.signed_product_fits(a, b),
             _ => return,
         };
@@ -30,10 +33,19 @@ impl Lowering<'_> {
     /// Enough bits for the value with its sign, as far as the term shows.
     fn signed_width(&self, term: TermId) -> u32 {
         let width = self.width(term);
-        let own = match (self.as_constant(term).and_then(Value::as_signed), self.operator(term)) {
+        let own = match (
+            self.as_constant(term).and_then(Value::as_signed),
+            self.operator(term),
+        ) {
             (Some(value), _) => 129 - (value ^ value >> 127).leading_zeros(),
-            (_, Some((Operator::Extend(sign, _), &[inner]))) => self.width(inner) + u32::from(sign == Sign::Unsigned),
-            (_, Some((Operator::IfThenElse, &[_, a, b]))) if self.as_constant(a).and(self.as_constant(b)).is_some() => self.signed_width(a).max(self.signed_width(b)),
+            (_, Some((Operator::Extend(sign, _), &[inner]))) => {
+                self.width(inner) + u32::from(sign == Sign::Unsigned)
+            }
+            (_, Some((Operator::IfThenElse, &[_, a, b])))
+                if self.as_constant(a).and(self.as_constant(b)).is_some() =>
+            {
+                self.signed_width(a).max(self.signed_width(b))
+            }
             _ => width,
         };
         own.min(width)
@@ -60,15 +72,28 @@ impl Lowering<'_> {
         let [least, most] = self.signed_limits(a);
         let constants = [a, b].map(|it| self.as_constant(it).and_then(Value::as_signed));
         match (operator, constants) {
-            (Operator::Add, [_, Some(b)]) => self.is_between(a, [least.saturating_sub(b), most.saturating_sub(b)]),
+            (Operator::Add, [_, Some(b)]) => {
+                self.is_between(a, [least.saturating_sub(b), most.saturating_sub(b)])
+            }
             (Operator::Add, [Some(_), _]) => self.sum_fits(operator, b, a),
-            (_, [_, Some(b)]) => self.is_between(a, [least.saturating_add(b), most.saturating_add(b)]),
-            (_, [Some(a), _]) => self.is_between(b, [a.saturating_sub(most), a.saturating_sub(least)]),
+            (_, [_, Some(b)]) => {
+                self.is_between(a, [least.saturating_add(b), most.saturating_add(b)])
+            }
+            (_, [Some(a), _]) => {
+                self.is_between(b, [a.saturating_sub(most), a.saturating_sub(least)])
+            }
             // The result is on that side of `a` which the sign of `b` says.
             _ => {
                 let result = self.apply(operator, &[a, b]);
-                let order = if operator == Operator::Add { [result, a] } else { [a, result] };
-                let (moves_back, is_negative) = (self.apply(Operator::Less(Sign::Signed), &order), self.is_negative(b));
+                let order = if operator == Operator::Add {
+                    [result, a]
+                } else {
+                    [a, result]
+                };
+                let (moves_back, is_negative) = (
+                    self.apply(Operator::Less(Sign::Signed), &order),
+                    self.is_negative(b),
+                );
                 self.equal(moves_back, is_negative)
             }
         }
@@ -81,7 +106,10 @@ impl Lowering<'_> {
             [_, Some(factor @ 1..)] => self.is_between(a, [least / factor, most / factor]),
             [_, Some(factor)] => self.is_between(a, [most / factor, least.saturating_div(factor)]),
             [Some(_), None] => self.signed_product_fits(b, a),
-            _ if width > 64 => self.unmodelled("whether a product of 128 bits overflows", Type::Bool).term,
+            _ if width > 64 => {
+                self.unmodelled("whether a product of 128 bits overflows", Type::Bool)
+                    .term
+            }
             _ => {
                 let factors = [a, b].map(|it| self.resize(it, Sign::Signed, 2 * width));
                 let product = self.apply(Operator::Multiply, &factors);
@@ -102,25 +130,48 @@ impl Lowering<'_> {
 
     /// Only constants are converted, since no engine computes with floats.
     pub(super) fn check_float_fits(&mut self, float: TermId, ty: Type) {
-        if let (Some(number), Type::Integer(integer)) = (self.as_constant(float).and_then(Value::as_float), ty) {
+        if let (Some(number), Type::Integer(integer)) =
+            (self.as_constant(float).and_then(Value::as_float), ty)
+        {
             let end = 2f64.powi((integer.bits - u32::from(integer.signed)) as i32);
-            let fits = self.boolean((if integer.signed { -end } else { 0.0 }..end).contains(&number.trunc()));
+            let fits = self
+                .boolean((if integer.signed { -end } else { 0.0 }..end).contains(&number.trunc()));
             self.forbid_unless(fits, Violation::Overflow);
         }
     }
 
     /// For gcc's `__builtin_add_overflow` and its kin: the result as a `ty`, and whether it differs
     /// from the true one.
-    pub(super) fn overflowing(&mut self, operator: Operator, operands: [Typed; 2], ty: Type) -> Lowered<[Typed; 2]> {
+    pub(super) fn overflowing(
+        &mut self,
+        operator: Operator,
+        operands: [Typed; 2],
+        ty: Type,
+    ) -> Lowered<[Typed; 2]> {
         let [a, b] = operands.map(|it| self.bits(it));
-        let (own, longest) = (self.types.fixed_size(ty).unwrap_or(16) as u32 * 8, self.width(a).max(self.width(b)));
+        let (own, longest) = (
+            self.types.fixed_size(ty).unwrap_or(16) as u32 * 8,
+            self.width(a).max(self.width(b)),
+        );
         if own.max(longest) > 64 {
-            return Ok([ty, Type::Bool].map(|ty| self.unmodelled("whether a result of 128 bits overflows", ty)));
+            return Ok([ty, Type::Bool]
+                .map(|ty| self.unmodelled("whether a result of 128 bits overflows", ty)));
         }
-        let is_natural = operator != Operator::Subtract && operands.iter().all(|it| !it.ty.is_signed());
-        let bits = if operator == Operator::Multiply { 2 * longest } else { longest + 2 }.max(own + 1);
-        let wide = Type::Integer(Integer { bits, signed: !is_natural, rank: Rank::Int128 });
-        let operands = [(a, operands[0]), (b, operands[1])].map(|(it, typed)| self.resize(it, typed.ty.sign(), bits));
+        let is_natural =
+            operator != Operator::Subtract && operands.iter().all(|it| !it.ty.is_signed());
+        let bits = if operator == Operator::Multiply {
+            2 * longest
+        } else {
+            longest + 2
+        }
+        .max(own + 1);
+        let wide = Type::Integer(Integer {
+            bits,
+            signed: !is_natural,
+            rank: Rank::Int128,
+        });
+        let operands = [(a, operands[0]), (b, operands[1])]
+            .map(|(it, typed)| self.resize(it, typed.ty.sign(), bits));
         let exact = Typed::new(wide, self.apply(operator, &operands));
         let result = self.convert(exact, ty)?;
         let again = self.convert(result, wide)?;

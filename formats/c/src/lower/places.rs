@@ -59,7 +59,11 @@ pub struct Address {
 impl Place {
     pub fn new(ty: Type, site: Site) -> Place {
         let is_volatile = false;
-        Place { ty, site, is_volatile }
+        Place {
+            ty,
+            site,
+            is_volatile,
+        }
     }
 
     pub fn through(mut self, access: Access) -> Place {
@@ -112,19 +116,31 @@ impl Lowering<'_> {
     }
 
     pub(super) fn member(&mut self, mut place: Place, selection: Selection) -> Place {
-        let Selection { member, is_in_union, is_flexible, owner } = selection;
+        let Selection {
+            member,
+            is_in_union,
+            is_flexible,
+            owner,
+        } = selection;
         if let Site::Memory(address) = &mut place.site {
             if address.is_indirect && self.known_object(address.pointer) != Some(0) {
                 let is_record = self.may_be_record(address.pointer);
                 address.is_derivable = self.and(address.is_derivable, is_record);
             }
             address.pointer = self.advance_by(address.pointer, member.offset);
-            let is_bounded = matches!(member.ty, Type::Array(_)) && !is_flexible || member.ty.is_scalar() && !is_in_union;
-            let size = self.types.fixed_size(member.ty).filter(|_| is_bounded).map(|it| self.word(it));
+            let is_bounded = matches!(member.ty, Type::Array(_)) && !is_flexible
+                || member.ty.is_scalar() && !is_in_union;
+            let size = self
+                .types
+                .fixed_size(member.ty)
+                .filter(|_| is_bounded)
+                .map(|it| self.word(it));
             let outer = self.types.layout(place.ty).map_or(1, |it| it.align);
             address.member = size.and_then(|size| self.ends(address.pointer, size));
-            address.align = (address.align.min(outer)).min(1 << (member.offset | BLOCK_ALIGN).trailing_zeros());
-            (address.is_near, address.bits, address.owner) = (address.is_inside, member.bits, Some(owner));
+            address.align =
+                (address.align.min(outer)).min(1 << (member.offset | BLOCK_ALIGN).trailing_zeros());
+            (address.is_near, address.bits, address.owner) =
+                (address.is_inside, member.bits, Some(owner));
             (address.is_whole_object, address.is_flexible) = (false, is_flexible);
             address.may_alias |= is_in_union;
         }
@@ -179,10 +195,23 @@ impl Lowering<'_> {
     }
 
     /// The place `index` elements on from what a pointer points at.
-    pub(super) fn indexed(&mut self, pointer: Typed, ty: Type, index: Typed, access: Access) -> Lowered<Place> {
+    pub(super) fn indexed(
+        &mut self,
+        pointer: Typed,
+        ty: Type,
+        index: Typed,
+        access: Access,
+    ) -> Lowered<Place> {
         let index = Typed::new(index.ty, self.bits(index));
         let moved = self.index(pointer.term, ty, index, false)?;
-        let mut place = self.pointed_at(ty, Typed { term: moved.pointer, ..pointer }, access);
+        let mut place = self.pointed_at(
+            ty,
+            Typed {
+                term: moved.pointer,
+                ..pointer
+            },
+            access,
+        );
         if let Site::Memory(address) = &mut place.site {
             address.is_exact = moved.is_exact;
             address.is_derivable = self.stays_in_object(moved.pointer, pointer.term);
@@ -194,10 +223,19 @@ impl Lowering<'_> {
     pub(super) fn pointer_to(&mut self, place: &Place, ty: Type) -> Lowered<Typed> {
         let mut pointer = Typed::new(ty, self.address_of(place)?);
         if let Site::Memory(address) = &place.site {
-            let is_row = matches!(place.ty, Type::Array(_)) && !address.is_whole_object && !address.is_flexible;
-            let row = self.types.fixed_size(place.ty).filter(|_| is_row && self.types.pointee(ty) != Some(place.ty));
-            let row = row.map(|size| self.word(size)).and_then(|size| self.ends(address.pointer, size));
-            pointer.within = row.or(address.member).or(address.within.filter(|_| address.owner.is_none()));
+            let is_row = matches!(place.ty, Type::Array(_))
+                && !address.is_whole_object
+                && !address.is_flexible;
+            let row = self
+                .types
+                .fixed_size(place.ty)
+                .filter(|_| is_row && self.types.pointee(ty) != Some(place.ty));
+            let row = row
+                .map(|size| self.word(size))
+                .and_then(|size| self.ends(address.pointer, size));
+            pointer.within = row
+                .or(address.member)
+                .or(address.within.filter(|_| address.owner.is_none()));
         }
         Ok(pointer)
     }
@@ -211,7 +249,10 @@ impl Lowering<'_> {
             Site::Unmodelled(reason) => drop(self.unmodelled(reason, Type::Void)),
             Site::Memory(address) => {
                 self.require_exact(address.is_exact);
-                self.check_live(address.pointer, address.is_indirect && address.owner.is_some());
+                self.check_live(
+                    address.pointer,
+                    address.is_indirect && address.owner.is_some(),
+                );
                 let is_defined = self.and(address.is_near, address.is_derivable);
                 self.forbid_unless(is_defined, Violation::PointerArithmetic);
                 self.note_escape(address.pointer);
@@ -228,11 +269,18 @@ impl Lowering<'_> {
     /// Whether a pointer that is computed from another is within its object, or just past the end.
     /// One that was made from a number may move freely, unless it is null.
     pub(super) fn stays_in_object(&mut self, moved: TermId, from: TermId) -> TermId {
-        if !self.asks_about(Violation::PointerArithmetic) || moved == from || self.known_object(from) == Some(0) {
+        if !self.asks_about(Violation::PointerArithmetic)
+            || moved == from
+            || self.known_object(from) == Some(0)
+        {
             return self.boolean(true);
         }
         let (offset, size) = (self.offset(moved), self.of_object(Operator::Size, from));
-        let (is_within, is_number, is_null) = (self.at_most(offset, size), self.is_number(from), self.equals_zero(from));
+        let (is_within, is_number, is_null) = (
+            self.at_most(offset, size),
+            self.is_number(from),
+            self.equals_zero(from),
+        );
         let is_set = self.not(is_null);
         let is_free = self.and(is_number, is_set);
         self.or(is_within, is_free)
@@ -250,8 +298,18 @@ impl Lowering<'_> {
         let mut terms = vec![&mut address.pointer, &mut address.is_exact];
         terms.extend(&mut address.is_valid);
         if self.is_strict() {
-            terms.extend([&mut address.is_inside, &mut address.is_near, &mut address.is_aligned, &mut address.is_derivable]);
-            terms.extend([&mut address.within, &mut address.member].into_iter().flatten().flatten());
+            terms.extend([
+                &mut address.is_inside,
+                &mut address.is_near,
+                &mut address.is_aligned,
+                &mut address.is_derivable,
+            ]);
+            terms.extend(
+                [&mut address.within, &mut address.member]
+                    .into_iter()
+                    .flatten()
+                    .flatten(),
+            );
         }
         let mut held = Vec::from_iter(terms.iter().map(|term| Typed::new(Type::Bool, **term)));
         let result = self.after(&mut held, lower)?;

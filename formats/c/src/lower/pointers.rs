@@ -100,7 +100,10 @@ impl Lowering<'_> {
             (_, Length::Fixed(size)) => Ok(self.word(size)),
             _ => Ok(match self.lengths.get(&ty) {
                 Some(&[_, size]) => size,
-                None => self.unmodelled("the size of this type", self.types.word(false)).term,
+                None => {
+                    self.unmodelled("the size of this type", self.types.word(false))
+                        .term
+                }
             }),
         }
     }
@@ -183,7 +186,11 @@ impl Lowering<'_> {
     }
 
     pub(super) fn require_exact(&mut self, is_exact: TermId) {
-        self.guard(is_exact, Violation::PointerArithmetic, "pointer arithmetic that overflows");
+        self.guard(
+            is_exact,
+            Violation::PointerArithmetic,
+            "pointer arithmetic that overflows",
+        );
     }
 
     /// In bytes.

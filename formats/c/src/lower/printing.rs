@@ -27,7 +27,11 @@ enum Precision {
 
 /// Whether it is a valid string or number, whose evaluation has no effect.
 fn is_inert(argument: &Expression) -> bool {
-    argument.as_string().is_some() || matches!(argument.unconverted().kind, Kind::Integer(_) | Kind::Float(_))
+    argument.as_string().is_some()
+        || matches!(
+            argument.unconverted().kind,
+            Kind::Integer(_) | Kind::Float(_)
+        )
 }
 
 fn is_output(argument: &Expression) -> bool {
@@ -38,7 +42,11 @@ fn is_output(argument: &Expression) -> bool {
 impl<'a> Lowering<'a> {
     /// The uses of a format and of the arguments after it, unless it is no literal or does more.
     fn format_uses(&mut self, format: &Expression) -> Option<Vec<Use>> {
-        let mut bytes = format.as_string()?.iter().copied().take_while(|&byte| byte != 0);
+        let mut bytes = format
+            .as_string()?
+            .iter()
+            .copied()
+            .take_while(|&byte| byte != 0);
         let mut uses = vec![Use::String(Precision::None)];
         while bytes.any(|byte| byte == b'%') {
             let (mut precision, mut rank) = (Precision::None, Rank::Int);
@@ -48,18 +56,28 @@ impl<'a> Lowering<'a> {
                     (b'.', _) => precision = Precision::Fixed(0),
                     (b'*', _) => {
                         uses.push(Use::Value(Type::INT));
-                        precision = if precision == Precision::None { precision } else { Precision::Given };
+                        precision = if precision == Precision::None {
+                            precision
+                        } else {
+                            Precision::Given
+                        };
                     }
                     (digit @ b'0'..=b'9', Precision::Fixed(most)) => {
-                        precision = Precision::Fixed(most.checked_mul(10)?.checked_add((digit - b'0').into())?);
+                        precision = Precision::Fixed(
+                            most.checked_mul(10)?.checked_add((digit - b'0').into())?,
+                        );
                     }
                     (b'l' | b'z' | b't', _) if rank == Rank::Int => rank = Rank::Long,
                     (b'l' | b'j' | b'q' | b'L', _) => rank = Rank::LongLong,
                     (b's', _) if rank == Rank::Int => break Some(Use::String(precision)),
                     (b'p', _) => break Some(Use::Value(self.types.pointer_to(Type::Void))),
                     (b'c', _) => break Some(Use::Value(Type::INT)),
-                    (byte, _) if b"diouxX".contains(&byte) => break Some(Use::Value(Type::Integer(self.types.integer(rank, true)))),
-                    (byte, _) if b"fFeEgGaA".contains(&byte) && rank != Rank::LongLong => break Some(Use::Value(Type::Float(64))),
+                    (byte, _) if b"diouxX".contains(&byte) => {
+                        break Some(Use::Value(Type::Integer(self.types.integer(rank, true))));
+                    }
+                    (byte, _) if b"fFeEgGaA".contains(&byte) && rank != Rank::LongLong => {
+                        break Some(Use::Value(Type::Float(64)));
+                    }
                     (byte, _) if b"0123456789-+ #h'".contains(&byte) => {}
                     _ => return None,
                 }
@@ -70,7 +88,12 @@ impl<'a> Lowering<'a> {
     }
 
     /// Lowers the call if all that it does is to print, or to report a failed assertion.
-    pub(super) fn report(&mut self, name: &str, arguments: &'a [Expression], call: &Call) -> Lowered<bool> {
+    pub(super) fn report(
+        &mut self,
+        name: &str,
+        arguments: &'a [Expression],
+        call: &Call,
+    ) -> Lowered<bool> {
         let (string, character) = (Use::String(Precision::None), Use::Value(Type::INT));
         let uses = match (name, arguments) {
             ("__assert_fail", _) if arguments.iter().all(is_inert) => {
@@ -84,7 +107,9 @@ impl<'a> Lowering<'a> {
             }
             _ if call.is_used => None,
             ("printf", [format, ..]) => self.format_uses(format),
-            ("fprintf", [_, format, ..]) => self.format_uses(format).map(|uses| [vec![Use::Stream], uses].concat()),
+            ("fprintf", [_, format, ..]) => self
+                .format_uses(format)
+                .map(|uses| [vec![Use::Stream], uses].concat()),
             ("puts" | "perror", [_]) => Some(vec![string]),
             ("putchar", [_]) => Some(vec![character]),
             ("fputs", [_, _]) => Some(vec![string, Use::Stream]),
@@ -97,7 +122,9 @@ impl<'a> Lowering<'a> {
             Use::String(_) => !matches!(argument.unconverted().kind, Kind::Integer(_)),
             Use::Value(_) => true,
         };
-        let Some(uses) = uses.filter(|uses| uses.len() == arguments.len() && arguments.iter().zip(uses).all(is_modelled)) else {
+        let Some(uses) = uses.filter(|uses| {
+            uses.len() == arguments.len() && arguments.iter().zip(uses).all(is_modelled)
+        }) else {
             return Ok(false);
         };
         self.print(arguments, &uses)?;
@@ -137,7 +164,10 @@ impl<'a> Lowering<'a> {
         self.forbid_unless(fits, Violation::Arguments);
         while let Some(string) = held.next() {
             // A negative precision is none, and as a size it is as good as none.
-            let most = held.next_if(|it| it.ty.is_integer()).map(|it| self.convert(it, self.types.word(false))).transpose()?;
+            let most = held
+                .next_if(|it| it.ty.is_integer())
+                .map(|it| self.convert(it, self.types.word(false)))
+                .transpose()?;
             let (key, arguments): (_, Vec<Typed>) = match most {
                 Some(most) => ("strnlen", vec![string, most]),
                 None => ("strlen", vec![string]),

@@ -93,7 +93,8 @@ impl Frame {
             continue_to: None,
             switch: None,
             labels: FxHashMap::default(),
- variable_arguments: None, is_watched: None,
+            variable_arguments: None,
+            is_watched: None,
             labels_passed: 0,
             gotos_passed: 0,
             open_loops: 0,
@@ -198,5 +199,4 @@ impl Lowering<'_> {
         self.frame.scope = inner;
         Ok(copy)
     }
-
 }

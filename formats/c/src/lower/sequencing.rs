@@ -50,9 +50,21 @@ fn next_effects(steps: &[Step], done: Done) -> Vec<usize> {
     let is_free = |&index: &usize| {
         let within = steps[index].first_within..=index;
         let mut rivals = steps[within].iter().flat_map(|it| &it.conflicts);
-        rivals.all(|&it| if steps[it].is_pure { steps[index].first_within == index && is_ready(steps, done, it) && steps[it].conflicts == [index] } else { done >> it & 1 == 1 })
+        rivals.all(|&it| {
+            if steps[it].is_pure {
+                steps[index].first_within == index
+                    && is_ready(steps, done, it)
+                    && steps[it].conflicts == [index]
+            } else {
+                done >> it & 1 == 1
+            }
+        })
     };
-    ready.iter().copied().find(is_free).map_or(ready, |free| vec![free])
+    ready
+        .iter()
+        .copied()
+        .find(is_free)
+        .map_or(ready, |free| vec![free])
 }
 
 /// Whether the copies that follow from here fit the budget.
@@ -70,7 +82,11 @@ impl<'a> Lowering<'a> {
     }
 
     /// Lowers the expression or list with this id.
-    pub(super) fn in_any_order<T>(&mut self, id: Id, lower: impl FnOnce(&mut Self) -> Lowered<T>) -> Lowered<T> {
+    pub(super) fn in_any_order<T>(
+        &mut self,
+        id: Id,
+        lower: impl FnOnce(&mut Self) -> Lowered<T>,
+    ) -> Lowered<T> {
         let Some(region) = self.orders.regions.get(&id) else {
             return lower(self);
         };
@@ -80,7 +96,10 @@ impl<'a> Lowering<'a> {
         let steps = &region.steps[..];
         if steps.is_empty() || !self.allows(Check::EvaluationOrder) {
             return lower(self);
-        } else if steps.len() > MOST_STEPS || steps.iter().any(|it| it.has_label) || !fits(steps, 0, &mut { MOST_COPIES }) {
+        } else if steps.len() > MOST_STEPS
+            || steps.iter().any(|it| it.has_label)
+            || !fits(steps, 0, &mut { MOST_COPIES })
+        {
             self.doubt("an expression with too many orders of evaluation that can differ");
             return lower(self);
         }
@@ -105,16 +124,22 @@ impl<'a> Lowering<'a> {
                 _ => {
                     let name = self.local_name(&format!("$step{}", self.at.line));
                     let variable = self.add_variable(name, None, ty, Some(self.frame.procedure));
-                    self.frame.declare(super::scopes::Local::Temporary(variable));
+                    self.frame
+                        .declare(super::scopes::Local::Temporary(variable));
                     Place::new(ty, Site::Variable(variable))
                 }
             });
             let flag = step.is_pure.then(|| self.temporary(Type::Bool, Sort::Bool));
             let no = self.boolean(false);
-            flag.into_iter().for_each(|flag| self.hide(Statement::Assign(flag, no)));
+            flag.into_iter()
+                .for_each(|flag| self.hide(Statement::Assign(flag, no)));
             flags.push(flag);
         }
-        Ok(Schedule { steps, results, flags })
+        Ok(Schedule {
+            steps,
+            results,
+            flags,
+        })
     }
 
     fn run_from(&mut self, schedule: &Schedule<'_, 'a>, done: Done) -> Lowered {
@@ -124,14 +149,22 @@ impl<'a> Lowering<'a> {
         }
         let end = self.location();
         for (number, &effect) in (1..).zip(&next) {
-            let is_chosen = if number < next.len() { self.choice("$order", Type::Bool) } else { self.boolean(true) };
+            let is_chosen = if number < next.len() {
+                self.choice("$order", Type::Bool)
+            } else {
+                self.boolean(true)
+            };
             let [chosen, other] = self.fork(is_chosen, None);
             self.cursor = chosen;
             for read in (0..steps.len()).filter(|&it| is_ready(steps, done, it)) {
                 let is_needed = (steps[effect].first_within..effect).contains(&read);
                 // A read that another depends on is offered too.
                 let around = (read..steps.len()).filter(|&it| steps[it].first_within <= read);
-                if is_needed || around.into_iter().any(|it| steps[it].conflicts.contains(&effect)) {
+                if is_needed
+                    || around
+                        .into_iter()
+                        .any(|it| steps[it].conflicts.contains(&effect))
+                {
                     self.offer(schedule, read, is_needed)?;
                 }
             }
@@ -152,7 +185,9 @@ impl<'a> Lowering<'a> {
         let is_taken = self.read_variable(flag);
         let mut takes = self.not(is_taken);
         if !is_needed {
-            let within = schedule.flags[schedule.steps[read].first_within..read].iter().flatten();
+            let within = schedule.flags[schedule.steps[read].first_within..read]
+                .iter()
+                .flatten();
             let mut all = Vec::from_iter(within.map(|&it| self.read_variable(it)));
             all.push(self.choice("$order", Type::Bool));
             takes = all.into_iter().fold(takes, |all, it| self.and(all, it));
@@ -168,7 +203,10 @@ impl<'a> Lowering<'a> {
     fn run_step(&mut self, schedule: &Schedule<'_, 'a>, index: usize, is_shown: bool) -> Lowered {
         let (expression, result) = (schedule.steps[index].expression, &schedule.results[index]);
         if let Some(text) = self.show(expression.span).filter(|_| is_shown) {
-            self.emit(Statement::Skip, Role::Step(format!("a compiler may evaluate {text} here")));
+            self.emit(
+                Statement::Skip,
+                Role::Step(format!("a compiler may evaluate {text} here")),
+            );
         }
         self.sequencing.evaluated.remove(&expression.id);
         let value = self.value_if(expression, result.ty != Type::Void)?;
@@ -185,7 +223,9 @@ impl<'a> Lowering<'a> {
         if self.asks_about(Violation::Unsequenced) {
             let pointer = self.types.pointer_to(Type::Void);
             let known = self.sequencing.racers.get(&racer).copied();
-            let variables = known.unwrap_or_else(|| [Type::Bool, pointer].map(|ty| self.temporary(ty, self.types.sort(ty))));
+            let variables = known.unwrap_or_else(|| {
+                [Type::Bool, pointer].map(|ty| self.temporary(ty, self.types.sort(ty)))
+            });
             self.sequencing.racers.insert(racer, variables);
             let no = self.boolean(false);
             self.hide(Statement::Assign(variables[0], no));
@@ -209,7 +249,8 @@ impl<'a> Lowering<'a> {
         for rival in &self.orders.rivals[&expression.id] {
             if let Some(variables) = self.sequencing.racers.get(&rival.id).copied() {
                 let [has_happened, at] = variables.map(|it| self.read_variable(it));
-                let lengths = [expression, rival].map(|it| self.word(self.types.fixed_size(it.ty).unwrap_or(0)));
+                let lengths = [expression, rival]
+                    .map(|it| self.word(self.types.fixed_size(it.ty).unwrap_or(0)));
                 let overlap = self.overlap([pointer, at], lengths);
                 let clashes = self.and(has_happened, overlap);
                 let is_sequenced = self.not(clashes);

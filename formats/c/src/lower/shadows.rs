@@ -54,7 +54,11 @@ impl Lowering<'_> {
             }
             _ => {
                 let byte = self.number(8, byte.into());
-                Statement::Fill { pointer, byte, length }
+                Statement::Fill {
+                    pointer,
+                    byte,
+                    length,
+                }
             }
         };
         self.emit(statement, Role::Hidden);
@@ -63,7 +67,8 @@ impl Lowering<'_> {
     /// Whether a new object is to start as zero, so that its shadow says that all is set.
     pub(super) fn starts_as_set(&self, pointer: TermId) -> bool {
         let is_looked_at = self.facts.unset_escapes || !self.facts.unset.is_empty();
-        is_looked_at && (self.object_name(pointer)).is_some_and(|name| !self.facts.unset.contains(name))
+        is_looked_at
+            && (self.object_name(pointer)).is_some_and(|name| !self.facts.unset.contains(name))
     }
 
     /// Whether all that the pointer may lead to is set, whatever the run.
@@ -71,7 +76,11 @@ impl Lowering<'_> {
         let facts = &self.facts;
         match self.object_name(pointer) {
             Some(name) if facts.unset.contains(name) => false,
-            Some(name) => !facts.copies_unset || !facts.escaped.contains(name) || facts.read_only.contains(name),
+            Some(name) => {
+                !facts.copies_unset
+                    || !facts.escaped.contains(name)
+                    || facts.read_only.contains(name)
+            }
             None => !facts.unset_escapes,
         }
     }
@@ -113,12 +122,21 @@ impl Lowering<'_> {
 
     /// Whether all bits of a scalar have been set.
     pub(super) fn is_set(&mut self, pointer: TermId, ty: Type, bits: Option<BitField>) -> TermId {
-        let size = self.types.fixed_size(ty).filter(|&size| ty.is_scalar() && (1..=16).contains(&size));
+        let size = self
+            .types
+            .fixed_size(ty)
+            .filter(|&size| ty.is_scalar() && (1..=16).contains(&size));
         let Some(size) = size.filter(|_| !self.is_always_set(pointer)) else {
             return self.boolean(true);
         };
-        let BitField { low, width } = bits.unwrap_or(BitField { low: 0, width: 8 * size as u32 });
-        let (shadow, sort) = (self.unset_shadow(pointer), Sort::Bits((low + width).next_multiple_of(8)));
+        let BitField { low, width } = bits.unwrap_or(BitField {
+            low: 0,
+            width: 8 * size as u32,
+        });
+        let (shadow, sort) = (
+            self.unset_shadow(pointer),
+            Sort::Bits((low + width).next_multiple_of(8)),
+        );
         let bytes = self.apply(Operator::Load(sort), &[shadow]);
         let unset = self.extract(bytes, low, width);
         self.equals_zero(unset)
@@ -131,7 +149,10 @@ impl Lowering<'_> {
     /// For a new object. On the heap, bytes get their type when they are set.
     pub(super) fn declare_types(&mut self, pointer: TermId, size: TermId, ty: Type, on_heap: bool) {
         let is_zeroed = self.known_object(pointer).is_some() && self.static_of(pointer).zeroed;
-        if !self.tracks_types() || on_heap && self.asks_about(Violation::Uninitialised) || is_zeroed && self.as_number(size) > Some(LARGEST_TYPED) {
+        if !self.tracks_types()
+            || on_heap && self.asks_about(Violation::Uninitialised)
+            || is_zeroed && self.as_number(size) > Some(LARGEST_TYPED)
+        {
             return;
         }
         let (shadow, own) = (self.type_shadow(pointer), class(self.types.innermost(ty)));
@@ -139,14 +160,23 @@ impl Lowering<'_> {
         let (mut pending, mut budget) = (vec![(ty, 0)], MOST_TYPED_MEMBERS);
         while let Some((ty, offset)) = pending.pop() {
             let layout = self.types.layout(ty).filter(|it| !it.is_union);
-            let members = Vec::from_iter(layout.iter().flat_map(|it| &it.members).take(budget).copied());
+            let members = Vec::from_iter(
+                layout
+                    .iter()
+                    .flat_map(|it| &it.members)
+                    .take(budget)
+                    .copied(),
+            );
             let owner = layout.map(|it| it.identity);
             budget -= members.len();
             for member in members.into_iter().filter(|it| it.bits.is_none()) {
                 pending.push((member.ty, offset + member.offset));
                 let class = class(self.types.innermost(member.ty));
                 if let (Some(class), Some(size)) = (class, self.types.fixed_size(member.ty)) {
-                    let (start, length) = (self.advance_by(shadow, offset + member.offset), self.word(size));
+                    let (start, length) = (
+                        self.advance_by(shadow, offset + member.offset),
+                        self.word(size),
+                    );
                     self.fill_hidden(start, code(class, owner), length);
                 }
             }
@@ -156,7 +186,10 @@ impl Lowering<'_> {
     /// After bytes have been written as bytes. A declared type stays.
     pub(super) fn forget_types(&mut self, pointer: TermId, length: TermId) {
         let (base, _) = self.base(pointer);
-        let declared = self.storages.get(&base).map(|it| self.types.innermost(it.ty));
+        let declared = self
+            .storages
+            .get(&base)
+            .map(|it| self.types.innermost(it.ty));
         if self.tracks_types() && self.may_escape(pointer) && declared.and_then(class).is_none() {
             let shadow = self.type_shadow(pointer);
             self.fill_hidden(shadow, 0, length);
@@ -166,20 +199,33 @@ impl Lowering<'_> {
     /// Checks the type of an access, and notes that of a write. A write to the heap gives the bytes
     /// a new type.
     pub(super) fn check_type(&mut self, address: &Address, ty: Type, writes: bool) {
-        let size = self.types.fixed_size(ty).filter(|_| self.tracks_types() && ty.is_scalar());
-        let Some(size) = size.filter(|_| address.bits.is_none() && (address.is_indirect || address.may_alias)) else {
+        let size = self
+            .types
+            .fixed_size(ty)
+            .filter(|_| self.tracks_types() && ty.is_scalar());
+        let Some(size) =
+            size.filter(|_| address.bits.is_none() && (address.is_indirect || address.may_alias))
+        else {
             return;
         };
         let length = self.word(size);
         let Some(class) = class(ty).filter(|_| !address.may_alias) else {
-            return if writes { self.forget_types(address.pointer, length) };
+            return if writes {
+                self.forget_types(address.pointer, length)
+            };
         };
-        let (shadow, own) = (self.type_shadow(address.pointer), code(class, address.owner));
+        let (shadow, own) = (
+            self.type_shadow(address.pointer),
+            code(class, address.owner),
+        );
         let codes = self.apply(Operator::Load(Sort::Bits(8 * size as u32)), &[shadow]);
         let mut agrees = self.boolean(true);
         for index in 0..size as u32 {
-            let [kind, owner] = [(0, 3), (3, 5)].map(|(low, width)| self.extract(codes, 8 * index + low, width));
-            let parts = [(kind, class), (owner, own >> 3)].into_iter().filter(|it| it.1 != 0);
+            let [kind, owner] =
+                [(0, 3), (3, 5)].map(|(low, width)| self.extract(codes, 8 * index + low, width));
+            let parts = [(kind, class), (owner, own >> 3)]
+                .into_iter()
+                .filter(|it| it.1 != 0);
             for (found, expected) in parts {
                 let expected = self.number(self.width(found), expected.into());
                 let (is_open, is_same) = (self.equals_zero(found), self.equal(found, expected));

@@ -24,7 +24,9 @@ impl<'a> Lowering<'a> {
                 Ok(())
             }),
             StatementKind::Declarations(all) => all.iter().try_for_each(|it| self.declaration(it)),
-            StatementKind::Expression(expression) => self.full_expression(|this| this.effect(expression)),
+            StatementKind::Expression(expression) => {
+                self.full_expression(|this| this.effect(expression))
+            }
             StatementKind::Label(_, inner) | StatementKind::Case(_, inner) => {
                 self.place_label(statement)?;
                 self.statement(inner)
@@ -57,7 +59,10 @@ impl<'a> Lowering<'a> {
             StatementKind::Break => self.shown_jump(self.frame.break_to, span),
             StatementKind::Return(expression) => self.full_expression(|this| {
                 let is_used = this.frame.result != Type::Void;
-                let value = expression.as_ref().map(|it| this.value_if(it, is_used)).transpose()?;
+                let value = expression
+                    .as_ref()
+                    .map(|it| this.value_if(it, is_used))
+                    .transpose()?;
                 this.return_value(value.filter(|_| is_used), this.step(span))
             }),
             StatementKind::Unmodelled(reason) => {
@@ -68,7 +73,11 @@ impl<'a> Lowering<'a> {
     }
 
     /// GNU C's `({ ... })`, whose value is that of its last statement.
-    pub(super) fn statement_expression(&mut self, block: &'a Statement, is_used: bool) -> Lowered<Typed> {
+    pub(super) fn statement_expression(
+        &mut self,
+        block: &'a Statement,
+        is_used: bool,
+    ) -> Lowered<Typed> {
         let (outside, items) = (self.frame.mark(), block.parts().1);
         self.block(|this| {
             let (true, [before @ .., last]) = (is_used, &items[..]) else {
@@ -91,7 +100,10 @@ impl<'a> Lowering<'a> {
     }
 
     fn shown_jump(&mut self, to: Option<LocationId>, span: Span) -> Lowered {
-        let to = to.map_or_else(|| self.invalid("a jump out of a loop's own condition is not supported"), Ok)?;
+        let to = to.map_or_else(
+            || self.invalid("a jump out of a loop's own condition is not supported"),
+            Ok,
+        )?;
         self.emit(vouch_programs::Statement::Skip, self.step(span));
         self.jump(to);
         Ok(())
@@ -120,13 +132,28 @@ impl<'a> Lowering<'a> {
     }
 
     fn repeat(&mut self, statement: &'a Statement, repetition: &'a Loop) -> Lowered {
-        let Loop { form, condition, step, body, .. } = repetition;
+        let Loop {
+            form,
+            condition,
+            step,
+            body,
+            ..
+        } = repetition;
         let head = self.destination();
         self.name_location(head, &self.at.line.to_string());
         self.link(head);
         // A block that is lost in a loop which ends, and allocates none, is missed no less afterwards.
-        let is_endless = condition.as_ref().is_none_or(|it| matches!(it.unconverted().kind, Kind::Integer(1..)));
-        if self.tracks_leaks() && (!self.is_strict() || is_endless || self.footprints.of_node(Node::Statement(statement)).allocates) {
+        let is_endless = condition
+            .as_ref()
+            .is_none_or(|it| matches!(it.unconverted().kind, Kind::Integer(1..)));
+        if self.tracks_leaks()
+            && (!self.is_strict()
+                || is_endless
+                || self
+                    .footprints
+                    .of_node(Node::Statement(statement))
+                    .allocates)
+        {
             self.check_leaks();
         }
         self.check_invariants(statement.span.start)?;
@@ -149,7 +176,9 @@ impl<'a> Lowering<'a> {
             self.full_expression(|this| this.effect(step))?;
         }
         match condition {
-            Some(condition) if *form == Form::Do => self.located(condition.span, |this| this.branch(condition, head, end))?,
+            Some(condition) if *form == Form::Do => {
+                self.located(condition.span, |this| this.branch(condition, head, end))?
+            }
             _ => self.link(head),
         }
         self.frame.open_loops -= 1;

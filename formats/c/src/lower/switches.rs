@@ -22,7 +22,11 @@ struct Case {
 }
 
 impl<'a> Lowering<'a> {
-    pub(super) fn switch(&mut self, expression: &'a Expression, body: &'a tree::Statement) -> Lowered {
+    pub(super) fn switch(
+        &mut self,
+        expression: &'a Expression,
+        body: &'a tree::Statement,
+    ) -> Lowered {
         let end = self.destination();
         let (value, from, mark) = self.full_expression(|this| {
             let value = this.value(expression)?;
@@ -81,8 +85,15 @@ impl<'a> Lowering<'a> {
         Ok(())
     }
 
-    fn add_case(&mut self, switch: &mut Switch, range: &'a [Expression; 2], to: LocationId) -> Lowered {
-        let Typed { ty, term: value, .. } = switch.value;
+    fn add_case(
+        &mut self,
+        switch: &mut Switch,
+        range: &'a [Expression; 2],
+        to: LocationId,
+    ) -> Lowered {
+        let Typed {
+            ty, term: value, ..
+        } = switch.value;
         let mut bound = |expression| -> Lowered<TermId> {
             let bound = self.value(expression)?;
             let bound = self.convert(bound, ty)?;

@@ -92,7 +92,10 @@ impl Lowering<'_> {
             _ => false,
         };
         match matches!(value.ty, Type::Record(_))
-            || terms.cone(value.within.into_iter().flatten().chain([value.term])).into_iter().any(can_change)
+            || terms
+                .cone(value.within.into_iter().flatten().chain([value.term]))
+                .into_iter()
+                .any(can_change)
         {
             true => self.save(value),
             false => Ok(value),

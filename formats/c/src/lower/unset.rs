@@ -18,10 +18,15 @@ pub struct State {
 
 impl Lowering<'_> {
     pub(super) fn unset_flag(&mut self, variable: VariableId) -> Option<VariableId> {
-        if !self.facts.read_unset.contains(&self.program.variable(variable).name) {
+        if !self
+            .facts
+            .read_unset
+            .contains(&self.program.variable(variable).name)
+        {
             return None;
         }
-        let is_result = (self.program.variable(variable).procedure).is_some_and(|it| self.program.procedure(it).result == Some(variable));
+        let is_result = (self.program.variable(variable).procedure)
+            .is_some_and(|it| self.program.procedure(it).result == Some(variable));
         let flag = match self.unset.flags.get(&variable) {
             Some(&flag) => flag,
             None if is_result => self.hidden_global(NO_RESULT, Type::Bool).0,
@@ -85,17 +90,25 @@ impl Lowering<'_> {
             }
         }
         for procedure in &program.procedures {
-            reads.extend(procedure.result.map(|result| (result, vec![procedure.exit])));
+            reads.extend(
+                procedure
+                    .result
+                    .map(|result| (result, vec![procedure.exit])),
+            );
         }
         for (variable, mut pending) in reads {
             let (mut seen, mut is_found) = (FxHashSet::default(), false);
             while let Some(location) = pending.pop().filter(|_| !is_found) {
                 for &(from, statement) in &sources[location.index()] {
                     is_found |= *statement == Statement::Havoc(variable, Origin::Uninitialised);
-                    pending.extend((statement.assigned() != Some(variable) && seen.insert(from)).then_some(from));
+                    pending.extend(
+                        (statement.assigned() != Some(variable) && seen.insert(from))
+                            .then_some(from),
+                    );
                 }
             }
-            (self.facts.read_unset).extend(is_found.then(|| program.variable(variable).name.clone()));
+            (self.facts.read_unset)
+                .extend(is_found.then(|| program.variable(variable).name.clone()));
         }
     }
 }

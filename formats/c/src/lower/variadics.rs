@@ -24,7 +24,9 @@ impl<'a> Lowering<'a> {
     /// What `va_arg` must agree with the caller on, or `None` for a type that is not modelled.
     pub(super) fn kind_of(&self, ty: Type) -> Option<u128> {
         match ty {
-            Type::Integer(integer) if matches!(integer.bits, 32 | 64) => Some((integer.bits / 32).into()),
+            Type::Integer(integer) if matches!(integer.bits, 32 | 64) => {
+                Some((integer.bits / 32).into())
+            }
             Type::Pointer(_) => Some(3),
             Type::Float(64) => Some(4),
             _ => None,
@@ -32,7 +34,9 @@ impl<'a> Lowering<'a> {
     }
 
     pub(super) fn pack_arguments(&mut self, arguments: &[Typed]) -> Lowered<TermId> {
-        let ty = self.types.array_of(Type::BYTE, Length::Fixed(SLOT * arguments.len() as u64));
+        let ty = self
+            .types
+            .array_of(Type::BYTE, Length::Fixed(SLOT * arguments.len() as u64));
         let slots = self.temporary_object(ty)?;
         self.note_escape(slots);
         for (index, &argument) in (0..).zip(arguments) {
@@ -41,7 +45,10 @@ impl<'a> Lowering<'a> {
                 continue;
             };
             self.check_live(argument.term, self.facts.frees && argument.ty.is_pointer());
-            for (offset, value) in [(0, argument), (KIND, self.integer_constant(Type::BYTE, kind))] {
+            for (offset, value) in [
+                (0, argument),
+                (KIND, self.integer_constant(Type::BYTE, kind)),
+            ] {
                 let pointer = self.advance_by(slots, SLOT * index + offset);
                 self.write(pointer, value, None, Role::Hidden)?;
             }
@@ -78,11 +85,19 @@ impl<'a> Lowering<'a> {
         let slot = self.load(&cursor, Span::default())?;
         let (slot, size) = (self.save(slot)?, self.word(SLOT));
         let is_given = self.is_valid(slot.term, size);
-        self.guard(is_given, Violation::Arguments, "more arguments are read than were passed");
+        self.guard(
+            is_given,
+            Violation::Arguments,
+            "more arguments are read than were passed",
+        );
         let (at, expected) = (self.advance_by(slot.term, KIND), self.number(8, kind));
         let given = self.read(at, Type::BYTE, None).term;
         let agrees = self.equal(given, expected);
-        self.guard(agrees, Violation::Arguments, "an argument is read with another type than it has");
+        self.guard(
+            agrees,
+            Violation::Arguments,
+            "an argument is read with another type than it has",
+        );
         let next = Typed::new(slot.ty, self.advance_by(slot.term, SLOT));
         self.store(&cursor, next, false, Role::Hidden)?;
         Ok(self.read(slot.term, ty, None))

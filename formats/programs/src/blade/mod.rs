@@ -66,6 +66,7 @@ impl Builder {
                 pointer_bits: 64,
                 files: vec![file.to_owned()],
                 earlier_leak_counts: false,
+                copies_floats: false,
             },
             nodes: BTreeMap::new(),
             names: FxHashMap::default(),

@@ -84,10 +84,8 @@ impl<'p> Copier<'p> {
 
     fn zero(&mut self, instance: usize, variables: &[VariableId]) -> Vec<(Statement, Role)> {
         let zero = |&variable: &VariableId| {
-            let zero = self
-                .output
-                .terms
-                .constant(Value::zero(self.source.variable(variable).sort));
+            let zero = Value::zero(self.sort(self.source.variable(variable).sort));
+            let zero = self.output.terms.constant(zero);
             (
                 Statement::Assign(self.variable(instance, variable), zero),
                 Role::Hidden,

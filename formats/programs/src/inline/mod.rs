@@ -43,8 +43,14 @@ impl Program {
         let used = self.terms.cone(statements().flat_map(Statement::terms));
         let has_leak_checks = (used.iter())
             .any(|&it| matches!(self.terms.node(it), Node::Apply(Operator::Leaked, _)));
-        let floats = (self.terms).containing(|it| matches!(self.terms.sort(it), Sort::Float(_)));
-        let has_floats = used.iter().any(|it| floats[it.index()])
+        let is_float = |term: &TermId| matches!(self.terms.sort(*term), Sort::Float(_));
+        let floats = self.terms.containing(|it| match self.terms.node(it) {
+            _ if !self.copies_floats => is_float(&it),
+            Node::Apply(Operator::IfThenElse | Operator::Load(_), _) => false,
+            Node::Apply(_, operands) => is_float(&it) || operands.iter().any(is_float),
+            _ => false,
+        });
+        let has_floats = used.iter().any(is_float)
             || self
                 .variables
                 .iter()
@@ -117,6 +123,7 @@ impl<'p> Copier<'p> {
                 pointer_bits: source.pointer_bits,
                 files: source.files.clone(),
                 earlier_leak_counts: source.earlier_leak_counts,
+                copies_floats: source.copies_floats,
             },
             floats: None,
             is_local: source
@@ -288,7 +295,21 @@ impl<'p> Copier<'p> {
     }
 
     fn is_set_aside(&self, variable: VariableId) -> bool {
-        self.floats.is_some() && matches!(self.source.variable(variable).sort, Sort::Float(_))
+        self.floats.is_some() && !self.source.copies_floats && self.is_float(variable)
+    }
+
+    fn is_float(&self, variable: VariableId) -> bool {
+        matches!(self.source.variable(variable).sort, Sort::Float(_))
+    }
+
+    /// A float that is only copied becomes its bits.
+    fn sort(&self, sort: Sort) -> Sort {
+        match sort {
+            Sort::Float(width) if self.floats.is_some() && self.source.copies_floats => {
+                Sort::Bits(width)
+            }
+            _ => sort,
+        }
     }
 
     /// Declaring a float or giving it a constant is harmless, since nothing can read it.
@@ -297,10 +318,12 @@ impl<'p> Copier<'p> {
         let uses_floats = match *statement {
             Statement::External { ref function, .. } => {
                 return Some(format!(
-                    "a call of {function}, which the file does not define"
+                    "a call of {function}, which the program does not define"
                 ));
             }
-            Statement::Havoc(_, Origin::Uninitialised) => false,
+            Statement::Havoc(variable, ref origin) => {
+                *origin != Origin::Uninitialised && self.is_float(variable)
+            }
             Statement::Assign(_, value) if terms.as_constant(value).is_some() => false,
             Statement::Store { pointer, value } if terms.as_constant(value).is_some() => {
                 floats[pointer.index()]

@@ -3,19 +3,20 @@
 use arrayvec::ArrayVec;
 
 use super::Copier;
-use crate::{Node, Statement, TermId, Value, VariableId};
+use crate::{Node, Operator, Sort, Statement, TermId, Value, VariableId};
 
 impl Copier<'_> {
     pub(super) fn variable(&mut self, instance: usize, id: VariableId) -> VariableId {
         let (source, (host, copied_host)) =
             (self.source.variable(id), self.instances[instance].host);
         let procedure = source.procedure.and(Some(copied_host));
+        let sort = self.sort(source.sort);
         *self.variables.entry((procedure, id)).or_insert_with(|| {
             let mut copy = source.clone();
             if source.procedure.is_some_and(|owner| owner != host) {
                 copy.name = format!("{}@{}", source.name, self.source.procedure(host).name);
             }
-            copy.procedure = procedure;
+            (copy.procedure, copy.sort) = (procedure, sort);
             self.output.variables.push(copy);
             VariableId(self.output.variables.len() as u32 - 1)
         })
@@ -32,14 +33,23 @@ impl Copier<'_> {
                 continue;
             }
             let copy = match *terms.node(term) {
+                Node::Constant(Value::Float { width, bits })
+                    if self.sort(Sort::Float(width)) == Sort::Bits(width) =>
+                {
+                    self.output.terms.constant(Value::bits(width, bits.into()))
+                }
                 Node::Constant(ref value) => self.output.terms.constant(value.clone()),
                 Node::Variable(variable, sort) | Node::Old(variable, sort) => {
                     let variable = self.variable(instance, variable);
-                    self.output.terms.variable(variable, sort)
+                    self.output.terms.variable(variable, self.sort(sort))
                 }
                 Node::Apply(operator, ref operands) => {
                     let operands: ArrayVec<TermId, 3> =
                         operands.iter().filter_map(copy_of).collect();
+                    let operator = match operator {
+                        Operator::Load(sort) => Operator::Load(self.sort(sort)),
+                        _ => operator,
+                    };
                     self.output.terms.apply(operator, &operands)
                 }
             };

@@ -217,7 +217,10 @@ impl Lowering<'_> {
             let is_shared = self.havoc_unseen(choice, Origin::Uninitialised);
             pointer = self.choose(is_shared, neighbour, pointer);
         }
-        let align = match (self.types.innermost(ty), self.types.size(self.types.innermost(ty))) {
+        let align = match (
+            self.types.innermost(ty),
+            self.types.size(self.types.innermost(ty)),
+        ) {
             (Type::Integer(_) | Type::Float(_), Length::Fixed(size)) => size,
             _ => self.natural_align(ty),
         };

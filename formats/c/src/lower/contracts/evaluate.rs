@@ -232,8 +232,7 @@ impl Evaluator<'_, '_> {
             Node::Advance(from, index, bytes) => {
                 let ((from, was_exact), index) = (self.pointer(from)?, self.number(index)?);
                 let lowering = &mut *self.lowering;
-                let element =
-                    lowering.types.array_of(Type::BYTE, Length::Fixed(*bytes));
+                let element = lowering.types.array_of(Type::BYTE, Length::Fixed(*bytes));
                 let (ty, term) = (integer_type(index.cell), index.term);
                 let moved = lowering.index(from, element, Typed::new(ty, term), false)?;
                 return Ok((moved.pointer, lowering.and(was_exact, moved.is_exact)));

@@ -171,7 +171,9 @@ impl<'a> Reader<'_, 'a> {
     pub fn location(&mut self, expression: &'a Expression) -> Lowered<Span> {
         match &expression.syntax {
             Syntax::Unary("*", pointer) => return self.span(pointer),
-            Syntax::Binary("[", pointer, range) if matches!(range.syntax, Syntax::Binary("..", ..)) => {
+            Syntax::Binary("[", pointer, range)
+                if matches!(range.syntax, Syntax::Binary("..", ..)) =>
+            {
                 return self.span_of(expression, Some((pointer, &range.syntax)));
             }
             _ => {}
@@ -180,10 +182,18 @@ impl<'a> Reader<'_, 'a> {
             return self.refuse("`assigns` lists what can be assigned to");
         };
         let (count, bytes) = (Formula::number(1), self.size(ty)?);
-        Ok(Span { start, count, bytes })
+        Ok(Span {
+            start,
+            count,
+            bytes,
+        })
     }
 
-    fn span_of(&mut self, expression: &'a Expression, parts: Option<(&'a Expression, &'a Syntax)>) -> Lowered<Span> {
+    fn span_of(
+        &mut self,
+        expression: &'a Expression,
+        parts: Option<(&'a Expression, &'a Syntax)>,
+    ) -> Lowered<Span> {
         let (pointer, first, count) = match parts {
             Some((pointer, Syntax::Binary("..", first, last))) => {
                 let (first, end) = (self.number(first)?, self.number(last)?.plus(1));

@@ -70,7 +70,11 @@ impl<'a> Lowering<'a> {
         }))
     }
 
-    pub(super) fn reader<'l>(&'l mut self, written: &Written, formals: Option<&'l [(&'a str, Formal)]>) -> Reader<'l, 'a> {
+    pub(super) fn reader<'l>(
+        &'l mut self,
+        written: &Written,
+        formals: Option<&'l [(&'a str, Formal)]>,
+    ) -> Reader<'l, 'a> {
         let is_at_start = formals.is_some() && written.kind != Kind::Postcondition;
         let start = if is_at_start { Time::Now } else { Time::Entry };
         let mut labels = vec![("Here", Time::Now), ("Pre", start), ("Old", start)];

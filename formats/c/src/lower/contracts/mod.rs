@@ -110,7 +110,11 @@ impl<'a> Lowering<'a> {
             self.contracts.read_only.push(variable);
         }
         for (index, unit) in self.tree.units.iter().enumerate() {
-            self.in_unit(index, |this| unit.prototypes.iter().try_for_each(|it| this.note_contract(it)))?;
+            self.in_unit(index, |this| {
+                unit.prototypes
+                    .iter()
+                    .try_for_each(|it| this.note_contract(it))
+            })?;
         }
         Ok(())
     }
@@ -122,7 +126,11 @@ impl<'a> Lowering<'a> {
         }
         // Only then does it have a result.
         self.facts.calls_entry |= self.task.entry.as_ref() == Some(&prototype.function);
-        let parts = self.contracts.parts.entry(prototype.function.to_string()).or_default();
+        let parts = self
+            .contracts
+            .parts
+            .entry(prototype.function.to_string())
+            .or_default();
         // Several files may include one header.
         if parts.iter().all(|it| it.clauses[0].at != clauses[0].at) {
             parts.push(Part {
@@ -174,7 +182,8 @@ impl<'a> Lowering<'a> {
         for part in self.contracts.parts.get(key).cloned().unwrap_or_default() {
             let named: Vec<_> = part.parameters.into_iter().zip(formals.to_vec()).collect();
             for written in part.clauses.iter().filter(|it| it.kind == kind) {
-                conditions.extend(self.in_unit(part.unit, |this| this.condition(written, Some(&named)))?);
+                conditions
+                    .extend(self.in_unit(part.unit, |this| this.condition(written, Some(&named)))?);
             }
         }
         Ok(conditions)
@@ -246,7 +255,10 @@ impl<'a> Lowering<'a> {
     pub fn check_placement(&mut self) -> Lowered {
         for (index, unit) in self.tree.units.iter().enumerate() {
             let mut all = unit.text.annotations.iter().flat_map(|it| &it.clauses);
-            let is_lost = |offset| !self.contracts.placed.contains(&(index, offset)) && !unit.text.is_in_system_header(offset);
+            let is_lost = |offset| {
+                !self.contracts.placed.contains(&(index, offset))
+                    && !unit.text.is_in_system_header(offset)
+            };
             if let Some((_, clauses)) = all.find(|it| is_lost(*it.0)) {
                 return self.in_unit(index, |this| this.misplaced(&clauses[0]));
             }

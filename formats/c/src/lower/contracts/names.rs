@@ -70,8 +70,16 @@ impl<'a> Reader<'_, 'a> {
     /// A definition does not see the locals of the place where it is used.
     pub fn binding(&self, name: &str) -> Option<Binding> {
         let lowering = &*self.lowering;
-        let local = lowering.names.get(name).filter(|_| self.scope.open.is_empty());
-        local.cloned().or_else(|| lowering.tree.units[lowering.unit].scope.get(name).map(Binding::from))
+        let local = lowering
+            .names
+            .get(name)
+            .filter(|_| self.scope.open.is_empty());
+        local.cloned().or_else(|| {
+            lowering.tree.units[lowering.unit]
+                .scope
+                .get(name)
+                .map(Binding::from)
+        })
     }
 
     fn result(&mut self) -> Lowered<Meaning> {
