@@ -6,6 +6,8 @@
 
 #[path = "../src/bin/vouch-certify/arguments.rs"]
 mod arguments;
+#[path = "../src/bin/vouch-certify/build.rs"]
+mod build;
 
 use std::{env, io};
 

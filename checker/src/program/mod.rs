@@ -338,6 +338,9 @@ impl Search {
 
     /// What Vouch does not model, which may be why the search has not ended.
     fn unmodelled(&self) -> Option<String> {
+        if let Some(reached) = self.record.unmodelled() {
+            return Some(format!("a run reaches what is not modelled: {reached}"));
+        }
         let (task, mut seen) = (self.task(), HashSet::new());
         let mut found =
             Vec::from_iter(

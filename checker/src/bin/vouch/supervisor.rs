@@ -13,7 +13,7 @@ use std::time::Duration;
 use anyhow::Context;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::{flag, low_level};
-use vouch_runtime::Reason;
+use vouch_runtime::{Reason, catch_panic};
 use vouch_system::Limits;
 
 use crate::exit;
@@ -75,7 +75,11 @@ pub fn supervise(
                     "",
                 )
             }
-            work(supervisor)
+            // The scope would wait for the watcher, which never ends.
+            catch_panic(|| work(supervisor)).unwrap_or_else(|bug| {
+                let _lock = supervisor.finish();
+                job.give_up(bug, "")
+            })
         };
         let Err(error) = start();
         supervisor.fail(&error)

@@ -80,6 +80,7 @@ fn a_loop_whose_exit_no_run_takes_is_no_pass() {
         "for (unsigned i = 0; ; i += 2) if (i == 7) break; assert(0);",
         "for (int i = 0; i < 9; i++) assume(i < 3); assert(x);",
         "if (x == 12345) { for (unsigned char i = 0; i < 256; i++) {} assert(x == 1); }",
+        "unsigned i = 0; do i += 2; while (i != 7); assert(0);",
         "while (1) ticks++; assert(x);",
     ] {
         is_empty(body, MAIN, "leaves this loop");
