@@ -4,6 +4,8 @@ use std::iter::successors;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
+use crate::turns::Turn;
+
 /// How far a search has come.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Progress {
@@ -28,6 +30,8 @@ struct Watch {
     /// Whether the depth holds for the whole as well.
     shares_depth: bool,
     budget: Option<u64>,
+    /// That of an engine in an outer race, whose work this search is.
+    turn: Option<Turn>,
     stopped: AtomicBool,
     short_of_memory: AtomicBool,
     depth: AtomicU64,
@@ -53,6 +57,16 @@ impl Monitor {
         let next = self.attempt(None);
         next.0.depth.store(self.progress().depth, Relaxed);
         next
+    }
+
+    /// An attempt whose work uses up this turn.
+    pub(crate) fn within_turn(&self, turn: Option<Turn>) -> Monitor {
+        Monitor(Arc::new(Watch {
+            whole: Some(self.0.clone()),
+            shares_depth: true,
+            turn,
+            ..Watch::default()
+        }))
     }
 
     fn nested(&self, budget: Option<u64>, shares_depth: bool) -> Monitor {
@@ -113,12 +127,17 @@ impl Monitor {
         }
     }
 
-    /// Counts work, and stops each search that has used up its budget.
+    /// Counts work, and stops each search that has used up its budget. It blocks while other
+    /// engines of an outer race are due.
     pub(crate) fn add_work(&self, work: u64) {
         for watch in self.watches() {
             let spent = watch.work.fetch_add(work, Relaxed) + work;
             if watch.budget.is_some_and(|budget| spent >= budget) {
                 watch.stopped.store(true, Relaxed);
+            }
+            if let Some(turn) = watch.turn.as_ref().filter(|_| work > 0) {
+                // A race that has ended has also stopped its monitor.
+                let _ = turn.give_way(work);
             }
         }
     }

@@ -4,6 +4,7 @@ use std::cell::Cell;
 
 use crate::monitor::Monitor;
 use crate::reason::Reason;
+use crate::turns::Turn;
 
 /// Work between reports, and so between changes of turn: enough to repay a cold cache.
 pub(crate) const SLICE: u64 = 3_000_000;
@@ -23,6 +24,7 @@ pub struct Pace<'a> {
     /// That of the search which the engine is part of.
     pub monitor: &'a Monitor,
     after_slice: &'a dyn Fn(u64) -> Result<(), Stopped>,
+    pub(crate) turn: Option<Turn>,
     spent: Cell<u64>,
     slice: Cell<u64>,
     slice_start: Cell<u64>,
@@ -45,6 +47,7 @@ impl<'a> Pace<'a> {
         Pace {
             monitor,
             after_slice,
+            turn: None,
             spent: Cell::new(0),
             slice: Cell::new(SLICE),
             slice_start: Cell::new(0),
@@ -61,6 +64,16 @@ impl<'a> Pace<'a> {
     /// Keeps the turn from now on, for an engine that has its answer and only polishes it.
     pub fn keep_turn(&self) {
         self.slice.set(u64::MAX);
+    }
+
+    /// For an engine that runs searches of its own: their work counts against its turn.
+    pub fn delegate(&self) -> Monitor {
+        self.monitor.within_turn(self.turn.clone())
+    }
+
+    /// Lets the other engines run as if this one had done so much work.
+    pub fn stand_back(&self, work: u64) -> Result<(), Stopped> {
+        (self.turn.as_ref()).map_or(Ok(()), |turn| turn.give_way(work))
     }
 
     /// Has the engine stopped when memory runs short, so that the others may go on.

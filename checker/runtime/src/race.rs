@@ -1,12 +1,12 @@
 //! Racing engines, each on a thread of its own.
 
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::thread;
 
 use crate::monitor::Monitor;
 use crate::pace::Pace;
 use crate::reason::{Reason, catch_panic};
-use crate::turns::{Share, Turns};
+use crate::turns::{Share, Turn, Turns};
 
 /// How a race is run.
 #[derive(Clone, Copy, Debug, Default)]
@@ -39,12 +39,16 @@ impl Race {
         monitor: &Monitor,
         perform: impl Fn(Task, usize, &Pace) -> Result<Finding, Reason> + Sync,
     ) -> Result<Finding, Vec<Reason>> {
-        let turns = Turns::new(tasks.iter().map(|task| task.1), self.jobs.max(1));
+        let turns = Arc::new(Turns::new(
+            tasks.iter().map(|task| task.1),
+            self.jobs.max(1),
+        ));
         let (shared, ending) = (monitor.continuation(), Mutex::new(None));
         let compete = &|index: usize| {
             let own = self.has_separate_depths.then(|| shared.part(None));
             let give_way = |work| turns.give_way(index, work);
-            let pace = Pace::with_hook(own.as_ref().unwrap_or(&shared), &give_way);
+            let mut pace = Pace::with_hook(own.as_ref().unwrap_or(&shared), &give_way);
+            pace.turn = Some(Turn(turns.clone(), index));
             turns.wait(index)?;
             pace.spend(0)?;
             let result = match catch_panic(|| perform(tasks[index].0, index, &pace)) {
@@ -113,6 +117,27 @@ mod tests {
         assert_eq!(result, Ok(()));
         assert_eq!(*order.lock().unwrap(), [0, 0, 1, 0, 1, 0, 0, 0, 0, 1, 0]);
         assert!(!monitor.is_stopped(), "it can serve another search");
+    }
+
+    #[test]
+    fn an_inner_race_takes_only_the_turns_of_its_engine() {
+        let order = Mutex::new(Vec::new());
+        let record = |name: char, pace: &Pace| {
+            while order.lock().unwrap().len() < 8 {
+                order.lock().unwrap().push(name);
+                pace.spend(SLICE)?;
+            }
+            Ok(())
+        };
+        let result = Race::default().run(&TWO, &Monitor::default(), |(), index, pace| {
+            if index == 0 {
+                return record('o', pace);
+            }
+            let inner = |(), index: usize, pace: &Pace| record(['a', 'b'][index], pace);
+            (Race::default().run(&TWO, &pace.delegate(), inner)).map_err(|_| Reason::Stopped)
+        });
+        assert_eq!(result, Ok(()));
+        assert_eq!(String::from_iter(&*order.lock().unwrap()), "oaoboaob");
     }
 
     #[test]

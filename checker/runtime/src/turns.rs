@@ -4,7 +4,7 @@
 //! the turn goes to the engine that is furthest behind its share, so with one job the whole search
 //! is reproducible.
 
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
 use crate::pace::Stopped;
 
@@ -60,6 +60,16 @@ pub(crate) struct Turns {
     wake: Vec<Condvar>,
 }
 
+/// One engine's place in a race.
+#[derive(Clone, Debug)]
+pub(crate) struct Turn(pub Arc<Turns>, pub usize);
+
+impl Turn {
+    pub fn give_way(&self, work: u64) -> Result<(), Stopped> {
+        self.0.give_way(self.1, work)
+    }
+}
+
 impl Turns {
     /// Lets the first `jobs` engines that are due run.
     pub fn new(shares: impl Iterator<Item = Share>, jobs: usize) -> Turns {
@@ -111,7 +121,7 @@ impl Turns {
     pub fn end(&self) {
         for (entrant, wake) in self.lock().iter_mut().zip(&self.wake) {
             entrant.status = Status::Retired;
-            wake.notify_one();
+            wake.notify_all();
         }
     }
 
@@ -125,7 +135,7 @@ impl Turns {
         let due = |at: usize| entrants[at].share.due(entrants[at].spent);
         if let Some(at) = waiting.min_by(|&a, &b| due(a).total_cmp(&due(b))) {
             entrants[at].status = Status::Running;
-            self.wake[at].notify_one();
+            self.wake[at].notify_all();
         }
     }
 }
