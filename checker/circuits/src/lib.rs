@@ -25,9 +25,10 @@ mod unrolling;
 mod vacuity;
 
 pub use each::{Finding, check_each};
+pub use induction::InductionCounterexample;
 pub use safety::{Answer, check, check_with_latch_lemmas};
 pub use settings::{Engine, Settings};
 pub use simplify::conjoin;
-pub use standing::{InductionCounterexample, Standing};
+pub use standing::Standing;
 pub use together::{Conclusion, check_together};
-pub use vacuity::{DeadEnd, Unfairness, find_dead_end, find_unfairness};
+pub use vacuity::{DeadEnd, Unfairness, find_dead_end, find_dead_end_within, find_unfairness};

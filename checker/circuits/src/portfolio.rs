@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use vouch_circuits::Circuit;
 use vouch_runtime::{Monitor, Pace, Race, Reason, Share};
 
-use crate::ic3::{self, Board, Exchange, Variant};
+use crate::ic3::{self, Board, Exchange, Hint, Variant};
 use crate::reasons::{reached_limit, why_undecided};
 use crate::run::Evidence;
 use crate::schedule::{self, Sweep, Task};
@@ -25,6 +25,15 @@ enum Finding {
     Smaller(Box<Simplified>),
 }
 
+/// What other searches have found out about a circuit.
+#[derive(Debug, Default)]
+pub struct Prior {
+    /// So many of the last bad signals have been proved never to hold. A proof may rest on that.
+    pub lemmas: usize,
+    /// IC3 checks these, and takes those that hold. The search leaves its own in their place.
+    pub hints: Vec<Hint>,
+}
+
 /// Simplifies the model, and runs the engines that the settings ask for.
 pub fn search(
     model: &Circuit,
@@ -32,26 +41,47 @@ pub fn search(
     sweep: Sweep,
     monitor: &Monitor,
 ) -> Result<Evidence, Reason> {
-    let (circuit, ways_back) = simplify::without_constant_latches(simplify::normalize(model));
-    let evidence = decide(&circuit, settings, sweep, monitor)?;
-    Ok(simplify::translate(ways_back, evidence))
+    search_with(model, &mut Prior::default(), settings, sweep, monitor)
 }
 
-fn decide(
-    circuit: &Circuit,
+/// The same, where it is not the first search.
+pub fn search_with(
+    model: &Circuit,
+    prior: &mut Prior,
     settings: &Settings,
     sweep: Sweep,
     monitor: &Monitor,
 ) -> Result<Evidence, Reason> {
-    let race = |tasks: &[(Task, Share)]| {
+    let normal = simplify::normalize_with_lemmas(model, prior.lemmas);
+    let (circuit, ways_back) = simplify::without_constant_latches(normal);
+    let hints = &mut prior.hints;
+    ways_back.iter().for_each(|way| way.carry_hints(hints));
+    let evidence = decide(&circuit, hints, settings, sweep, monitor);
+    ways_back
+        .iter()
+        .rev()
+        .for_each(|way| way.translate_hints(hints));
+    Ok(simplify::translate(ways_back, evidence?))
+}
+
+/// Every bad signal but the first is a lemma.
+fn decide(
+    circuit: &Circuit,
+    hints: &mut Vec<Hint>,
+    settings: &Settings,
+    sweep: Sweep,
+    monitor: &Monitor,
+) -> Result<Evidence, Reason> {
+    let mut race = |tasks: &[(Task, Share)]| {
         let shared = Shared {
             circuit,
             settings,
             system: OnceLock::new(),
-            board: Board::default(),
+            board: Board::with_hints(std::mem::take(hints)),
         };
         let perform = |task, index, pace: &Pace| shared.perform(task, index, pace);
         let found = Race::with_jobs(settings.jobs).run(tasks, monitor, perform);
+        *hints = shared.board.into_hints();
         found.map_err(|reasons| why_undecided(settings, monitor, reasons))
     };
     let tasks = schedule::tasks(settings, circuit.var_count(), sweep);
@@ -64,8 +94,11 @@ fn decide(
     match finding {
         Finding::Evidence(evidence) => Ok(evidence),
         Finding::Smaller(smaller) => {
-            let evidence = decide(&smaller.circuit, settings, Sweep::Done, monitor)?;
-            Ok(smaller.way_back.translate(evidence))
+            // What was learnt of the larger circuit would only mislead.
+            hints.clear();
+            let evidence = decide(&smaller.circuit, hints, settings, Sweep::Done, monitor);
+            smaller.way_back.translate_hints(hints);
+            Ok(smaller.way_back.translate(evidence?))
         }
     }
 }
@@ -81,7 +114,7 @@ struct Shared<'a> {
 impl<'a> Shared<'a> {
     fn system(&self) -> &TransitionSystem<'a> {
         self.system
-            .get_or_init(|| TransitionSystem::new(self.circuit))
+            .get_or_init(|| TransitionSystem::new(self.circuit).with_lemmas())
     }
 
     fn perform(&self, task: Task, index: usize, pace: &Pace) -> Result<Finding, Reason> {
@@ -105,7 +138,7 @@ impl<'a> Shared<'a> {
         }
         Ok(Finding::Evidence(match task {
             Task::Ic3 | Task::EagerIc3 | Task::Abstraction => prove(self.system())?,
-            Task::Signals => prove(&TransitionSystem::with_signals(self.circuit))?,
+            Task::Signals => prove(&TransitionSystem::with_signals(self.circuit).with_lemmas())?,
             Task::Bmc => {
                 let last = self.settings.depth.unwrap_or(usize::MAX);
                 let run = bmc::search(self.system(), last.saturating_add(1), pace)?;
@@ -166,7 +199,7 @@ mod tests {
             monitor.save_memory();
         }
         let part = monitor.attempt(Some(25_000_000));
-        let found = decide(&counter, &settings, Sweep::Due, &part);
+        let found = decide(&counter, &mut Vec::new(), &settings, Sweep::Due, &part);
         assert_eq!(found.unwrap_err(), Reason::Stopped);
         monitor.progress().depth
     }

@@ -1,16 +1,19 @@
 //! One answer for all of a model's bad signals.
 
+use std::sync::OnceLock;
+
 use vouch_circuits::Circuit;
 use vouch_evidence::circuits::{Invariant, Trace};
 use vouch_runtime::{Monitor, Pace, Reason};
 
-use crate::apart::{Until, search_apart};
+use crate::each::{Aim, Finding, Request, pursue};
 use crate::ic3::{self, Variant};
 use crate::portfolio::search;
 use crate::run::Evidence;
 use crate::schedule::Sweep;
 use crate::settings::Settings;
-use crate::simplify::{self, conjoin};
+use crate::simplify;
+use crate::standing::Standing;
 use crate::system::TransitionSystem;
 
 /// What a search found, in terms of the circuit that the caller gave.
@@ -26,7 +29,33 @@ pub enum Answer {
 
 /// Decides whether any of the model's bad signals can hold. Justice is the caller's concern.
 pub fn check(model: &Circuit, settings: &Settings, monitor: &Monitor) -> Answer {
-    to_answer(model, search_easy_first(model, settings, monitor))
+    let is_joint = match model.bad_signals().len() {
+        0 => false,
+        count => settings.bound.is_some() || count > 1 && settings.tries_induction(),
+    };
+    if !is_joint {
+        return to_answer(
+            model,
+            search(model, &settings.with_bound_as_depth(), Sweep::Due, monitor),
+        );
+    }
+    let first = OnceLock::new();
+    let found = |finding| drop(first.set(finding));
+    let ending = pursue(Request {
+        model,
+        aim: Aim::AllBads,
+        settings,
+        monitor,
+        standing: &Standing::default(),
+        found: &found,
+    });
+    match (first.into_inner(), ending) {
+        (Some(Finding::Failure(trace)), _) => Answer::Unsafe(trace),
+        (Some(Finding::Proof(_, invariant)), _) => Answer::Safe(invariant),
+        (_, ending) => {
+            Answer::Unknown(ending.expect_err("a search ends with a finding or a reason"))
+        }
+    }
 }
 
 /// The same by plain IC3, on this thread. No signals are merged, so lemmas are about latches only.
@@ -50,25 +79,4 @@ fn to_answer(model: &Circuit, found: Result<Evidence, Reason>) -> Answer {
         ),
         Err(reason) => Answer::Unknown(reason),
     }
-}
-
-fn search_easy_first(
-    model: &Circuit,
-    settings: &Settings,
-    monitor: &Monitor,
-) -> Result<Evidence, Reason> {
-    let mut bads: Vec<usize> = (0..model.bad_signals().len()).collect();
-    let mut easy = search_apart(model, &bads, Until::FirstFailure, settings, monitor)?;
-    if let Some(run) = easy.failures.pop() {
-        return Ok(Evidence::Failure(run));
-    } else if easy.proved.is_empty() {
-        return search(model, settings, Sweep::Due, monitor);
-    }
-    bads.retain(|bad| easy.proved.binary_search(bad).is_err());
-    let rest = simplify::cone_of(model, bads);
-    let evidence = search(&rest.circuit, settings, Sweep::Due, monitor)?;
-    Ok(match rest.way_back.translate(evidence) {
-        Evidence::Proof(invariant) => Evidence::Proof(conjoin(model, easy.invariant, invariant)),
-        failure => failure,
-    })
 }

@@ -80,7 +80,12 @@ fn portfolio(settings: &Settings, size: usize, sweep: Sweep) -> Vec<(Task, Share
     }
     // Else IC3's own set-up would outlast every delay. Simulation needs none.
     for (_, share) in &mut tasks[2..] {
-        share.delay += DELAY_PER_SIGNAL * size.saturating_sub(ORDINARY_SIZE) as f64;
+        share.delay += set_up_delay(size);
     }
     tasks
+}
+
+/// How much longer an engine waits because setting it up on so many signals takes long.
+pub fn set_up_delay(size: usize) -> f64 {
+    DELAY_PER_SIGNAL * size.saturating_sub(ORDINARY_SIZE) as f64
 }

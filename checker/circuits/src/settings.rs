@@ -54,6 +54,24 @@ pub struct Settings {
 }
 
 impl Settings {
+    /// The last step in which a failure counts.
+    pub(crate) fn last_step(&self) -> Option<usize> {
+        self.depth.or(self.bound)
+    }
+
+    pub(crate) fn tries_induction(&self) -> bool {
+        self.is_portfolio() || self.engine == Engine::Induction
+    }
+
+    /// For a search that seeks no proof within a bound.
+    pub(crate) fn with_bound_as_depth(&self) -> Settings {
+        Settings {
+            depth: self.last_step(),
+            bound: None,
+            ..*self
+        }
+    }
+
     /// Whether IC3 runs beside the engines that unroll, and can go on without them.
     pub(crate) fn is_portfolio(&self) -> bool {
         self.engine == Engine::Portfolio && self.ic3_solver.is_none() && self.depth.is_none()

@@ -2,22 +2,13 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use vouch_evidence::circuits::Trace;
-
-/// A run in which every assertion that is not known to fail holds until the last step, where one
-/// fails. Its first state need not be reachable.
-#[derive(Clone, Debug)]
-pub struct InductionCounterexample {
-    /// It names that assertion, and gives every latch a first value, whatever the latch's reset.
-    pub trace: Trace,
-    /// The latches whose first values, with the inputs, make the assertion fail.
-    pub latches: Vec<usize>,
-}
+use crate::induction::InductionCounterexample;
 
 /// What [`check_each`](crate::check_each) knows of the properties that it has not decided.
 #[derive(Debug, Default)]
 pub struct Standing {
     depths: Mutex<Vec<usize>>,
+    counterexample: Mutex<Option<InductionCounterexample>>,
 }
 
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -32,6 +23,20 @@ impl Standing {
 
     /// The latest one found.
     pub fn counterexample(&self) -> Option<InductionCounterexample> {
-        None
+        lock(&self.counterexample).clone()
+    }
+
+    pub(crate) fn reach_depth(&self, bads: &[usize], depth: usize) {
+        let mut depths = lock(&self.depths);
+        for &bad in bads {
+            if depths.len() <= bad {
+                depths.resize(bad + 1, 0);
+            }
+            depths[bad] = depths[bad].max(depth);
+        }
+    }
+
+    pub(crate) fn set_counterexample(&self, found: InductionCounterexample) {
+        *lock(&self.counterexample) = Some(found);
     }
 }

@@ -27,10 +27,6 @@ pub enum Conclusion {
 
 /// The bad states and each justice property take turns, so that none hides another's failure.
 pub fn check_together(model: &Circuit, settings: &Settings, monitor: &Monitor) -> Conclusion {
-    let settings = &Settings {
-        depth: settings.depth.or(settings.bound),
-        ..*settings
-    };
     let any_bad = (!model.bad_signals().is_empty()).then_some(PropertyId::Bad(0));
     let justice = (0..model.justice.len()).map(PropertyId::Justice);
     let mut open: Vec<PropertyId> = any_bad.into_iter().chain(justice).collect();
@@ -44,7 +40,7 @@ pub fn check_together(model: &Circuit, settings: &Settings, monitor: &Monitor) -
             let budget = (!is_last).then_some(budget);
             let (part, reason) = if let PropertyId::Justice(index) = property {
                 let part = monitor.part(budget);
-                match liveness::check(model, index, settings, &part) {
+                match liveness::check(model, index, &settings.with_bound_as_depth(), &part) {
                     Liveness::Holds(ranking) => {
                         rankings[index] = Some(ranking);
                         continue;

@@ -8,29 +8,47 @@ use crate::system::TransitionSystem;
 
 const TRUE: i32 = Cadical::TRUE;
 const UNENCODED: i32 = 0;
+const END_OF_CUBE: i32 = 0;
 const MOST_CLAUSES: u64 = 20_000_000;
+
+/// Where an unrolling starts, and which way it grows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Start {
+    /// In an initial state.
+    Reset,
+    AnyState,
+    /// In any state, and each further step comes before it. What the solver has learnt about step 0
+    /// then stays of use.
+    Backwards,
+}
 
 /// Only what queries depend on is encoded, and constants are folded on the way.
 pub struct Unrolling<'a> {
     system: &'a TransitionSystem<'a>,
     pace: &'a Pace<'a>,
-    solver: Cadical<'a, Stopped>,
-    from_reset: bool,
+    pub solver: Cadical<'a, Stopped>,
+    start: Start,
     /// Per step and variable, its literal in the solver.
     steps: Vec<Vec<i32>>,
+    /// Scratch space for a gate's two covers.
+    covers: [Vec<i32>; 2],
+    /// Scratch space for the variables that wait to be encoded, each with its step.
+    pending: Vec<(usize, usize)>,
     clauses: u64,
     clauses_paid: u64,
 }
 
 impl<'a> Unrolling<'a> {
-    /// No steps yet. The first will be an initial state, or else any state.
-    pub fn new(system: &'a TransitionSystem, from_reset: bool, pace: &'a Pace<'a>) -> Self {
+    /// No steps yet.
+    pub fn new(system: &'a TransitionSystem, start: Start, pace: &'a Pace<'a>) -> Self {
         Unrolling {
             system,
             pace,
             solver: Cadical::new(|work| pace.spend(work)),
-            from_reset,
+            start,
             steps: Vec::new(),
+            covers: Default::default(),
+            pending: Vec::new(),
             clauses: 0,
             clauses_paid: 0,
         }
@@ -52,10 +70,32 @@ impl<'a> Unrolling<'a> {
         let (system, step) = (self.system, self.steps.len());
         self.steps.push(vec![UNENCODED; system.netlist.var_count()]);
         self.steps[step][0] = -TRUE;
-        for &constraint in &system.constraints {
+        if self.start == Start::Backwards && step > 0 {
+            for latch in system.latches.clone().map(Lit::positive) {
+                let later = self.encoded(latch, step - 1);
+                if later != UNENCODED {
+                    let next = self.encode(system.prime(latch), step);
+                    self.solver.add_clause([later, -next]);
+                    self.solver.add_clause([-later, next]);
+                    self.clauses += 2;
+                }
+            }
+        }
+        for &constraint in system.constraints.iter().chain(&system.lemmas) {
             let constraint = self.encode(constraint, step);
             self.solver.add_clause([constraint]);
         }
+    }
+
+    /// The solver's literal for a bad signal in a step.
+    pub fn bad(&mut self, bad: usize, step: usize) -> i32 {
+        self.encode(self.system.bads[bad], step)
+    }
+
+    /// From now on, the bad signal is false in that step.
+    pub fn exclude(&mut self, bad: usize, step: usize) {
+        let bad = self.bad(bad, step);
+        self.solver.add_clause([-bad]);
     }
 
     /// Adds a step, and asks whether it can be the first bad one.
@@ -107,19 +147,28 @@ impl<'a> Unrolling<'a> {
         Ok(Some(used.map(|(&bad, _)| bad).collect()))
     }
 
-    fn solve(&mut self, assumed: &[i32]) -> Result<bool, Stopped> {
+    pub fn solve(&mut self, assumed: &[i32]) -> Result<bool, Stopped> {
+        Ok(self.solve_within(assumed, None)? == Some(true))
+    }
+
+    /// `None` if it takes more than this many conflicts.
+    pub fn solve_within(
+        &mut self,
+        assumed: &[i32],
+        conflicts: Option<u32>,
+    ) -> Result<Option<bool>, Stopped> {
         let new_clauses = self.clauses - std::mem::replace(&mut self.clauses_paid, self.clauses);
         let encoding =
             Cadical::WORK_PER_CLAUSE * new_clauses + self.system.netlist.var_count() as u64;
         self.pace.spend(encoding + 10 * self.solver.var_count())?;
         if assumed == [-TRUE] {
-            return Ok(false);
+            return Ok(Some(false));
         }
         self.pace.count_query();
-        self.solver.solve(assumed)
+        self.solver.solve_within(assumed, conflicts)
     }
 
-    /// The run that the last query found.
+    /// The run that the last query found, in an unrolling that grows forwards.
     pub fn run(&self) -> Run {
         let is_one = |lit: i32| lit != UNENCODED && self.solver.holds(lit);
         let ones = |step: &Vec<i32>, vars: std::ops::Range<usize>| {
@@ -136,6 +185,13 @@ impl<'a> Unrolling<'a> {
         }
     }
 
+    fn step_before(&self, step: usize) -> Option<usize> {
+        match self.start {
+            Start::Backwards => Some(step + 1).filter(|&before| before < self.steps.len()),
+            Start::Reset | Start::AnyState => step.checked_sub(1),
+        }
+    }
+
     fn encoded(&self, lit: Lit, step: usize) -> i32 {
         let positive = self.steps[step][lit.var()];
         if lit.is_negated() {
@@ -147,7 +203,8 @@ impl<'a> Unrolling<'a> {
 
     fn encode(&mut self, root: Lit, step: usize) -> i32 {
         let system = self.system;
-        let mut pending = vec![(root.var(), step)];
+        let mut pending = std::mem::take(&mut self.pending);
+        pending.push((root.var(), step));
         while let Some(&(var, step)) = pending.last() {
             let (lit, waiting) = (Lit::positive(var), pending.len());
             if self.steps[step][var] != UNENCODED {
@@ -165,10 +222,12 @@ impl<'a> Unrolling<'a> {
                 if pending.len() == waiting {
                     self.steps[step][var] = self.encode_gate(lit, step);
                 }
-            } else if system.latches.contains(&var) && step > 0 {
-                self.steps[step][var] = self.encoded(system.prime(lit), step - 1);
-                pending.push((system.prime(lit).var(), step - 1));
-            } else if self.from_reset && !system.is_initial(&[lit, !lit]) {
+            } else if system.latches.contains(&var)
+                && let Some(before) = self.step_before(step)
+            {
+                self.steps[step][var] = self.encoded(system.prime(lit), before);
+                pending.push((system.prime(lit).var(), before));
+            } else if self.start == Start::Reset && !system.is_initial(&[lit, !lit]) {
                 self.steps[step][var] = if system.is_never_initial(lit) {
                     -TRUE
                 } else {
@@ -178,33 +237,49 @@ impl<'a> Unrolling<'a> {
                 self.steps[step][var] = self.solver.new_var();
             }
         }
+        self.pending = pending;
         self.encoded(root, step)
     }
 
     fn encode_gate(&mut self, gate: Lit, step: usize) -> i32 {
-        let [when_true, when_false] = [gate, !gate].map(|lit| -> Vec<Vec<i32>> {
-            let cubes = self.system.netlist.cover(lit).map(|cube| -> Vec<i32> {
+        let mut covers = std::mem::take(&mut self.covers);
+        for (cover, lit) in covers.iter_mut().zip([gate, !gate]) {
+            cover.clear();
+            for cube in self.system.netlist.cover(lit) {
                 let lits = cube.iter().map(|&lit| self.encoded(lit, step));
-                lits.filter(|&lit| lit != TRUE).collect()
-            });
-            cubes.filter(|cube| !cube.contains(&-TRUE)).collect()
+                if lits.clone().all(|lit| lit != -TRUE) {
+                    cover.extend(lits.filter(|&lit| lit != TRUE).chain([END_OF_CUBE]));
+                }
+            }
+        }
+        let folded = fold(&covers[0]).or_else(|| fold(&covers[1]).map(|lit| -lit));
+        let output = folded.unwrap_or_else(|| {
+            let output = self.solver.new_var();
+            for (cover, lit) in covers.iter().zip([output, -output]) {
+                for cube in cubes(cover) {
+                    self.solver
+                        .add_clause(cube.iter().map(|lit| -lit).chain([lit]));
+                    self.clauses += 1;
+                }
+            }
+            output
         });
-        for (cover, sign) in [(&when_true, 1), (&when_false, -1)] {
-            match &cover[..] {
-                [] => return -sign * TRUE,
-                [only] if only.len() == 1 => return sign * only[0],
-                _ if cover.iter().any(Vec::is_empty) => return sign * TRUE,
-                _ => {}
-            }
-        }
-        let output = self.solver.new_var();
-        for (cover, lit) in [(when_true, output), (when_false, -output)] {
-            for cube in cover {
-                self.solver
-                    .add_clause(cube.iter().map(|lit| -lit).chain([lit]));
-                self.clauses += 1;
-            }
-        }
+        self.covers = covers;
         output
+    }
+}
+
+fn cubes(cover: &[i32]) -> impl Iterator<Item = &[i32]> {
+    let ended = cover.split_inclusive(|&lit| lit == END_OF_CUBE);
+    ended.map(|cube| &cube[..cube.len() - 1])
+}
+
+/// The cover as one literal, if it needs no gate.
+fn fold(cover: &[i32]) -> Option<i32> {
+    match cover {
+        [] => Some(-TRUE),
+        _ if cubes(cover).any(<[i32]>::is_empty) => Some(TRUE),
+        &[only, END_OF_CUBE] => Some(only),
+        _ => None,
     }
 }

@@ -13,7 +13,7 @@ use crate::settings::Settings;
 use crate::simplify::normalize_each;
 use crate::solve::solve;
 use crate::system::TransitionSystem;
-use crate::unrolling::Unrolling;
+use crate::unrolling::{Start, Unrolling};
 
 /// A model with a run this long is not suspected, unless the search is to be thorough.
 const FEW_STEPS: usize = 20;
@@ -46,13 +46,7 @@ pub struct Unfairness {
 
 /// Always finds a dead end in step 0, and a later one if the budget allows.
 pub fn find_dead_end(model: &Circuit, is_thorough: bool, monitor: &Monitor) -> Option<DeadEnd> {
-    if model.constraints.is_empty() {
-        return None;
-    }
-    // As bad signals the constraints keep their positions, and can be assumed one by one.
-    let mut unconstrained = model.clone();
-    unconstrained.bads = std::mem::take(&mut unconstrained.constraints);
-    let (circuit, _) = normalize_each(&unconstrained);
+    let circuit = constraints_as_bads(model)?;
     let system = TransitionSystem::without_elimination(&circuit);
     let walk = |steps, budget| walk(&system, steps, &Pace::new(&monitor.part(budget))).ok()?;
     let further = || is_thorough.then(|| walk(MANY_STEPS, Some(MOST_BUDGET)))?;
@@ -81,6 +75,29 @@ pub fn find_dead_end(model: &Circuit, is_thorough: bool, monitor: &Monitor) -> O
     );
     let _ = unroll(&system, walked..most, &Pace::new(&part), &mut dead_end);
     dead_end
+}
+
+/// Finds a dead end in steps 0 to `last`, if the budget allows, and always one in step 0.
+pub fn find_dead_end_within(model: &Circuit, last: usize, monitor: &Monitor) -> Option<DeadEnd> {
+    let circuit = constraints_as_bads(model)?;
+    let system = TransitionSystem::without_elimination(&circuit);
+    let (part, steps) = (monitor.part(Some(MOST_BUDGET)), last.saturating_add(1));
+    let walk = |steps, monitor| walk(&system, steps, &Pace::new(monitor)).ok()?;
+    let walked = walk(1, monitor).or_else(|| walk(steps, &part))?;
+    let mut dead_end = (walked == 0).then(|| DeadEnd {
+        step: 0,
+        constraints: (0..system.bads.len()).collect(),
+    });
+    let _ = unroll(&system, walked..steps, &Pace::new(&part), &mut dead_end);
+    dead_end
+}
+
+/// As bad signals the constraints keep their positions, and can be assumed one by one.
+fn constraints_as_bads(model: &Circuit) -> Option<Circuit> {
+    model.constraints.first()?;
+    let mut unconstrained = model.clone();
+    unconstrained.bads = std::mem::take(&mut unconstrained.constraints);
+    Some(normalize_each(&unconstrained).0)
 }
 
 /// Looks for a reason why no endless run is fair, in a model that speaks of endless runs.
@@ -168,7 +185,7 @@ fn unroll(
     pace: &Pace,
     dead_end: &mut Option<DeadEnd>,
 ) -> Result<(), Stopped> {
-    let mut unrolling = Unrolling::new(system, true, pace);
+    let mut unrolling = Unrolling::new(system, Start::Reset, pace);
     let all: Vec<usize> = (0..system.bads.len()).collect();
     // The step is doubled until there is a conflict, and then the gap is halved.
     let (mut first_open, mut step) = (steps.start, steps.start);

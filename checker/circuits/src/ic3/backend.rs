@@ -30,7 +30,7 @@ pub trait FrameSolver {
 /// Our own solver, with no lemmas yet.
 pub fn load<'a>(system: &'a TransitionSystem) -> Solver<'a> {
     let mut solver = Solver::new(&system.netlist, &system.initial);
-    for &constraint in &system.constraints {
+    for &constraint in system.constraints.iter().chain(&system.lemmas) {
         solver.add_unit(constraint, Level::INFINITE);
     }
     for &reset in &system.initial {

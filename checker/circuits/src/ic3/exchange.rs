@@ -3,9 +3,11 @@
 //! Nothing is taken on trust: a worker checks each lemma against its own frames, so its invariant
 //! stands alone. That costs one query, where finding the lemma cost dozens.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use vouch_sat::{Level, Lit};
+
+use crate::standing::lock;
 
 /// Longer lemmas say too little to be worth another worker's query.
 const LONGEST_OFFER: usize = 8;
@@ -17,9 +19,32 @@ pub struct Offer {
     author: usize,
 }
 
+/// A lemma that outlives its search: a cube of latches, and the last frame that excluded it.
+pub type Hint = (Box<[Lit]>, Level);
+
 /// Every offer so far. Cubes are over latches, which all workers number alike.
 #[derive(Debug, Default)]
-pub struct Board(Mutex<Vec<Offer>>);
+pub struct Board {
+    offers: Mutex<Vec<Offer>>,
+    /// From earlier searches. Each is offered again for every frame up to its own.
+    hints: Vec<Hint>,
+    /// The frames of the first worker, once it has ended.
+    leftovers: Mutex<Option<Vec<Hint>>>,
+}
+
+impl Board {
+    pub fn with_hints(hints: Vec<Hint>) -> Board {
+        Board {
+            hints,
+            ..Board::default()
+        }
+    }
+
+    /// What a later search may start from.
+    pub fn into_hints(self) -> Vec<Hint> {
+        lock(&self.leftovers).take().unwrap_or(self.hints)
+    }
+}
 
 /// One worker's view of the board.
 #[derive(Debug)]
@@ -42,7 +67,7 @@ impl<'a> Exchange<'a> {
     }
 
     fn offers(&self) -> MutexGuard<'a, Vec<Offer>> {
-        self.board.0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.board.offers)
     }
 
     pub fn offer(&self, cube: &[Lit], level: Level) {
@@ -67,6 +92,29 @@ impl<'a> Exchange<'a> {
                 .cloned(),
         );
         let is_due = |offer: &mut Offer| offer.level <= top || offer.level == Level::INFINITE;
-        self.early.extract_if(fresh.., is_due).collect()
+        let hints = if is_new_frame {
+            &self.board.hints[..]
+        } else {
+            &[]
+        };
+        let hints = hints
+            .iter()
+            .filter(|hint| hint.1 >= top)
+            .map(|(cube, _)| Offer {
+                cube: cube.clone(),
+                level: top,
+                author: self.worker,
+            });
+        hints
+            .chain(self.early.extract_if(fresh.., is_due))
+            .collect()
+    }
+
+    /// Keeps the first worker's lemmas, with the hints for frames that it has not reached.
+    pub fn leave(&self, lemmas: impl Iterator<Item = Hint>, top: Level) {
+        if self.worker == 0 {
+            let unused = self.board.hints.iter().filter(|hint| hint.1 > top).cloned();
+            *lock(&self.board.leftovers) = Some(unused.chain(lemmas).collect());
+        }
     }
 }

@@ -48,7 +48,7 @@ use crate::system::TransitionSystem;
 use abstraction::Abstraction;
 use activity::Activity;
 use backend::FrameSolver;
-pub use exchange::{Board, Exchange};
+pub use exchange::{Board, Exchange, Hint};
 use frames::Frames;
 use generalize::Effort;
 use lift::Lifter;
@@ -139,7 +139,13 @@ pub fn prove<'a>(
 
 fn prove_on(mut ic3: Ic3<impl FrameSolver>) -> Result<Evidence, Stopped> {
     let (system, variant, pace) = (ic3.system, ic3.variant, ic3.pace);
-    let fixpoint = match ic3.run()? {
+    let ending = ic3.run();
+    if let Some(exchange) = ic3.exchange.as_ref().filter(|_| system.signals.is_empty()) {
+        let lemmas = ic3.frames.lemmas.iter();
+        let lemmas = lemmas.filter_map(|lemma| Some((lemma.cube.clone(), lemma.level?)));
+        exchange.leave(lemmas, ic3.frames.top());
+    }
+    let fixpoint = match ending? {
         Ending::Fixpoint(fixpoint) => fixpoint,
         Ending::Counterexample(run) => return Ok(Evidence::Failure(run)),
     };
@@ -185,6 +191,10 @@ impl<'a, S: FrameSolver> Ic3<'a, S> {
             negated: Vec::new(),
         };
         ic3.justify_visible_constraints();
+        // Lifting may ignore the lemmas, since no run leaves them.
+        for &lemma in system.lemmas.iter().filter(|_| !variant.localize) {
+            ic3.solver.justify_constraint(lemma);
+        }
         ic3
     }
 

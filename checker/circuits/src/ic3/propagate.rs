@@ -67,6 +67,7 @@ impl<'a, S: FrameSolver> Ic3<'a, S> {
             if cube
                 .iter()
                 .all(|lit| self.abstraction.is_visible(lit.var()))
+                && !self.system.is_initial(cube)
                 && self.frames.find_excluding(cube, level).is_none()
                 && let Relative::Blocked(core, holds) = self.look_up_or_ask(cube, level)?
             {

@@ -33,7 +33,12 @@ impl ReferenceSolver {
         for (cube, gate) in system.netlist.implications() {
             loaded.add_clause(cube.iter().map(|&lit| !lit).chain([gate]), Level::INFINITE);
         }
-        for &unit in system.constraints.iter().chain(&[Lit::TRUE]) {
+        for &unit in system
+            .constraints
+            .iter()
+            .chain(&system.lemmas)
+            .chain(&[Lit::TRUE])
+        {
             loaded.add_clause([unit], Level::INFINITE);
         }
         for &reset in &system.initial {

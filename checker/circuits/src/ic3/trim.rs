@@ -16,7 +16,7 @@ pub fn trim(
 ) -> Result<Vec<Vec<Lit>>, Stopped> {
     let deadline = pace.spent() + budget;
     let mut solver = Solver::new(&system.netlist, &system.initial);
-    for &constraint in &system.constraints {
+    for &constraint in system.constraints.iter().chain(&system.lemmas) {
         solver.add_unit(constraint, Level::INFINITE);
         solver.require(constraint);
     }

@@ -9,18 +9,28 @@ use crate::graph::{first_gate, has_reset_function, identity, image};
 
 /// The model's cone of influence, hashed and in normal form, with its ways back, outermost first.
 pub fn normalize(model: &Circuit) -> (Circuit, Vec<WayBack>) {
-    rewrite(model, model.bad_signals().len() != 1)
+    normalize_with_lemmas(model, 0)
+}
+
+/// The same, but the last so many bad signals stay apart, after the one that joins the others.
+pub fn normalize_with_lemmas(model: &Circuit, lemmas: usize) -> (Circuit, Vec<WayBack>) {
+    rewrite(
+        model,
+        Some(model.bad_signals().len() - lemmas).filter(|&joined| joined != 1),
+    )
 }
 
 /// The same, but each bad signal keeps its place.
 pub fn normalize_each(model: &Circuit) -> (Circuit, Vec<WayBack>) {
-    rewrite(model, false)
+    rewrite(model, None)
 }
 
-fn rewrite(model: &Circuit, join_bads: bool) -> (Circuit, Vec<WayBack>) {
+/// `join_bads` says how many of the first bad signals become one.
+fn rewrite(model: &Circuit, join_bads: Option<usize>) -> (Circuit, Vec<WayBack>) {
     let cone = merge(model, identity(model));
     let circuit = &cone.circuit;
-    if !join_bads && !(0..circuit.latches.len()).any(|at| has_reset_function(circuit, at)) {
+    if join_bads.is_none() && !(0..circuit.latches.len()).any(|at| has_reset_function(circuit, at))
+    {
         return (cone.circuit, vec![cone.way_back]);
     }
     let joined = assume_resets(circuit, join_bads);
@@ -31,7 +41,7 @@ fn rewrite(model: &Circuit, join_bads: bool) -> (Circuit, Vec<WayBack>) {
 
 /// A latch with a reset function becomes uninitialised, and a constraint makes it equal that
 /// function while a new latch says that this is step 0.
-fn assume_resets(parent: &Circuit, join_bads: bool) -> Simplified {
+fn assume_resets(parent: &Circuit, join_bads: Option<usize>) -> Simplified {
     let has_function = |&at: &usize| has_reset_function(parent, at);
     let functions: Vec<usize> = (0..parent.latches.len()).filter(has_function).collect();
 
@@ -47,8 +57,11 @@ fn assume_resets(parent: &Circuit, join_bads: bool) -> Simplified {
     let first_new_gate = parent.var_count() + addition.latches.len();
     let mut graph = Builder::new(first_new_gate);
     let mut bads = parent.bads.clone();
-    if join_bads {
-        bads = vec![bads.iter().fold(Lit::FALSE, |any, &bad| graph.or(any, bad))];
+    if let Some(count) = join_bads {
+        let any = bads[..count]
+            .iter()
+            .fold(Lit::FALSE, |any, &bad| graph.or(any, bad));
+        bads.splice(..count, [any]);
     }
     let mut latches = [&parent.latches[..], &addition.latches].concat();
     let mut constraints = parent.constraints.clone();

@@ -4,6 +4,7 @@ use vouch_circuits::{Circuit, Latch, Lit};
 use vouch_evidence::circuits::Invariant;
 
 use crate::graph::{first_gate, identity, image};
+use crate::ic3::Hint;
 use crate::run::{Evidence, Run};
 
 /// A circuit that is safe exactly if its parent is.
@@ -50,6 +51,40 @@ impl WayBack {
         run
     }
 
+    /// Of hints about the simplified circuit, those that say something about the parent's latches.
+    pub fn translate_hints(&self, hints: &mut Vec<Hint>) {
+        rename_hints(hints, |var| {
+            Some(self.origins[var].var()).filter(|&var| var < self.parent_leaves)
+        });
+    }
+
+    /// The other way: of hints about the parent, those whose latches all remain.
+    pub fn carry_hints(&self, hints: &mut Vec<Hint>) {
+        let mut images = vec![None; self.parent_leaves];
+        for (var, origin) in self.origins.iter().enumerate() {
+            if let Some(image) = images.get_mut(origin.var()) {
+                *image = Some(var);
+            }
+        }
+        rename_hints(hints, |var| images[var]);
+    }
+
+    /// As [`WayBack::translate_invariant`], without the clauses that the simplification adds.
+    pub fn translate_own_clauses(&self, inner: Invariant) -> Invariant {
+        let addition = Invariant {
+            latches: self.addition.latches.clone(),
+            gates: self.addition.gates.clone(),
+            clauses: Vec::new(),
+        };
+        let origins = self.origins.clone();
+        WayBack {
+            origins,
+            addition,
+            ..*self
+        }
+        .translate_invariant(inner)
+    }
+
     /// Joins the two invariants. Each kind of auxiliary signal has the parent's first.
     pub fn translate_invariant(self, inner: Invariant) -> Invariant {
         let mut joint = self.addition;
@@ -81,6 +116,16 @@ pub fn translate(ways_back: Vec<WayBack>, evidence: Evidence) -> Evidence {
 /// The clauses of two invariants of one model.
 pub fn conjoin(model: &Circuit, first: Invariant, second: Invariant) -> Invariant {
     WayBack::new(model, identity(model), first).translate_invariant(second)
+}
+
+fn rename_hints(hints: &mut Vec<Hint>, rename: impl Fn(usize) -> Option<usize>) {
+    hints.retain_mut(|(cube, _)| {
+        cube.iter_mut().all(|lit| {
+            let renamed =
+                rename(lit.var()).map(|var| vouch_sat::Lit::positive(var) ^ lit.is_negated());
+            renamed.map(|renamed| *lit = renamed).is_some()
+        })
+    });
 }
 
 fn rename(invariant: &mut Invariant, rename: impl Fn(Lit) -> Lit) {

@@ -36,6 +36,8 @@ pub struct TransitionSystem<'a> {
     /// The first of `bads`, and the only one for the engines that prove.
     pub bad: Lit,
     pub bads: Vec<Lit>,
+    /// Signals that are known to hold in every step of every run within the constraints.
+    pub lemmas: Vec<Lit>,
     /// Per latch or signal, its value in the next step.
     primed: Vec<Lit>,
     /// Per literal, whether it is false in every initial state.
@@ -98,11 +100,18 @@ impl<'a> TransitionSystem<'a> {
             constraints: circuit.constraints.iter().copied().map(rename).collect(),
             bad: rename(circuit.bads[0]),
             bads: circuit.bads.iter().copied().map(rename).collect(),
+            lemmas: Vec::new(),
             netlist,
             primed,
             never_initial,
             origins,
         }
+    }
+
+    /// Takes each bad signal but the first as one that has been proved never to hold.
+    pub fn with_lemmas(mut self) -> Self {
+        self.lemmas = self.bads[1..].iter().map(|&bad| !bad).collect();
+        self
     }
 
     /// The latches, then the signals.

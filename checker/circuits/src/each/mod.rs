@@ -1,0 +1,195 @@
+//! A verdict for each property.
+//!
+//! Three kinds of search race, and enter what they find in one [`Ledger`]:
+//!
+//! - [`joint`] tries all assertions together by k-induction, for which authors mostly write them;
+//! - [`unroll`] looks for the shortest failures, of the assertions and apart from them of the covers;
+//! - [`rounds`] gives what is left to the portfolio, together and one by one, with a growing budget.
+
+mod explain;
+mod joint;
+mod ledger;
+mod proofs;
+mod rounds;
+mod unroll;
+
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use vouch_circuits::Circuit;
+use vouch_evidence::circuits::{Invariant, Trace};
+use vouch_runtime::{Monitor, Pace, Race, Reason, Share};
+
+use crate::liveness::Ranking;
+use crate::schedule::{self, Sweep};
+use crate::settings::Settings;
+use crate::simplify::{self, WayBack};
+use crate::standing::Standing;
+use crate::system::TransitionSystem;
+use explain::Explainer;
+use ledger::{Group, Ledger};
+
+/// A sweep that ends within this much work comes first, since it helps every engine. A longer one
+/// waits until the easy properties are out of the way.
+const EARLY_SWEEP_BUDGET: u64 = 100_000_000;
+/// On more signals than this, it would not end in time.
+const MOST_SWEPT_EARLY: usize = 50_000;
+
+/// Evidence about some of the model's properties.
+#[derive(Clone, Debug)]
+pub enum Finding {
+    /// Together with these bad-state properties, the invariant is inductive.
+    Proof(Vec<usize>, Invariant),
+    /// This justice property holds.
+    Ranking(usize, Ranking),
+    /// The trace names the one property that it breaks.
+    Failure(Trace),
+}
+
+/// What a search is to find out.
+#[derive(Clone, Copy, Debug)]
+pub enum Aim<'a> {
+    /// A verdict for each property. These bad states are covers, which are expected to be reached.
+    Each { covers: &'a [usize] },
+    /// One finding: a failure, or a proof for all bad states.
+    AllBads,
+}
+
+/// A search as its caller sees it.
+#[derive(Clone, Copy)]
+pub struct Request<'a> {
+    pub model: &'a Circuit,
+    pub aim: Aim<'a>,
+    pub settings: &'a Settings,
+    pub monitor: &'a Monitor,
+    pub standing: &'a Standing,
+    pub found: &'a (dyn Fn(Finding) + Sync),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Task {
+    Rounds,
+    Joint,
+    Unroll(Group),
+}
+
+/// Tells `found` of each property once, as it is decided. The error says why some were not.
+/// `covers` are the bad states that are expected to be reached.
+pub fn check_each(
+    model: &Circuit,
+    covers: &[usize],
+    settings: &Settings,
+    monitor: &Monitor,
+    standing: &Standing,
+    found: &(dyn Fn(Finding) + Sync),
+) -> Result<(), Reason> {
+    let aim = Aim::Each { covers };
+    pursue(Request {
+        model,
+        aim,
+        settings,
+        monitor,
+        standing,
+        found,
+    })
+}
+
+/// Runs the race. The error says why some properties were not decided.
+pub fn pursue(request: Request) -> Result<(), Reason> {
+    let Request {
+        settings, monitor, ..
+    } = request;
+    let (circuit, ways_back, sweep) = prepare(request);
+    let (ledger, explainer) = (
+        Ledger::new(request, &circuit, ways_back),
+        Explainer::default(),
+    );
+    let tasks = tasks(&ledger, settings);
+    let (system, others) = (OnceLock::new(), AtomicUsize::new(tasks.len() - 1));
+    let system = || system.get_or_init(|| TransitionSystem::new(&circuit));
+    // The rounds get the threads that the other searches do not have, or no longer need.
+    let others_threads = || others.load(Relaxed).min(settings.jobs / 2);
+    let perform = |task, _, pace: &Pace| {
+        let is_needed = matches!(task, Task::Unroll(_)) && ledger.last_step.is_some();
+        if settings.is_portfolio() && !is_needed {
+            pace.mark_dispensable();
+        }
+        let ending = match task {
+            Task::Rounds => {
+                let jobs = || settings.jobs - others_threads();
+                rounds::run(
+                    &ledger,
+                    &explainer,
+                    sweep,
+                    settings,
+                    &jobs,
+                    &pace.delegate(),
+                )
+            }
+            Task::Joint => joint::run(&ledger, &explainer, system(), pace),
+            Task::Unroll(group) => unroll::run(&ledger, group, system(), pace),
+        };
+        others.fetch_sub(usize::from(task != Task::Rounds), Relaxed);
+        if ending.is_ok() {
+            ledger.report_proofs();
+        }
+        ledger.is_over().then_some(()).ok_or(Reason::Stopped)
+    };
+    let ending = Race::with_jobs(1 + others_threads()).run(&tasks, monitor, perform);
+    ledger.close(ending.err().unwrap_or_default())
+}
+
+/// The circuit that all searches start from, with its ways back, and whether it is swept.
+fn prepare(request: Request) -> (Circuit, Vec<WayBack>, Sweep) {
+    let normal = simplify::normalize_each(request.model);
+    let (mut circuit, mut ways_back) = simplify::without_constant_latches(normal);
+    if !request.settings.is_portfolio() || circuit.var_count() > MOST_SWEPT_EARLY {
+        return (circuit, ways_back, Sweep::Due);
+    }
+    let (seed, part) = (
+        request.settings.seed,
+        request.monitor.part(Some(EARLY_SWEEP_BUDGET)),
+    );
+    let Ok(swept) = simplify::merge_equivalent_signals(&circuit, seed, &Pace::new(&part)) else {
+        return (circuit, ways_back, Sweep::Due);
+    };
+    if let Some(smaller) = swept {
+        circuit = smaller.circuit;
+        ways_back.push(smaller.way_back);
+    }
+    (circuit, ways_back, Sweep::Done)
+}
+
+/// Without a bound, induction gets most of one thread for some seconds, unless it gives way by itself.
+/// With one, unrolling is sure to end, and a proof is only a short cut.
+fn tasks(ledger: &Ledger, settings: &Settings) -> Vec<(Task, Share)> {
+    let (share, is_bounded) = (Share::in_millions, ledger.last_step.is_some());
+    let (mut rounds, unroll, joint) = match is_bounded {
+        false => (
+            share(1.0, 0.0, 0.2),
+            share(0.0, 10.0, 0.04),
+            share(0.0, 4000.0, 0.1),
+        ),
+        true => (share(3.0, 0.0, 0.1), Share::FULL, share(0.0, 30.0, 0.3)),
+    };
+    if settings.jobs > 1 {
+        // They never wait, since they divide their own threads.
+        rounds = share(0.0, 0.0, f64::INFINITY);
+    }
+    let mut tasks = vec![(Task::Rounds, rounds)];
+    let unrolls = is_bounded || settings.is_portfolio() && ledger.reports_each;
+    for group in [Group::Assertions, Group::Covers] {
+        if unrolls && !ledger.unrolled(group).is_empty() {
+            tasks.push((Task::Unroll(group), unroll));
+        }
+    }
+    if settings.tries_induction() && !ledger.open(Group::Assertions).is_empty() {
+        tasks.push((Task::Joint, joint));
+    }
+    if !is_bounded {
+        for (_, share) in &mut tasks[1..] {
+            share.delay += schedule::set_up_delay(ledger.circuit.var_count());
+        }
+    }
+    tasks
+}
