@@ -6,6 +6,7 @@ use std::sync::Arc;
 use vouch_circuit_engines::InductionCounterexample;
 use vouch_evidence::circuits::Trace;
 use vouch_reports::circuits::{register_values, write_vcd};
+use vouch_waveforms::{without_resets, write_waveform_from_any_state};
 
 use crate::{Model, Property};
 
@@ -68,12 +69,14 @@ impl InductionFailure {
 
     /// Writes the run as a value change dump.
     pub fn write_waveform(&self, out: impl Write) -> io::Result<()> {
-        let mut circuit = self.model.circuit().map_err(io::Error::other)?.clone();
-        for at in 0..circuit.latches.len() {
-            circuit.latches[at].reset = circuit.latch_lit(at);
-        }
+        let hardware = self.model.hardware().map_err(io::Error::other)?;
         let mut out = io::BufWriter::new(out);
-        write_vcd(&circuit, &self.trace, &mut out)?;
+        match hardware.design.as_deref() {
+            Some((design, bits)) => {
+                write_waveform_from_any_state(design, bits, &self.trace, &mut out)?
+            }
+            None => write_vcd(&without_resets(&hardware.circuit), &self.trace, &mut out)?,
+        }
         out.flush()
     }
 }

@@ -11,4 +11,4 @@ mod words;
 
 pub use cuts::{cut_behind, open_behind};
 pub use testbench::{Doubt, Prospect, Simulator, write_testbench};
-pub use waveform::write_waveform;
+pub use waveform::{without_resets, write_waveform, write_waveform_from_any_state};

@@ -1,17 +1,19 @@
 //! A trace of a design's circuit, run on the word-level model, which has every named signal.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::io;
 
 use vouch_circuits::{Annotations, Clock};
 use vouch_evidence::circuits::Trace;
 use vouch_systemverilog::{Bits, Design};
-use vouch_words::{Frame, Run};
+use vouch_words::{Frame, Model, Run};
 
 use crate::words::Words;
 
 pub struct Replay<'a> {
     design: &'a Design,
+    model: Cow<'a, Model>,
     /// If a step is a cycle, the clock has the level from which its active edge starts.
     frames: Vec<Frame>,
     /// The same with the clock just after that edge, if a step is a cycle of one.
@@ -20,6 +22,39 @@ pub struct Replay<'a> {
 
 impl<'a> Replay<'a> {
     pub fn new(design: &'a Design, bits: &Bits, trace: &Trace) -> io::Result<Replay<'a>> {
+        Replay::of(
+            design,
+            Cow::Borrowed(&design.model),
+            bits,
+            trace,
+            Bits::frames,
+        )
+    }
+
+    /// Every register starts as the trace says, whatever its initial value.
+    pub fn from_any_state(
+        design: &'a Design,
+        bits: &Bits,
+        trace: &Trace,
+    ) -> io::Result<Replay<'a>> {
+        let mut model = design.model.clone();
+        model.states.iter_mut().for_each(|state| state.init = None);
+        Replay::of(
+            design,
+            Cow::Owned(model),
+            bits,
+            trace,
+            Bits::frames_from_any_state,
+        )
+    }
+
+    fn of(
+        design: &'a Design,
+        model: Cow<'a, Model>,
+        bits: &Bits,
+        trace: &Trace,
+        to_frames: impl Fn(&Bits, &[bool], &[Vec<bool>]) -> Vec<Frame>,
+    ) -> io::Result<Replay<'a>> {
         let circuit = &bits.circuit;
         let fits = trace.initial.len() == circuit.latches.len()
             && !trace.inputs.is_empty()
@@ -34,10 +69,11 @@ impl<'a> Replay<'a> {
             if let Some(Clock { input, rises }) = clock {
                 (steps.iter_mut()).for_each(|step| step[input] = rises == is_active);
             }
-            bits.frames(&known(&trace.initial), &steps)
+            to_frames(bits, &known(&trace.initial), &steps)
         };
         Ok(Replay {
             design,
+            model,
             frames: frames(false),
             after_edge: clock.map(|_| frames(true)),
         })
@@ -49,8 +85,8 @@ impl<'a> Replay<'a> {
         count: usize,
         mut visit: impl FnMut(&Run) -> io::Result<()>,
     ) -> io::Result<()> {
-        let mut run = Run::start(&self.design.model, &self.frames)
-            .map_err(|error| io::Error::other(error.cause))?;
+        let mut run =
+            Run::start(&self.model, &self.frames).map_err(|error| io::Error::other(error.cause))?;
         visit(&run)?;
         while run.step() + 1 < count && run.advance() {
             visit(&run)?;

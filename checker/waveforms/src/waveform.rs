@@ -32,11 +32,48 @@ pub fn write_waveform(
     trace: &Trace,
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    let (replay, steps) = (Replay::new(design, bits, trace)?, trace.inputs.len());
+    write(
+        design,
+        &bits.circuit,
+        &Replay::new(design, bits, trace)?,
+        trace,
+        out,
+    )
+}
+
+/// The same for a trace that starts in any state, as a counterexample to induction does. A register
+/// that no property or output depends on starts at 0.
+pub fn write_waveform_from_any_state(
+    design: &Design,
+    bits: &Bits,
+    trace: &Trace,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let replay = Replay::from_any_state(design, bits, trace)?;
+    write(design, &without_resets(&bits.circuit), &replay, trace, out)
+}
+
+/// The circuit with every latch uninitialised.
+pub fn without_resets(circuit: &Circuit) -> Circuit {
+    let mut free = circuit.clone();
+    for (at, latch) in free.latches.iter_mut().enumerate() {
+        latch.reset = circuit.latch_lit(at);
+    }
+    free
+}
+
+fn write(
+    design: &Design,
+    circuit: &Circuit,
+    replay: &Replay,
+    trace: &Trace,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let steps = trace.inputs.len();
     let words = replay.words(steps)?;
-    let loop_start = loop_start(&bits.circuit, trace);
-    let mut dump = variables(design, &bits.circuit, &words).start(loop_start, out)?;
-    let mut circuit = Ternary::start(&bits.circuit, trace);
+    let loop_start = loop_start(circuit, trace);
+    let mut dump = variables(design, circuit, &words).start(loop_start, out)?;
+    let mut circuit = Ternary::start(circuit, trace);
     replay.each_step(steps, |run| {
         circuit.seek(|circuit| circuit.step == run.step());
         let digit = |&lit: &Lit| if circuit.holds(lit) { '1' } else { '0' };

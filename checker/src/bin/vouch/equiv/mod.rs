@@ -99,16 +99,19 @@ impl Arguments {
             options.cuts.is_empty() && options.black_boxes.is_empty() && !is_for_jobs,
             "--cut, --black-box, --task and --run-python are not for `vouch equiv`"
         );
-        let sources = [(&self.old, &self.old_top), (&self.new, &self.new_top)].map(|(path, top)| Source {
-            path: path.clone(),
-            options: DesignOptions {
-                top: top.clone().or(options.top.clone()),
-                ..options.clone()
-            },
-        });
+        let sources =
+            [(&self.old, &self.old_top), (&self.new, &self.new_top)].map(|(path, top)| Source {
+                path: path.clone(),
+                options: DesignOptions {
+                    top: top.clone().or(options.top.clone()),
+                    ..options.clone()
+                },
+            });
         ensure!(
             sources.iter().any(Source::is_design)
-                || sources.iter().all(|it| it.options == DesignOptions::default()),
+                || sources
+                    .iter()
+                    .all(|it| it.options == DesignOptions::default()),
             "{}: flags such as --top and --reset are for designs in .sv and .v files",
             shown(&self.old)
         );
@@ -172,9 +175,14 @@ impl Run<'_> {
 fn write(mut folder: Folder, outcome: &Outcome) -> anyhow::Result<Files> {
     let mut files = Files::default();
     if let Some(evidence) = &outcome.evidence {
-        let decided = outcome.properties.iter().filter(|it| it.verdict == outcome.verdict);
+        let decided = outcome
+            .properties
+            .iter()
+            .filter(|it| it.verdict == outcome.verdict);
         let ids = Vec::from_iter(decided.map(|it| &*it.id));
-        let path = folder.add(&ids, evidence.extension(), |out| evidence.write(Encoding::Binary, out))?;
+        let path = folder.add(&ids, evidence.extension(), |out| {
+            evidence.write(Encoding::Binary, out)
+        })?;
         folder.list(&ids, &path, outcome.verdict);
         if evidence.trace().is_some() {
             files.waveform = Some(folder.add(&ids, "vcd", |out| evidence.write_waveform(out))?);

@@ -49,12 +49,17 @@ impl<'a> Report<'a> {
             exit::saying(status, format!("{}\n", self.json()), false)
         }
         self.warnings().for_each(|warning| exit::warn(warning));
-        let lines = self.lines(status).into_iter().map(|line| printable(&line) + "\n");
+        let lines = self
+            .lines(status)
+            .into_iter()
+            .map(|line| printable(&line) + "\n");
         exit::saying(status, String::from_iter(lines), false)
     }
 
     fn warnings(&self) -> impl Iterator<Item = &String> {
-        self.miter.into_iter().flat_map(|it| it.warnings.iter().chain(&it.left_out))
+        self.miter
+            .into_iter()
+            .flat_map(|it| it.warnings.iter().chain(&it.left_out))
     }
 
     fn assumptions(&self) -> &[String] {
@@ -76,26 +81,37 @@ impl<'a> Report<'a> {
         };
         let visit = |step: &Step| {
             let all = miter.differences.iter().zip(&miter.circuit.bads);
-            let found = all.filter(|&(_, &bad)| step.value(bad)).map(|(difference, _)| Shown {
-                difference,
-                step: step.time,
-                values: match difference {
-                    Difference::Output(_, bits) => {
-                        Some(bits.clone().map(|it| number(step, &miter.circuit.outputs[it])))
-                    }
-                    Difference::Assumption(_) => None,
-                },
-            });
-            Some(Vec::from_iter(found)).filter(|it| !it.is_empty()).map_or(Ok(()), Err)
+            let found = all
+                .filter(|&(_, &bad)| step.value(bad))
+                .map(|(difference, _)| Shown {
+                    difference,
+                    step: step.time,
+                    values: match difference {
+                        Difference::Output(_, bits) => Some(
+                            bits.clone()
+                                .map(|it| number(step, &miter.circuit.outputs[it])),
+                        ),
+                        Difference::Assumption(_) => None,
+                    },
+                });
+            Some(Vec::from_iter(found))
+                .filter(|it| !it.is_empty())
+                .map_or(Ok(()), Err)
         };
-        each_step(&miter.circuit, trace, visit).err().unwrap_or_default()
+        each_step(&miter.circuit, trace, visit)
+            .err()
+            .unwrap_or_default()
     }
 
     /// A value that the counterexample rests on, and that only one side leaves open.
     fn lone_choice(&self) -> Option<&'a str> {
         let (miter, trace) = (self.miter?, self.outcome.evidence.as_ref()?.trace()?);
         let is_open = |var| miter.lone_choices.contains(&var);
-        match miter.circuit.node(vouch_waveforms::open_behind(&miter.circuit, trace, &is_open)?) {
+        match miter.circuit.node(vouch_waveforms::open_behind(
+            &miter.circuit,
+            trace,
+            &is_open,
+        )?) {
             Node::Input(index) => miter.circuit.name(Section::Input, index),
             Node::Latch(index) => miter.circuit.name(Section::Latch, index),
             _ => None,
@@ -105,21 +121,37 @@ impl<'a> Report<'a> {
     fn lines(&self, status: Status) -> Vec<String> {
         let (old, new) = (shown(&self.arguments.old), shown(&self.arguments.new));
         let mut lines = status.headline(&self.reason().unwrap_or_default());
-        match (self.outcome.verdict, self.outcome.bound, self.outcome.statistics.depth) {
+        match (
+            self.outcome.verdict,
+            self.outcome.bound,
+            self.outcome.statistics.depth,
+        ) {
             (Verdict::Bounded, Some(last), _) => {
-                lines = vec!["BOUNDED".into(), format!("{old} and {new} agree in steps 0 to {last}")];
+                lines = vec![
+                    "BOUNDED".into(),
+                    format!("{old} and {new} agree in steps 0 to {last}"),
+                ];
             }
             (Verdict::Safe, ..) => lines.push(format!("{old} and {new} are equivalent")),
-            (Verdict::Unknown, _, depth @ 1..) if matches!(self.outcome.reason, Some(Reason::Limit(_))) => {
+            (Verdict::Unknown, _, depth @ 1..)
+                if matches!(self.outcome.reason, Some(Reason::Limit(_))) =>
+            {
                 lines.push(format!("no difference up to step {}", depth - 1));
             }
             _ => {}
         }
-        for Shown { difference, step, values } in self.differences() {
+        for Shown {
+            difference,
+            step,
+            values,
+        } in self.differences()
+        {
             let [was, is] = values.unwrap_or_default();
             lines.push(match difference {
                 Difference::Output(name, _) => {
-                    format!("{name} differs in step {step}: it is {was} in {old}, and {is} in {new}")
+                    format!(
+                        "{name} differs in step {step}: it is {was} in {old}, and {is} in {new}"
+                    )
                 }
                 Difference::Assumption(name) => {
                     format!("{new} assumes {name}, which a run of {old} breaks in step {step}")
@@ -146,7 +178,8 @@ impl<'a> Report<'a> {
     }
 
     fn json(&self) -> Value {
-        let path = |path: &Option<PathBuf>| path.as_ref().map(|it| it.to_string_lossy().into_owned());
+        let path =
+            |path: &Option<PathBuf>| path.as_ref().map(|it| it.to_string_lossy().into_owned());
         let differences = self.differences().into_iter().map(|shown| {
             let (kind, name) = match shown.difference {
                 Difference::Output(name, _) => ("output", name),
@@ -176,7 +209,9 @@ impl<'a> Report<'a> {
 /// Such as `1` or `12'h0a5`, of bits that come lowest first.
 fn number(step: &Step, bits: &[Lit]) -> String {
     let digit = |bits: &[Lit]| {
-        let value = bits.iter().rfold(0, |higher, &bit| 2 * higher + u8::from(step.value(bit)));
+        let value = bits
+            .iter()
+            .rfold(0, |higher, &bit| 2 * higher + u8::from(step.value(bit)));
         format!("{value:x}")
     };
     let digits = String::from_iter(bits.chunks(4).rev().map(digit));
