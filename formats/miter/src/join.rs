@@ -25,20 +25,20 @@ struct Joiner {
 }
 
 pub fn miter(sides: [Side; 2], inputs: &[Pair], outputs: &[Pair]) -> Miter {
-        let mut joiner = Joiner {
-            miter: Miter::default(),
-            builder: Builder::new(1),
-            inputs: Vec::new(),
-            latches: Vec::new(),
-            copies: (sides.each_ref()).map(|side| vec![Lit::FALSE; side.circuit.var_count()]),
-            alike: BTreeSet::new(),
-            lone: BTreeSet::new(),
-        };
-        joiner.share_inputs(&sides, inputs);
-        joiner.copy_logic(&sides);
-        joiner.compare(&sides, outputs);
-        joiner.assume(&sides);
-joiner.finish(sides)
+    let mut joiner = Joiner {
+        miter: Miter::default(),
+        builder: Builder::new(1),
+        inputs: Vec::new(),
+        latches: Vec::new(),
+        copies: (sides.each_ref()).map(|side| vec![Lit::FALSE; side.circuit.var_count()]),
+        alike: BTreeSet::new(),
+        lone: BTreeSet::new(),
+    };
+    joiner.share_inputs(&sides, inputs);
+    joiner.copy_logic(&sides);
+    joiner.compare(&sides, outputs);
+    joiner.assume(&sides);
+    joiner.finish(sides)
 }
 
 impl Joiner {
@@ -66,7 +66,8 @@ impl Joiner {
             for index in (0..side.circuit.inputs).filter(|&index| !side.is_port[index]) {
                 let name = side.name_of(Section::Input, index);
                 let shared = (number == 1).then(|| unmatched.remove(&name)).flatten();
-                let lit = shared.unwrap_or_else(|| self.input(format!("{}.{name}", PREFIXES[number])));
+                let lit =
+                    shared.unwrap_or_else(|| self.input(format!("{}.{name}", PREFIXES[number])));
                 self.note_choice(&name, lit, shared);
                 unmatched.extend((number == 0).then_some((name, lit)));
                 self.copies[number][1 + index] = lit;
@@ -98,9 +99,13 @@ impl Joiner {
             }
             for (index, latch) in circuit.latches.iter().enumerate() {
                 let name = side.name_of(Section::Latch, index);
-                self.name(Section::Latch, first + index, format!("{}.{name}", PREFIXES[number]));
-                let [own, next, mut reset] =
-                    [circuit.latch_lit(index), latch.next, latch.reset].map(|it| self.copy(number, it));
+                self.name(
+                    Section::Latch,
+                    first + index,
+                    format!("{}.{name}", PREFIXES[number]),
+                );
+                let [own, next, mut reset] = [circuit.latch_lit(index), latch.next, latch.reset]
+                    .map(|it| self.copy(number, it));
                 if reset == own {
                     let shared = (number == 1).then(|| unmatched.remove(&name)).flatten();
                     self.note_choice(&name, own, shared);
@@ -121,7 +126,11 @@ impl Joiner {
                 let (side, first) = (&sides[number], self.miter.circuit.outputs.len());
                 for (offset, index) in bits.iter().map(|it| it[number]).enumerate() {
                     let name = side.name_of(Section::Output, index);
-                    self.name(Section::Output, first + offset, format!("{}.{name}", PREFIXES[number]));
+                    self.name(
+                        Section::Output,
+                        first + offset,
+                        format!("{}.{name}", PREFIXES[number]),
+                    );
                     let lit = self.copy(number, side.circuit.outputs[index]);
                     self.miter.circuit.outputs.push(lit);
                 }
@@ -148,7 +157,10 @@ impl Joiner {
         let mut own = Vec::new();
         for (number, side) in sides.iter().enumerate() {
             for (index, &lit) in side.circuit.constraints.iter().enumerate() {
-                let (name, lit) = (side.name_of(Section::Constraint, index), self.copy(number, lit));
+                let (name, lit) = (
+                    side.name_of(Section::Constraint, index),
+                    self.copy(number, lit),
+                );
                 let is_control = side.controls.contains(&index);
                 if number == 1 && !is_control {
                     self.fail_if(!lit, &name, Difference::Assumption(name.clone()));
@@ -156,7 +168,11 @@ impl Joiner {
                 }
                 own.extend((!is_control).then(|| name.clone()));
                 let position = self.miter.circuit.constraints.len();
-                self.name(Section::Constraint, position, format!("{}.{name}", PREFIXES[number]));
+                self.name(
+                    Section::Constraint,
+                    position,
+                    format!("{}.{name}", PREFIXES[number]),
+                );
                 self.miter.circuit.constraints.push(lit);
             }
         }
@@ -168,16 +184,25 @@ impl Joiner {
 
     fn finish(mut self, sides: [Side; 2]) -> Miter {
         // A clock that stops is what shows assumptions to conflict at its edge.
-        let fairness = sides[0].circuit.fairness.iter().map(|&lit| self.copy(0, lit));
+        let fairness = sides[0]
+            .circuit
+            .fairness
+            .iter()
+            .map(|&lit| self.copy(0, lit));
         self.miter.circuit.fairness = fairness.collect();
         let clock = sides.iter().zip(&self.copies).find_map(|(side, copies)| {
             let Clock { input, rises } = Annotations::of(&side.circuit).clock?;
-            let input = self.inputs.iter().position(|&lit| lit == copies[1 + input])?;
+            let input = self
+                .inputs
+                .iter()
+                .position(|&lit| lit == copies[1 + input])?;
             Some(Clock { input, rises })
         });
         let mut miter = self.miter;
         let leaves = Vec::from_iter(self.inputs.iter().chain(&self.latches).copied());
-        let lone = (1..).zip(&leaves).filter(|(_, lit)| self.lone.contains(lit));
+        let lone = (1..)
+            .zip(&leaves)
+            .filter(|(_, lit)| self.lone.contains(lit));
         miter.lone_choices = lone.map(|(var, _)| var).collect();
         miter.circuit.inputs = self.inputs.len();
         miter.circuit = self.builder.finish(miter.circuit, leaves);
@@ -192,7 +217,10 @@ impl Joiner {
                     miter.assumptions.push(statement);
                 }
             }
-            let warnings = side.warnings.iter().map(|it| format!("{}: {it}", side.name));
+            let warnings = side
+                .warnings
+                .iter()
+                .map(|it| format!("{}: {it}", side.name));
             miter.warnings.extend(warnings);
             miter.left_out = miter.left_out.or(side.left_out);
             miter.files.extend(side.files);
@@ -206,4 +234,3 @@ impl Joiner {
         miter
     }
 }
-

@@ -17,8 +17,8 @@ use std::path::PathBuf;
 
 use vouch_circuits::{Circuit, Section};
 
-pub use self::side::Source;
 use self::side::Side;
+pub use self::side::Source;
 
 /// Why two files cannot be compared. Its text names the place and the cause.
 #[derive(Debug, thiserror::Error)]
@@ -69,8 +69,8 @@ impl Miter {
             let [old, new] = sides.map(|side| side.name);
             return Err(Error(format!("{old} and {new} have no outputs to compare")));
         }
-Ok(join::miter(sides, &inputs, &outputs))
-}
+        Ok(join::miter(sides, &inputs, &outputs))
+    }
 }
 
 /// A list that is short enough to be read.

@@ -68,17 +68,23 @@ impl Side {
             options.file_lists.append(&mut files);
         }
         let purpose = Purpose::Comparison { is_multiclock };
-        let design = vouch_systemverilog::read_for(purpose, &files, &options, |_| false)
-            .map_err(|error| match (error.to_string(), shown(&source.path)) {
+        let design = vouch_systemverilog::read_for(purpose, &files, &options, |_| false).map_err(
+            |error| match (error.to_string(), shown(&source.path)) {
                 (text, name) if text.starts_with(&name) => Error(text),
                 (text, name) => Error(format!("{name}: {text}")),
-            })?;
+            },
+        )?;
         let mut bits = design.bits().map_err(failed)?;
         let resets = bits.circuit.outputs.pop().expect("the reset comes last");
-        let constraints = design.properties.iter().filter(|it| it.section == Section::Constraint);
+        let constraints = design
+            .properties
+            .iter()
+            .filter(|it| it.section == Section::Constraint);
         let controls = constraints.enumerate().filter(|(_, it)| it.is_control);
         let left_out = design.unchecked.iter().find(|it| it.verb == Verb::Assume);
-        let is_port = (0..bits.circuit.inputs).map(|index| index < bits.ports).collect();
+        let is_port = (0..bits.circuit.inputs)
+            .map(|index| index < bits.ports)
+            .collect();
         Ok(Side {
             name: match &source.options.top {
                 Some(top) => format!("{} ({top})", shown(&source.path)),
@@ -93,7 +99,10 @@ impl Side {
             first_compared_step: design.first_checked_step,
             assumptions: design.assumptions,
             left_out: left_out.map(|it| {
-                format!("{}: the assumption {} is left out: {}", it.source, it.name, it.reason)
+                format!(
+                    "{}: the assumption {} is left out: {}",
+                    it.source, it.name, it.reason
+                )
             }),
             warnings: design.warnings,
             files: design.files,
@@ -111,11 +120,16 @@ impl Side {
             }
         }
         let names = Vec::from_iter((0..circuit.inputs).map(|it| circuit.name(Section::Input, it)));
-        let is_made = |name: &str| name.contains('$') || ["init:", "next:"].iter().any(|it| name.starts_with(it));
+        let is_made = |name: &str| {
+            name.contains('$') || ["init:", "next:"].iter().any(|it| name.starts_with(it))
+        };
         let has_names = names.iter().any(Option::is_some);
         Side {
             name: shown(&source.path),
-            is_port: names.iter().map(|name| name.map_or(!has_names, |it| !is_made(it))).collect(),
+            is_port: names
+                .iter()
+                .map(|name| name.map_or(!has_names, |it| !is_made(it)))
+                .collect(),
             circuit,
             vectors: HashSet::new(),
             resets: Lit::FALSE,

@@ -66,7 +66,12 @@ impl Model {
         for (number, &(operand, ref name)) in outputs.iter().enumerate() {
             let (sort, name) = (self.nodes[operand.node].sort, name.clone());
             let name = name.unwrap_or_else(|| format!("O{number}"));
-            for (offset, lit) in values.of(operand).flat(sort.address).into_iter().enumerate() {
+            for (offset, lit) in values
+                .of(operand)
+                .flat(sort.address)
+                .into_iter()
+                .enumerate()
+            {
                 let entry = (Section::Output, circuit.outputs.len());
                 circuit.symbols.insert(entry, bit_name(&name, sort, offset));
                 circuit.outputs.push(lit);
@@ -195,7 +200,9 @@ impl Model {
         let mut name_bits = |variable: &Variable, name: &str, section, range: &Range<usize>| {
             let sort = self.sort_of(variable);
             for (offset, index) in range.clone().enumerate() {
-                circuit.symbols.insert((section, index), bit_name(name, sort, offset));
+                circuit
+                    .symbols
+                    .insert((section, index), bit_name(name, sort, offset));
             }
         };
         let name = |variable: &Variable, keyword: &str| {

@@ -189,7 +189,7 @@ pub fn is_data(graph: &Graph, sequential: &Sequential, clock: PortBit) -> bool {
         .checks
         .iter()
         .flat_map(|check| [check.is_reached, check.holds])
-.chain(sequential.compared.iter().copied());
+        .chain(sequential.compared.iter().copied());
     let cone = graph.search(roots, |node| {
         if let Some((Operator::Slice(lowest), &[word])) = graph.application(node)
             && word == clock.port

@@ -63,7 +63,7 @@ pub fn design(tree: &Tree, setup: Setup) -> Result<Design, Refusal> {
         .iter()
         .map(|process| Run::new(tree, signals, graph, process));
     let mut runs = runs.collect::<Result<Vec<_>, _>>()?;
-    let mut warnings = Vec::new();
+    let mut warnings = Vec::from_iter(tree.warnings.iter().map(|it| printable(it)));
     for refusal in runs.iter().flat_map(|run| &run.unheard) {
         // To Yosys, and so in a job, the list is complete.
         setup.script().ok_or_else(|| refusal.clone())?;

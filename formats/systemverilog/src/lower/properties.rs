@@ -86,7 +86,7 @@ pub fn lower(
                         verb,
                         section,
                         is_late: is_late(clocks, &check),
-is_control: false,
+                        is_control: false,
                     },
                     bit,
                 ));
@@ -118,7 +118,7 @@ is_control: false,
                         verb,
                         section,
                         is_late: false,
-is_control: false,
+                        is_control: false,
                     },
                     bit,
                 ));

@@ -65,7 +65,11 @@ impl<'a> Sequential<'a> {
                 });
             }
         }
-        Sequential { registers, checks, compared: Vec::new() }
+        Sequential {
+            registers,
+            checks,
+            compared: Vec::new(),
+        }
     }
 
     /// Each tick, with the values that it samples.
