@@ -52,6 +52,11 @@ pub struct Entry {
     spec: Option<PathBuf>,
     data_model: Option<String>,
     ignore_contracts: bool,
+    compile_commands: Option<PathBuf>,
+    function: Option<String>,
+    dialect: Option<String>,
+    skip: Option<Vec<String>>,
+    registers: Vec<String>,
     top: Option<String>,
     define: Vec<String>,
     include: Vec<PathBuf>,
@@ -133,7 +138,11 @@ impl Entry {
         let default_model = defaults.data_model.filter(|_| is_c).map(c::DataModel::name);
         let data_model = self.data_model.or(default_model.map(str::to_owned));
         let default_spec = defaults.spec.clone().filter(|_| is_c).map(Into::into);
-
+        let spec = self.spec.as_ref().map(locate).or(default_spec);
+        let dialect = self.dialect.or(defaults.dialect.clone().filter(|_| is_c));
+        // A property file says by itself what is checked.
+        let default_skip = (is_c && spec.is_none()).then(|| defaults.skip.clone());
+        let skip = self.skip.or(default_skip).unwrap_or_default();
         let bound = self.bound.map(|it| it.to_string());
         let reset_cycles = self.reset_cycles.map(|it| it.to_string());
 
@@ -154,28 +163,33 @@ impl Entry {
             ("cut", &self.cut),
             ("black-box", &self.black_box),
             ("task", self.task.as_slice()),
+            ("function", self.function.as_slice()),
+            ("dialect", dialect.as_slice()),
+            ("skip", &skip),
+            ("registers", &self.registers),
         ] {
             flags.extend(values.iter().map(|value| flag(name, value)));
         }
         flags.extend((self.include.iter()).map(|path| flag("include", locate(path))));
         flags.extend((self.file_list.iter()).map(|path| flag("file-list", locate(path))));
+        flags.extend((self.compile_commands.iter()).map(|it| flag("compile-commands", locate(it))));
         flags.extend(self.keep_going.then(|| "--keep-going".into()));
         flags.extend(self.ignore_contracts.then(|| "--ignore-contracts".into()));
         let runs_python = defaults.run_python && is_job(&self.model[0]);
         flags.extend(runs_python.then(|| "--run-python".into()));
 
         let file = self.model[0].to_string_lossy();
-        let name = self
-            .name
-            .unwrap_or(match self.task.or(self.property).or(self.top) {
+        let name = self.name.unwrap_or(
+            match self.task.or(self.property).or(self.top).or(self.function) {
                 Some(part) => format!("{file} ({part})"),
                 None => file.into_owned(),
-            });
+            },
+        );
         let job = Job {
             id: String::new(),
             name,
             models: self.model.iter().map(locate).collect(),
-            spec: self.spec.as_ref().map(locate).or(default_spec),
+            spec,
             flags,
             deny_warnings: self.deny_warnings.unwrap_or(defaults.deny_warnings),
             expect: self.expect.unwrap_or(defaults.expect),

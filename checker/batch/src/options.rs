@@ -28,6 +28,8 @@ pub struct Options {
     pub run_python: bool,
     pub spec: Option<PathBuf>,
     pub data_model: Option<DataModel>,
+    pub dialect: Option<String>,
+    pub skip: Vec<String>,
     /// Refuses arguments that `vouch` would refuse.
     pub check_words: fn(&[OsString]) -> anyhow::Result<()>,
 }

@@ -13,7 +13,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use vouch_batch::{Executor, Expectation, Observer, Options};
 use vouch_checker::DataModel;
-use vouch_system::parse_seconds;
+use vouch_system::{flag, parse_seconds};
 
 use crate::arguments::{CheckArguments, MOST_THREADS, data_models, one_of};
 use crate::exit;
@@ -100,6 +100,14 @@ pub struct Arguments {
     #[arg(long, value_name = "NAME", value_parser = data_models(), ignore_case = true, help_heading = DEFAULTS)]
     data_model: Option<DataModel>,
 
+    /// Read C as this tool does: gnu or cbmc
+    #[arg(long, value_name = "NAME", help_heading = DEFAULTS)]
+    dialect: Option<String>,
+
+    /// Leave out these checks of a C program
+    #[arg(long, value_name = "CHECK,...", value_delimiter = ',', conflicts_with = "spec", help_heading = DEFAULTS)]
+    skip: Vec<String>,
+
     /// Internal: be a task of the Slurm array whose folder is the input
     #[arg(long, hide = true)]
     array_task: bool,
@@ -109,6 +117,10 @@ pub fn run(arguments: Arguments) -> anyhow::Result<()> {
     if arguments.array_task {
         return vouch_batch::run_task(&arguments.inputs[0]);
     }
+    let mut words = vec![OsString::from("check"), "program.c".into()];
+    words.extend(arguments.dialect.iter().map(|it| flag("dialect", it)));
+    words.extend(arguments.skip.iter().map(|it| flag("skip", it)));
+    check_words(&words)?;
     let cache = (arguments.cache).unwrap_or(arguments.output.join(vouch_batch::CACHE));
     let options = Options {
         inputs: arguments.inputs,
@@ -126,6 +138,8 @@ pub fn run(arguments: Arguments) -> anyhow::Result<()> {
         run_python: arguments.run_python,
         spec: arguments.spec,
         data_model: arguments.data_model,
+        dialect: arguments.dialect,
+        skip: arguments.skip,
         check_words,
     };
     let style = ProgressStyle::with_template(BAR)?.progress_chars("=> ");

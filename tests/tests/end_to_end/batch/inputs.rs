@@ -132,6 +132,24 @@ fn a_manifest_gives_each_job_its_options_and_paths_from_its_own_folder() {
 }
 
 #[test]
+fn a_manifest_sets_the_controls_of_designs() {
+    let top = "module top (input clk, rst);\nlogic [2:0] n;\n\
+               always @(posedge clk) n <= rst ? 0 : n + 1;\nalways @* assert (n != 5);\nendmodule\n";
+    let sandbox = with_models(&[("top.sv", top)]);
+    let jobs = json!([
+        {"model": "top.sv", "reset": "rst", "clock": ["clk"], "bound": 5},
+        {"model": "top.sv", "reset": "rst", "bound": 6},
+        {"model": "top.sv", "reset": "rst", "reset_cycles": 2, "bound": 6, "expect": "unsafe"},
+        {"model": "top.sv", "reset": "rst", "cut": ["n"], "bound": 5},
+    ]);
+    write_manifest(&sandbox, "in/jobs.json", jobs);
+    sandbox.expect(1, "vouch batch in/jobs.json -o out");
+    assert_eq!(column(&sandbox, "verdict"), "bounded unsafe bounded unsafe");
+    assert_eq!(column(&sandbox, "status"), "passed failed failed failed");
+    (sandbox.run("vouch batch in/jobs.json --skip nothing")).refuses("nothing");
+}
+
+#[test]
 fn bad_input_is_refused_before_anything_is_written() {
     let sandbox = with_models(&[("m.aag", SAFE), ("empty/notes.txt", ""), ("jobs/mine", "")]);
     for (jobs, cause) in [
