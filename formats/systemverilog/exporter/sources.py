@@ -28,7 +28,7 @@ TOLERATED = {"MissingTimeScale", "IndexOOB", "RangeOOB", "RangeWidthOOB"}
 MOST_REWRITES = 100
 FORMAL_FUNCTIONS = ("$anyconst", "$anyseq", "$initstate", "$formal_clock")
 
-TRANSLATE = re.compile(rb"(?://|/\*)\s*(?:synthesis|synopsys|pragma)\s+translate_(off|on)\b")
+TRANSLATE = re.compile(rb"(?://|/\*)\s*(synthesis|synopsys|pragma)\s+translate_(off|on)\b")
 
 # The index of its file, the number there of each line if that differs, and what is translated off.
 Buffer = tuple[int, list[int] | None, list[range]]
@@ -224,10 +224,12 @@ class Sources:
             text = self.texts[str(path)].encode() if str(path) in self.texts else path.read_bytes()
             regions: list[range] = []
             for comment in TRANSLATE.finditer(text):
+                if comment[1] == b"pragma" and self.request["script"]:
+                    continue  # Yosys does not know this form.
                 is_open = bool(regions) and regions[-1].stop == len(text)
-                if comment[1] == b"off" and not is_open:
+                if comment[2] == b"off" and not is_open:
                     regions.append(range(comment.start(), len(text)))
-                elif comment[1] == b"on" and is_open:
+                elif comment[2] == b"on" and is_open:
                     regions[-1] = range(regions[-1].start, comment.start())
             index = self.files.setdefault(self.as_given(path), len(self.files))
             self.buffers[buffer.id] = index, self.originals.get(str(path), {}).get("lines"), regions

@@ -43,10 +43,25 @@ module two_clocks (input c, d);
   always @(posedge d) q <= !q;
   always @* assert (p == q);
 endmodule
-module bus (input a, b, output o);
+module driver (input a, output o);
   assign o = a ? 1'b0 : 1'bz;
-  assign o = b ? 1'b0 : 1'bz;
+endmodule
+module bus (input a, b, output o);
+  driver u (a, o), v (b, o);
   always @* assert (a || !a);
+endmodule
+module racing (input clk);
+  reg is_late = 0, copy = 0, count = 0;
+  always @(posedge clk) is_late = 1;
+  always @(posedge clk) copy <= is_late;
+  always @(posedge clk) begin
+    count <= 1;
+    // synthesis translate_off
+    count <= 0;
+    // synthesis translate_on
+  end
+  always @* assert (count == is_late && (is_late || !copy));
+  always @(posedge clk) if (!count) assert (!is_late);
 endmodule
 module restricted (input a);
   always @* restrict (a);
@@ -67,7 +82,7 @@ const MACROS: [(&str, &str); 3] = [
 
 /// Options, script, and the first word of the answer. `;` ends a line of the options.
 #[rustfmt::skip]
-const CASES: [(&str, &str, &str); 31] = [
+const CASES: [(&str, &str, &str); 32] = [
     ("mode bmc;depth 3", "read -formal -DAT_ONCE top.v", "BOUNDED"),
     ("mode bmc;depth 4", "read -formal -DAT_ONCE top.v", "UNSAFE"),
     ("mode bmc;depth 4", "read -formal -D AT_EDGE top.v", "BOUNDED"),
@@ -96,7 +111,8 @@ const CASES: [(&str, &str, &str); 31] = [
     ("mode prove", "read -sv parts.v; prep -top through; blackbox same; cutpoint -blackbox", "UNSAFE"),
     ("mode prove", "read -sv parts.v; prep -top two_clocks", "SAFE"),
     ("mode prove;multiclock on", "read -sv parts.v; prep -top two_clocks", "UNSAFE"),
-    ("mode prove", "read -sv parts.v; prep -top bus; tribuf -formal", "UNSAFE"),
+    ("mode prove", "read -sv parts.v; prep -top racing", "SAFE"),
+    ("mode prove", "read -sv parts.v; prep -top bus; flatten; tribuf -formal", "UNSAFE"),
     ("mode prove", "read_verilog -formal parts.v; prep -top restricted", "SAFE"),
     ("mode prove", "read_verilog -formal -norestrict parts.v; prep -top restricted", "UNSAFE"),
 ];

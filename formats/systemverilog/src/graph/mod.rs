@@ -66,6 +66,8 @@ pub struct Graph {
     pub states: Vec<Operand>,
     /// Each leaf of [`Origin::UnknownTest`] that may yet be defined, with the values that it tests.
     pub unknown_tests: Vec<(Operand, Vec<Operand>)>,
+    /// Whether only what silicon does counts, where a simulator may differ. So it is to Yosys.
+    pub is_silicon: bool,
     first_step: Option<Operand>,
     later_steps: FxHashMap<usize, Operand>,
     is_simulation: Option<Operand>,
@@ -109,6 +111,15 @@ impl Graph {
     /// A free bit, for which of two things happens.
     pub fn choice(&mut self, name: String) -> Operand {
         self.leaf(Sort::BOOLEAN, Origin::Known(Label::new(name, 1)))
+    }
+
+    /// The same, where 1 is what silicon does and 0 what a simulator may do.
+    pub fn as_in_silicon(&mut self, name: String) -> Operand {
+        if self.is_silicon {
+            TRUE
+        } else {
+            self.choice(name)
+        }
     }
 
     /// `value` if `is_known`, and else `x`.
@@ -245,6 +256,9 @@ impl Graph {
 
     /// A free constant: whether the code that synthesis skips is there.
     pub fn is_simulation(&mut self) -> Operand {
+        if self.is_silicon {
+            return FALSE;
+        }
         let origin = Origin::Known(Label::new("$simulation", 1));
         let bit = (self.is_simulation).unwrap_or_else(|| self.state(Sort::BOOLEAN, origin));
         *self.is_simulation.insert(bit)

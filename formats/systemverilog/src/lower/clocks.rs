@@ -114,8 +114,10 @@ impl Clocks {
             });
             prompt_edges.push(self.rises(graph, level, early));
         }
-        let (is_prompt, is_balanced) =
-            (graph.any_of(prompt_edges), graph.choice("$balanced".into()));
+        let (is_prompt, is_balanced) = (
+            graph.any_of(prompt_edges),
+            graph.as_in_silicon("$balanced".into()),
+        );
         let sees_old = graph.or(is_prompt, is_balanced);
         graph.ite(sees_old, old, new)
     }
@@ -157,7 +159,7 @@ impl Clocks {
                 // A load, or a reset that another overrides. Silicon follows the value for as long
                 // as this lasts, and a simulator does not.
                 let has_acted = self.delay(graph, acts, Some(FALSE));
-                let follows = graph.choice(format!("{}$follows", label.name));
+                let follows = graph.as_in_silicon(format!("{}$follows", label.name));
                 let is_fresh = graph.or(!has_acted, follows);
                 acts = graph.and(acts, is_fresh);
             }

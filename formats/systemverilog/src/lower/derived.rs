@@ -23,7 +23,8 @@ pub fn order(graph: &Graph, signals: &Signals, sequential: &mut Sequential) -> R
         let is_own = |node: &Operand| levels.iter().any(|level| level.plain() == *node);
         let reads_clock =
             |values: &[(Operand, _)]| graph.cone(values.iter().map(|it| it.0)).iter().any(is_own);
-        if reads_clock(values)
+        if !graph.is_silicon
+            && reads_clock(values)
             && let Some([(_, place)]) = values.chunks(1).find(|value| reads_clock(value))
         {
             return Err(place.refuse(

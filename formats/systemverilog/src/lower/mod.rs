@@ -57,6 +57,7 @@ impl<'a> Setup<'a> {
 
 pub fn design(tree: &Tree, setup: Setup) -> Result<Design, Refusal> {
     let graph = &mut Graph::default();
+    graph.is_silicon = setup.script().is_some();
     let signals = &Signals::new(tree, graph)?;
     let runs = tree
         .processes
@@ -65,8 +66,9 @@ pub fn design(tree: &Tree, setup: Setup) -> Result<Design, Refusal> {
     let mut runs = runs.collect::<Result<Vec<_>, _>>()?;
     let mut warnings = Vec::from_iter(tree.warnings.iter().map(|it| printable(it)));
     for refusal in runs.iter().flat_map(|run| &run.unheard) {
-        // To Yosys, and so in a job, the list is complete.
-        setup.script().ok_or_else(|| refusal.clone())?;
+        if !graph.is_silicon {
+            return Err(refusal.clone());
+        }
         let (source, cause) = (tree.source(refusal.place), printable(&refusal.cause));
         warnings.push(format!("{source}: {cause}"));
     }
@@ -102,7 +104,12 @@ pub fn design(tree: &Tree, setup: Setup) -> Result<Design, Refusal> {
     }
     sequential.inline(graph, &mut Inliner::new(tree));
     derived::untangle(graph, &mut sequential);
-    races::expose(graph, &mut sequential)?;
+    warnings.extend(races::expose(graph, &mut sequential)?.iter().map(|name| {
+        let name = printable(name);
+        format!(
+            "a simulator may see {name} change early, since `=` assigns it at an edge; use `<=`"
+        )
+    }));
     for &(wire, value) in runs.iter().flat_map(|run| &run.effects.sampled) {
         graph.connect(wire, value);
     }

@@ -3,6 +3,8 @@
 //! If one of them assigns a variable with `=`, another may run before or after that, while silicon
 //! always sees the old value. So each such reader gets a free choice of the two.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use vouch_words::Operand;
 
@@ -21,7 +23,9 @@ struct Early {
     new: Operand,
 }
 
-pub fn expose(graph: &mut Graph, sequential: &mut Sequential) -> Result<(), Refusal> {
+/// Where only silicon counts, this changes nothing, and gives the names of those variables.
+pub fn expose(graph: &mut Graph, sequential: &mut Sequential) -> Result<BTreeSet<String>, Refusal> {
+    let mut passed_over = BTreeSet::new();
     let racing = sequential.samples().filter(|(tick, _)| tick.run.is_some());
     let values = racing.flat_map(|(_, values)| values).map(|value| *value);
     let read = FxHashSet::from_iter(graph.cone(values));
@@ -41,7 +45,7 @@ pub fn expose(graph: &mut Graph, sequential: &mut Sequential) -> Result<(), Refu
         }
     }
     if early.is_empty() {
-        return Ok(());
+        return Ok(passed_over);
     }
     let mut copies = FxHashMap::<usize, FxHashMap<Operand, Operand>>::default();
     for (tick, values) in sequential.samples() {
@@ -52,6 +56,10 @@ pub fn expose(graph: &mut Graph, sequential: &mut Sequential) -> Result<(), Refu
                 let Early { name, writers, new } = early.get(&wire)?;
                 let mut others = writers.iter().filter(|it| it.run != tick.run).peekable();
                 others.peek()?;
+                if graph.is_silicon {
+                    passed_over.insert(name.clone());
+                    return None;
+                }
                 if others.any(|writer| writer.levels != tick.levels) {
                     across_clocks = Some(name);
                 }
@@ -71,7 +79,7 @@ pub fn expose(graph: &mut Graph, sequential: &mut Sequential) -> Result<(), Refu
             graph.connect(early.new, new);
         }
     }
-    Ok(())
+    Ok(passed_over)
 }
 
 /// A simulator gives a process on such a clock the new values of registers, and silicon the old.
@@ -86,7 +94,8 @@ pub fn refuse_late_clocks(
         graph.history(levels).iter().any(|node| late.contains(node))
     };
     let ticks = Vec::from_iter(sequential.ticks());
-    if is_late(&ticks)
+    if !graph.is_silicon
+        && is_late(&ticks)
         && let Some([tick]) = ticks.chunks(1).find(|tick| is_late(tick))
     {
         let cause =
