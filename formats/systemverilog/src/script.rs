@@ -24,6 +24,8 @@ pub struct Script {
     pub cuts_black_boxes: bool,
     /// Whether to assert that no two drivers of a net drive it at once.
     pub checks_contention: bool,
+    /// Whether a memory has only as many bits of address as it needs, so that indices wrap.
+    pub narrows_addresses: bool,
     /// Whether every clock is an ordinary signal. If not, each step is a cycle of all of them.
     pub is_multiclock: bool,
     /// Applied in order.

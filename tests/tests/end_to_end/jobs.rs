@@ -63,6 +63,14 @@ module racing (input clk);
   always @* assert (count == is_late && (is_late || !copy));
   always @(posedge clk) if (!count) assert (!is_late);
 endmodule
+module wide_address #(parameter WORDS = 4) (input clk, input [4:0] at, input d);
+  reg ram [0:WORDS-1];
+  reg is_written = 0, last;
+  reg [4:0] other;
+  always @(posedge clk) ram[at] <= d;
+  always @(posedge clk) {is_written, last, other} <= {1'b1, d, at ^ 5'h10};
+  always @* if (is_written) assert (ram[other] == last);
+endmodule
 module restricted (input a);
   always @* restrict (a);
   always @* assert (a);
@@ -82,7 +90,7 @@ const MACROS: [(&str, &str); 3] = [
 
 /// Options, script, and the first word of the answer. `;` ends a line of the options.
 #[rustfmt::skip]
-const CASES: [(&str, &str, &str); 32] = [
+const CASES: [(&str, &str, &str); 35] = [
     ("mode bmc;depth 3", "read -formal -DAT_ONCE top.v", "BOUNDED"),
     ("mode bmc;depth 4", "read -formal -DAT_ONCE top.v", "UNSAFE"),
     ("mode bmc;depth 4", "read -formal -D AT_EDGE top.v", "BOUNDED"),
@@ -112,6 +120,9 @@ const CASES: [(&str, &str, &str); 32] = [
     ("mode prove", "read -sv parts.v; prep -top two_clocks", "SAFE"),
     ("mode prove;multiclock on", "read -sv parts.v; prep -top two_clocks", "UNSAFE"),
     ("mode prove", "read -sv parts.v; prep -top racing", "SAFE"),
+    ("mode prove", "read -sv parts.v; prep -top wide_address", "SAFE"),
+    ("mode prove", "read -sv parts.v; hierarchy -top wide_address -chparam WORDS 16; prep", "SAFE"),
+    ("mode prove", "read -sv parts.v; prep -memx -top wide_address", "UNSAFE"),
     ("mode prove", "read -sv parts.v; prep -top bus; flatten; tribuf -formal", "UNSAFE"),
     ("mode prove", "read_verilog -formal parts.v; prep -top restricted", "SAFE"),
     ("mode prove", "read_verilog -formal -norestrict parts.v; prep -top restricted", "UNSAFE"),

@@ -17,7 +17,7 @@ const MAX_DEPTH: usize = 16;
 
 /// These only print or write, or change the form of a design and not what it does. Where one of
 /// them would choose a value for an `x`, Vouch leaves it open.
-const IDLE: [&str; 30] = [
+const IDLE: [&str; 29] = [
     "alumacc",
     "autoname",
     "bmuxmap",
@@ -47,7 +47,6 @@ const IDLE: [&str; 30] = [
     "splitnets",
     "stat",
     "uniquify",
-    "wreduce",
 ];
 
 /// What the script has said so far.
@@ -164,6 +163,10 @@ impl SetUp<'_> {
                     &["-wb", "-noscopeinfo", "-scopename", "-nocleanup"],
                 )
             }
+            "wreduce" => {
+                self.script.narrows_addresses = true;
+                only(arguments, &["-keepdc"])
+            }
             "clk2fflogic" => {
                 self.script.is_multiclock = true;
                 only(arguments, &[])
@@ -187,19 +190,22 @@ impl SetUp<'_> {
     }
 
     fn hierarchy(&mut self, mut arguments: Arguments) -> Result<(), String> {
+        let mut narrows_addresses = arguments.command == "prep";
         while let Some(word) = arguments.next() {
             match word {
+                "-ifx" | "-memx" => narrows_addresses = false,
                 "-top" => self.options.top = Some(unescaped(arguments.value(word)?).to_owned()),
                 "-chparam" if arguments.command == "hierarchy" => {
                     let (name, value) = (arguments.value(word)?, arguments.value(word)?);
                     self.set_parameter(unescaped(name), constant(value)?);
                 }
                 "-flatten" => self.is_flat = true,
-                "-auto-top" | "-check" | "-simcheck" | "-smtcheck" | "-purge_lib" | "-ifx"
-                | "-memx" | "-nomem" | "-nordff" | "-rdff" | "-nokeepdc" | "-nokeep_prints" => {}
+                "-auto-top" | "-check" | "-simcheck" | "-smtcheck" | "-purge_lib" | "-nomem"
+                | "-nordff" | "-rdff" | "-nokeepdc" | "-nokeep_prints" => {}
                 _ => return arguments.unsupported(word),
             }
         }
+        self.script.narrows_addresses |= narrows_addresses;
         Ok(())
     }
 

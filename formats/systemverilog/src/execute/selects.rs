@@ -76,6 +76,20 @@ impl Executor<'_> {
             .resize(value, ty.width.max(32) + SPARE_BITS, ty.is_signed))
     }
 
+    /// The same for an index into this signal, which may have fewer bits of address.
+    fn index_into(&mut self, signal: SignalId, index: &Expression) -> Result<Operand> {
+        let (index, wired) = (self.index(index)?, &self.signals.all[signal]);
+        if !wired.wraps || self.graph.is_constant(index) {
+            return Ok(index);
+        }
+        let (bits, width) = (
+            wired.label.shape.dimensions[0].address_bits(),
+            self.graph.width(index),
+        );
+        let address = self.graph.slice(index, 0, bits);
+        Ok(self.graph.resize(address, width, false))
+    }
+
     pub(super) fn window(
         &mut self,
         select: &Expression,
@@ -95,7 +109,10 @@ impl Executor<'_> {
             bounds,
             element_bits,
             count,
-            index: self.index(index)?,
+            index: match value.kind {
+                Kind::Signal { signal } => self.index_into(signal, index)?,
+                _ => self.index(index)?,
+            },
             to_lowest: beyond_least - below,
         })
     }
@@ -122,7 +139,7 @@ impl Executor<'_> {
             .iter()
             .zip(&self.signals.all[memory].label.shape.dimensions)
         {
-            let index = self.index(index)?;
+            let index = self.index_into(memory, index)?;
             let (ordinal, is_in_range) = self.ordinal(index, bounds);
             parts.push(ordinal);
             misses.push(!is_in_range);

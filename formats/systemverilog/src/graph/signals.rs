@@ -26,6 +26,8 @@ pub struct Wired {
     pub floats: Option<Operand>,
     pub label: Label,
     pub is_memory: bool,
+    /// Whether an index loses its upper bits, as it does where synthesis makes a RAM of it.
+    pub wraps: bool,
     /// Whether it is automatic or a subroutine's, and so lives only while a process runs.
     pub is_temporary: bool,
     /// Whether some `always` assigns it, if only in a branch that the parameters rule out.
@@ -46,16 +48,22 @@ struct Uses {
 }
 
 impl Signals {
-    pub fn new(tree: &Tree, graph: &mut Graph) -> Result<Signals, Refusal> {
+    pub fn new(
+        tree: &Tree,
+        graph: &mut Graph,
+        narrows_addresses: bool,
+    ) -> Result<Signals, Refusal> {
         let mut all = Vec::new();
         for (id, (signal, uses)) in tree.signals.iter().zip(uses(tree)).enumerate() {
             let (shape, width) = (tree.shape(signal.ty), tree[signal.ty].width);
             let is_temporary = uses.is_temporary || signal.storage == Storage::Automatic;
-            let is_memory = width / shape.word.count() >= MIN_WORDS
-                && (uses.is_indexed || width >= MIN_BITS_UNINDEXED)
-                && uses.by_element == uses.mentions
+            let is_like_ram = uses.by_element == uses.mentions
                 && signal.storage == Storage::Static
                 && !(is_temporary || uses.is_asynchronous || signal.role.is_some());
+            let is_memory = is_like_ram
+                && width / shape.word.count() >= MIN_WORDS
+                && (uses.is_indexed || width >= MIN_BITS_UNINDEXED);
+            let starts_at_0 = matches!(shape.dimensions[..], [only] if only.lower() == 0);
             let mut sort = Sort::word(if is_memory { shape.word.count() } else { width });
             if is_memory {
                 sort.address = shape.dimensions.iter().map(|it| it.address_bits()).sum();
@@ -76,6 +84,7 @@ impl Signals {
                     offset,
                 },
                 is_memory,
+                wraps: narrows_addresses && is_like_ram && starts_at_0,
                 is_temporary,
                 is_assigned: uses.is_assigned,
             });

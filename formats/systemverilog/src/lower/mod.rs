@@ -58,7 +58,8 @@ impl<'a> Setup<'a> {
 pub fn design(tree: &Tree, setup: Setup) -> Result<Design, Refusal> {
     let graph = &mut Graph::default();
     graph.is_silicon = setup.script().is_some();
-    let signals = &Signals::new(tree, graph)?;
+    let narrows_addresses = setup.script().is_some_and(|it| it.narrows_addresses);
+    let signals = &Signals::new(tree, graph, narrows_addresses)?;
     let runs = tree
         .processes
         .iter()
