@@ -136,7 +136,18 @@ fn how_to_run(report: &Report, subject: &Subject) -> Option<String> {
         true => word(&path(report, driver::FILE)?),
         false => word(&subject.source.name),
     };
-    let compiler = harness::compiler(subject, report.findings);
+    let (compiler, c) = (harness::compiler(subject, report.findings), subject.c());
+    let mut words = Vec::from_iter(
+        c.options
+            .definitions()
+            .map(|text| format!("-D {}", word(&text))),
+    );
+    words.extend(
+        (c.options.includes.iter()).map(|folder| format!("-I {}", word(&folder.to_string_lossy()))),
+    );
+    words.push(program);
+    words.extend(c.files.iter().skip(1).map(|(_, source)| word(&source.name)));
+    let program = words.join(" ");
     Some(format!(
         "to run test 1: {compiler} {program} {harness} -lm && VOUCH_TEST=1 ./a.out"
     ))

@@ -1,6 +1,6 @@
 //! Notices a proof that holds only because the constraints allow next to no run.
 
-use vouch_circuit_engines::{DeadEnd, find_dead_end, find_unfairness};
+use vouch_circuit_engines::{DeadEnd, find_dead_end, find_dead_end_within, find_unfairness};
 use vouch_circuits::{Annotations, Circuit, Section};
 use vouch_runtime::Monitor;
 
@@ -18,7 +18,11 @@ pub fn warning(
     monitor: &Monitor,
 ) -> Option<String> {
     let entries = |section, indices: Vec<usize>| indices.into_iter().map(move |at| (section, at));
-    let (finding, constraints, fairness) = match find_dead_end(model, is_thorough, monitor) {
+    let dead_end = match bound {
+        Some(last) => find_dead_end_within(model, last, monitor),
+        None => find_dead_end(model, is_thorough, monitor),
+    };
+    let (finding, constraints, fairness) = match dead_end {
         Some(DeadEnd {
             step: 0,
             constraints,
@@ -26,7 +30,6 @@ pub fn warning(
             let finding = "no initial state satisfies the constraints, so any property would hold";
             (finding.to_owned(), constraints, Vec::new())
         }
-        Some(DeadEnd { step, .. }) if bound.is_some_and(|last| last < step) => return None,
         Some(DeadEnd { step, constraints }) => {
             let last = step - 1;
             let finding = format!(

@@ -111,6 +111,11 @@ impl Search {
                 "{flag} is for circuits and C, not for automata"
             )));
         }
+        if task.rules().is_empty() {
+            return Err(Error::new(
+                "--skip leaves no check, so nothing would be checked",
+            ));
+        }
         let sites = Sites::of(&task.program, task.contracts());
         let asked = match &options.property {
             Some(list) => sites.find(list)?,

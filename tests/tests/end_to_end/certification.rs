@@ -103,5 +103,5 @@ fn a_manifest_and_its_report_keep_what_was_asked_of_a_program() {
             .run("vouch-certify --recheck report")
             .answers(answer);
     }
-    (sandbox.run("vouch-certify p.c proof --property b0")).refuses("for circuits");
+    (sandbox.run("vouch-certify p.c proof --property b0")).refuses("no check matches");
 }

@@ -81,7 +81,7 @@ fn models() {
         (
             "examples/programs/midpoint_broken.c",
             "vouch check $FILE --engine bounded",
-            "the assertion fails",
+            "[no-overflow]",
         ),
         (
             "examples/programs/valid-memsafety.prp",

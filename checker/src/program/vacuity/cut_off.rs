@@ -1,6 +1,6 @@
 //! Assertions that are not in the automaton at all, because they stand behind `while (1)` or `assume(0)`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use vouch_programs::{Edge, LocationId, Position, Role};
 use vouch_task::CTask;
@@ -21,19 +21,20 @@ pub fn cut_offs(flow: &Flow, task: &CTask) -> Vec<CutOff> {
             .for_each(|edge| edges.entry(edge.position).or_default().push((from, edge)));
     }
     let leads_to_end = flow.leading_to(flow.ends.clone(), |_| true);
-    let is_test = |it: &(LocationId, &Edge)| matches!(it.1.role, Role::Branch(..));
+    let targets = flow
+        .program
+        .locations
+        .iter()
+        .filter(|it| it.target.is_some());
+    let targets: HashSet<Position> = targets.map(|it| it.position).collect();
     let mut found = Vec::new();
-    for (assertion, function) in &task.assertions {
-        // Of `assert(1)`, only the test is left.
-        let is_there = |(at, own): (&Position, &Vec<_>)| {
-            at == assertion
-                || (at.file, at.line) == (assertion.file, assertion.line) && own.iter().any(is_test)
-        };
-        if edges.range(assertion..).next().is_some_and(is_there) {
-            continue;
-        }
+    for (assertion, function) in task
+        .assertions
+        .iter()
+        .filter(|(at, _)| !targets.contains(at))
+    {
         let Some((&last, steps)) = edges
-            .range(..assertion)
+            .range(..=assertion)
             .next_back()
             .filter(|it| function.contains(it.0))
         else {
@@ -52,18 +53,8 @@ pub fn cut_offs(flow: &Flow, task: &CTask) -> Vec<CutOff> {
             let is_assumption =
                 |at: &LocationId| vouch_c::is_false_assumption(flow.program.location(*at));
             found.extend(match endless {
-                // As in `if (DEBUG) assert(ok);` at the end of a main loop.
-                Some(_)
-                    if matches!(
-                        flow.edges(from),
-                        [Edge {
-                            role: Role::Branch(_, false),
-                            ..
-                        }]
-                    ) =>
-                {
-                    None
-                }
+                // As with `if (DEBUG) assert(ok);` at the end of a main loop.
+                Some(_) if is_constant_test(flow, from) => None,
                 Some(it) if it.members.contains(&from) => Some(CutOff {
                     before: it.head,
                     cause: it.head,
@@ -82,4 +73,13 @@ pub fn cut_offs(flow: &Flow, task: &CTask) -> Vec<CutOff> {
         }
     }
     found
+}
+
+/// Other than that of `while (1)`.
+fn is_constant_test(flow: &Flow, at: LocationId) -> bool {
+    let [test] = flow.edges(at) else {
+        return false;
+    };
+    let head = flow.loops.iter().any(|it| it.head == at);
+    matches!(test.role, Role::Branch(..)) && !head
 }

@@ -42,7 +42,9 @@ impl<'a> Flow<'a> {
         let all = || (0..).map(LocationId).zip(&program.locations);
         let assumptions = all().filter(|(_, it)| vouch_c::is_false_assumption(it));
         let ruled_out = flow.behind(assumptions.map(|(at, _)| at), |_| true);
-        let ends = all().filter(|(at, it)| it.edges.is_empty() && it.target.is_none() && !ruled_out.contains(at));
+        let ends = all().filter(|(at, it)| {
+            it.edges.is_empty() && it.target.is_none() && !ruled_out.contains(at)
+        });
         flow.ends = ends.map(|(at, _)| at).collect();
         for procedure in (0..program.procedures.len() as u32).map(ProcedureId) {
             flow.add_loops(&program.components(procedure), &mut Vec::new());
@@ -144,18 +146,29 @@ impl<'a> Flow<'a> {
 
     /// Whether a way out is the false side of a test whose true side begins a lap at once.
     fn is_condition(&self, head: LocationId, from: LocationId, out: &'a Edge) -> bool {
-        let (Role::Branch(_, false), Some(other)) = (&out.role, self.edges(from).iter().find(|it| it.to != out.to)) else {
+        let (Role::Branch(_, false), Some(other)) = (
+            &out.role,
+            self.edges(from).iter().find(|it| it.to != out.to),
+        ) else {
             return false;
         };
-        let after = |edge| self.straight(edge).skip(1);
-        let next = after(other).find(|edge| edge.role != Role::Hidden);
-        let begins_lap = |edge: &Edge| edge.role == Role::Lap && edge.position == self.program.location(head).position;
+        let next = self
+            .straight(other)
+            .skip(1)
+            .find(|edge| edge.role != Role::Hidden);
+        let begins_lap = |edge: &Edge| {
+            edge.role == Role::Lap && edge.position == self.program.location(head).position
+        };
         // The test of a `do` loop leads back to the head. So does an `assert` at the end of `for (;;)`,
-        // but that fails with no further test.
-        let mut to_lap = self.straight(other).take_while(|edge| edge.role != Role::Lap);
+        // but that fails on the line of its test.
+        let mut to_lap = self
+            .straight(other)
+            .take_while(|edge| edge.role != Role::Lap);
         let is_assertion = to_lap.any(|edge| edge.to == head)
             && !self.goes_on[out.to.index()]
-            && !after(out).any(|edge| matches!(edge.role, Role::Branch(..)));
+            && (self.straight(out).last()).is_some_and(|last| {
+                self.program.location(last.to).position.line == out.position.line
+            });
         next.is_some_and(begins_lap) && !is_assertion
     }
 }

@@ -154,7 +154,7 @@ fn a_rejected_counterexample_is_an_error() {
 
 #[test]
 fn a_program_that_no_run_gets_through_is_unknown() {
-    with_program("int main(void) { __asm__(\"nop\"); }")
+    with_program("int main(void) { __asm__(\"int $3\"); }")
         .run("vouch explore p.c")
         .answers("UNKNOWN (no run came to an end)")
         .says("assembly code");

@@ -324,3 +324,15 @@ fn a_harness_shows_the_fault_with_the_command_that_comes_with_it() {
             .warns(complaint);
     }
 }
+
+#[test]
+fn exploring_takes_a_project_and_says_how_to_build_its_tests() {
+    let sandbox = project();
+    let explored = sandbox.run("vouch explore main.c lib/size.c -I inc -D SIZE=5 -o suite");
+    explored
+        .answers("UNSAFE")
+        .says("counterexample accepted")
+        .says("lib/size.c:");
+    let (_, command) = explored.stdout.split_once("to run test 1: ").unwrap();
+    sandbox.run(command).warns("size() <= 4");
+}

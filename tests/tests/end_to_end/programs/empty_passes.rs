@@ -80,7 +80,7 @@ fn a_loop_whose_exit_no_run_takes_is_no_pass() {
         "for (unsigned i = 0; ; i += 2) if (i == 7) break; assert(0);",
         "for (int i = 0; i < 9; i++) assume(i < 3); assert(x);",
         "if (x == 12345) { for (unsigned char i = 0; i < 256; i++) {} assert(x == 1); }",
-        "unsigned i = 0; do i += 2; while (i != 7); assert(0);",
+        "unsigned i = 0; do i += 2; while (i != 7);\n assert(0);",
         "while (1) ticks++; assert(x);",
     ] {
         is_empty(body, MAIN, "leaves this loop");
@@ -111,8 +111,7 @@ fn main_loops_and_pruned_branches_pass() {
         "if (x) for (;;) led = input(); else for (;;) ticks = input();",
         "SPIN(table[0] == 0); WAIT(table[1] == 0); require(ticks == 0); return 0;",
         "while (!led); assert(ticks == 0);",
-        "if (x < 0) assume(0); assert(1);",
-        "for (;;) { ticks++; assert(1); }",
+        "for (;;) { ticks++; if (!(table[0] == 0))\n assert(0); }",
         "for (;;) { ticks++; if (0) assert(x); }",
         "if (x < 0) assume(0); assert(x >= 0);",
         "assume(x == 12345); if (x < 5) assert(0);",

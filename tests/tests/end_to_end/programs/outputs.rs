@@ -71,8 +71,14 @@ fn reading_what_is_uninitialised_is_said() {
         let failed = sandbox.run("vouch check p.c --certify");
         failed
             .answers("UNSAFE")
+            .says("p.c:4:10: error: a value is used that was never set");
+        let failed = sandbox.run("vouch check p.c --certify --skip initialised");
+        failed
+            .answers("UNSAFE")
             .says("warning: the path reads an uninitialised value");
-        let report = sandbox.run("vouch check p.c --json").json();
+        let report = sandbox
+            .run("vouch check p.c --skip initialised --json")
+            .json();
         assert_eq!(report["violation"]["uninitialised_read"]["line"], 4);
     }
 }
@@ -81,8 +87,9 @@ fn reading_what_is_uninitialised_is_said() {
 fn sarif_has_the_code_flow_and_a_file_name_stays_a_name() {
     let sandbox = Sandbox::new();
     let check = |example: &str| {
-        let script =
-            format!("cp examples/programs/{example} 'a \"#1.c'; vouch check a*.c --sarif -");
+        let script = format!(
+            "cp examples/programs/{example} 'a \"#1.c'; vouch check a*.c --skip no-overflow --sarif -"
+        );
         sandbox.run(&script).json()
     };
     assert_eq!(
@@ -107,7 +114,8 @@ fn sarif_has_the_code_flow_and_a_file_name_stays_a_name() {
 #[test]
 fn the_harness_makes_the_broken_program_fail_and_not_its_twin() {
     for (name, flags, words) in [
-        ("midpoint", "", "low <= middle"),
+        ("midpoint", "", "signed integer overflow"),
+        ("midpoint", "--skip no-overflow", "low <= middle"),
         (
             "addition",
             &*format!("{UNREACH} --data-model ILP32"),

@@ -78,11 +78,11 @@ fn json_has_a_circuits_fields_and_the_violation() {
     assert_eq!(report["format_version"], circuit["format_version"]);
     assert_eq!(report["verdict"], "unsafe");
     assert_eq!(report["evidence"]["path"], "evidence");
-    assert_eq!(report["violation"]["property"], "assertion");
-    assert_eq!(report["violation"]["line"], 16);
+    assert_eq!(report["violation"]["property"], "no-overflow");
+    assert_eq!(report["violation"]["line"], 7);
     assert!(report["violation"]["uninitialised_read"].is_null());
     for property in report["properties"].as_array().unwrap() {
-        let fails = property["id"] == "assertion";
+        let fails = property["id"] == "no-overflow";
         assert_eq!(
             property["verdict"],
             if fails { "unsafe" } else { "unknown" }

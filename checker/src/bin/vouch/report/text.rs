@@ -80,7 +80,8 @@ impl Report<'_> {
                 lines.push(format!("not claimed: {}", unclaimed.join(", ")));
             }
             lines.extend(self.backing());
-        } else if self.task().is_none()
+        } else if !self.arguments.is_c()
+            && self.task().is_none()
             && self.status == Status::Unknown
             && !self.is_bounded_pass()
             && self.was_searching()
