@@ -37,14 +37,23 @@ pub fn hangs(flow: &Flow) -> Vec<Hang> {
 /// Whether a lap leaves the state as it was, so that the next goes the same way.
 fn changes_nothing(flow: &Flow, own: &Loop) -> bool {
     let (mut read, mut assigned) = (HashSet::new(), HashSet::new());
-    let terms = &flow.program.terms;
+    let (terms, mut polls, mut reads_outside) = (&flow.program.terms, false, false);
     for edge in own.members.iter().flat_map(|&at| flow.edges(at)) {
         let variable = match edge.statement {
             Statement::Skip | Statement::Assume(_) => None,
             Statement::Assign(variable, _) => Some(variable),
+            Statement::Havoc(variable, Origin::Uninitialised) => {
+                polls = true;
+                Some(variable)
+            }
             _ => return false,
         };
         for term in terms.cone(edge.statement.terms()) {
+            reads_outside |= match *terms.node(term) {
+                Node::Variable(id, _) => flow.program.variable(id).procedure.is_none(),
+                Node::Apply(operator, _) => operator.reads_memory(),
+                _ => false,
+            };
             if let &Node::Variable(id, _) = terms.node(term)
                 && (!assigned.contains(&id) || variable == Some(id))
             {
@@ -53,7 +62,10 @@ fn changes_nothing(flow: &Flow, own: &Loop) -> bool {
         }
         assigned.extend(variable);
     }
-    (read.intersection(&assigned)).all(|&id| is_lap_counter(flow.program.variable(id)))
+    // Only a debugger changes the local in `volatile int go = 0; while (!go);`.
+    let is_waiting = polls && (reads_outside || !read.iter().any(|id| !assigned.contains(id)));
+    !is_waiting
+        && (read.intersection(&assigned)).all(|&id| is_lap_counter(flow.program.variable(id)))
 }
 
 /// Whether it takes no input, asserts nothing, and decides nothing but when an inner loop ends.

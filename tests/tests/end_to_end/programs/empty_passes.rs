@@ -63,6 +63,7 @@ fn an_assertion_that_spins_is_no_pass() {
     for (body, line) in [
         ("SPIN(1 == 2); return 0;", MAIN),
         ("SPIN(x != 77);", MAIN),
+        ("if (x == 77) { volatile int go = 0; while (!go); }", MAIN),
         ("WAIT(x != 77); return 0;", MAIN),
         ("for (;;) { SPIN(input() != 77); ticks++; }", MAIN),
         ("if (x == 77) fatal(); return 0;", 9),
@@ -110,6 +111,7 @@ fn main_loops_and_pruned_branches_pass() {
         "for (;;) { ticks++; if (table[1]) assert(0); }",
         "if (x) for (;;) led = input(); else for (;;) ticks = input();",
         "SPIN(table[0] == 0); WAIT(table[1] == 0); require(ticks == 0); return 0;",
+        "while (*(volatile int *)table == 0); for (volatile int i = 0; i < 3; i++); assert(ticks == 0);",
         "while (!led); assert(ticks == 0);",
         "for (;;) { ticks++; if (!(table[0] == 0))\n assert(0); }",
         "for (;;) { ticks++; if (0) assert(x); }",
