@@ -19,7 +19,7 @@ impl Token<'_> {
 
     /// Whether it is one of these blank-separated words.
     pub fn is_among(&self, words: &str) -> bool {
-        words.split(' ').any(|word| self.is(word))
+        words.as_bytes().contains(&self.text[0]) && words.split(' ').any(|word| self.is(word))
     }
 
     pub fn is_word(&self) -> bool {

@@ -22,6 +22,7 @@ mod lower;
 mod options;
 mod order;
 mod preprocess;
+mod quantifiers;
 mod questions;
 mod reader;
 mod specification;

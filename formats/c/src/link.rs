@@ -124,7 +124,14 @@ impl<D: Copy> Linker<D> {
     fn find(&self, name: &str, unit: usize, is_internal: bool) -> Scoped {
         let (own, external) = ((Some(unit), name.to_owned()), (None, name.to_owned()));
         if unit == self.library {
-            return own;
+            // As in glibc, a program may bring its own allocator.
+            let is_replaced =
+                matches!(name, "malloc" | "realloc" | "free") && self.defines(&external);
+            return if is_replaced && !self.is_version_1 {
+                external
+            } else {
+                own
+            };
         } else if is_internal && self.symbols.contains_key(&own) {
             // A harness for CBMC replaces a static function by defining its exported name.
             let exported = (None, format!("{}{name}", self.prefixes[unit]));

@@ -349,7 +349,7 @@ fn with_plain_line_ends(text: &[u8]) -> Vec<u8> {
 
 fn replace(mut text: &[u8], old: &[u8], new: &[u8]) -> Vec<u8> {
     let mut replaced = Vec::with_capacity(text.len());
-    while let Some(at) = text.windows(old.len()).position(|window| window == old) {
+    while let Some(at) = memchr::memmem::find(text, old) {
         replaced.extend([&text[..at], new].concat());
         text = &text[at + old.len()..];
     }

@@ -22,6 +22,7 @@ const LIBRARY: &str = concat!(
     include_str!("library/stdlib.c"),
     include_str!("library/stdio.c"),
     include_str!("library/bits.c"),
+    include_str!("library/cbmc.c"),
 );
 
 type Job = Box<dyn FnOnce(&Result<Clang, String>) + Send>;
@@ -144,7 +145,13 @@ fn translate(
     });
     worker()?.send(job).expect("the thread never ends");
     let outcome = receiver.recv().expect("every job answers");
-    (outcome.unwrap_or_else(|cause| panic::resume_unwind(cause))).map_err(|it| in_file(it, &first))
+    (outcome.unwrap_or_else(|_| {
+        Err(Error::new(
+            Place::Whole,
+            "an internal fault stopped the reading",
+        ))
+    }))
+    .map_err(|it| in_file(it, &first))
 }
 
 /// A process can hold clang only once. Converting and lowering recurse, so the thread has a stack

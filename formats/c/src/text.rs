@@ -10,9 +10,9 @@ use vouch_acsl::tokens::{self, Token};
 use vouch_programs::Position;
 use vouch_source::{Error, Place};
 
-use crate::limits;
 use crate::preprocess::{Marker, Preprocessed};
 use crate::questions::{self, Piece};
+use crate::{limits, quantifiers};
 
 /// How many characters of a statement are kept to show it.
 const SHOWN: usize = 200;
@@ -49,6 +49,8 @@ pub struct Text {
     system_headers: FxHashSet<u32>,
     /// What the preprocessor has taken the target for.
     pub has_narrow_pointers: bool,
+    /// The true names of the functions that clang has been given under another.
+    pub renamed: FxHashMap<String, String>,
     /// What `#pragma weak` names.
     pub weak: Vec<String>,
     /// The first pragma that changes what a program means, and is not modelled.
@@ -90,7 +92,7 @@ impl Text {
         limits::check_nesting(&tokens).map_err(|(at, cause)| text.error(at, cause))?;
         let (mut annotated, mut offsets) = (annotated.iter().peekable(), Vec::new());
         let mut line_start = 0;
-        for Piece { token, is_added } in questions::ask(&tokens) {
+        for Piece { token, is_added } in questions::ask(&quantifiers::translate(&tokens)) {
             if token.directive().is_some() {
                 text.pragma(&token);
                 continue;
@@ -176,7 +178,11 @@ impl Text {
         let start = self.code.len();
         self.starts.push((start, token.position));
         for chunk in token.text.utf8_chunks() {
-            self.code.push_str(&chunk.valid().replace('\0', "\\000"));
+            // clang is given a string that a zero would end.
+            match chunk.valid() {
+                valid if valid.contains('\0') => self.code.push_str(&valid.replace('\0', "\\000")),
+                valid => self.code.push_str(valid),
+            }
             for byte in chunk.invalid() {
                 self.code.push_str(&format!("\\{byte:03o}"));
             }

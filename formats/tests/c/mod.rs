@@ -1,5 +1,6 @@
 //! Reading C. What the programs then do is tested in `checker/programs/tests/gcc`.
 
+mod building;
 mod errors;
 mod inlining;
 mod scale;
@@ -15,8 +16,17 @@ use vouch_source::{Error, Source};
 fn read_in(folder: &Path, text: impl AsRef<[u8]>) -> Result<Unit, Error> {
     let path = folder.join("test.c");
     fs::write(&path, text).unwrap();
-    let source = Source::load(&path).unwrap();
-    c::read(&path, &source, &Specification::Default, DataModel::Ilp32)
+    read_file(&path, Specification::Default, DataModel::Ilp32)
+}
+
+fn read_file(path: &Path, specification: Specification, model: DataModel) -> Result<Unit, Error> {
+    let options = c::Options {
+        specification,
+        data_model: Some(model),
+        ..c::Options::default()
+    };
+    let source = &Source::load(path).unwrap();
+    c::read(&[c::File { path, source }], &options)
 }
 
 fn read(text: impl AsRef<[u8]>) -> Result<Unit, Error> {
@@ -94,15 +104,15 @@ fn positions_are_those_in_the_users_files() {
         "int x;\nvoid f(void) {\n  x = 9;\n}\n",
     )
     .unwrap();
-    let text = "#include \"own.h\"\n#define TWO (1 + 1)\n#line 500 \"other.c\"\nint main() {\n\
-        \tx = TWO;  /* é */  f();   x = TWO;\n  /* a\n  b */ if (x  >  1)\n x++;\n}";
+    let text = "#include \"own.h\"\n#define TWO (1 + 1)\nint main() {\n\
+        \tx = TWO;  /* é */  f();   x = TWO;\n  /* a\n  b */ if (x  >  1)\n#line 500 \"other.c\"\n x++;\n}";
     let expected = [
         "own.h:3:3 x = 9",
-        "test.c:5:2 x = (1 + 1)",
-        "test.c:5:21 f",
-        "test.c:5:28 x = (1 + 1)",
-        "test.c:7:8 x > 1",
-        "test.c:8:2 x++",
+        "test.c:4:2 x = (1 + 1)",
+        "test.c:4:21 f",
+        "test.c:4:28 x = (1 + 1)",
+        "test.c:6:8 x > 1",
+        "other.c:500:2 x++",
     ];
     for saved in [
         text.to_owned(),
@@ -147,8 +157,7 @@ fn glibcs_declarations_are_read() {
             .arg(&original)
             .arg("-o");
         assert!(gcc.arg(&path).status().unwrap().success());
-        let source = Source::load(&path).unwrap();
-        let program = c::read(&path, &source, &Specification::Default, model)
+        let program = read_file(&path, Specification::Default, model)
             .unwrap()
             .program;
         let targets: Vec<_> = program.locations.iter().flat_map(|it| &it.target).collect();
@@ -183,7 +192,7 @@ fn conditions_without_effects_are_single_terms() {
 fn checks_that_cannot_fail_are_left_out() {
     let targets = |index: &str| {
         let text = format!(
-            "struct {{ int a[4]; }} s; int i; int main() {{ int x, *p = 0; s.a[{index}] = i / 2 << 3; *&x = 1; }}"
+            "struct {{ int a[4]; }} s; int i; int main() {{ int x, *p = 0; s.a[{index}] = (unsigned)(i / 2) << 3; *&x = 1; }}"
         );
         program(text)
             .locations
@@ -191,7 +200,7 @@ fn checks_that_cannot_fail_are_left_out() {
             .filter(|it| it.target.is_some())
             .count()
     };
-    assert_eq!((targets("3"), targets("4"), targets("i")), (0, 1, 1));
+    assert_eq!((targets("3"), targets("4"), targets("i")), (0, 1, 2));
 }
 
 #[test]
@@ -226,11 +235,7 @@ fn ignored_annotations_are_noticed() {
         ("#if 0\n/*@ requires \\true; */\n#endif", false),
     ] {
         fs::write(&path, format!("{start}\nint main() {{}}")).unwrap();
-        let (source, claim) = (
-            Source::load(&path).unwrap(),
-            Specification::WithoutContracts,
-        );
-        let unit = c::read(&path, &source, &claim, DataModel::Lp64).unwrap();
+        let unit = read_file(&path, Specification::WithoutContracts, DataModel::Lp64).unwrap();
         assert_eq!(unit.ignores_contracts, expected, "{start}");
         assert!(unit.contracts.is_none());
     }

@@ -1,6 +1,6 @@
 //! Large programs: their automata grow no faster than their text.
 
-use vouch_c::{self as c, DataModel, Specification};
+use vouch_c as c;
 use vouch_programs::{Program, Statement};
 
 /// Each part between `<<` and `>>` is repeated, with its number for `#`.
@@ -11,7 +11,7 @@ fn repeated(pattern: &str, count: usize) -> Program {
         text.extend((0..count).map(|number| part.replace('#', &number.to_string())));
         text += rest;
     }
-    let unit = c::read_plain(text.as_bytes(), &Specification::Default, DataModel::Lp64);
+    let unit = c::read_plain(text.as_bytes(), &c::Options::default());
     unit.unwrap().program.for_verification()
 }
 

@@ -117,7 +117,14 @@ fn lower(text: &str, specification: &Specification, model: DataModel) -> Program
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("test.c");
     fs::write(&path, text).unwrap();
-    let unit = c::read(&path, &Source::load(&path).unwrap(), specification, model);
+    let options = c::Options {
+        specification: specification.clone(),
+        data_model: Some(model),
+        skip: c::Check::after_version_1().collect(),
+        ..c::Options::default()
+    };
+    let (path, source) = (&path, &Source::load(&path).unwrap());
+    let unit = c::read(&[c::File { path, source }], &options);
     unit.unwrap().program
 }
 

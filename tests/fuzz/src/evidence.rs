@@ -5,7 +5,7 @@
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use vouch_c::{self as c, DataModel, Specification};
+use vouch_c as c;
 use vouch_certifier::Claim::{self, Safe, Unsafe};
 use vouch_certifier::{Limits, Options, Outcome, Verdict, certify, certify_btor2};
 use vouch_circuits::Circuit;
@@ -94,7 +94,12 @@ impl Model {
         let path = files.find(|file| file.ends_with(name)).unwrap();
         let source = Source::load(&path).unwrap();
         if c::is_c(&path) {
-            let unit = c::read(&path, &source, &Specification::Default, DataModel::Lp64);
+            let (path, source) = (&path, &source);
+            let options = c::Options {
+                is_version_1: true,
+                ..c::Options::default()
+            };
+            let unit = c::read(&[c::File { path, source }], &options);
             Model::Program(unit.unwrap().program.for_verification())
         } else if blade::recognises(&source.bytes) {
             Model::Program(blade::parse(&source.bytes, name).unwrap())

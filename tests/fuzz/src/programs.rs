@@ -25,7 +25,12 @@ pub fn c(input: &[u8]) -> bool {
         0 => Specification::UnreachCall("reach_error".to_owned()),
         _ => Specification::Default,
     };
-    let unit = accepted(input, c::read_plain(input, &specification, model));
+    let options = c::Options {
+        specification,
+        data_model: Some(model),
+        ..c::Options::default()
+    };
+    let unit = accepted(input, c::read_plain(input, &options));
     unit.inspect(|unit| check_program(&unit.program)).is_some()
 }
 

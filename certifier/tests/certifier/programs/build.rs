@@ -23,7 +23,7 @@ impl Builder {
             pointer_bits: 32,
             files: Vec::new(),
             earlier_leak_counts: false,
-copies_floats: false,
+            copies_floats: false,
         };
         let mut builder = Builder {
             program,

@@ -15,7 +15,12 @@ const LIMIT: u64 = 10_000_000;
 fn c_program(text: &str) -> Program {
     let text = text.replace("any()", "__VERIFIER_nondet_int()");
     let claim = Specification::UnreachCall("fail".to_owned());
-    let unit = vouch_c::read_plain(text.as_bytes(), &claim, DataModel::Ilp32);
+    let options = vouch_c::Options {
+        specification: claim,
+        data_model: Some(DataModel::Ilp32),
+        ..Default::default()
+    };
+    let unit = vouch_c::read_plain(text.as_bytes(), &options);
     unit.unwrap().program
 }
 

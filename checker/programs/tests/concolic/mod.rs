@@ -14,7 +14,7 @@ use vouch_program_engines::execute::{End, Executor, Replay};
 use vouch_programs::{Program, Value, Violation};
 use vouch_test_kit::project;
 
-use crate::harness::{read_c, source};
+use crate::harness::{few_checks, read_c, source};
 
 const PATIENCE: u64 = 2_000_000_000;
 const STEPS: u64 = 1 << 20;
@@ -25,7 +25,8 @@ fn read(text: &str, claim: &Specification) -> Program {
 
 fn read_whole(text: &str) -> Program {
     let (claim, model) = (Specification::WithoutContracts, DataModel::Ilp32);
-    let unit = c::read_whole(Path::new("test.c"), &source(text), &claim, model);
+    let (path, source) = (Path::new("test.c"), &source(text));
+    let unit = c::read_whole(&[c::File { path, source }], &few_checks(&claim, model));
     (unit.unwrap_or_else(|error| panic!("{error}\n{text}"))).program
 }
 

@@ -19,7 +19,10 @@ struct Annotated {
 
 impl Annotated {
     fn read(text: &str, model: DataModel) -> Result<Annotated, vouch_source::Error> {
-        let unit = c::read_plain(text.as_bytes(), &Specification::Default, model)?;
+        let unit = c::read_plain(
+            text.as_bytes(),
+            &crate::harness::few_checks(&Specification::Default, model),
+        )?;
         Ok(Annotated {
             program: unit.program.for_verification(),
             contracts: unit.contracts.expect("it has annotations"),

@@ -214,19 +214,13 @@ fn what_is_not_modelled_is_named_when_it_is_reached() {
             "floating-point",
             "double a[] = { 1 }; @ if (bad) bad = *a > 0;",
         ),
-        ("floating-point", "void f(double x) {} @ if (bad) f(1);"),
         ("long double", "long double x; if (bad) x = 1;"),
         ("_Complex", "_Complex double x; if (bad) x + x;"),
-        ("a call of rand", "bad && rand();"),
+        ("a call of getenv", "bad && getenv(\"\");"),
         (
             "a call of pthread_create",
             "if (bad) pthread_create(0, 0, test, 0);",
         ),
-        (
-            "a call of printf",
-            "int n; fprintf(stderr, \"%d\", 1); if (bad) printf(\"%n\", &n);",
-        ),
-        ("a call of puts", "puts(\"\"); if (bad) bad = puts(\"\");"),
         (
             "a call of f",
             "struct s { int a; } f(void); @ if (bad) f();",
@@ -239,32 +233,17 @@ fn what_is_not_modelled_is_named_when_it_is_reached() {
             "arguments of main",
             "int main(int argc, char **argv) { (void)argv; return bad && argv[0]; }",
         ),
-        (
-            "variable arguments",
-            "va_list list; if (bad) va_arg(list, int);",
-        ),
-        ("assembly", "if (bad) __asm__(\"nop\");"),
+        ("assembly", "if (bad) __asm__(\"cli\");"),
         (
             "cleanup",
             "void f(int *p) {} @ if (bad) { int x __attribute__((cleanup(f))); }",
         ),
-        (
-            "_Generic",
-            "if (bad) _Generic(&bad, const int *: 1, default: 2);",
-        ),
-        ("a shift", "1 << (31 + bad);"),
-        ("a shift", "1LL >> -bad;"),
         ("division that overflows", "(-2147483647 - bad) % -1;"),
         ("pointer arithmetic", "int a[1], *p = a + (bad << 30);"),
         ("array of negative", "int a[-bad];"),
         ("too great length", "int a[1 + (bad << 30)];"),
         ("calloc", "free(calloc(1 << 16, bad << 16));"),
         ("overlap", "char a[4]; memcpy(a, a + 2 - bad, 2);"),
-        ("address of an object", "int x; (long)(bad ? &x : 0) % 4;"),
-        (
-            "address of an object",
-            "int x; (long)&x == (bad ? 4096 : 0);",
-        ),
         ("address of an object", "int x; &x == (int *)(bad * 4096);"),
         (
             "bytes of a pointer",
@@ -294,18 +273,14 @@ fn what_is_not_modelled_is_named_when_it_is_reached() {
 #[test]
 fn what_changes_the_whole_program_is_not_modelled_from_the_start() {
     for (reason, text) in [
-        ("#pragma pack", "#pragma pack(1)"),
+        ("#pragma weak", "#pragma weak f = g"),
         (
             "constructor",
             "__attribute__((constructor)) void f(void) {}",
         ),
-        (
-            "vector_size",
-            "typedef int v __attribute__((vector_size(16)));",
-        ),
         ("the variable x", "extern int x; int *p = &x;"),
     ] {
-        let text = format!("{text}\nint main() {{}}");
+        let text = format!("{text}\nint *p; int main() {{ return !p; }}");
         let program = read_c(&text, &Specification::Default, DataModel::Lp64);
         let (end, line) = run(&program, 0);
         assert!(

@@ -1,20 +1,22 @@
 //! The C front end, which the certifier trusts, against gcc and against tables of programs.
 
+mod checks;
 mod endings;
 mod expressions;
 mod generator;
 mod records;
+mod sanitizers;
 
 use std::process::Command;
 use std::{fs, thread};
 
-use vouch_c::{DataModel, Specification};
+use vouch_c::{Check, DataModel, Options};
 use vouch_evidence::programs::Counterexample;
 use vouch_program_engines::execute::{End, Executor, Replay};
-use vouch_programs::{Program, Value};
+use vouch_programs::{Program, Value, Violation};
 use vouch_test_kit::{cases, scratch, seed};
 
-use crate::harness::read_c;
+use crate::harness::read_with;
 
 const WORK: u64 = 200_000_000;
 const CASES_PER_FILE: u64 = 25;
@@ -88,7 +90,12 @@ fn compare(name: &str, text: &str, has_floats: bool) {
         for model in [DataModel::Ilp32, DataModel::Lp64] {
             scope.spawn(move || {
                 let name = format!("{name}-{}", model.pointer_bits());
-                let program = read_c(text, &Specification::Default, model);
+                let options = Options {
+                    data_model: Some(model),
+                    skip: [Check::Absent(Violation::Overflow), Check::VolatileReads].into(),
+                    ..Options::default()
+                };
+                let program = read_with(text, &options);
                 let expected = compile_and_run(&name, text, model);
                 assert!(!expected.is_empty());
                 execute(&name, &program, &expected);
@@ -116,6 +123,11 @@ fn declarations_and_initialisers_mean_what_they_do_to_gcc() {
 #[test]
 fn statements_calls_and_the_library_do_what_they_do_with_gcc() {
     compare("statements", include_str!("statements.c"), false);
+}
+
+#[test]
+fn the_librarys_models_do_what_glibc_does() {
+    compare("library", include_str!("library.c"), false);
 }
 
 #[test]

@@ -28,10 +28,26 @@ pub fn source(text: &str) -> Source {
     source
 }
 
+/// With few checks, so that a test of an engine is about its own subject: numbers wrap, and
+/// allocation succeeds.
+pub fn few_checks(specification: &Specification, model: DataModel) -> c::Options {
+    c::Options {
+        specification: specification.clone(),
+        data_model: Some(model),
+        skip: c::Check::after_version_1().collect(),
+        ..c::Options::default()
+    }
+}
+
 /// The program as it is read, with its calls.
-pub fn read_c(text: &str, specification: &Specification, model: DataModel) -> Program {
-    let unit = c::read(Path::new("test.c"), &source(text), specification, model);
+pub fn read_with(text: &str, options: &c::Options) -> Program {
+    let (path, source) = (Path::new("test.c"), &source(text));
+    let unit = c::read(&[c::File { path, source }], options);
     (unit.unwrap_or_else(|error| panic!("{error}\n{text}"))).program
+}
+
+pub fn read_c(text: &str, specification: &Specification, model: DataModel) -> Program {
+    read_with(text, &few_checks(specification, model))
 }
 
 /// For the engines. `any()` is an input, `fail()` is declared, and the text starts on line 6.

@@ -44,6 +44,7 @@ impl<'tu> Builder<'tu> {
         let name = self
             .link_name(declaration)
             .unwrap_or_else(|| name(declaration));
+        let name = self.text().renamed.get(&name).cloned().unwrap_or(name);
         let is_internal = declaration.get_linkage() == Some(Linkage::Internal);
         let is_weak =
             self.attribute(declaration, "weak").is_some() || self.text().weak.contains(&name);
@@ -76,7 +77,15 @@ impl<'tu> Builder<'tu> {
 
     /// The key of what a declaration with linkage means.
     pub(super) fn refer(&mut self, declaration: Entity<'tu>) -> Key {
-        let resolved = self.linker.resolve(self.symbol(declaration));
+        let mut symbol = self.symbol(declaration);
+        // A call may come before a static function's declaration.
+        symbol.is_internal |= self.text().renamed.contains_key(&name(declaration));
+        let model = symbol
+            .name
+            .starts_with("__CPROVER_uninterpreted_")
+            .then(|| self.linker.model("__vouch_uninterpreted"));
+        model.flatten().map(|model| self.want(model));
+        let resolved = self.linker.resolve(symbol);
         self.want(resolved)
     }
 

@@ -93,6 +93,7 @@ impl<'tu> Builder<'tu> {
                     Type::Record(records.len() - 1)
                 })
             }
+            _ if is_of_builtin(ty) => Type::Void,
             _ => opaque("of this value"),
         })
     }
@@ -212,8 +213,7 @@ impl<'tu> Builder<'tu> {
     }
 
     pub(super) fn access(&self, lvalue: Entity<'tu>) -> Access {
-        lvalue
-            .get_type()
+        (lvalue.get_type().filter(|it| !is_of_builtin(*it)))
             .map_or(Access::PLAIN, |ty| self.access_of(ty))
     }
 
@@ -227,6 +227,11 @@ impl<'tu> Builder<'tu> {
             align: ty.get_alignof().unwrap_or(1) as u64,
         }
     }
+}
+
+/// A builtin function has a type of its own, and libclang crashes if it is asked for the size of that.
+fn is_of_builtin(ty: clang::Type) -> bool {
+    ty.get_kind() == TypeKind::Unexposed && ty.get_display_name().starts_with('<')
 }
 
 fn narrowed(ty: Type, width: Option<u32>) -> Type {

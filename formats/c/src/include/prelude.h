@@ -119,7 +119,7 @@ _Bool __vouch_any_bool(void);
 typedef __SIZE_TYPE__ __CPROVER_size_t;
 typedef __PTRDIFF_TYPE__ __CPROVER_ssize_t;
 typedef _Bool __CPROVER_bool;
-void __vouch_assertion_fails(void);
+void __vouch_assertion_fails(void), __vouch_unmodelled(const char *);
 _Bool __CPROVER_r_ok(const volatile void *, __CPROVER_size_t), __CPROVER_w_ok(const volatile void *, __CPROVER_size_t);
 _Bool __CPROVER_same_object(const volatile void *, const volatile void *), __CPROVER_DYNAMIC_OBJECT(const volatile void *);
 _Bool __CPROVER_LIVE_OBJECT(const volatile void *);

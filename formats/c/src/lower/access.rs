@@ -45,7 +45,7 @@ impl Lowering<'_> {
         Typed {
             ty,
             term: constant.unwrap_or_else(|| self.read_variable(variable)),
-            within: (self.bounds_of(variable)).map(|it| it.map(|bound| self.read_variable(bound))),
+            within: self.bounds_in(variable),
         }
     }
 

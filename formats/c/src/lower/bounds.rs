@@ -33,6 +33,20 @@ impl Lowering<'_> {
         Some(bounds)
     }
 
+    pub(super) fn bounds_in(&mut self, variable: VariableId) -> Option<[TermId; 2]> {
+        (self.bounds_of(variable)).map(|it| it.map(|bound| self.read_variable(bound)))
+    }
+
+    pub(super) fn either_bounds(
+        &mut self,
+        condition: TermId,
+        ways: [Typed; 2],
+    ) -> Option<[TermId; 2]> {
+        ways[0].within.or(ways[1].within)?;
+        let [then, otherwise] = ways.map(|it| it.within.unwrap_or([self.word(0); 2]));
+        Some([0, 1].map(|end| self.choose(condition, then[end], otherwise[end])))
+    }
+
     /// Each of those variables, with what it gets when the pointer variable gets this value.
     pub(super) fn passed_bounds(
         &mut self,

@@ -252,6 +252,7 @@ impl<'a> Lowering<'a> {
             self.fail(Violation::Error, call.role.clone());
             self.zero(call.result)
         } else if key.starts_with(LIBRARY)
+            && function.body.is_some()
             && call.arguments.len() >= function.signature.parameters.len()
         {
             // gcc knows these functions' prototypes, however they are declared.

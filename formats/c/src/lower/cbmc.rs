@@ -4,12 +4,16 @@ use vouch_programs::{Operator, TermId};
 
 use super::calls::Call;
 use super::{Lowered, Lowering, Typed};
+use crate::tree::LIBRARY;
 use crate::types::Type;
 
 impl Lowering<'_> {
     /// `None` if it is no such function, or has other arguments.
     pub(super) fn cbmc_builtin(&mut self, name: &str, call: &Call) -> Lowered<Option<Typed>> {
         let name = name.trim_start_matches("__CPROVER_");
+        if name.starts_with("uninterpreted_") {
+            return self.uninterpreted(name, call);
+        }
         let (Some(first), rest) = (
             call.arguments.first().filter(|it| it.ty.is_pointer()),
             call.arguments.get(1..),
@@ -51,6 +55,30 @@ impl Lowering<'_> {
             _ => return Ok(None),
         };
         Ok(Some(Typed::new(ty, term)))
+    }
+
+    /// Equal arguments give equal results. The model takes two, each a pointer or a word.
+    fn uninterpreted(&mut self, name: &str, call: &Call) -> Lowered<Option<Typed>> {
+        let (pointer, word) = (self.types.pointer_to(Type::Void), self.types.word(false));
+        let fits = |it: &Typed| {
+            it.ty.is_pointer()
+                || it.ty.is_integer() && self.types.fixed_size(it.ty) <= self.types.fixed_size(word)
+        };
+        if call.arguments.len() > 2 || !call.arguments.iter().all(fits) || !call.result.is_integer()
+        {
+            return Ok(None);
+        }
+        let mut all = vec![Typed::new(pointer, self.static_object(name, None))];
+        for index in 0..2 {
+            let argument = call
+                .arguments
+                .get(index)
+                .copied()
+                .unwrap_or_else(|| self.zero(pointer));
+            all.push(Typed::new(pointer, self.as_pointer(argument)));
+        }
+        self.call_definition(&format!("{LIBRARY}__vouch_uninterpreted"), &all, true)
+            .map(Some)
     }
 
     fn start_of(&mut self, pointer: TermId) -> TermId {

@@ -171,21 +171,26 @@ impl<'a> Lowering<'a> {
             && !self.must_branch(condition)
         {
             let term = self.choose(condition, terms[0], terms[1]);
-            return Ok(Typed::new(ty, term));
+            let within = self.either_bounds(condition, [arms[0].0, arms[1].0]);
+            return Ok(Typed { ty, term, within });
         }
         let result = (ty != Type::Void).then(|| self.temporary(ty, sort));
         let (ways, end) = (self.split(test, written), self.location());
-        for (index, (_, fragments)) in arms.into_iter().enumerate() {
+        for (index, (value, fragments)) in arms.into_iter().enumerate() {
             self.cursor = ways[index];
             fragments
                 .into_iter()
                 .for_each(|fragment| self.splice(fragment));
             if let Some(result) = result {
+                self.assign_bounds(result, value);
                 self.hide(Statement::Assign(result, terms[index]));
             }
             self.link(end);
         }
-        let term = result.map_or(terms[0], |result| self.read_variable(result));
-        Ok(Typed::new(ty, term))
+        Ok(result.map_or(Typed::new(ty, terms[0]), |result| Typed {
+            ty,
+            term: self.read_variable(result),
+            within: self.bounds_in(result),
+        }))
     }
 }
