@@ -1,5 +1,6 @@
 //! The certifier against brute force, on tiny random models and evidence.
 
+mod bounds;
 mod build;
 mod explicit;
 mod large;
