@@ -77,7 +77,13 @@ impl Manifest {
         };
         let has_one_model = |kept| manifest.models().all(|model| model == kept);
         // Such folders have always had the list of their files.
-        let has_claim = manifest.format_version == 2 && folder.join(WRITTEN).is_file();
+        let is_listed = |names: HashSet<String>| {
+            manifest
+                .pairs
+                .iter()
+                .all(|pair| names.contains(&pair.evidence))
+        };
+        let has_claim = manifest.format_version == 2 && listed_files(folder).is_some_and(is_listed);
         let is_plain = manifest
             .pairs
             .iter()
@@ -115,13 +121,22 @@ impl Manifest {
 
 /// The names of the files that `vouch check` has written into a folder.
 pub fn written_files(folder: &Path) -> HashSet<String> {
-    let list = Some(folder.join(WRITTEN)).filter(|path| path.is_file());
-    let list = list.and_then(|path| fs::read_to_string(path).ok());
-    match list.as_ref().and_then(|it| it.strip_prefix(WRITTEN_HEADER)) {
-        Some(names) => names.lines().map(str::to_owned).collect(),
-        // An older folder has only its manifest, and so has a copy made with `cp out/*`.
-        None => Manifest::of(folder).map_or(HashSet::new(), |it| it.file_names()),
-    }
+    // An older folder has only its manifest, and so has a copy made with `cp out/*`.
+    let in_manifest = || Some(Manifest::of(folder)?.file_names());
+    listed_files(folder)
+        .or_else(in_manifest)
+        .unwrap_or_default()
+}
+
+fn listed_files(folder: &Path) -> Option<HashSet<String>> {
+    let path = Some(folder.join(WRITTEN)).filter(|path| path.is_file())?;
+    let list = fs::read_to_string(path).ok()?;
+    Some(
+        list.strip_prefix(WRITTEN_HEADER)?
+            .lines()
+            .map(str::to_owned)
+            .collect(),
+    )
 }
 
 fn is_stem(stem: &str) -> bool {

@@ -37,9 +37,9 @@ fn the_gravest_pair_decides() {
         );
         assert_eq!(folder.json("all")["verdict"], verdict);
     }
-    folder.write("list", r#"{"format_version": 2, "pairs": []}"#);
+    folder.write("list", r#"{"format_version": 3, "pairs": []}"#);
     let answer = run(&folder, "--manifest list");
-    expect(answer, "error: list: format_version 2");
+    expect(answer, "error: list: format_version 3");
 }
 
 #[test]
@@ -214,13 +214,13 @@ fn a_model_is_read_once_for_all_its_pairs() {
     );
 }
 
-/// Reading `hog` takes a GiB, reading `endless` never ends, and this `cpp` kills its caller.
+/// Reading `hog` takes a GiB, reading `endless` never ends, and this `cc` kills its caller.
 #[cfg(target_os = "linux")]
 #[test]
 fn a_pair_that_exceeds_a_limit_or_crashes_costs_only_itself() {
     let folder = folder();
-    folder.write("bin/cpp", "#!/bin/sh\nkill -s KILL $PPID\n");
-    folder.run("truncate -s 1000M hog; mkfifo endless; touch n.c; chmod +x bin/cpp");
+    folder.write("bin/cc", "#!/bin/sh\nkill -s KILL $PPID\n");
+    folder.run("truncate -s 1000M hog; mkfifo endless; touch n.c; chmod +x bin/cc");
     let certify = "vouch-certify --manifest list";
     for (model, evidence, script, reason) in [
         (

@@ -32,8 +32,8 @@ fn one_proof_serves_a_list_and_each_of_its_members() {
             "INVALID Safety: the invariant does not exclude bad state b1",
         ),
         ("b0,b4", "error: m: no property \"b4\""),
-        ("b0,spare", "error: m: no property is named"),
-        ("b0,", "error: m: no property is named"),
+        ("b0,spare", "VALID safe"),
+        ("b0,", "error: m: no property \"\""),
     ] {
         expect(
             certify(MODEL, &proof, &format!("--property '{ids}'")),

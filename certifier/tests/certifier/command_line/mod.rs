@@ -66,7 +66,10 @@ fn verdicts_and_exit_codes() {
         "error: m: no property",
     );
     expect(certify(SAFE, PROOF, "--timeout 0"), "error: invalid value");
-    expect(run(&Sandbox::new(), "m"), "error: the following required");
+    expect(
+        run(&Sandbox::new(), "m"),
+        "error: after <MODEL>, the <EVIDENCE>",
+    );
     expect(run(&Sandbox::new(), "- -"), "error: only one");
 }
 

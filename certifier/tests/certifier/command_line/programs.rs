@@ -147,7 +147,7 @@ fn a_report_binds_the_headers_and_the_property_file() {
     lost.answers("INVALID").says("p/local.h is no longer read");
 }
 
-/// This `cpp` edits the header just after it has read it.
+/// This `cc` edits the header just after it has read it.
 #[test]
 fn a_header_is_hashed_as_it_was_read() {
     let folder = Sandbox::with(&[
@@ -159,11 +159,8 @@ fn a_header_is_hashed_as_it_was_read() {
         ("e", UNROLLING),
     ]);
     let meddling = |edit: &str| {
-        folder.write(
-            "bin/cpp",
-            format!("#!/bin/sh\n/usr/bin/cpp \"$@\"\n{edit}\n"),
-        );
-        folder.run("chmod +x bin/cpp; PATH=$PWD/bin:$PATH vouch-certify main.c e")
+        folder.write("bin/cc", format!("#!/bin/sh\n/usr/bin/cc \"$@\"\n{edit}\n"));
+        folder.run("chmod +x bin/cc; PATH=$PWD/bin:$PATH vouch-certify main.c e")
     };
     meddling("echo >>check.h").refuses("keep changing");
     meddling("grep -q 0 check.h || echo '#define DIVISOR 0' >check.h").answers("INVALID");

@@ -1,0 +1,106 @@
+//! What an answer about a program says beside its verdict.
+
+use std::collections::HashSet;
+use std::sync::atomic::Ordering::Relaxed;
+
+use vouch_programs::Target;
+use vouch_runtime::Reason;
+
+use super::{Search, contracts};
+use crate::Property;
+use crate::summary::Summary;
+
+/// More would not be read.
+const MOST_UNMODELLED_NAMED: usize = 3;
+
+impl Search {
+    /// Enters the decided properties, and all that makes a pass mean less than it seems to.
+    pub fn qualify(
+        &self,
+        summary: &mut Summary,
+        decided: impl IntoIterator<Item = Property>,
+        warnings: impl Iterator<Item = String>,
+        reason: Option<&Reason>,
+    ) {
+        summary.decide(decided);
+        summary.warnings.extend(warnings);
+        for gap in self.known_gaps().iter() {
+            if !summary.warnings.contains(&gap.text) {
+                summary.warnings.push(gap.text.clone());
+            }
+            if gap.is_decisive {
+                summary
+                    .objection
+                    .get_or_insert(Reason::Vacuous(gap.text.clone()));
+            }
+        }
+        summary.unclaimed = self.task().unclaimed();
+        summary.uncertified =
+            (self.lacks_evidence.load(Relaxed)).then(|| contracts::UNCERTIFIED.to_owned());
+        let deduction = self.deduction.get().map(|result| match result {
+            Ok(()) => format!("it is safe but uncertified: {}", contracts::UNCERTIFIED),
+            Err(obstacle) => obstacle.clone(),
+        });
+        let was_cut_short = matches!(reason, Some(Reason::Limit(_) | Reason::Interrupted(_)));
+        let unmodelled = was_cut_short.then(|| self.unmodelled()).flatten();
+        summary.remark = deduction
+            .into_iter()
+            .chain(unmodelled)
+            .reduce(|a, b| format!("{a}; {b}"));
+        let Some(c) = &self.task().c else {
+            return;
+        };
+        let assumptions = &mut summary.assumptions;
+        assumptions.extend(
+            c.options
+                .function
+                .iter()
+                .map(|name| format!("runs start in {name}")),
+        );
+        assumptions.extend(
+            c.options
+                .registers
+                .iter()
+                .map(|range| format!("a device has registers at {range}")),
+        );
+        if self.asked.len() < self.sites.0.len() {
+            assumptions.push("no other check fails first".to_owned());
+        }
+        if c.reading.is_version_1
+            && !summary.unclaimed.is_empty()
+            && !summary.properties.iter().any(Property::fails)
+        {
+            let lack = summary.unclaimed.join(", ");
+            summary.warnings.push(format!(
+                "the stored evidence is from an earlier release, and says nothing of {lack}"
+            ));
+        }
+    }
+
+    /// What Vouch does not model, which may be why the search has not ended.
+    fn unmodelled(&self) -> Option<String> {
+        if let Some(reached) = self.record.unmodelled() {
+            return Some(format!("a run reaches what is not modelled: {reached}"));
+        }
+        let (task, mut seen) = (self.task(), HashSet::new());
+        let mut found =
+            Vec::from_iter(
+                task.program
+                    .locations
+                    .iter()
+                    .filter_map(|at| match &at.target {
+                        Some(Target::Unmodelled(cause)) if seen.insert(cause) => {
+                            Some((at.position, cause))
+                        }
+                        _ => None,
+                    }),
+            );
+        found.sort();
+        let named = found.iter().take(MOST_UNMODELLED_NAMED);
+        let named = Vec::from_iter(
+            named.map(|&(at, cause)| format!("{}:{}: {cause}", task.file(at), at.line)),
+        );
+        (!named.is_empty())
+            .then(|| format!("a run may reach what is not modelled: {}", named.join("; ")))
+    }
+}
