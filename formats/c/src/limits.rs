@@ -10,9 +10,12 @@ pub const MAX_PROGRAM_SIZE: usize = 4_000_000;
 /// Only what is used of it takes memory.
 pub const STACK_BYTES: usize = 128 << 20;
 
-pub const MAX_BRACKETS: usize = 1024;
+// clang parses on a stack of 8 MiB, of which a bracket or a prefix takes up to 8 KiB.
+pub const MAX_BRACKETS: usize = 256;
 /// Operators and statements within each other, as in a long sum or a chain of `else if`.
-const MAX_NESTING: usize = 4096;
+const MAX_NESTING: usize = 3072;
+/// What a bracket, a cast or a prefix operator counts for.
+const HEAVY: usize = 4;
 /// The controlling expression of each is parsed twice.
 const MAX_GENERICS: usize = 8;
 
@@ -23,6 +26,8 @@ struct Group {
     statements: usize,
     /// Since the last comma.
     operators: usize,
+    /// Of those, the ones since the last operand.
+    prefixes: usize,
     /// The highest group in this statement.
     inner: usize,
     height: usize,
@@ -32,6 +37,7 @@ struct Group {
     open_choices: usize,
     /// The uses of `_Generic` around it.
     generics: usize,
+    starts_with_word: bool,
 }
 
 /// Refuses what would make the parser or the lowering recurse too deeply.
@@ -54,6 +60,7 @@ pub fn check_nesting(tokens: &[Token]) -> Result<(), (Position, String)> {
                 group.operators += usize::from(!token.is("{"));
                 outer.push(std::mem::take(&mut group));
                 group.generics = generics;
+                group.starts_with_word = tokens.get(index + 1).is_some_and(Token::is_word);
                 if outer.len() > MAX_BRACKETS {
                     return refuse("brackets", MAX_BRACKETS);
                 } else if generics > MAX_GENERICS {
@@ -61,9 +68,13 @@ pub fn check_nesting(tokens: &[Token]) -> Result<(), (Position, String)> {
                 }
             }
             b")" | b"]" | b"}" => {
-                let height = group.height + 1;
+                let (height, may_be_cast) = (
+                    group.height + HEAVY,
+                    group.starts_with_word && token.is(")"),
+                );
                 group = outer.pop().unwrap_or_default();
-                group.inner = group.inner.max(height);
+                group.inner = group.inner.max(height + (HEAVY - 1) * group.prefixes);
+                group.prefixes = if may_be_cast { group.prefixes + 1 } else { 0 };
             }
             b"," if group.open_choices > 0 => {}
             b"," | b";" => (group.operators, group.open_choices) = (0, 0),
@@ -83,11 +94,20 @@ pub fn check_nesting(tokens: &[Token]) -> Result<(), (Position, String)> {
             [byte] if byte.is_ascii_punctuation() => group.operators += 1,
             _ => {}
         }
+        group.prefixes = match token.text {
+            b"!" | b"~" | b"+" | b"-" | b"*" | b"&" | b"sizeof" | b"__extension__" => {
+                group.prefixes + 1
+            }
+            b"(" | b")" => group.prefixes,
+            _ => 0,
+        };
         // A brace that an operator follows has closed a compound literal.
         let next = tokens.get(index + 1);
         after_statement = token.is(";")
             || token.is("}") && next.is_some_and(|next| next.is_word() || next.is("{"));
-        group.height = (group.height).max(group.statements + group.operators + group.inner);
+        group.height = (group.height).max(
+            group.statements + group.operators + group.inner.max((HEAVY - 1) * group.prefixes),
+        );
         if group.height > MAX_NESTING {
             return refuse("operators and statements", MAX_NESTING);
         }

@@ -20,9 +20,15 @@ const LIBRARY: &str = concat!(
     include_str!("library/string.c"),
     include_str!("library/ctype.c"),
     include_str!("library/stdlib.c"),
-    include_str!("library/stdio.c"),
+    include_str!("library/format.c"),
     include_str!("library/bits.c"),
     include_str!("library/cbmc.c"),
+);
+
+/// Those that reach outside the program. A test has stubs in their place, which it can replay.
+const SURROUNDINGS: &str = concat!(
+    include_str!("library/stdio.c"),
+    include_str!("library/outside.c")
 );
 
 type Job = Box<dyn FnOnce(&Result<Clang, String>) + Send>;
@@ -34,7 +40,7 @@ pub fn read(files: &[File], options: &Options) -> Result<Unit, Error> {
 }
 
 /// The same for measuring coverage, not for the engines: functions that nothing calls are kept, and
-/// `&&`, `||` and `?:` always branch.
+/// `&&`, `||` and `?:` always branch. The library's input and output stay external calls.
 pub fn read_whole(files: &[File], options: &Options) -> Result<Unit, Error> {
     read_as(files, options, true)
 }
@@ -162,7 +168,10 @@ fn worker() -> Result<&'static mpsc::Sender<Job>, Error> {
         let (sender, jobs) = mpsc::channel::<Job>();
         let builder = thread::Builder::new().stack_size(limits::STACK_BYTES);
         builder.spawn(|| {
-            let clang = Clang::new();
+            let clang = match cfg!(target_feature = "crt-static") {
+                true => Err("a static program cannot load it; use the archive's".to_owned()),
+                false => Clang::new(),
+            };
             jobs.into_iter().for_each(|job| job(&clang));
         })?;
         Ok(sender)
@@ -194,7 +203,7 @@ fn translate_with(
         || is_annotated
         || options.is_version_1
         || matches!(options.specification, Specification::Unreachable(_));
-    let library = Text::verbatim(LIBRARY);
+    let library = Text::verbatim([LIBRARY, if is_whole { "" } else { SURROUNDINGS }].concat());
     let Linked {
         mut tree,
         entry,

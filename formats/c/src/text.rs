@@ -69,9 +69,9 @@ impl Files {
 
 impl Text {
     /// For code of our own, which has no positions.
-    pub fn verbatim(code: &str) -> Text {
+    pub fn verbatim(code: String) -> Text {
         Text {
-            code: code.to_owned(),
+            code,
             ..Text::default()
         }
     }

@@ -69,7 +69,7 @@ fn a_long_chain_of_calls_keeps_names_short() {
 
 #[test]
 fn external_calls_are_lowered_and_then_set_aside() {
-    let lowered = program("int main() { return rand(); }");
+    let lowered = program("int main() { return elsewhere(); }");
     let is_external =
         |program| edges(program).any(|edge| matches!(edge.statement, Statement::External { .. }));
     let is_unmodelled = |program: &Program| {

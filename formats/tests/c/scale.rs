@@ -5,13 +5,17 @@ use vouch_programs::{Program, Statement};
 
 /// Each part between `<<` and `>>` is repeated, with its number for `#`.
 fn repeated(pattern: &str, count: usize) -> Program {
+    repeated_with(pattern, count, &c::Options::default())
+}
+
+fn repeated_with(pattern: &str, count: usize, options: &c::Options) -> Program {
     let mut text = String::new();
     for piece in pattern.split("<<") {
         let (part, rest) = piece.split_once(">>").unwrap_or(("", piece));
         text.extend((0..count).map(|number| part.replace('#', &number.to_string())));
         text += rest;
     }
-    let unit = c::read_plain(text.as_bytes(), &c::Options::default());
+    let unit = c::read_plain(text.as_bytes(), options);
     unit.unwrap().program.for_verification()
 }
 
@@ -43,7 +47,11 @@ fn a_shared_check_leaves_the_other_locations_as_they_were() {
             "<<{qualifier} int c#[] = {{ 1 }};>> void f(int *p) {{ while (*p) {{ {writes} }} }}
              int main() {{ int x; f(&x); f(&x); }}"
         );
-        repeated(&pattern, 100)
+        let options = c::Options {
+            is_version_1: true,
+            ..c::Options::default()
+        };
+        repeated_with(&pattern, 100, &options)
     });
     assert_eq!(shared.procedures.len(), 1);
     let (common, extras) = shared.locations.split_at(own.locations.len());

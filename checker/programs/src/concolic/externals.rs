@@ -5,22 +5,18 @@ use std::ops::RangeInclusive;
 use vouch_programs::{Sort, Value};
 
 /// A harness that defined one of these would break the program, or itself.
-const IRREPLACEABLE: [&[&str]; 6] = [
+const IRREPLACEABLE: [&[&str]; 4] = [
     // They do not simply return.
     &["setjmp", "longjmp", "fork", "raise", "sigaction"],
     &["abort", "assert", "exit", "_exit", "_Exit", "quick_exit"],
     // The front end models them, and leaves a call only if its arguments do not fit.
     &["malloc", "calloc", "realloc", "alloca", "free"],
-    &[
-        "memcpy", "memmove", "memset", "memcmp", "abs", "labs", "llabs",
-    ],
-    &["strlen", "strnlen", "strchr", "strcmp", "strncmp"],
-    &["strcpy", "strncpy", "strcat", "strdup"],
+    &["memcpy", "memmove", "memset"],
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum External {
-    /// A function of `<math.h>` or `<ctype.h>`.
+    /// A function of `<math.h>`.
     Computed,
     /// It prints, which the program cannot notice unless it uses the result.
     Prints,
@@ -33,7 +29,7 @@ pub enum External {
 impl External {
     pub fn of(name: &str) -> External {
         match name {
-            _ if math(name).is_some() || character(name, 0).is_some() => External::Computed,
+            _ if math(name).is_some() => External::Computed,
             "printf" | "fprintf" | "puts" | "fputs" | "putchar" | "putc" | "fputc" | "perror"
             | "fflush" => External::Prints,
             _ if name.starts_with("__") || name.starts_with("pthread_") => External::Refused,
@@ -58,10 +54,6 @@ pub fn compute(name: &str, arguments: &[Value], sort: Sort) -> Option<Value> {
         ([first] | [first, _], Sort::Float(width)) => {
             let (x, y) = (first.as_float()?, arguments.last()?.as_float()?);
             Some(Value::float(width, math(name)?(x, y)))
-        }
-        ([code], Sort::Bits(width)) => {
-            let code = code.as_signed().filter(|code| (-128..256).contains(code))?;
-            Some(Value::bits(width, character(name, code)? as u128))
         }
         _ => None,
     }
@@ -98,26 +90,4 @@ fn math(name: &str) -> Option<fn(f64, f64) -> f64> {
         "trunc" => |x, _| x.trunc(),
         _ => return None,
     })
-}
-
-/// In the C locale.
-fn character(name: &str, code: i128) -> Option<i128> {
-    let byte = code as u8;
-    Some(i128::from(match name {
-        "tolower" => return Some(code + 32 * i128::from(byte.is_ascii_uppercase())),
-        "toupper" => return Some(code - 32 * i128::from(byte.is_ascii_lowercase())),
-        "isalnum" => byte.is_ascii_alphanumeric(),
-        "isalpha" => byte.is_ascii_alphabetic(),
-        "isblank" => matches!(byte, b' ' | b'\t'),
-        "iscntrl" => byte.is_ascii_control(),
-        "isdigit" => byte.is_ascii_digit(),
-        "isgraph" => byte.is_ascii_graphic(),
-        "islower" => byte.is_ascii_lowercase(),
-        "isprint" => matches!(byte, b' '..=b'~'),
-        "ispunct" => byte.is_ascii_punctuation(),
-        "isspace" => matches!(byte, b' ' | b'\t'..=b'\r'),
-        "isupper" => byte.is_ascii_uppercase(),
-        "isxdigit" => byte.is_ascii_hexdigit(),
-        _ => return None,
-    }))
 }

@@ -158,13 +158,8 @@ fn it_gets_past_what_the_solver_cannot_express() {
 }
 
 #[test]
-fn no_function_that_is_modelled_can_be_a_stub() {
-    let library = std::fs::read_to_string(project().join("formats/c/src/library.c")).unwrap();
-    let heads = (library.lines()).filter(|line| line.starts_with(char::is_alphabetic));
-    let names = heads.filter_map(|line| line.split_once('(')?.0.rsplit([' ', '*']).next());
-    let names = Vec::from_iter(names.chain(["realloc", "free", "exit", "abort"]));
-    assert!(names.contains(&"malloc") && names.contains(&"strlen"));
-    for name in names {
+fn no_function_that_the_front_end_knows_can_be_a_stub() {
+    for name in "malloc calloc realloc alloca free memcpy memmove memset exit abort".split(' ') {
         assert_eq!(External::of(name), External::Refused, "{name}");
     }
 }

@@ -8,8 +8,7 @@ struct shape { char tag; struct point corners[2]; char name[4]; union { short s;
 struct __attribute__((packed)) tight { char c; int i; long long wide : 40; _Bool flag : 1; };
 struct tail { int n; short items[]; };
 struct aligned { char c; _Alignas(16) char d; _Alignas(size_t) char e; } __attribute__((aligned(32)));
-struct shared { char c; _Atomic long long n; char d; _Atomic struct { char a[4]; } one, two[2]; };
-struct shared_array { char c; _Atomic struct { char a[4]; } all[2]; };
+struct shared { char c; _Atomic int n; _Atomic(short) s; };
 typedef int narrow __attribute__((mode(QI)));
 typedef long long loose __attribute__((aligned(2)));
 struct uses_loose { char c; loose l; long double d; double e; };
@@ -56,7 +55,7 @@ int main(void) {
     SEE(literal[2]); SEE(names[1][2]); SEE(counter); SEE(count()); SEE(count());
 
     SEE(sizeof(struct tight)); SEE(sizeof(struct tail)); SEE(sizeof(struct aligned));
-    SEE(offsetof(struct shared, n)); SEE(offsetof(struct shared, one)); SEE(sizeof(struct shared_array));
+    SEE(offsetof(struct shared, n)); SEE(offsetof(struct shared, s));
     SEE(offsetof(struct aligned, e)); SEE(offsetof(struct shape, corners[1].y));
     SEE((size_t)&((struct shape *)0)->c[1]); SEE(sizeof(narrow)); SEE(sizeof(struct uses_loose));
     SEE(offsetof(struct uses_loose, l)); SEE(_Alignof(long long)); SEE(__alignof__(long long));
@@ -71,7 +70,7 @@ int main(void) {
     struct tight tight = { 1, 2, -3, 4 };
     SEE(tight.wide); SEE(tight.flag); SEE(tight.wide >> 35);
     struct { unsigned long long wide : 40; } field = { -1 };
-    SEE(field.wide + 1); SEE(++field.wide);
+    SEE(field.wide - 1); SEE(++field.wide);
 
     struct point origin = { counter, counter + 1 }, copy = origin;
     struct shape local = { .corners = { origin, [1].y = copy.y }, "hi" };

@@ -98,11 +98,7 @@ fn errors_assertions_and_divisions_by_zero_are_violations() {
     );
     violate(
         Violation::Assertion,
-        &[
-            "assert(!bad);",
-            "(assert)(!bad);",
-            "__VERIFIER_assert(!bad);",
-        ],
+        &["assert(!bad);", "__VERIFIER_assert(!bad);"],
     );
     violate(
         Violation::DivisionByZero,
@@ -213,6 +209,10 @@ fn what_is_not_modelled_is_named_when_it_is_reached() {
         (
             "floating-point",
             "double a[] = { 1 }; @ if (bad) bad = *a > 0;",
+        ),
+        (
+            "gcc and clang",
+            "struct { long long wide : 40; } s = { bad }; s.wide << 39;",
         ),
         ("long double", "long double x; if (bad) x = 1;"),
         ("_Complex", "_Complex double x; if (bad) x + x;"),

@@ -108,7 +108,7 @@ impl Generator {
                 self.pick(&["|| 1", "|| 1", ""])
             ),
             6 => format!(
-                "{{ short part[2]; part[0] = part[{}] = 1; if (part[{}]) sink++; }}",
+                "{{ short part[2]; part[0] = 1; part[{}] = 1; if (part[{}]) sink++; }}",
                 self.index(2),
                 self.pick(&["0", "0", "1"])
             ),

@@ -169,18 +169,18 @@ fn without_conflicts(unit: &TranslationUnit, text: &mut Text, dialect: Dialect) 
             .iter()
             .any(|it| it.get_text().contains("implicit declaration"));
         let message = diagnostic.get_text();
-        if let Some(name) = message
-            .strip_prefix("conflicting types for ")
+        if let Some(name) = (["conflicting types for ", "static declaration of "].iter())
+            .find_map(|start| message.strip_prefix(start)?.split('\'').nth(1))
             .filter(|_| is_implicit || dialect == Dialect::Cbmc)
         {
-            (declared.entry(name.trim_matches('\'').to_owned()))
-                .or_insert(offset(diagnostic.get_location()));
+            (declared.entry(name.to_owned())).or_insert(offset(diagnostic.get_location()));
         }
     }
     let mut code = (!declared.is_empty()).then(|| text.code.clone())?;
     let mut others = FxHashMap::default();
     let tokens = Vec::from_iter(tokens::split(text.code.as_bytes()));
-    for [before, token, after] in tokens.array_windows() {
+    for window in tokens.windows(3) {
+        let (before, token, after) = (window[0], window[1], window[2]);
         let name = String::from_utf8_lossy(token.text);
         if declared.get(&*name).is_some_and(|&at| token.offset < at)
             && after.is("(")

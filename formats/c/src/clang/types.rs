@@ -53,7 +53,6 @@ impl<'tu> Builder<'tu> {
             Float => Type::Float(32),
             Double => Type::Float(64),
             LongDouble | Float128 => opaque("long double"),
-            Complex => opaque("_Complex"),
             Vector | ExtVector => opaque("of a vector"),
             Enum => match ty
                 .get_declaration()
@@ -94,6 +93,7 @@ impl<'tu> Builder<'tu> {
                 })
             }
             _ if is_of_builtin(ty) => Type::Void,
+            _ if ty.get_display_name().contains("_Complex") => opaque("_Complex"),
             _ => opaque("of this value"),
         })
     }

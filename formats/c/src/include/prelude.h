@@ -24,6 +24,8 @@
 #endif
 
 /* What gcc has and clang lacks. */
+#undef __WCHAR_TYPE__
+#define __WCHAR_TYPE__ __typeof__(L'a')
 #define __malloc__(...) __malloc__
 _Bool __builtin_add_overflow_p(), __builtin_sub_overflow_p(), __builtin_mul_overflow_p();
 
@@ -43,7 +45,7 @@ _Bool __builtin_add_overflow_p(), __builtin_sub_overflow_p(), __builtin_mul_over
     __vouch_plain(*__at) __expected = (expected), __desired = (desired), __old = *__at; \
     if (__old == __expected) *__at = __desired; \
     result; })
-_Bool __vouch_any_bool(void);
+_Bool __vouch_choose_bool(void);
 
 #define __atomic_load_n(pointer, order) ((void)(order), *(pointer))
 #define __atomic_load(pointer, to, order) ((void)(order), (void)(*(to) = *(pointer)))
@@ -55,7 +57,7 @@ _Bool __vouch_any_bool(void);
 #define __atomic_compare_exchange_n(pointer, expected, desired, is_weak, ...) __extension__({ \
     __auto_type __at = (pointer); __auto_type __expected = (expected); \
     __vouch_plain(*__at) __desired = (desired), __old = *__at; \
-    _Bool __swaps = __old == *__expected && !((is_weak) && __vouch_any_bool()); \
+    _Bool __swaps = __old == *__expected && !((is_weak) && __vouch_choose_bool()); \
     if (__swaps) *__at = __desired; else *__expected = __old; \
     __swaps; })
 #define __atomic_compare_exchange(pointer, expected, desired, ...) \

@@ -14,6 +14,9 @@ void *memcpy(void *, const void *, size), *memmove(void *, const void *, size), 
 void __vouch_require(_Bool arguments_are_allowed);
 void __vouch_unmodelled(const char *what);
 void __vouch_touch(const void *block, size n), __vouch_non_null(const void *);
+// These are choices of the library, and the next are inputs of the program.
+_Bool __vouch_choose_bool(void);
+size __vouch_choose_size(void);
 _Bool __vouch_any_bool(void);
 byte __vouch_any_byte(void);
 int __vouch_any_int(void);

@@ -1,4 +1,4 @@
-// <stdlib.h>, and the clock
+// <stdlib.h>
 
 int abs(int n) { return n < 0 ? -n : n; }
 long labs(long n) { return n < 0 ? -n : n; }
@@ -48,19 +48,6 @@ int atoi(const char *s) { return read_integer(s, 0, 10, -1U / 2, 1, 1); }
 long atol(const char *s) { return read_integer(s, 0, 10, -1UL / 2, 1, 1); }
 long long atoll(const char *s) { return read_integer(s, 0, 10, -1ULL / 2, 1, 1); }
 
-int rand(void) { return __vouch_any_int() & 0x7fffffff; }
-long random(void) { return rand(); }
-void srand(unsigned seed) {}
-void srandom(unsigned seed) {}
-
-long time(long *copy) {
-    long now = __vouch_any_long() & -1UL / 2;
-    if (copy) *copy = now;
-    return now;
-}
-
-long clock(void) { return __vouch_any_long() & -1UL / 2; }
-
 void *reallocarray(void *block, size count, size each) {
     return each && count > -1UL / each ? 0 : realloc(block, count * each);
 }
@@ -86,7 +73,7 @@ void qsort(byte *all, size count, size each, comparison *compare) {
     for (size sorted = 1; sorted < count; sorted++)
         for (byte *next = all + sorted * each; next != all; next -= each) {
             int order = compare(next - each, next);
-            if (order < 0 || (order == 0 && __vouch_any_bool())) break;
+            if (order < 0 || (order == 0 && __vouch_choose_bool())) break;
             memcpy(held, next, each);
             memcpy(next, next - each, each);
             memcpy(next - each, held, each);

@@ -126,6 +126,12 @@ impl Lowering<'_> {
             }
             ("va_start" | "c23_va_start", &[list]) => self.start_arguments(list)?,
             ("va_copy", &[to, from]) => self.copy_arguments(to, from)?,
+            (_, []) if name.starts_with("__vouch_choose_") => {
+                return Ok(Some(Typed::new(
+                    call.result,
+                    self.choice("$choice", call.result),
+                )));
+            }
             (_, []) if self.is_input_function(name) => return self.input(name, call),
             _ if name.starts_with("__CPROVER_") => return self.cbmc_builtin(name, call),
             (_, &[a, b, result]) if name.contains("_overflow") && is_new => {

@@ -1,13 +1,13 @@
 //! Expressions. Where C leaves the order of evaluation open, it is gcc's on x86, as far as calls
 //! can tell, and [`sequencing`](super::sequencing) adds the others.
 
-use vouch_programs::{Value, Violation};
+use vouch_programs::{Sort, Value};
 
 use super::names::Binding;
 use super::places::{Place, Site};
 use super::{Lowered, Lowering, Typed};
 use crate::tree::{Binary, Expression, Kind};
-use crate::types::Type;
+use crate::types::{Integer, Type};
 
 /// Without the conversions that the source does not show.
 pub fn as_written(mut expression: &Expression) -> &Expression {
@@ -86,7 +86,8 @@ impl<'a> Lowering<'a> {
             }
             Kind::Unary(operator, operand) => {
                 let value = self.value(operand)?;
-                self.unary(*operator, value)
+                let result = self.unary(*operator, value)?;
+                self.require_agreement(&[operand], result)
             }
             Kind::Binary(operator, both) => {
                 let [left, right] = self.both(both)?;
@@ -94,7 +95,10 @@ impl<'a> Lowering<'a> {
                     (Binary::Subtract, Kind::Offset(_)) if left.ty.is_pointer() => {
                         self.enclosing(left, right)
                     }
-                    _ => self.binary(*operator, left, right),
+                    _ => {
+                        let result = self.binary(*operator, left, right)?;
+                        self.require_agreement(&[&both[0], &both[1]], result)
+                    }
                 }
             }
             Kind::Assign(operator, both) => self.assignment(expression, *operator, both, is_used),
@@ -134,6 +138,23 @@ impl<'a> Lowering<'a> {
                 self.load(&place, expression.span)
             }
         }
+    }
+
+    /// gcc computes with a bit-field of more than 32 bits at its own width, and clang at its type's.
+    fn require_agreement(&mut self, operands: &[&Expression], result: Typed) -> Lowered<Typed> {
+        let types = operands.iter().map(|it| as_written(it).ty);
+        if let Some(ty @ Type::Integer(Integer { bits: 33..64, .. })) = types.reduce(Type::common)
+            && self.sort(result.term) == Sort::Bits(64)
+        {
+            let narrow = self.convert(result, ty)?;
+            let again = self.convert(narrow, result.ty)?;
+            let agree = self.equal(again.term, result.term);
+            self.require(
+                agree,
+                "arithmetic on a wide bit-field, on which gcc and clang differ",
+            );
+        }
+        Ok(result)
     }
 
     pub(super) fn integer_constant(&mut self, ty: Type, value: u128) -> Typed {

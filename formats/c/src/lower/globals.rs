@@ -158,7 +158,8 @@ impl<'a> Lowering<'a> {
         };
         let pointer = self.static_object(key, size);
         self.storages.insert(pointer, Storage::of(declared));
-        let is_fixed = declared.initialiser.is_some() && !declared.name.is_empty()
+        let is_fixed = declared.initialiser.is_some()
+            && (!declared.name.is_empty() || !self.task.options.is_version_1)
             || self.asks_about(Violation::ConstWrite);
         if declared.is_const && is_fixed && !self.facts.read_only.contains(key) {
             self.facts.read_only.insert(key.to_owned());
