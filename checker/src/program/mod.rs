@@ -111,6 +111,11 @@ impl Search {
                 "{flag} is for circuits and C, not for automata"
             )));
         }
+        if task.rules().is_empty() {
+            return Err(Error::new(
+                "--skip leaves no check, so nothing would be checked",
+            ));
+        }
         let sites = Sites::of(&task.program, task.contracts());
         let asked = match &options.property {
             Some(list) => sites.find(list)?,
@@ -338,6 +343,9 @@ impl Search {
 
     /// What Vouch does not model, which may be why the search has not ended.
     fn unmodelled(&self) -> Option<String> {
+        if let Some(reached) = self.record.unmodelled() {
+            return Some(format!("a run reaches what is not modelled: {reached}"));
+        }
         let (task, mut seen) = (self.task(), HashSet::new());
         let mut found =
             Vec::from_iter(
