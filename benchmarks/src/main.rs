@@ -7,6 +7,7 @@ mod certify;
 mod circuits;
 mod contestant;
 mod generate;
+mod jobs;
 mod keep_going;
 mod listing;
 mod markdown;
@@ -42,6 +43,8 @@ enum Command {
     Report(report::Options),
     /// Check vouch-certify's answers on a listing of evidence, and time it against Certifaiger.
     Certifier(audit::Options),
+    /// Run Vouch and SymbiYosys on a listing of job files, from the sources to a verdict.
+    Jobs(jobs::Options),
     /// Run Vouch on a listing of programs, certify its answers and run its counterexamples.
     Programs(programs::Options),
     /// Run `vouch explore` on a listing's failing programs, and its tests under gcc.
@@ -61,6 +64,7 @@ fn execute(command: Command) -> Result<ExitCode> {
         Command::Run(options) => race::run(&options)?,
         Command::Report(options) => report::run(&options)?,
         Command::Certifier(options) => audit::run(&options)?,
+        Command::Jobs(options) => jobs::run(&options)?,
         Command::Programs(options) => programs::run(&options)?,
         Command::Explore(options) => programs::explore::run(&options)?,
         Command::Generate(options) => generate::run(&options)?,

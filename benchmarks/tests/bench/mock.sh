@@ -4,12 +4,18 @@
 PATH=$SYSTEM_PATH
 tool=${0##*/}
 echo "$tool $*" >>"$SANDBOX/calls"
-verdict=safe ruling=VALID kissat=20 aigsim=0 obligations='0 1' trace=1
+verdict=safe ruling=VALID kissat=20 aigsim=0 obligations='0 1' trace=1 sby=PASS mode=prove
 # shellcheck source=/dev/null
 . ./model.*
 eval "eval \"\$on_$(echo "$tool" | tr - _)\""
 
 case $tool:$verdict in
+sby:*)
+    case $1 in
+    --dumpcfg) printf '[options]\nmode %s\n[engines]\nsmtbmc z3\n[script]\nprep\n' "$mode" ;;
+    *) tr '\n' ' ' <"$3" >>"$SANDBOX/calls" && echo "SBY DONE ($sby, rc=0)" ;;
+    esac
+    ;;
 vouch:*)
     echo "{\"verdict\": \"$verdict\", \"statistics\": {\"queries\": 7}}"
     case $verdict in unsafe) exit 1 ;; unknown) exit 3 ;; esac

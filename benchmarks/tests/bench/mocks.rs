@@ -5,7 +5,7 @@ use std::os::unix::fs::symlink;
 use vouch_test_kit::{Run, Sandbox, program, project};
 
 const TOOLS: &str =
-    "vouch vouch-certify rIC3 berkeley-abc certifaiger aigsplit aigtocnf kissat aigsim";
+    "vouch vouch-certify rIC3 berkeley-abc certifaiger aigsplit aigtocnf kissat aigsim sby";
 
 pub fn with_mocks() -> Sandbox {
     let sandbox = Sandbox::with(&[("calls", "")]);
