@@ -115,6 +115,22 @@ fn a_verdict_for_each_property() {
     });
 }
 
+#[test]
+fn up_to_a_bound() {
+    passes(Trial::run_bounded, |seed| {
+        let mut all = [
+            variations(Engine::Portfolio, seed),
+            vec![options(Engine::Bmc, 1)],
+        ]
+        .concat();
+        for (at, options) in all.iter_mut().enumerate() {
+            options.bound = Some(seed as usize % 24);
+            options.keep_going = Some((seed as usize / 24 + at).is_multiple_of(2));
+        }
+        all
+    });
+}
+
 /// So many are searched in groups, whose evidence must be joined.
 #[test]
 fn six_hundred_properties() {

@@ -6,7 +6,7 @@ use std::thread;
 use std::time::Duration;
 
 use vouch_certifier as certifier;
-use vouch_checker::{Check, Encoding, Engine, Model, Options, Outcome, Verdict};
+use vouch_checker::{Check, Encoding, Engine, Model, Options, Outcome, Property, Verdict};
 use vouch_circuits::{Circuit, Lit};
 use vouch_evidence::circuits::Evidence;
 use vouch_runtime::Reason;
@@ -151,6 +151,31 @@ impl Trial {
         let bounded = options.depth.map(Reason::NoFailureUpTo);
         if decided != due || ending.clone().err() != bounded.filter(|_| !is_whole) {
             return Err(format!("decided {decided:?}, not {due:?}: {ending:?}"));
+        }
+        Ok(())
+    }
+
+    /// Just the failures within the bound are found.
+    pub fn run_bounded(&self, options: &Options) -> Result<(), String> {
+        let check = Check::new(Model::parse(self.aiger().as_bytes()).unwrap(), options).unwrap();
+        let (outcome, last) = (run_within(&check, PATIENCE), options.bound.unwrap() as u64);
+        self.compare_properties(&outcome)?;
+        let truth = |first: &Option<u64>| match first.is_some_and(|step| step <= last) {
+            true => Verdict::Unsafe,
+            false => Verdict::Bounded,
+        };
+        let truths = Vec::from_iter(self.first_failures.iter().map(truth));
+        let overall = truth(&self.first_failures.iter().flatten().min().copied());
+        let verdicts = Vec::from_iter(outcome.properties.iter().map(|own| own.verdict));
+        let is_late = |own: &Property| own.fails() && own.depth > Some(last);
+        if outcome.verdict != overall
+            || check.keeps_going() && verdicts != truths
+            || outcome.properties.iter().any(is_late)
+        {
+            return Err(format!(
+                "{:?} with {:?}, not {truths:?}",
+                outcome.reason, outcome.properties
+            ));
         }
         Ok(())
     }

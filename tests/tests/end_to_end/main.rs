@@ -12,6 +12,7 @@ mod documentation;
 mod equivalence;
 mod explore;
 mod folders;
+mod induction;
 mod interruption;
 mod jobs;
 mod limits;

@@ -11,7 +11,7 @@ use crate::system::TransitionSystem;
 /// The search has stalled once it has settled nothing for this much work, and for as much again as
 /// it took to come that far.
 const LEAST_PATIENCE: u64 = 30_000_000;
-/// A stalled search gets this many times fewer turns.
+/// A stalled search that needs ever more steps gets this many times fewer turns.
 const STALL_PENALTY: u64 = 6;
 /// A search that ends within this much work needs no counterexample to induction.
 const LEAST_EXPLAINED_WORK: u64 = 200_000_000;
@@ -80,7 +80,9 @@ impl<'a> Joint<'a> {
                 if !has_room {
                     return Ok(assumed_wrongly());
                 }
-                pace.stand_back((pace.spent() - before) * STALL_PENALTY)?;
+                if step.is_refuted() {
+                    pace.stand_back((pace.spent() - before) * STALL_PENALTY)?;
+                }
             }
         }
         self.conclude(&step)?;
@@ -99,7 +101,9 @@ impl<'a> Joint<'a> {
         let candidates = Vec::from_iter(whole.settled().iter().map(|own| own.bad).filter(is_open));
         let deepest = whole.settled().last().map_or(0, |own| own.k);
         let depth = whole.depth().min(SUBSET_DEPTH_FACTOR * deepest);
-        let mut step = self.start(candidates, Hypotheses::Retractable);
+        let mut step = self
+            .start(candidates, Hypotheses::Retractable)
+            .as_patient_as(whole);
         // Each pass either adds a step or puts a query off.
         for _ in 0..depth {
             if !step.unsettled().is_empty() {

@@ -11,6 +11,8 @@ mod joint;
 mod ledger;
 mod proofs;
 mod rounds;
+#[cfg(test)]
+mod tests;
 mod unroll;
 
 use std::sync::OnceLock;
@@ -170,7 +172,7 @@ fn tasks(ledger: &Ledger, settings: &Settings) -> Vec<(Task, Share)> {
             share(0.0, 10.0, 0.04),
             share(0.0, 4000.0, 0.1),
         ),
-        true => (share(3.0, 0.0, 0.1), Share::FULL, share(0.0, 30.0, 0.3)),
+        true => (share(3.0, 0.0, 0.2), Share::FULL, share(0.0, 30.0, 0.3)),
     };
     if settings.jobs > 1 {
         // They never wait, since they divide their own threads.

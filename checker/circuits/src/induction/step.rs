@@ -17,7 +17,7 @@ const MOST_STEPS: usize = 100;
 /// doubles.
 const FIRST_CONFLICT_LIMIT: usize = 10_000;
 /// On more signals than this a conflict is slower, and the limit is lower in proportion.
-const ORDINARY_SIZE: usize = 10_000;
+const ORDINARY_SIZE: usize = 15_000;
 /// Every signal is tried again once k has grown by one in so many. In between, one that can still
 /// hold is reason enough to go on.
 const RETRY_DIVISOR: usize = 3;
@@ -25,6 +25,8 @@ const RETRY_DIVISOR: usize = 3;
 /// that settles nothing counts so many times more, by the share of those, up to the limit.
 const PENALTY_IF_ALL_UNSETTLED: u64 = 40;
 const MOST_PENALTY: u64 = 15;
+/// The same for a query that is put off, and may yet succeed.
+const PENALTY_IF_ALL_PUT_OFF: u64 = 4;
 /// That starts after this much work.
 const GRACE: u64 = 20_000_000;
 /// The unrolling's name for the last step.
@@ -56,7 +58,6 @@ pub struct InductiveStep<'a> {
     settled: Vec<Settled>,
     unsettled: Vec<usize>,
     conflict_limit: u32,
-    /// Whether the present k is known to be too small.
     is_refuted: bool,
     next_full_pass: usize,
     /// Whether queries that settle nothing cost the engine extra turns.
@@ -99,9 +100,22 @@ impl<'a> InductiveStep<'a> {
         }
     }
 
+    /// Puts queries off no sooner than `other` now does.
+    pub fn as_patient_as(self, other: &InductiveStep) -> Self {
+        InductiveStep {
+            conflict_limit: other.conflict_limit,
+            ..self
+        }
+    }
+
     /// The present k.
     pub fn depth(&self) -> usize {
         self.unrolling.step_count() - 1
+    }
+
+    /// Whether the present k is known to be too small. If not, what is unsettled was only put off.
+    pub fn is_refuted(&self) -> bool {
+        self.is_refuted
     }
 
     /// In the order in which they were.
@@ -189,9 +203,10 @@ impl<'a> InductiveStep<'a> {
             if self.is_modest && answer != Some(false) && self.pace.spent() > GRACE {
                 let asked_before = if self.depth() > 1 { waiting.len() } else { 1 };
                 let unsettled = (self.unsettled.len() + put_off.len() + asked_before) as u64;
-                let penalty = PENALTY_IF_ALL_UNSETTLED * unsettled / self.hypotheses.len() as u64;
+                let rate = answer.map_or(PENALTY_IF_ALL_PUT_OFF, |_| PENALTY_IF_ALL_UNSETTLED);
+                let penalty = (rate * unsettled / self.hypotheses.len() as u64).min(MOST_PENALTY);
                 self.pace
-                    .stand_back((self.pace.spent() - before) * penalty.min(MOST_PENALTY))?;
+                    .stand_back((self.pace.spent() - before) * penalty)?;
             }
             match answer {
                 Some(true) => {
