@@ -63,6 +63,7 @@ fn an_assertion_that_spins_is_no_pass() {
     for (body, line) in [
         ("SPIN(1 == 2); return 0;", MAIN),
         ("SPIN(x != 77);", MAIN),
+        ("if (x == 77) { volatile int go = 0; while (!go); }", MAIN),
         ("WAIT(x != 77); return 0;", MAIN),
         ("for (;;) { SPIN(input() != 77); ticks++; }", MAIN),
         ("if (x == 77) fatal(); return 0;", 9),
@@ -80,6 +81,7 @@ fn a_loop_whose_exit_no_run_takes_is_no_pass() {
         "for (unsigned i = 0; ; i += 2) if (i == 7) break; assert(0);",
         "for (int i = 0; i < 9; i++) assume(i < 3); assert(x);",
         "if (x == 12345) { for (unsigned char i = 0; i < 256; i++) {} assert(x == 1); }",
+        "unsigned i = 0; do i += 2; while (i != 7);\n assert(0);",
         "while (1) ticks++; assert(x);",
     ] {
         is_empty(body, MAIN, "leaves this loop");
@@ -109,9 +111,9 @@ fn main_loops_and_pruned_branches_pass() {
         "for (;;) { ticks++; if (table[1]) assert(0); }",
         "if (x) for (;;) led = input(); else for (;;) ticks = input();",
         "SPIN(table[0] == 0); WAIT(table[1] == 0); require(ticks == 0); return 0;",
+        "while (*(volatile int *)table == 0); for (volatile int i = 0; i < 3; i++); assert(ticks == 0);",
         "while (!led); assert(ticks == 0);",
-        "if (x < 0) assume(0); assert(1);",
-        "for (;;) { ticks++; assert(1); }",
+        "for (;;) { ticks++; if (!(table[0] == 0))\n assert(0); }",
         "for (;;) { ticks++; if (0) assert(x); }",
         "if (x < 0) assume(0); assert(x >= 0);",
         "assume(x == 12345); if (x < 5) assert(0);",
