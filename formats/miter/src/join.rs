@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use vouch_circuits::{Annotations, Builder, Clock, Latch, Lit, Node, Section};
+use vouch_circuits::{Annotations, Builder, Clock, Latch, Lit, Section};
 
 use crate::ports::{self, Pair};
 use crate::side::Side;
@@ -20,7 +20,7 @@ struct Joiner {
     copies: [Vec<Lit>; 2],
     /// The names of the open choices that both make alike.
     alike: BTreeSet<String>,
-    /// The choices that only one makes, as the builder's leaves.
+    /// The choices that only one makes, or may, as the builder's leaves.
     lone: BTreeSet<Lit>,
 }
 
@@ -77,43 +77,62 @@ impl Joiner {
 
     fn note_choice(&mut self, name: &str, own: Lit, shared: Option<Lit>) {
         if let Some(shared) = shared {
-            self.lone.remove(&shared);
+            // An `x` has only a number, which an edit may give to another.
+            if !name.starts_with("$x") {
+                self.lone.remove(&shared);
+            }
             self.alike.insert(ports::stem(name).to_owned());
         } else {
             self.lone.insert(own);
         }
     }
 
+    fn latch(&mut self, name: String, reset: Option<Lit>) -> Lit {
+        self.name(Section::Latch, self.latches.len(), name);
+        let own = self.builder.leaf();
+        self.latches.push(own);
+        self.miter.circuit.latches.push(Latch {
+            next: Lit::FALSE,
+            reset: reset.unwrap_or(own),
+        });
+        own
+    }
+
+    /// Where two registers start alike, the new one is read as the old one in step 0. A reset
+    /// function would say the same, but hide from the engines that they go on to be equal.
     fn copy_logic(&mut self, sides: &[Side; 2]) {
-        let mut unmatched = HashMap::new();
+        let (mut unmatched, is_first) =
+            (HashMap::new(), self.latch("$first".into(), Some(Lit::TRUE)));
         for (number, side) in sides.iter().enumerate() {
             let (circuit, first) = (&side.circuit, self.latches.len());
-            for var in 1 + circuit.inputs..circuit.var_count() {
-                self.copies[number][var] = match circuit.node(var) {
-                    Node::And(a, b) => {
-                        let [a, b] = [a, b].map(|lit| self.copy(number, lit));
-                        self.builder.and(a, b)
+            for (index, latch) in circuit.latches.iter().enumerate() {
+                let (name, lit) = (
+                    side.name_of(Section::Latch, index),
+                    circuit.latch_lit(index),
+                );
+                let mut value = self.latch(format!("{}.{name}", PREFIXES[number]), None);
+                if latch.reset == lit {
+                    let twin = (number == 1).then(|| unmatched.remove(&name)).flatten();
+                    self.note_choice(&name, value, twin.map(|twin| self.latches[twin]));
+                    unmatched.extend((number == 0).then_some((name, first + index)));
+                    if let Some(twin) = twin {
+                        self.miter.twins.push([twin, first + index]);
+                        value = self.builder.mux(is_first, self.latches[twin], value);
                     }
-                    _ => self.builder.leaf(),
-                };
+                }
+                self.copies[number][lit.var()] = value;
+            }
+            for (index, operands) in circuit.gates.iter().enumerate() {
+                let [a, b] = operands.map(|lit| self.copy(number, lit));
+                self.copies[number][circuit.gate_lit(index).var()] = self.builder.and(a, b);
             }
             for (index, latch) in circuit.latches.iter().enumerate() {
-                let name = side.name_of(Section::Latch, index);
-                self.name(
-                    Section::Latch,
-                    first + index,
-                    format!("{}.{name}", PREFIXES[number]),
-                );
-                let [own, next, mut reset] = [circuit.latch_lit(index), latch.next, latch.reset]
-                    .map(|it| self.copy(number, it));
-                if reset == own {
-                    let shared = (number == 1).then(|| unmatched.remove(&name)).flatten();
-                    self.note_choice(&name, own, shared);
-                    unmatched.extend((number == 0).then_some((name, own)));
-                    reset = shared.unwrap_or(own);
+                let [next, reset] = [latch.next, latch.reset].map(|it| self.copy(number, it));
+                let copy = &mut self.miter.circuit.latches[first + index];
+                copy.next = next;
+                if latch.reset != circuit.latch_lit(index) {
+                    copy.reset = reset;
                 }
-                self.latches.push(own);
-                self.miter.circuit.latches.push(Latch { next, reset });
             }
         }
     }

@@ -35,8 +35,11 @@ pub struct Miter {
     pub differences: Vec<Difference>,
     /// What is taken for granted, each in words that can follow "assuming".
     pub assumptions: Vec<String>,
-    /// The inputs and latches that are a choice of one side alone, as variables of the circuit.
+    /// The inputs and latches that may be a choice of one side alone, as variables of the circuit.
     pub lone_choices: BTreeSet<usize>,
+    /// The latches of both that start alike, the old one first. The new one's own value in step 0
+    /// is never read.
+    pub twins: Vec<[usize; 2]>,
     /// An assumption that is not modelled, so that a run which is found may be ruled out.
     pub left_out: Option<String>,
     /// What reading them has to say.

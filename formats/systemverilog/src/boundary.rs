@@ -18,7 +18,9 @@ pub struct Boundary {
     pub sources: Vec<PathBuf>,
     /// The folders of included files.
     pub includes: Vec<PathBuf>,
-    /// The macros that were given, with their texts.
+    /// Whether `FORMAL` is defined.
+    pub is_formal: bool,
+    /// The other macros that were given, with their texts.
     pub defines: Vec<(String, String)>,
     /// The parameters that were given, with their constants.
     pub parameters: Vec<(String, String)>,

@@ -75,6 +75,7 @@ pub fn read_for(
         (lowering.join()).unwrap_or_else(|cause| panic::resume_unwind(cause))
     })?;
     design.files.extend(listed.lists);
+    design.boundary.is_formal = true;
     design.boundary.sources = request.files;
     design.boundary.includes = request.includes;
     design.boundary.defines = request.defines;
@@ -117,6 +118,7 @@ fn name_originals(design: &mut Design, script: &Script) {
             boundary.includes.push(folder);
         }
     }
+    boundary.is_formal = macros.iter().any(|(name, _)| name == "FORMAL");
     for (name, text) in macros {
         if name != "FORMAL" && boundary.defines.iter().all(|(other, _)| *other != name) {
             boundary.defines.push((name, text));

@@ -243,6 +243,24 @@ fn a_line_that_could_change_the_result_is_refused_by_name() {
 }
 
 #[test]
+#[ignore = "needs Icarus Verilog; tests/run runs it"]
+fn the_testbench_of_a_late_edge_fails_in_its_last_step() {
+    let sandbox = with_job("mode bmc;depth 5", "read -formal -DAT_EDGE top.v");
+    sandbox
+        .run("vouch check job.sby -o out")
+        .answers("UNSAFE")
+        .says("fails in step 4");
+    let testbench = sandbox.text("out/b0.tb.sv");
+    let commands = testbench
+        .lines()
+        .map(|line| line.trim_start_matches(['/', ' ', '$']));
+    let commands = commands.filter(|it| it.starts_with("iverilog") || it.starts_with("vvp"));
+    sandbox
+        .run(&Vec::from_iter(commands).join(" && "))
+        .says("FAILED");
+}
+
+#[test]
 fn a_gated_clock_needs_multiclock() {
     let job = "[options]\nmode prove\n[script]\nread -formal t.v\n[file t.v]\n\
                module t (input clk, on); reg q = 0; wire gated = clk & on;\n\

@@ -31,7 +31,8 @@ impl Simulator {
     /// One command to build, and one to run.
     pub(super) fn commands(self, boundary: &Boundary, testbench: &Path) -> [String; 2] {
         let defines = boundary.defines.iter();
-        let mut words = Vec::from_iter(defines.map(|(name, text)| format!("-D{name}={text}")));
+        let mut words = Vec::from_iter(boundary.is_formal.then(|| "-DFORMAL".to_owned()));
+        words.extend(defines.map(|(name, text)| format!("-D{name}={text}")));
         words.extend((boundary.includes.iter()).map(|folder| format!("-I{}", operand(folder))));
         words.extend(boundary.sources.iter().map(|source| operand(source)));
         words.push(operand(testbench));
@@ -44,7 +45,7 @@ impl Simulator {
             Simulator::Icarus => [
                 format!(
                     "iverilog -g2012 -gsupported-assertions -grelative-include \
-                     -s {MODULE} -o {MODULE}.vvp -DFORMAL {words}"
+                     -s {MODULE} -o {MODULE}.vvp {words}"
                 ),
                 format!("vvp -l {MODULE}.log {MODULE}.vvp"),
             ],
@@ -52,7 +53,7 @@ impl Simulator {
                 format!(
                     "verilator --binary --assert --relative-includes -Wno-fatal -Wno-lint \
                      -Wno-MULTIDRIVEN -Wno-ENUMVALUE -Wno-BLKANDNBLK \
-                     --top-module {MODULE} --Mdir {MODULE}.obj -DFORMAL {words}"
+                     --top-module {MODULE} --Mdir {MODULE}.obj {words}"
                 ),
                 format!("{MODULE}.obj/V{MODULE}"),
             ],

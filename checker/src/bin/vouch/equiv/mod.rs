@@ -3,6 +3,7 @@
 mod report;
 
 use std::convert::Infallible;
+use std::io::Write;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::OnceLock;
@@ -135,7 +136,9 @@ impl Run<'_> {
             outcome = check.summary([], Some(Reason::Unchecked(doubt)));
         }
         let lock = supervisor.lock();
-        let files = folder.map(|folder| write(folder, &outcome)).transpose();
+        let files = folder
+            .map(|folder| write(folder, miter, check, &outcome))
+            .transpose();
         let _lock = supervisor.finish_holding(lock);
         let files = files.unwrap_or_else(|error| crate::exit::fail(&error));
         self.report(&outcome, files.unwrap_or_default()).exit()
@@ -172,7 +175,12 @@ impl Run<'_> {
     }
 }
 
-fn write(mut folder: Folder, outcome: &Outcome) -> anyhow::Result<Files> {
+fn write(
+    mut folder: Folder,
+    miter: &Miter,
+    check: &Check,
+    outcome: &Outcome,
+) -> anyhow::Result<Files> {
     let mut files = Files::default();
     if let Some(evidence) = &outcome.evidence {
         let decided = outcome
@@ -184,8 +192,12 @@ fn write(mut folder: Folder, outcome: &Outcome) -> anyhow::Result<Files> {
             evidence.write(Encoding::Binary, out)
         })?;
         folder.list(&ids, &path, outcome.verdict);
-        if evidence.trace().is_some() {
-            files.waveform = Some(folder.add(&ids, "vcd", |out| evidence.write_waveform(out))?);
+        if let Some(mut trace) = evidence.trace().cloned() {
+            for &[old, new] in &miter.twins {
+                trace.initial[new] = trace.initial[old];
+            }
+            let write = |out: &mut dyn Write| check.model().write_waveform(&trace, out);
+            files.waveform = Some(folder.add(&ids, "vcd", write)?);
         }
     }
     files.manifest = Some(folder.close()?.0);
