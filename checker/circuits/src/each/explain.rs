@@ -30,7 +30,8 @@ impl Explainer {
         targets.retain(|&bad| ledger.status(bad) == Status::Open);
         let is_current =
             lock(&self.explained).is_some_and(|(bad, steps)| targets.contains(&bad) && steps == k);
-        if !ledger.reports_each || ledger.last_step.is_some() || targets.is_empty() || is_current {
+        let is_wanted = ledger.reports_each && ledger.last_step.is_none();
+        if !is_wanted || k == 0 || targets.is_empty() || is_current {
             return Ok(());
         }
         let (facts, assumed) = (ledger.facts(), ledger.unrefuted());
