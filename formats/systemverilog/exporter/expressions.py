@@ -6,7 +6,7 @@ import pyslang
 from pyslang import ast
 
 from nodes import QUERIES, Expression, Json, Slang, Unsupported, node, words
-from repairs import VARYING_WIDTH
+from repairs import TICKS, VARYING_WIDTH
 from tables import Tables
 
 Kind = ast.ExpressionKind
@@ -327,6 +327,8 @@ class Expressions:
             return node("Convert", operand=self.export(arguments[0]), is_signed=False)
         if name == "$past" and arguments[1:] and arguments[1].kind == Kind.EmptyArgument:
             arguments[1] = None
+        if name == "$past" and arguments[2:] and str(arguments[2].syntax).split()[:1] == [TICKS]:
+            arguments[1:] = [arguments[2].right]
         exported = [
             self.export(argument) if argument else self.digits("1")
             for argument in arguments

@@ -11,6 +11,10 @@ from nodes import Slang
 Kind = syntax.SyntaxKind
 # It is refused if it comes to be evaluated.
 VARYING_WIDTH = "$varying_width"
+# In the place of the gate of `$past`, `$ticks + n` says how far that looks back.
+TICKS = "$ticks"
+# Past blank space, comments and lines of the preprocessor.
+COMMA_AHEAD = re.compile(rb"(?:\s|//[^\n]*\n|`(?:ifn?def|elsif|else|endif)[^\n]*\n)*,")
 UNARY = re.compile(rb"(?:[-+!~&|^]\s*)+")
 # What an operand is made of between its brackets, such as `a.b`, `$past` or `4'h f`.
 PRIMARY = re.compile(rb"(?:'[sS]?[bodhBODH]\s*|\\\S+\s|::|[\w$`.'])+|\s*(?=[(\[])")
@@ -31,7 +35,9 @@ class Repairs:
             "ExpectedExpression": self.chained_operators,
             "AssignToNet": self.assigned_net,
             "MixingOrderedAndNamedPorts": self.trailing_comma,
-            "ConstEvalNonConstVariable": self.moving_range,
+            "ConstEvalNonConstVariable": self.moving_constant,
+            "PastNumTicksInvalid": self.moving_ticks,
+            "ExpectedIdentifier": self.double_comma,
         }
         edits = []
         for diagnostic in diagnostics:
@@ -78,6 +84,12 @@ class Repairs:
                 return replacing(self.manager, connections[-2].range, "")
         return []
 
+    def double_comma(self, diagnostic: Slang) -> list[Edit]:
+        path, text, start = self.text_at(diagnostic.location)
+        end = len(text[:start].rstrip())
+        is_double = text[end - 1 : end] == b"," and COMMA_AHEAD.match(text, start)
+        return [(path, end - 1, end, " ")] if is_double else []
+
     def assigned_net(self, diagnostic: Slang) -> list[Edit]:
         """Yosys lets a process assign a wire, which then is a variable."""
         location = self.manager.getFullyExpandedLoc(diagnostic.location)
@@ -111,6 +123,21 @@ class Repairs:
         end = header.direction.range.end
         empty = pyslang.SourceRange(end, end)
         return [] if header.varKeyword else replacing(self.manager, empty, " var")
+
+    def moving_constant(self, diagnostic: Slang) -> list[Edit]:
+        """What must be a constant may depend on a loop's counter, since loops are unrolled."""
+        return self.moving_range(diagnostic) or self.moving_ticks(diagnostic)
+
+    def moving_ticks(self, diagnostic: Slang) -> list[Edit]:
+        """`$past(a, i)`, even where `i` is 0."""
+        for call in reversed(self.around(Kind.InvocationExpression, diagnostic.location)):
+            arguments = list(call.arguments.parameters) if call.arguments else []
+            if one_line(call.left) == "($past)" and len(arguments) == 3:  # with their comma
+                ticks = arguments[2]
+                if ticks.sourceRange.start.offset <= diagnostic.location.offset:
+                    text = f"1, {TICKS} + {one_line(ticks)}"
+                    return replacing(self.manager, ticks.sourceRange, text)
+        return []
 
     def moving_range(self, diagnostic: Slang) -> list[Edit]:
         """`[8*i+7 : 8*i]` in a loop is an indexed select, as wide as it would be for `i` at 0."""

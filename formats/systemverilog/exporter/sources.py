@@ -10,7 +10,7 @@ from pyslang import ast, parsing, syntax
 import script
 from dialect import Edit, Texts, edited, standard_formal
 from nodes import Json, Place, Slang
-from repairs import VARYING_WIDTH, Repairs, code_of
+from repairs import TICKS, VARYING_WIDTH, Repairs, code_of
 
 # What tools commonly allow, and old projects rely on. None changes the meaning of legal code.
 FLAGS = (
@@ -101,8 +101,9 @@ class Sources:
         for name in FORMAL_FUNCTIONS:
             function = ast.NonConstantFunction(name, self.compilation.logicType)
             self.compilation.addSystemSubroutine(function)
-        function = ast.NonConstantFunction(VARYING_WIDTH, self.compilation.intType)
-        self.compilation.addSystemSubroutine(function)
+        for name in (VARYING_WIDTH, TICKS):
+            function = ast.NonConstantFunction(name, self.compilation.intType)
+            self.compilation.addSystemSubroutine(function)
         # One compilation unit, so that a macro holds in the files after its own.
         self.texts = texts
         assigned = {path: self.manager.assignText(path, text) for path, text in texts.items()}
@@ -133,9 +134,18 @@ class Sources:
         self.top = self.only_top()
         self.check(self.compilation.getAllDiagnostics())
         settable = {it.name for it in self.top.body.parameters if not it.isLocalParam}
-        for name, _ in request["parameters"]:
+        for name, value in request["parameters"]:
             if name not in settable:
-                raise Refused(f"the module {self.top.name} has no parameter {name} to set")
+                self.set_in_body(name, value)
+
+    def set_in_body(self, name: str, value: str) -> None:
+        """To Yosys, a `parameter` in a module's body can be set even if its header has some."""
+        default = {"module": self.top.name, "name": name, "value": value}
+        edits = script.new_defaults(self.manager, self.syntax.root, default)
+        if not edits or not self.request["script"]:
+            raise Refused(f"the module {self.top.name} has no parameter {name} to set")
+        if (changed := edited(self.texts, edits)) != self.texts:
+            raise InDialect(changed)
 
     def with_defaults(self) -> Texts:
         edits: dict[tuple[str, int, int], Edit] = {}

@@ -71,6 +71,10 @@ module wide_address #(parameter WORDS = 4) (input clk, input [4:0] at, input d);
   always @(posedge clk) {is_written, last, other} <= {1'b1, d, at ^ 5'h10};
   always @* if (is_written) assert (ram[other] == last);
 endmodule
+module in_body #(parameter A = 0) (input a);
+  parameter OK = 0;
+  always @* assert (a || OK);
+endmodule
 module restricted (input a);
   always @* restrict (a);
   always @* assert (a);
@@ -90,7 +94,7 @@ const MACROS: [(&str, &str); 3] = [
 
 /// Options, script, and the first word of the answer. `;` ends a line of the options.
 #[rustfmt::skip]
-const CASES: [(&str, &str, &str); 35] = [
+const CASES: [(&str, &str, &str); 36] = [
     ("mode bmc;depth 3", "read -formal -DAT_ONCE top.v", "BOUNDED"),
     ("mode bmc;depth 4", "read -formal -DAT_ONCE top.v", "UNSAFE"),
     ("mode bmc;depth 4", "read -formal -D AT_EDGE top.v", "BOUNDED"),
@@ -123,6 +127,7 @@ const CASES: [(&str, &str, &str); 35] = [
     ("mode prove", "read -sv parts.v; prep -top wide_address", "SAFE"),
     ("mode prove", "read -sv parts.v; hierarchy -top wide_address -chparam WORDS 16; prep", "SAFE"),
     ("mode prove", "read -sv parts.v; prep -memx -top wide_address", "UNSAFE"),
+    ("mode prove", "read -sv parts.v; hierarchy -top in_body -chparam OK 1; prep", "SAFE"),
     ("mode prove", "read -sv parts.v; prep -top bus; flatten; tribuf -formal", "UNSAFE"),
     ("mode prove", "read_verilog -formal parts.v; prep -top restricted", "SAFE"),
     ("mode prove", "read_verilog -formal -norestrict parts.v; prep -top restricted", "UNSAFE"),

@@ -86,6 +86,7 @@ impl Ending {
             status,
             stdout,
             stderr,
+            elapsed,
             ..
         } = finished.context("cannot run a task")?;
         let code = status.ok().and_then(|it| it.code());
@@ -93,9 +94,15 @@ impl Ending {
             .into_iter()
             .find(|&it| code == Some(it as i32));
         let task = printable(&task);
-        for line in stderr.lines() {
+        // The report repeats the results that came on the way.
+        for line in stderr.lines().filter(|line| !line.starts_with('[')) {
             let _ = writeln!(io::stderr(), "{task}: {line}");
         }
+        let _ = writeln!(
+            io::stderr(),
+            "[{:.2} s] task {task} has ended",
+            elapsed.as_secs_f64()
+        );
         let error = stderr.lines().find_map(|line| line.strip_prefix("error: "));
         let error = error.or(status.is_none().then_some("it ended without an answer"));
         Ok(Ending {

@@ -44,8 +44,10 @@ impl Executor<'_> {
                 let ticks = rest
                     .first()
                     .map_or(Some(1), |&it| self.graph.value(it)?.try_into().ok());
-                let Some(ticks @ 1..=MAX_TICKS) = ticks else {
-                    return self.refuse(format!("$past looks back 1 to {MAX_TICKS} cycles"));
+                let Some(ticks @ 0..=MAX_TICKS) = ticks else {
+                    return self.refuse(format!(
+                        "$past looks back a fixed number of cycles, up to {MAX_TICKS}"
+                    ));
                 };
                 let enable = rest.get(1).map_or(TRUE, |&gate| self.graph.any(gate));
                 for _ in 0..ticks {

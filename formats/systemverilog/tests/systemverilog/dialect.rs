@@ -60,6 +60,28 @@ fn a_range_may_move_with_a_loop_but_not_change_its_width() {
 }
 
 #[test]
+fn the_past_may_move_with_a_loop_from_now_on() {
+    assert_labels(
+        "module top #(parameter A = 1,
+        `ifdef FORMAL
+            , parameter B = 2
+        `endif
+        ) (input clk, a);
+            reg [2:0] age = 0, seen;
+            wire [2:0] all = {seen[1:0], a};
+            always @(posedge clk) {age, seen} <= {age[1:0], 1'b1, all};
+            always @(posedge clk)
+                if (&age)
+                    for (int i = 0; i <= B; i++) begin
+                        holds_shifted: assert ($past(a, i) == all[i]);
+                    end
+            always @(posedge clk) holds_now: assert ($past(a, A - 1) == a);
+            always @(posedge clk) if (&age) fails_before: assert ($past(a, A) == a);
+        endmodule",
+    );
+}
+
+#[test]
 fn the_global_clock_may_have_a_value_and_liveness_may_lack_its_keyword() {
     assert_labels(
         "module top (input a);
