@@ -13,6 +13,9 @@ use crate::effects::{Effects, Footprint, Node, Spot};
 use crate::tree::{Expression, Id, Initialiser, Kind, Tree};
 use crate::types::Type;
 
+/// The most pairs in one region that are checked.
+const MOST_RACES: usize = 1024;
+
 #[derive(Default)]
 pub struct Orders<'t> {
     /// By the id of a region's expression or list.
@@ -27,6 +30,7 @@ pub struct Region<'t> {
     pub steps: Vec<Step<'t>>,
     /// The reads and writes of its races.
     pub racers: BTreeSet<Id>,
+    pub has_unchecked_races: bool,
 }
 
 pub struct Step<'t> {
@@ -54,6 +58,7 @@ struct Touch<'t> {
 struct Search<'t> {
     steps: Vec<(Step<'t>, Footprint)>,
     racers: BTreeSet<Id>,
+    races: usize,
 }
 
 struct Finder<'e, 't> {
@@ -100,7 +105,15 @@ impl<'t> Finder<'_, 't> {
     }
 
     /// Keeps the steps that conflict.
-    fn finish(&mut self, id: Id, Search { steps, racers }: Search<'t>) {
+    fn finish(
+        &mut self,
+        id: Id,
+        Search {
+            steps,
+            racers,
+            races,
+        }: Search<'t>,
+    ) {
         let mut kept_before = vec![0];
         for (step, _) in &steps {
             kept_before
@@ -116,7 +129,14 @@ impl<'t> Finder<'_, 't> {
             ..step
         }));
         if !steps.is_empty() || !racers.is_empty() {
-            self.orders.regions.insert(id, Region { steps, racers });
+            self.orders.regions.insert(
+                id,
+                Region {
+                    steps,
+                    racers,
+                    has_unchecked_races: races > MOST_RACES,
+                },
+            );
         }
     }
 
@@ -252,7 +272,9 @@ impl<'t> Finder<'_, 't> {
     }
 
     fn race(&mut self, a: &Touch<'t>, b: &Touch<'t>, search: &mut Search<'t>) {
-        if self.effects.overlap(&a.spot, &b.spot) {
+        let may_clash = self.effects.overlap(&a.spot, &b.spot);
+        search.races += usize::from(may_clash);
+        if may_clash && search.races <= MOST_RACES {
             for (own, other) in [(a, b), (b, a)] {
                 search.racers.insert(own.expression.id);
                 let rivals = self.orders.rivals.entry(own.expression.id);

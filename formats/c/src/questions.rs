@@ -5,6 +5,7 @@
 //! | `_Generic(c, A: x, B: y)` | `__builtin_choose_expr(1, _Generic(c, A: x, B: y), _Generic(c, A: 0, B: 1))` | Which is chosen |
 //! | `sizeof(T[n])` | `sizeof(*(__typeof__(T[n])*)0)` | The type |
 //! | `_Atomic T` | `T` | The type. On one thread they are alike. |
+//! | `a:int` | `a: int` | Nothing, but a `;` may have to go there |
 //! | `_Float32` | `float` | gcc's keywords |
 
 use vouch_acsl::tokens::Token;
@@ -73,6 +74,15 @@ impl<'t> Asking<'_, 't> {
                     index = last - 1;
                 }
                 (b"_Atomic", ..) => {}
+                (b":", ..)
+                    if self
+                        .tokens
+                        .get(index + 1)
+                        .is_some_and(|it| !it.follows_space && (it.is_word() || it.is("}"))) =>
+                {
+                    self.pieces.push(Piece { token, is_added });
+                    self.add(" ", index + 1);
+                }
                 (.., Some(&(_, name))) => {
                     let text = name.as_bytes();
                     let token = Token { text, ..token };

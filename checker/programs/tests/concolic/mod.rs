@@ -12,7 +12,6 @@ use vouch_evidence::programs::Counterexample;
 use vouch_program_engines::concolic::{Ending, Explorer, External, Outcome, Test, Way, reachable};
 use vouch_program_engines::execute::{End, Executor, Replay};
 use vouch_programs::{Program, Value, Violation};
-use vouch_test_kit::project;
 
 use crate::harness::{few_checks, read_c, source};
 

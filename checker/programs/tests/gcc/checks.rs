@@ -316,6 +316,7 @@ fn the_platform_may_do_all_that_it_is_allowed() {
             "struct { «¦volatile» int a; } s, *p = &s; @ p->a = 1; assert(p->a == 1);",
             "for (volatile int i = 0; i < 3; i++); assert(«1¦rand() != 77»);",
             "_Alignas(8) char a[8]; assert((uintptr_t)a % «8¦16» == 0);",
+            "int x, *p = «0¦&x», any = 0; for (int i = 0; i < sizeof p; i++) any |= ((char *)&p)[i]; assert(!any);",
             "int a, b; assert((uintptr_t)&a «!=¦<» (uintptr_t)&b);",
             "struct { uintptr_t tagged; } s; int x = 1; s.tagged = (uintptr_t)&x | 1; assert(*(int *)(s.tagged & ~(uintptr_t)1) == «1¦2»);",
         ],

@@ -92,7 +92,12 @@ fn compare(name: &str, text: &str, has_floats: bool) {
                 let name = format!("{name}-{}", model.pointer_bits());
                 let options = Options {
                     data_model: Some(model),
-                    skip: [Check::Absent(Violation::Overflow), Check::VolatileReads].into(),
+                    skip: [
+                        Check::Absent(Violation::Overflow),
+                        Check::VolatileReads,
+                        Check::EvaluationOrder,
+                    ]
+                    .into(),
                     ..Options::default()
                 };
                 let program = read_with(text, &options);

@@ -7,22 +7,21 @@ mod attributes;
 mod declarations;
 mod expressions;
 mod initialisers;
+mod parse;
 mod statements;
 mod types;
 
-use clang::diagnostic::Severity;
 use clang::source::SourceLocation;
-use clang::{Clang, Entity, EntityKind, Index, TranslationUnit, Unsaved};
+use clang::{Clang, Entity, EntityKind, Index, TranslationUnit};
 use rustc_hash::{FxHashMap, FxHashSet};
-use vouch_acsl::tokens;
 use vouch_source::{Error, Place, printable};
 
-use crate::limits::{MAX_BRACKETS, MAX_PROGRAM_SIZE};
+use crate::Options;
+use crate::limits::MAX_PROGRAM_SIZE;
 use crate::link::{Linker, Symbol};
 use crate::text::{Span, Text};
 use crate::tree::{Id, Key, Tree, Unit};
 use crate::types::Type;
-use crate::{Dialect, Options};
 
 type Built<T = ()> = Result<T, Error>;
 
@@ -76,7 +75,7 @@ pub fn build(
     let index = Index::new(clang, false, false);
     let parsed = texts.iter_mut().zip(files.iter().map(Some).chain([None]));
     let parsed = parsed.map(|(text, name)| {
-        parse(&index, text, options.dialect).map_err(|error| named(error, name))
+        parse::parse(&index, text, options.dialect).map_err(|error| named(error, name))
     });
     let parsed = parsed.collect::<Built<Vec<_>>>()?;
     let mut builder = Builder {
@@ -118,90 +117,6 @@ fn named(error: Error, name: Option<&String>) -> Error {
         (None, Some(name)) => error.in_file(name),
         _ => error,
     }
-}
-
-/// What clang refuses in a system header matters only where it is used, and is an error there.
-fn parse<'i>(index: &'i Index, text: &mut Text, dialect: Dialect) -> Built<TranslationUnit<'i>> {
-    let mut unit = parse_code(index, &text.code, &text.flags)?;
-    if let Some(code) = without_conflicts(&unit, text, dialect) {
-        unit = parse_code(index, &code, &text.flags)?;
-    }
-    for diagnostic in unit.get_diagnostics() {
-        let (severity, at) = (diagnostic.get_severity(), offset(diagnostic.get_location()));
-        if severity == Severity::Fatal
-            || severity == Severity::Error && !text.is_in_system_header(at)
-        {
-            return Err(text.error(text.position(at), printable(&diagnostic.get_text())));
-        }
-    }
-    Ok(unit)
-}
-
-fn parse_code<'i>(index: &'i Index, code: &str, flags: &[String]) -> Built<TranslationUnit<'i>> {
-    let depth = format!("-fbracket-depth={}", 2 * MAX_BRACKETS);
-    let own = "-Wno-everything -ferror-limit=0 -fno-spell-checking -fdollars-in-identifiers -undef -nostdinc";
-    let all = Vec::from_iter(
-        flags
-            .iter()
-            .map(String::as_str)
-            .chain(own.split(' '))
-            .chain([&depth[..]]),
-    );
-    let unsaved = [Unsaved::new("unit.c", code)];
-    (index
-        .parser("unit.c")
-        .arguments(&all)
-        .unsaved(&unsaved)
-        .parse())
-    .map_err(|error| {
-        let cause = format!("clang cannot read it with `{}`: {error}", flags.join(" "));
-        Error::new(Place::Whole, cause)
-    })
-}
-
-/// gcc lets a function be called before it is declared as `void`, and CBMC lets its declarations
-/// differ. clang does neither, so it gets the earlier mentions under another name of the same length.
-fn without_conflicts(unit: &TranslationUnit, text: &mut Text, dialect: Dialect) -> Option<String> {
-    let mut declared = FxHashMap::default();
-    for diagnostic in unit.get_diagnostics() {
-        let is_implicit = diagnostic
-            .get_children()
-            .iter()
-            .any(|it| it.get_text().contains("implicit declaration"));
-        let message = diagnostic.get_text();
-        if let Some(name) = (["conflicting types for ", "static declaration of "].iter())
-            .find_map(|start| message.strip_prefix(start)?.split('\'').nth(1))
-            .filter(|_| is_implicit || dialect == Dialect::Cbmc)
-        {
-            (declared.entry(name.to_owned())).or_insert(offset(diagnostic.get_location()));
-        }
-    }
-    let mut code = (!declared.is_empty()).then(|| text.code.clone())?;
-    let mut others = FxHashMap::default();
-    let tokens = Vec::from_iter(tokens::split(text.code.as_bytes()));
-    for window in tokens.windows(3) {
-        let (before, token, after) = (window[0], window[1], window[2]);
-        let name = String::from_utf8_lossy(token.text);
-        if declared.get(&*name).is_some_and(|&at| token.offset < at)
-            && after.is("(")
-            && !before.is_among(". >")
-        {
-            let number = others.len();
-            let other = others
-                .entry(name.to_string())
-                .or_insert_with(|| format!("{:$<1$}", format!("${number:x}"), name.len()));
-            code.replace_range(
-                token.offset..token.offset + name.len(),
-                &other[..name.len()],
-            );
-        }
-    }
-    (text.renamed).extend(
-        others
-            .into_iter()
-            .map(|(name, other)| (other[..name.len()].to_owned(), name)),
-    );
-    Some(code)
 }
 
 fn offset(location: SourceLocation) -> usize {

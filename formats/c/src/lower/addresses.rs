@@ -3,31 +3,23 @@
 //! An integer that is made from a pointer stays a pointer for as long as it can, so that it can be
 //! cast back. Where its number is needed, each object gets an arbitrary address in its header.
 
-use vouch_programs::{Operator, Statement, TermId, Violation};
+use vouch_programs::{Operator, Sign, Sort, Statement, TermId, Violation};
 
 use super::Lowering;
 use super::objects::Header;
 use crate::tree::Binary;
+use crate::types::Type;
 
 /// No object and no device is below this.
 pub const FIRST_ADDRESS: u64 = 4096;
 
 impl Lowering<'_> {
-    pub(super) fn any_address(&mut self, size: TermId, align: u64) -> TermId {
+    pub(super) fn any_address(&mut self, align: u64) -> TermId {
         let (any, mask) = (
             self.choice("$address", self.types.word(false)),
             self.word(align.wrapping_neg()),
         );
-        let (first, above) = (
-            self.word(FIRST_ADDRESS.max(align)),
-            self.apply(Operator::BitAnd, &[any, mask]),
-        );
-        let (address, ones) = (self.add(first, above), self.word(u64::MAX));
-        let room = self.subtract(ones, size);
-        let (is_high, fits) = (self.at_most(first, address), self.below(address, room));
-        let is_possible = self.and(is_high, fits);
-        self.hide(Statement::Assume(is_possible));
-        address
+        self.apply(Operator::BitAnd, &[any, mask])
     }
 
     pub(super) fn address_number(&mut self, pointer: TermId) -> TermId {
@@ -38,8 +30,55 @@ impl Lowering<'_> {
         }
         self.facts.exposes_address = true;
         let start = self.header(pointer, Header::Address);
+        // Only an object whose address is looked at has to fit between the ends of memory.
+        let (first, last, size) = (
+            self.word(FIRST_ADDRESS),
+            self.word(u64::MAX),
+            self.of_object(Operator::Size, pointer),
+        );
+        let room = self.subtract(last, size);
+        let (is_high, is_low) = (self.at_most(first, start), self.below(start, room));
+        let fits = self.and(is_high, is_low);
+        let is_possible = self.or(is_number, fits);
+        self.hide(Statement::Assume(is_possible));
         let address = self.add(start, offset);
         self.choose(is_number, offset, address)
+    }
+
+    /// A byte that may be part of a pointer, which is then taken to be aligned.
+    pub(super) fn read_byte(&mut self, at: TermId) -> TermId {
+        let (byte, bits) = (
+            self.temporary(Type::BYTE, Sort::Bits(8)),
+            self.program.pointer_bits,
+        );
+        let (data, holds_pointer) = (
+            self.apply(Operator::Load(Sort::Bits(8)), &[at]),
+            self.apply(Operator::HoldsPointer(1), &[at]),
+        );
+        self.hide(Statement::Assign(byte, data));
+        self.only_if(holds_pointer, |this| {
+            let offset = this.offset(at);
+            let index = this.extract(offset, 0, (bits / 8).ilog2());
+            let (index, zero, eight) = (
+                this.resize(index, Sign::Unsigned, bits),
+                this.word(0),
+                this.word(8),
+            );
+            let back = this.subtract(zero, index);
+            let start = this.advance(at, back);
+            let pointer = this.apply(Operator::Load(Sort::Pointer(bits)), &[start]);
+            let is_broken = this.is_number(pointer);
+            let is_whole = this.not(is_broken);
+            this.require(
+                is_whole,
+                "the bytes of a part of a pointer, read as a number",
+            );
+            let (address, distance) = (this.address_number(pointer), this.multiply(index, eight));
+            let shifted = this.apply(Operator::ShiftRight(Sign::Unsigned), &[address, distance]);
+            let own = this.extract(shifted, 0, 8);
+            this.hide(Statement::Assign(byte, own));
+        });
+        self.read_variable(byte)
     }
 
     /// The numbers of two pointers. Live objects do not overlap.

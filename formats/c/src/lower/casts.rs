@@ -13,20 +13,21 @@ use crate::types::{Integer, Type};
 pub struct State {
     erased: FxHashSet<Type>,
     restored: FxHashSet<Type>,
-}
-
-impl State {
-    pub fn may_mix_types(&self) -> bool {
-        !self.restored.is_empty() && self.erased.union(&self.restored).count() > 1
-    }
+    bytes_are_restored: bool,
 }
 
 impl Lowering<'_> {
-    pub(super) fn cares_about_casts(&self) -> bool {
-        use Violation::*;
-        [Misaligned, Aliasing, Uninitialised]
-            .into_iter()
-            .any(|it| self.asks_about(it))
+    pub(super) fn conclude_from_casts(&mut self) {
+        let State {
+            erased,
+            restored,
+            bytes_are_restored,
+        } = &self.casts;
+        self.facts.views_pointers |=
+            *bytes_are_restored && erased.iter().any(|&it| self.types.holds_pointers(it));
+        if !restored.is_empty() && erased.union(restored).count() > 1 {
+            self.note_reinterpretation();
+        }
     }
 
     /// What a pointer points at, leaving aside arrays and signs. It is `void` for an integer.
@@ -47,16 +48,20 @@ impl Lowering<'_> {
             Kind::Call(call) => call.function().is_some_and(|it| self.is_allocator(it)),
             _ => false,
         };
-        if is_new || !self.cares_about_casts() || !to.is_scalar() || to == Type::Bool {
+        if is_new || !self.is_strict() || !to.is_scalar() || to == Type::Bool {
             return;
         }
         match (self.pointed_kind(operand.ty), self.pointed_kind(to)) {
             (from, to) if from == to => {}
             (Type::Function(_), _) | (_, Type::Function(_)) => {}
             (from, Type::Void) => drop(self.casts.erased.insert(from)),
-            (_, Type::BYTE) => self.facts.views_bytes = true,
+            (from, Type::BYTE) => {
+                self.facts.views_bytes = true;
+                self.facts.views_pointers |= self.types.holds_pointers(from);
+                self.casts.bytes_are_restored |= from == Type::Void;
+            }
             (Type::Void, to) if operand.ty.is_pointer() => drop(self.casts.restored.insert(to)),
-            _ => self.facts.reinterprets = true,
+            _ => self.note_reinterpretation(),
         }
     }
 
@@ -64,7 +69,7 @@ impl Lowering<'_> {
     /// arguments.
     pub(super) fn note_untyped(&mut self, ty: Type) {
         let kind = self.pointed_kind(self.types.innermost(ty));
-        if self.cares_about_casts() && !matches!(kind, Type::Void | Type::Function(_)) {
+        if self.is_strict() && !matches!(kind, Type::Void | Type::Function(_)) {
             self.casts.erased.insert(kind);
             self.casts
                 .restored
@@ -81,6 +86,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn note_reinterpretation(&mut self) {
-        self.facts.reinterprets |= self.cares_about_casts();
+        self.facts.reinterprets |=
+            self.asks_about(Violation::Misaligned) || self.asks_about(Violation::Aliasing);
     }
 }

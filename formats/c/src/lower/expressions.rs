@@ -1,7 +1,7 @@
 //! Expressions. Where C leaves the order of evaluation open, it is gcc's on x86, as far as calls
 //! can tell, and [`sequencing`](super::sequencing) adds the others.
 
-use vouch_programs::{Sort, Value};
+use vouch_programs::{Sort, Value, Violation};
 
 use super::names::Binding;
 use super::places::{Place, Site};

@@ -48,6 +48,8 @@ pub struct Facts {
     pub copies_unset: bool,
     /// Whether other types are accessed as characters.
     pub views_bytes: bool,
+    /// Whether those may be, or hold, pointers.
+    pub views_pointers: bool,
     /// Whether a pointer may have another type than what it points at.
     pub reinterprets: bool,
     /// The most pointers that a function with `\valid_read` in its preconditions takes.
@@ -66,7 +68,7 @@ impl Lowering<'_> {
             self.facts.recursive.extend(names);
         }
         self.find_unset_reads();
-        self.facts.reinterprets |= self.casts.may_mix_types();
+        self.conclude_from_casts();
         let facts = &mut self.facts;
         facts.unset_escapes |= facts.copies_unset || !facts.unset.is_disjoint(&facts.escaped);
     }

@@ -149,6 +149,13 @@ impl Lowering<'_> {
             {
                 self.apply(Operator::Load(self.sort(pointer)), &[pointer])
             }
+            _ if ty.is_character()
+                && self.facts.stores_pointer
+                && self.facts.views_pointers
+                && self.may_escape(pointer) =>
+            {
+                self.read_byte(pointer)
+            }
             (Type::Bool, _) => self.read_data(pointer, Sort::Bits(8)),
             _ => self.read_data(pointer, self.types.sort(ty)),
         };

@@ -60,7 +60,7 @@ use crate::order::{self, Orders};
 use crate::text::{Span, Text};
 use crate::tree::{Id, Key, Tree};
 use crate::types::{Type, Types};
-use crate::{Check, Checks, Dialect, Options, Specification, Undefined};
+use crate::{Check, Checks, Options, Specification, Undefined};
 use facts::Facts;
 use globals::Global;
 use graph::Fragment;
@@ -285,8 +285,6 @@ impl<'a> Lowering<'a> {
             entry
         });
         self.cursor = self.location();
-        // An uninitialised pointer is a number here, though CBMC lets it equal any address.
-        self.facts.forges_pointer |= self.task.options.dialect == Dialect::Cbmc;
         self.refuse_unmodelled()?;
         self.note_contracts()?;
         self.declare_globals()?;

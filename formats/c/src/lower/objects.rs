@@ -186,7 +186,7 @@ impl Lowering<'_> {
         if !self.may_escape(pointer) {
             return;
         } else if self.facts.exposes_address {
-            let address = self.any_address(size, storage.align);
+            let address = self.any_address(storage.align);
             self.set_header(pointer, Header::Address, address);
         } else if self.checks_alignment() {
             let align = self.word(storage.align);

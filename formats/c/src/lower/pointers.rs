@@ -228,7 +228,9 @@ impl Lowering<'_> {
                 }) => offset == 0 || !are_integers,
                 _ => false,
             });
-        if !is_settled && (are_integers || self.facts.forges_pointer) {
+        // An uninitialised pointer is a number here, though CBMC lets it equal any address.
+        let is_cbmc = self.task.options.dialect == crate::Dialect::Cbmc;
+        if !is_settled && (are_integers || self.facts.forges_pointer || is_cbmc) {
             let [a_is_genuine, b_is_genuine] = [a, b].map(|pointer| {
                 let (is_number, is_null) = (self.is_number(pointer), self.equals_zero(pointer));
                 let has_object = self.not(is_number);

@@ -90,6 +90,9 @@ impl<'a> Lowering<'a> {
         let Some(region) = self.orders.regions.get(&id) else {
             return lower(self);
         };
+        if region.has_unchecked_races && self.asks_about(Violation::Unsequenced) {
+            self.doubt("an expression with too many changes that may not be sequenced");
+        }
         for &racer in &region.racers {
             self.begin_race(racer);
         }
