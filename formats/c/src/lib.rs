@@ -16,6 +16,7 @@ mod checks;
 mod clang;
 mod compiler;
 mod effects;
+mod idle_assertions;
 mod limits;
 mod link;
 mod lower;

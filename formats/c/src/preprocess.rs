@@ -13,9 +13,9 @@ use vouch_source::text::check_plain_text;
 use vouch_source::{Error, Place, Source};
 use vouch_system::Scratch;
 
-use crate::Options;
 use crate::compiler::Compiler;
 use crate::limits::MAX_TEXT_BYTES;
+use crate::{Options, idle_assertions};
 
 const STAGED: [(&str, &str); 3] = [
     ("prelude.h", include_str!("include/prelude.h")),
@@ -57,6 +57,7 @@ pub struct Preprocessor<'a> {
     scratch: Scratch,
     target: String,
     spelling: Spelling,
+    marks_assertions: bool,
     pub file: Preprocessed,
 }
 
@@ -143,6 +144,7 @@ impl<'a> Preprocessor<'a> {
             compiler,
             scratch: stage().map_err(cannot_stage)?,
             target: String::new(),
+            marks_assertions: false,
             spelling: match options.is_version_1 {
                 true => Spelling::Trusted,
                 false => Spelling::Checked,
@@ -189,20 +191,48 @@ impl<'a> Preprocessor<'a> {
         self.pass(flags, &all, &[marker.as_bytes(), &self.file.input].concat())
     }
 
-    /// The text of all files, with the directives carried out and the annotations as tokens. `None`
-    /// if there are no annotations.
-    pub fn with_annotations(&self) -> Result<Option<Vec<u8>>, Error> {
-        let expose = |text: &[u8]| comments::expose(&with_plain_line_ends(text), self.spelling);
-        let is_annotated = |path: &PathBuf| fs::read(path).is_ok_and(|it| expose(&it).is_some());
-        if expose(&self.file.input).is_none() && !self.file.headers().iter().any(is_annotated) {
+    /// The text of all files with the directives carried out, and then changed. `None` if that
+    /// changes none of the user's.
+    fn changed(&self, change: impl Fn(&[u8]) -> Option<Vec<u8>>) -> Result<Option<Vec<u8>>, Error> {
+        let change = |text: &[u8]| change(&with_plain_line_ends(text));
+        let is_changed = |path: &PathBuf| fs::read(path).is_ok_and(|it| change(&it).is_some());
+        if change(&self.file.input).is_none() && !self.file.headers().iter().any(is_changed) {
             return Ok(None);
         }
-        Ok(expose(&self.first_pass(
-            match self.compiler.is_clang() {
-                true => &["-frewrite-includes"],
-                false => &["-fdirectives-only"],
-            },
-        )?))
+        let whole = self.first_pass(match self.compiler.is_clang() {
+            true => &["-frewrite-includes"],
+            false => &["-fdirectives-only"],
+        })?;
+        Ok(change(&whole))
+    }
+
+    /// Expands the macros of such a text.
+    fn second_pass(&self, whole: &[u8]) -> Result<Vec<u8>, Error> {
+        let marked = self
+            .marks_assertions
+            .then(|| idle_assertions::mark(whole))
+            .flatten();
+        let whole = marked.as_deref().unwrap_or(whole);
+        match self.compiler.is_clang() {
+            true => self.pass(&[], &self.compiler.of_macros, whole),
+            false => self.pass(&["-fdirectives-only", "-fpreprocessed"], &[], whole),
+        }
+    }
+
+    /// Makes each use of an assertion macro that checks nothing leave a pragma.
+    pub fn mark_idle_assertions(&mut self) -> Result<(), Error> {
+        self.marks_assertions = true;
+        if let Some(whole) =
+            self.changed(|text| idle_assertions::mark(text).map(|_| text.to_vec()))?
+        {
+            self.file.output = self.second_pass(&whole)?;
+        }
+        Ok(())
+    }
+
+    /// With the annotations as tokens. `None` if there are none.
+    pub fn with_annotations(&self) -> Result<Option<Vec<u8>>, Error> {
+        self.changed(|text| comments::expose(text, self.spelling))
     }
 
     /// If there are annotations, expands the macros again, now that they are comments no longer.
@@ -210,10 +240,7 @@ impl<'a> Preprocessor<'a> {
         let Some(whole) = self.with_annotations()? else {
             return Ok(());
         };
-        let output = match self.compiler.is_clang() {
-            true => self.pass(&[], &self.compiler.of_macros, &whole)?,
-            false => self.pass(&["-fdirectives-only", "-fpreprocessed"], &[], &whole)?,
-        };
+        let output = self.second_pass(&whole)?;
         let code = |text| tokens::split(text).filter(|token| token.directive().is_none());
         let (kept, _) = comments::separate(code(&output).collect());
         if !(kept.iter().map(|token| token.text)).eq(code(&self.file.output).map(|it| it.text)) {

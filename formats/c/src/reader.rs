@@ -6,13 +6,14 @@ use std::sync::{OnceLock, mpsc};
 use std::thread;
 
 use clang::Clang;
+use vouch_programs::Violation;
 use vouch_source::{Error, Place, Source};
 
 use crate::clang::Linked;
 use crate::compiler::{Compiler, Database};
 use crate::preprocess::{Preprocessed, Preprocessor};
 use crate::text::{Files, Text};
-use crate::{Checks, DataModel, File, Options, Specification, Unit, limits, lower};
+use crate::{Check, Checks, DataModel, File, Options, Specification, Unit, limits, lower};
 
 /// The models of the C library and of gcc's builtins.
 const LIBRARY: &str = concat!(
@@ -98,6 +99,14 @@ fn read_as(files: &[File], options: &Options, is_whole: bool) -> Result<Unit, Er
         waived = Some(waived.map_or(own.clone(), |it| &it & &own));
         let mut preprocess = || {
             let mut preprocessor = Preprocessor::run(file.path, file.source, &compiler, options)?;
+            if !options.is_version_1
+                && !is_whole
+                && options
+                    .checks()
+                    .contains(&Check::Absent(Violation::Assertion))
+            {
+                preprocessor.mark_idle_assertions()?;
+            }
             match options.specification {
                 _ if is_whole => {}
                 Specification::Default => preprocessor.keep_annotations()?,

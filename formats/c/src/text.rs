@@ -51,6 +51,8 @@ pub struct Text {
     pub has_narrow_pointers: bool,
     /// The true names of the functions that clang has been given under another.
     pub renamed: FxHashMap<String, String>,
+    /// Where macros that only look like assertions were used.
+    idle_assertions: Vec<usize>,
     /// What `#pragma weak` names.
     pub weak: Vec<String>,
     /// The first pragma that changes what a program means, and is not modelled.
@@ -157,6 +159,7 @@ impl Text {
         match Vec::from_iter(words.iter().map(|word| &word[..]))[..] {
             ["pragma", "pack", ..] => self.code.push_str(&format!("\n#{directive}\n")),
             ["pragma", "weak", name] => self.weak.push(name.to_owned()),
+            ["pragma", "vouch", "idle_assertion"] => self.idle_assertions.push(self.code.len()),
             ["pragma", "vouch", "short_enums"] => self.flags.push("-fshort-enums".to_owned()),
             ["pragma", "vouch", "unsigned_char"] => self.flags.push("-funsigned-char".to_owned()),
             ["pragma", "vouch", "narrow_pointers"] => self.has_narrow_pointers = true,
@@ -199,6 +202,13 @@ impl Text {
     pub fn position(&self, offset: usize) -> Position {
         let after = self.starts.partition_point(|&(start, _)| start <= offset);
         (self.starts[..after].last()).map_or_else(Position::default, |&(_, position)| position)
+    }
+
+    /// Whether the token here is the first after such a macro's name.
+    pub fn follows_idle_assertion(&self, offset: usize) -> bool {
+        let after = self.idle_assertions.partition_point(|&it| it <= offset);
+        (self.idle_assertions[..after].last())
+            .is_some_and(|&it| self.code[it..offset].trim_start().is_empty())
     }
 
     pub fn is_in_system_header(&self, offset: usize) -> bool {

@@ -73,6 +73,7 @@ pub struct Body {
     pub parameters: Vec<Variable>,
     pub block: Statement,
     pub uses_variable_arguments: bool,
+    pub is_no_return: bool,
 }
 
 pub struct Global {

@@ -101,6 +101,8 @@ fn values_must_be_set_before_they_are_used() {
             "if («0¦any()») goto in; { int a[1] = {1}; in: return a[0]; }",
             "int f(int n) { if (n) return 1; } @ f(0); return f(«1¦0»);",
             "void set(int *p, int c) { if (c) *p = 1; } @ int x; set(&x, «1¦any()»); return x;",
+            "struct s { int a; } f(int n) { if (n) return (struct s){1}; } @ f(0); return f(«1¦0»).a;",
+            "struct { char a; int b; } s; s.a = 1; «s.b = 2;¦» for (int i = 0; i < sizeof s; i++) printf(\"%d\", ((char *)&s)[i]);",
             "int a[3]; a[0] = a[2] = 1; return a[any() & «2¦1»];",
             "struct s { char a; int b, c; } x, y; x.a = x.b = 1; y = x; return y.«b¦c»;",
             "struct { int a : 3, b : 3; } s; s.a = 1; return s.«a¦b»;",
@@ -129,6 +131,8 @@ fn an_access_stays_within_its_member_or_row() {
         "@ memset(&s, 1, sizeof s); memset(s.a, 0, «8¦9»);",
         "void fill(char *p, int n) { while (n--) *p++ = 1; } @ fill((char *)&s, sizeof s); fill(s.name, «4¦5»);",
         "@ int *p = any() ? s.a : s.a + 1; return p[«0¦1»];",
+        "char *name(struct s *s) { return s->name; } @ name(&s)[«3¦4»] = 1;",
+        "struct out { char *next; }; void put(struct out *o) { *o->next++ = 1; } @ struct out o = {s.name}, copy = o; for (int i = 0; i < «4¦5»; i++) put(&copy);",
         "@ int *p = &s.n; return p[«0¦1»];",
         "@ struct { int n; char data[«1¦2»]; } *p = got(calloc(1, 32)); int x = p->data[9]; free(p); return x;",
         "@ int n = «1¦0»; char vla[n];",
@@ -202,6 +206,7 @@ fn objects_are_accessed_through_their_types() {
         Aliasing,
         &[
             "int x = 1; return *(«unsigned¦short» *)&x + *(char *)&x;",
+            "_Bool b; memset(&b, «1¦2», 1); return b;",
             "float f = 1; int x; «memcpy(&x, &f, 4)¦x = *(int *)&f»; return x;",
             "void set(void *p) { *(«int¦short» *)p = 0; } @ int x; set(&x);",
             "void *p = got(malloc(8)); *(short *)p = 1; *(int *)p = 1; int x = *(«int¦short» *)p; free(p); return x;",
@@ -237,6 +242,7 @@ fn aborting_is_a_failure() {
     only_the_twins_fail(
         Abort,
         &[
+            "_Noreturn void end(void) { if («1¦any()») exit(1); } @ end();",
             "if (any()) «exit(1)¦abort()»;",
             "if (any() == 7 && «0¦1») __builtin_trap();",
             "switch (any() & «1¦3») { case 0: case 1: break; default: __builtin_unreachable(); }",
@@ -317,6 +323,7 @@ fn the_platform_may_do_all_that_it_is_allowed() {
             "for (volatile int i = 0; i < 3; i++); assert(«1¦rand() != 77»);",
             "_Alignas(8) char a[8]; assert((uintptr_t)a % «8¦16» == 0);",
             "int x, *p = «0¦&x», any = 0; for (int i = 0; i < sizeof p; i++) any |= ((char *)&p)[i]; assert(!any);",
+            "void swap(void *a, void *b, int n) { for (char *x = a, *y = b; n--; x++, y++) { char t = *x; *x = *y; *y = t; } } @ int i = 1, j = 2, *p = &i, *q = &j; swap(&p, &q, sizeof p); assert(*p == «2¦1»);",
             "int a, b; assert((uintptr_t)&a «!=¦<» (uintptr_t)&b);",
             "struct { uintptr_t tagged; } s; int x = 1; s.tagged = (uintptr_t)&x | 1; assert(*(int *)(s.tagged & ~(uintptr_t)1) == «1¦2»);",
         ],
@@ -340,6 +347,41 @@ fn declared_registers_hold_anything_and_others_are_unknown() {
     );
     let found = verdict(&format!("{port} port->more = 1;"), &options).unwrap_err();
     assert!(found.to_string().contains("--registers"), "{found}");
+}
+
+#[test]
+fn an_assertion_that_is_compiled_out_is_no_pass_and_hides_no_failure() {
+    for head in [
+        "#define NDEBUG\n#include <assert.h>\n#define ASSERT assert",
+        "#define ASSERT(x)",
+        "#define ASSERT(x) ((void)sizeof(x))",
+        "#define ASSERT(...) do {} while (0)",
+    ] {
+        let row = |rest| format!("{head}\n @ int x = 0; if (x) ASSERT(x);\nASSERT(x); {rest}");
+        let Err(Reason::Unmodelled { line, .. }) = verdict(&row(""), &Options::default()) else {
+            panic!("{head}");
+        };
+        assert_eq!(
+            line as usize,
+            format!("{HEAD}{head}").lines().count() + 3,
+            "{head}"
+        );
+        assert_eq!(
+            verdict(&row("abort();"), &Options::default()),
+            Ok(Some(Abort))
+        );
+        let skip = [Check::Absent(Assertion)].into();
+        assert_eq!(
+            verdict(
+                &row(""),
+                &Options {
+                    skip,
+                    ..Options::default()
+                }
+            ),
+            Ok(None)
+        );
+    }
 }
 
 #[test]

@@ -87,6 +87,13 @@ impl<'tu> Builder<'tu> {
         asked.fold(natural.unwrap_or(1) as u64, u64::max)
     }
 
+    /// clang makes GNU's attribute a part of the type.
+    pub(super) fn is_no_return(&self, function: Entity<'tu>) -> bool {
+        let spelling = function.get_type().map(|it| it.get_display_name());
+        self.attribute(function, "Noreturn").is_some()
+            || spelling.is_some_and(|it| it.ends_with("((noreturn))"))
+    }
+
     /// The indices of a function's arguments that must not be null, if they are pointers.
     pub(super) fn non_null(&self, function: Entity<'tu>) -> Vec<usize> {
         let parameters = function.get_arguments().unwrap_or_default();

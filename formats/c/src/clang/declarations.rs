@@ -161,6 +161,7 @@ impl<'tu> Builder<'tu> {
             parameters,
             block: self.statement(block)?,
             uses_variable_arguments: self.uses_variable_arguments,
+            is_no_return: self.is_no_return(function),
         })
     }
 

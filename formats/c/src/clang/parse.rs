@@ -115,7 +115,7 @@ fn rename_conflicts(unit: &TranslationUnit, code: &mut String, text: &mut Text, 
 fn end_labels(unit: &TranslationUnit, code: &mut String) {
     for diagnostic in unit.get_diagnostics() {
         let at = offset(diagnostic.get_location());
-        let is_about_statement = ["expected ", "unexpected type name"]
+        let is_about_statement = ["expected ", "label at end", "unexpected type name"]
             .iter()
             .any(|it| diagnostic.get_text().starts_with(it));
         if is_about_statement

@@ -14,17 +14,16 @@ static size pad(char *text, size room, size n, char c, long long count) {
 
 static int count_digits(widest value, unsigned base) {
     int count = 0;
-    for (widest power = 1; power <= value; power *= base) {
-        count++;
-        if (power > -1ULL / base) break;
+    for (widest power = 1;; power *= base) {
+        count += power <= value;
+        if (power > -1ULL / base) return count;
     }
-    return count;
 }
 
-// With a constant divisor, a solver has far less to do.
-static size put_digits(char *text, size room, size n, widest value, unsigned base, int count, char ten) {
+// With a constant divisor and few bits, a solver has far less to do.
+static size put_digits(char *text, size room, size n, widest value, unsigned base, int count, char ten, _Bool is_wide) {
     for (int left = count; n + 1 < room && left--;) {
-        widest rest = base == 10 ? value / 10 : value >> (base == 8 ? 3 : 4);
+        widest rest = base != 10 ? value >> (base == 8 ? 3 : 4) : is_wide ? value / 10 : (unsigned)value / 10;
         byte digit = value - rest * base;
         put(text, room, n + left, digit < 10 ? '0' + digit : ten + digit - 10);
         value = rest;
@@ -105,7 +104,7 @@ int vsnprintf(char *text, size room, const char *format, va_list arguments) {
         if (sign) n = put(text, room, n, sign);
         if (has_prefix) n = put(text, room, put(text, room, n, '0'), kind == 'X' ? 'X' : 'x');
         n = pad(text, room, n, '0', zeros);
-        n = put_digits(text, room, n, value, base, digits, kind == 'X' ? 'A' : 'a');
+        n = put_digits(text, room, n, value, base, digits, kind == 'X' ? 'A' : 'a', bytes == 8);
         n = pad(text, room, n, ' ', is_left ? spare : 0);
     }
     if (room) text[n < room ? n : room - 1] = 0;

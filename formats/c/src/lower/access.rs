@@ -199,6 +199,13 @@ impl Lowering<'_> {
         role: Role,
     ) -> Lowered {
         let one = self.word(1);
+        if let Site::Variable(variable) = from.site
+            && self.facts.views_pointers
+            && self.unset.moved.contains(&variable)
+        {
+            // Only memory can hold a part of a pointer, as while two are swapped.
+            self.address_of(from)?;
+        }
         match (&to.site, &from.site) {
             (Site::Memory(target), Site::Memory(source))
                 if source.is_indirect || target.is_indirect =>
@@ -211,6 +218,7 @@ impl Lowering<'_> {
                 if source.is_indirect && self.program.variable(variable).procedure.is_some() =>
             {
                 self.check_access(from, source, false, false)?;
+                self.unset.moved.insert(variable);
                 let is_set = self.is_set(source.pointer, from.ty, None);
                 if self.as_bool(is_set).is_none() {
                     (self.facts.read_unset).insert(self.program.variable(variable).name.clone());

@@ -1,12 +1,14 @@
 //! The member or row that a pointer is meant for.
 //!
 //! Its ends are two offsets, of which the second is 0 if only the object bounds the pointer. They
-//! travel with the pointer through variables and arguments. A pointer that is stored in memory,
-//! returned, or cast to point at a struct, as in `container_of`, may use its whole object.
+//! travel with the pointer: beside a variable, in globals from a `return`, and in a
+//! [shadow](super::shadows) in memory. A pointer that is cast to point at a struct, as in
+//! `container_of`, may use its whole object again.
 
-use vouch_programs::{Statement, TermId, VariableId, Violation};
+use vouch_programs::{Operator, Sign, Sort, Statement, TermId, VariableId, Violation};
 
-use super::{Lowering, Typed};
+use super::{Lowered, Lowering, Typed};
+use crate::types::Type;
 
 impl Lowering<'_> {
     /// The ends of `size` bytes at a pointer.
@@ -27,14 +29,56 @@ impl Lowering<'_> {
             return None;
         }
         let (known, word) = (self.bounds.get(&variable).copied(), self.types.word(false));
-        let bounds =
-            known.unwrap_or_else(|| ["low", "high"].map(|it| self.companion(variable, it, word)));
+        let add = |this: &mut Self, end| match this.is_result(variable) {
+            true => this.hidden_global(&format!("${end}"), word).0,
+            false => this.companion(variable, end, word),
+        };
+        let bounds = known.unwrap_or_else(|| ["low", "high"].map(|end| add(self, end)));
         self.bounds.insert(variable, bounds);
         Some(bounds)
     }
 
     pub(super) fn bounds_in(&mut self, variable: VariableId) -> Option<[TermId; 2]> {
         (self.bounds_of(variable)).map(|it| it.map(|bound| self.read_variable(bound)))
+    }
+
+    /// Just after a call, before another can change them.
+    pub(super) fn returned_bounds(&mut self, result: VariableId) -> Lowered<Option<[TermId; 2]>> {
+        let mut value = self.zero(Type::Void);
+        value.within = self.bounds_in(result);
+        Ok(self.save(value)?.within)
+    }
+
+    pub(super) fn bounds_shadow(&mut self, pointer: TermId) -> Option<TermId> {
+        let distance = 3 << (self.program.pointer_bits - 2);
+        (self.facts.stores_bounds).then(|| self.advance_by(pointer, distance))
+    }
+
+    /// Each end gets half of a pointer's bytes. Ends that do not fit are dropped.
+    pub(super) fn store_bounds(&mut self, at: TermId, within: Option<[TermId; 2]>) {
+        self.facts.stores_bounds |= within.is_some();
+        if let Some(pointer) = self.bounds_shadow(at) {
+            let (half, zero) = (self.program.pointer_bits / 2, self.word(0));
+            let ([low, high], limit) = (within.unwrap_or([zero; 2]), self.word(1 << half));
+            let (fits, halves) = (
+                self.below(high, limit),
+                [high, low].map(|it| self.extract(it, 0, half)),
+            );
+            let both = self.apply(Operator::Concatenate, &halves);
+            let value = self.choose(fits, both, zero);
+            self.hide(Statement::Store { pointer, value });
+        }
+    }
+
+    pub(super) fn load_bounds(&mut self, at: TermId, ty: Type) -> Option<[TermId; 2]> {
+        let is_plain = !matches!(self.types.pointee(ty)?, Type::Record(_) | Type::Function(_));
+        let (shadow, bits) = (
+            self.bounds_shadow(at).filter(|_| is_plain)?,
+            self.program.pointer_bits,
+        );
+        let both = self.apply(Operator::Load(Sort::Bits(bits)), &[shadow]);
+        let halves = [0, bits / 2].map(|low| self.extract(both, low, bits / 2));
+        Some(halves.map(|half| self.resize(half, Sign::Unsigned, bits)))
     }
 
     pub(super) fn either_bounds(

@@ -359,6 +359,7 @@ impl<'a> Lowering<'a> {
             let is_set = self.is_variable_set(own);
             self.forbid_unless(is_set, Violation::Uninitialised);
             value.term = self.read_variable(result);
+            value.within = self.returned_bounds(own)?;
         }
         Ok(value)
     }

@@ -31,6 +31,8 @@ pub struct Facts {
     pub assigned: BTreeSet<String>,
     pub calls_entry: bool,
     pub stores_pointer: bool,
+    /// Whether such a pointer may be meant for a member or a row.
+    pub stores_bounds: bool,
     /// Whether an integer that holds an address is stored in memory.
     pub stores_address: bool,
     /// Whether a pointer is made from an integer that is not a constant.

@@ -4,7 +4,7 @@ use std::mem;
 
 use vouch_programs::{
     LocationId, Operator, Origin, Position, Procedure, ProcedureId, Role, Sign, Statement,
-    VariableId,
+    VariableId, Violation,
 };
 
 use super::names::Binding;
@@ -208,10 +208,13 @@ impl<'a> Lowering<'a> {
             result
                 .into_iter()
                 .for_each(|result| this.leave_without(key, result));
+            this.leave_record_unset()?;
             this.jump(this.frame.return_to);
             Ok(())
         })?;
         self.cursor = self.frame.return_to;
+        let may_return = self.boolean(!body.is_no_return);
+        self.forbid_unless(may_return, Violation::Abort);
         self.release_allocas();
         self.end_function()?;
         if id == START {
@@ -304,10 +307,7 @@ impl<'a> Lowering<'a> {
         ) {
             (Some(value), Some(result), _) => {
                 self.check_live(value.term, self.facts.frees && ty.is_pointer());
-                let (place, value) = (
-                    Place::new(ty, Site::Variable(result)),
-                    Typed::new(value.ty, value.term),
-                );
+                let place = Place::new(ty, Site::Variable(result));
                 self.store(&place, value, false, role)?;
             }
             (None, Some(result), _) => self.leave_unset(result, role),

@@ -139,7 +139,7 @@ impl Lowering<'_> {
                 self.apply(Operator::LessOrEqual(Sign::Signed), &[zero, size]),
             );
             match fits {
-                Some(fits) if self.program.pointer_bits == 64 || !self.tracks_types() => {
+                Some(fits) if self.program.pointer_bits == 64 || !self.has_several_shadows() => {
                     is_possible = fits
                 }
                 _ => {}
@@ -161,7 +161,7 @@ impl Lowering<'_> {
             self.require(is_exact, "calloc of more bytes than size_t can count");
         }
         match fits {
-            Some(fits) if self.program.pointer_bits == 32 && self.tracks_types() => {
+            Some(fits) if self.program.pointer_bits == 32 && self.has_several_shadows() => {
                 self.require(fits, "a block that takes a quarter of the address space")
             }
             Some(fits) if end.is_none() => self.hide(Statement::Assume(fits)),
@@ -298,6 +298,8 @@ impl Lowering<'_> {
                 "memcpy between bytes that overlap",
             );
         }
+        self.facts.views_bytes |=
+            name == "memset" && !self.is_zero(source.term) && self.is_strict();
         self.forget_types(to.term, length);
         match name {
             "memset" => self.fill(to.term, source.term, length, role),

@@ -139,7 +139,11 @@ impl Lowering<'_> {
                 return self.unmodelled(&format!("the type {name}"), ty);
             }
             (Type::Record(_), _) => pointer,
-            (Type::Pointer(_), _) => self.apply(Operator::Load(self.sort(pointer)), &[pointer]),
+            (Type::Pointer(_), _) => {
+                let term = self.apply(Operator::Load(self.sort(pointer)), &[pointer]);
+                let within = self.load_bounds(pointer, ty);
+                return Typed { ty, term, within };
+            }
             (_, Some(BitField { low, width })) => {
                 let bytes = self.read_data(pointer, Sort::Bits((low + width).next_multiple_of(8)));
                 self.extract(bytes, low, width)
@@ -160,6 +164,14 @@ impl Lowering<'_> {
             _ => self.read_data(pointer, self.types.sort(ty)),
         };
         if ty == Type::Bool {
+            if (self.facts.views_bytes || self.facts.reinterprets)
+                && bits.is_none()
+                && !self.is_annotated()
+            {
+                let one = self.number(8, 1);
+                let is_truth_value = self.at_most(term, one);
+                self.forbid_unless(is_truth_value, Violation::Aliasing);
+            }
             let is_zero = self.equals_zero(term);
             let term = self.not(is_zero);
             return Typed::new(ty, term);
@@ -192,10 +204,12 @@ impl Lowering<'_> {
             }
             Type::Pointer(_) => {
                 self.facts.stores_pointer |= self.known_object(value.term) != Some(0);
+                self.store_bounds(pointer, value.within);
                 value.term
             }
             _ if is_address && bits.is_none() && self.is_strict() => {
                 (self.facts.stores_pointer, self.facts.stores_address) = (true, true);
+                self.store_bounds(pointer, None);
                 value.term
             }
             Type::Bool if bits.is_some() => {
@@ -220,6 +234,9 @@ impl Lowering<'_> {
 
     pub(super) fn copy(&mut self, to: TermId, from: TermId, length: TermId, role: Role) {
         self.copy_unset(to, from, length);
+        if let [Some(to), Some(from)] = [to, from].map(|it| self.bounds_shadow(it)) {
+            self.hide(Statement::Copy { to, from, length });
+        }
         self.emit(Statement::Copy { to, from, length }, role);
     }
 

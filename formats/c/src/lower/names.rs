@@ -113,6 +113,11 @@ impl Lowering<'_> {
         self.add_variable(format!("{name}${suffix}"), None, ty, *procedure)
     }
 
+    pub(super) fn is_result(&self, variable: VariableId) -> bool {
+        let owner = self.program.variable(variable).procedure;
+        owner.is_some_and(|it| self.program.procedure(it).result == Some(variable))
+    }
+
     /// A global that the source does not have, with its value.
     pub(super) fn hidden_global(&mut self, name: &str, ty: Type) -> (VariableId, TermId) {
         let variable = self.hidden_globals.get(name).copied().unwrap_or_else(|| {

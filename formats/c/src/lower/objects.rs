@@ -200,6 +200,7 @@ impl Lowering<'_> {
             let is_fresh = self.bits(super::Typed::new(Type::Bool, is_watching));
             self.set_header(pointer, Header::IsFresh, is_fresh);
         }
+        self.mark_padding_set(pointer, storage.ty);
         self.declare_types(pointer, size, storage.ty, on_heap);
     }
 
@@ -239,6 +240,10 @@ impl Lowering<'_> {
         self.apply(Operator::Load(Sort::Bits(width)), &[pointer])
     }
 
+    pub(super) fn has_several_shadows(&self) -> bool {
+        self.tracks_types() || self.facts.stores_bounds
+    }
+
     /// Whether an object of this size ends before its shadows begin. `None` if it has none, nor a
     /// header.
     pub(super) fn leaves_room_for_shadows(&mut self, size: TermId) -> Option<TermId> {
@@ -246,10 +251,10 @@ impl Lowering<'_> {
             || self.facts.const_local_escapes
             || self.checks_alignment()
             || self.watches_fresh_objects().is_some();
-        let planes = if self.tracks_types() { 2 } else { 1 };
+        let planes = if self.has_several_shadows() { 2 } else { 1 };
         let most = self.word((1 << (self.program.pointer_bits - planes)) - HEADER);
         (has_header
-            || self.tracks_types()
+            || self.has_several_shadows()
             || self.facts.unset_escapes
             || !self.facts.unset.is_empty())
         .then(|| self.at_most(size, most))

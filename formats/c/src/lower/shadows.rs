@@ -1,4 +1,5 @@
-//! Two more bytes for each byte of an object, at fixed distances from it.
+//! More bytes for each byte of an object, at fixed distances from it. [`bounds`](super::bounds)
+//! has one, and two are here.
 //!
 //! One has a bit for each bit that was never set. It needs no filling: in a new object it is
 //! arbitrary like the byte itself, so some run finds it set until a write clears it. The other
@@ -99,6 +100,37 @@ impl Lowering<'_> {
         if !self.is_always_set(pointer) {
             let shadow = self.unset_shadow(pointer);
             self.fill_hidden(shadow, 0, length);
+        }
+    }
+
+    /// Padding has no value to give it, and a loop over a struct's bytes may read it.
+    pub(super) fn mark_padding_set(&mut self, pointer: TermId, ty: Type) {
+        let (mut pending, mut budget) = (vec![(ty, 0)], MOST_TYPED_MEMBERS);
+        while let Some((ty, start)) = pending
+            .pop()
+            .filter(|_| self.facts.views_bytes && self.may_escape(pointer))
+        {
+            let Some(layout) = self
+                .types
+                .layout(ty)
+                .filter(|it| !it.is_union && it.members.len() <= budget)
+            else {
+                continue;
+            };
+            budget -= layout.members.len();
+            let (members, size) = (layout.members.clone(), layout.size);
+            for (member, next) in members
+                .iter()
+                .zip(members.iter().skip(1).map(|it| it.offset).chain([size]))
+            {
+                pending.push((member.ty, start + member.offset));
+                let end = member.offset + self.types.fixed_size(member.ty).unwrap_or(size);
+                if member.bits.is_none() && end < next {
+                    let (gap, length) =
+                        (self.advance_by(pointer, start + end), self.word(next - end));
+                    self.mark_set(gap, length);
+                }
+            }
         }
     }
 

@@ -16,6 +16,9 @@ impl<'a> Lowering<'a> {
     fn statement_here(&mut self, statement: &'a Statement) -> Lowered {
         let span = statement.span;
         self.check_assertions(span.start, matches!(statement.kind, StatementKind::Loop(_)))?;
+        if self.text.follows_idle_assertion(span.start) {
+            self.doubt("an assertion whose macro is defined to check nothing");
+        }
         match &statement.kind {
             StatementKind::Block(items) => self.block(|this| {
                 items.iter().try_for_each(|item| this.statement(item))?;

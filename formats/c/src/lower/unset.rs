@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use vouch_programs::{LocationId, Node, Origin, Role, Statement, TermId, VariableId, Violation};
 
-use super::{Lowering, Typed};
+use super::{Lowered, Lowering, Typed};
 use crate::types::Type;
 
 /// Whether the last call has ended without the result that its function declares.
@@ -13,6 +13,10 @@ const NO_RESULT: &str = "$no-result";
 pub struct State {
     /// The variables that are left without a value somewhere.
     left: FxHashSet<VariableId>,
+    /// The characters that have been given a byte from where a pointer leads.
+    pub moved: FxHashSet<VariableId>,
+    /// Where functions that return a struct end without one.
+    open_ends: Vec<LocationId>,
     flags: FxHashMap<VariableId, VariableId>,
 }
 
@@ -25,11 +29,9 @@ impl Lowering<'_> {
         {
             return None;
         }
-        let is_result = (self.program.variable(variable).procedure)
-            .is_some_and(|it| self.program.procedure(it).result == Some(variable));
         let flag = match self.unset.flags.get(&variable) {
             Some(&flag) => flag,
-            None if is_result => self.hidden_global(NO_RESULT, Type::Bool).0,
+            None if self.is_result(variable) => self.hidden_global(NO_RESULT, Type::Bool).0,
             None => self.companion(variable, "unset", Type::Bool),
         };
         self.unset.flags.insert(variable, flag);
@@ -57,6 +59,31 @@ impl Lowering<'_> {
             }
             None => self.boolean(true),
         }
+    }
+
+    /// A struct is returned through a pointer, so its bytes are left unset instead.
+    pub(super) fn leave_record_unset(&mut self) -> Lowered {
+        let result = self
+            .program
+            .procedure(self.frame.procedure)
+            .parameters
+            .last()
+            .copied();
+        if let (Type::Record(_), Some(result), true) = (
+            self.frame.result,
+            result,
+            self.asks_about(Violation::Uninitialised),
+        ) {
+            let (pointer, size) = (
+                self.read_variable(result),
+                self.size_term(self.frame.result)?,
+            );
+            self.unset.open_ends.push(self.cursor);
+            if self.facts.copies_unset {
+                self.make_arbitrary(pointer, size, true);
+            }
+        }
+        Ok(())
     }
 
     /// For a value that is used though no statement needs it, so that its reads are found.
@@ -89,6 +116,11 @@ impl Lowering<'_> {
                 }
             }
         }
+        self.facts.copies_unset |= self
+            .unset
+            .open_ends
+            .iter()
+            .any(|it| !sources[it.index()].is_empty());
         for procedure in &program.procedures {
             reads.extend(
                 procedure
