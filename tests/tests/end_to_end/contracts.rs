@@ -117,17 +117,16 @@ fn contradictory_preconditions_are_no_pass() {
 #[test]
 #[cfg_attr(not(feature = "z3"), ignore = "needs Z3")]
 fn warnings_are_shown_and_can_be_denied() {
-    for (text, warning) in [(
+    let (text, warning) = (
         format!("{HALF}void g(void) {{ /*@ assert 0; */ }} void h(void) {{ g(); }}"),
         "g is never run",
-    )] {
-        let sandbox = with(&text);
-        let plain = sandbox.run("vouch check t.c");
-        plain.answers("SAFE").warns(warning);
-        let report = sandbox.run("vouch check t.c --deny-warnings --json").json();
-        assert_eq!(report["verdict"], "unknown");
-        assert!(report["warnings"][0].as_str().unwrap().contains(warning));
-    }
+    );
+    let sandbox = with(&text);
+    let plain = sandbox.run("vouch check t.c");
+    plain.answers("SAFE").warns(warning);
+    let report = sandbox.run("vouch check t.c --deny-warnings --json").json();
+    assert_eq!(report["verdict"], "unknown");
+    assert!(report["warnings"][0].as_str().unwrap().contains(warning));
     with(HALF)
         .run("vouch check t.c --deny-warnings")
         .answers("SAFE");

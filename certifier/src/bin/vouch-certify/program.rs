@@ -229,7 +229,7 @@ fn read_c(
     };
     if let Some(other) = pair.build.sources.iter().find(|path| !c::is_c(path)) {
         let cause = "the name of a C program ends in .c or .i";
-        return Err(Error::new(Place::Whole, cause).in_file(&other.to_string_lossy()));
+        return Err(Error::new(Place::Whole, cause).in_file(other.to_string_lossy()));
     }
     let others = pair
         .build
