@@ -82,7 +82,9 @@ impl Search {
         if let Some(reached) = self.record.unmodelled() {
             return Some(format!("a run reaches what is not modelled: {reached}"));
         }
-        let (task, mut seen) = (self.task(), HashSet::new());
+        let task = self.task();
+        let mut seen =
+            HashSet::<&String>::from_iter(task.c.iter().flat_map(|c| &c.unmodelled_in_library));
         let mut found =
             Vec::from_iter(
                 task.program

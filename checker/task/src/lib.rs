@@ -5,7 +5,7 @@
 mod options;
 mod rules;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::io::{self, Write};
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
@@ -16,7 +16,7 @@ use vouch_acsl::Contracts;
 use vouch_c::{self as c, Checks, DataModel, Undefined};
 use vouch_claims::{Scope, within_bound};
 use vouch_evidence::programs::Evidence;
-use vouch_programs::{Position, Program, blade};
+use vouch_programs::{Position, Program, Target, blade};
 use vouch_source::{Error, Place, Source};
 
 #[derive(Clone, Debug)]
@@ -45,6 +45,8 @@ pub struct CTask {
     /// The files that were read beside those: headers, compile commands and the property file.
     pub other_files: Vec<PathBuf>,
     pub warnings: Vec<String>,
+    /// What is not modelled, if only the C library's own code has it, as `printf` has `%n`.
+    pub unmodelled_in_library: HashSet<String>,
     /// Each assertion, even if no edge leads there, with the text of the function that it is in.
     pub assertions: Vec<(Position, RangeInclusive<Position>)>,
 }
@@ -107,6 +109,18 @@ impl Task {
         let texts: HashMap<_, _> = procedures
             .map(|it| (&it.name, place(it.entry)..=place(it.exit)))
             .collect();
+        let unmodelled = |is_own: bool| {
+            let locations = unit
+                .program
+                .locations
+                .iter()
+                .filter(|it| (it.position.line > 0) == is_own);
+            HashSet::<String>::from_iter(locations.filter_map(|it| match &it.target {
+                Some(Target::Unmodelled(cause)) => Some(cause.clone()),
+                _ => None,
+            }))
+        };
+        let unmodelled_in_library = &unmodelled(false) - &unmodelled(true);
         let entry = options.function.as_ref().filter(|name| *name != "main");
         let takes_arguments = (unit.program.procedures.iter())
             .any(|it| Some(&it.name) == entry && !it.parameters.is_empty());
@@ -127,6 +141,7 @@ impl Task {
                 contracts: unit.contracts,
                 other_files: [&unit.included, options.spec.as_slice()].concat(),
                 warnings: unit.warnings,
+                unmodelled_in_library,
                 assertions,
                 takes_arguments,
             }),
