@@ -1,7 +1,7 @@
 //! Racing the engines, each on a thread of its own.
 
 use vouch_evidence::programs::{Evidence, Invariants};
-use vouch_programs::Program;
+use vouch_programs::{Program, Statement};
 use vouch_runtime::{Monitor, Race, Reason, Share, catch_panic};
 use vouch_smt::STACK_BYTES;
 
@@ -26,12 +26,24 @@ const CIRCUIT_SHARE: Share = Share {
     ..Share::FULL
 };
 
+/// With more stores than this, Z3 seldom finds invariants, and takes far longer than it reports.
+const MANY_STORES: usize = 20;
+const SHARE_WITH_MANY_STORES: Share = Share::in_millions(2000.0, 0.0, 0.1);
+
 /// As an entrant, [`Engine::Portfolio`] is the candidates and then refinement.
-const PORTFOLIO: [(Engine, Share); 3] = [
-    (Engine::Portfolio, Share::FULL),
-    (Engine::Bounded, Share::FULL),
-    (Engine::Circuit, CIRCUIT_SHARE),
-];
+fn portfolio(program: &Program) -> Vec<(Engine, Share)> {
+    let stores = (program.locations.iter().flat_map(|at| &at.edges))
+        .filter(|edge| matches!(edge.statement, Statement::Store { .. }));
+    let invariants = match stores.count() > MANY_STORES {
+        true => SHARE_WITH_MANY_STORES,
+        false => Share::FULL,
+    };
+    vec![
+        (Engine::Portfolio, invariants),
+        (Engine::Bounded, Share::FULL),
+        (Engine::Circuit, CIRCUIT_SHARE),
+    ]
+}
 
 /// Decides whether a program, as `Program::for_verification` leaves it, reaches a violation.
 pub fn check(
@@ -43,18 +55,18 @@ pub fn check(
     if program.locations.iter().all(|at| at.target.is_none()) {
         return Ok(without_targets(program, record));
     }
-    let entrants: &[(Engine, Share)] = match settings.engine {
-        Engine::Portfolio => &PORTFOLIO,
+    let entrants = match settings.engine {
+        Engine::Portfolio => portfolio(program),
         Engine::Deductive if settings.smt.is_none() => return Err(Reason::NeedsZ3),
         Engine::Deductive => return Err(gave_up("deduction needs C with annotations")),
-        engine => &[(engine, Share::FULL)],
+        engine => vec![(engine, Share::FULL)],
     };
     let race = Race {
         jobs: settings.jobs,
         stack_bytes: Some(STACK_BYTES),
         ..Race::default()
     };
-    let answer = race.run(entrants, monitor, |engine, _, pace| {
+    let answer = race.run(&entrants, monitor, |engine, _, pace| {
         let search = Search {
             program,
             settings,

@@ -62,7 +62,8 @@ pub struct Unit {
     pub data_model: DataModel,
     /// What reading it has to say, each with its place.
     pub warnings: Vec<String>,
-    /// Each assertion and call of the error function with its function, even if no edge leads there.
+    /// Each assertion and call of the error function with its function, even if no edge leads there,
+    /// but for assertions of a true constant.
     pub assertions: Vec<(String, Position)>,
 }
 

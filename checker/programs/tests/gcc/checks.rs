@@ -182,6 +182,7 @@ fn a_pointer_is_not_used_after_its_objects_life() {
             "char *a = got(malloc(1)), c; «¦free(a);» int same = a == &c; «free(a);¦» return same;",
             "char *a = got(malloc(1)); free(a); «a = 0;¦» if (a) return 1;",
             "void take(char *p) {} @ char *a = got(malloc(1)); free(a); take(«0¦a»);",
+            "char *a = got(malloc(1)), *b; «¦free(a);» b = a; «free(a);¦»",
             "int y, *p; { int x; p = «&y¦&x»; } p++;",
         ],
     );

@@ -184,7 +184,9 @@ impl Lowering<'_> {
         let condition = self.truth(condition)?;
         let [holds, fails] = self.fork(condition, text);
         self.cursor = fails;
+        let listed = self.assertions.len();
         end(self);
+        self.unlist_assertions_if_true(condition, listed);
         self.cursor = holds;
         Ok(())
     }

@@ -116,8 +116,20 @@ impl<'a> Lowering<'a> {
     ) -> Lowered<Typed> {
         let (test, ty) = (self.test(condition)?, if is_used { ty } else { Type::Void });
         let first = self.aside(|this| this.value_if(then, ty != Type::Void))?;
+        let listed = self.assertions.len();
         let second = self.aside(|this| this.value_if(otherwise, ty != Type::Void))?;
+        if let Test::Term(condition) = test {
+            self.unlist_assertions_if_true(condition, listed);
+        }
         self.one_of(test, condition, [first, second], ty)
+    }
+
+    /// `assert(1)` leaves nothing in the automaton, so it would look like an assertion that no run
+    /// reaches.
+    pub(super) fn unlist_assertions_if_true(&mut self, condition: TermId, listed_before: usize) {
+        if self.as_bool(condition) == Some(true) {
+            self.assertions.truncate(listed_before);
+        }
     }
 
     /// `a ?: b`

@@ -270,6 +270,8 @@ impl<'a> Lowering<'a> {
         if let Some(operator) = operator {
             let old = self.load(&place, left.span)?;
             value = self.binary(operator, old, value)?;
+        } else {
+            self.check_live(value.term, self.facts.frees && left.ty.is_pointer());
         }
         self.store(&place, value, is_used, role)
     }

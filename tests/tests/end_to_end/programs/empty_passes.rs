@@ -115,6 +115,7 @@ fn main_loops_and_pruned_branches_pass() {
         "while (!led); assert(ticks == 0);",
         "for (;;) { ticks++; if (!(table[0] == 0))\n assert(0); }",
         "for (;;) { ticks++; if (0) assert(x); }",
+        "for (;;) { ticks++; assert(1); }",
         "if (x < 0) assume(0); assert(x >= 0);",
         "assume(x == 12345); if (x < 5) assert(0);",
         "assume(x == 1 || x == x); assert(ticks == 0);",
