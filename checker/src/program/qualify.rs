@@ -83,8 +83,7 @@ impl Search {
             return Some(format!("a run reaches what is not modelled: {reached}"));
         }
         let task = self.task();
-        let mut seen =
-            HashSet::<&String>::from_iter(task.c.iter().flat_map(|c| &c.unmodelled_in_library));
+        let mut seen = HashSet::<&String>::from_iter(task.c.iter().flat_map(|c| &c.seldom_reached));
         let mut found =
             Vec::from_iter(
                 task.program

@@ -45,8 +45,9 @@ pub struct CTask {
     /// The files that were read beside those: headers, compile commands and the property file.
     pub other_files: Vec<PathBuf>,
     pub warnings: Vec<String>,
-    /// What is not modelled, if only the C library's own code has it, as `printf` has `%n`.
-    pub unmodelled_in_library: HashSet<String>,
+    /// What is not modelled, but is not to blame for a timeout: only the C library's own code has
+    /// it, as `printf` has `%n`, or every load is guarded against it.
+    pub seldom_reached: HashSet<String>,
     /// Each assertion, even if no edge leads there, with the text of the function that it is in.
     pub assertions: Vec<(Position, RangeInclusive<Position>)>,
 }
@@ -120,7 +121,8 @@ impl Task {
                 _ => None,
             }))
         };
-        let unmodelled_in_library = &unmodelled(false) - &unmodelled(true);
+        let mut seldom_reached = &unmodelled(false) - &unmodelled(true);
+        seldom_reached.insert(c::POINTER_READ_AS_NUMBER.to_owned());
         let entry = options.function.as_ref().filter(|name| *name != "main");
         let takes_arguments = (unit.program.procedures.iter())
             .any(|it| Some(&it.name) == entry && !it.parameters.is_empty());
@@ -141,7 +143,7 @@ impl Task {
                 contracts: unit.contracts,
                 other_files: [&unit.included, options.spec.as_slice()].concat(),
                 warnings: unit.warnings,
-                unmodelled_in_library,
+                seldom_reached,
                 assertions,
                 takes_arguments,
             }),

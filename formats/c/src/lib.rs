@@ -42,6 +42,9 @@ use vouch_acsl::Contracts;
 use vouch_programs::{Location, Position, Program};
 use vouch_source::Source;
 
+/// The cause at the guard that every load has, in a program that stores pointers.
+pub const POINTER_READ_AS_NUMBER: &str = "the bytes of a pointer, read as a number";
+
 /// A C program, lowered.
 #[derive(Clone, Debug)]
 pub struct Unit {

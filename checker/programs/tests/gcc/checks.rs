@@ -325,6 +325,7 @@ fn the_platform_may_do_all_that_it_is_allowed() {
             "_Alignas(8) char a[8]; assert((uintptr_t)a % «8¦16» == 0);",
             "int x, *p = «0¦&x», any = 0; for (int i = 0; i < sizeof p; i++) any |= ((char *)&p)[i]; assert(!any);",
             "void swap(void *a, void *b, int n) { for (char *x = a, *y = b; n--; x++, y++) { char t = *x; *x = *y; *y = t; } } @ int i = 1, j = 2, *p = &i, *q = &j; swap(&p, &q, sizeof p); assert(*p == «2¦1»);",
+            "struct { int a, b; } s; uintptr_t a = (uintptr_t)&s, b = (uintptr_t)&s.b; assert(a && b > a && b - a == «4¦8»);",
             "int a, b; assert((uintptr_t)&a «!=¦<» (uintptr_t)&b);",
             "struct { uintptr_t tagged; } s; int x = 1; s.tagged = (uintptr_t)&x | 1; assert(*(int *)(s.tagged & ~(uintptr_t)1) == «1¦2»);",
         ],

@@ -70,14 +70,13 @@ int main() {
     int cells[4] = { 1, 2, 3, 4 }, *p = cells, x;
     *p++ = 5; x = *p = *p + 1;
     SEE(x); SEE(*--p); SEE(p[3]--); SEE(cells[3]); SEE(&cells[4] - p); SEE(p - (cells + 2));
-    for (p = cells + 3; p >= cells; p--) SEE(*p);
-    SEE(p + 1 == cells); SEE(!p); SEE((_Bool)p); SEE(p == NULL); SEE((char *)&cells[1] - (char *)cells);
+    for (p = cells + 4; p > cells;) SEE(*--p);
+    SEE(p == cells); SEE(!p); SEE((_Bool)p); SEE(p == NULL); SEE((char *)&cells[1] - (char *)cells);
     SEE(*(int *)((void *)cells + sizeof(int))); SEE((intptr_t)(char *)-5); SEE((char *)8 < (char *)9);
 
     struct item item = { 6 };
     uintptr_t address = (uintptr_t)&item.link, start = address - offsetof(struct item, link);
-    SEE(((struct item *)start)->value); SEE(address - start); SEE(address > start); SEE(address != 0);
-    SEE((long)&item == (long)&cells);
+    SEE(((struct item *)start)->value);
 declared:
     size_t after_label = 1;
     SEE(after_label);

@@ -151,8 +151,13 @@ impl<'a> Lowering<'a> {
             }
         }
         let place = self.object(declared.ty, pointer);
-        self.bind(declared, Binding::Local(place));
+        self.bind(declared, Binding::Local(place.clone()));
         match (&declared.initialiser, size) {
+            (Some(it @ Initialiser::Value(value)), _)
+                if !declared.is_const && self.moved_byte(declared.ty, value).is_some() =>
+            {
+                self.full_expression(|this| this.initialise_variable(&place, it, role))?
+            }
             (Some(it), _) => {
                 self.full_expression(|this| this.initialise(pointer, declared.ty, it, role))?
             }

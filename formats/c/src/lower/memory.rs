@@ -4,6 +4,7 @@ use vouch_programs::{Operator, Role, Sign, Sort, Statement, TermId, Violation, W
 
 use super::objects::Header;
 use super::{Lowered, Lowering, Typed};
+use crate::POINTER_READ_AS_NUMBER;
 use crate::types::{BitField, Integer, Type};
 
 /// With no more read-only objects than this, each write is compared with them on its own.
@@ -183,7 +184,7 @@ impl Lowering<'_> {
         if let (true, Some(bytes)) = (self.facts.stores_pointer, sort.bytes()) {
             let holds_pointer = self.apply(Operator::HoldsPointer(bytes), &[pointer]);
             let holds_data = self.not(holds_pointer);
-            self.require(holds_data, "the bytes of a pointer, read as a number");
+            self.require(holds_data, POINTER_READ_AS_NUMBER);
         }
         self.apply(Operator::Load(sort), &[pointer])
     }
