@@ -36,6 +36,7 @@ class Repairs:
             "AssignToNet": self.assigned_net,
             "MixingOrderedAndNamedPorts": self.trailing_comma,
             "ConstEvalNonConstVariable": self.moving_constant,
+            "AutoFromNonProcedural": self.automatic_counter,
             "PastNumTicksInvalid": self.moving_ticks,
             "ExpectedIdentifier": self.double_comma,
         }
@@ -62,6 +63,10 @@ class Repairs:
         location = self.manager.getFullyOriginalLoc(location)
         path = str(self.manager.getFullPath(location.buffer))
         return path, self.texts.get(path, "").encode(), location.offset
+
+    def name_at(self, location: Slang) -> str:
+        _, text, start = self.text_at(location)
+        return re.split(rb"[^\w$]", text[start:], maxsplit=1)[0].decode()
 
     def chained_operators(self, diagnostic: Slang) -> list[Edit]:
         """`!!a` and `!&a` need brackets around the second operator and its operand."""
@@ -93,8 +98,7 @@ class Repairs:
     def assigned_net(self, diagnostic: Slang) -> list[Edit]:
         """Yosys lets a process assign a wire, which then is a variable."""
         location = self.manager.getFullyExpandedLoc(diagnostic.location)
-        _, text, start = self.text_at(diagnostic.location)
-        name = re.split(rb"[^\w$]", text[start:], maxsplit=1)[0].decode()
+        name = self.name_at(diagnostic.location)
         for module in self.around(Kind.ModuleDeclaration, location)[-1:]:
             named = parts(module, Kind.Declarator)
             owners = [it.parent for it in named if it.name.valueText == name]
@@ -123,6 +127,24 @@ class Repairs:
         end = header.direction.range.end
         empty = pyslang.SourceRange(end, end)
         return [] if header.varKeyword else replacing(self.manager, empty, " var")
+
+    def automatic_counter(self, diagnostic: Slang) -> list[Edit]:
+        """`$past` may not name the `i` of `for (int i = 0; ...)`, but one declared before it."""
+        name = self.name_at(diagnostic.location)
+        for loop in reversed(self.around(Kind.ForLoopStatement, diagnostic.location)):
+            starts, end = list(loop.initializers), loop.sourceRange.end
+            if len(starts) != 1 or starts[0].kind != Kind.ForVariableDeclaration:
+                continue
+            # Equal edits count as one, so of two loops that end together, one must wait.
+            ending = (str(end.buffer.id), end.offset)
+            if starts[0].declarator.name.valueText == name and ending not in self.closed:
+                declared = f"begin static {one_line(starts[0].type)[1:-1]} {name}; for"
+                edits = replacing(self.manager, loop.forKeyword.range, declared)
+                edits += replacing(self.manager, starts[0].type.sourceRange, "")
+                edits += replacing(self.manager, pyslang.SourceRange(end, end), " end ")
+                self.closed.add(ending)
+                return edits if len(edits) == 3 else []
+        return []
 
     def moving_constant(self, diagnostic: Slang) -> list[Edit]:
         """What must be a constant may depend on a loop's counter, since loops are unrolled."""

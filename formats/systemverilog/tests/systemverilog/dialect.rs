@@ -75,6 +75,11 @@ fn the_past_may_move_with_a_loop_from_now_on() {
                     for (int i = 0; i <= B; i++) begin
                         holds_shifted: assert ($past(a, i) == all[i]);
                     end
+            always @(posedge clk)
+                if (&age)
+                    for (int i = 0; i < 2; i++)
+                        for (int k = 1; k < 2; k++)
+                            holds_nested: assert ($past(all[i], k) == all[i + k]);
             always @(posedge clk) holds_now: assert ($past(a, A - 1) == a);
             always @(posedge clk) if (&age) fails_before: assert ($past(a, A) == a);
         endmodule",
