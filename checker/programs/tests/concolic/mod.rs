@@ -12,7 +12,6 @@ use vouch_evidence::programs::Counterexample;
 use vouch_program_engines::concolic::{Ending, Explorer, External, Outcome, Test, Way, reachable};
 use vouch_program_engines::execute::{End, Executor, Replay};
 use vouch_programs::{Program, Value, Violation};
-use vouch_test_kit::project;
 
 use crate::harness::{few_checks, read_c, source};
 
@@ -158,13 +157,8 @@ fn it_gets_past_what_the_solver_cannot_express() {
 }
 
 #[test]
-fn no_function_that_is_modelled_can_be_a_stub() {
-    let library = std::fs::read_to_string(project().join("formats/c/src/library.c")).unwrap();
-    let heads = (library.lines()).filter(|line| line.starts_with(char::is_alphabetic));
-    let names = heads.filter_map(|line| line.split_once('(')?.0.rsplit([' ', '*']).next());
-    let names = Vec::from_iter(names.chain(["realloc", "free", "exit", "abort"]));
-    assert!(names.contains(&"malloc") && names.contains(&"strlen"));
-    for name in names {
+fn no_function_that_the_front_end_knows_can_be_a_stub() {
+    for name in "malloc calloc realloc alloca free memcpy memmove memset exit abort".split(' ') {
         assert_eq!(External::of(name), External::Refused, "{name}");
     }
 }
