@@ -238,6 +238,11 @@ fn a_line_that_could_change_the_result_is_refused_by_name() {
         ),
         ("mode prove;depth many", "", "depth takes a whole number"),
         ("mode bmc;depth 3;skip 3", "", "leaves no step"),
+        (
+            "mode prove",
+            "; chformal -assume -remove; read -sv parts.v",
+            "parts.v is read after a `chformal`",
+        ),
         ("mode prep", "", "mode prep is none of"),
         ("depth 3", "", "has no mode"),
     ] {

@@ -245,6 +245,11 @@ impl SetUp<'_> {
         if (path.extension()).is_some_and(|end| end == "vhd" || end == "vhdl") {
             return Err(format!("{name} is VHDL, which is not supported"));
         }
+        if self.script.rules.iter().any(|rule| rule.within.is_none()) {
+            return Err(format!(
+                "{name} is read after a `chformal` that is not meant for it; name the modules there"
+            ));
+        }
         let reading = Reading::Source(path.to_owned(), flags.clone());
         let is_same = |it: &&Reading| matches!(it, Reading::Source(other, _) if other == path);
         match self.script.readings.iter().find(is_same) {

@@ -22,7 +22,7 @@ fn unusable_sources_are_explained_and_nothing_is_written() {
         sandbox.run("vouch check top.sv -o out").refuses(cause);
         assert_eq!(sandbox.files(), ["top.sv"]);
     }
-    run("vouch check examples/programs/stack.c -DX=1").refuses("for C, define macros in a file");
+    run("vouch check examples/programs/stack.c --top stack").refuses("are for designs");
     run("vouch check examples/fifo.sv --top nothing").refuses("nothing");
     run("vouch check examples/fifo.sv absent.sv").refuses("absent.sv: cannot read");
 }
