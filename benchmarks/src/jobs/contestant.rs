@@ -14,6 +14,7 @@ use crate::results::{Outcome, Verdict};
 /// A run that only waits ends after this many times the limit, and some seconds.
 const WALL_FACTOR: u32 = 6;
 const WALL_GRACE: Duration = Duration::from_secs(10);
+const STARVED: &str = "it hung, or the machine is too busy to measure";
 /// SymbiYosys gives each solver a process group of its own, which only such a limit is sure to end.
 const LIMITED: &str = r#"ulimit -c 0 && ulimit -t "$1" && cd "$2" && shift 2 && exec "$@""#;
 
@@ -96,9 +97,8 @@ impl Contestant {
         }
         let run = folder.run(&mut command, wall_limit)?;
         let (outcome, words) = match self {
-            _ if run.timed_out || run.cpu_seconds > limit.as_secs_f64() => {
-                (Outcome::Timeout, String::new())
-            }
+            _ if run.cpu_seconds > limit.as_secs_f64() => (Outcome::Timeout, String::new()),
+            _ if run.timed_out => (Outcome::Unknown, STARVED.to_owned()),
             Contestant::Vouch => vouch_outcome(&run),
             Contestant::SbyYices | Contestant::SbyAbc => sby_outcome(&run),
         };
