@@ -68,8 +68,8 @@ fn reading_what_is_uninitialised_is_said() {
             "#include <assert.h>\nint main(void) {{\n  {declaration}\n  assert({read} != 5);\n}}\n"
         );
         let sandbox = with_file("p.c", &program);
-        let failed = sandbox.run("vouch check p.c --certify");
-        failed
+        let strict = sandbox.run("vouch check p.c --property initialised --certify");
+        strict
             .answers("UNSAFE")
             .says("p.c:4:10: error: a value is used that was never set");
         let failed = sandbox.run("vouch check p.c --certify --skip initialised");

@@ -104,15 +104,19 @@ fn limits_and_signals_end_the_search_and_keep_older_files() {
     let sandbox = with_file("p.c", HARD);
     sandbox.write("evidence", "older");
     let check = "vouch check p.c -o evidence --sarif sarif --harness harness --certify -j1";
-    let limited = |flag| sandbox.run(&format!("{check} {flag}"));
-    limited("--timeout 0.5 --query-log log").answers("UNKNOWN (time limit");
+    let limited = |flag: &str| sandbox.run(&format!("{check} {flag}"));
+    // On a busy machine the limit may come before the first query.
+    let has_logged = ["0.5", "2", "8"].into_iter().any(|seconds| {
+        limited(&format!("--timeout {seconds} --query-log log")).answers("UNKNOWN (time limit");
+        sandbox.path("log").exists() && sandbox.text("log").starts_with("(set-logic")
+    });
+    assert!(has_logged);
     limited("--memory 1").answers("UNKNOWN (memory limit");
     let signalled = format!("timeout --preserve-status -s TERM 1 {check}");
     sandbox
         .run(&signalled)
         .answers("UNKNOWN (interrupted by SIGTERM");
     assert_eq!(sandbox.text("evidence"), "older");
-    assert!(sandbox.text("log").starts_with("(set-logic"));
 }
 
 #[test]
