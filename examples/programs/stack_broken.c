@@ -11,6 +11,7 @@ int main(void) {
     struct node *top = NULL;
     for (int size = 0; size < 3 && __VERIFIER_nondet_int(); size++) {
         struct node *pushed = malloc(sizeof *pushed);
+        if (!pushed) break;
         pushed->below = top;
         top = pushed;
     }

@@ -68,7 +68,14 @@ pub fn prepare(task: &mut Task, options: &Options) -> Result<(), Error> {
     let is_version_1 =
         |stored: &Stored| matches!(Scope::of_program_evidence(&stored.bytes), Ok(None));
     if options.stored.iter().flatten().any(is_version_1) {
-        *task = task.as_version_1()?;
+        let earlier = task.as_version_1()?;
+        let is_proof = |stored: &Stored| stored.verdict != Verdict::Unsafe;
+        if options.stored.iter().flatten().any(is_proof) && earlier.unclaimed() != task.unclaimed()
+        {
+            let cause = "the stored proof is from an earlier release, which had fewer checks";
+            return Err(Error::new(cause));
+        }
+        *task = earlier;
     }
     task.program = task.program_to_verify(options.checked_bound()?);
     Ok(())

@@ -66,15 +66,6 @@ impl Search {
         if self.asked.len() < self.sites.0.len() {
             assumptions.push("no other check fails first".to_owned());
         }
-        if c.reading.is_version_1
-            && !summary.unclaimed.is_empty()
-            && !summary.properties.iter().any(Property::fails)
-        {
-            let lack = summary.unclaimed.join(", ");
-            summary.warnings.push(format!(
-                "the stored evidence is from an earlier release, and says nothing of {lack}"
-            ));
-        }
     }
 
     /// What Vouch does not model, which may be why the search has not ended.

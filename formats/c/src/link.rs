@@ -111,6 +111,11 @@ impl<D: Copy> Linker<D> {
         Some((self.key(scoped), symbol))
     }
 
+    pub fn is_defined_by_a_file(&self, name: &str) -> bool {
+        let mut units = [None].into_iter().chain((0..self.library).map(Some));
+        units.any(|unit| self.defines(&(unit, name.to_owned())))
+    }
+
     pub fn model(&mut self, name: &str) -> Option<(Key, Symbol<D>)> {
         let scoped = self.in_library(name)?;
         let symbol = self.symbols[&scoped].clone();

@@ -27,6 +27,8 @@ pub struct Tree {
     pub globals: BTreeMap<Key, Global>,
     /// What changes the program's meaning without being reached, and is not modelled.
     pub refusals: Vec<(Origin, String)>,
+    /// SV-COMP's functions that are declared and not defined, with the types of their results.
+    pub left_to_harness: BTreeMap<String, Type>,
 }
 
 /// A file with all that it includes.

@@ -74,6 +74,11 @@ pub struct Layout {
     pub align: u64,
     /// The same for one struct in several files, and different for others.
     pub identity: usize,
+    /// The members of a struct that are `const`, and those that only have such members inside.
+    pub const_members: Vec<Member>,
+    pub partly_const_members: Vec<Member>,
+    /// How many there are at any depth, with an array's elements counted as one.
+    pub const_count: usize,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -392,6 +397,11 @@ impl Types {
             }
         }
         false
+    }
+
+    /// See [`Layout::const_count`].
+    pub fn const_count(&self, ty: Type) -> usize {
+        (self.layout(self.innermost(ty))).map_or(0, |layout| layout.const_count)
     }
 
     /// The sort of a value. That of a struct or union is a pointer to its bytes.

@@ -19,7 +19,7 @@ fn the_sort_at_a_fixed_length_is_certified() {
 #[test]
 fn broken_twins_have_certified_counterexamples() {
     for (name, property, line, column) in [
-        ("factorial_broken", "loop-invariant", 11, 9),
+        ("factorial_broken", "no-overflow", 14, 9),
         ("sort_broken", "postcondition", 14, 5),
         ("sort_fixed_broken", "postcondition", 6, 5),
     ] {

@@ -39,9 +39,12 @@ fn a_proof_of_dead_code_is_still_valid() {
 }
 
 #[test]
-fn every_entry_of_a_cache_is_still_a_hit() {
-    let batch = run("cp -r data/stored/2/. . && vouch batch jobs.json -o night");
-    (batch.says("PASSED (7 passed)")).says("7 of 7 certified, 7 from the cache");
+fn every_entry_of_a_cache_is_still_a_hit_unless_it_proves_less_than_is_asked() {
+    let sandbox = Sandbox::new();
+    let batch = sandbox.run("cp -r data/stored/2/. . && vouch batch jobs.json -o night");
+    (batch.says("PASSED (7 passed)")).says("7 of 7 certified, 6 from the cache");
+    let again = sandbox.run("vouch batch jobs.json -o night");
+    again.says("7 of 7 certified, 7 from the cache");
 }
 
 #[test]
@@ -50,10 +53,11 @@ fn a_killed_batch_can_still_be_resumed() {
     sandbox.run("cp -r data/stored/2/. . && touch night/.vouch-unfinished");
     (sandbox.run("vouch batch jobs.json -o night")).says("PASSED (7 passed)");
     let results = sandbox.text("night/results.jsonl");
-    // C is certified again from the cache, and by another version so is everything.
+    // C is certified again from the cache, and by another version so is everything. The one proof
+    // about C has too few checks.
     let [resumed, cached] =
         ["resumed", "cached"].map(|field| results.matches(&format!("\"{field}\":true")).count());
-    assert_eq!(resumed + cached, 7, "{results}");
+    assert_eq!(resumed + cached, 6, "{results}");
     assert!(
         resumed >= 4 || env!("CARGO_PKG_VERSION") != "0.1.0",
         "{results}"

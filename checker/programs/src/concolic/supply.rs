@@ -82,12 +82,11 @@ impl Choices for Supply<'_> {
 
     fn uninitialised(&mut self, variable: VariableId, _: u64, sort: Sort) -> Value {
         let value = self.value(variable, sort, self.plan.draws_uninitialised);
-        if !matches!(sort, Sort::Float(_)) {
-            if value != Value::zero(sort) {
-                (self.garbage.variables).insert(self.declarations, value.clone());
-            }
-            self.declarations += 1;
+        // In the program that evidence is about a float is its bits, which only a copy can read.
+        if !matches!(sort, Sort::Float(_)) && value != Value::zero(sort) {
+            (self.garbage.variables).insert(self.declarations, value.clone());
         }
+        self.declarations += 1;
         value
     }
 

@@ -196,6 +196,10 @@ fn what_is_const_is_not_written() {
             "«¦const» int k = 1; *(int *)&k = 2;",
             "void set(const int *p) { *(int *)p = 2; } void f(void) { «¦const» int a[2] = {0}; set(a + 1); } @ f();",
             "static «¦const» int k; @ memset((void *)&k, 0, sizeof k);",
+            "struct { const int id; int n; } s = {1, 2}; *(int *)&s.«n¦id» = 3;",
+            "struct s { int n; const int id; } g; void set(const int *p) { *(int *)p = 2; } @ set(&g.«n¦id»);",
+            "struct s { const int id; } g, *h = got(malloc(sizeof g)); void *p = any() ? «h¦&g» : h; memset(p, 0, 4); free(h);",
+            "struct { char a; struct { char n; const char id; char m; } row[3]; char z; } s = {0}; char *p = (char *)&s; memset(p + 3 + 3 * (any() & 1), 1, «2¦3»); p[10] = p[9] = p[1] = *p = 1;",
             "char «text[]¦*text» = \"a\"; *text = 'b';",
         ],
     );

@@ -194,6 +194,9 @@ impl<'tu> Builder<'tu> {
         }
         for (unit, declarations) in units.iter().enumerate() {
             self.unit = unit;
+            if !self.is_in_library() {
+                self.note_left_to_harness(declarations)?;
+            }
             if self.text().annotations.is_some() {
                 self.note_scope(declarations)?;
             }
@@ -203,6 +206,23 @@ impl<'tu> Builder<'tu> {
             self.define(key, &symbol)?;
         }
         Ok(entry)
+    }
+
+    /// A harness must define these even if only code that no run reaches calls them.
+    fn note_left_to_harness(&mut self, declarations: &[Entity<'tu>]) -> Built {
+        for &declaration in declarations {
+            let name = name(declaration);
+            if (name.starts_with("__VERIFIER_") || name == "reach_error")
+                && !self.linker.is_defined_by_a_file(&name)
+                && let Some(result) = declaration.get_result_type()
+            {
+                let result = self.outline(result)?;
+                if result == Type::Void || result.is_scalar() {
+                    self.tree.left_to_harness.insert(name, result);
+                }
+            }
+        }
+        Ok(())
     }
 
     fn want(&mut self, (key, symbol): (Key, Symbol<Entity<'tu>>)) -> Key {

@@ -139,6 +139,9 @@ impl<'tu> Builder<'tu> {
         let declaration = ty.get_declaration().expect("a record is declared");
         self.refuse_attributes(declaration);
         let (mut members, mut names, mut listed) = (Vec::new(), FxHashMap::default(), Vec::new());
+        let is_union = declaration.get_kind() == EntityKind::UnionDecl;
+        let (mut const_members, mut partly_const_members) = (Vec::new(), Vec::new());
+        let mut const_count = 0_usize;
         for field in ty.get_fields().unwrap_or_default() {
             // Newer clangs describe an unnamed member in place of its name.
             let own = Some(name(field)).filter(|it| !it.is_empty() && !it.contains('('));
@@ -159,12 +162,23 @@ impl<'tu> Builder<'tu> {
             for name in inner.iter().flat_map(|it| it.names.keys()).chain(&own) {
                 names.insert(name.clone(), members.len());
             }
-            members.push(Member {
+            let member = Member {
                 ty: narrowed(ty, width),
                 offset: start as u64 / 8,
                 bits: width.map(|width| BitField { low, width }),
                 is_named: own.is_some(),
-            });
+            };
+            members.push(member);
+            // In a union or a bit-field, the same bytes may be written by another name.
+            if !is_union && width.is_none() {
+                if is_qualified(declared, clang::Type::is_const_qualified) {
+                    const_members.push(member);
+                    const_count = const_count.saturating_add(1);
+                } else if let inside @ 1.. = self.tree.types.const_count(ty) {
+                    partly_const_members.push(member);
+                    const_count = const_count.saturating_add(inside);
+                }
+            }
             listed.extend(own);
         }
         // Newer clangs give an unnamed struct the name of its typedef or its place.
@@ -174,12 +188,15 @@ impl<'tu> Builder<'tu> {
             .identities
             .entry((tag.unwrap_or_default(), size, listed));
         Ok(Layout {
-            is_union: declaration.get_kind() == EntityKind::UnionDecl,
+            is_union,
             members,
             names,
             size,
             align,
             identity: *identity.or_insert(count),
+            const_members,
+            partly_const_members,
+            const_count,
         })
     }
 

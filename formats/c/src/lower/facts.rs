@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 
 use super::Lowering;
 use crate::tree::Key;
+use crate::types::Type;
 
 /// It only grows. Variables and objects go by their unique names.
 #[derive(Clone, Default, PartialEq)]
@@ -29,6 +30,8 @@ pub struct Facts {
     pub recursive: BTreeSet<String>,
     /// Global variables that an `assigns` clause lists.
     pub assigned: BTreeSet<String>,
+    /// The types of declared objects that a pointer may lead to, and that have `const` members.
+    pub partly_const: Vec<Type>,
     pub calls_entry: bool,
     pub stores_pointer: bool,
     /// Whether such a pointer may be meant for a member or a row.

@@ -15,6 +15,14 @@ impl Lowering<'_> {
             self.program = self.program.pruned();
             self.name_joins();
         }
+        for (name, &result) in &self.tree.left_to_harness {
+            let result = self.types.spelling(result);
+            self.undefined.entry(name.clone()).or_insert(result);
+        }
+        if self.undefined.contains_key("__VERIFIER_nondet_memory") {
+            let byte = self.undefined.entry("__VERIFIER_nondet_uchar".to_owned());
+            byte.or_insert("unsigned char".to_owned());
+        }
         let undefined =
             (self.undefined.into_iter()).map(|(name, result)| Undefined { name, result });
         (self.program, undefined.collect())

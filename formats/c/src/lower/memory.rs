@@ -2,7 +2,6 @@
 
 use vouch_programs::{Operator, Role, Sign, Sort, Statement, TermId, Violation, WRITTEN};
 
-use super::objects::Header;
 use super::{Lowered, Lowering, Typed};
 use crate::POINTER_READ_AS_NUMBER;
 use crate::types::{BitField, Integer, Type};
@@ -89,23 +88,11 @@ impl Lowering<'_> {
         let is_valid = self.or(is_empty, is_valid);
         self.guard_access(is_valid);
         if let Some((pointer, length)) = written {
-            let is_variable = self.is_no_const_local(pointer);
+            let is_variable = self.spares_const(pointer, length);
             let is_writable = self.and(is_writable, is_variable);
             let is_allowed = self.or(is_empty, is_writable);
             self.forbid_unless(is_allowed, Violation::ConstWrite);
             self.check_assigned_bytes(pointer, length, is_empty);
-        }
-    }
-
-    fn is_no_const_local(&mut self, pointer: TermId) -> TermId {
-        let (base, _) = self.base(pointer);
-        match self.storages.get(&base) {
-            Some(storage) => self.boolean(!storage.is_const),
-            None if self.facts.const_local_escapes => {
-                let is_const = self.header(pointer, Header::IsConst);
-                self.equals_zero(is_const)
-            }
-            None => self.boolean(true),
         }
     }
 

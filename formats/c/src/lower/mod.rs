@@ -13,6 +13,7 @@ mod calls;
 mod casts;
 mod cbmc;
 mod conditions;
+mod constness;
 mod contracts;
 mod conversions;
 mod declarations;

@@ -21,10 +21,10 @@ pub const BLOCK_ALIGN: u64 = 16;
 pub enum Header {
     /// A word: the object's address, or just its alignment if no address is looked at.
     Address = 16,
-    /// A byte: whether it is a `const` local.
-    IsConst = 8,
+    /// Four bytes: [how much of it is `const`](super::constness).
+    Constness = 8,
     /// A byte: whether the call whose `assigns` clause is being watched has made it.
-    IsFresh = 7,
+    IsFresh = 4,
 }
 
 #[derive(Clone, Copy)]
@@ -192,10 +192,7 @@ impl Lowering<'_> {
             let align = self.word(storage.align);
             self.set_header(pointer, Header::Address, align);
         }
-        if self.facts.const_local_escapes {
-            let is_const = self.number(8, storage.is_const.into());
-            self.set_header(pointer, Header::IsConst, is_const);
-        }
+        self.note_constness(pointer, storage);
         if let Some(is_watching) = self.watches_fresh_objects() {
             let is_fresh = self.bits(super::Typed::new(Type::Bool, is_watching));
             self.set_header(pointer, Header::IsFresh, is_fresh);
@@ -226,7 +223,7 @@ impl Lowering<'_> {
     }
 
     /// The pointer is to the object's start.
-    fn set_header(&mut self, pointer: TermId, part: Header, value: TermId) {
+    pub(super) fn set_header(&mut self, pointer: TermId, part: Header, value: TermId) {
         let pointer = self.advance_by(pointer, (part as u64).wrapping_neg());
         self.hide(Statement::Store { pointer, value });
     }
@@ -234,7 +231,8 @@ impl Lowering<'_> {
     pub(super) fn header(&mut self, pointer: TermId, part: Header) -> TermId {
         let width = match part {
             Header::Address => self.program.pointer_bits,
-            _ => 8,
+            Header::Constness => 32,
+            Header::IsFresh => 8,
         };
         let pointer = self.header_pointer(pointer, part);
         self.apply(Operator::Load(Sort::Bits(width)), &[pointer])

@@ -149,9 +149,6 @@ fn what_an_earlier_release_stored_says_which_checks_it_lacks() {
     stored("vouch-certify --recheck report.json")
         .answers("VALID")
         .says(lack);
-    let cached =
-        run("cp -r data/stored/2/. . && vouch batch jobs.json -o night && cat night/results.jsonl");
-    cached.says("says nothing of no-overflow");
 }
 
 const THREE_FAULTS: &str = "int main(void) {
