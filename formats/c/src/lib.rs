@@ -16,6 +16,7 @@ mod checks;
 mod clang;
 mod compiler;
 mod effects;
+mod idle_assertions;
 mod limits;
 mod link;
 mod lower;
@@ -41,6 +42,9 @@ use vouch_acsl::Contracts;
 use vouch_programs::{Location, Position, Program};
 use vouch_source::Source;
 
+/// The cause at the guard that every load has, in a program that stores pointers.
+pub const POINTER_READ_AS_NUMBER: &str = "the bytes of a pointer, read as a number";
+
 /// A C program, lowered.
 #[derive(Clone, Debug)]
 pub struct Unit {
@@ -61,7 +65,8 @@ pub struct Unit {
     pub data_model: DataModel,
     /// What reading it has to say, each with its place.
     pub warnings: Vec<String>,
-    /// Each assertion and call of the error function with its function, even if no edge leads there.
+    /// Each assertion and call of the error function with its function, even if no edge leads there,
+    /// but for assertions of a true constant.
     pub assertions: Vec<(String, Position)>,
 }
 
