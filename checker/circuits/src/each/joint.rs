@@ -103,7 +103,7 @@ impl<'a> Joint<'a> {
         let depth = whole.depth().min(SUBSET_DEPTH_FACTOR * deepest);
         let mut step = self
             .start(candidates, Hypotheses::Retractable)
-            .as_patient_as(whole);
+            .with_conflict_limit_of(whole);
         // Each pass either adds a step or puts a query off.
         for _ in 0..depth {
             if !step.unsettled().is_empty() {

@@ -101,7 +101,7 @@ impl<'a> InductiveStep<'a> {
     }
 
     /// Puts queries off no sooner than `other` now does.
-    pub fn as_patient_as(self, other: &InductiveStep) -> Self {
+    pub fn with_conflict_limit_of(self, other: &InductiveStep) -> Self {
         InductiveStep {
             conflict_limit: other.conflict_limit,
             ..self
