@@ -11,6 +11,10 @@ from nodes import Slang
 Kind = syntax.SyntaxKind
 # It is refused if it comes to be evaluated.
 VARYING_WIDTH = "$varying_width"
+# In the place of the gate of `$past`, `$ticks + n` says how far that looks back.
+TICKS = "$ticks"
+# Past blank space, comments and lines of the preprocessor.
+COMMA_AHEAD = re.compile(rb"(?:\s|//[^\n]*\n|`(?:ifn?def|elsif|else|endif)[^\n]*\n)*,")
 UNARY = re.compile(rb"(?:[-+!~&|^]\s*)+")
 # What an operand is made of between its brackets, such as `a.b`, `$past` or `4'h f`.
 PRIMARY = re.compile(rb"(?:'[sS]?[bodhBODH]\s*|\\\S+\s|::|[\w$`.'])+|\s*(?=[(\[])")
@@ -31,7 +35,10 @@ class Repairs:
             "ExpectedExpression": self.chained_operators,
             "AssignToNet": self.assigned_net,
             "MixingOrderedAndNamedPorts": self.trailing_comma,
-            "ConstEvalNonConstVariable": self.moving_range,
+            "ConstEvalNonConstVariable": self.moving_constant,
+            "AutoFromNonProcedural": self.automatic_counter,
+            "PastNumTicksInvalid": self.moving_ticks,
+            "ExpectedIdentifier": self.double_comma,
         }
         edits = []
         for diagnostic in diagnostics:
@@ -57,6 +64,10 @@ class Repairs:
         path = str(self.manager.getFullPath(location.buffer))
         return path, self.texts.get(path, "").encode(), location.offset
 
+    def name_at(self, location: Slang) -> str:
+        _, text, start = self.text_at(location)
+        return re.split(rb"[^\w$]", text[start:], maxsplit=1)[0].decode()
+
     def chained_operators(self, diagnostic: Slang) -> list[Edit]:
         """`!!a` and `!&a` need brackets around the second operator and its operand."""
         path, text, start = self.text_at(diagnostic.location)
@@ -78,11 +89,16 @@ class Repairs:
                 return replacing(self.manager, connections[-2].range, "")
         return []
 
+    def double_comma(self, diagnostic: Slang) -> list[Edit]:
+        path, text, start = self.text_at(diagnostic.location)
+        end = len(text[:start].rstrip())
+        is_double = text[end - 1 : end] == b"," and COMMA_AHEAD.match(text, start)
+        return [(path, end - 1, end, " ")] if is_double else []
+
     def assigned_net(self, diagnostic: Slang) -> list[Edit]:
         """Yosys lets a process assign a wire, which then is a variable."""
         location = self.manager.getFullyExpandedLoc(diagnostic.location)
-        _, text, start = self.text_at(diagnostic.location)
-        name = re.split(rb"[^\w$]", text[start:], maxsplit=1)[0].decode()
+        name = self.name_at(diagnostic.location)
         for module in self.around(Kind.ModuleDeclaration, location)[-1:]:
             named = parts(module, Kind.Declarator)
             owners = [it.parent for it in named if it.name.valueText == name]
@@ -111,6 +127,39 @@ class Repairs:
         end = header.direction.range.end
         empty = pyslang.SourceRange(end, end)
         return [] if header.varKeyword else replacing(self.manager, empty, " var")
+
+    def automatic_counter(self, diagnostic: Slang) -> list[Edit]:
+        """`$past` may not name the `i` of `for (int i = 0; ...)`, but one declared before it."""
+        name = self.name_at(diagnostic.location)
+        for loop in reversed(self.around(Kind.ForLoopStatement, diagnostic.location)):
+            starts, end = list(loop.initializers), loop.sourceRange.end
+            if len(starts) != 1 or starts[0].kind != Kind.ForVariableDeclaration:
+                continue
+            # Equal edits count as one, so of two loops that end together, one must wait.
+            ending = (str(end.buffer.id), end.offset)
+            if starts[0].declarator.name.valueText == name and ending not in self.closed:
+                declared = f"begin static {one_line(starts[0].type)[1:-1]} {name}; for"
+                edits = replacing(self.manager, loop.forKeyword.range, declared)
+                edits += replacing(self.manager, starts[0].type.sourceRange, "")
+                edits += replacing(self.manager, pyslang.SourceRange(end, end), " end ")
+                self.closed.add(ending)
+                return edits if len(edits) == 3 else []
+        return []
+
+    def moving_constant(self, diagnostic: Slang) -> list[Edit]:
+        """What must be a constant may depend on a loop's counter, since loops are unrolled."""
+        return self.moving_range(diagnostic) or self.moving_ticks(diagnostic)
+
+    def moving_ticks(self, diagnostic: Slang) -> list[Edit]:
+        """`$past(a, i)`, even where `i` is 0."""
+        for call in reversed(self.around(Kind.InvocationExpression, diagnostic.location)):
+            arguments = list(call.arguments.parameters) if call.arguments else []
+            if one_line(call.left) == "($past)" and len(arguments) == 3:  # with their comma
+                ticks = arguments[2]
+                if ticks.sourceRange.start.offset <= diagnostic.location.offset:
+                    text = f"1, {TICKS} + {one_line(ticks)}"
+                    return replacing(self.manager, ticks.sourceRange, text)
+        return []
 
     def moving_range(self, diagnostic: Slang) -> list[Edit]:
         """`[8*i+7 : 8*i]` in a loop is an indexed select, as wide as it would be for `i` at 0."""
