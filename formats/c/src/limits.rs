@@ -11,7 +11,7 @@ pub const MAX_PROGRAM_SIZE: usize = 4_000_000;
 pub const STACK_BYTES: usize = 128 << 20;
 
 // clang parses on a stack of 8 MiB, of which a bracket or a prefix takes up to 8 KiB.
-pub const MAX_BRACKETS: usize = 256;
+pub const MAX_BRACKETS: usize = 512;
 /// Operators and statements within each other, as in a long sum or a chain of `else if`.
 const MAX_NESTING: usize = 3072;
 /// What a bracket, a cast or a prefix operator counts for.

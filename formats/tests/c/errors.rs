@@ -59,11 +59,12 @@ fn invalid_c_is_an_error_with_its_line() {
 #[test]
 fn nesting_is_read_up_to_the_limit_and_refused_beyond() {
     for (before, middle, after, fitting) in [
-        ("(", "x", ")", 250),
-        ("{", ";", "}", 250),
-        ("({ ", "x", "; })", 125),
-        ("f(", "x", ")", 250),
-        ("sizeof(char[", "1", "])", 125),
+        ("(", "x", ")", 500),
+        ("{", ";", "}", 500),
+        ("if (x) { x++; } else { ", "", "}", 500),
+        ("({ ", "x", "; })", 250),
+        ("f(", "x", ")", 500),
+        ("sizeof(char[", "1", "])", 250),
         ("_Generic(", "x", ", int: 1)", 8),
         ("", "x", " + x", 3000),
         ("", "x", " && *p", 1000),

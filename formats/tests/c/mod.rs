@@ -218,6 +218,7 @@ fn a_harness_learns_what_is_undefined() {
         undefined,
         [
             "int __VERIFIER_assume",
+            "char __VERIFIER_nondet_char",
             "unsigned long __VERIFIER_nondet_size_t"
         ]
     );

@@ -163,8 +163,8 @@ fn a_signal_takes_each_helper_with_it_and_their_children_and_files() {
             "env VOUCH_PYTHON= vouch convert examples/fifo.sv -o out",
         ),
         ("dot", "vouch draw examples/arbiter.aag -o out.svg"),
-        ("cpp", "vouch check examples/programs/midpoint.c -o out"),
-        ("cpp", "vouch-certify --manifest list --report out"),
+        ("cc", "vouch check examples/programs/midpoint.c -o out"),
+        ("cc", "vouch-certify --manifest list --report out"),
     ] {
         let sandbox = Sandbox::new();
         sandbox.link("vouch");

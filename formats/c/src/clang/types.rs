@@ -32,7 +32,7 @@ impl<'tu> Builder<'tu> {
         Ok(converted)
     }
 
-    fn outline(&mut self, ty: clang::Type<'tu>) -> Built<Type> {
+    pub(super) fn outline(&mut self, ty: clang::Type<'tu>) -> Built<Type> {
         use TypeKind::*;
         let ty = ty.get_canonical_type();
         let integer = |rank| Type::Integer(self.tree.types.integer(rank, ty.is_signed_integer()));

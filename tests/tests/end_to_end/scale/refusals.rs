@@ -34,13 +34,8 @@ fn each_refusal_names_a_limit_that_the_manual_states() {
         ("m", automaton(&nested("(+ 1 ", "x", ")", 1001)), "1,000"),
         ("m", automaton(&"9".repeat(1001)), "1,000"),
         ("m.c", " ".repeat((16 << 20) + 1), "16 MiB"),
-        ("m.c", c(&nested("(", "x", ")", 1024)), "1,024"),
-        ("m.c", c(&nested("", "x", " + x", 4097)), "4,096"),
-        (
-            "m.c",
-            c(&nested("(", &"x, ".repeat(9000), "x)", 1000)),
-            "16,000,000",
-        ),
+        ("m.c", c(&nested("(", "x", ")", 512)), "512"),
+        ("m.c", c(&nested("", "x", " + x", 3073)), "3,072"),
     ] {
         sandbox.write(name, text);
         assert!(manual.contains(&format!("| {limit}")), "no {limit}");
