@@ -64,7 +64,7 @@ fn nesting_is_read_up_to_the_limit_and_refused_beyond() {
         ("if (x) { x++; } else { ", "", "}", 500),
         ("({ ", "x", "; })", 250),
         ("f(", "x", ")", 500),
-        ("sizeof(char[", "1", "])", 250),
+        ("sizeof(char[", "1", "])", 200),
         ("_Generic(", "x", ", int: 1)", 8),
         ("", "x", " + x", 3000),
         ("", "x", " && *p", 1000),

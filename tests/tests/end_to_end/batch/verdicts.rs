@@ -209,10 +209,10 @@ fn a_property_that_was_to_get_a_verdict_is_named_if_it_has_none() {
     let sandbox = with_models(&[("m.aag", &mixed)]);
     let job = |each| json!({"model": "in/m.aag", "expect": "unsafe", "keep_going": each});
     write_manifest(&sandbox, "list.json", json!([job(true), job(false)]));
-    let mock = mocking(
-        &sandbox,
-        "case \" $* \" in *' safe '*) echo UNCHECKED; exit 3; esac",
-    );
+    let mock = mocking(&sandbox, "[ \"$4\" = safe ] && { echo UNCHECKED; exit 3; }");
+    // Findings that come together are first tried as one manifest.
+    let singly = "[ \"$1\" = --manifest ] && { echo UNCHECKED; exit 3; }\n";
+    sandbox.write("mock", sandbox.text("mock") + singly);
     sandbox.expect(0, &(mock + "./vouch batch list.json -o out"));
     assert_eq!(
         column(&sandbox, "warnings"),
