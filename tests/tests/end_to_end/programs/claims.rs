@@ -284,6 +284,11 @@ fn a_bound_leaves_the_library_alone_and_warns_of_what_it_cuts_off() {
         .run("vouch check a.c --bound 3 -k --certify")
         .answers("BOUNDED"))
     .warns("a.c:4: no run within the bound leaves this loop");
+}
+
+#[test]
+#[cfg_attr(not(feature = "z3"), ignore = "needs Z3")]
+fn an_automaton_takes_a_bound() {
     run("vouch check examples/programs/transfer.cfa --bound 2 --certify").answers("BOUNDED");
 }
 

@@ -86,6 +86,11 @@ fn a_loop_whose_exit_no_run_takes_is_no_pass() {
     ] {
         is_empty(body, MAIN, "leaves this loop");
     }
+}
+
+#[test]
+#[cfg_attr(not(feature = "z3"), ignore = "needs Z3")]
+fn a_call_that_never_returns_is_no_pass() {
     is_empty("down(x); assert(0);", MAIN, "returns from this call");
 }
 
