@@ -33,7 +33,19 @@ pub fn certify(model: &Circuit, evidence: &Evidence, options: &Options) -> Resul
     vouch_certify_circuits::Prepared::new(model).certify(evidence, options, &Explainer { dimacs })
 }
 
-/// Checks BTOR2 counterexamples at word level, without bit-blasting. For any other evidence about
+/// Checks that a word-level witness circuit proves a BTOR2 model's bad states unreachable, without
+/// expanding its arrays.
+///
+/// The error is for a property that the model lacks.
+pub fn certify_btor2_witness(
+    model: &Model,
+    witness: &Model,
+    options: &Options,
+) -> Result<Outcome, Error> {
+    vouch_certify_words::Prepared::new(model).certify_witness(witness, options)
+}
+
+/// Checks BTOR2 counterexamples at word level, without bit-blasting. For AIGER's evidence about
 /// a BTOR2 model, give its [circuit](Model::to_circuit) to [`certify`].
 ///
 /// The error is for a property that the model lacks.

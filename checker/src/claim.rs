@@ -25,7 +25,7 @@ pub struct CircuitClaim {
 
 impl CircuitClaim {
     pub fn new(model: &Arc<Model>, options: &Options) -> Result<CircuitClaim, Error> {
-        let circuit = model.circuit()?;
+        let circuit = model.outline()?;
         let (property, assume) = (options.property.as_deref(), options.assume.as_deref());
         let selection = Selection::new(circuit, property, assume).map_err(Error::new)?;
         for cover in &options.covers {

@@ -5,15 +5,16 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use vouch_circuit_engines::liveness::{self, Ranking};
-use vouch_circuits::PropertyId;
+use vouch_circuits::{Circuit, PropertyId};
 use vouch_claims::{Scope, Selection};
 use vouch_evidence::circuits::{Invariant, Trace};
+use vouch_evidence::words::Counterexample;
 use vouch_evidence::{programs, words};
 use vouch_reports::programs::witness::Witness;
 use vouch_reports::programs::{ErrorPath, MOST_NOTES, harness};
 use vouch_waveforms::Prospect;
 
-use crate::model::Hardware;
+use crate::hardware::{Behaviour, Hardware};
 use crate::{Encoding, Model};
 
 /// What lets another program confirm a verdict.
@@ -47,6 +48,10 @@ pub(crate) enum Content {
         /// Whether it is written without the values that do not matter.
         is_sparse: bool,
     },
+    /// A word-level witness circuit.
+    Witness(Box<vouch_words::Model>),
+    /// A word-level run, and the same as a trace of the circuit once that is asked for.
+    Run(Counterexample, OnceLock<Option<Trace>>),
     /// A counterexample comes with its path.
     Program(programs::Evidence, Option<ErrorPath>),
 }
@@ -72,7 +77,8 @@ impl Evidence {
     }
 
     /// Writes it as `vouch-certify` reads it. A circuit's proof is a witness circuit in this
-    /// encoding, after some lines of text if its claim has a bound or assumptions. All else is text: an AIGER trace, a BTOR2 witness, or evidence about a program.
+    /// encoding, after some lines of text if its claim has a bound or assumptions. All else is text: a
+    /// word-level witness circuit, an AIGER trace, a BTOR2 counterexample, or evidence about a program.
     pub fn write(&self, encoding: Encoding, mut out: impl Write) -> io::Result<()> {
         if let Some((_, bytes)) = self.0.certified.get().filter(|(own, _)| *own == encoding) {
             return out.write_all(bytes);
@@ -80,32 +86,32 @@ impl Evidence {
         match &*self.0.content {
             Content::Bound => self.0.scope.write_for_circuit(false, out),
             Content::StoredProof(bytes) => out.write_all(bytes),
+            Content::Witness(witness) => {
+                let mut out = io::BufWriter::new(out);
+                self.0.scope.write_for_circuit(true, &mut out)?;
+                witness.write_btor2(&mut out)?;
+                out.flush()
+            }
+            Content::Run(run, _) => run.write(
+                self.hardware()?.words.as_ref().expect("it is about them"),
+                out,
+            ),
             Content::Program(evidence, _) => {
                 let task = self.0.model.task().expect("it is about a program");
                 task.write_evidence(evidence, &task.program, &self.0.scope, &mut out)
             }
-            Content::Trace { trace, is_sparse } => match (self.hardware()?, is_sparse) {
-                (
-                    Hardware {
-                        words: Some(model), ..
-                    },
-                    false,
-                ) => words::write_trace(model, trace, out),
-                (
-                    Hardware {
-                        words: Some(model), ..
-                    },
-                    true,
-                ) => words::write_sparse_trace(model, trace, out),
-                (_, false) => trace.write(out),
-                (Hardware { circuit, .. }, true) => trace.write_sparse(circuit, out),
+            Content::Trace { trace, is_sparse } => match (&self.hardware()?.words, is_sparse) {
+                (Some(model), false) => words::write_trace(model, trace, out),
+                (Some(model), true) => words::write_sparse_trace(model, trace, out),
+                (None, false) => trace.write(out),
+                (None, true) => trace.write_sparse(self.circuit()?, out),
             },
             Content::Proof {
                 properties,
                 invariant,
                 rankings,
             } => {
-                let circuit = &self.hardware()?.circuit;
+                let circuit = self.circuit()?;
                 let assume = self.0.scope.assume.as_deref();
                 let mut selection = Selection::new(circuit, None, assume).map_err(misuse)?;
                 selection.checked = properties.clone().unwrap_or(selection.checked);
@@ -135,7 +141,10 @@ impl Evidence {
         match *self.0.content {
             Content::Program(..) | Content::Bound => "evidence",
             _ if self.0.scope != Scope::default() => "evidence",
+            Content::Witness(_) => "btor2",
+            Content::StoredProof(ref bytes) if vouch_words::recognises(bytes) => "btor2",
             Content::Proof { .. } | Content::StoredProof(_) => "aig",
+            Content::Run(..) => "wit",
             _ if self.hardware().is_ok_and(|it| it.words.is_some()) => "wit",
             Content::Trace {
                 is_sparse: true, ..
@@ -144,8 +153,8 @@ impl Evidence {
         }
     }
 
-    /// Whether it is a proof by an invariant. A proof of justice is not, nor is a bound on every
-    /// run of a program.
+    /// Whether it is a proof by an invariant. A proof of justice is not, nor is one at word level, nor
+    /// a bound on every run of a program.
     pub fn has_invariant(&self) -> bool {
         self.clauses().is_some() || self.facts().is_some()
     }
@@ -163,7 +172,7 @@ impl Evidence {
         {
             return only.write(Encoding::Binary, out);
         }
-        let circuit = &proofs.first().ok_or_else(lack)?.hardware()?.circuit;
+        let circuit = proofs.first().ok_or_else(lack)?.circuit()?;
         let all: Option<Vec<_>> = proofs
             .iter()
             .map(|proof| proof.clauses().cloned())
@@ -180,31 +189,38 @@ impl Evidence {
         joint.write(circuit, out)
     }
 
-    /// The run, if this is a counterexample for a circuit or a design.
+    /// Whether it is a counterexample for a circuit or a design.
+    pub fn has_waveform(&self) -> bool {
+        self.behaviour().is_some()
+    }
+
+    /// [That run](Evidence::has_waveform) as a trace of [the circuit](Model::circuit), if there is one.
     pub fn trace(&self) -> Option<&Trace> {
+        let expand = || {
+            let mut bytes = Vec::new();
+            self.write(Encoding::Ascii, &mut bytes).ok()?;
+            self.0.model.parse_trace(&bytes).ok()
+        };
         match &*self.0.content {
             Content::Trace { trace, .. } => Some(trace),
+            Content::Run(_, trace) => trace.get_or_init(expand).as_ref(),
             _ => None,
         }
     }
 
-    /// Writes [that run](Evidence::trace) as a value change dump. Without one, that is an error.
+    /// Writes [that run](Evidence::has_waveform) as a value change dump. Without one, that is an error.
     pub fn write_waveform(&self, out: impl Write) -> io::Result<()> {
-        let trace = self
-            .trace()
-            .ok_or_else(|| misuse("only a circuit's counterexample has a waveform"))?;
-        self.0.model.write_waveform(trace, out)
+        let lack = || misuse("only a circuit's counterexample has a waveform");
+        (self.hardware()?).write_waveform(self.behaviour().ok_or_else(lack)?, out)
     }
 
     /// Writes a design's counterexample as a testbench for Icarus Verilog or Verilator, and says
     /// whether they can be expected to show the failure. Its first lines have the commands that
     /// run it, in which it is called `path`.
-    pub fn write_testbench(&self, path: &Path, mut out: impl Write) -> io::Result<Prospect> {
+    pub fn write_testbench(&self, path: &Path, out: impl Write) -> io::Result<Prospect> {
         let lack = || misuse("only a design's counterexample has a testbench");
-        let (design, bits) = self.hardware()?.design.as_deref().ok_or_else(lack)?;
-        let trace = self.trace().ok_or_else(lack)?;
-        let property = *trace.properties.first().ok_or_else(lack)?;
-        vouch_waveforms::write_testbench(design, bits, trace, property, path, &mut out)
+        let run = self.behaviour().ok_or_else(lack)?;
+        (self.hardware()?.write_testbench(run, path, out)).ok_or_else(lack)?
     }
 
     /// The run, if this is a counterexample for a program.
@@ -245,6 +261,18 @@ impl Evidence {
 
     fn hardware(&self) -> io::Result<&Hardware> {
         self.0.model.hardware().map_err(misuse)
+    }
+
+    fn circuit(&self) -> io::Result<&Circuit> {
+        self.0.model.circuit().map_err(misuse)
+    }
+
+    fn behaviour(&self) -> Option<Behaviour<'_>> {
+        match &*self.0.content {
+            Content::Trace { trace, .. } => Some(Behaviour::Bits(trace)),
+            Content::Run(run, _) => Some(Behaviour::Words(run)),
+            _ => None,
+        }
     }
 
     fn clauses(&self) -> Option<&Invariant> {

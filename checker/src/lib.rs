@@ -40,6 +40,7 @@ mod circuit;
 mod claim;
 mod error;
 mod evidence;
+mod hardware;
 mod model;
 mod options;
 mod outcome;

@@ -2,18 +2,16 @@
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use vouch_circuits::Circuit;
 use vouch_evidence::circuits::Trace;
-use vouch_evidence::words::{self, Counterexample};
-use vouch_reports::circuits::write_vcd;
 use vouch_sby::{Job, is_job};
 use vouch_source::text::shown;
 use vouch_source::{Source, printable};
-use vouch_systemverilog::{Bits, Design, is_design, usual_python};
+use vouch_systemverilog::{Design, is_design, usual_python};
 use vouch_task::Task;
 
+use crate::hardware::{Behaviour, Hardware};
 use crate::{Error, Options};
 
 /// How a model is to be read. Start from [`ReadOptions::default`].
@@ -26,6 +24,9 @@ pub struct ReadOptions {
     pub job: vouch_sby::Options,
     /// For C.
     pub program: vouch_task::Options,
+    /// For BTOR2 and designs: make gates and latches of everything, large memories included. Proofs
+    /// are then about a circuit, and so have [an invariant](crate::Evidence::has_invariant).
+    pub bit_level: bool,
 }
 
 /// A circuit, a design or a program, with its properties.
@@ -41,17 +42,6 @@ pub struct Model {
 pub(crate) enum Form {
     Circuit(Box<Hardware>),
     Program(Box<Task>),
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct Hardware {
-    pub circuit: Circuit,
-    /// What the circuit was made from, if that is BTOR2.
-    pub words: Option<vouch_words::Model>,
-    /// The AIGER or BTOR2 that evidence is about.
-    pub bytes: Vec<u8>,
-    /// What the circuit was made from, if that is SystemVerilog.
-    pub design: Option<Arc<(Design, Bits)>>,
 }
 
 impl Model {
@@ -96,7 +86,7 @@ impl Model {
         options.program.refuse(&source.name).map_err(Error::new)?;
         let design =
             vouch_systemverilog::read(&files, &options.design, |_| false).map_err(Error::new)?;
-        Model::of_design(first, source.sha256, design)
+        Model::of_design(first, source.sha256, design, options)
     }
 
     fn of_c(files: Vec<(PathBuf, Source)>, options: &ReadOptions) -> Result<Model, Error> {
@@ -135,18 +125,19 @@ impl Model {
             (file.read(options.job.task.as_deref(), &options.design)).map_err(Error::new)?;
         Ok(Model {
             job: Some(job),
-            ..Model::of_design(path, file.sha256, design)?
+            ..Model::of_design(path, file.sha256, design, options)?
         })
     }
 
-    fn of_design(first: &Path, sha256: String, design: Design) -> Result<Model, Error> {
-        let (bits, mut aiger) = (design.bits().map_err(Error::new)?, Vec::new());
-        bits.circuit.write_binary(&mut aiger).map_err(Error::new)?;
+    fn of_design(
+        first: &Path,
+        sha256: String,
+        design: Design,
+        options: &ReadOptions,
+    ) -> Result<Model, Error> {
         let files = [&[first.to_owned()], &design.files[..]].concat();
-        let mut hardware = Hardware::parse(aiger).map_err(Error::new)?;
-        hardware.design = Some(Arc::new((design, bits)));
         Ok(Model {
-            form: Form::Circuit(hardware),
+            form: Form::Circuit(Box::new(Hardware::of_design(design, options.bit_level)?)),
             files,
             sha256,
             job: None,
@@ -172,7 +163,7 @@ impl Model {
                 _ => "",
             };
             let name = printable(&source.name);
-            let hardware = Hardware::parse(source.bytes);
+            let hardware = Hardware::parse(source.bytes, options.bit_level).map(Box::new);
             Form::Circuit(hardware.map_err(|error| Error::new(format!("{name}{hint}: {error}")))?)
         };
         Ok(Model {
@@ -185,8 +176,9 @@ impl Model {
 
     /// Parses AIGER, ASCII or binary, or BTOR2.
     pub fn parse(bytes: &[u8]) -> Result<Model, Error> {
+        let hardware = Hardware::parse(bytes.to_vec(), false).map_err(Error::new)?;
         Ok(Model {
-            form: Form::Circuit(Hardware::parse(bytes.to_vec()).map_err(Error::new)?),
+            form: Form::Circuit(Box::new(hardware)),
             files: Vec::new(),
             sha256: vouch_reports::sha256(bytes),
             job: None,
@@ -218,9 +210,7 @@ impl Model {
 
     /// Why a run of the circuit may be none of the user's whole design, if so.
     pub fn doubt_of(&self, trace: &Trace) -> Option<String> {
-        let (_, bits) = self.hardware().ok()?.design.as_deref()?;
-        let name = vouch_waveforms::cut_behind(bits, trace)?;
-        Some(format!("it depends on the cut at {name}"))
+        self.hardware().ok()?.doubt_of(Behaviour::Bits(trace))
     }
 
     /// The options, with a job's depth and time limit where they say nothing of their own. Fails if
@@ -253,9 +243,16 @@ impl Model {
         self.design().is_some()
     }
 
-    /// The circuit that is searched. For a program, that is an error.
+    /// The model as a circuit. One that is searched at word level may be too large for that. For a
+    /// program, it is an error too.
     pub fn circuit(&self) -> Result<&Circuit, Error> {
-        Ok(&self.hardware()?.circuit)
+        self.hardware()?.circuit()
+    }
+
+    /// A circuit with the model's properties and assumptions, which need not have their logic. For a
+    /// program, that is an error.
+    pub fn outline(&self) -> Result<&Circuit, Error> {
+        Ok(self.hardware()?.outline())
     }
 
     /// The AIGER or BTOR2 file that evidence is about. Keep it beside a design's evidence, since
@@ -274,30 +271,18 @@ impl Model {
 
     /// Reads the first trace in a file: AIGER's, or a BTOR2 witness if the model is BTOR2.
     pub fn parse_trace(&self, bytes: &[u8]) -> Result<Trace, Error> {
-        let Hardware { circuit, words, .. } = self.hardware()?;
-        if let Some(words) = words.as_ref().filter(|_| Counterexample::recognises(bytes)) {
-            return words::read_trace(words, bytes).map_err(Error::new);
-        }
-        let traces = Trace::parse(bytes, circuit).map_err(Error::new)?;
-        (traces.into_iter().next()).ok_or(Error::new("the file holds no trace"))
+        self.hardware()?.parse_trace(bytes)
     }
 
     /// Writes a run of the circuit as a value change dump. A design's has every signal in it.
     pub fn write_waveform(&self, trace: &Trace, out: impl Write) -> io::Result<()> {
-        let (hardware, mut out) = (
-            self.hardware().map_err(io::Error::other)?,
-            io::BufWriter::new(out),
-        );
-        match hardware.design.as_deref() {
-            Some((design, bits)) => vouch_waveforms::write_waveform(design, bits, trace, &mut out)?,
-            None => write_vcd(&hardware.circuit, trace, &mut out)?,
-        }
-        out.flush()
+        let hardware = self.hardware().map_err(io::Error::other)?;
+        hardware.write_waveform(Behaviour::Bits(trace), out)
     }
 
     /// The names, places and word-level system of a design.
     pub fn design(&self) -> Option<&Design> {
-        Some(&self.hardware().ok()?.design.as_ref()?.0)
+        self.hardware().ok()?.design()
     }
 
     pub(crate) fn hardware(&self) -> Result<&Hardware, Error> {
@@ -310,23 +295,6 @@ impl Model {
                 )))
             }
         }
-    }
-}
-
-impl Hardware {
-    fn parse(bytes: Vec<u8>) -> Result<Box<Hardware>, vouch_source::Error> {
-        let words = vouch_words::recognises(&bytes).then(|| vouch_words::Model::parse(&bytes));
-        let words = words.transpose()?;
-        let circuit = match &words {
-            Some(words) => words.to_circuit()?,
-            None => Circuit::parse(&bytes)?,
-        };
-        Ok(Box::new(Hardware {
-            circuit,
-            words,
-            bytes,
-            design: None,
-        }))
     }
 }
 

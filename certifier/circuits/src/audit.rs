@@ -82,7 +82,10 @@ pub fn certify_traces(
     conduct(model, options, |audit| audit.replay_each(named, replay))
 }
 
-fn conduct(
+/// Runs a check of some evidence about the model, and gives its outcome.
+///
+/// The error is for a selected property that the model lacks, or from [`Failure::Output`].
+pub fn conduct(
     model: &Circuit,
     options: &Options,
     check: impl FnOnce(&mut Audit) -> Result<(), Failure>,
@@ -123,12 +126,13 @@ fn conduct(
     Ok(outcome)
 }
 
-struct Audit<'a> {
+/// A check that is under way.
+pub struct Audit<'a> {
     options: &'a Options,
     /// The properties to check; all of them if empty.
-    selection: Vec<PropertyId>,
+    pub selection: Vec<PropertyId>,
     /// What has been found so far. The verdict comes last.
-    outcome: Outcome,
+    pub outcome: Outcome,
 }
 
 impl Audit<'_> {
@@ -362,11 +366,13 @@ impl Audit<'_> {
         }
     }
 
-    fn warn(&mut self, warning: impl Into<String>) {
+    /// Adds a warning to the outcome.
+    pub fn warn(&mut self, warning: impl Into<String>) {
         self.outcome.warnings.push(warning.into());
     }
 
-    fn record(
+    /// Checks an obligation, and lists it in the outcome.
+    pub fn record(
         &mut self,
         name: &str,
         check: impl FnOnce() -> Result<(), Failure>,

@@ -18,7 +18,7 @@ mod replay;
 mod simulation;
 mod traces;
 
-pub use audit::{Prepared, certify_traces};
+pub use audit::{Audit, Prepared, certify_traces, conduct};
 pub use explain::{BrokenObligation, Explain, Fault};
 pub use failure::{Failure, entry, property, with_name};
 pub use obligations::{Goal, Obligation};

@@ -20,15 +20,19 @@ mod simulation;
 mod solve;
 mod standing;
 mod system;
+mod theory;
 mod together;
 mod unrolling;
 mod vacuity;
 
-pub use each::{Finding, check_each};
+pub use each::{Aim, Finding, Request, check_each, pursue};
 pub use induction::InductionCounterexample;
 pub use safety::{Answer, check, check_with_latch_lemmas};
 pub use settings::{Engine, Settings};
 pub use simplify::conjoin;
 pub use standing::Standing;
+pub use theory::{Before, Lemmas, Refinement, Replayed, Revealed, Steps, Theory};
 pub use together::{Conclusion, check_together};
-pub use vacuity::{DeadEnd, Unfairness, find_dead_end, find_dead_end_within, find_unfairness};
+pub use vacuity::{
+    DeadEnd, Unfairness, find_dead_end, find_dead_end_within, find_hidden_dead_end, find_unfairness,
+};

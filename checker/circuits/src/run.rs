@@ -2,6 +2,7 @@
 
 use vouch_circuits::{Circuit, Lit, Node, PropertyId};
 use vouch_evidence::circuits::{Invariant, Trace};
+use vouch_words::Frame;
 
 use crate::graph::{advance, evaluate, first_gate, value};
 
@@ -19,6 +20,8 @@ pub struct Run {
     pub initial: Vec<usize>,
     /// Inputs, per step.
     pub steps: Vec<Vec<usize>>,
+    /// Per step, the contents of a [theory](crate::Theory)'s arrays. What they omit is 0.
+    pub arrays: Vec<Frame>,
 }
 
 impl Run {
@@ -52,6 +55,20 @@ impl Run {
         trace.properties.push(PropertyId::Bad(bad));
         trace.inputs.truncate(step + 1);
         Some(trace)
+    }
+
+    /// All of the run, whatever the constraints say. Only uninitialised latches have a first value.
+    pub fn leaves(&self, model: &Circuit) -> Trace {
+        let column = |ones: &[usize], first: usize, count: usize| {
+            let mut values = vec![Some(false); count];
+            ones.iter().for_each(|var| values[var - first] = Some(true));
+            values
+        };
+        Trace {
+            properties: Vec::new(),
+            initial: column(&self.initial, 1 + model.inputs, model.latches.len()),
+            inputs: Vec::from_iter(self.steps.iter().map(|ones| column(ones, 1, model.inputs))),
+        }
     }
 
     /// The run as far as it meets the constraints, and each bad signal that holds in it with the

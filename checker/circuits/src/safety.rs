@@ -43,6 +43,7 @@ pub fn check(model: &Circuit, settings: &Settings, monitor: &Monitor) -> Answer 
     let found = |finding| drop(first.set(finding));
     let ending = pursue(Request {
         model,
+        theory: None,
         aim: Aim::AllBads,
         settings,
         monitor,

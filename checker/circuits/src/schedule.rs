@@ -82,6 +82,9 @@ fn portfolio(settings: &Settings, size: usize, sweep: Sweep) -> Vec<(Task, Share
     for (_, share) in &mut tasks[2..] {
         share.delay += set_up_delay(size);
     }
+    if settings.never_unrolls {
+        tasks.retain(|(task, _)| !matches!(task, Task::Bmc | Task::Induction));
+    }
     tasks
 }
 

@@ -51,6 +51,8 @@ pub struct Settings {
     pub depth: Option<usize>,
     /// Only failures up to this step count. A proof is sought too, where it may be quicker.
     pub bound: Option<usize>,
+    /// Leaves out the engines that unroll, because another search does that with a theory.
+    pub never_unrolls: bool,
 }
 
 impl Settings {
@@ -60,7 +62,7 @@ impl Settings {
     }
 
     pub(crate) fn tries_induction(&self) -> bool {
-        self.is_portfolio() || self.engine == Engine::Induction
+        !self.never_unrolls && (self.is_portfolio() || self.engine == Engine::Induction)
     }
 
     /// For a search that seeks no proof within a bound.

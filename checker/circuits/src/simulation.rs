@@ -186,7 +186,7 @@ impl<'a> Episode<'a> {
         };
         let mut run = Run {
             initial: ones(&self.values, 1 + circuit.inputs..first_gate(circuit)),
-            steps: Vec::new(),
+            ..Run::default()
         };
         for _ in 0..steps {
             self.step();

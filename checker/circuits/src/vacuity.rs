@@ -10,9 +10,10 @@ use vouch_sat::{Level, Lit, Outcome, Query, Solver};
 use crate::graph::{advance, evaluate};
 use crate::liveness::{self, Liveness};
 use crate::settings::Settings;
-use crate::simplify::normalize_each;
+use crate::simplify::{keeping_probes, normalize_each};
 use crate::solve::solve;
 use crate::system::TransitionSystem;
+use crate::theory::Theory;
 use crate::unrolling::{Start, Unrolling};
 
 /// A model with a run this long is not suspected, unless the search is to be thorough.
@@ -46,7 +47,7 @@ pub struct Unfairness {
 
 /// Always finds a dead end in step 0, and a later one if the budget allows.
 pub fn find_dead_end(model: &Circuit, is_thorough: bool, monitor: &Monitor) -> Option<DeadEnd> {
-    let circuit = constraints_as_bads(model)?;
+    let circuit = constraints_as_bads(model, None)?;
     let system = TransitionSystem::without_elimination(&circuit);
     let walk = |steps, budget| walk(&system, steps, &Pace::new(&monitor.part(budget))).ok()?;
     let further = || is_thorough.then(|| walk(MANY_STEPS, Some(MOST_BUDGET)))?;
@@ -79,7 +80,7 @@ pub fn find_dead_end(model: &Circuit, is_thorough: bool, monitor: &Monitor) -> O
 
 /// Finds a dead end in steps 0 to `last`, if the budget allows, and always one in step 0.
 pub fn find_dead_end_within(model: &Circuit, last: usize, monitor: &Monitor) -> Option<DeadEnd> {
-    let circuit = constraints_as_bads(model)?;
+    let circuit = constraints_as_bads(model, None)?;
     let system = TransitionSystem::without_elimination(&circuit);
     let (part, steps) = (monitor.part(Some(MOST_BUDGET)), last.saturating_add(1));
     let walk = |steps, monitor| walk(&system, steps, &Pace::new(monitor)).ok()?;
@@ -92,12 +93,35 @@ pub fn find_dead_end_within(model: &Circuit, last: usize, monitor: &Monitor) -> 
     dead_end
 }
 
+/// Finds a dead end that only the theory shows, in the first few steps or up to `last`, if the budget
+/// allows. One in step 0 is always found.
+pub fn find_hidden_dead_end(
+    model: &Circuit,
+    theory: &dyn Theory,
+    last: Option<usize>,
+    monitor: &Monitor,
+) -> Option<DeadEnd> {
+    let circuit = constraints_as_bads(model, Some(theory))?;
+    let system = TransitionSystem::without_elimination(&circuit).with_theory(Some(theory));
+    let is_result = |var: &usize| *var < system.latches.start && system.result(*var).is_some();
+    let roots = [&circuit.bads[..], &circuit.constraints].concat();
+    circuit.cone(roots).into_iter().find(is_result)?;
+    let (steps, mut dead_end) = (last.map_or(FEW_STEPS, |last| last.saturating_add(1)), None);
+    for (steps, budget) in [(0..1, None), (1..steps, Some(MOST_BUDGET))] {
+        if dead_end.is_none() {
+            let part = monitor.part(budget);
+            let _ = unroll(&system, steps, &Pace::new(&part), &mut dead_end);
+        }
+    }
+    dead_end
+}
+
 /// As bad signals the constraints keep their positions, and can be assumed one by one.
-fn constraints_as_bads(model: &Circuit) -> Option<Circuit> {
+fn constraints_as_bads(model: &Circuit, theory: Option<&dyn Theory>) -> Option<Circuit> {
     model.constraints.first()?;
     let mut unconstrained = model.clone();
     unconstrained.bads = std::mem::take(&mut unconstrained.constraints);
-    Some(normalize_each(&unconstrained).0)
+    Some(keeping_probes(&unconstrained, theory, normalize_each).0)
 }
 
 /// Looks for a reason why no endless run is fair, in a model that speaks of endless runs.

@@ -24,8 +24,9 @@ const WRITTEN: &str = ".written-by-vouch";
 const WRITTEN_HEADER: &str = "vouch-folder 1\n";
 const KEPT_MODELS: [&str; 3] = ["model.aig", "model.aag", "model.btor2"];
 /// A finding's files are named after its first property. Proofs come first.
-const EXTENSIONS: [&str; 8] = [
+const EXTENSIONS: [&str; 9] = [
     "aig",
+    "btor2",
     "evidence",
     "aiw",
     "wit",
@@ -110,7 +111,7 @@ impl Manifest {
         for pair in &self.pairs {
             names.insert(pair.evidence.clone());
             // A trace has a waveform, and may be left from when a property still failed.
-            names.extend(file_names(pair.property.as_deref(), &EXTENSIONS[2..]));
+            names.extend(file_names(pair.property.as_deref(), &EXTENSIONS[3..]));
         }
         for open in &self.undecided {
             names.extend(file_names(open.property.as_deref(), &EXTENSIONS));

@@ -1,13 +1,16 @@
 //! What to look at when an assertion is neither proved nor refuted.
 
+use std::collections::HashSet;
 use std::io::{self, Write};
 use std::sync::Arc;
 
 use vouch_circuit_engines::InductionCounterexample;
 use vouch_evidence::circuits::Trace;
-use vouch_reports::circuits::{register_values, write_vcd};
-use vouch_waveforms::{without_resets, write_waveform_from_any_state};
+use vouch_evidence::words::Counterexample;
+use vouch_reports::circuits::register_values;
+use vouch_word_engines::System;
 
+use crate::hardware::Behaviour;
 use crate::{Model, Property};
 
 /// More would not be read in a line of text.
@@ -25,6 +28,8 @@ pub struct InductionFailure {
     pub registers: Vec<(String, String)>,
     model: Arc<Model>,
     trace: Trace,
+    /// The same run, if the search was at word level.
+    words: Option<Counterexample>,
 }
 
 impl InductionFailure {
@@ -32,14 +37,36 @@ impl InductionFailure {
         model: &Arc<Model>,
         property: Property,
         found: InductionCounterexample,
-    ) -> InductionFailure {
-        let circuit = model.circuit().expect("it was searched");
-        InductionFailure {
+        system: Option<&System>,
+    ) -> Option<InductionFailure> {
+        let (frames, bits): (Option<_>, Option<_>) = system.map(|it| it.explain(&found)).unzip();
+        let properties = Vec::new();
+        let mut failure = InductionFailure {
             property,
-            registers: register_values(circuit, &found.trace.initial, &found.latches),
+            registers: Vec::new(),
             model: model.clone(),
             trace: found.trace,
-        }
+            words: frames.map(|frames| Counterexample { properties, frames }),
+        };
+        let hardware = model.hardware().ok()?;
+        let picture = hardware.picture(failure.behaviour(), true).ok()?;
+        let latches = match bits.map(HashSet::<_>::from_iter) {
+            Some(bits) => {
+                let matters = |&at: &usize| {
+                    picture.latches[at]
+                        .as_ref()
+                        .is_some_and(|it| bits.contains(it))
+                };
+                (0..picture.latches.len()).filter(matters).collect()
+            }
+            None => found.latches,
+        };
+        failure.registers = register_values(picture.circuit(), &picture.trace.initial, &latches);
+        Some(failure)
+    }
+
+    fn behaviour(&self) -> Behaviour<'_> {
+        (self.words.as_ref()).map_or(Behaviour::Bits(&self.trace), Behaviour::Words)
     }
 
     /// For how many steps the assertions hold.
@@ -70,13 +97,6 @@ impl InductionFailure {
     /// Writes the run as a value change dump.
     pub fn write_waveform(&self, out: impl Write) -> io::Result<()> {
         let hardware = self.model.hardware().map_err(io::Error::other)?;
-        let mut out = io::BufWriter::new(out);
-        match hardware.design.as_deref() {
-            Some((design, bits)) => {
-                write_waveform_from_any_state(design, bits, &self.trace, &mut out)?
-            }
-            None => write_vcd(&without_resets(&hardware.circuit), &self.trace, &mut out)?,
-        }
-        out.flush()
+        hardware.write_waveform_from(self.behaviour(), true, out)
     }
 }

@@ -3,15 +3,21 @@
 mod induction;
 mod unchecked;
 mod vacuity;
+mod words;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use vouch_circuit_engines::{self as engines, Conclusion, Finding, Settings, Standing};
+use vouch_circuit_engines::liveness::Ranking;
+use vouch_circuit_engines::{
+    self as engines, Aim, Conclusion, Finding, Request, Settings, Standing, Theory,
+};
 use vouch_circuits::{Annotations, Circuit, Kind, PropertyId};
 use vouch_claims::Selection;
-use vouch_evidence::circuits::Trace;
+use vouch_evidence::circuits::{Invariant, Trace};
+use vouch_evidence::words::Counterexample;
 use vouch_runtime::{Monitor, Reason, Verdict, catch_panic};
+use vouch_word_engines::System;
 
 pub use self::induction::InductionFailure;
 use self::unchecked::Unchecked;
@@ -28,6 +34,9 @@ pub struct Search {
     model: Arc<Model>,
     /// If not all are checked: those that are, with a circuit that has only them, and the assumptions.
     selected: Option<(Vec<PropertyId>, Circuit)>,
+    /// What is searched in its place, if the model is searched at word level. The circuits of the
+    /// model and of `selected` then have no logic.
+    system: Option<System>,
     /// Whether the user has named the properties to check.
     is_selective: bool,
     /// Those to check, as yet undecided, in the searched circuit's order.
@@ -45,7 +54,7 @@ impl Search {
         options: &Options,
         selection: &Selection,
     ) -> Result<Search, Error> {
-        let circuit = model.circuit()?;
+        let circuit = model.outline()?;
         let find = |wanted: &String| circuit.find_property(wanted).map_err(Error::new);
         let mut annotations = Annotations::of(circuit);
         for cover in &options.covers {
@@ -78,6 +87,7 @@ impl Search {
         Ok(Search {
             model: model.clone(),
             selected: (!is_whole).then(|| (selection.checked.clone(), selection.apply(circuit))),
+            system: words::system(model, selection)?,
             is_selective: options.property.is_some(),
             properties,
             unchecked: Unchecked::of(model.design(), options.property.as_deref()),
@@ -90,6 +100,9 @@ impl Search {
 
     /// Until some property fails or all hold.
     pub fn together(&self, monitor: &Monitor) -> Result<Outcome, Reason> {
+        if self.system.is_some() {
+            return self.together_at_word_level(monitor);
+        }
         match engines::check_together(self.circuit(), &self.settings, monitor) {
             Conclusion::Holds(invariant, rankings) => {
                 let properties = self.selected.as_ref().map(|(ids, _)| ids.clone());
@@ -107,43 +120,60 @@ impl Search {
 
     /// Until every property has a verdict.
     pub fn each(&self, monitor: &Monitor, found: &(dyn Fn(Outcome) + Sync)) -> Result<(), Reason> {
-        let proof = |ids: Vec<PropertyId>, invariant, rankings| {
-            let properties = Some(ids.iter().map(|&id| self.original(id)).collect());
-            let content = Content::Proof {
-                properties,
-                invariant,
-                rankings,
-            };
-            self.finding(Verdict::Safe, self.described(&ids), content)
-        };
         if self.properties.is_empty() {
-            found(proof(Vec::new(), Default::default(), Vec::new()));
+            found(self.proof(Vec::new(), Default::default(), Vec::new()));
         }
         let is_cover = |&at: &usize| self.properties[at].kind == Kind::Cover;
-        let covers = Vec::from_iter((0..self.properties.len()).filter(is_cover));
-        let (circuit, standing) = (self.circuit(), &self.standing);
-        engines::check_each(
-            circuit,
-            &covers,
-            &self.settings,
+        let covers = &Vec::from_iter((0..self.properties.len()).filter(is_cover));
+        self.pursue(Aim::Each { covers }, monitor, found)
+    }
+
+    fn pursue(
+        &self,
+        aim: Aim,
+        monitor: &Monitor,
+        found: &(dyn Fn(Outcome) + Sync),
+    ) -> Result<(), Reason> {
+        let bad_states = |bads: Vec<usize>| Vec::from_iter(bads.into_iter().map(PropertyId::Bad));
+        let tell = |finding| {
+            found(match finding {
+                Finding::Proof(bads, invariant) => {
+                    self.proof(bad_states(bads), invariant, Vec::new())
+                }
+                Finding::Ranking(index, ranking) => self.proof(
+                    vec![PropertyId::Justice(index)],
+                    Default::default(),
+                    vec![ranking],
+                ),
+                Finding::Failure(trace) => self.failure(trace, true),
+                Finding::Witness(bads, witness) => {
+                    let properties = self.described(&bad_states(bads));
+                    self.finding(Verdict::Safe, properties, Content::Witness(witness))
+                }
+                Finding::Run(bad, frames) => {
+                    let properties = bad_states(vec![bad]);
+                    self.failure_at_word_level(Counterexample { properties, frames })
+                }
+            })
+        };
+        engines::pursue(Request {
+            model: self.circuit(),
+            theory: self.theory(),
+            aim,
+            settings: &self.settings,
             monitor,
-            standing,
-            &|finding| {
-                found(match finding {
-                    Finding::Proof(bads, invariant) => proof(
-                        bads.into_iter().map(PropertyId::Bad).collect(),
-                        invariant,
-                        Vec::new(),
-                    ),
-                    Finding::Ranking(index, ranking) => proof(
-                        vec![PropertyId::Justice(index)],
-                        Default::default(),
-                        vec![ranking],
-                    ),
-                    Finding::Failure(trace) => self.failure(trace, true),
-                })
-            },
-        )
+            standing: &self.standing,
+            found: &tell,
+        })
+    }
+
+    fn proof(&self, ids: Vec<PropertyId>, invariant: Invariant, rankings: Vec<Ranking>) -> Outcome {
+        let content = Content::Proof {
+            properties: Some(ids.iter().map(|&id| self.original(id)).collect()),
+            invariant,
+            rankings,
+        };
+        self.finding(Verdict::Safe, self.described(&ids), content)
     }
 
     /// What stored evidence would show, if the certifier accepted it.
@@ -155,17 +185,24 @@ impl Search {
             let found: Option<Vec<_>> = ids.iter().map(|id| positions.get(id).copied()).collect();
             found.ok_or(Error::new("it is about other properties"))
         };
-        if stored.verdict == Verdict::Unsafe {
+        let broken = |ids: &[PropertyId]| match ids {
+            [] => Err(Error::new("a counterexample names no property")),
+            ids => searched(ids),
+        };
+        if stored.verdict == Verdict::Unsafe && self.system.is_some() {
+            let mut run = Counterexample::parse(&stored.bytes)?.swap_remove(0);
+            run.properties = broken(&run.properties)?;
+            let words = self.model.hardware()?.searched_words();
+            words.map_or(Ok(()), |words| words.check_shape(&run.frames))?;
+            return Ok(self.failure_at_word_level(run));
+        } else if stored.verdict == Verdict::Unsafe {
             let mut trace = self.model.parse_trace(&stored.bytes)?;
-            trace.properties = searched(&trace.properties)?;
-            return match trace.properties.is_empty() {
-                true => Err(Error::new("a counterexample names no property")),
-                false => Ok(self.failure(trace, self.keeps_going)),
-            };
+            trace.properties = broken(&trace.properties)?;
+            return Ok(self.failure(trace, self.keeps_going));
         }
         let find = |list| {
             self.model
-                .circuit()?
+                .outline()?
                 .find_properties(list)
                 .map_err(Error::new)
         };
@@ -224,23 +261,29 @@ impl Search {
     pub fn induction_failure(&self, properties: &[Property]) -> Option<InductionFailure> {
         let found = self.standing.counterexample()?;
         let property = properties.get(found.trace.properties.first()?.entry().1)?;
-        (property.verdict == Verdict::Unknown)
-            .then(|| InductionFailure::new(&self.model, property.clone(), found))
+        let property = Some(property.clone()).filter(|it| it.verdict == Verdict::Unknown)?;
+        InductionFailure::new(&self.model, property, found, self.system.as_ref())
     }
 
     /// That the constraints allow next to no run, if so. Being thorough takes up to a second,
     /// however easy the proof was.
     pub fn vacuity(&self, is_thorough: bool, monitor: &Monitor) -> Option<String> {
-        catch_panic(|| vacuity::warning(self.circuit(), self.settings.bound, is_thorough, monitor))
+        let (circuit, theory, bound) = (self.circuit(), self.theory(), self.settings.bound);
+        catch_panic(|| vacuity::warning(circuit, theory, bound, is_thorough, monitor))
             .unwrap_or_else(|error| Some(format!("the constraints could not be examined: {error}")))
     }
 
     /// The circuit that the engines search.
     fn circuit(&self) -> &Circuit {
-        match &self.selected {
-            Some((_, circuit)) => circuit,
-            None => self.model.circuit().expect("it was a circuit in `new`"),
+        match (&self.system, &self.selected) {
+            (Some(system), _) => system.circuit(),
+            (None, Some((_, circuit))) => circuit,
+            (None, None) => self.model.circuit().expect("it was a circuit in `new`"),
         }
+    }
+
+    fn theory(&self) -> Option<&dyn Theory> {
+        Some(self.system.as_ref()?)
     }
 
     /// What the user's model calls a property of the searched circuit.
@@ -334,5 +377,6 @@ fn settings(options: &Options) -> Result<Settings, Error> {
         seed: options.seed,
         depth: options.depth,
         bound: options.bound,
+        never_unrolls: false,
     })
 }

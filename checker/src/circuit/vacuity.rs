@@ -1,6 +1,8 @@
 //! Notices a proof that holds only because the constraints allow next to no run.
 
-use vouch_circuit_engines::{DeadEnd, find_dead_end, find_dead_end_within, find_unfairness};
+use vouch_circuit_engines::{
+    DeadEnd, Theory, find_dead_end, find_dead_end_within, find_hidden_dead_end, find_unfairness,
+};
 use vouch_circuits::{Annotations, Circuit, Section};
 use vouch_runtime::Monitor;
 
@@ -13,6 +15,7 @@ const MOST_NAMED: usize = 20;
 /// conditions are to blame. What happens beyond the bound does not matter.
 pub fn warning(
     model: &Circuit,
+    theory: Option<&dyn Theory>,
     bound: Option<usize>,
     is_thorough: bool,
     monitor: &Monitor,
@@ -22,6 +25,7 @@ pub fn warning(
         Some(last) => find_dead_end_within(model, last, monitor),
         None => find_dead_end(model, is_thorough, monitor),
     };
+    let dead_end = dead_end.or_else(|| find_hidden_dead_end(model, theory?, bound, monitor));
     let (finding, constraints, fairness) = match dead_end {
         Some(DeadEnd {
             step: 0,

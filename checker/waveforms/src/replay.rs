@@ -37,8 +37,7 @@ impl<'a> Replay<'a> {
         bits: &Bits,
         trace: &Trace,
     ) -> io::Result<Replay<'a>> {
-        let mut model = design.model.clone();
-        model.states.iter_mut().for_each(|state| state.init = None);
+        let model = design.model.starting_anywhere();
         Replay::of(
             design,
             Cow::Owned(model),

@@ -65,14 +65,19 @@ impl Selection {
 
     /// Adds those constraints to a circuit with the model's signals.
     pub fn constrain(&self, model: &Circuit, circuit: &mut Circuit) {
-        for &id in &self.assumed {
-            let name = model
-                .property_name(id)
-                .map_or(id.to_string(), str::to_owned);
+        for (index, name) in self.assumptions(model) {
             let entry = (Section::Constraint, circuit.constraints.len());
             circuit.symbols.insert(entry, name);
-            circuit.constraints.push(!model.bad_signals()[id.entry().1]);
+            circuit.constraints.push(!model.bad_signals()[index]);
         }
+    }
+
+    /// Each assumed bad state's index, with the name for its constraint.
+    pub fn assumptions(&self, model: &Circuit) -> impl Iterator<Item = (usize, String)> {
+        self.assumed.iter().map(|&id| {
+            let name = model.property_name(id);
+            (id.entry().1, name.map_or(id.to_string(), str::to_owned))
+        })
     }
 
     /// A list such as `b0,b3`, unless it would be empty.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use num_bigint::BigUint;
 use vouch_circuits::{Annotations, Builder, Circuit, Clock, Latch, Lit, Node, PropertyId, Section};
 use vouch_source::printable;
-use vouch_words::{Assignment, Digits, Frame, Layout, Sort};
+use vouch_words::{Assignment, Digits, Frame, Layout, Model, Run, Sort};
 
 use crate::design::{Core, Leaf};
 use crate::{Design, Error, Verb};
@@ -15,14 +15,14 @@ use crate::{Design, Error, Verb};
 pub struct Bits {
     /// It has all input ports, and what the properties and the output ports depend on.
     pub circuit: Circuit,
-    /// The inputs of the circuit that are ports. They come first.
+    /// How many inputs of the circuit are ports. In [`Design::bits`] they come first.
     pub ports: usize,
     /// Those that stand for cut signals, each with its signal's name.
     pub cuts: BTreeMap<usize, String>,
     /// What each input of the circuit stands for.
-    inputs: Vec<ModelBit>,
+    inputs: Vec<Option<ModelBit>>,
     /// What each latch stands for.
-    latches: Vec<ModelBit>,
+    latches: Vec<Option<ModelBit>>,
     /// What gives each latch its value in step 0, if the trace does.
     starts: Vec<Option<ModelBit>>,
 }
@@ -62,38 +62,105 @@ impl Design {
 
         let (latches, inputs): (Vec<&Named>, Vec<_>) = kept.iter().partition(|it| it.home.is_state);
         let mut circuit = renumbered(&raw, &inputs, &latches);
+        for (index, name) in self.core.outputs.iter().enumerate() {
+            (circuit.symbols).insert((Section::Output, index), printable(name));
+        }
+        let start = |latch: &&Named| starts.get(&latch.lit).map(|lit| named[lit.var() - 1].home);
+        let leaves = inputs
+            .iter()
+            .chain(&latches)
+            .map(|it| Some((it.leaf, it.home)));
+        Ok(self.describe(
+            circuit,
+            leaves.collect(),
+            latches.iter().map(start).collect(),
+        ))
+    }
+
+    /// The positions of the ports among the inputs of [`Design::model`].
+    pub fn ports(&self) -> Vec<usize> {
+        let ports = self.core.inputs.iter().filter(|leaf| leaf.is_port);
+        ports.map(|leaf| leaf.position).collect()
+    }
+
+    /// Whether a property or an output depends on a signal that is cut.
+    pub fn has_cuts(&self) -> bool {
+        self.core.inputs.iter().any(|leaf| leaf.is_cut)
+    }
+
+    /// A circuit with the properties and assumptions, their names and places, but no logic.
+    pub fn outline(&self) -> Circuit {
+        let mut circuit = self.model.outline();
+        self.annotate(&mut circuit, None);
+        circuit
+    }
+
+    /// Names another circuit of [`Design::model`], which has all [ports](Design::ports). Each of its
+    /// inputs and then latches may stand for a bit of that model: of a state or an input, at a
+    /// position among those, and counted from bit 0 of address 0.
+    pub fn bits_of(&self, circuit: Circuit, leaves: &[Option<(bool, usize, usize)>]) -> Bits {
+        let by_position = [&self.core.inputs, &self.core.states]
+            .map(|leaves| BTreeMap::from_iter(leaves.iter().map(|leaf| (leaf.position, leaf))));
+        let find = |&(is_state, position, bit): &(bool, usize, usize)| {
+            let variables = [&self.model.inputs, &self.model.states][usize::from(is_state)];
+            let home = ModelBit {
+                is_state,
+                position,
+                sort: self.model.sort_of(&variables[position]),
+                bit,
+            };
+            Some((*by_position[usize::from(is_state)].get(&position)?, home))
+        };
+        let leaves = Vec::from_iter(leaves.iter().map(|leaf| find(leaf.as_ref()?)));
+        let start = |index: usize| {
+            let is_open = circuit.latches[index].reset == circuit.latch_lit(index);
+            Some(leaves[circuit.inputs + index].filter(|_| is_open)?.1)
+        };
+        let starts = (0..circuit.latches.len()).map(start).collect();
+        self.describe(circuit, leaves, starts)
+    }
+
+    /// Gives a circuit its symbols and comments, from what its inputs and then its latches stand for.
+    fn describe(
+        &self,
+        mut circuit: Circuit,
+        leaves: Vec<Option<(&Leaf, ModelBit)>>,
+        starts: Vec<Option<ModelBit>>,
+    ) -> Bits {
+        let (inputs, latches) = leaves.split_at(circuit.inputs);
         let mut unnamed = (0..).map(|number| format!("$x[{number}]"));
-        for (section, list) in [(Section::Input, &inputs), (Section::Latch, &latches)] {
-            for (index, each) in list.iter().enumerate() {
-                let label = each.leaf.label.as_ref();
-                let name = label.map(|label| label.bit(each.home.bit, each.home.sort.is_array()));
+        for (section, list) in [(Section::Input, inputs), (Section::Latch, latches)] {
+            for (index, (leaf, home)) in (0..).zip(list).filter_map(|(at, it)| Some((at, (*it)?))) {
+                let name = (leaf.label.as_ref()).map(|it| it.bit(home.bit, home.sort.is_array()));
                 let name = name.or_else(|| unnamed.next()).unwrap_or_default();
                 circuit.symbols.insert((section, index), printable(&name));
             }
         }
-        let clock = self.core.clock.map(|clock| {
-            let lit = raw.input_lit(layout.inputs[clock.input].start + clock.bit);
-            let input = inputs.iter().take_while(|input| input.lit != lit).count();
-            Clock {
-                input,
+        let clock = self.core.clock.and_then(|clock| {
+            let place = (self.core.inputs[clock.input].position, clock.bit);
+            let is_clock = |it: &Option<(_, ModelBit)>| {
+                it.is_some_and(|(_, home)| (home.position, home.bit) == place)
+            };
+            Some(Clock {
+                input: inputs.iter().position(is_clock)?,
                 rises: !clock.is_falling,
-            }
+            })
         });
         self.annotate(&mut circuit, clock);
-        let start = |latch: &&Named| starts.get(&latch.lit).map(|lit| named[lit.var() - 1].home);
-        let cut = |(index, input): (usize, &&Named)| {
-            let label = input.leaf.label.as_ref().filter(|_| input.leaf.is_cut)?;
-            let name = label.name.split("$read").next()?;
+        let cut = |(index, input): (usize, &Option<(&Leaf, _)>)| {
+            let (leaf, _) = input.filter(|(leaf, _)| leaf.is_cut)?;
+            let name = leaf.label.as_ref()?.name.split("$read").next()?;
             Some((index, printable(name)))
         };
-        Ok(Bits {
+        let homes = |leaves: &[Option<(_, _)>]| leaves.iter().map(|it| Some((*it)?.1)).collect();
+        Bits {
             circuit,
-            ports: inputs.iter().filter(|input| input.leaf.is_port).count(),
+            ports: inputs.iter().flatten().filter(|it| it.0.is_port).count(),
             cuts: inputs.iter().enumerate().filter_map(cut).collect(),
-            inputs: inputs.iter().map(|input| input.home).collect(),
-            latches: latches.iter().map(|latch| latch.home).collect(),
-            starts: latches.iter().map(start).collect(),
-        })
+            inputs: homes(inputs),
+            latches: homes(latches),
+            starts,
+        }
     }
 
     fn annotate(&self, circuit: &mut Circuit, clock: Option<Clock>) {
@@ -116,13 +183,26 @@ impl Design {
             *count += 1;
         }
         annotations.write(circuit);
-        for (index, name) in self.core.outputs.iter().enumerate() {
-            (circuit.symbols).insert((Section::Output, index), printable(name));
-        }
     }
 }
 
 impl Bits {
+    /// The latches' values in this step of a run of `model`, which is [`Design::model`], and the inputs'.
+    pub fn values(&self, model: &Model, run: &Run) -> [Vec<Option<bool>>; 2] {
+        let value = |home: &Option<ModelBit>| {
+            let ModelBit {
+                is_state,
+                position,
+                sort,
+                bit,
+            } = (*home)?;
+            let variable = &[&model.inputs, &model.states][usize::from(is_state)][position];
+            let word = run.element_of(variable.node(), &(bit / sort.width).into());
+            Some(word.bit((bit % sort.width) as u64))
+        };
+        [&self.latches, &self.inputs].map(|homes| homes.iter().map(value).collect())
+    }
+
     /// A trace of the circuit as one of [`Design::model`], for [`vouch_words::Run`]. It takes the
     /// latches' values in step 0, and the inputs' values in each step.
     ///
@@ -134,7 +214,7 @@ impl Bits {
 
     /// The same for a run from any state, on a model whose states have no `init`.
     pub fn frames_from_any_state(&self, latches: &[bool], steps: &[Vec<bool>]) -> Vec<Frame> {
-        self.frames_with(self.latches.iter().copied().map(Some), latches, steps)
+        self.frames_with(self.latches.iter().copied(), latches, steps)
     }
 
     fn frames_with(
@@ -150,7 +230,7 @@ impl Bits {
                     .zip(inputs)
                     .filter(|(_, is_set)| **is_set)
             })
-            .map(|set| set.map(|(&home, _)| home).collect())
+            .map(|set| set.filter_map(|(&home, _)| home).collect())
             .collect();
         let starts = starts.zip(latches);
         ones[0].extend(starts.filter_map(|(home, &is_set)| home.filter(|_| is_set)));

@@ -9,7 +9,7 @@ use super::words::Gates;
 
 /// The signals of a node. The depth is at most the width of an address.
 #[derive(Clone)]
-pub(super) enum Bits {
+pub enum Bits {
     /// A bit-vector, or every element of an array alike.
     Word(Rc<[Lit]>),
     /// The elements whose highest address bit is 0, and those where it is 1.
@@ -24,7 +24,7 @@ impl From<Vec<Lit>> for Bits {
 
 impl Bits {
     /// From the bits of all elements, in order of address.
-    pub(crate) fn from_flat(lits: &[Lit], width: usize) -> Bits {
+    pub fn from_flat(lits: &[Lit], width: usize) -> Bits {
         if lits.len() == width {
             return Bits::Word(lits.into());
         }
@@ -33,7 +33,7 @@ impl Bits {
     }
 
     /// The inverse of [`Bits::from_flat`], for addresses of this many bits.
-    pub(crate) fn flat(&self, address: usize) -> Vec<Lit> {
+    pub fn flat(&self, address: usize) -> Vec<Lit> {
         match self {
             Bits::Word(word) => word.repeat(1 << address),
             Bits::Halves(halves) => halves
@@ -43,7 +43,9 @@ impl Bits {
         }
     }
 
-    pub(crate) fn word(&self) -> &[Lit] {
+    /// # Panics
+    /// If it is an array with different elements.
+    pub fn word(&self) -> &[Lit] {
         match self {
             Bits::Word(word) => word,
             Bits::Halves(_) => unreachable!("the reader has checked the sorts"),

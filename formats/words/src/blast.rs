@@ -85,10 +85,9 @@ impl Model {
     fn blast(&self, node: &Node, layout: &Layout, values: &Values, gates: &mut Gates) -> Bits {
         let width = node.sort.width;
         let lits = match node.kind {
-            Kind::Apply(operator) => return self.apply(operator, node, values, gates),
-            Kind::Constant(ref value) => (0..width as u64)
-                .map(|bit| Lit::FALSE ^ value.bit(bit))
-                .collect(),
+            Kind::Apply(_) | Kind::Constant(_) => {
+                return self.compute(node, |operand| values.of(operand), gates);
+            }
             Kind::Input(index) => input_lits(&layout.inputs[index]),
             Kind::State(index) => {
                 match (&layout.states[index].latches, &layout.states[index].inputs) {
@@ -101,8 +100,31 @@ impl Model {
         Bits::from_flat(&lits, width)
     }
 
-    fn apply(&self, operator: Operator, node: &Node, values: &Values, gates: &mut Gates) -> Bits {
-        let operands: Vec<Bits> = node.operands.iter().map(|&each| values.of(each)).collect();
+    /// The signals of a node that is no input and no state, given those of earlier nodes.
+    pub fn blast_node(
+        &self,
+        node: Operand,
+        value_of: impl Fn(Operand) -> Bits,
+        gates: &mut Gates,
+    ) -> Bits {
+        self.compute(&self.nodes[node.node], value_of, gates)
+    }
+
+    /// At least as many as the gates that [`Model::blast_node`] makes.
+    pub fn most_gates(&self, node: Operand) -> u64 {
+        self.size_bound(&self.nodes[node.node])
+    }
+
+    fn compute(&self, node: &Node, value_of: impl Fn(Operand) -> Bits, gates: &mut Gates) -> Bits {
+        let operator = match node.kind {
+            Kind::Apply(operator) => operator,
+            Kind::Constant(ref value) => {
+                let bits = 0..node.sort.width as u64;
+                return Vec::from_iter(bits.map(|bit| Lit::FALSE ^ value.bit(bit))).into();
+            }
+            Kind::Input(_) | Kind::State(_) => unreachable!("a variable is not computed"),
+        };
+        let operands: Vec<Bits> = node.operands.iter().map(|&each| value_of(each)).collect();
         let (first, last) = (&operands[0], &operands[operands.len() - 1]);
         match operator {
             Operator::Eq => vec![gates.same(first, last)].into(),
@@ -116,7 +138,7 @@ impl Model {
                     (Kind::Apply(Operator::Write), &[array, address, element])
                         if array == node.operands[2] =>
                     {
-                        gates.write(last, values.of(address).word(), &values.of(element), select)
+                        gates.write(last, value_of(address).word(), &value_of(element), select)
                     }
                     _ => gates.ite(select, &operands[1], last),
                 }
@@ -186,7 +208,7 @@ impl Model {
             Read | Write if matches!(operand(1).kind, Kind::Constant(_)) => {
                 3 * (operand(0).sort.width + operand(0).sort.address) as u64
             }
-            Read | Write | Ite | Eq | Neq => 5 * bits,
+            Read | Write | Ite | Eq | Neq => bits.saturating_mul(5),
             Rol | Ror if !bits.is_power_of_two() => 3 * bits * bits,
             Rol | Ror | Sll | Srl | Sra => 3 * bits * (u64::from(bits.ilog2()) + 3),
             Mul => 4 * bits * (bits + 1),

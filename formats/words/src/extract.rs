@@ -93,6 +93,11 @@ impl Extract {
         });
     }
 
+    /// Adds an output, by its old node.
+    pub fn output(&mut self, value: Operand, name: String) {
+        self.model.outputs.push((self.node(value), Some(name)));
+    }
+
     /// The model, unless its initial values form a cycle.
     pub fn finish(mut self) -> Result<Model, Error> {
         self.model.order = self.model.initial_order()?;

@@ -11,6 +11,7 @@ mod cone;
 mod evaluate;
 mod extract;
 mod frames;
+mod inspect;
 mod layout;
 mod operator;
 mod order;
@@ -23,6 +24,7 @@ use std::fmt;
 
 use num_bigint::BigInt;
 
+pub use arrays::Bits;
 pub use build::{Builder, ValueSets};
 pub use cone::Cones;
 pub use extract::Extract;
@@ -57,7 +59,7 @@ pub struct Model {
     /// The `bad`, `constraint`, `justice` and `fair` lines, in file order.
     conditions: Vec<Condition>,
     /// The `output` lines, with their symbols. No property depends on them.
-    outputs: Vec<(Operand, Option<String>)>,
+    pub outputs: Vec<(Operand, Option<String>)>,
 }
 
 /// A bit-vector is treated as an array whose addresses have no bits.
@@ -75,8 +77,9 @@ struct Node {
     line: usize,
 }
 
+/// What a node is. An input or a state comes with its position among those.
 #[derive(Clone, Debug)]
-enum Kind {
+pub enum Kind {
     Input(usize),
     State(usize),
     /// In two's complement if negative.
@@ -95,7 +98,7 @@ pub struct Operand {
 pub struct Variable {
     node: usize,
     /// Its number in the file.
-    id: u64,
+    pub id: u64,
     pub name: Option<String>,
     pub init: Option<Operand>,
     pub next: Option<Operand>,
@@ -147,6 +150,16 @@ impl Model {
         }
     }
 
+    /// Adds a constraint that the bad state with this index is not reached.
+    pub fn assume(&mut self, bad: usize, name: Option<String>) {
+        let bad = self.bits(Section::Bad)[bad];
+        self.conditions.push(Condition {
+            section: Section::Constraint,
+            operands: vec![!bad],
+            name,
+        });
+    }
+
     pub fn sort_of(&self, variable: &Variable) -> Sort {
         self.nodes[variable.node].sort
     }
@@ -161,6 +174,11 @@ impl Sort {
 
     pub fn is_array(self) -> bool {
         self.address > 0
+    }
+
+    /// Whether reasoning about its addresses tends to cost less than a latch for each of its bits.
+    pub fn is_large(self) -> bool {
+        self.is_array() && (self.address > 5 || self.bits() > 1 << 14)
     }
 
     /// The bits of all elements together, or `usize::MAX` if there are more.

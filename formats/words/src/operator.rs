@@ -59,6 +59,14 @@ pub enum Operator {
     Write,
 }
 
+impl Operator {
+    /// Whether it multiplies or divides, and so takes gates in the square of its width.
+    pub fn is_quadratic(self) -> bool {
+        use Operator::*;
+        matches!(self, Mul | Udiv | Urem | Sdiv | Srem | Smod | Umulo | Smulo)
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(super) enum Signature {
     Unary,

@@ -55,10 +55,8 @@ impl<'a> Run<'a> {
     /// For each line of a section, such as each `justice` line, whether its operands hold.
     pub fn conditions(&self, section: Section) -> Vec<Vec<bool>> {
         let holds = |&operand: &Operand| self.value(operand).word.bit(0);
-        (self.model.conditions.iter())
-            .filter(|condition| condition.section == section)
-            .map(|condition| condition.operands.iter().map(holds).collect())
-            .collect()
+        let lines = self.model.conditions(section);
+        lines.map(|line| line.iter().map(holds).collect()).collect()
     }
 
     /// The state after this step.

@@ -60,6 +60,13 @@ impl Model {
             let operands = writer.operands(&condition.operands);
             writer.line(format!("{keyword}{operands}{}", symbol(&condition.name)))?;
         }
+        for (value, name) in &self.outputs {
+            writer.line(format!(
+                "output{}{}",
+                writer.operands(&[*value]),
+                symbol(name)
+            ))?;
+        }
         Ok(())
     }
 }

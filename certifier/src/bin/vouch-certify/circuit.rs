@@ -3,13 +3,13 @@
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
-use vouch_certifier::{Claim, Options};
+use vouch_certifier::{Claim, Options, Outcome};
 use vouch_certify_circuits::{Prepared, has_property, property};
 use vouch_certify_explain::Explainer;
 use vouch_circuits::{Circuit, PropertyId};
 use vouch_claims::{Scope, Selection};
 use vouch_evidence::circuits::Evidence;
-use vouch_evidence::words::{self, Counterexample};
+use vouch_evidence::words::Counterexample;
 use vouch_source::{Error, Source};
 
 use crate::model::Judgement;
@@ -133,40 +133,82 @@ impl Hardware {
         }
 
         options.properties = selection.checked.clone();
-        let word_trace =
-            (self.words.as_ref()).zip(proof.filter(|it| Counterexample::recognises(it)));
-        if let Some((words, bytes)) = word_trace.filter(|_| selection.assumed.is_empty()) {
-            let traces = Counterexample::parse(bytes).map_err(in_evidence)?;
-            judgement.outcome = words.certify(&traces, &options)?;
-            return Ok(judgement);
-        }
-        let constrained = (!selection.assumed.is_empty()).then(|| {
-            let whole = self.circuit()?.circuit();
-            let mut circuit = whole.clone();
-            selection.constrain(whole, &mut circuit);
-            Ok::<_, Error>(Prepared::new(circuit))
-        });
-        let constrained = constrained.transpose()?;
-        let model = constrained.as_ref().map_or_else(|| self.circuit(), Ok)?;
-        let evidence = match word_trace {
-            Some((words, bytes)) => {
-                Some(words::read_trace(words.model(), bytes).map(|it| Evidence::Traces(vec![it])))
-            }
-            None => proof.map(|bytes| Evidence::parse(bytes, model.circuit())),
+        let is_word_level = match (proof, &self.words) {
+            (_, None) => false,
+            (Some(bytes), _) => Counterexample::recognises(bytes) || vouch_words::recognises(bytes),
+            (None, Some(words)) => words.model().has_large_array() || self.circuit().is_err(),
         };
-        let evidence = evidence.transpose().map_err(in_evidence)?;
-        drop(source);
-        let dimacs = options.dimacs.as_deref();
-        judgement.outcome = match evidence {
-            Some(evidence) => model.certify(&evidence, &options, &Explainer { dimacs })?,
-            None => {
-                model.certify_bound(scope.bound.expect("there is one without a proof"), &options)?
+        judgement.outcome = match is_word_level {
+            true => self.certify_words(proof, &scope, &selection, &source, &options)?,
+            false => {
+                let circuit = self.circuit()?.circuit();
+                let evidence = proof.map(|bytes| Evidence::parse(bytes, circuit));
+                let evidence = evidence.transpose().map_err(in_evidence)?;
+                drop(source);
+                self.certify_bits(evidence, &scope, &selection, &options)?
             }
         };
         if scope.bound.is_some() && judgement.outcome.claim == Some(Claim::Safe) {
             judgement.outcome.claim = Some(Claim::Bounded);
         }
         Ok(judgement)
+    }
+
+    fn certify_words(
+        &self,
+        proof: Option<&[u8]>,
+        scope: &Scope,
+        selection: &Selection,
+        source: &Source,
+        options: &Options,
+    ) -> Result<Outcome, Error> {
+        let whole = self.words.as_ref().expect("the model is BTOR2");
+        let constrained = (!selection.assumed.is_empty()).then(|| {
+            let mut model = whole.model().clone();
+            for (index, name) in selection.assumptions(whole.outline()) {
+                model.assume(index, Some(name));
+            }
+            vouch_certify_words::Prepared::new(model)
+        });
+        let model = constrained.as_ref().unwrap_or(whole);
+        let in_evidence = |error: Error| error.in_file(&source.name);
+        match proof {
+            Some(bytes) if Counterexample::recognises(bytes) => {
+                model.certify(&Counterexample::parse(bytes).map_err(in_evidence)?, options)
+            }
+            Some(bytes) => {
+                let witness = vouch_words::Model::parse(bytes).map_err(in_evidence)?;
+                model.certify_witness(&witness, options)
+            }
+            None => {
+                model.certify_bound(scope.bound.expect("there is one without a proof"), options)
+            }
+        }
+    }
+
+    fn certify_bits(
+        &self,
+        evidence: Option<Evidence>,
+        scope: &Scope,
+        selection: &Selection,
+        options: &Options,
+    ) -> Result<Outcome, Error> {
+        let whole = self.circuit()?;
+        let constrained = (!selection.assumed.is_empty()).then(|| {
+            let mut circuit = whole.circuit().clone();
+            selection.constrain(whole.circuit(), &mut circuit);
+            Prepared::new(circuit)
+        });
+        let (model, dimacs) = (
+            constrained.as_ref().unwrap_or(whole),
+            options.dimacs.as_deref(),
+        );
+        match evidence {
+            Some(evidence) => model.certify(&evidence, options, &Explainer { dimacs }),
+            None => {
+                model.certify_bound(scope.bound.expect("there is one without a proof"), options)
+            }
+        }
     }
 
     fn circuit(&self) -> Result<&Prepared<Circuit>, Error> {

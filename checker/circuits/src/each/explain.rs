@@ -35,7 +35,9 @@ impl Explainer {
             return Ok(());
         }
         let (facts, assumed) = (ledger.facts(), ledger.unrefuted());
-        if let Some(found) = find_counterexample(ledger.model, &facts, &assumed, &targets, k, pace)?
+        let (model, theory) = (ledger.model, ledger.theory);
+        if let Some(found) =
+            find_counterexample(model, theory, &facts, &assumed, &targets, k, pace)?
         {
             *lock(&self.explained) = Some((found.trace.properties[0].entry().1, k));
             ledger.standing.set_counterexample(found);

@@ -6,14 +6,16 @@ use std::sync::{Mutex, MutexGuard};
 use vouch_circuits::{Circuit, Lit, PropertyId};
 use vouch_evidence::circuits::{Invariant, Trace};
 use vouch_runtime::{Monitor, Reason};
+use vouch_words::Model;
 
-use super::proofs::{Argument, Proofs};
+use super::proofs::{Argument, History, Proofs};
 use super::{Aim, Finding, Request};
-use crate::reasons::gravest;
+use crate::reasons::{gravest, reached_limit};
 use crate::run::Run;
 use crate::settings::Engine;
 use crate::simplify::WayBack;
 use crate::standing::{Standing, lock};
+use crate::theory::{Replayed, Theory};
 
 /// Covers are searched apart from assertions, so that neither holds the other up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -29,6 +31,8 @@ pub enum Status {
     /// No proof is sought, because it fails beyond the bound or none was asked for.
     OnlyUnrolled,
     Proved,
+    /// Its proof is about another circuit, so no proof about this one can take it as a lemma.
+    ProvedApart,
     Refuted,
     GivenUp,
 }
@@ -46,6 +50,7 @@ impl Status {
 
 pub struct Ledger<'a> {
     pub model: &'a Circuit,
+    pub theory: Option<&'a dyn Theory>,
     /// The simplified model, with the same bad-state properties. Runs and proofs are about this.
     pub circuit: &'a Circuit,
     pub standing: &'a Standing,
@@ -62,6 +67,8 @@ pub struct Ledger<'a> {
 
 struct Entries {
     statuses: Vec<Status>,
+    /// The bad states that the circuit reaches, though perhaps only because it hides operators.
+    need_theory: BTreeSet<usize>,
     open_justice: BTreeSet<usize>,
     proofs: Proofs,
     given_up: Option<Reason>,
@@ -73,6 +80,7 @@ impl<'a> Ledger<'a> {
     pub fn new(request: Request<'a>, circuit: &'a Circuit, ways_back: Vec<WayBack>) -> Ledger<'a> {
         let Request {
             model,
+            theory,
             aim,
             settings,
             monitor,
@@ -93,6 +101,7 @@ impl<'a> Ledger<'a> {
         };
         Ledger {
             model,
+            theory,
             circuit,
             standing,
             reports_each: matches!(aim, Aim::Each { .. }),
@@ -103,6 +112,7 @@ impl<'a> Ledger<'a> {
             found,
             entries: Mutex::new(Entries {
                 statuses: vec![status; count],
+                need_theory: BTreeSet::new(),
                 open_justice,
                 proofs: Proofs::new(count),
                 given_up: None,
@@ -131,9 +141,28 @@ impl<'a> Ledger<'a> {
         self.select(|status, own| status == Status::Open && own == group)
     }
 
-    /// The same, of both groups.
+    /// Of those in both groups, the ones that the portfolio may decide.
     pub fn open_bads(&self) -> Vec<usize> {
-        self.select(|status, _| status == Status::Open)
+        let mut bads = self.select(|status, _| status == Status::Open);
+        let need_theory = &self.entries().need_theory;
+        bads.retain(|bad| !need_theory.contains(bad));
+        bads
+    }
+
+    /// The open ones that it may not.
+    pub fn left_to_theory(&self) -> Vec<usize> {
+        let entries = self.entries();
+        let bads = entries.need_theory.iter().copied();
+        Vec::from_iter(bads.filter(|&bad| entries.statuses[bad] == Status::Open))
+    }
+
+    pub fn group(&self, bad: usize) -> Group {
+        self.groups[bad]
+    }
+
+    /// Takes these bad states from the portfolio.
+    pub fn leave_to_theory(&self, bads: impl IntoIterator<Item = usize>) {
+        self.entries().need_theory.extend(bads);
     }
 
     /// Those of which a failure is sought.
@@ -151,7 +180,12 @@ impl<'a> Ledger<'a> {
     }
 
     pub fn undecided(&self) -> Vec<usize> {
-        self.select(|status, _| !matches!(status, Status::Proved | Status::Refuted))
+        self.select(|status, _| {
+            !matches!(
+                status,
+                Status::Proved | Status::ProvedApart | Status::Refuted
+            )
+        })
     }
 
     pub fn open_justice(&self) -> Vec<usize> {
@@ -206,6 +240,27 @@ impl<'a> Ledger<'a> {
         entries.stop_needless_attempts();
     }
 
+    /// Reports a proof that a theory has found on its own, for those that are still searched.
+    pub fn prove_apart(&self, bads: &[usize], witness: Box<Model>) {
+        let mut entries = self.entries();
+        let mut news = bads.to_vec();
+        news.retain(|&bad| entries.statuses[bad].is_searched());
+        for &bad in &news {
+            entries.statuses[bad] = Status::ProvedApart;
+            entries.proofs.never_report(bad);
+        }
+        entries.stop_needless_attempts();
+        drop(entries);
+        if !news.is_empty() {
+            let bads = if self.reports_each {
+                news
+            } else {
+                bads.to_vec()
+            };
+            (self.found)(Finding::Witness(bads, witness));
+        }
+    }
+
     pub fn set_equalities(&self, equalities: Vec<Vec<Lit>>) {
         self.entries().proofs.equalities = equalities;
     }
@@ -218,9 +273,20 @@ impl<'a> Ledger<'a> {
     }
 
     fn report_unreported(&self) {
-        let unreported = self.entries().proofs.take_unreported(self.circuit);
-        if let Some((bads, invariant)) = unreported {
-            (self.found)(Finding::Proof(bads, self.translate(invariant)));
+        let history = match self.theory {
+            Some(_) => History::Omitted,
+            None => History::Included,
+        };
+        let unreported = self.entries().proofs.take_unreported(self.circuit, history);
+        if let Some((bads, invariant, k)) = unreported {
+            let invariant = self.translate(invariant);
+            (self.found)(match self.theory {
+                Some(theory) => {
+                    let witness = theory.witness(&bads, &invariant, k);
+                    Finding::Witness(bads, Box::new(witness))
+                }
+                None => Finding::Proof(bads, invariant),
+            });
         }
     }
 
@@ -231,14 +297,44 @@ impl<'a> Ledger<'a> {
 
     /// Reports every property that the run is the first to break.
     pub fn refute(&self, run: Run) {
+        assert!(self.refute_if_real(run), "a counterexample did not replay");
+    }
+
+    /// The same for a run that may break none. Returns whether it does.
+    pub fn refute_if_real(&self, run: Run) -> bool {
         let run = (self.ways_back.iter().rev()).fold(run, |run, way| way.translate_run(run));
+        if let Some(theory) = self.theory {
+            return self.refute_by(theory.replay(&run.leaves(self.model), &run.arrays));
+        }
         let (whole, failures) = run.failures(self.model);
-        assert!(!failures.is_empty(), "a counterexample did not replay");
-        for (bad, step) in failures {
+        self.report_failures(&failures, |bad, step| {
+            Finding::Failure(Trace {
+                properties: vec![PropertyId::Bad(bad)],
+                initial: whole.initial.clone(),
+                inputs: whole.inputs[..=step].to_vec(),
+            })
+        });
+        !failures.is_empty()
+    }
+
+    /// The same for a run of the word-level model.
+    pub fn refute_by(&self, Replayed { frames, failures }: Replayed) -> bool {
+        self.report_failures(&failures, |bad, step| {
+            Finding::Run(bad, frames[..=step].to_vec())
+        });
+        !failures.is_empty()
+    }
+
+    fn report_failures(
+        &self,
+        failures: &[(usize, usize)],
+        finding: impl Fn(usize, usize) -> Finding,
+    ) {
+        for &(bad, step) in failures {
             let mut entries = self.entries();
             let status = &mut entries.statuses[bad];
             assert!(
-                *status != Status::Proved,
+                !matches!(status, Status::Proved | Status::ProvedApart),
                 "a property was both proved and refuted"
             );
             if !status.is_searched() {
@@ -249,11 +345,7 @@ impl<'a> Ledger<'a> {
             }
             *status = Status::Refuted;
             drop(entries);
-            (self.found)(Finding::Failure(Trace {
-                properties: vec![PropertyId::Bad(bad)],
-                initial: whole.initial.clone(),
-                inputs: whole.inputs[..=step].to_vec(),
-            }));
+            (self.found)(finding(bad, step));
             if !self.reports_each {
                 return self.give_up(&self.undecided(), &Reason::Stopped);
             }
@@ -306,6 +398,7 @@ impl<'a> Ledger<'a> {
         match reasons.into_iter().chain(given_up.clone()).find(is_bug) {
             Some(bug) => Err(bug),
             None if is_over => given_up.map_or(Ok(()), Err),
+            None if self.theory.is_some() && !self.monitor.is_stopped() => Err(reached_limit()),
             None => Err(Reason::Stopped),
         }
     }

@@ -6,10 +6,12 @@
 //! - [`unroll`] looks for the shortest failures, of the assertions and apart from them of the covers;
 //! - [`rounds`] gives what is left to the portfolio, together and one by one, with a growing budget.
 
+mod confirm;
 mod explain;
 mod joint;
 mod ledger;
 mod proofs;
+mod reveal;
 mod rounds;
 #[cfg(test)]
 mod tests;
@@ -21,13 +23,15 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use vouch_circuits::Circuit;
 use vouch_evidence::circuits::{Invariant, Trace};
 use vouch_runtime::{Monitor, Pace, Race, Reason, Share};
+use vouch_words::{Frame, Model};
 
 use crate::liveness::Ranking;
 use crate::schedule::{self, Sweep};
-use crate::settings::Settings;
+use crate::settings::{Engine, Settings};
 use crate::simplify::{self, WayBack};
 use crate::standing::Standing;
 use crate::system::TransitionSystem;
+use crate::theory::Theory;
 use explain::Explainer;
 use ledger::{Group, Ledger};
 
@@ -46,21 +50,30 @@ pub enum Finding {
     Ranking(usize, Ranking),
     /// The trace names the one property that it breaks.
     Failure(Trace),
+    /// With a theory, in place of a proof: a word-level witness circuit for these bad states.
+    Witness(Vec<usize>, Box<Model>),
+    /// With a theory, in place of a failure: a run of the word-level model that ends in this bad state.
+    Run(usize, Vec<Frame>),
 }
 
 /// What a search is to find out.
 #[derive(Clone, Copy, Debug)]
 pub enum Aim<'a> {
     /// A verdict for each property. These bad states are covers, which are expected to be reached.
-    Each { covers: &'a [usize] },
+    Each {
+        /// By their indices.
+        covers: &'a [usize],
+    },
     /// One finding: a failure, or a proof for all bad states.
     AllBads,
 }
 
 /// A search as its caller sees it.
 #[derive(Clone, Copy)]
+#[allow(missing_docs, reason = "the types say it")]
 pub struct Request<'a> {
     pub model: &'a Circuit,
+    pub theory: Option<&'a dyn Theory>,
     pub aim: Aim<'a>,
     pub settings: &'a Settings,
     pub monitor: &'a Monitor,
@@ -88,6 +101,7 @@ pub fn check_each(
     let aim = Aim::Each { covers };
     pursue(Request {
         model,
+        theory: None,
         aim,
         settings,
         monitor,
@@ -101,14 +115,19 @@ pub fn pursue(request: Request) -> Result<(), Reason> {
     let Request {
         settings, monitor, ..
     } = request;
-    let (circuit, ways_back, sweep) = prepare(request);
+    let (circuit, (ways_back, sweep)) =
+        simplify::keeping_probes(request.model, request.theory, |model| {
+            prepare(model, request)
+        });
     let (ledger, explainer) = (
         Ledger::new(request, &circuit, ways_back),
         Explainer::default(),
     );
     let tasks = tasks(&ledger, settings);
-    let (system, others) = (OnceLock::new(), AtomicUsize::new(tasks.len() - 1));
-    let system = || system.get_or_init(|| TransitionSystem::new(&circuit));
+    let others = tasks.iter().filter(|task| task.0 != Task::Rounds).count();
+    let (system, others) = (OnceLock::new(), AtomicUsize::new(others));
+    let system =
+        || system.get_or_init(|| TransitionSystem::new(&circuit).with_theory(request.theory));
     // The rounds get the threads that the other searches do not have, or no longer need.
     let others_threads = || others.load(Relaxed).min(settings.jobs / 2);
     let perform = |task, _, pace: &Pace| {
@@ -125,6 +144,7 @@ pub fn pursue(request: Request) -> Result<(), Reason> {
                     sweep,
                     settings,
                     &jobs,
+                    &|run, pace| confirm::run(&ledger, system(), run, pace),
                     &pace.delegate(),
                 )
             }
@@ -142,44 +162,54 @@ pub fn pursue(request: Request) -> Result<(), Reason> {
 }
 
 /// The circuit that all searches start from, with its ways back, and whether it is swept.
-fn prepare(request: Request) -> (Circuit, Vec<WayBack>, Sweep) {
-    let normal = simplify::normalize_each(request.model);
+fn prepare(model: &Circuit, request: Request) -> (Circuit, (Vec<WayBack>, Sweep)) {
+    let normal = simplify::normalize_each(model);
     let (mut circuit, mut ways_back) = simplify::without_constant_latches(normal);
     if !request.settings.is_portfolio() || circuit.var_count() > MOST_SWEPT_EARLY {
-        return (circuit, ways_back, Sweep::Due);
+        return (circuit, (ways_back, Sweep::Due));
     }
     let (seed, part) = (
         request.settings.seed,
         request.monitor.part(Some(EARLY_SWEEP_BUDGET)),
     );
     let Ok(swept) = simplify::merge_equivalent_signals(&circuit, seed, &Pace::new(&part)) else {
-        return (circuit, ways_back, Sweep::Due);
+        return (circuit, (ways_back, Sweep::Due));
     };
     if let Some(smaller) = swept {
         circuit = smaller.circuit;
         ways_back.push(smaller.way_back);
     }
-    (circuit, ways_back, Sweep::Done)
+    (circuit, (ways_back, Sweep::Done))
 }
 
 /// Without a bound, induction gets most of one thread for some seconds, unless it gives way by itself.
 /// With one, unrolling is sure to end, and a proof is only a short cut.
 fn tasks(ledger: &Ledger, settings: &Settings) -> Vec<(Task, Share)> {
     let (share, is_bounded) = (Share::in_millions, ledger.last_step.is_some());
+    let has_theory = ledger.theory.is_some();
     let (mut rounds, unroll, joint) = match is_bounded {
+        true => (share(3.0, 0.0, 0.2), Share::FULL, share(0.0, 30.0, 0.3)),
+        // The portfolio does not unroll then, so these have the shares of its engines.
+        false if has_theory && !ledger.reports_each => {
+            (Share::FULL, share(0.0, 100.0, 1.0), share(0.0, 100.0, 0.1))
+        }
         false => (
             share(1.0, 0.0, 0.2),
-            share(0.0, 10.0, 0.04),
+            share(0.0, 10.0, if has_theory { 0.2 } else { 0.04 }),
             share(0.0, 4000.0, 0.1),
         ),
-        true => (share(3.0, 0.0, 0.2), Share::FULL, share(0.0, 30.0, 0.3)),
     };
     if settings.jobs > 1 {
         // They never wait, since they divide their own threads.
         rounds = share(0.0, 0.0, f64::INFINITY);
     }
-    let mut tasks = vec![(Task::Rounds, rounds)];
-    let unrolls = is_bounded || settings.is_portfolio() && ledger.reports_each;
+    let only_unrolls = has_theory && matches!(settings.engine, Engine::Bmc | Engine::Induction);
+    let mut tasks = Vec::from_iter((!only_unrolls).then_some((Task::Rounds, rounds)));
+    let unrolls = is_bounded
+        || only_unrolls
+        || settings.is_portfolio()
+            && !settings.never_unrolls
+            && (ledger.reports_each || has_theory);
     for group in [Group::Assertions, Group::Covers] {
         if unrolls && !ledger.unrolled(group).is_empty() {
             tasks.push((Task::Unroll(group), unroll));
@@ -189,7 +219,7 @@ fn tasks(ledger: &Ledger, settings: &Settings) -> Vec<(Task, Share)> {
         tasks.push((Task::Joint, joint));
     }
     if !is_bounded {
-        for (_, share) in &mut tasks[1..] {
+        for (_, share) in tasks.iter_mut().filter(|task| task.0 != Task::Rounds) {
             share.delay += schedule::set_up_delay(ledger.circuit.var_count());
         }
     }

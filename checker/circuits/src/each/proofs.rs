@@ -20,6 +20,14 @@ pub enum Argument {
     },
 }
 
+/// Whether an invariant gets the latches that make it inductive in one step. Those of a circuit with
+/// a theory would lack its arrays.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum History {
+    Included,
+    Omitted,
+}
+
 #[derive(Debug)]
 struct Proof {
     bads: Vec<usize>,
@@ -34,6 +42,7 @@ pub struct Proofs {
     /// Per bad signal, its first proof.
     first: Vec<Option<usize>>,
     unreported: BTreeSet<usize>,
+    reported_elsewhere: BTreeSet<usize>,
     /// Those of the late sweep, which are kept once however many proofs rest on them.
     pub equalities: Vec<Vec<Lit>>,
 }
@@ -44,6 +53,7 @@ impl Proofs {
             all: Vec::new(),
             first: vec![None; bad_count],
             unreported: BTreeSet::new(),
+            reported_elsewhere: BTreeSet::new(),
             equalities: Vec::new(),
         }
     }
@@ -56,7 +66,9 @@ impl Proofs {
         for &bad in &bads {
             if self.first[bad].is_none() {
                 self.first[bad] = Some(self.all.len());
-                self.unreported.insert(bad);
+                if !self.reported_elsewhere.contains(&bad) {
+                    self.unreported.insert(bad);
+                }
             }
         }
         self.all.push(Proof {
@@ -66,8 +78,17 @@ impl Proofs {
         });
     }
 
-    /// The signals proved since the last call, with an invariant that stands alone.
-    pub fn take_unreported(&mut self, circuit: &Circuit) -> Option<(Vec<usize>, Invariant)> {
+    pub fn never_report(&mut self, bad: usize) {
+        self.reported_elsewhere.insert(bad);
+    }
+
+    /// The signals proved since the last call, with an invariant that stands alone, and the most steps of
+    /// any induction in it.
+    pub fn take_unreported(
+        &mut self,
+        circuit: &Circuit,
+        history: History,
+    ) -> Option<(Vec<usize>, Invariant, usize)> {
         self.unreported.first()?;
         let bads = Vec::from_iter(self.unreported.iter().copied());
         // A later proof often covers earlier ones.
@@ -84,19 +105,27 @@ impl Proofs {
             }
         }
         chosen.reverse();
-        let invariant = self.invariant(circuit, &chosen, &bads);
-        Some((bads, invariant))
-    }
-
-    /// A certifier checks clauses in order, so lemmas come before what rests on them. All proofs by
-    /// induction share the longest one's history.
-    fn invariant(&self, circuit: &Circuit, proofs: &[&Proof], reported: &[usize]) -> Invariant {
         let k = |proof: &&Proof| match proof.argument {
             Argument::Induction(k) => Some(k),
             Argument::Invariant { .. } => None,
         };
+        let k = chosen.iter().filter_map(k).max();
+        let remembered = k.filter(|_| history == History::Included);
+        let invariant = self.invariant(circuit, &chosen, &bads, remembered);
+        Some((bads, invariant, k.unwrap_or(1)))
+    }
+
+    /// A certifier checks clauses in order, so lemmas come before what rests on them. All proofs by
+    /// induction share the longest one's history.
+    fn invariant(
+        &self,
+        circuit: &Circuit,
+        proofs: &[&Proof],
+        reported: &[usize],
+        remembered_steps: Option<usize>,
+    ) -> Invariant {
         let all = BTreeSet::from_iter(proofs.iter().flat_map(|proof| &proof.bads).copied());
-        let mut joint = match proofs.iter().filter_map(k).max() {
+        let mut joint = match remembered_steps {
             Some(k) => history_invariant(circuit, &Vec::from_iter(all), k),
             None => Invariant::default(),
         };

@@ -17,6 +17,7 @@ use super::Finding;
 use super::explain::Explainer;
 use super::ledger::{Group, Ledger, Status};
 use super::proofs::Argument;
+use super::reveal::Revealer;
 use crate::apart::{Until, search_apart};
 use crate::ic3::Hint;
 use crate::liveness::{self, Liveness};
@@ -53,6 +54,7 @@ pub fn run(
     sweep: Sweep,
     settings: &Settings,
     jobs: &(dyn Fn() -> usize + Sync),
+    confirm: &(dyn Fn(Run, &Pace) + Sync),
     monitor: &Monitor,
 ) -> Result<(), Stopped> {
     let mut rounds = Rounds {
@@ -60,6 +62,7 @@ pub fn run(
         explainer,
         settings,
         jobs,
+        confirm,
         monitor,
         sweep,
         swept: None,
@@ -67,12 +70,16 @@ pub fn run(
         invariants: Mutex::default(),
         report_due_at: Mutex::default(),
     };
-    let mut budget = FIRST_BUDGET;
+    let (mut budget, mut revealer) = (FIRST_BUDGET, Revealer::new(ledger, monitor));
     loop {
         rounds.round(budget);
+        if !revealer.open().is_empty() {
+            rounds.report_before(None);
+            revealer.round(&rounds.settings(), budget, rounds.open().is_empty());
+        }
         if monitor.is_stopped() {
             return Err(Stopped);
-        } else if rounds.open().is_empty() {
+        } else if rounds.open().is_empty() && revealer.open().is_empty() {
             return Ok(());
         }
         rounds.sweep();
@@ -89,6 +96,8 @@ struct Rounds<'a> {
     settings: &'a Settings,
     /// How many threads there are at present.
     jobs: &'a (dyn Fn() -> usize + Sync),
+    /// What takes a run if the ledger has a theory.
+    confirm: &'a (dyn Fn(Run, &Pace) + Sync),
     monitor: &'a Monitor,
     sweep: Sweep,
     /// The ledger's circuit after a late sweep.
@@ -119,10 +128,16 @@ impl Rounds<'_> {
             .collect()
     }
 
+    /// Whether an attempt at one property without a budget would keep another waiting.
+    fn has_rival(&self) -> bool {
+        self.open().len() + self.ledger.left_to_theory().len() > 1
+    }
+
     fn settings(&self) -> Settings {
         Settings {
             jobs: (self.jobs)(),
             bound: None,
+            never_unrolls: self.settings.never_unrolls || self.ledger.theory.is_some(),
             ..*self.settings
         }
     }
@@ -221,7 +236,12 @@ impl Rounds<'_> {
 
     /// Again and again, as long as something is decided.
     fn attempt_jointly(&self, group: Group, budget: u64) {
-        let mut bads = self.ledger.open(group);
+        let open = || {
+            let mut bads = self.ledger.open_bads();
+            bads.retain(|&bad| self.ledger.group(bad) == group);
+            bads
+        };
+        let mut bads = open();
         while bads.len() > 1 && !self.monitor.is_stopped() {
             let budget = Some(budget.saturating_mul(bads.len() as u64));
             let attempt = Attempt::Joint(group);
@@ -231,7 +251,7 @@ impl Rounds<'_> {
             {
                 return;
             }
-            bads = self.ledger.open(group);
+            bads = open();
         }
     }
 
@@ -245,7 +265,7 @@ impl Rounds<'_> {
         };
         let queue = Mutex::new(open.into_iter());
         let next = || lock(&queue).next().filter(|_| !self.monitor.is_stopped());
-        let budget = || (self.open().len() > 1).then_some(budget);
+        let budget = || self.has_rival().then_some(budget);
         let work = || {
             while let Some(property) = next() {
                 match property {
@@ -418,7 +438,10 @@ impl Rounds<'_> {
         if let Some(swept) = &self.swept {
             run = swept.way_back.translate_run(run);
         }
-        self.ledger.refute(run);
+        match self.ledger.theory {
+            Some(_) => (self.confirm)(run, &Pace::new(self.monitor)),
+            None => self.ledger.refute(run),
+        }
     }
 }
 

@@ -14,7 +14,7 @@ use vouch_evidence::circuits::{Evidence, Invariant, Witness};
 use vouch_runtime::{Monitor, Pace, Reason};
 use vouch_test_kit::{cases, seed};
 
-use super::proofs::{Argument, Proofs};
+use super::proofs::{Argument, History, Proofs};
 use super::{Finding, check_each};
 use crate::graph::{advance, evaluate, first_gate, value};
 use crate::induction::{Hypotheses, InductiveStep, base_case, find_counterexample};
@@ -184,7 +184,8 @@ fn proofs_that_rest_on_lemmas_and_hints_stand_alone() {
                 proofs.add(bads, argument, &lemmas);
             }
             if (rng.bool() || bad + 1 == BADS)
-                && let Some((bads, invariant)) = proofs.take_unreported(&circuit)
+                && let Some((bads, invariant, _)) =
+                    proofs.take_unreported(&circuit, History::Included)
             {
                 assert_certified(&circuit, &bads, &invariant);
             }
@@ -199,7 +200,8 @@ fn a_counterexample_to_induction_replays_and_its_latches_suffice() {
     let mut found_count = 0;
     for (circuit, mut rng) in random_circuits() {
         let (k, pace) = (rng.usize(1..8), Pace::new(&monitor));
-        let Some(found) = find_counterexample(&circuit, &[], &all, &all, k, &pace).unwrap() else {
+        let Some(found) = find_counterexample(&circuit, None, &[], &all, &all, k, &pace).unwrap()
+        else {
             continue;
         };
         let (trace, target) = (&found.trace, found.trace.properties[0].entry().1);

@@ -54,6 +54,7 @@ impl Abstraction {
         let run = Run {
             initial: ones(&[&*start.cube, &start.inputs].concat(), true),
             steps: start.path().map(|step| ones(&step.inputs, false)).collect(),
+            arrays: Vec::new(),
         };
         let circuit = system.circuit;
         let mut path = start.path();

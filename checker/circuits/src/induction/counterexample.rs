@@ -3,11 +3,13 @@
 use vouch_circuits::{Builder, Circuit, Lit, Node, PropertyId};
 use vouch_evidence::circuits::Trace;
 use vouch_runtime::{Pace, Stopped};
+use vouch_words::Frame;
 
 use crate::graph::{constant_reset, first_gate, value};
 use crate::run::Run;
-use crate::simplify::cone_of;
+use crate::simplify::{cone_of, keeping_probes};
 use crate::system::TransitionSystem;
+use crate::theory::Theory;
 use crate::unrolling::{Start, Unrolling};
 
 /// Any of a longer run's states will do, and a later one leaves less to read.
@@ -24,6 +26,8 @@ pub struct InductionCounterexample {
     pub trace: Trace,
     /// The latches whose first values, with the inputs, make the assertion fail.
     pub latches: Vec<usize>,
+    /// Per step, the contents of a theory's arrays.
+    pub arrays: Vec<Frame>,
 }
 
 /// Looks for k steps of the model without any of `assumed`, and then one with the first of `targets`
@@ -31,6 +35,7 @@ pub struct InductionCounterexample {
 /// simplification has found.
 pub fn find_counterexample(
     model: &Circuit,
+    theory: Option<&dyn Theory>,
     facts: &[Vec<Lit>],
     assumed: &[usize],
     targets: &[usize],
@@ -38,8 +43,11 @@ pub fn find_counterexample(
     pace: &Pace,
 ) -> Result<Option<InductionCounterexample>, Stopped> {
     let free = from_any_state(model, facts);
-    let cone = cone_of(&free, 0..free.bads.len());
-    let system = TransitionSystem::new(&cone.circuit);
+    let (circuit, way_back) = keeping_probes(&free, theory, |free| {
+        let cone = cone_of(free, 0..free.bads.len());
+        (cone.circuit, cone.way_back)
+    });
+    let system = TransitionSystem::new(&circuit).with_theory(theory);
     let mut unrolling = Unrolling::new(&system, Start::AnyState, pace);
     unrolling.add_step();
     for step in 0..k {
@@ -49,7 +57,7 @@ pub fn find_counterexample(
     for &target in targets.iter().take(MOST_TARGETS) {
         let bad = unrolling.bad(target, k);
         if unrolling.solve_within(&[bad], Some(CONFLICT_LIMIT))? == Some(true) {
-            let mut run = cone.way_back.translate_run(unrolling.run());
+            let mut run = way_back.translate_run(unrolling.run());
             let read = free.cone([&free.bads[..], &free.constraints].concat());
             let resets_to_one = (0..model.latches.len())
                 .filter(|&at| constant_reset(model, at) == Some(true))
@@ -85,10 +93,12 @@ fn describe(
     run: &Run,
     target: usize,
 ) -> InductionCounterexample {
-    let (first, mut steps) = (
-        run.steps.len().saturating_sub(MOST_STEPS_SHOWN + 1),
-        Vec::new(),
-    );
+    // What arrays hold is known only for the first step.
+    let first = match run.arrays.is_empty() {
+        true => run.steps.len().saturating_sub(MOST_STEPS_SHOWN + 1),
+        false => 0,
+    };
+    let mut steps = Vec::new();
     run.replay(free, |step, values| {
         steps.extend((step >= first).then(|| values.to_vec()));
         None::<()>
@@ -101,6 +111,7 @@ fn describe(
             inputs: Vec::from_iter(steps.iter().map(|values| column(&values[1..=free.inputs]))),
         },
         latches: causes(free, facts, &steps, free.bads[target]),
+        arrays: run.arrays.clone(),
     }
 }
 

@@ -71,6 +71,7 @@ impl<'a> Path<'a> {
                 run: Run {
                     initial: self.initial.clone(),
                     steps: self.steps.iter().map(|step| step.inputs.clone()).collect(),
+                    arrays: Vec::new(),
                 },
             }),
         }

@@ -5,10 +5,12 @@ mod constants;
 mod equivalences;
 mod merge;
 mod normalize;
+mod probes;
 mod way_back;
 
 pub use constants::without_constant_latches;
 pub use equivalences::merge_equivalent_signals;
 pub use merge::cone_of;
 pub use normalize::{normalize, normalize_each, normalize_with_lemmas};
+pub use probes::keeping_probes;
 pub use way_back::{Simplified, WayBack, conjoin, translate};

@@ -10,6 +10,7 @@ use vouch_circuits::Circuit;
 use vouch_sat::{Lit, Netlist};
 
 use crate::graph::{constant_reset, first_gate};
+use crate::theory::Theory;
 
 /// A latch or an internal signal.
 #[derive(Clone, Copy, Debug)]
@@ -38,6 +39,12 @@ pub struct TransitionSystem<'a> {
     pub bads: Vec<Lit>,
     /// Signals that are known to hold in every step of every run within the constraints.
     pub lemmas: Vec<Lit>,
+    /// What makes an unrolling exact, if the circuit hides operators.
+    pub theory: Option<&'a dyn Theory>,
+    /// The circuit's outputs, which only a theory has a use for.
+    pub probes: Vec<Lit>,
+    /// Per input's variable, its probe if it is a result of the theory.
+    results: Vec<Option<usize>>,
     /// Per latch or signal, its value in the next step.
     primed: Vec<Lit>,
     /// Per literal, whether it is false in every initial state.
@@ -71,7 +78,8 @@ impl<'a> TransitionSystem<'a> {
         });
         let state = latches.chain(signals.iter().copied());
         let kept = (state.clone().flat_map(|signal| [signal.lit, signal.next]))
-            .chain(circuit.bads.iter().chain(&circuit.constraints).copied());
+            .chain(circuit.bads.iter().chain(&circuit.constraints).copied())
+            .chain(circuit.outputs.iter().copied());
         let (netlist, map) = eliminate::to_netlist(logic, kept, eliminate);
         let rename =
             |lit: vouch_circuits::Lit| map[lit.var()].expect("it was kept") ^ lit.is_negated();
@@ -101,6 +109,9 @@ impl<'a> TransitionSystem<'a> {
             bad: rename(circuit.bads[0]),
             bads: circuit.bads.iter().copied().map(rename).collect(),
             lemmas: Vec::new(),
+            theory: None,
+            probes: circuit.outputs.iter().copied().map(rename).collect(),
+            results: Vec::new(),
             netlist,
             primed,
             never_initial,
@@ -112,6 +123,23 @@ impl<'a> TransitionSystem<'a> {
     pub fn with_lemmas(mut self) -> Self {
         self.lemmas = self.bads[1..].iter().map(|&bad| !bad).collect();
         self
+    }
+
+    /// Has its unrollings consult the theory, if there is one.
+    pub fn with_theory(mut self, theory: Option<&'a dyn Theory>) -> Self {
+        self.theory = theory;
+        self.results = vec![None; theory.map_or(0, |_| self.latches.start)];
+        for (probe, lit) in self.probes.iter().enumerate() {
+            if theory.is_some_and(|theory| theory.is_result(probe)) {
+                self.results[lit.var()] = Some(probe);
+            }
+        }
+        self
+    }
+
+    /// The probe of a variable that is a result of the theory.
+    pub fn result(&self, var: usize) -> Option<usize> {
+        *self.results.get(var)?
     }
 
     /// The latches, then the signals.

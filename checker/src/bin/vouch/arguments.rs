@@ -41,6 +41,10 @@ pub struct CheckArguments {
     #[arg(long, value_name = "FILE")]
     pub invariant: Option<PathBuf>,
 
+    /// Make gates and latches of all of a design or a BTOR2 model. --invariant implies it
+    #[arg(long)]
+    pub bit_level: bool,
+
     /// Check only these properties: positions such as `b3`, names, or patterns with * and ?
     #[arg(long, value_name = "GLOB,...")]
     pub property: Vec<String>,

@@ -2,6 +2,7 @@
 
 mod read;
 mod translate;
+mod write;
 
 pub use read::Counterexample;
 pub use translate::{read_trace, write_sparse_trace, write_trace};

@@ -235,8 +235,21 @@ impl Builder {
         Extract::new(&self.model, roots, |node, _| name(Operand::of(node)))
     }
 
+    /// The copy of another model's node that is no input and no state, on these operands. It is not
+    /// rewritten, so both give the same gates.
+    pub fn copy(&mut self, from: &Model, node: Operand, operands: &[Operand]) -> Operand {
+        let sort = from.sort(node);
+        match from.kind(node) {
+            Kind::Constant(value) => {
+                self.constant(Value::wrapped(value, sort.width).word, sort.width)
+            }
+            Kind::Apply(operator) => self.node(*operator, operands, sort),
+            Kind::Input(_) | Kind::State(_) => panic!("a variable has no operands to copy it on"),
+        }
+    }
+
     /// The application as it stands, or its value if all operands are constants.
-    fn node(&mut self, operator: Operator, operands: &[Operand], sort: Sort) -> Operand {
+    pub fn node(&mut self, operator: Operator, operands: &[Operand], sort: Sort) -> Operand {
         if operands.iter().all(|&operand| self.is_constant(operand)) {
             let values = operands.iter().filter_map(|&operand| self.value(operand));
             let value = self.compute(operator, operands, values, sort.width);

@@ -80,7 +80,7 @@ impl Tally {
                 false => folder.list(&ids, &path, finding.verdict),
             }
             files.evidence = Some(path);
-            if check.model().is_design() && evidence.trace().is_some() {
+            if check.model().is_design() && evidence.has_waveform() {
                 files.waveform = Some(folder.add(&ids, "vcd", |out| evidence.write_waveform(out))?);
                 if finding.properties.iter().any(Property::fails) {
                     let (path, mut text) = (folder.path_of(&ids, "tb.sv"), Vec::new());

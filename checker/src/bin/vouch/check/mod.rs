@@ -86,6 +86,7 @@ impl Run<'_> {
         refuse_misuse(arguments)?;
         let mut reading = read_options(&arguments.design, &arguments.task);
         reading.program.function.clone_from(&arguments.function);
+        reading.bit_level = arguments.bit_level || arguments.invariant.is_some();
         let model = Model::read_with(&arguments.files, &reading)?;
         let for_programs = [&arguments.sarif, &arguments.query_log]
             .iter()
@@ -96,7 +97,7 @@ impl Run<'_> {
             shown(arguments.model())
         );
         if let Some(Protocol::Sby | Protocol::Hwmcc) = arguments.protocol {
-            model.circuit()?;
+            model.outline()?;
         }
         let mut options = arguments.options(self.limits);
         if arguments.query_log.is_some() {

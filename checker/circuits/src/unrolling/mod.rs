@@ -1,10 +1,14 @@
 //! Steps of a transition system side by side, in a general SAT solver.
 
+mod refine;
+
 use vouch_runtime::{Cadical, Pace, Stopped};
 use vouch_sat::Lit;
+use vouch_words::Frame;
 
 use crate::run::Run;
 use crate::system::TransitionSystem;
+use crate::theory::Lemmas;
 
 const TRUE: i32 = Cadical::TRUE;
 const UNENCODED: i32 = 0;
@@ -36,6 +40,10 @@ pub struct Unrolling<'a> {
     pending: Vec<(usize, usize)>,
     clauses: u64,
     clauses_paid: u64,
+    /// What the system's theory has added.
+    lemmas: Option<Box<dyn Lemmas + 'a>>,
+    /// The contents of its arrays in the last run found.
+    arrays: Vec<Frame>,
 }
 
 impl<'a> Unrolling<'a> {
@@ -51,6 +59,8 @@ impl<'a> Unrolling<'a> {
             pending: Vec::new(),
             clauses: 0,
             clauses_paid: 0,
+            lemmas: system.theory.map(|theory| theory.lemmas()),
+            arrays: Vec::new(),
         }
     }
 
@@ -67,9 +77,16 @@ impl<'a> Unrolling<'a> {
 
     /// Adds a step within the constraints.
     pub fn add_step(&mut self) {
+        self.add_step_with([]);
+    }
+
+    /// The same, where these inputs have these values.
+    pub fn add_step_with(&mut self, inputs: impl IntoIterator<Item = (usize, bool)>) {
         let (system, step) = (self.system, self.steps.len());
         self.steps.push(vec![UNENCODED; system.netlist.var_count()]);
-        self.steps[step][0] = -TRUE;
+        for (var, value) in inputs.into_iter().chain([(0, false)]) {
+            self.steps[step][var] = if value { TRUE } else { -TRUE };
+        }
         if self.start == Start::Backwards && step > 0 {
             for latch in system.latches.clone().map(Lit::positive) {
                 let later = self.encoded(latch, step - 1);
@@ -157,6 +174,19 @@ impl<'a> Unrolling<'a> {
         assumed: &[i32],
         conflicts: Option<u32>,
     ) -> Result<Option<bool>, Stopped> {
+        let Some(mut lemmas) = self.lemmas.take() else {
+            return self.solve_as_it_is(assumed, conflicts);
+        };
+        let answer = self.solve_exactly(&mut *lemmas, assumed, conflicts);
+        self.lemmas = Some(lemmas);
+        answer
+    }
+
+    fn solve_as_it_is(
+        &mut self,
+        assumed: &[i32],
+        conflicts: Option<u32>,
+    ) -> Result<Option<bool>, Stopped> {
         let new_clauses = self.clauses - std::mem::replace(&mut self.clauses_paid, self.clauses);
         let encoding =
             Cadical::WORK_PER_CLAUSE * new_clauses + self.system.netlist.var_count() as u64;
@@ -182,6 +212,7 @@ impl<'a> Unrolling<'a> {
                 .map(|step| ones(step, 1..latches.start))
                 .collect(),
             initial: ones(&self.steps[0], latches),
+            arrays: self.arrays.clone(),
         }
     }
 
