@@ -24,6 +24,8 @@ pub enum Engine {
     Signals,
     /// For circuits: bounded model checking, which looks for counterexamples only.
     Bmc,
+    /// For circuits: the same, but it passes over the steps that are hard.
+    Scout,
     /// For circuits: k-induction.
     Induction,
     /// For circuits: random simulation, which looks for counterexamples only.
@@ -48,6 +50,7 @@ impl Engine {
         ("abstraction", Engine::Abstraction),
         ("signals", Engine::Signals),
         ("bmc", Engine::Bmc),
+        ("scout", Engine::Scout),
         ("induction", Engine::Induction),
         ("simulation", Engine::Simulation),
         ("refinement", Engine::Refinement),

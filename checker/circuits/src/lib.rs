@@ -14,6 +14,7 @@ mod reasons;
 mod run;
 mod safety;
 mod schedule;
+mod scout;
 mod settings;
 mod simplify;
 mod simulation;

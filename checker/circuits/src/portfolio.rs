@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use vouch_circuits::Circuit;
 use vouch_runtime::{Monitor, Pace, Race, Reason, Share};
 
+use crate::bmc::Role;
 use crate::ic3::{self, Board, Exchange, Hint, Variant};
 use crate::reasons::{reached_limit, why_undecided};
 use crate::run::Evidence;
@@ -12,7 +13,7 @@ use crate::schedule::{self, Sweep, Task};
 use crate::settings::{Engine, Settings};
 use crate::simplify::{self, Simplified, merge_equivalent_signals};
 use crate::system::TransitionSystem;
-use crate::{bmc, induction, simulation};
+use crate::{bmc, induction, scout, simulation};
 
 /// A guess at the search that is still to come when a sweep ends: a few seconds.
 const EXPECTED_WORK: f64 = 1e9;
@@ -133,7 +134,8 @@ impl<'a> Shared<'a> {
                 pace,
             )
         };
-        if self.settings.is_portfolio() && matches!(task, Task::Bmc | Task::Induction) {
+        if self.settings.is_portfolio() && matches!(task, Task::Bmc | Task::Scout | Task::Induction)
+        {
             pace.mark_dispensable();
         }
         Ok(Finding::Evidence(match task {
@@ -141,8 +143,16 @@ impl<'a> Shared<'a> {
             Task::Signals => prove(&TransitionSystem::with_signals(self.circuit).with_lemmas())?,
             Task::Bmc => {
                 let last = self.settings.depth.unwrap_or(usize::MAX);
-                let run = bmc::search(self.system(), last.saturating_add(1), pace)?;
+                let role = if self.settings.is_portfolio() {
+                    Role::BesideScout
+                } else {
+                    Role::Alone
+                };
+                let run = bmc::search(self.system(), last.saturating_add(1), role, pace)?;
                 Evidence::Failure(run.ok_or_else(reached_limit)?)
+            }
+            Task::Scout => {
+                Evidence::Failure(scout::find(self.system(), pace)?.ok_or_else(reached_limit)?)
             }
             Task::Induction => induction::prove(self.system(), pace)?.ok_or_else(reached_limit)?,
             Task::Simulation => Evidence::Failure(simulation::search(self.circuit, seed, pace)?),
@@ -198,7 +208,7 @@ mod tests {
         if is_short_of_memory {
             monitor.save_memory();
         }
-        let part = monitor.attempt(Some(25_000_000));
+        let part = monitor.attempt(Some(80_000_000));
         let found = decide(&counter, &mut Vec::new(), &settings, Sweep::Due, &part);
         assert_eq!(found.unwrap_err(), Reason::Stopped);
         monitor.progress().depth
@@ -209,7 +219,7 @@ mod tests {
         let with_unrolling = depth(Engine::Portfolio, false);
         let without = depth(Engine::Portfolio, true);
         assert!(
-            0 < without && 10 * without < with_unrolling,
+            0 < without && 4 * without < with_unrolling,
             "{without}, {with_unrolling}"
         );
         assert_eq!(depth(Engine::Bmc, true), depth(Engine::Bmc, false));

@@ -20,6 +20,8 @@ pub enum Task {
     Abstraction,
     Signals,
     Bmc,
+    /// Bounded model checking that passes over hard steps.
+    Scout,
     Induction,
     Simulation,
     /// Ends the race if it makes the circuit so much smaller that starting again pays.
@@ -49,6 +51,7 @@ pub fn tasks(settings: &Settings, size: usize, sweep: Sweep) -> Vec<(Task, Share
         Engine::Bmc => alone(Task::Bmc),
         Engine::Induction => [alone(Task::Induction), alone(Task::Bmc)].concat(),
         Engine::Simulation => alone(Task::Simulation),
+        Engine::Scout => alone(Task::Scout),
     }
 }
 
@@ -59,7 +62,9 @@ fn portfolio(settings: &Settings, size: usize, sweep: Sweep) -> Vec<(Task, Share
     let mut tasks = vec![
         (Task::Ic3, Share::FULL),
         (Task::Simulation, share(1.0, 2.0, 0.1)),
-        (Task::Bmc, share(10.0, 100.0, 0.2)),
+        // It gives way by itself.
+        (Task::Scout, share(5.0, 0.0, 1.0)),
+        (Task::Bmc, share(20.0, 40.0, 0.15)),
         (Task::Abstraction, share(10.0, 30.0, 0.5)),
         (Task::Induction, share(40.0, 12.0, 0.04)),
         (Task::Signals, share(100.0, 0.0, 0.1)),
@@ -83,7 +88,7 @@ fn portfolio(settings: &Settings, size: usize, sweep: Sweep) -> Vec<(Task, Share
         share.delay += set_up_delay(size);
     }
     if settings.never_unrolls {
-        tasks.retain(|(task, _)| !matches!(task, Task::Bmc | Task::Induction));
+        tasks.retain(|(task, _)| !matches!(task, Task::Bmc | Task::Scout | Task::Induction));
     }
     tasks
 }

@@ -17,6 +17,8 @@ pub enum Engine {
     Signals,
     /// Bounded model checking, which looks for counterexamples only.
     Bmc,
+    /// The same, but it passes over the steps that are hard.
+    Scout,
     /// k-induction.
     Induction,
     /// Random simulation, which looks for counterexamples only.
@@ -31,6 +33,7 @@ impl Engine {
         ("abstraction", Engine::Abstraction),
         ("signals", Engine::Signals),
         ("bmc", Engine::Bmc),
+        ("scout", Engine::Scout),
         ("induction", Engine::Induction),
         ("simulation", Engine::Simulation),
     ];

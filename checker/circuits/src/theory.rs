@@ -105,6 +105,9 @@ pub trait Steps {
     /// The positive literal of a new variable.
     fn new_var(&mut self) -> i32;
 
+    /// The signal that the first cubes make true, and the second false.
+    fn add_gate(&mut self, when_true: &[&[i32]], when_false: &[&[i32]]) -> i32;
+
     /// Adds a clause for good.
     fn add_clause(&mut self, clause: &[i32]);
 }

@@ -38,6 +38,11 @@ impl Buckets {
         }
     }
 
+    pub fn extend(&mut self, vars: usize) {
+        self.activities.resize(vars, 0.0);
+        self.places.resize(vars, UNINVOLVED);
+    }
+
     /// Rewards an assigned variable; it changes bucket when it is next released.
     #[inline]
     pub fn bump(&mut self, var: usize) {

@@ -36,6 +36,15 @@ impl Cone {
         }
     }
 
+    /// There must be no finite level.
+    pub fn extend(&mut self, netlist: &Netlist) {
+        assert_eq!(self.enabled.len(), self.first_level, "there are frames");
+        let vars = self.first_level..netlist.var_count();
+        self.first_level = vars.end;
+        self.enabled
+            .extend(vars.map(|var| !netlist.is_defined(var)));
+    }
+
     /// The guard of clauses at this level.
     #[inline]
     pub fn level_guard(&self, level: Level) -> u32 {

@@ -54,6 +54,16 @@ impl Netlist {
         gate
     }
 
+    /// Adds a free variable after the gates. It counts as a gate with no cube.
+    pub fn add_leaf(&mut self) -> Lit {
+        self.add_gate::<[Lit; 0]>([], [])
+    }
+
+    /// Whether the variable is a gate that is no [later leaf](Netlist::add_leaf).
+    pub fn is_defined(&self, var: usize) -> bool {
+        self.cover_starts[2 * var] != self.cover_starts[2 * var + 2]
+    }
+
     /// Adds the conjunction of literals over distinct variables.
     pub fn add_and(&mut self, operands: &[Lit]) -> Lit {
         let cube = |range: std::ops::Range<usize>, negate: bool| {
@@ -108,7 +118,12 @@ impl Netlist {
 
     /// Every gate's literals, each with a cube that implies it.
     pub fn implications(&self) -> impl Iterator<Item = (&[Lit], Lit)> {
-        (2 * self.first_gate..2 * self.var_count())
+        self.implications_from(self.first_gate)
+    }
+
+    /// The same from this variable on.
+    pub(crate) fn implications_from(&self, var: usize) -> impl Iterator<Item = (&[Lit], Lit)> {
+        (2 * var..2 * self.var_count())
             .map(|code| Lit(code as u32))
             .flat_map(|lit| self.cover(lit).map(move |cube| (cube, lit)))
     }

@@ -56,6 +56,11 @@ impl Trail {
         }
     }
 
+    pub fn extend(&mut self, vars: usize) {
+        (self.values).extend([0, SAVED].repeat(vars - self.causes.len()));
+        self.causes.resize(vars, Cause::default());
+    }
+
     #[inline]
     pub fn is_true(&self, lit: Lit) -> bool {
         self.values[lit.index()] & TRUE != 0

@@ -56,23 +56,27 @@ pub struct Watches {
 impl Watches {
     /// Empty lists with room for these numbers of watches.
     pub fn with_capacities(capacities: &[u32]) -> Watches {
-        let mut limit = 0;
-        let lists = capacities
-            .iter()
-            .map(|capacity| {
-                let start = limit;
-                limit += capacity;
-                List {
-                    start,
-                    end: start,
-                    limit,
-                }
-            })
-            .collect();
-        Watches {
-            lists,
-            pool: vec![Watch::default(); limit as usize],
-        }
+        let mut watches = Watches {
+            lists: Vec::new(),
+            pool: Vec::new(),
+        };
+        watches.extend(capacities);
+        watches
+    }
+
+    /// Adds such lists.
+    pub fn extend(&mut self, capacities: &[u32]) {
+        let mut limit = self.pool.len() as u32;
+        self.lists.extend(capacities.iter().map(|capacity| {
+            let start = limit;
+            limit += capacity;
+            List {
+                start,
+                end: start,
+                limit,
+            }
+        }));
+        self.pool.resize(limit as usize, Watch::default());
     }
 
     #[inline]

@@ -346,6 +346,7 @@ fn settings(options: &Options) -> Result<Settings, Error> {
         Engine::Abstraction => engines::Engine::Abstraction,
         Engine::Signals => engines::Engine::Signals,
         Engine::Bmc => engines::Engine::Bmc,
+        Engine::Scout => engines::Engine::Scout,
         Engine::Induction => engines::Engine::Induction,
         Engine::Simulation => engines::Engine::Simulation,
         other => {

@@ -8,10 +8,10 @@ use std::collections::{BTreeSet, VecDeque};
 
 use rustc_hash::FxHashMap;
 use vouch_circuits::Section;
-use vouch_words::{Kind, Model, Operand, Operator, Sort};
+use vouch_words::{Builder, Kind, Model, Operand, Operator, Sort, Variable};
 
 use crate::memories::{Memories, Memory};
-use crate::part::{Draft, Prophecy};
+use crate::part::{Draft, Prophecy, delayed};
 
 /// Each cell makes every lemma's search wider.
 const MOST_NAMED: usize = 4;
@@ -69,6 +69,14 @@ pub fn named(
     named
 }
 
+/// What the prophecies of a model come to.
+pub struct Foresight {
+    /// That they all come true in this step, or may.
+    pub comes_true: Operand,
+    /// Bits that are never 1. A witness needs them to show that `comes_true` means that.
+    pub absurdities: Vec<Operand>,
+}
+
 /// Adds prophecies for the reads of a memory whose data is used nearest to the bad states, and
 /// returns them.
 pub fn prophesy(
@@ -76,19 +84,64 @@ pub fn prophesy(
     memories: &Memories,
     memory: Memory,
     draft: &mut Draft,
+    foresight: &mut Foresight,
 ) -> Vec<Operand> {
-    let addresses = provenance(model, memories, memory, draft);
+    let sort = Sort::word(model.sort(memory).address);
+    let addresses = provenance(model, memories, memory, draft, |_, address| address, None);
+    let mut prophecies = Vec::new();
+    for (data, delay) in nearest_uses(model, &addresses) {
+        let state = draft.builder.state(sort);
+        draft.builder.define(state, None, Some(state));
+        // One bit says what would take IC3 a lemma for each address: that two of them are equal.
+        let is_foreseen = |builder: &mut Builder, address| builder.equal(address, state);
+        let hits = provenance(
+            model,
+            memories,
+            memory,
+            draft,
+            is_foreseen,
+            Some(Builder::TRUE),
+        );
+        let registers =
+            (model.states.iter().map(Variable::node)).filter(|it| hits.contains_key(it));
+        let mut pairs = Vec::from_iter(
+            registers
+                .chain([data])
+                .map(|it| (addresses[&it], hits[&it])),
+        );
+        let (builder, (mut instance, mut hit)) =
+            (&mut draft.builder, (addresses[&data], hits[&data]));
+        for _ in 0..delay {
+            (instance, hit) = (
+                delayed(builder, instance, None),
+                delayed(builder, hit, Some(Builder::TRUE)),
+            );
+            pairs.push((instance, hit));
+        }
+        for (address, hit) in pairs {
+            let is_foreseen = builder.equal(address, state);
+            foresight.absurdities.push(builder.and(is_foreseen, !hit));
+        }
+        foresight.comes_true = builder.and(foresight.comes_true, hit);
+        draft.prophecies.push(Prophecy { state, instance });
+        prophecies.push(state);
+    }
+    prophecies
+}
+
+/// The first few words with different addresses that the bad states read, each with the number of
+/// registers on the way.
+fn nearest_uses(model: &Model, addresses: &FxHashMap<Operand, Operand>) -> Vec<(Operand, usize)> {
     let mut pending = VecDeque::from_iter(model.bits(Section::Bad).into_iter().map(|it| (it, 0)));
-    let (mut seen, mut instances) = (vec![false; model.node_count()], Vec::new());
-    while let Some((node, delay)) = pending.pop_front() {
+    let (mut seen, mut uses) = (vec![false; model.node_count()], Vec::new());
+    while let Some((node, delay)) = pending.pop_front().filter(|_| uses.len() < MOST_PROPHECIES) {
         if std::mem::replace(&mut seen[node.index()], true) || model.sort(node).is_array() {
             continue;
-        } else if let Some(&address) = addresses.get(&node.plain()) {
-            let instance = (address, delay);
-            instances.extend((!instances.contains(&instance)).then_some(instance));
-            if instances.len() == MOST_PROPHECIES {
-                break;
-            }
+        } else if let Some(address) = addresses.get(&node.plain()) {
+            let is_same = |&(other, since): &(Operand, usize)| {
+                (&addresses[&other], since) == (address, delay)
+            };
+            uses.extend((!uses.iter().any(is_same)).then_some((node.plain(), delay)));
             continue;
         }
         (model.operands(node).iter()).for_each(|&operand| pending.push_front((operand, delay)));
@@ -98,28 +151,19 @@ pub fn prophesy(
                 .map(|next| (next, delay + 1)),
         );
     }
-    let sort = Sort::word(model.sort(memory).address);
-    let prophesy = |(mut instance, delay): (Operand, usize)| {
-        for _ in 0..delay {
-            let later = draft.builder.state(sort);
-            draft.builder.define(later, None, Some(instance));
-            instance = later;
-        }
-        let state = draft.builder.state(sort);
-        draft.builder.define(state, None, Some(state));
-        draft.prophecies.push(Prophecy { state, instance });
-        state
-    };
-    instances.into_iter().map(prophesy).collect()
+    uses
 }
 
-/// For each word that may be, or be cut from, an element of the memory: the address that it was read
-/// from. That is built beside the registers and choices that carry the word.
+/// For each word that may be, or be cut from, an element of the memory: the `label` of the address
+/// that it was read from. That is built beside the registers and choices that carry the word, and
+/// starts as `init`.
 fn provenance(
     model: &Model,
     memories: &Memories,
     memory: Memory,
     draft: &mut Draft,
+    label: impl Fn(&mut Builder, Operand) -> Operand,
+    init: Option<Operand>,
 ) -> FxHashMap<Operand, Operand> {
     let (mut is_data, mut addresses) = (vec![false; model.node_count()], FxHashMap::default());
     for node in model.nodes() {
@@ -128,7 +172,8 @@ fn provenance(
             && memories.of_array(array) == memory
         {
             is_data[node.index()] = true;
-            addresses.insert(node, draft.image(address));
+            let address = draft.image(address);
+            addresses.insert(node, label(&mut draft.builder, address));
         }
     }
     for _ in 0..=MOST_DELAY {
@@ -138,7 +183,9 @@ fn provenance(
     }
     let registers = Vec::from_iter(model.states.iter().filter(|it| is_data[it.node().index()]));
     for register in &registers {
-        let sort = Sort::word(model.sort(memory).address);
+        let sort = init.map_or(Sort::word(model.sort(memory).address), |it| {
+            draft.builder.sort(it)
+        });
         addresses.insert(register.node(), draft.builder.state(sort));
     }
     for node in model.nodes().filter(|it| model.variable(*it).is_none()) {
@@ -155,7 +202,7 @@ fn provenance(
     }
     for register in registers {
         let next = register.next.map(|next| addresses[&next.plain()]);
-        (draft.builder).define(addresses[&register.node()], None, next);
+        (draft.builder).define(addresses[&register.node()], init, next);
     }
     addresses
 }

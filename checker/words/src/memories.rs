@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use vouch_words::{Kind, Model, Operand, Operator};
+use vouch_words::{Kind, Model, Operand, Operator, Sort};
 
 /// A read of a table that never changes folds to little logic.
 const MOST_EXPANDED_TABLE_BITS: usize = 1 << 20;
@@ -61,9 +61,18 @@ impl Memories {
 
     /// The memories that are too large for a latch for each bit, among the nodes that `counts`.
     pub fn large(&self, model: &Model, counts: impl Fn(Operand) -> bool) -> BTreeSet<Memory> {
+        let mut writes = vec![0_usize; model.node_count()];
+        for node in model
+            .nodes()
+            .filter(|&node| counts(node) && !self.is_constant[node.index()])
+        {
+            let is_write = matches!(model.kind(node), Kind::Apply(Operator::Write));
+            writes[self.of_array(node).index()] += usize::from(is_write);
+        }
         let is_large = |&array: &Operand| match model.sort(array) {
             sort if !sort.is_array() || !counts(array) => false,
             sort if self.is_constant[array.index()] => sort.bits() > MOST_EXPANDED_TABLE_BITS,
+            sort if writes[self.of_array(array).index()] > 1 && is_register_file(sort) => false,
             sort => sort.is_large(),
         };
         BTreeSet::from_iter(model.nodes().filter(is_large).map(|it| self.of_array(it)))
@@ -83,6 +92,11 @@ impl Memories {
                 _ => None,
             })
     }
+}
+
+/// With several write ports, following each read back through them all costs more than its latches do.
+fn is_register_file(sort: Sort) -> bool {
+    sort.address <= 6 && sort.width <= 64
 }
 
 /// Union-find. Afterwards the node points straight at its root.

@@ -199,3 +199,10 @@ pub fn copy_step(
 pub fn image(images: &[Operand], node: Operand) -> Operand {
     images[node.index()].negated_if(node.is_negated())
 }
+
+/// A new state that has the value of the step before.
+pub fn delayed(builder: &mut Builder, value: Operand, init: Option<Operand>) -> Operand {
+    let state = builder.state(builder.sort(value));
+    builder.define(state, init, Some(value));
+    state
+}

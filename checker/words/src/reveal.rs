@@ -3,11 +3,12 @@
 use vouch_circuit_engines::{Answer, Revealed, Settings, check};
 use vouch_circuits::{MAX_VARIABLES, Section};
 use vouch_runtime::{Monitor, Pace, Race, Reason, Share};
-use vouch_words::Builder;
+use vouch_words::{Builder, Operand};
 
 use crate::abstraction::{Abstraction, Plan, is_costly};
+use crate::cells::Foresight;
 use crate::memories::Memories;
-use crate::part::{Draft, Part, Prophecy};
+use crate::part::{Draft, Part};
 use crate::runs::{Start, replay};
 use crate::system::System;
 use crate::{cells, witness};
@@ -75,6 +76,8 @@ struct Attempt {
     part: Part,
     memories: Memories,
     plan: Plan,
+    /// Further bad states for a witness, which the way that the part was made rules out.
+    absurdities: Vec<Operand>,
 }
 
 impl Attempt {
@@ -88,13 +91,23 @@ impl Attempt {
             hidden.retain(|&memory| model.sort(memory).bits() > MOST_EXPANDED_BITS);
         }
         let mut cells = Vec::new();
+        let mut foresight = Foresight {
+            comes_true: Builder::TRUE,
+            absurdities: Vec::new(),
+        };
         for &memory in &hidden {
             let mut addresses = Vec::new();
             if level != Level::Arithmetic {
                 addresses.extend(cells::named(model, memories, memory, &mut draft));
             }
             if level == Level::Prophecies {
-                addresses.extend(cells::prophesy(model, memories, memory, &mut draft));
+                addresses.extend(cells::prophesy(
+                    model,
+                    memories,
+                    memory,
+                    &mut draft,
+                    &mut foresight,
+                ));
             }
             cells.push((draft.image(memory), addresses));
         }
@@ -107,17 +120,12 @@ impl Attempt {
         if !is_new {
             return None;
         }
-        let mut is_foreseen = Builder::TRUE;
-        for Prophecy { state, instance } in draft.prophecies.clone() {
-            let comes_true = draft.builder.equal(state, instance);
-            is_foreseen = draft.builder.and(is_foreseen, comes_true);
-        }
         for bad in model.bits(Section::Bad) {
-            let foreseen = draft.builder.and(draft.image(bad), is_foreseen);
+            let foreseen = draft.builder.and(draft.image(bad), foresight.comes_true);
             draft.add(Section::Bad, foreseen);
         }
         let terms = (cells.iter_mut()).flat_map(|(array, cells)| cells.iter_mut().chain([array]));
-        let part = draft.finish(terms);
+        let part = draft.finish(terms.chain(&mut foresight.absurdities));
         let memories = Memories::of(&part.model);
         let plan = Plan {
             cells: (cells
@@ -130,6 +138,7 @@ impl Attempt {
             part,
             memories,
             plan,
+            absurdities: foresight.absurdities,
         })
     }
 
@@ -142,8 +151,8 @@ impl Attempt {
             Abstraction::new(model, memories, &self.plan).expect("it is not too large");
         match check(&abstraction.circuit, settings, &pace.delegate()) {
             Answer::Safe(invariant) => {
-                let all = Vec::from_iter(0..abstraction.circuit.bads.len());
-                let witness = witness::of(&self.part, &abstraction, &all, &invariant, 1);
+                let bads = [&self.absurdities[..], &model.bits(Section::Bad)].concat();
+                let witness = witness::of(&self.part, &abstraction, &bads, &invariant, 1);
                 Ok(Revealed::Proof(Box::new(witness)))
             }
             Answer::Unsafe(trace) => {

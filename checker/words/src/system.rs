@@ -154,7 +154,9 @@ impl Theory for System {
     }
 
     fn witness(&self, bads: &[usize], invariant: &Invariant, k: usize) -> Model {
-        witness::of(&self.part, &self.abstraction, bads, invariant, k)
+        let all = self.model().bits(Section::Bad);
+        let bads = Vec::from_iter(bads.iter().map(|&bad| all[bad]));
+        witness::of(&self.part, &self.abstraction, &bads, invariant, k)
     }
 
     fn reveal(&self, bads: &[usize], settings: &Settings, monitor: &Monitor) -> Revealed {

@@ -75,6 +75,7 @@ engine_tests!(
     abstraction: Abstraction,
     signals: Signals,
     bmc: Bmc,
+    scout: Scout,
     induction: Induction,
     simulation: Simulation
 );

@@ -25,8 +25,10 @@ use vouch_evidence::circuits::{Invariant, Trace};
 use vouch_runtime::{Monitor, Pace, Race, Reason, Share};
 use vouch_words::{Frame, Model};
 
+use crate::bmc::Role;
 use crate::liveness::Ranking;
 use crate::schedule::{self, Sweep};
+use crate::scout;
 use crate::settings::{Engine, Settings};
 use crate::simplify::{self, WayBack};
 use crate::standing::Standing;
@@ -86,6 +88,7 @@ enum Task {
     Rounds,
     Joint,
     Unroll(Group),
+    Scout,
 }
 
 /// Tells `found` of each property once, as it is decided. The error says why some were not.
@@ -149,7 +152,16 @@ pub fn pursue(request: Request) -> Result<(), Reason> {
                 )
             }
             Task::Joint => joint::run(&ledger, &explainer, system(), pace),
-            Task::Unroll(group) => unroll::run(&ledger, group, system(), pace),
+            Task::Unroll(group) => {
+                let has_scout = tasks.iter().any(|task| task.0 == Task::Scout);
+                let role = if has_scout && group == Group::Assertions {
+                    Role::BesideScout
+                } else {
+                    Role::Alone
+                };
+                unroll::run(&ledger, group, system(), role, pace)
+            }
+            Task::Scout => scout::search(system(), &unroll::Assertions(&ledger), pace),
         };
         others.fetch_sub(usize::from(task != Task::Rounds), Relaxed);
         if ending.is_ok() {
@@ -191,7 +203,7 @@ fn tasks(ledger: &Ledger, settings: &Settings) -> Vec<(Task, Share)> {
         true => (share(3.0, 0.0, 0.2), Share::FULL, share(0.0, 30.0, 0.3)),
         // The portfolio does not unroll then, so these have the shares of its engines.
         false if has_theory && !ledger.reports_each => {
-            (Share::FULL, share(0.0, 100.0, 1.0), share(0.0, 100.0, 0.1))
+            (Share::FULL, share(10.0, 100.0, 0.2), share(0.0, 100.0, 0.1))
         }
         false => (
             share(1.0, 0.0, 0.2),
@@ -203,7 +215,11 @@ fn tasks(ledger: &Ledger, settings: &Settings) -> Vec<(Task, Share)> {
         // They never wait, since they divide their own threads.
         rounds = share(0.0, 0.0, f64::INFINITY);
     }
-    let only_unrolls = has_theory && matches!(settings.engine, Engine::Bmc | Engine::Induction);
+    let only_unrolls = has_theory
+        && matches!(
+            settings.engine,
+            Engine::Bmc | Engine::Scout | Engine::Induction
+        );
     let mut tasks = Vec::from_iter((!only_unrolls).then_some((Task::Rounds, rounds)));
     let unrolls = is_bounded
         || only_unrolls
@@ -214,6 +230,11 @@ fn tasks(ledger: &Ledger, settings: &Settings) -> Vec<(Task, Share)> {
         if unrolls && !ledger.unrolled(group).is_empty() {
             tasks.push((Task::Unroll(group), unroll));
         }
+    }
+    let scouts =
+        settings.engine == Engine::Scout || settings.is_portfolio() && !ledger.reports_each;
+    if has_theory && !is_bounded && scouts {
+        tasks.push((Task::Scout, Share::FULL));
     }
     if settings.tries_induction() && !ledger.open(Group::Assertions).is_empty() {
         tasks.push((Task::Joint, joint));

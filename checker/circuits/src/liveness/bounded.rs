@@ -9,7 +9,7 @@ use super::extension::Extension;
 use super::lasso::Lasso;
 use super::query::on_system;
 use super::rounds::Rounds;
-use crate::bmc;
+use crate::bmc::{self, Role};
 use crate::graph::{first_gate, value};
 use crate::run::Evidence;
 
@@ -61,7 +61,7 @@ pub fn search(
 
     let circuit = logic.finish();
     let found = on_system(&circuit, pace, |system| {
-        Ok(bmc::search(system, steps, pace)?.map(Evidence::Failure))
+        Ok(bmc::search(system, steps, Role::Alone, pace)?.map(Evidence::Failure))
     })?;
     let Some(Evidence::Failure(mut run)) = found else {
         return Ok(None);

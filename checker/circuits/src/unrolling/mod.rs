@@ -1,18 +1,21 @@
 //! Steps of a transition system side by side, in a general SAT solver.
 
+mod formula;
 mod refine;
 
-use vouch_runtime::{Cadical, Pace, Stopped};
+use vouch_runtime::{Pace, Stopped};
 use vouch_sat::Lit;
 use vouch_words::Frame;
 
+pub use self::formula::Backend;
+use self::formula::{Formula, TRUE, add_cube};
 use crate::run::Run;
 use crate::system::TransitionSystem;
 use crate::theory::Lemmas;
 
-const TRUE: i32 = Cadical::TRUE;
 const UNENCODED: i32 = 0;
-const END_OF_CUBE: i32 = 0;
+/// However small the circuit is.
+const WORK_PER_STEP: u64 = 1000;
 const MOST_CLAUSES: u64 = 20_000_000;
 
 /// Where an unrolling starts, and which way it grows.
@@ -30,7 +33,7 @@ pub enum Start {
 pub struct Unrolling<'a> {
     system: &'a TransitionSystem<'a>,
     pace: &'a Pace<'a>,
-    pub solver: Cadical<'a, Stopped>,
+    pub solver: Formula<'a>,
     start: Start,
     /// Per step and variable, its literal in the solver.
     steps: Vec<Vec<i32>>,
@@ -38,8 +41,6 @@ pub struct Unrolling<'a> {
     covers: [Vec<i32>; 2],
     /// Scratch space for the variables that wait to be encoded, each with its step.
     pending: Vec<(usize, usize)>,
-    clauses: u64,
-    clauses_paid: u64,
     /// What the system's theory has added.
     lemmas: Option<Box<dyn Lemmas + 'a>>,
     /// The contents of its arrays in the last run found.
@@ -49,16 +50,24 @@ pub struct Unrolling<'a> {
 impl<'a> Unrolling<'a> {
     /// No steps yet.
     pub fn new(system: &'a TransitionSystem, start: Start, pace: &'a Pace<'a>) -> Self {
+        Unrolling::with_backend(system, start, Backend::General, pace)
+    }
+
+    /// The same in a given solver.
+    pub fn with_backend(
+        system: &'a TransitionSystem,
+        start: Start,
+        backend: Backend,
+        pace: &'a Pace<'a>,
+    ) -> Self {
         Unrolling {
             system,
             pace,
-            solver: Cadical::new(|work| pace.spend(work)),
+            solver: Formula::new(backend, pace),
             start,
             steps: Vec::new(),
             covers: Default::default(),
             pending: Vec::new(),
-            clauses: 0,
-            clauses_paid: 0,
             lemmas: system.theory.map(|theory| theory.lemmas()),
             arrays: Vec::new(),
         }
@@ -70,9 +79,14 @@ impl<'a> Unrolling<'a> {
 
     /// Whether it has grown to some gigabytes, which easy but endless searches soon do.
     pub fn is_full(&self) -> bool {
+        self.size() > MOST_CLAUSES
+    }
+
+    /// Its memory, in clauses.
+    pub fn size(&self) -> u64 {
         // A step's table takes about as much memory for 32 variables as a clause does.
         let clauses_per_table = self.system.netlist.var_count().div_ceil(32) + 1;
-        self.clauses + (self.steps.len() * clauses_per_table) as u64 > MOST_CLAUSES
+        self.solver.clause_count() + (self.steps.len() * clauses_per_table) as u64
     }
 
     /// Adds a step within the constraints.
@@ -94,7 +108,6 @@ impl<'a> Unrolling<'a> {
                     let next = self.encode(system.prime(latch), step);
                     self.solver.add_clause([later, -next]);
                     self.solver.add_clause([-later, next]);
-                    self.clauses += 2;
                 }
             }
         }
@@ -115,28 +128,30 @@ impl<'a> Unrolling<'a> {
         self.solver.add_clause([-bad]);
     }
 
-    /// Adds a step, and asks whether it can be the first bad one.
-    pub fn next_step_can_be_bad(&mut self) -> Result<bool, Stopped> {
-        let step = self.steps.len();
-        if let Some(previous) = step.checked_sub(1) {
-            let bad = self.encode(self.system.bad, previous);
-            self.solver.add_clause([-bad]);
-        }
-        self.add_step();
-        let bad = self.encode(self.system.bad, step);
-        self.solve(&[bad])
+    /// The same where that follows from the rest.
+    pub fn note_excluded(&mut self, bad: usize, step: usize) {
+        let bad = self.bad(bad, step);
+        self.solver.add_consequence(-bad);
     }
 
-    /// Whether one of these bad signals can hold in the last step. If not, the solver keeps that.
-    pub fn last_step_can_meet(&mut self, bads: &[usize]) -> Result<bool, Stopped> {
+    /// Whether one of these bad signals can hold in the last step, unless that takes more than so many
+    /// conflicts. If none can, the solver keeps that.
+    pub fn last_step_can_meet(
+        &mut self,
+        bads: &[usize],
+        conflicts: Option<u32>,
+    ) -> Result<Option<bool>, Stopped> {
         let (system, step) = (self.system, self.steps.len() - 1);
         let encode = |&bad: &usize| self.encode(system.bads[bad], step);
         let bads: Vec<i32> = bads.iter().map(encode).collect();
-        let some = self.solver.new_var();
-        self.solver.add_clause(bads.iter().copied().chain([-some]));
-        let can = self.solve(&[some])?;
-        if !can {
-            bads.iter().for_each(|bad| self.solver.add_clause([-bad]));
+        let mut covers = [Vec::new(), Vec::new()];
+        bads.iter().for_each(|&bad| add_cube(&mut covers[0], [bad]));
+        add_cube(&mut covers[1], bads.iter().map(|bad| -bad));
+        let some = self.solver.add_gate(&covers);
+        let can = self.solve_within(&[some], conflicts)?;
+        if can == Some(false) {
+            bads.iter()
+                .for_each(|bad| self.solver.add_consequence(-bad));
         }
         Ok(can)
     }
@@ -187,15 +202,15 @@ impl<'a> Unrolling<'a> {
         assumed: &[i32],
         conflicts: Option<u32>,
     ) -> Result<Option<bool>, Stopped> {
-        let new_clauses = self.clauses - std::mem::replace(&mut self.clauses_paid, self.clauses);
-        let encoding =
-            Cadical::WORK_PER_CLAUSE * new_clauses + self.system.netlist.var_count() as u64;
-        self.pace.spend(encoding + 10 * self.solver.var_count())?;
-        if assumed == [-TRUE] {
-            return Ok(Some(false));
-        }
-        self.pace.count_query();
+        self.pay_for_encoding()?;
         self.solver.solve_within(assumed, conflicts)
+    }
+
+    /// A query does this too.
+    pub fn pay_for_encoding(&mut self) -> Result<(), Stopped> {
+        self.pace
+            .spend(WORK_PER_STEP + self.system.netlist.var_count() as u64)?;
+        self.solver.pay_for_clauses()
     }
 
     /// The run that the last query found, in an unrolling that grows forwards.
@@ -273,44 +288,35 @@ impl<'a> Unrolling<'a> {
     }
 
     fn encode_gate(&mut self, gate: Lit, step: usize) -> i32 {
+        if let Some(same) = self.in_step_before(gate, step) {
+            return same;
+        }
         let mut covers = std::mem::take(&mut self.covers);
         for (cover, lit) in covers.iter_mut().zip([gate, !gate]) {
             cover.clear();
             for cube in self.system.netlist.cover(lit) {
                 let lits = cube.iter().map(|&lit| self.encoded(lit, step));
                 if lits.clone().all(|lit| lit != -TRUE) {
-                    cover.extend(lits.filter(|&lit| lit != TRUE).chain([END_OF_CUBE]));
+                    add_cube(cover, lits);
                 }
             }
         }
-        let folded = fold(&covers[0]).or_else(|| fold(&covers[1]).map(|lit| -lit));
-        let output = folded.unwrap_or_else(|| {
-            let output = self.solver.new_var();
-            for (cover, lit) in covers.iter().zip([output, -output]) {
-                for cube in cubes(cover) {
-                    self.solver
-                        .add_clause(cube.iter().map(|lit| -lit).chain([lit]));
-                    self.clauses += 1;
-                }
-            }
-            output
-        });
+        let output = self.solver.add_gate(&covers);
         self.covers = covers;
         output
     }
-}
 
-fn cubes(cover: &[i32]) -> impl Iterator<Item = &[i32]> {
-    let ended = cover.split_inclusive(|&lit| lit == END_OF_CUBE);
-    ended.map(|cube| &cube[..cube.len() - 1])
-}
-
-/// The cover as one literal, if it needs no gate.
-fn fold(cover: &[i32]) -> Option<i32> {
-    match cover {
-        [] => Some(-TRUE),
-        _ if cubes(cover).any(<[i32]>::is_empty) => Some(TRUE),
-        &[only, END_OF_CUBE] => Some(only),
-        _ => None,
+    /// The gate's literal in the step before, if its operands have not changed since.
+    fn in_step_before(&self, gate: Lit, step: usize) -> Option<i32> {
+        let (now, before) = (&self.steps[step], &self.steps[self.step_before(step)?]);
+        let mut operands = self
+            .system
+            .netlist
+            .cover(gate)
+            .flatten()
+            .map(|lit| lit.var());
+        let is_same = before[gate.var()] != UNENCODED
+            && operands.all(|var| now[var] == before[var] && now[var] != UNENCODED);
+        is_same.then(|| before[gate.var()])
     }
 }

@@ -3,9 +3,12 @@
 use vouch_runtime::Stopped;
 use vouch_sat::Lit;
 
-use super::{Start, TRUE, UNENCODED, Unrolling};
+use super::formula::{TRUE, add_cube};
+use super::{Start, UNENCODED, Unrolling};
 use crate::theory::{Before, Lemmas, Refinement, Steps};
 
+/// What a round of refinement counts as, against a limit on conflicts.
+const CONFLICTS_PER_ROUND: u64 = 5;
 const WORK_PER_JUSTIFIED_SIGNAL: u64 = 20;
 
 impl Unrolling<'_> {
@@ -15,9 +18,16 @@ impl Unrolling<'_> {
         assumed: &[i32],
         conflicts: Option<u32>,
     ) -> Result<Option<bool>, Stopped> {
+        let (start, mut rounds) = (self.solver.conflicts(), 0);
         loop {
+            let used = self.solver.conflicts() - start + CONFLICTS_PER_ROUND * rounds;
+            let left = conflicts.map(|limit| u64::from(limit).saturating_sub(used) as u32);
+            if left == Some(0) {
+                return Ok(None);
+            }
+            rounds += 1;
             lemmas.prepare(&mut Probed::new(self));
-            let answer = self.solve_as_it_is(assumed, conflicts)?;
+            let answer = self.solve_as_it_is(assumed, left)?;
             if answer != Some(true) {
                 return Ok(answer);
             }
@@ -44,7 +54,7 @@ struct Probed<'u, 'a> {
 impl<'u, 'a> Probed<'u, 'a> {
     fn new(unrolling: &'u mut Unrolling<'a>) -> Self {
         Probed {
-            justified: vec![Vec::new(); unrolling.steps.len()],
+            justified: Vec::new(),
             unrolling,
             work: 0,
         }
@@ -54,6 +64,9 @@ impl<'u, 'a> Probed<'u, 'a> {
     /// state, it must also avoid those that it does.
     fn justify_run(&mut self) -> Vec<(usize, usize)> {
         let (system, mut results) = (self.unrolling.system, Vec::new());
+        self.justified = vec![Vec::new(); self.count()];
+        self.work += WORK_PER_JUSTIFIED_SIGNAL
+            * (self.count() * (system.bads.len() + system.constraints.len())) as u64;
         let must_avoid = self.unrolling.start != Start::Reset;
         for step in 0..self.count() {
             for &constraint in &system.constraints {
@@ -149,11 +162,19 @@ impl Steps for Probed<'_, '_> {
         self.unrolling.solver.new_var()
     }
 
+    fn add_gate(&mut self, when_true: &[&[i32]], when_false: &[&[i32]]) -> i32 {
+        let covers = [when_true, when_false].map(|cubes| {
+            let mut cover = Vec::new();
+            (cubes.iter()).for_each(|cube| add_cube(&mut cover, cube.iter().copied()));
+            cover
+        });
+        self.unrolling.solver.add_gate(&covers)
+    }
+
     fn add_clause(&mut self, clause: &[i32]) {
         if !clause.contains(&TRUE) {
             let lits = clause.iter().copied().filter(|&lit| lit != -TRUE);
             self.unrolling.solver.add_clause(lits);
-            self.unrolling.clauses += 1;
         }
     }
 }

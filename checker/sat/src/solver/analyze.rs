@@ -42,6 +42,11 @@ impl Analysis {
         }
     }
 
+    pub fn extend(&mut self, vars: usize) {
+        self.marks.resize(vars, Mark::None);
+        self.in_core.resize(2 * vars, false);
+    }
+
     fn restart(&mut self) {
         for var in self.marked.drain(..) {
             self.marks[var as usize] = Mark::None;

@@ -56,9 +56,14 @@ impl Solver<'_> {
         let definitions = std::iter::successors(definition(0), move |&clause| {
             definition(clause.0 as usize + HEADER + self.arena.lits(clause).len())
         });
-        let others = [&self.lemmas, &self.learnts, &self.temporaries]
-            .into_iter()
-            .flatten();
+        let others = [
+            &self.later_definitions,
+            &self.lemmas,
+            &self.learnts,
+            &self.temporaries,
+        ]
+        .into_iter()
+        .flatten();
         (definitions
             .chain(others.copied())
             .chain([self.query_clause]))

@@ -129,7 +129,8 @@ impl Solver<'_> {
     /// Large netlists and long searches need more learnt clauses than IC3's usual queries, which
     /// they only slow down.
     pub(super) fn has_too_many_learnts(&self, conflicts: u64) -> bool {
-        let usual = (FEWEST_LEARNTS + self.definitions_end / WORDS_PER_LEARNT).min(MOST_LEARNTS);
+        let definitions = self.definitions_end + 2 * HEADER * self.later_definitions.len();
+        let usual = (FEWEST_LEARNTS + definitions / WORDS_PER_LEARNT).min(MOST_LEARNTS);
         let limit = usual + LEARNTS_PER_ROOT_CONFLICT * conflicts.isqrt() as usize;
         self.learnts.len() + self.temporaries.len() > limit
     }
@@ -166,7 +167,8 @@ impl Solver<'_> {
         }
         let fixed = self.definitions_end;
         let mut old = self.arena.words.split_off(fixed);
-        let live = (self.lemmas.iter_mut())
+        let live = (self.later_definitions.iter_mut())
+            .chain(&mut self.lemmas)
             .chain(&mut self.learnts)
             .chain(&mut self.temporaries);
         for clause in live.filter(|clause| **clause != ClauseRef::NONE) {

@@ -87,6 +87,13 @@ impl Justification {
         }
     }
 
+    pub fn extend(&mut self, netlist: &Netlist) {
+        let vars = self.entered.len()..netlist.var_count();
+        self.is_required.resize(vars.end, false);
+        self.entered
+            .extend(vars.map(|var| !netlist.is_defined(var)));
+    }
+
     #[inline]
     fn is_default(&self, lit: Lit) -> bool {
         self.by_default.get(lit.index()) == Some(&true)
@@ -137,7 +144,7 @@ impl Solver<'_> {
         self.end_query();
         if !std::mem::replace(&mut self.justification.is_required[lit.var()], true) {
             self.justification.required.push(lit.var() as u32);
-            self.cone.pin(self.netlist, lit);
+            self.cone.pin(&self.netlist, lit);
         }
     }
 

@@ -4,9 +4,12 @@ mod analyze;
 mod audit;
 mod database;
 mod frames;
+mod grow;
 mod justify;
 mod propagate;
 mod search;
+
+use std::borrow::Cow;
 
 use crate::arena::{Arena, ClauseRef, Kind};
 use crate::buckets::Buckets;
@@ -24,12 +27,14 @@ pub use search::{Outcome, Query};
 /// An incremental solver for queries about one netlist under frames of lemmas.
 #[derive(Debug)]
 pub struct Solver<'a> {
-    netlist: &'a Netlist,
+    netlist: Cow<'a, Netlist>,
     trail: Trail,
     /// Per decision depth above the facts, the trail's length and the justification before it.
     decisions: Vec<(usize, Checkpoint)>,
     arena: Arena,
     definitions_end: usize,
+    /// Those of the gates that were added since the solver was made.
+    later_definitions: Vec<ClauseRef>,
     lemmas: Vec<ClauseRef>,
     learnts: Vec<ClauseRef>,
     temporaries: Vec<ClauseRef>,
@@ -63,11 +68,12 @@ impl<'a> Solver<'a> {
             }
         }
         let mut solver = Solver {
-            netlist,
+            netlist: Cow::Borrowed(netlist),
             trail: Trail::new(vars),
             decisions: Vec::new(),
             arena: Arena::default(),
             definitions_end: 0,
+            later_definitions: Vec::new(),
             lemmas: Vec::new(),
             learnts: Vec::new(),
             temporaries: Vec::new(),
@@ -132,6 +138,11 @@ impl<'a> Solver<'a> {
     #[inline]
     pub fn is_in_core(&self, assumption: Lit) -> bool {
         self.analysis.in_core[assumption.index()]
+    }
+
+    /// The conflicts of all queries so far.
+    pub fn conflicts(&self) -> u64 {
+        self.conflicts
     }
 
     /// The work done since this was last called.

@@ -54,7 +54,7 @@ impl Solver<'_> {
         self.work += WORK_PER_QUERY;
         self.cone.empty_if_stale(self.work);
         for &root in query.assumptions.iter().chain(query.clause) {
-            self.work += self.cone.widen(self.netlist, root);
+            self.work += self.cone.widen(&self.netlist, root);
         }
         let start = self.conflicts;
         let (mut run, mut length) = (1_u64, 1);

@@ -98,17 +98,16 @@ impl Logic {
                 pending.extend(operands.iter().map(|lit| lit.var()));
                 continue;
             }
-            let out = steps.new_var();
-            self.encoded[var] = out;
-            if let (Some(_), &[select, then, otherwise]) = (choice, &lits[..]) {
-                for (select, arm) in [(select, then), (-select, otherwise)] {
-                    steps.add_clause(&[-select, -arm, out]);
-                    steps.add_clause(&[-select, arm, -out]);
+            self.encoded[var] = match (choice, &lits[..]) {
+                (Some(_), &[select, then, otherwise]) => steps.add_gate(
+                    &[&[select, then], &[-select, otherwise]],
+                    &[&[select, -then], &[-select, -otherwise]],
+                ),
+                _ => {
+                    let negated = Vec::from_iter(lits.iter().map(|lit| -lit));
+                    steps.add_gate(&[&lits], &Vec::from_iter(negated.chunks(1)))
                 }
-            } else {
-                lits.iter().for_each(|&lit| steps.add_clause(&[-out, lit]));
-                steps.add_clause(&Vec::from_iter(lits.iter().map(|lit| -lit).chain([out])));
-            }
+            };
         }
         self.encoded(root)
     }

@@ -21,6 +21,7 @@ use crate::system::System;
 
 /// A read that had to be defined after so many runs is defined in every step from then on.
 const ROUNDS_UNTIL_EAGER: usize = 3;
+const STEPS_REVISITED: usize = 16;
 
 /// A node in a step.
 type Timed = (Operand, usize);
@@ -62,6 +63,8 @@ pub struct Instances<'a> {
     differences: FxHashMap<Timed, (Word, [Word; 2])>,
     /// By read, after how many runs it was defined in some step.
     rounds: BTreeMap<Operand, usize>,
+    /// By read that is defined in every step, in how many that has been seen to.
+    eager: BTreeMap<Operand, usize>,
 }
 
 impl<'a> Instances<'a> {
@@ -79,6 +82,7 @@ impl<'a> Instances<'a> {
             frontier: Vec::new(),
             differences: FxHashMap::default(),
             rounds: BTreeMap::new(),
+            eager: BTreeMap::new(),
         }
     }
 
@@ -149,13 +153,14 @@ impl<'a> Instances<'a> {
 impl Lemmas for Instances<'_> {
     fn prepare(&mut self, steps: &mut dyn Steps) {
         self.extend_frontier(steps);
-        let eager = (self.rounds.iter()).filter(|(_, rounds)| **rounds >= ROUNDS_UNTIL_EAGER);
-        for read in Vec::from_iter(eager.map(|(&read, _)| read)) {
-            for step in 0..steps.count() {
+        for (read, done) in self.eager.clone() {
+            // A later step's query may bring a read into the formula, mostly from a few steps before.
+            for step in done.saturating_sub(STEPS_REVISITED)..steps.count() {
                 if self.system.probes(read).any(|probe| steps.has(probe, step)) {
                     self.add(steps, Lemma::Definition((read, step)));
                 }
             }
+            self.eager.insert(read, steps.count());
         }
     }
 
@@ -175,7 +180,10 @@ impl Lemmas for Instances<'_> {
                 && let Some((Operator::Read, _)) = self.system.application(node)
                 && reads.insert(node)
             {
-                *self.rounds.entry(node).or_default() += 1;
+                let rounds = self.rounds.entry(node).or_default();
+                *rounds += 1;
+                self.eager
+                    .extend((*rounds >= ROUNDS_UNTIL_EAGER).then_some((node, 0)));
             }
             is_refined |= self.add(steps, lemma);
         }

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use vouch_circuits::Section;
 use vouch_words::{Builder, Model, Operand, Operator, Sort, Variable};
 
-use crate::part::{Draft, Part, copy_step, image};
+use crate::part::{Draft, Part, copy_step, delayed, image};
 
 /// The value of each of the model's variables in some step.
 type Values = FxHashMap<Operand, Operand>;
@@ -103,12 +103,6 @@ fn unlike_initial(
         unlike.push(differ(builder, first[&state.node()], value));
     }
     unlike
-}
-
-fn delayed(builder: &mut Builder, value: Operand, init: Option<Operand>) -> Operand {
-    let state = builder.state(builder.sort(value));
-    builder.define(state, init, Some(value));
-    state
 }
 
 fn frozen(builder: &mut Builder, init: Operand, sort: Sort) -> Operand {

@@ -10,12 +10,12 @@ use vouch_words::{Builder, Model, Operand, Operator, Sort};
 use crate::abstraction::{Abstraction, Address, NodeBit};
 use crate::part::{Draft, Part};
 
-/// The witness for the part's bad states with these indices, which are k-inductive together with the
+/// The witness for these bad states of the part, which are k-inductive together with the
 /// invariant. Each clause is a further bad state, and they come first, in their order.
 pub fn of(
     part: &Part,
     abstraction: &Abstraction,
-    bads: &[usize],
+    bads: &[Operand],
     invariant: &Invariant,
     k: usize,
 ) -> Model {
@@ -34,8 +34,8 @@ pub fn of(
         }
         writer.draft.add(Section::Bad, is_broken);
     }
-    let (mut draft, all) = (writer.draft, part.model.bits(Section::Bad));
-    (bads.iter()).for_each(|&bad| draft.add(Section::Bad, draft.image(all[bad])));
+    let mut draft = writer.draft;
+    (bads.iter()).for_each(|&bad| draft.add(Section::Bad, draft.image(bad)));
     let strengthened = draft.finish([]);
     match k {
         0 | 1 => strengthened.model,

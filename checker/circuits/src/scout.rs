@@ -1,0 +1,118 @@
+//! Bounded model checking that passes over hard steps.
+//!
+//! In the step before a bug can first show, it is often hard to prove that it cannot, and one step
+//! later it is easy to find. So a scout gives each step only some conflicts, and goes on regardless.
+//! After several hard steps it starts again, with more conflicts for each and the patience for more.
+
+use std::cell::OnceCell;
+
+use vouch_runtime::{Monitor, Pace, Stopped};
+
+use crate::run::Run;
+use crate::system::TransitionSystem;
+use crate::unrolling::{Backend, Start, Unrolling};
+
+const FIRST_CONFLICT_LIMIT: u32 = 1200;
+const CONFLICT_GROWTH: u32 = 6;
+/// The first pass ends after so many hard steps, and each later one after half as many again.
+const FIRST_PATIENCE: usize = 6;
+/// A scout mostly succeeds within so many steps of its first pass, or not at all.
+const EAGER_STEPS: usize = 24;
+/// Later work costs it so many times more turns.
+const LATE_PENALTY: u64 = 7;
+/// Half a gigabyte or so.
+const MOST_CLAUSES: u64 = 8_000_000;
+
+/// What a scout looks for, and whom it tells.
+pub trait Quarry {
+    /// The bad signals to look for. The search ends when there is none.
+    fn bads(&self) -> Vec<usize>;
+    /// They do not hold in steps `0..depth`.
+    fn depth(&self, bads: &[usize]) -> usize;
+    fn reach_depth(&self, bads: &[usize], depth: usize);
+    /// Takes a run that ends in one of them.
+    fn found(&self, run: Run);
+}
+
+/// Ends when nothing is left to look for, or there is no room for a step and none was hard.
+pub fn search(system: &TransitionSystem, quarry: &dyn Quarry, pace: &Pace) -> Result<(), Stopped> {
+    let (mut conflicts, mut patience) = (FIRST_CONFLICT_LIMIT, FIRST_PATIENCE);
+    loop {
+        let mut unrolling =
+            Unrolling::with_backend(system, Start::Reset, Backend::Justifying, pace);
+        let mut hard_steps = 0;
+        while hard_steps < patience && unrolling.size() <= MOST_CLAUSES && !quarry.bads().is_empty()
+        {
+            let start = pace.spent();
+            hard_steps += usize::from(!take_step(&mut unrolling, quarry, conflicts)?);
+            if patience > FIRST_PATIENCE || unrolling.step_count() > EAGER_STEPS {
+                pace.stand_back((pace.spent() - start) * LATE_PENALTY)?;
+            }
+        }
+        if hard_steps == 0 || quarry.bads().is_empty() {
+            return Ok(());
+        }
+        conflicts = conflicts.saturating_mul(CONFLICT_GROWTH);
+        patience += patience / 2;
+    }
+}
+
+/// Adds a step, and returns whether so many conflicts settle it.
+fn take_step(
+    unrolling: &mut Unrolling,
+    quarry: &dyn Quarry,
+    conflicts: u32,
+) -> Result<bool, Stopped> {
+    let step = unrolling.step_count();
+    unrolling.add_step();
+    loop {
+        let bads = quarry.bads();
+        let depth = quarry.depth(&bads);
+        if step < depth {
+            (bads.iter()).for_each(|&bad| unrolling.note_excluded(bad, step));
+            return unrolling.pay_for_encoding().map(|()| true);
+        }
+        match unrolling.last_step_can_meet(&bads, Some(conflicts))? {
+            Some(true) => quarry.found(unrolling.run()),
+            answer => {
+                if answer.is_some() && step == depth && !bads.is_empty() {
+                    quarry.reach_depth(&bads, step + 1);
+                }
+                return Ok(answer.is_some());
+            }
+        }
+    }
+}
+
+/// Looks for a run that ends in the system's first bad signal.
+pub fn find(system: &TransitionSystem, pace: &Pace) -> Result<Option<Run>, Stopped> {
+    let quarry = FirstBad {
+        monitor: pace.monitor,
+        run: OnceCell::new(),
+    };
+    search(system, &quarry, pace)?;
+    Ok(quarry.run.into_inner())
+}
+
+struct FirstBad<'a> {
+    monitor: &'a Monitor,
+    run: OnceCell<Run>,
+}
+
+impl Quarry for FirstBad<'_> {
+    fn bads(&self) -> Vec<usize> {
+        Vec::from_iter(self.run.get().is_none().then_some(0))
+    }
+
+    fn depth(&self, _: &[usize]) -> usize {
+        self.monitor.progress().depth as usize
+    }
+
+    fn reach_depth(&self, _: &[usize], depth: usize) {
+        self.monitor.reach_depth(depth);
+    }
+
+    fn found(&self, run: Run) {
+        _ = self.run.set(run);
+    }
+}

@@ -1,0 +1,249 @@
+//! The gates and clauses of an unrolling, in either of two solvers.
+//!
+//! Literals are non-zero integers, as in CaDiCaL. A *cover* is a list of cubes, each ended by 0.
+
+use vouch_runtime::{Cadical, Pace, Stopped};
+use vouch_sat::{Level, Lit, Outcome, Query, Solver};
+
+pub const TRUE: i32 = Cadical::TRUE;
+pub const END_OF_CUBE: i32 = 0;
+/// For encoding a clause, and for evaluating a variable, beside the work that our solver counts.
+const WORK_PER_CLAUSE: u64 = 60;
+const WORK_PER_EVALUATION: u64 = 15;
+
+/// Which solver decides a formula.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Backend {
+    /// CaDiCaL, which is the better where there are many conflicts.
+    General,
+    /// Ours, which assigns only what a query needs. That is the better on a large formula that has few.
+    Justifying,
+}
+
+pub struct Formula<'a> {
+    solver: Inner<'a>,
+    pace: &'a Pace<'a>,
+    clauses: u64,
+    clauses_paid: u64,
+}
+
+enum Inner<'a> {
+    General(Cadical<'a, Stopped>),
+    Justifying(Box<Justifier>),
+}
+
+#[derive(Default)]
+struct Justifier {
+    solver: Solver<'static>,
+    /// The units that the solver is yet to get, each with whether a run must be shown to meet it.
+    units: Vec<(Lit, bool)>,
+    /// By variable, in the last run found.
+    values: Vec<bool>,
+}
+
+fn cubes(cover: &[i32]) -> impl Iterator<Item = &[i32]> {
+    let ended = cover.split_inclusive(|&lit| lit == END_OF_CUBE);
+    ended.map(|cube| &cube[..cube.len() - 1])
+}
+
+/// The cover as one literal, if it needs no gate.
+fn fold(cover: &[i32]) -> Option<i32> {
+    match cover {
+        [] => Some(-TRUE),
+        _ if cubes(cover).any(<[i32]>::is_empty) => Some(TRUE),
+        &[only, END_OF_CUBE] => Some(only),
+        _ => None,
+    }
+}
+
+/// Appends a cube to a cover, without what is constant or repeated. One that cannot hold is left out.
+pub fn add_cube(cover: &mut Vec<i32>, cube: impl IntoIterator<Item = i32>) {
+    let start = cover.len();
+    for lit in cube {
+        if lit == -TRUE || cover[start..].contains(&-lit) {
+            return cover.truncate(start);
+        } else if lit != TRUE && !cover[start..].contains(&lit) {
+            cover.push(lit);
+        }
+    }
+    cover.push(END_OF_CUBE);
+}
+
+/// Our solver's variable 0 is false.
+fn own(lit: i32) -> Lit {
+    Lit::positive(lit.unsigned_abs() as usize - 1) ^ ((lit < 0) != (lit.abs() == TRUE))
+}
+
+fn number(variable: Lit) -> i32 {
+    variable.var() as i32 + 1
+}
+
+impl<'a> Formula<'a> {
+    pub fn new(backend: Backend, pace: &'a Pace<'a>) -> Self {
+        Formula {
+            solver: match backend {
+                Backend::General => Inner::General(Cadical::new(|work| pace.spend(work))),
+                Backend::Justifying => Inner::Justifying(Box::default()),
+            },
+            pace,
+            clauses: 0,
+            clauses_paid: 0,
+        }
+    }
+
+    pub fn clause_count(&self) -> u64 {
+        self.clauses
+    }
+
+    pub fn new_var(&mut self) -> i32 {
+        match &mut self.solver {
+            Inner::General(solver) => solver.new_var(),
+            Inner::Justifying(it) => number(it.solver.netlist_mut().add_leaf()),
+        }
+    }
+
+    /// The signal that the first cover makes true and the second false. Both come from [`add_cube`].
+    pub fn add_gate(&mut self, covers: &[Vec<i32>; 2]) -> i32 {
+        if let Some(lit) = fold(&covers[0]).or_else(|| fold(&covers[1]).map(|lit| -lit)) {
+            return lit;
+        }
+        self.clauses += covers
+            .iter()
+            .map(|it| cubes(it).count() as u64)
+            .sum::<u64>();
+        match &mut self.solver {
+            Inner::General(solver) => {
+                let output = solver.new_var();
+                for (cover, lit) in covers.iter().zip([output, -output]) {
+                    for cube in cubes(cover) {
+                        solver.add_clause(cube.iter().map(|lit| -lit).chain([lit]));
+                    }
+                }
+                output
+            }
+            Inner::Justifying(it) => {
+                let [when_true, when_false] = (covers.each_ref())
+                    .map(|cover| cubes(cover).map(|cube| cube.iter().copied().map(own)));
+                number(it.solver.netlist_mut().add_gate(when_true, when_false))
+            }
+        }
+    }
+
+    pub fn add_clause(&mut self, clause: impl IntoIterator<Item = i32>) {
+        self.clauses += 1;
+        let justifier = match &mut self.solver {
+            Inner::General(solver) => return solver.add_clause(clause),
+            Inner::Justifying(justifier) => justifier,
+        };
+        let mut falsifying = Vec::new();
+        add_cube(&mut falsifying, clause.into_iter().map(|lit| -lit));
+        let is_false = fold(&falsifying).map(own).unwrap_or_else(|| {
+            let cube = Vec::from_iter(cubes(&falsifying).flatten().copied().map(own));
+            justifier.solver.netlist_mut().add_and(&cube)
+        });
+        justifier.units.push((!is_false, true));
+    }
+
+    /// Adds a unit clause that follows from the rest.
+    pub fn add_consequence(&mut self, lit: i32) {
+        match &mut self.solver {
+            Inner::General(solver) => solver.add_clause([lit]),
+            Inner::Justifying(justifier) => justifier.units.push((own(lit), false)),
+        }
+    }
+
+    /// For those that are new.
+    pub fn pay_for_clauses(&mut self) -> Result<(), Stopped> {
+        let new_clauses = self.clauses - std::mem::replace(&mut self.clauses_paid, self.clauses);
+        let price = match &self.solver {
+            Inner::General(_) => Cadical::WORK_PER_CLAUSE,
+            Inner::Justifying(_) => WORK_PER_CLAUSE,
+        };
+        self.pace.spend(price * new_clauses)
+    }
+
+    /// Of all queries so far.
+    pub fn conflicts(&mut self) -> u64 {
+        match &mut self.solver {
+            Inner::General(solver) => solver.conflicts(),
+            Inner::Justifying(it) => it.solver.conflicts(),
+        }
+    }
+
+    /// `None` if it takes more than this many conflicts.
+    pub fn solve_within(
+        &mut self,
+        assumed: &[i32],
+        conflicts: Option<u32>,
+    ) -> Result<Option<bool>, Stopped> {
+        if assumed == [-TRUE] {
+            return Ok(Some(false));
+        }
+        match &mut self.solver {
+            Inner::General(solver) => {
+                self.pace.count_query();
+                self.pace.spend(10 * solver.var_count())?;
+                solver.solve_within(assumed, conflicts)
+            }
+            Inner::Justifying(justifier) => justifier.solve(assumed, conflicts, self.pace),
+        }
+    }
+
+    /// Whether the literal holds in what the last query found.
+    pub fn holds(&self, lit: i32) -> bool {
+        match &self.solver {
+            Inner::General(solver) => solver.holds(lit),
+            Inner::Justifying(it) => it.values[own(lit).var()] != own(lit).is_negated(),
+        }
+    }
+
+    /// Whether the last query's refutation used this assumption.
+    pub fn used(&self, assumed: i32) -> bool {
+        match &self.solver {
+            Inner::General(solver) => solver.used(assumed),
+            Inner::Justifying(it) => it.solver.is_in_core(own(assumed)),
+        }
+    }
+}
+
+impl Justifier {
+    fn solve(
+        &mut self,
+        assumed: &[i32],
+        conflicts: Option<u32>,
+        pace: &Pace,
+    ) -> Result<Option<bool>, Stopped> {
+        self.solver.extend();
+        for (unit, is_required) in self.units.drain(..) {
+            self.solver.add_unit(unit, Level::INFINITE);
+            if is_required {
+                self.solver.require(unit);
+            }
+        }
+        let assumed = Vec::from_iter(assumed.iter().copied().map(own));
+        let mut query = Query::new(Level::INFINITE, &assumed);
+        query.conflict_limit = conflicts.map_or(u64::MAX, u64::from);
+        Ok(match crate::solve::solve(&mut self.solver, query, pace)? {
+            Outcome::Satisfiable => {
+                self.evaluate();
+                pace.spend(WORK_PER_EVALUATION * self.values.len() as u64)?;
+                Some(true)
+            }
+            Outcome::Unsatisfiable(_) => Some(false),
+            Outcome::Unknown => None,
+        })
+    }
+
+    /// Completes the solver's partial model from its leaves.
+    fn evaluate(&mut self) {
+        let (netlist, values) = (self.solver.netlist(), &mut self.values);
+        values.clear();
+        for lit in (0..netlist.var_count()).map(Lit::positive) {
+            let holds = |lit: &Lit| values[lit.var()] != lit.is_negated();
+            values.push(match netlist.is_defined(lit.var()) {
+                true => netlist.cover(lit).any(|cube| cube.iter().all(holds)),
+                false => self.solver.is_true(lit),
+            });
+        }
+    }
+}
