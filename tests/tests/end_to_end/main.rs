@@ -16,6 +16,7 @@ mod induction;
 mod interruption;
 mod jobs;
 mod limits;
+mod memories;
 mod models;
 mod neighbours;
 mod outputs;

@@ -41,7 +41,7 @@ pub struct CheckArguments {
     #[arg(long, value_name = "FILE")]
     pub invariant: Option<PathBuf>,
 
-    /// Make gates and latches of all of a design or a BTOR2 model. --invariant implies it
+    /// Make gates and latches of all of a design or a BTOR2 model. --invariant and --shorten imply it
     #[arg(long)]
     pub bit_level: bool,
 

@@ -1,7 +1,7 @@
 //! The lemmas that make an unrolling of an abstraction exact, each added once a run rests on it.
 //!
 //! `check` finds what the solver's run lacks, and `arrays` adds the lemmas about memories. A hidden
-//! multiplier or divider has just one lemma, its own logic.
+//! multiplier or divider gets its own logic.
 
 mod arrays;
 mod check;
@@ -22,6 +22,7 @@ use crate::system::System;
 /// A read that had to be defined after so many runs is defined in every step from then on.
 const ROUNDS_UNTIL_EAGER: usize = 3;
 const STEPS_REVISITED: usize = 16;
+const MOST_CONGRUENT_PRODUCTS: usize = 8;
 
 /// A node in a step.
 type Timed = (Operand, usize);
@@ -61,6 +62,8 @@ pub struct Instances<'a> {
     frontier: Vec<Timed>,
     /// By comparison, the address at which its arrays differ if they do, and their elements there.
     differences: FxHashMap<Timed, (Word, [Word; 2])>,
+    /// By operator and width, the operands and the result of each product or quotient that is defined.
+    products: FxHashMap<(Operator, usize), Vec<(Vec<Lit>, Word)>>,
     /// By read, after how many runs it was defined in some step.
     rounds: BTreeMap<Operand, usize>,
     /// By read that is defined in every step, in how many that has been seen to.
@@ -81,6 +84,7 @@ impl<'a> Instances<'a> {
             elements: FxHashMap::default(),
             frontier: Vec::new(),
             differences: FxHashMap::default(),
+            products: FxHashMap::default(),
             rounds: BTreeMap::new(),
             eager: BTreeMap::new(),
         }
@@ -147,6 +151,18 @@ impl<'a> Instances<'a> {
         let a = self.word(steps, first);
         let exact = self.logic.gates.apply(operator, &a, &b, result.len());
         self.logic.tie(steps, Lit::TRUE, &result, &exact);
+        // A solver would take very long to find out that two multipliers agree.
+        let (operands, alike) = (
+            [a, b].concat(),
+            self.products.entry((operator, result.len())).or_default(),
+        );
+        for (other_operands, other) in alike.iter().rev().take(MOST_CONGRUENT_PRODUCTS) {
+            if other_operands.len() == operands.len() {
+                let same = self.logic.gates.equal(&operands, other_operands);
+                self.logic.tie(steps, same, &result, other);
+            }
+        }
+        alike.push((operands, result));
     }
 }
 

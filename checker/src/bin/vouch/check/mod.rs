@@ -86,7 +86,8 @@ impl Run<'_> {
         refuse_misuse(arguments)?;
         let mut reading = read_options(&arguments.design, &arguments.task);
         reading.program.function.clone_from(&arguments.function);
-        reading.bit_level = arguments.bit_level || arguments.invariant.is_some();
+        reading.bit_level =
+            arguments.bit_level || arguments.shorten || arguments.invariant.is_some();
         let model = Model::read_with(&arguments.files, &reading)?;
         let for_programs = [&arguments.sarif, &arguments.query_log]
             .iter()
