@@ -9,6 +9,7 @@ use vouch_circuits::{Annotations, Kind, PropertyId};
 use vouch_claims::{Scope, Selection};
 use vouch_runtime::{Reason, Verdict};
 
+use crate::circuit::triggers;
 use crate::evidence::Content;
 use crate::outcome::label;
 use crate::summary::Summary;
@@ -27,7 +28,8 @@ impl CircuitClaim {
     pub fn new(model: &Arc<Model>, options: &Options) -> Result<CircuitClaim, Error> {
         let circuit = model.circuit()?;
         let (property, assume) = (options.property.as_deref(), options.assume.as_deref());
-        let selection = Selection::new(circuit, property, assume).map_err(Error::new)?;
+        let mut selection = Selection::new(circuit, property, assume).map_err(Error::new)?;
+        triggers::complete(&mut selection, circuit, options)?;
         for cover in &options.covers {
             if (circuit.find_property(cover)).is_ok_and(|id| selection.assumed.contains(&id)) {
                 return Err(Error::new(format!(

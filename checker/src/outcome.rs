@@ -32,9 +32,20 @@ pub struct Property {
     pub unchecked: Option<String>,
     /// Why its counterexample may be no run of the user's whole design, if so.
     pub doubt: Option<String>,
+    /// If a concurrent assertion is unsafe, the step in which the attempt began that shows it.
+    pub attempt_start: Option<u64>,
+    /// For a concurrent assertion, the cover of each implication's trigger. These are filled in
+    /// when a check is summed up, and are not listed beside it there.
+    pub triggers: Vec<Property>,
 }
 
 impl Property {
+    /// Whether it holds, but has a trigger that was shown not to fire, as far as the claim goes.
+    pub fn is_vacuous(&self) -> bool {
+        let holds = |own: &Property| matches!(own.verdict, Verdict::Safe | Verdict::Bounded);
+        holds(self) && self.triggers.iter().any(holds)
+    }
+
     /// Whether it is unsafe, and no cover.
     pub fn fails(&self) -> bool {
         self.verdict == Verdict::Unsafe && self.kind != Kind::Cover

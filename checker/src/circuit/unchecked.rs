@@ -48,6 +48,8 @@ impl Unchecked {
                     depth: None,
                     unchecked: Some(statement.reason.clone()),
                     doubt: None,
+                    attempt_start: None,
+                    triggers: Vec::new(),
                 });
             }
         }

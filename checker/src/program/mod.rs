@@ -303,6 +303,8 @@ fn property(index: usize, name: &str) -> Property {
         depth: None,
         unchecked: None,
         doubt: None,
+        attempt_start: None,
+        triggers: Vec::new(),
     }
 }
 

@@ -75,6 +75,17 @@ impl<T> Variables<T> {
             Section::Fairness => "fairness",
             _ => "bad",
         };
+        self.add_in(scope, (section, index), name, source);
+    }
+
+    /// Adds something about a property, under its name but in this scope.
+    pub fn add_in(
+        &mut self,
+        scope: &str,
+        (section, index): (Section, usize),
+        name: Option<&str>,
+        source: T,
+    ) {
         let plain = |name: &str| name.replace(|other: char| !other.is_ascii_alphanumeric(), "_");
         let name = name.map_or(String::new(), |name| format!("_{}", plain(name)));
         let name = format!("{}{index}{name}", section.letter());

@@ -6,9 +6,10 @@ use std::iter::successors;
 
 use vouch_circuits::{Annotations, Circuit, Lit, PropertyId, Section};
 use vouch_evidence::circuits::Trace;
-use vouch_systemverilog::{Bits, Design};
+use vouch_systemverilog::{Bits, Design, names};
 use vouch_words::Run;
 
+use crate::attempts;
 use crate::dump::{Declaration, Half, Variables};
 use crate::replay::Replay;
 use crate::ternary::Ternary;
@@ -20,10 +21,12 @@ enum Source {
     Word(usize, usize),
     /// Literals of the circuit, the most significant first.
     Circuit(Vec<Lit>),
+    /// A bit that is 1 from this step on.
+    From(usize),
 }
 
 /// Writes a trace of `bits.circuit` as a value change dump: every named signal at every level, the
-/// words of memories that the run reads or writes, and the properties.
+/// words of memories that the run reads or writes, the properties, and when the attempt began.
 ///
 /// What the trace leaves as `x` is 0, or a register's initial value.
 pub fn write_waveform(
@@ -32,13 +35,14 @@ pub fn write_waveform(
     trace: &Trace,
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    write(
-        design,
-        &bits.circuit,
-        &Replay::new(design, bits, trace)?,
-        trace,
-        out,
-    )
+    let (replay, mut attempts) = (Replay::new(design, bits, trace)?, Vec::new());
+    for &id in &trace.properties {
+        if let Some(property) = attempts::find(design, id).filter(|it| !it.moves.is_empty()) {
+            let start = attempts::start_in(&replay, property, trace.inputs.len())?;
+            attempts.extend(start.map(|step| (id, step)));
+        }
+    }
+    write(design, &bits.circuit, &replay, trace, &attempts, out)
 }
 
 /// The same for a trace that starts in any state, as a counterexample to induction does. A register
@@ -50,7 +54,14 @@ pub fn write_waveform_from_any_state(
     out: &mut dyn Write,
 ) -> io::Result<()> {
     let replay = Replay::from_any_state(design, bits, trace)?;
-    write(design, &without_resets(&bits.circuit), &replay, trace, out)
+    write(
+        design,
+        &without_resets(&bits.circuit),
+        &replay,
+        trace,
+        &[],
+        out,
+    )
 }
 
 /// The circuit with every latch uninitialised.
@@ -67,12 +78,22 @@ fn write(
     circuit: &Circuit,
     replay: &Replay,
     trace: &Trace,
+    attempts: &[(PropertyId, usize)],
     out: &mut dyn Write,
 ) -> io::Result<()> {
     let steps = trace.inputs.len();
     let words = replay.words(steps)?;
     let loop_start = loop_start(circuit, trace);
-    let mut dump = variables(design, circuit, &words).start(loop_start, out)?;
+    let mut variables = variables(design, circuit, &words);
+    for &(id, step) in attempts {
+        variables.add_in(
+            "attempt",
+            id.entry(),
+            circuit.property_name(id),
+            Source::From(step),
+        );
+    }
+    let mut dump = variables.start(loop_start, out)?;
     let mut circuit = Ternary::start(circuit, trace);
     replay.each_step(steps, |run| {
         circuit.seek(|circuit| circuit.step == run.step());
@@ -81,6 +102,7 @@ fn write(
             let digits = Vec::from_iter(words.iter().map(|words| words.digits(run)));
             dump.show(run.step(), half, |source| match source {
                 &Source::Word(signal, word) => digits[signal][word].clone(),
+                &Source::From(step) => u8::from(run.step() >= step).to_string(),
                 Source::Circuit(lits) => lits.iter().map(digit).collect(),
             })
         };
@@ -138,8 +160,9 @@ fn add_generated(variables: &mut Variables<Source>, design: &Design, circuit: &C
             _ => continue,
         };
         let (stem, bit) = split_subscript(name).unwrap_or((name, 0));
-        // `$before` only repeats the step before.
-        if stem.contains('$') && !stem.starts_with("$before") && !is_signal(stem) {
+        // `$before` only repeats the step before, and a monitor's states tell a reader nothing.
+        let is_idle = stem.starts_with("$before") || names::is_of_monitor(stem);
+        if stem.contains('$') && !is_idle && !is_signal(stem) {
             buses.entry((stem, section)).or_default().insert(bit, lit);
         }
     }

@@ -71,6 +71,6 @@ def is_selected(selection: Json, path: str, modules: dict[str, str], module: str
 
 def is_bound(member: Slang) -> bool:
     """Whether `bind` has put it there."""
-    if member.kind != ast.SymbolKind.Instance:
+    if member.kind not in (ast.SymbolKind.Instance, ast.SymbolKind.CheckerInstance):
         return False
     return bool(member.syntax.parent.parent.kind == syntax.SyntaxKind.BindDirective)

@@ -5,6 +5,8 @@ from collections.abc import Callable
 import pyslang
 from pyslang import ast
 
+from assertions import Temporal
+from clocking import Clocking
 from nodes import QUERIES, Expression, Json, Slang, Unsupported, node, words
 from repairs import TICKS, VARYING_WIDTH
 from tables import Tables
@@ -43,12 +45,15 @@ FUNCTIONS = {
     "$sampled": "Sampled",
     "$stable": "Stable",
 }
+SAMPLED = ("$changed", "$fell", "$past", "$rose", "$stable")
+SIGNALS = ("Net", "Variable", "FormalArgument", "Iterator", "LocalAssertionVar")
 
 
 class Expressions:
     def __init__(self, tables: Tables, subroutine: Callable[[Slang], int]) -> None:
         self.tables = tables
         self.subroutine = subroutine
+        self.clocking = Clocking(self)
         self.context = ast.EvalContext(tables.sources.top)
         self.parameters: dict[Slang, Expression] = {}
         # What stands for the left side of `+=`, or for the port or argument that is copied out.
@@ -95,13 +100,23 @@ class Expressions:
             if symbol.explicitConnection:
                 return self.export(symbol.explicitConnection)
             symbol = symbol.internalSymbol
+        if symbol.kind == ast.SymbolKind.ClockVar and self.is_sampled_input(symbol):
+            return self.export(symbol.initializer)
         if symbol in self.tables.aliases:
             outside = self.export(self.tables.aliases[symbol])
             return self.tables.type(symbol.type), node("Convert", operand=outside, is_signed=False)
-        if symbol.kind.name not in ("Net", "Variable", "FormalArgument", "Iterator"):
+        if symbol.kind.name not in SIGNALS:
             raise Unsupported(f"a {words(symbol.kind)} is not modelled; name the signal itself")
         signal = self.tables.signal(symbol)
         return self.tables.signals[signal]["ty"], node("Signal", signal=signal)
+
+    def is_sampled_input(self, of: Slang) -> bool:
+        """Whether an assertion reads an input of a clocking block that is sampled as it would be."""
+        skews = [of.inputSkew, *(it.defaultInputSkew for it in of.parentScope.containingInstance if hasattr(it, "event"))]
+        is_plain = of.direction.name != "Out" and not any(it.hasValue for it in skews)
+        own = self.clocking.here.flowing
+        blocks = [it for it in of.parentScope.containingInstance if hasattr(it, "event") and it.find(of.name) is of]
+        return bool(is_plain and blocks and own == self.clocking.clock(blocks[0].event))
 
     def given(self, implied: Expression, of: Slang) -> Expression:
         outer, self.implied = self.implied, implied
@@ -168,7 +183,7 @@ class Expressions:
                 return node("Concat", parts=self.keyed_pattern(of))
             case Kind.Inside:
                 items = [self.item(item) for item in of.rangeList]
-                return node("Inside", value=self.compared(of.left), items=items)
+                return node("Inside", value=self.compared(of.left), items=items, matching="Inside")
             case Kind.Streaming:
                 return self.stream(of, self.streamed(of))
             case Kind.Assignment:
@@ -325,6 +340,19 @@ class Expressions:
             return self.neighbour(arguments[0], 1 if name == "next" else -1)
         if name in ("$signed", "$unsigned"):
             return node("Convert", operand=self.export(arguments[0]), is_signed=False)
+        if name in ("triggered", "matched") and arguments[0].kind == Kind.AssertionInstance:
+            self.reads += 1
+            return Temporal(self).end_point(arguments[0], is_matched=name == "matched")
+        if name == "$inferred_disable":
+            self.reads += 1
+            return self.clocking.inferred_disable(of)[1]
+        clock = None
+        if name.removesuffix("_gclk") in SAMPLED and name not in SAMPLED:
+            name, clock = name.removesuffix("_gclk"), self.clocking.global_clock()
+        elif name in SAMPLED and arguments[-1].kind == Kind.ClockingEvent:
+            clock = self.clocking.clock(arguments.pop().timingControl)
+        elif name in SAMPLED and self.clocking.here.flowing is None and self.clocking.here.default_clock:
+            clock = self.clocking.inferred()
         if name == "$past" and arguments[1:] and arguments[1].kind == Kind.EmptyArgument:
             arguments[1] = None
         if name == "$past" and arguments[2:] and str(arguments[2].syntax).split()[:1] == [TICKS]:
@@ -336,14 +364,15 @@ class Expressions:
         ]
         if name == VARYING_WIDTH:
             raise Unsupported("this range changes its width as the loop goes on; use a mask")
+        if name.endswith("_gclk"):
+            raise Unsupported(f"{name} looks ahead, which is not modelled; use `|=>` and $past")
         if name not in FUNCTIONS:
             advice = "use an input or (* anyseq *)" if "random" in name else "write its logic out"
             raise Unsupported(f"{name} is not modelled; {advice}")
-        if any(argument and argument.kind == Kind.ClockingEvent for argument in arguments):
-            raise Unsupported(f"{name} with a clock of its own is not modelled; use a register")
         self.reads += name not in ("$clog2", "$countbits", "$countones", "$isunknown")
         line = self.tables.sources.place(of.sourceRange.start)[1]
-        return node("System", function=FUNCTIONS[name], arguments=exported, line=line)
+        call = node("System", function=FUNCTIONS[name], arguments=exported, line=line)
+        return node("Clocked", clock=clock, operand=(self.type(of), call)) if clock else call
 
 
 def is_unbounded(end: Slang) -> bool:

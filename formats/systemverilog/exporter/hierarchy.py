@@ -1,13 +1,13 @@
 """Flattens the instances into one list of processes. A port's connection becomes an assignment."""
 
-from pyslang import ast
+from pyslang import ast, syntax
 
 import dialect
 import script
 from controls import RESET, Cuts, is_bound, with_reset
 from nodes import Expression, Json, Place, Slang, Statement, Unsupported, node, words
 from sources import Refused, Sources, Unparsed, elaborate, load, standard
-from statements import Statements, collect_variables, declares_defaults
+from statements import Statements, collect_variables
 from tables import Tables
 
 Kind = ast.SymbolKind
@@ -64,8 +64,9 @@ class Hierarchy:
     def __init__(self, sources: Sources) -> None:
         self.sources = sources
         self.tables = Tables(sources)
-        self.statements = Statements(self.tables)
+        self.statements = Statements(self.tables, self.procedural_checker)
         self.expressions = self.statements.expressions
+        self.clocking = self.expressions.clocking
         self.processes: list[Json] = []
         self.ports: list[Json] = []
         self.instance = ""
@@ -132,12 +133,9 @@ class Hierarchy:
             self.ports.append({"signal": signal, "direction": port.direction.name})
 
     def scope(self, scope: Slang) -> None:
-        outer = self.statements.has_defaults
-        is_inherited = outer and scope.kind != Kind.InstanceBody
-        self.statements.has_defaults = is_inherited or declares_defaults(scope)
-        for member in scope:
-            self.guarded(member, self.member)
-        self.statements.has_defaults = outer
+        with self.clocking.within(**self.clocking.declared_in(scope)):
+            for member in scope:
+                self.guarded(member, self.member)
 
     def member(self, of: Slang) -> None:
         match of.kind:
@@ -165,7 +163,10 @@ class Hierarchy:
                     if variable.kind == Kind.Variable and variable.initializer:
                         self.declaration(variable)
             case Kind.CheckerInstance:
-                raise Unsupported("a checker is not modelled yet; make it a module")
+                if of.syntax.parent.parent.kind != syntax.SyntaxKind.CheckerInstanceStatement:
+                    self.checker(of, is_procedural=False)
+            case Kind.FormalArgument:  # A checker's output.
+                self.tables.signal(of)
             case _ if not (of.isType or of.kind.name in INERT):
                 raise Unsupported(f"this {words(of.kind)} is not modelled; use `assign`")
 
@@ -236,6 +237,36 @@ class Hierarchy:
             self.scope(of.body)
         self.instance = outer
 
+    def procedural_checker(self, of: Slang) -> list[Statement]:
+        if of.kind != Kind.CheckerInstance:
+            raise Unsupported("an array of checkers is not modelled in a procedure; use a loop")
+        return self.checker(of, is_procedural=True)
+
+    def checker(self, of: Slang, is_procedural: bool) -> list[Statement]:
+        """slang has put its inputs in place. Gives the assertions that a procedure runs (17.3.1)."""
+        outside, outer, assertions = self.clocking.here, self.instance, []
+        self.instance = f"{self.tables.path(of)}."
+        self.modules[self.instance] = of.body.checker.name
+        for port in (it for it in of.portConnections if it.formal.kind == Kind.FormalArgument):
+            inside = self.expressions.signal(port.formal)
+            if port.outputInitialExpr:
+                value = self.expressions.export(port.outputInitialExpr)
+                value = inside[0], node("Convert", operand=value, is_signed=port.outputInitialExpr.type.isSigned)
+                self.assign("Declaration", of, inside, value)
+            if port.actual:
+                self.assign("Continuous", of, *self.expressions.copy_out(inside, port.actual))
+        with self.clocking.within(outside=outside, edges=(), **self.clocking.declared_in(of.body)):
+            for member in of.body:
+                if is_procedural and member.kind == Kind.ProceduralBlock and is_assertion(member):
+                    with self.clocking.within(edges=() if self.clocking.here.default_clock else outside.edges):
+                        assertions.append(self.statements.export(member.body))
+                elif is_procedural and (is_instantiated_scope(member) or member.kind == Kind.CheckerInstance):
+                    raise Unsupported("in a procedure, a checker must hold no generate block and no other checker")
+                else:
+                    self.guarded(member, self.member)
+        self.instance = outer
+        return assertions
+
     def black_box(self, body: Slang) -> None:
         for port in body.portList:
             if port.kind != Kind.Port or is_two_way(port) or not port.internalSymbol:
@@ -286,6 +317,7 @@ class Hierarchy:
 
     def procedure(self, of: Slang) -> None:
         body, kind = of.body, of.procedureKind.name
+        edges: tuple[Slang, ...] = ()
         trigger: object = {"Initial": "Initial", "Final": "Final"}.get(kind, "Combinational")
         if body.bad:
             self.dropped.append(of.syntax)
@@ -297,14 +329,17 @@ class Hierarchy:
                 body = body.body
             if body.kind != ast.StatementKind.Timed:
                 body = of.body
-                if not of.syntax.kind.name.endswith("AssertionMember"):
+                if not is_assertion(of):
                     raise Unsupported("this `always` must start with @(...) or @*")
             elif body.timing.kind == ast.TimingControlKind.ImplicitEvent:
                 trigger, body = "Implicit", body.stmt
             else:
-                events = getattr(body.timing, "events", [body.timing])
-                trigger, body = {"Events": [self.statements.event(it) for it in events]}, body.stmt
-        self.add(trigger, self.sources.place(of.location), self.statements.export(body))
+                events = self.clocking.events(body.timing)
+                if any(it["edge"] != "Change" or "System" in it["value"][1] for it in events):
+                    edges = tuple(getattr(body.timing, "events", [body.timing]))
+                trigger, body = {"Events": events}, body.stmt
+        with self.clocking.within(edges=edges):
+            self.add(trigger, self.sources.place(of.location), self.statements.export(body))
 
     def assign(self, trigger: str, at: Slang, target: Expression, value: Expression) -> None:
         place = self.sources.place(at.location)
@@ -314,6 +349,10 @@ class Hierarchy:
     def add(self, trigger: object, place: Place, body: Statement) -> None:
         process = {"trigger": trigger, "instance": self.instance, "place": place, "body": body}
         self.processes.append(process)
+
+
+def is_assertion(procedure: Slang) -> bool:
+    return bool(procedure.syntax.kind.name.endswith("AssertionMember"))
 
 
 def is_empty(definition: Slang) -> bool:

@@ -39,6 +39,7 @@ class Repairs:
             "AutoFromNonProcedural": self.automatic_counter,
             "PastNumTicksInvalid": self.moving_ticks,
             "ExpectedIdentifier": self.double_comma,
+            "UndeclaredIdentifier": self.unit_name_in_bind,
         }
         edits = []
         for diagnostic in diagnostics:
@@ -94,6 +95,15 @@ class Repairs:
         end = len(text[:start].rstrip())
         is_double = text[end - 1 : end] == b"," and COMMA_AHEAD.match(text, start)
         return [(path, end - 1, end, " ")] if is_double else []
+
+    def unit_name_in_bind(self, diagnostic: Slang) -> list[Edit]:
+        """Other tools let a `bind` name a parameter that is declared outside all modules."""
+        name, at = self.name_at(diagnostic.location), diagnostic.location
+        outside = [it for it in self.root.members if it.kind == Kind.ParameterDeclarationStatement]
+        declared = [it.name.valueText for each in outside for it in parts(each, Kind.Declarator)]
+        if name not in declared or not self.around(Kind.BindDirective, at):
+            return []
+        return replacing(self.manager, pyslang.SourceRange(at, at), "$unit::")
 
     def assigned_net(self, diagnostic: Slang) -> list[Edit]:
         """Yosys lets a process assign a wire, which then is a variable."""

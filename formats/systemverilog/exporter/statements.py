@@ -1,9 +1,11 @@
 """Statements and subroutines."""
 
 import re
+from collections.abc import Callable
 
-from pyslang import ast, syntax
+from pyslang import ast
 
+from assertions import Temporal, is_boolean
 from dialect import WAS_RESTRICT
 from expressions import Expressions
 from nodes import Expression, Json, Place, Slang, Statement, Unsupported, node, words
@@ -28,15 +30,15 @@ NOTHING = node("Block", body=[], label=None)
 
 
 class Statements:
-    def __init__(self, tables: Tables) -> None:
+    def __init__(self, tables: Tables, checker: Callable[[Slang], list[Statement]]) -> None:
+        self.checker = checker
         self.tables = tables
         self.sources = tables.sources
         self.expressions = Expressions(tables, self.subroutine)
         self.subroutines: list[Json] = []
         self.subroutine_indices: dict[Slang, int] = {}
         self.labels: dict[Slang, int] = {}
-        # Whether the scope has a `default clocking` or a `default disable iff`.
-        self.has_defaults = False
+        self.clocking = self.expressions.clocking
         # In an assertion's action block, `$error` only words what the assertion has found.
         self.action_depth = 0
 
@@ -65,7 +67,8 @@ class Statements:
                 return node("Block", body=[export(each) for each in of.list], label=None)
             case Kind.Block if of.blockKind == ast.StatementBlockKind.Sequential:
                 symbol = of.blockSymbol
-                body = export(of.body, symbol)
+                with self.clocking.within(scope=self.clocking.here.scope if symbol is None else symbol):
+                    body = export(of.body, symbol)
                 return node(
                     "Block", body=[body], label=None if symbol is None else self.label(symbol)
                 )
@@ -109,7 +112,9 @@ class Statements:
             case Kind.ImmediateAssertion:
                 return self.assertion(of, label, expression(of.cond))
             case Kind.ConcurrentAssertion:
-                return self.concurrent(of, label)
+                return self.concurrent(of, place, label)
+            case Kind.ProceduralChecker:
+                return node("Block", body=[it for each in of.instances for it in self.checker(each)], label=None)
             case Kind.Invalid:
                 raise Unsupported(
                     "slang rejects a part of this that the parameters rule out; "
@@ -213,15 +218,19 @@ class Statements:
             promise=promised,
         )
 
-    def assertion(self, of: Slang, label: Slang, condition: Expression, **more: object) -> Json:
+    def assertion(self, of: Slang, label: Slang, condition: Expression, is_eventual: bool = False) -> Json:
+        fields: Json = {"is_eventual": is_eventual, "condition": condition}
+        fields |= {"is_concurrent": of.kind == Kind.ConcurrentAssertion, "actions": self.actions(of)}
+        return node("Check", title=self.title(of, label), check=fields)
+
+    def actions(self, of: Slang) -> list[Statement | None]:
+        is_concurrent = of.kind == Kind.ConcurrentAssertion
+        self.action_depth += is_concurrent
         passed = self.optional(of.ifTrue)
-        self.action_depth += 1
+        self.action_depth += not is_concurrent
         actions = [passed, self.optional(of.ifFalse)]
         self.action_depth -= 1
-        fields: Json = {"clock": None, "disable": None, "is_eventual": False, **more}
-        is_concurrent = of.kind == Kind.ConcurrentAssertion
-        fields |= {"is_concurrent": is_concurrent, "condition": condition, "actions": actions}
-        return node("Check", title=self.title(of, label), check=fields)
+        return actions
 
     def title(self, of: Slang, label: Slang) -> Json:
         is_labelled = label is not None and of.syntax.label is not None
@@ -236,31 +245,37 @@ class Statements:
         is_restrict = f"assume{WAS_RESTRICT}" in str(of.syntax).partition("(")[0]
         return flags["restrict" if is_restrict else kind.lower()] if flags else VERBS[kind]
 
-    def concurrent(self, of: Slang, label: Slang) -> Json:
-        """Only `[@(clock)] [disable iff (e)] [s_eventually] e` is modelled so far."""
-        shape, spec = ast.AssertionExprKind, of.propertySpec
-        more: Json = {}
-        if spec.kind == shape.Clocking and spec.clocking.kind == ast.TimingControlKind.SignalEvent:
-            more["clock"], spec = self.event(spec.clocking), spec.expr
-        if spec.kind == shape.DisableIff:
-            more["disable"], spec = self.expressions.export(spec.condition), spec.expr
-        is_eventual = spec.kind == shape.Unary and spec.op.name == "SEventually" and not spec.range
-        if is_eventual and of.assertionKind.name in ("Assert", "Assume", "Restrict"):
-            more["is_eventual"], spec = True, spec.expr
-        if self.has_defaults:
-            reason = "`default clocking` and `default disable iff` are not modelled yet"
-        elif spec.kind != shape.Simple or spec.repetition or not spec.expr.type.isIntegral:
-            reason = "sequences and property operators are not modelled yet"
-        else:
-            return self.assertion(of, label, self.expressions.export(spec.expr), **more)
-        return node("Unchecked", title=self.title(of, label), reason=reason)
-
-    def event(self, of: Slang) -> Json:
-        if of.kind != ast.TimingControlKind.SignalEvent:
-            raise Unsupported("a delay is not modelled; use `always @(posedge clk)` and a counter")
-        gate = self.expressions.export(of.iffCondition) if of.iffCondition else None
-        edge = of.edge.name if of.edge.name.endswith(("Edge", "Edges")) else "Change"
-        return {"edge": edge, "value": self.expressions.export(of.expr), "gate": gate}
+    def concurrent(self, of: Slang, place: Place, label: Slang) -> Json:
+        """Yosys reads `[s_eventually] e` with no clock much as an immediate assertion."""
+        spec, here, title = of.propertySpec, self.clocking.here, self.title(of, label)
+        is_eventual = spec.kind == ast.AssertionExprKind.Unary and spec.op.name == "SEventually"
+        is_eventual = is_eventual and not spec.range and title["verb"] != "Cover"
+        inner = spec.expr if is_eventual else spec
+        if is_boolean(inner) and here.default_clock is None and here.default_disable is None:
+            return self.assertion(of, label, self.expressions.export(inner.expr), is_eventual)
+        temporal = Temporal(self.expressions)
+        try:
+            if of.assertionKind == ast.AssertionKind.Expect:
+                raise Unsupported("`expect` makes its process wait, which is not modelled; use `assert`")
+            assertion = temporal.assertion(spec)
+        except Unsupported as error:
+            return node("Unchecked", title=title, reason=str(error))
+        # By the standard, no run would satisfy `assume property ($stable(a))` at its first tick.
+        only = assertion["property"].get("Sequence", {}).get("sequence", {}).get("Boolean")
+        is_rigid = title["verb"] == "Assume" and only and is_stability(temporal.values[only["value"]]["expression"])
+        concurrent = {
+            "assertion": assertion,
+            "sampling": temporal.sampling(),
+            "has_default_past": not is_rigid,
+            "actions": [it for it in self.actions(of) if it],
+        }
+        step = node("Concurrent", title=title, concurrent=concurrent)
+        job = self.sources.request["script"]
+        if not (job and job["covers_assertions"] and title["verb"] == "Assert"):
+            return step
+        covered = {"verb": "Cover", "label": title["label"] and f"{title['label']}$cover"}
+        cover = node("Concurrent", title=covered, concurrent=concurrent | {"actions": []})
+        return node("Block", body=[(place, step), (place, cover)], label=None)
 
     def subroutine(self, of: Slang) -> int:
         if of.flags & ast.MethodFlags.DPIImport:
@@ -305,14 +320,8 @@ def promise(check: str) -> dict[str, bool]:
     return {"is_parallel": check.startswith("Unique"), "is_full": check in ("Unique", "Priority")}
 
 
-def declares_defaults(scope: Slang) -> bool:
-    """Whether a module or a generate block has a default for its concurrent assertions."""
-    kinds, pending = syntax.SyntaxKind, list(getattr(scope.syntax, "members", []))
-    for member in pending:
-        if member.kind == kinds.GenerateRegion:
-            pending.extend(member.members)
-        elif member.kind in (kinds.DefaultDisableDeclaration, kinds.DefaultClockingReference):
-            return True
-        elif member.kind == kinds.ClockingDeclaration and member.globalOrDefault:
-            return True
-    return False
+def is_stability(of: Expression) -> bool:
+    """Whether it is `$stable(a)`, or several of those with `&&`."""
+    if (both := of[1].get("Binary")) and both["op"] == "LogicalAnd":
+        return is_stability(both["left"]) and is_stability(both["right"])
+    return bool(of[1].get("System", {}).get("function") == "Stable")

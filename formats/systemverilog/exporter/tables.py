@@ -83,6 +83,8 @@ class Tables:
         if symbol not in self.signal_indices:
             self.restore_bounds(symbol)
             attributes = [ATTRIBUTES.get(name) for name in self.attributes(symbol)]
+            if symbol.kind == Kind.Variable and symbol.flags & ast.VariableFlags.CheckerFreeVariable:
+                attributes.append("AnyConst" if symbol.flags & ast.VariableFlags.Const else "AnySeq")
             signal = {
                 "name": self.path(symbol),
                 "ty": self.type(symbol.type),
@@ -103,6 +105,8 @@ class Tables:
                     "declare it as a plain wire"
                 )
             return {"Net": NETS[kind]}
+        if symbol.kind == Kind.LocalAssertionVar:
+            return "Automatic"
         return "Automatic" if symbol.lifetime == ast.VariableLifetime.Automatic else "Static"
 
     def has_delay_or_strength(self, of: Slang) -> bool:

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use vouch_source::printable;
+use vouch_sva::syntax::{Property, Sequence};
 use vouch_words::{Operand, Operator};
 
 use crate::Verb;
@@ -55,6 +56,8 @@ pub enum Idiom {
     SampledValue,
     /// `assert property`, and its like.
     Concurrent,
+    /// A property with more than Booleans, one implication and fixed delays.
+    Sequence,
     /// `s_eventually`.
     Eventually,
     /// `$initstate`.
@@ -142,6 +145,12 @@ fn idioms(tree: &Tree) -> BTreeMap<Idiom, BTreeSet<String>> {
 fn idiom(part: Part) -> Option<Idiom> {
     use Function::*;
     match (part.step(), part.kind()) {
+        (Some(Step::Concurrent { concurrent, .. }), _) => {
+            match is_simulated(&concurrent.assertion.property) {
+                true => Some(Idiom::Concurrent),
+                false => Some(Idiom::Sequence),
+            }
+        }
         (Some(Step::Check { check, .. }), _) if check.is_eventual => Some(Idiom::Eventually),
         (Some(Step::Check { check, .. }), _) if check.is_concurrent => Some(Idiom::Concurrent),
         (
@@ -164,6 +173,34 @@ fn idiom(part: Part) -> Option<Idiom> {
             _ => None,
         },
         _ => None,
+    }
+}
+
+/// Whether it is of the few forms that Verilator is known to judge rightly.
+fn is_simulated(property: &Property) -> bool {
+    fn is_fixed(sequence: &Sequence) -> bool {
+        match sequence {
+            Sequence::Delay {
+                before,
+                range,
+                after,
+                ..
+            } => {
+                range.max == Some(range.min)
+                    && before.as_deref().is_none_or(is_fixed)
+                    && is_fixed(after)
+            }
+            _ => matches!(sequence, Sequence::Boolean { .. }),
+        }
+    }
+    let is_plain = |it: &Property| matches!(it, Property::Sequence { sequence, is_strong: None } if is_fixed(sequence));
+    match property {
+        Property::Implication {
+            antecedent,
+            consequent,
+            ..
+        } => is_fixed(antecedent) && is_plain(consequent),
+        _ => is_plain(property),
     }
 }
 

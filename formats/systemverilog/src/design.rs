@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use vouch_circuits::Section;
 use vouch_words::{Model, Operand};
 
-use crate::{Boundary, Shape};
+use crate::{Boundary, Move, Shape};
 
 /// A design as a transition system, with its names and places.
 #[derive(Debug)]
@@ -64,6 +64,8 @@ pub struct Property {
     pub is_late: bool,
     /// Whether the options have made it, and no statement in the sources.
     pub is_control: bool,
+    /// For a concurrent assertion or cover: how its attempts go on, with bits of [`Design::model`].
+    pub moves: Vec<Move>,
 }
 
 /// A statement that gets no verdict.

@@ -11,7 +11,9 @@ use vouch_system::Scratch;
 use crate::tree::Tree;
 use crate::{Error, Original, ParameterDefault, Reading, Script, Selection};
 
-const MODULES: [(&str, &str); 11] = [
+const MODULES: [(&str, &str); 13] = [
+    ("assertions.py", include_str!("../exporter/assertions.py")),
+    ("clocking.py", include_str!("../exporter/clocking.py")),
     ("controls.py", include_str!("../exporter/controls.py")),
     ("dialect.py", include_str!("../exporter/dialect.py")),
     ("export.py", include_str!("../exporter/export.py")),
@@ -45,6 +47,7 @@ pub struct ScriptRequest<'a> {
     originals: &'a BTreeMap<PathBuf, Original>,
     defaults: &'a [ParameterDefault],
     cuts_black_boxes: bool,
+    covers_assertions: bool,
 }
 
 impl<'a> From<&'a Script> for ScriptRequest<'a> {
@@ -55,6 +58,7 @@ impl<'a> From<&'a Script> for ScriptRequest<'a> {
             originals: &script.originals,
             defaults: &script.defaults,
             cuts_black_boxes: script.cuts_black_boxes,
+            covers_assertions: script.covers_assertions,
         }
     }
 }

@@ -17,6 +17,7 @@ mod exporter;
 mod file_list;
 mod graph;
 mod lower;
+pub mod names;
 mod options;
 mod read;
 mod script;
@@ -35,6 +36,7 @@ pub use script::{
     Change, Class, Flags, Original, ParameterDefault, Reading, Rule, Script, Selection,
 };
 pub use shape::{Bounds, Shape};
+pub use vouch_sva::Move;
 
 /// Whether the file's name ends in `.sv` or `.v`.
 pub fn is_design(path: &std::path::Path) -> bool {

@@ -28,6 +28,8 @@ pub struct Options {
     pub cuts: Vec<String>,
     /// Modules whose contents are left out, so that their outputs take any value in each step.
     pub black_boxes: Vec<String>,
+    /// Whether to leave out the covers that tell if an implication's trigger can fire.
+    pub omits_triggers: bool,
     /// The Python to run. The default is the program in `VOUCH_PYTHON`, or else a `python3` beside
     /// this program, as in a virtual environment, or else the one on `PATH`.
     pub python: Option<PathBuf>,

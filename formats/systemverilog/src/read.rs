@@ -64,7 +64,8 @@ pub fn read_for(
     (request.cuts).extend(setup.script().into_iter().flat_map(|it| it.cuts.clone()));
     let export = Export::run(&request, options.python.as_deref(), watch)?;
     let lower = || {
-        let tree = export.tree()?;
+        let mut tree = export.tree()?;
+        tree.cut_action_targets();
         lower::design(&tree, setup).map_err(|refusal| {
             Error::Refused(format!("{}: {}", tree.source(refusal.place), refusal.cause))
         })

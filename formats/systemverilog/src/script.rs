@@ -22,6 +22,8 @@ pub struct Script {
     pub cuts: Vec<Selection>,
     /// Whether the modules that are marked `blackbox`, or are empty, are cut.
     pub cuts_black_boxes: bool,
+    /// Whether each concurrent assertion is also a cover.
+    pub covers_assertions: bool,
     /// Whether to assert that no two drivers of a net drive it at once.
     pub checks_contention: bool,
     /// Whether a memory has only as many bits of address as it needs, so that indices wrap.
@@ -103,9 +105,9 @@ pub enum Class {
     Assert,
     Assume,
     Cover,
-    /// An assertion with `s_eventually`.
+    /// An assertion, as far as it is about endless runs.
     Live,
-    /// An assumption with `s_eventually`.
+    /// The same for an assumption.
     Fair,
 }
 

@@ -51,6 +51,10 @@ pub struct DesignArguments {
     #[arg(long, value_name = "MODULE", value_delimiter = ',', help_heading = DESIGNS)]
     black_box: Vec<String>,
 
+    /// Do not check that the trigger of each implication can fire
+    #[arg(long, help_heading = DESIGNS)]
+    no_vacuity: bool,
+
     /// Run this task of a .sby file [default: each of its default tasks]
     #[arg(long, value_name = "NAME", help_heading = JOBS)]
     pub task: Option<String>,
@@ -79,6 +83,7 @@ impl DesignArguments {
             reset_cycles: self.reset_cycles.map(Into::into),
             cuts: self.cut.clone(),
             black_boxes: self.black_box.clone(),
+            omits_triggers: self.no_vacuity,
             python: None,
         }
     }

@@ -12,7 +12,7 @@ mod text;
 use std::io::{self, Write};
 use std::path::Path;
 
-use vouch_circuits::{PropertyId, Section};
+use vouch_circuits::PropertyId;
 use vouch_evidence::circuits::Trace;
 use vouch_source::printable;
 use vouch_systemverilog::{Bits, Design, Property};
@@ -23,6 +23,7 @@ use self::controls::Controls;
 pub use self::prospect::{Doubt, Prospect};
 use self::stimulus::Stimulus;
 use self::text::string;
+use crate::attempts::find;
 use crate::replay::Replay;
 use crate::ternary::Ternary;
 
@@ -60,16 +61,6 @@ pub fn write_testbench(
     Stimulus::new(design, &controls, out).write(&replay, last)?;
     writeln!(out, "endmodule")?;
     Ok(prospect)
-}
-
-fn find(design: &Design, property: PropertyId) -> Option<&Property> {
-    let (section, index) = match property {
-        PropertyId::Bad(index) => (Section::Bad, index),
-        PropertyId::Justice(index) => (Section::Justice, index),
-        _ => return None,
-    };
-    let properties = design.properties.iter();
-    properties.filter(|it| it.section == section).nth(index)
 }
 
 fn write_comment(

@@ -39,7 +39,13 @@ impl Prospect {
         for (&idiom, sources) in &boundary.idioms {
             match idiom {
                 // Icarus passes over these.
-                Idiom::Concurrent if !sources.contains(&target.source) => {}
+                Idiom::Concurrent | Idiom::Sequence if !sources.contains(&target.source) => {}
+                Idiom::Sequence => {
+                    simulators.retain(|&it| it != Simulator::Icarus);
+                    if target.section == Section::Bad {
+                        unknown = unknown.or(Some(Doubt::Idiom(idiom, target.source.clone())));
+                    }
+                }
                 Idiom::Concurrent | Idiom::SampledValue | Idiom::Eventually => {
                     simulators.retain(|&it| it != Simulator::Icarus);
                 }
@@ -67,6 +73,10 @@ impl fmt::Display for Doubt {
                 "simulators give the `else` of the `if` at {source} to the assertion before it; \
                  put that assertion between `begin` and `end`"
             ),
+            Doubt::Idiom(Idiom::Sequence, source) => write!(
+                f,
+                "Verilator refuses or misses failures of many properties beyond fixed delays, such as that at {source}"
+            ),
             Doubt::Idiom(idiom, source) => {
                 let (words, instead) = match idiom {
                     Idiom::InitState => ("$initstate", "a register that starts as 1"),
@@ -80,7 +90,7 @@ impl fmt::Display for Doubt {
             }
             Doubt::Reading(cause) => f.write_str(cause),
             Doubt::Cover => write!(f, "to a simulator, reaching a cover is no failure"),
-            Doubt::Liveness => write!(f, "s_eventually fails only in a run that never ends"),
+            Doubt::Liveness => write!(f, "it fails only in a run that never ends"),
             Doubt::OpenValue(name) => write!(
                 f,
                 "it rests on {name}, which the design leaves open and a testbench cannot set"

@@ -55,11 +55,16 @@ impl SetUp<'_> {
             "-incdir" | "-vlog-incdir" => {
                 (self.options.includes).extend(arguments.map(|it| self.stage.locate(it)));
             }
-            "-import" if arguments.command == "verific" => match arguments.next() {
-                Some("-all") | None => {}
-                Some(word) if word.starts_with('-') => return arguments.unsupported(word),
-                Some(top) => self.options.top = Some(top.to_owned()),
-            },
+            "-import" if arguments.command == "verific" => {
+                while let Some(word) = arguments.next() {
+                    match word {
+                        "-all" => {}
+                        "-autocover" => self.script.covers_assertions = true,
+                        _ if word.starts_with('-') => return arguments.unsupported(word),
+                        top => self.options.top = Some(top.to_owned()),
+                    }
+                }
+            }
             flag @ ("-f" | "-F") => {
                 let mut macros = self.implicit_macros("SYNTHESIS");
                 let mut name = arguments.value(flag)?;

@@ -1,4 +1,4 @@
-//! Assertions, assumptions and covers (clause 16).
+//! Assertions, assumptions and covers that need no monitor (clause 16).
 
 use std::mem;
 
@@ -9,44 +9,18 @@ use crate::tree::{Check, Part, Statement, Step, Title};
 
 impl Executor<'_> {
     pub(super) fn check(&mut self, title: &Title, check: &Check) -> Result<()> {
-        let clock = check
-            .clock
-            .as_ref()
-            .map(|event| self.wait(event))
-            .transpose()?;
-        let is_foreign = |clock| self.process.is_clocked() && !self.effects.waits.contains(clock);
-        if (check.clock.as_ref()).is_some_and(|event| !event.is_clocking())
-            || clock
-                .as_ref()
-                .is_some_and(|it| is_foreign(it) || self.process.is_initial())
-        {
-            self.skip(
-                title,
-                "a clock that is not its process's, or is no edge, is not modelled yet",
-            );
-            return Ok(());
-        }
         let is_sampled = self.context.is_sampled || check.is_concurrent;
         let was_sampled = mem::replace(&mut self.context.is_sampled, is_sampled);
-        let outer_clock = mem::replace(&mut self.context.clock, clock);
-        let (mut holds, mut is_reached) = (self.truth(&check.condition)?, self.path.guard);
-        if let Some(disable) = &check.disable {
-            // It also ends the wait of an earlier attempt.
-            let is_disabled = self.truth(disable)?;
-            is_reached = self.graph.and(is_reached, !is_disabled);
-            if check.is_eventual {
-                holds = self.graph.or(holds, is_disabled);
-            }
-        }
+        let holds = self.truth(&check.condition)?;
         self.context.is_sampled = was_sampled;
         self.effects.checks.push(Executed {
             title: title.clone(),
             place: self.place,
-            is_reached,
+            is_reached: self.path.guard,
             holds,
             is_eventual: check.is_eventual,
             is_sampled,
-            clock: mem::replace(&mut self.context.clock, outer_clock),
+            temporal: None,
         });
 
         let matters = |part: Part| {
@@ -55,6 +29,7 @@ impl Executor<'_> {
                     part.step(),
                     Some(
                         Step::Check { .. }
+                            | Step::Concurrent { .. }
                             | Step::Unchecked { .. }
                             | Step::Jump { .. }
                             | Step::Return { .. }
@@ -89,7 +64,7 @@ impl Executor<'_> {
             holds: FALSE,
             is_eventual: false,
             is_sampled: self.context.is_sampled,
-            clock: None,
+            temporal: None,
         });
     }
 
@@ -106,6 +81,7 @@ impl Executor<'_> {
             self.effects.checks.push(Executed {
                 is_reached,
                 holds,
+                temporal: None,
                 ..check
             });
         }
@@ -123,7 +99,9 @@ impl Executor<'_> {
     pub(super) fn skip_checks(&mut self, within: &Statement, reason: &str) {
         for part in Part::Statement(within).all_called(self.tree) {
             if let Part::Statement(statement) = part
-                && let Step::Check { title, .. } | Step::Unchecked { title, .. } = &statement.step
+                && let Step::Check { title, .. }
+                | Step::Concurrent { title, .. }
+                | Step::Unchecked { title, .. } = &statement.step
             {
                 self.place = statement.place;
                 self.skip(title, reason);

@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::rc::Rc;
 
+use vouch_sva::syntax::{Assertion, Sequence};
 use vouch_words::Operand;
 
 use crate::graph::Pieces;
@@ -38,6 +39,8 @@ pub struct Effects {
     pub skipped: Vec<Skipped>,
     /// Each follows those that its value depends on.
     pub pasts: Vec<Past>,
+    /// The same.
+    pub end_points: Vec<EndPoint>,
     /// The wire of each sampled value among values that are not, with its definition.
     pub sampled: Vec<(Operand, Operand)>,
     /// Those that `$readmem` has read.
@@ -71,8 +74,33 @@ pub struct Executed {
     pub holds: Operand,
     pub is_eventual: bool,
     pub is_sampled: bool,
-    /// If it is not the process's.
-    pub clock: Option<Wait>,
+    /// If it needs a monitor. That then says whether it holds.
+    pub temporal: Option<Temporal>,
+}
+
+pub struct Temporal {
+    pub assertion: Assertion,
+    pub sampled: Sampled,
+}
+
+/// What the numbers in a property or a sequence stand for.
+pub struct Sampled {
+    pub values: Vec<Operand>,
+    /// None is the process's.
+    pub clocks: Vec<Option<Wait>>,
+    /// The leaves that the values read for the local variables.
+    pub locals: Vec<Operand>,
+    /// Whether it has no clock, and so takes each step for a tick.
+    pub lacks_clock: bool,
+}
+
+/// A wire that is to say whether a match of the sequence ends.
+pub struct EndPoint {
+    pub wire: Operand,
+    pub name: String,
+    pub place: Place,
+    pub sequence: Sequence,
+    pub sampled: Sampled,
 }
 
 /// One that is not modelled.
@@ -88,6 +116,8 @@ pub struct Past {
     pub name: String,
     pub value: Operand,
     pub enable: Operand,
+    /// Its value until then, unless it may have any.
+    pub start: Option<Operand>,
     /// If it is not the process's.
     pub clock: Option<Wait>,
 }

@@ -4,7 +4,7 @@ use vouch_words::Operand;
 
 use super::{Executor, Layer, Result};
 use crate::graph::{FALSE, TRUE};
-use crate::tree::{Constant, Expression, Kind, Matching};
+use crate::tree::{Constant, Expression, Kind};
 
 impl Executor<'_> {
     pub(super) fn value(&mut self, of: &Expression) -> Result<Operand> {
@@ -54,9 +54,13 @@ impl Executor<'_> {
                 let blocks: Vec<_> = (0..width).step_by(*block).map(cut).collect();
                 self.graph.concat(&blocks)
             }
-            Kind::Inside { value, items } => {
+            Kind::Inside {
+                value,
+                items,
+                matching,
+            } => {
                 let (subject, is_signed) = (self.four_state(value)?, self.tree[value.ty].is_signed);
-                self.matches_any(Matching::Inside, subject, is_signed, items)?
+                self.matches_any(*matching, subject, is_signed, items)?
             }
             Kind::Assign {
                 target,
@@ -78,6 +82,8 @@ impl Executor<'_> {
                 arguments,
                 line,
             } => self.system(*function, arguments, width, *line)?,
+            Kind::Clocked { clock, operand } => self.on_clock(clock, operand)?,
+            Kind::EndPoint { sequence, sampling } => self.end_point(sequence, sampling)?,
             Kind::Unsupported { cause } => return self.refuse(cause),
         })
     }

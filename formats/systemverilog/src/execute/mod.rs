@@ -6,12 +6,14 @@
 mod calls;
 mod checks;
 mod choices;
+mod concurrent;
 mod effects;
 mod expressions;
 mod four_state;
 mod loops;
 mod memory_file;
 mod operators;
+mod past;
 mod paths;
 mod selects;
 mod statements;
@@ -23,7 +25,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use vouch_words::Operand;
 
-pub use self::effects::{Effects, Executed, Layer, Past, Port, Skipped, Wait};
+pub use self::effects::{Effects, EndPoint, Executed, Layer, Past, Port, Sampled, Skipped, Wait};
 use self::paths::Path;
 use crate::graph::{Graph, Signals, TRUE};
 use crate::tree::{Edge, Event, Jump, Part, Place, Process, Refusal, SignalId, Tree, Trigger};
@@ -55,7 +57,12 @@ struct Context {
     laps: usize,
     /// Whether signals have their values from before the edge, whatever was assigned since (16.5.1).
     is_sampled: bool,
-    /// Within a concurrent assertion with a clock of its own.
+    /// Whether the past before the first tick is that of 16.5.1, and whether signals have that value.
+    has_default_past: bool,
+    is_before_start: bool,
+    /// Within a concurrent assumption.
+    is_assumed: bool,
+    /// That of the past, if it is not the process's.
     clock: Option<Wait>,
     /// What a combinational process assigns with `=`.
     own: BTreeSet<SignalId>,

@@ -71,6 +71,9 @@ impl Executor<'_> {
             CaseEquality | CaseInequality => {
                 let equal = graph.equal(a, b).negated_if(op == CaseInequality);
                 let has_unknown = self.is_unknown(vec![a, b]);
+                if self.context.is_assumed {
+                    self.graph.assumed_comparisons.push((has_unknown, [a, b]));
+                }
                 self.graph.xor(equal, has_unknown)
             }
             LessThan => graph.less(a, b, is_signed),

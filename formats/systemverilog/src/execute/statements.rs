@@ -64,6 +64,7 @@ impl Executor<'_> {
             Step::Jump { to } => self.jump(*to),
             Step::Return { value } => self.give_back(value.as_ref()),
             Step::Check { title, check } => self.check(title, check),
+            Step::Concurrent { title, concurrent } => self.concurrent(title, concurrent),
             Step::Unchecked { title, reason } => {
                 self.skip(title, reason);
                 Ok(())

@@ -1,17 +1,14 @@
-//! System functions (16.9.3, 20.8, 20.9), and those that formal tools add.
+//! System functions (20.8, 20.9), and those that formal tools add.
 
 use std::mem;
 
 use num_bigint::BigUint;
 use vouch_words::{Operand, Operator, Sort};
 
-use super::{Executor, Past, Result};
+use super::{Executor, Result};
 use crate::design::Label;
-use crate::graph::{FALSE, Origin, TRUE};
+use crate::graph::{FALSE, Origin};
 use crate::tree::{Expression, Function, Kind};
-
-/// The furthest that `$past` looks back.
-const MAX_TICKS: usize = 1 << 16;
 
 impl Executor<'_> {
     pub(super) fn system(
@@ -22,55 +19,16 @@ impl Executor<'_> {
         line: usize,
     ) -> Result<Operand> {
         use Function::*;
-        let is_sampled = matches!(function, Changed | Fell | Past | Rose | Sampled | Stable);
-        let was_sampled = self.context.is_sampled;
-        self.context.is_sampled |= is_sampled;
-        let plain = self.values(arguments)?;
-        let mut values = plain.clone();
-        self.context.is_sampled = was_sampled;
-        if is_sampled && !was_sampled && function != Past {
-            values
-                .iter_mut()
-                .for_each(|value| *value = self.shielded(*value, line));
+        if matches!(function, Changed | Fell | Past | Rose | Sampled | Stable) {
+            return self.sampled_function(function, arguments, line);
         }
+        let values = self.values(arguments)?;
         let known = |what| Origin::Known(Label::new(self.generated_name(what, line), width));
         Ok(match (function, &values[..]) {
             (AnyConst, _) => self.graph.state(Sort::word(width), known("anyconst")),
             (AnySeq, _) => self.graph.leaf(Sort::word(width), known("anyseq")),
             (GlobalClock, _) => self.signals.global_clock,
             (InitState, _) => self.graph.first_step(),
-            (Sampled, &[now]) => now,
-            (Past, &[mut value, ref rest @ ..]) => {
-                let ticks = rest
-                    .first()
-                    .map_or(Some(1), |&it| self.graph.value(it)?.try_into().ok());
-                let Some(ticks @ 0..=MAX_TICKS) = ticks else {
-                    return self.refuse(format!(
-                        "$past looks back a fixed number of cycles, up to {MAX_TICKS}"
-                    ));
-                };
-                let enable = rest.get(1).map_or(TRUE, |&gate| self.graph.any(gate));
-                for _ in 0..ticks {
-                    value = self.past(value, enable, line)?;
-                }
-                value
-            }
-            (Stable | Changed, &[now]) => {
-                let before = self.past(plain[0], TRUE, line)?;
-                self.graph
-                    .equal(now, before)
-                    .negated_if(function == Changed)
-            }
-            (Rose | Fell, &[now]) => {
-                let [now, plain] = [now, plain[0]].map(|it| self.graph.slice(it, 0, 1));
-                let before = self.past(plain, TRUE, line)?;
-                let (high, low) = if function == Rose {
-                    (now, before)
-                } else {
-                    (before, now)
-                };
-                self.graph.and(high, !low)
-            }
             (OneHot | OneHot0, &[value]) => {
                 let bits = self.each_bit(value);
                 let (one, two) = self.count_to_two(bits.into_iter());
@@ -109,6 +67,11 @@ impl Executor<'_> {
                 }
                 result
             }
+            // To a job, an assumption is about silicon, which has no `x`.
+            (IsUnknown, _) if self.context.is_assumed && self.graph.is_silicon => FALSE,
+            (IsUnknown, &[value]) if self.context.is_assumed || self.graph.is_silicon => {
+                self.is_unknown(vec![value])
+            }
             // Even an input may be `x` in simulation, and that is what such a property is about.
             (IsUnknown, _) if self.tree[arguments[0].ty].is_four_state => self
                 .graph
@@ -116,40 +79,6 @@ impl Executor<'_> {
             (IsUnknown, _) => FALSE,
             _ => return self.refuse("this system function has the wrong number of arguments"),
         })
-    }
-
-    fn past(&mut self, value: Operand, enable: Operand, line: usize) -> Result<Operand> {
-        if !self.process.is_clocked() && self.context.clock.is_none() {
-            return self.refuse("the past needs a clock; put this under `always @(posedge clk)`");
-        }
-        let name = self.generated_name("past", line);
-        let origin = Origin::Known(Label::new(&name, self.graph.width(value)));
-        let wire = self.graph.leaf(self.graph.sort(value), origin);
-        let clock = self.context.clock.clone();
-        self.effects.pasts.push(Past {
-            wire,
-            name,
-            value,
-            enable,
-            clock,
-        });
-        Ok(wire)
-    }
-
-    /// The same value, on a wire that no race can reach.
-    fn shielded(&mut self, value: Operand, line: usize) -> Operand {
-        if !self.process.is_clocked() {
-            return value;
-        }
-        let label = Label::new(
-            self.generated_name("sampled", line),
-            self.graph.width(value),
-        );
-        let wire = self
-            .graph
-            .leaf(Sort::word(label.shape.word.count()), Origin::Known(label));
-        self.effects.sampled.push((wire, value));
-        wire
     }
 
     fn each_bit(&mut self, value: Operand) -> Vec<Operand> {

@@ -13,6 +13,9 @@ use crate::tree::SignalId;
 impl Executor<'_> {
     pub(super) fn read(&mut self, signal: SignalId, bits: Range<usize>) -> Operand {
         let wired = &self.signals.all[signal];
+        if self.context.is_before_start && !wired.is_temporary {
+            return self.default_bits(signal, bits);
+        }
         let is_sampled = self.context.is_sampled && !wired.is_temporary;
         let is_own = !is_sampled && self.context.own.contains(&signal);
         let earlier = |graph: &mut Graph, bits: Range<usize>| {
@@ -65,7 +68,11 @@ impl Executor<'_> {
     }
 
     pub(super) fn read_word(&mut self, memory: SignalId, address: Operand) -> Operand {
-        if self.tree.signals[memory].is_cut {
+        if self.context.is_before_start {
+            return self
+                .graph
+                .unknown(self.graph.width(self.signals.all[memory].wire));
+        } else if self.tree.signals[memory].is_cut {
             let wired = &self.signals.all[memory];
             let width = self.graph.width(wired.wire);
             let label = Label::new(format!("{}$read", wired.label.name), width);

@@ -66,6 +66,10 @@ pub struct Graph {
     pub states: Vec<Operand>,
     /// Each leaf of [`Origin::UnknownTest`] that may yet be defined, with the values that it tests.
     pub unknown_tests: Vec<(Operand, Vec<Operand>)>,
+    /// The same for `a === b` in an assumption: the leaf, with `a` and `b`.
+    pub assumed_comparisons: Vec<(Operand, [Operand; 2])>,
+    /// Each leaf that is to say whether its value starts as 0 or 1 in simulation too.
+    pub known_tests: Vec<(Operand, Operand)>,
     /// Whether only what silicon does counts, where a simulator may differ. So it is to Yosys.
     pub is_silicon: bool,
     first_step: Option<Operand>,

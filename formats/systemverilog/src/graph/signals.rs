@@ -32,10 +32,13 @@ pub struct Wired {
     pub is_temporary: bool,
     /// Whether some `always` assigns it, if only in a branch that the parameters rule out.
     pub is_assigned: bool,
+    /// The process that gives it the value in its declaration.
+    pub declaration: Option<usize>,
 }
 
 #[derive(Clone, Default)]
 struct Uses {
+    declaration: Option<usize>,
     mentions: usize,
     /// Those that name one element of an unpacked array, or load it from a file.
     by_element: usize,
@@ -87,6 +90,7 @@ impl Signals {
                 wraps: narrows_addresses && is_like_ram && starts_at_0,
                 is_temporary,
                 is_assigned: uses.is_assigned,
+                declaration: uses.declaration,
             });
         }
         let misuse = tree
@@ -142,6 +146,13 @@ fn uses(tree: &Tree) -> Vec<Uses> {
         for signal in parts.into_iter().flat_map(Part::targets) {
             uses[signal].is_assigned = true;
             uses[signal].is_asynchronous |= !has_one_edge;
+        }
+    }
+    for (index, process) in tree.processes.iter().enumerate() {
+        if matches!(process.trigger, Trigger::Declaration) {
+            for signal in Part::Statement(&process.body).targets() {
+                uses[signal].declaration = Some(index);
+            }
         }
     }
     (tree.ports.iter()).for_each(|port| uses[port.signal].is_asynchronous = true);

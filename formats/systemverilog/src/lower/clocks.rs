@@ -122,7 +122,41 @@ impl Clocks {
         graph.ite(sees_old, old, new)
     }
 
-    fn delay(&mut self, graph: &mut Graph, node: Operand, init: Option<Operand>) -> Operand {
+    /// Whether the edge comes, and sees that the bit holds.
+    pub fn at_edge(&mut self, graph: &mut Graph, tick: &Tick, bit: Operand) -> Operand {
+        let (fires, bit) = (self.fires(graph, tick), self.sample(graph, tick, bit));
+        graph.and(fires, bit)
+    }
+
+    /// The levels that nothing in the design drives, each with its name. No fair run stops them.
+    pub fn free_levels(&self, graph: &Graph) -> Vec<(Operand, String)> {
+        let of_ports = self
+            .ports
+            .iter()
+            .map(|(level, clock)| (*level, clock.port, clock.bit));
+        let is_undriven =
+            |level: &&Operand| matches!(graph.origin(**level), Some(Origin::Undriven(_)));
+        let undriven = self
+            .levels
+            .iter()
+            .filter(is_undriven)
+            .map(|&level| (level, level, 0));
+        let named =
+            |(level, word, bit)| Some((level, graph.origin(word)?.label()?.bit(bit, false)));
+        of_ports.chain(undriven).filter_map(named).collect()
+    }
+
+    /// Whether its edge comes again and again in every fair run.
+    pub fn goes_on(&self, graph: &Graph, tick: &Tick) -> bool {
+        self.ends_each_step(tick)
+            || self
+                .free_levels(graph)
+                .iter()
+                .any(|(level, _)| tick.levels.contains(level))
+    }
+
+    /// The value of the step before.
+    pub fn delay(&mut self, graph: &mut Graph, node: Operand, init: Option<Operand>) -> Operand {
         if graph.is_constant(node) {
             return node;
         }
@@ -191,6 +225,11 @@ pub fn is_data(graph: &Graph, sequential: &Sequential, clock: PortBit) -> bool {
         .checks
         .iter()
         .flat_map(|check| [check.is_reached, check.holds])
+        .chain(
+            sequential
+                .samplers()
+                .flat_map(|it| it.values.iter().chain(&it.gates).copied()),
+        )
         .chain(sequential.compared.iter().copied());
     let cone = graph.search(roots, |node| {
         if let Some((Operator::Slice(lowest), &[word])) = graph.application(node)

@@ -208,6 +208,7 @@ impl<'a> Controls<'a> {
             section: Section::Constraint,
             is_late: false,
             is_control: true,
+            moves: Vec::new(),
         };
         self.conditions.push((property, bit));
     }

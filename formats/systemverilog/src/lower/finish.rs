@@ -29,7 +29,7 @@ pub fn design(
     rivals: &[Rivals],
     clocks: &Clocks,
 ) -> Result<Design, Refusal> {
-    unknowns::settle_tests(graph);
+    unknowns::settle_tests(tree, graph);
     let mut inliner = Inliner::new(tree);
     for Rivals { drives, refusal } in rivals {
         let [a, b] = drives.map(|it| [it.value, it.floats].map(|node| inliner.inline(graph, node)));
@@ -38,8 +38,15 @@ pub fn design(
         }
     }
     inline_states(graph, &mut inliner, ports);
-    for (_, bit) in &mut listing.conditions {
-        *bit = inliner.inline(graph, *bit);
+    for (property, bit) in &mut listing.conditions {
+        for bit in property
+            .moves
+            .iter_mut()
+            .map(|it| &mut it.is_taken)
+            .chain([bit])
+        {
+            *bit = inliner.inline(graph, *bit);
+        }
     }
     unknowns::set_aside(tree, graph, &mut listing);
     let values = Vec::from_iter(signals.all.iter().map(|it| inliner.inline(graph, it.wire)));
@@ -70,8 +77,24 @@ pub fn design(
     let mut named = Vec::from_iter(signals.all.iter().zip(values));
     named.retain(|(wired, _)| !wired.is_temporary);
     let of_signals = named.iter().map(|&(_, value)| value);
-    let whole = extract(graph, &listing, of_signals.chain(roots.clone()));
+    let of_moves = listing
+        .conditions
+        .iter()
+        .flat_map(|(it, _)| &it.moves)
+        .map(|it| it.is_taken);
+    let whole = extract(
+        graph,
+        &listing,
+        of_signals.chain(of_moves).chain(roots.clone()),
+    );
     let core = core(tree, graph, &whole, roots, &listing, outputs, clocks)?;
+    for each in listing
+        .conditions
+        .iter_mut()
+        .flat_map(|(it, _)| &mut it.moves)
+    {
+        each.is_taken = whole.node(each.is_taken);
+    }
     let signals = named.into_iter().map(|(wired, value)| Signal {
         name: wired.label.name.clone(),
         shape: wired.label.shape.clone(),

@@ -4,7 +4,7 @@
 //! 2. `drivers` defines the wire of each signal by what drives it, apart from registers.
 //! 3. `races` frees what depends on the order of processes, and `clocks` decides what a step is.
 //! 4. `registers` and `properties` become states and conditions, under the user's `controls` and a
-//!    script's `rules`.
+//!    script's `rules`. Concurrent assertions get `monitors`.
 //! 5. `finish` inlines the wires, and refuses the design if a fault is left in what matters.
 
 mod clocks;
@@ -13,12 +13,14 @@ mod derived;
 mod drivers;
 mod finish;
 mod initial;
+mod monitors;
 mod nets;
 mod properties;
 mod races;
 mod registers;
 mod rules;
 mod runs;
+mod sampling;
 mod ticks;
 mod timing;
 mod unknowns;
@@ -28,8 +30,10 @@ use vouch_source::printable;
 use self::clocks::Clocks;
 use self::controls::Controls;
 use self::drivers::Wiring;
+use self::monitors::Monitors;
 use self::rules::Rules;
 use self::runs::Run;
+use self::sampling::EndPoints;
 use self::ticks::Sequential;
 use crate::graph::{Graph, Inliner, Signals};
 use crate::tree::{Direction, Refusal, Tree};
@@ -122,8 +126,24 @@ pub fn design(tree: &Tree, setup: Setup) -> Result<Design, Refusal> {
     for register in &sequential.registers {
         clocks.define(graph, register);
     }
-    let checks = sequential.checks;
-    let mut listing = properties::lower(tree, graph, &mut clocks, &runs, checks, &rules, &controls);
+    let end_points = &EndPoints::new(graph, &mut clocks, &sequential.end_points);
+    let mut monitors = Monitors {
+        graph,
+        clocks: &mut clocks,
+        end_points,
+        resets: controls.resets,
+        has_triggers: !setup.options.omits_triggers,
+        warnings: Vec::new(),
+    };
+    let mut listing = properties::lower(
+        tree,
+        &mut monitors,
+        &runs,
+        sequential.checks,
+        &rules,
+        &controls,
+    )?;
+    warnings.append(&mut monitors.warnings);
     listing.conditions.append(&mut controls.conditions);
     listing.resets = setup.is_comparison().then_some(controls.resets);
     let mut design = finish::design(tree, signals, graph, listing, &ports, &rivals, &clocks)?;

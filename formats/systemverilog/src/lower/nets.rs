@@ -39,6 +39,7 @@ impl Rivals {
             is_reached: TRUE,
             holds: !graph.any(both),
             is_eventual: false,
+            temporal: None,
             treatment: Treatment::of(Verb::Assert),
         }
     }

@@ -1,21 +1,22 @@
-//! Turns each assertion, assumption and cover into one condition, with its name and source.
+//! Turns each assertion, assumption and cover into conditions, with their names and sources.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
 use vouch_circuits::Section;
 use vouch_source::printable;
+use vouch_sva::{Error, Move};
 use vouch_words::{Operand, Sort};
 
-use super::clocks::Clocks;
 use super::controls::Controls;
-use super::rules::Rules;
+use super::monitors::Monitors;
+use super::rules::{Rules, Treatment};
 use super::runs::Run;
 use super::ticks::Obligation;
 use crate::design::Label;
 use crate::graph::{FALSE, Graph, Origin};
-use crate::tree::{Place, Title, Tree};
-use crate::{Property, Unchecked, Verb};
+use crate::tree::{Place, Refusal, Title, Tree};
+use crate::{Property, Unchecked, Verb, names};
 
 /// In the order of their sources.
 #[derive(Default)]
@@ -26,21 +27,89 @@ pub struct Listing {
     pub resets: Option<Operand>,
 }
 
+/// One condition of a statement.
+pub struct Part {
+    pub name: String,
+    pub verb: Verb,
+    pub section: Section,
+    pub bit: Operand,
+    pub is_late: bool,
+    pub moves: Vec<Move>,
+}
+
+impl Part {
+    pub fn new(name: &str, verb: Verb, section: Section, bit: Operand) -> Part {
+        Part {
+            name: name.to_owned(),
+            verb,
+            section,
+            bit,
+            is_late: false,
+            moves: Vec::new(),
+        }
+    }
+
+    /// `happens` says that the statement fails in this step, or that a cover is reached.
+    pub fn of_step(
+        graph: &mut Graph,
+        name: &str,
+        mut happens: Operand,
+        treatment: Treatment,
+        is_late: bool,
+    ) -> Part {
+        if is_late && happens != FALSE {
+            happens = graph.delayed(happens, Some(FALSE), format!("{name}$late"));
+        }
+        let counts = graph.has_come_to(treatment.counts_from);
+        let happens = graph.and(happens, counts);
+        let (section, bit) = match treatment.verb {
+            Verb::Assume => (Section::Constraint, !happens),
+            _ => (Section::Bad, happens),
+        };
+        Part {
+            is_late,
+            ..Part::new(name, treatment.verb, section, bit)
+        }
+    }
+
+    fn at(self, source: String) -> (Property, Operand) {
+        let Part {
+            name,
+            verb,
+            section,
+            bit,
+            is_late,
+            moves,
+        } = self;
+        (
+            Property {
+                name,
+                source,
+                verb,
+                section,
+                is_late,
+                is_control: false,
+                moves,
+            },
+            bit,
+        )
+    }
+}
+
 pub fn lower(
     tree: &Tree,
-    graph: &mut Graph,
-    clocks: &mut Clocks,
+    monitors: &mut Monitors,
     runs: &[Run],
     checks: Vec<Obligation>,
     rules: &Rules,
     controls: &Controls,
-) -> Listing {
+) -> Result<Listing, Refusal> {
     let mut all = Vec::new();
     for check in checks {
-        let is_idle = check
-            .tick
-            .as_ref()
-            .is_some_and(|tick| tick.levels.is_empty());
+        let of_monitor = check.temporal.iter().flat_map(|it| &it.sampler.ticks);
+        let is_idle = of_monitor
+            .chain(&check.tick)
+            .any(|tick| tick.levels.is_empty());
         all.push((
             check.place,
             name(tree, check.title, check.instance, check.place),
@@ -71,25 +140,23 @@ pub fn lower(
     let mut listing = Listing::default();
     for (place, name, verb, check) in all {
         let source = tree.source(place);
-        match check {
-            Ok(mut check) => {
-                let has_started = graph.has_come_to(check.treatment.starts_in);
-                check.is_reached = graph.and(check.is_reached, has_started);
-                if verb != Verb::Assume {
-                    check.is_reached = graph.and(check.is_reached, !controls.resets);
+        let parts = match check {
+            Err(reason) => Err(reason),
+            Ok(check) => match check
+                .temporal
+                .as_ref()
+                .map(|it| monitors.parts(&name, &check, it))
+            {
+                None => Ok(vec![condition(monitors, &name, &check)]),
+                Some(Err(error @ Error::TooLarge(_))) => {
+                    return Err(place.refuse(error.to_string()));
                 }
-                let (section, bit) = condition(graph, clocks, &name, &check);
-                listing.conditions.push((
-                    Property {
-                        name,
-                        source,
-                        verb,
-                        section,
-                        is_late: is_late(clocks, &check),
-                        is_control: false,
-                    },
-                    bit,
-                ));
+                Some(parts) => parts.map_err(|error| error.to_string()),
+            },
+        };
+        match parts {
+            Ok(parts) => {
+                (listing.conditions).extend(parts.into_iter().map(|it| it.at(source.clone())))
             }
             Err(reason) => listing.unchecked.push(Unchecked {
                 name,
@@ -99,33 +166,24 @@ pub fn lower(
             }),
         }
     }
+    (listing.conditions).sort_by_key(|(it, _)| names::triggered_by(&it.name).is_some());
     // Assumptions that conflict at an edge only keep that edge from coming, which must be noticed.
     let minds_stops = (listing.conditions.iter().chain(&controls.conditions))
         .any(|(it, _)| it.section != Section::Bad);
+    let Monitors { graph, clocks, .. } = monitors;
     if minds_stops && !clocks.steps_are_cycles {
         // A run in which a clock stops is not fair.
-        for (level, clock) in clocks.ports.clone() {
-            if let Some(Origin::Port(label)) = graph.origin(clock.port) {
-                let edge = if clock.is_negated { "falls" } else { "rises" };
-                let name = printable(&format!("{}${edge}", label.bit(clock.bit, false)));
-                let (source, verb, section) =
-                    (tree.source(tree.place), Verb::Assume, Section::Fairness);
-                let bit = clocks.rises(graph, level, level);
-                listing.conditions.push((
-                    Property {
-                        name,
-                        source,
-                        verb,
-                        section,
-                        is_late: false,
-                        is_control: false,
-                    },
-                    bit,
-                ));
-            }
+        for (level, name) in clocks.free_levels(graph) {
+            let edge = if level.is_negated() { "falls" } else { "rises" };
+            let (name, bit) = (
+                printable(&format!("{name}${edge}")),
+                clocks.rises(graph, level, level),
+            );
+            let part = Part::new(&name, Verb::Assume, Section::Fairness, bit);
+            listing.conditions.push(part.at(tree.source(tree.place)));
         }
     }
-    listing
+    Ok(listing)
 }
 
 /// Tells equal names with equal keys apart, by appending `#1`, `#2` and so on.
@@ -151,49 +209,53 @@ fn name(tree: &Tree, title: &Title, instance: &str, place: Place) -> String {
     }))
 }
 
-fn condition(
-    graph: &mut Graph,
-    clocks: &mut Clocks,
-    name: &str,
-    check: &Obligation,
-) -> (Section, Operand) {
+/// That of a statement that needs no monitor.
+fn condition(monitors: &mut Monitors, name: &str, check: &Obligation) -> Part {
+    let (
+        Monitors {
+            graph,
+            clocks,
+            resets,
+            ..
+        },
+        treatment,
+    ) = (monitors, check.treatment);
+    let (has_started, verb) = (graph.has_come_to(treatment.starts_in), treatment.verb);
+    let mut is_reached = graph.and(check.is_reached, has_started);
+    if verb != Verb::Assume {
+        is_reached = graph.and(is_reached, !*resets);
+    }
+    let ends_step = (check.tick.as_ref()).is_some_and(|tick| clocks.ends_each_step(tick));
     let mut at_edge = |graph: &mut Graph, bit| match &check.tick {
         None => bit,
-        Some(tick) => {
-            let (fires, bit) = (clocks.fires(graph, tick), clocks.sample(graph, tick, bit));
-            graph.and(fires, bit)
-        }
+        Some(tick) => clocks.at_edge(graph, tick, bit),
     };
-    let verb = check.treatment.verb;
     if check.is_eventual {
-        let [request, response] = [check.is_reached, check.holds].map(|bit| at_edge(graph, bit));
+        let [request, response] = [is_reached, check.holds].map(|bit| at_edge(graph, bit));
         return match verb {
-            Verb::Assume => (Section::Fairness, !waits(graph, name, request, response)),
-            _ => (
+            Verb::Assume => Part::new(
+                name,
+                verb,
+                Section::Fairness,
+                !waits(graph, name, request, response),
+            ),
+            _ => Part::new(
+                name,
+                verb,
                 Section::Justice,
                 waits_forever(graph, name, request, response),
             ),
         };
     }
-    let happens = graph.and(
-        check.is_reached,
-        check.holds.negated_if(verb != Verb::Cover),
-    );
-    let mut happens = at_edge(graph, happens);
-    if is_late(clocks, check) && happens != FALSE {
-        happens = graph.delayed(happens, Some(FALSE), format!("{name}$late"));
-    }
-    let counts = graph.has_come_to(check.treatment.counts_from);
-    let happens = graph.and(happens, counts);
-    match verb {
-        Verb::Assume => (Section::Constraint, !happens),
-        _ => (Section::Bad, happens),
-    }
-}
-
-fn is_late(clocks: &Clocks, check: &Obligation) -> bool {
-    let ends_step = (check.tick.as_ref()).is_some_and(|tick| clocks.ends_each_step(tick));
-    check.treatment.is_late && ends_step && !check.is_eventual
+    let happens = graph.and(is_reached, check.holds.negated_if(verb != Verb::Cover));
+    let happens = at_edge(graph, happens);
+    Part::of_step(
+        graph,
+        name,
+        happens,
+        treatment,
+        treatment.is_late() && ends_step,
+    )
 }
 
 /// Whether some `request` up to now has had no `response` since.

@@ -17,12 +17,17 @@ pub struct Rules<'a> {
 pub struct Treatment {
     pub verb: Verb,
     is_early: bool,
-    pub is_late: bool,
+    is_late: bool,
     pub starts_in: usize,
     pub counts_from: usize,
 }
 
 impl Treatment {
+    /// Whether an edge that ends a step counts in the next one.
+    pub fn is_late(self) -> bool {
+        self.is_late && !self.is_early
+    }
+
     pub fn of(verb: Verb) -> Treatment {
         Treatment {
             verb,
@@ -49,6 +54,12 @@ impl<'a> Rules<'a> {
 
     pub fn apply(&self, checks: &mut Vec<Obligation>) {
         checks.retain_mut(|check| {
+            if let Some(temporal) = &mut check.temporal {
+                temporal.treatments =
+                    [false, true].map(|it| self.treat(check.title, check.instance, it));
+                let first = temporal.treatments[0].or(temporal.treatments[1]);
+                return first.map(|it| check.treatment = it).is_some();
+            }
             let Some(treatment) = self.treat(check.title, check.instance, check.is_eventual) else {
                 return false;
             };

@@ -2,8 +2,9 @@
 
 use num_bigint::BigUint;
 use serde::Deserialize;
+use vouch_sva::syntax::Sequence;
 
-use super::{SignalId, TypeId};
+use super::{Clock, Matching, Sampling, SignalId, TypeId};
 
 #[derive(Deserialize, PartialEq)]
 pub struct Expression {
@@ -63,6 +64,7 @@ pub enum Kind {
     Inside {
         value: Box<Expression>,
         items: Vec<Item>,
+        matching: Matching,
     },
     /// A blocking assignment, `++` or `--`.
     Assign {
@@ -81,6 +83,16 @@ pub enum Kind {
         function: Function,
         arguments: Vec<Expression>,
         line: usize,
+    },
+    /// A sampled value function with a clock of its own.
+    Clocked {
+        clock: Clock,
+        operand: Box<Expression>,
+    },
+    /// `sequence.triggered`.
+    EndPoint {
+        sequence: Box<Sequence>,
+        sampling: Box<Sampling>,
     },
     Unsupported {
         cause: String,

@@ -1,6 +1,7 @@
 //! The elaborated design as the exporter writes it: one flat list of processes, in which every
 //! name is resolved and every conversion is explicit.
 
+mod concurrent;
 mod expression;
 mod statement;
 mod walk;
@@ -12,6 +13,7 @@ use std::path::PathBuf;
 use serde::Deserialize;
 use vouch_source::printable;
 
+pub use self::concurrent::{Clock, Concurrent, Sampling};
 pub use self::expression::{Binary, Constant, Expression, Function, Item, Kind, Unary};
 pub use self::statement::{Check, Edge, Event, Jump, Matching, Promise, Statement, Step, Title};
 pub use self::walk::Part;

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::{Expression, Function, Item, Kind, Place, SignalId};
+use super::{Concurrent, Expression, Function, Item, Kind, Place, SignalId};
 use crate::{Bounds, Verb};
 
 #[derive(Deserialize)]
@@ -68,6 +68,10 @@ pub enum Step {
         title: Title,
         check: Box<Check>,
     },
+    Concurrent {
+        title: Title,
+        concurrent: Box<Concurrent>,
+    },
     Unchecked {
         title: Title,
         reason: String,
@@ -125,19 +129,17 @@ pub struct Title {
     pub label: Option<String>,
 }
 
-/// An immediate assertion, or `[@(clock)] [disable iff (disable)] [s_eventually] condition`.
+/// An immediate assertion, or `[s_eventually] condition` as a property with no clock and no default.
 #[derive(Deserialize)]
 pub struct Check {
     pub is_concurrent: bool,
-    pub clock: Option<Event>,
-    pub disable: Option<Expression>,
     pub is_eventual: bool,
     pub condition: Expression,
     /// For when it holds, and for when it does not.
     pub actions: [Option<Statement>; 2],
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, PartialEq)]
 pub struct Event {
     pub edge: Edge,
     pub value: Expression,

@@ -116,10 +116,14 @@ impl Expression {
             | Kind::System {
                 arguments: parts, ..
             } => parts.iter().for_each(push),
-            Kind::Inside { value, items } => {
+            Kind::Inside { value, items, .. } => {
                 push(value);
                 items.iter().flat_map(Item::expressions).for_each(push);
             }
+            Kind::Clocked { clock, operand } => {
+                clock.expressions().chain([&**operand]).for_each(push)
+            }
+            Kind::EndPoint { sampling, .. } => sampling.expressions().for_each(push),
             Kind::Call {
                 inputs, outputs, ..
             } => {
@@ -145,7 +149,12 @@ impl Item {
 
 impl Statement {
     pub fn has_checks(&self) -> bool {
-        (Part::Statement(self).all()).any(|part| matches!(part.step(), Some(Step::Check { .. })))
+        (Part::Statement(self).all()).any(|part| {
+            matches!(
+                part.step(),
+                Some(Step::Check { .. } | Step::Concurrent { .. })
+            )
+        })
     }
 
     fn push_children<'a>(&'a self, out: &mut Vec<Part<'a>>) {
@@ -199,17 +208,11 @@ impl Statement {
             }
             Step::Repeat { count, body } => out.extend([Value(count), Inner(body)]),
             Step::Foreach { body, .. } | Step::SimulationOnly { body } => out.push(Inner(body)),
+            Step::Concurrent { concurrent, .. } => {
+                out.extend(concurrent.sampling.expressions().map(Value))
+            }
             Step::Check { check, .. } => {
-                let clock = check
-                    .clock
-                    .iter()
-                    .flat_map(|it| it.gate.iter().chain([&it.value]));
-                out.extend(
-                    clock
-                        .chain(&check.disable)
-                        .chain([&check.condition])
-                        .map(Value),
-                );
+                out.push(Value(&check.condition));
                 out.extend(check.actions.iter().flatten().map(Inner));
             }
         }

@@ -64,6 +64,8 @@ impl Report<'_> {
             (Kind::Cover, Verdict::Unsafe) => ("cover", "reached"),
             (Kind::Cover, Verdict::Safe) => ("cover", "unreachable"),
             (Kind::Cover, verdict) => ("cover", verdict.name()),
+            (Kind::Justice, _) if property.is_vacuous() => ("justice", "vacuous"),
+            _ if property.is_vacuous() => ("assertion", "vacuous"),
             (Kind::Justice, verdict) => ("justice", verdict.name()),
             (_, verdict) => ("assertion", verdict.name()),
         };
@@ -76,6 +78,16 @@ impl Report<'_> {
         });
         if let Some(doubt) = &property.doubt {
             fields["doubt"] = json!(doubt);
+        }
+        if let Some(step) = property.attempt_start {
+            fields["attempt_start"] = json!(step);
+        }
+        if !property.triggers.is_empty() {
+            fields["triggers"] = property
+                .triggers
+                .iter()
+                .map(|it| self.property(it))
+                .collect();
         }
         if self.keeps_going() {
             let path = |path: Option<PathBuf>| json!(path.as_deref().map(Path::to_string_lossy));

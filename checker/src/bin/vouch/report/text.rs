@@ -24,6 +24,10 @@ pub fn finding_line(property: &Property, files: &PropertyFiles) -> String {
     let result = match (property.kind, property.verdict, property.depth) {
         (_, Verdict::Unsafe, _) if is_site => "fails".to_owned(),
         (_, Verdict::Bounded, _) if is_site => "holds within the bound".to_owned(),
+        (_, Verdict::Bounded, Some(last)) if property.is_vacuous() => {
+            format!("is vacuous up to step {last}")
+        }
+        _ if property.is_vacuous() => "is vacuous".to_owned(),
         (Kind::Cover, Verdict::Safe, _) => "is unreachable".to_owned(),
         (_, Verdict::Safe, _) => "holds".to_owned(),
         (Kind::Cover, Verdict::Bounded, Some(last)) => format!("is not reached up to step {last}"),
@@ -43,7 +47,12 @@ pub fn finding_line(property: &Property, files: &PropertyFiles) -> String {
     let file = files.waveform.as_ref().or(trace);
     let see = file.map_or(String::new(), |file| format!("; see {}", shown(file)));
     let doubt = (property.doubt.as_ref()).map_or(String::new(), |doubt| format!("; {doubt}"));
-    printable(&format!("{property} {result}{doubt}{see}"))
+    let start = (property.attempt_start)
+        .filter(|&it| Some(it) != property.depth || property.kind == Kind::Justice);
+    let attempt = start.map_or(String::new(), |step| {
+        format!(", in the attempt from step {step}")
+    });
+    printable(&format!("{property} {result}{attempt}{doubt}{see}"))
 }
 
 impl Report<'_> {
@@ -123,7 +132,7 @@ impl Report<'_> {
             _ if self.keeps_going() && io::stdout().is_terminal() && io::stderr().is_terminal() => {
                 [
                     lines(Property::fails),
-                    lines(|own| own.verdict == Verdict::Unknown),
+                    lines(|own| own.verdict == Verdict::Unknown || own.is_vacuous()),
                 ]
                 .concat()
             }
