@@ -223,6 +223,16 @@ impl Model {
         Some(format!("it depends on the cut at {name}"))
     }
 
+    /// The step in which the attempt of a concurrent assertion began that a trace is about.
+    pub(crate) fn attempt_start(
+        &self,
+        trace: &Trace,
+        id: vouch_circuits::PropertyId,
+    ) -> Option<u64> {
+        let (design, bits) = self.hardware().ok()?.design.as_deref()?;
+        Some(vouch_waveforms::attempt_start(design, bits, trace, id)? as u64)
+    }
+
     /// The options, with a job's depth and time limit where they say nothing of their own. Fails if
     /// their bound ends before anything is checked.
     pub fn complete(&self, options: &Options) -> Result<Options, Error> {

@@ -1,6 +1,7 @@
 //! Hands a circuit to the engines, and states what their answer means for each property.
 
 mod induction;
+pub mod triggers;
 mod unchecked;
 mod vacuity;
 
@@ -70,10 +71,13 @@ impl Search {
                 depth: None,
                 unchecked: None,
                 doubt: None,
+                attempt_start: None,
+                triggers: Vec::new(),
             }
         };
         let properties = Vec::from_iter(selection.checked.iter().copied().map(describe));
-        let is_whole = options.property.is_none() && selection.assumed.is_empty();
+        let is_whole = options.property.is_none()
+            && selection.checked.iter().copied().eq(circuit.properties());
         let has_cover = properties.iter().any(|own| own.kind == Kind::Cover);
         Ok(Search {
             model: model.clone(),
@@ -196,7 +200,7 @@ impl Search {
         summary.properties.extend(self.unchecked.properties.clone());
         summary.warnings.extend(self.unchecked.warnings.clone());
         let is_cover = |own: &&Property| own.kind == Kind::Cover;
-        let mut gaps = Vec::from_iter(vacuity);
+        let mut gaps = Vec::from_iter(vacuity.chain(triggers::fold(summary)));
         if summary.properties.is_empty() {
             let lack = match self.model.is_design() {
                 true => "the design has no assertion and no cover",
@@ -277,9 +281,10 @@ impl Search {
         }
         (trace.properties.iter_mut()).for_each(|id| *id = self.original(*id));
         let doubt = self.model.doubt_of(&trace);
-        properties
-            .iter_mut()
-            .for_each(|own| own.doubt.clone_from(&doubt));
+        for (own, &id) in properties.iter_mut().zip(&trace.properties) {
+            own.doubt.clone_from(&doubt);
+            own.attempt_start = self.model.attempt_start(&trace, id);
+        }
         self.finding(
             Verdict::Unsafe,
             properties,
