@@ -26,10 +26,10 @@ pub struct CircuitClaim {
 
 impl CircuitClaim {
     pub fn new(model: &Arc<Model>, options: &Options) -> Result<CircuitClaim, Error> {
-        let circuit = model.circuit()?;
+        let circuit = model.outline()?;
         let (property, assume) = (options.property.as_deref(), options.assume.as_deref());
         let mut selection = Selection::new(circuit, property, assume).map_err(Error::new)?;
-        triggers::complete(&mut selection, circuit, options)?;
+        triggers::complete(&mut selection, model, options)?;
         for cover in &options.covers {
             if (circuit.find_property(cover)).is_ok_and(|id| selection.assumed.contains(&id)) {
                 return Err(Error::new(format!(

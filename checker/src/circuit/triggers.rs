@@ -6,30 +6,32 @@
 use std::collections::{HashMap, HashSet};
 use std::mem;
 
-use vouch_circuits::{Annotations, Circuit, Kind, PropertyId, Section};
+use vouch_circuits::{Annotations, Kind, PropertyId, Section};
 use vouch_claims::Selection;
 use vouch_runtime::Verdict;
 use vouch_systemverilog::names::{picked_by, statement_of, triggered_by};
 
 use crate::summary::Summary;
-use crate::{Error, Options, Property};
+use crate::{Error, Model, Options, Property};
 
 /// Makes the selection take each statement as a whole.
-pub fn complete(
-    selection: &mut Selection,
-    circuit: &Circuit,
-    options: &Options,
-) -> Result<(), Error> {
+pub fn complete(selection: &mut Selection, model: &Model, options: &Options) -> Result<(), Error> {
+    let circuit = model.outline()?;
     let name = |id: PropertyId| circuit.property_name(id).unwrap_or_default();
     let assumed: HashSet<_> = selection.assumed.iter().map(|&id| name(id)).collect();
-    let inputs = circuit
+    let of_bits = circuit
         .symbols
         .iter()
         .filter(|((section, _), _)| *section == Section::Input);
-    if let Some(name) = inputs
-        .filter_map(|(_, input)| picked_by(input))
-        .find(|it| assumed.contains(it))
-    {
+    let of_words = model
+        .hardware()?
+        .words
+        .iter()
+        .flat_map(|words| &words.inputs)
+        .flat_map(|it| &it.name);
+    let mut picking =
+        (of_bits.map(|(_, name)| name).chain(of_words)).filter_map(|input| picked_by(input));
+    if let Some(name) = picking.find(|it| assumed.contains(it)) {
         return Err(Error::new(format!(
             "--assume cannot take {name}, whose monitor follows only one attempt; write it with `assume property`"
         )));
