@@ -49,7 +49,7 @@ pub(crate) fn start_in(
         starts = next;
         Ok(())
     })?;
-    Ok(starts[ended])
+    Ok(starts[ended].map(|step| step.saturating_sub(property.looks_ahead.into())))
 }
 
 pub(crate) fn find(design: &Design, property: PropertyId) -> Option<&Property> {

@@ -49,7 +49,7 @@ pub enum Mode {
     Bmc,
     /// The covers, up to a depth.
     Cover,
-    /// The assertions with `s_eventually`, where the others are assumed.
+    /// The assertions about endless runs, where the others are assumed.
     Live,
 }
 
@@ -171,7 +171,7 @@ impl Settings {
             design.first_checked_step = design.first_checked_step.max(step);
         }
         if self.mode == Mode::Live {
-            let statement = "that the assertions without s_eventually hold, as `mode live` says";
+            let statement = "that no assertion fails in a step, as `mode live` says";
             design.assumptions.push(statement.to_owned());
         }
         Job {

@@ -5,6 +5,7 @@ from left to right and into operands, but not out of brackets or of a named sequ
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from pyslang import ast, syntax
@@ -173,12 +174,17 @@ class Temporal:
         """The body of a named sequence or property, between what starts and ends its variables."""
         if of.isRecursiveProperty:
             raise Unsupported("a recursive property is not modelled; use `always` or `until`")
+        if hasattr(of.symbol, "ports") and (block := self.clocking.block_around(of.symbol)) is not None:
+            clock = self.named(block.event, clock)
         ports = {it.name: it for it in getattr(of.symbol, "ports", []) if it.isLocalVar}
         actuals = {name: self.actual(of, name) for name in ports}
         for variable in of.localVars:
             self.local(variable)
         self.instances.append(of)
-        body = export(of.body, clock)
+        names = [it.name for it in getattr(of.symbol, "ports", []) if "$inferred_" in str(it.syntax)]
+        infers, here = any(argument(of, name) is None for name in names), self.clocking.here
+        with self.clocking.within(outside=replace(here, flowing=clock) if infers else here.outside):
+            body = export(of.body, clock)
         self.instances.pop()
         own = self.named(of.body.clocking, clock) if of.body.kind == Kind.Clocking else clock
         # The arguments get their values first (16.10).
@@ -193,24 +199,17 @@ class Temporal:
 
     def actual(self, instance: Slang, name: str) -> Slang:
         """What is passed for a `local` argument, which pyslang gives only as syntax."""
-        call, ports = instance.syntax, [it.name for it in instance.symbol.ports]
-        listed = call.arguments.parameters if getattr(call, "arguments", None) else []
-        given = [it for it in listed if isinstance(it, syntax.SyntaxNode)]
-        scopes = [it.symbol for it in self.instances]
-        for port, argument in zip(ports, given, strict=False):
-            is_named = argument.kind == Syntax.NamedArgument
-            if (argument.name.valueText if is_named else port) == name and getattr(argument, "expr", None):
-                break
-        else:
-            argument = instance.symbol.ports[ports.index(name)].syntax.defaultValue
-            scopes = [*scopes, instance.symbol]
-        words = dialect.one_line(argument.expr)[1:-1].split()
+        given, scopes = argument(instance, name), [it.symbol for it in self.instances]
+        if given is None:
+            given = instance.symbol.find(name).syntax.defaultValue.expr
+            scopes.append(instance.symbol)
+        words = dialect.one_line(given)[1:-1].split()
         variables = {it.name: it for each in self.instances[-1:] for it in each.localVars}
         if len(words) == 1 and words[0] in variables:
             return variables[words[0]]
         hidden = {it.name for each in self.instances for it in each.localVars}
         hidden |= {it.name for each in scopes for it in getattr(each, "ports", [])}
-        expression = getattr(getattr(argument.expr, "expr", None), "expr", None)
+        expression = getattr(getattr(given, "expr", None), "expr", None)
         if expression is None or hidden.intersection(words) or not all(hasattr(it, "ports") for it in scopes):
             raise Unsupported(
                 f"what is passed for the `local` argument {name} must be a local variable, "
@@ -278,6 +277,16 @@ class Temporal:
             then = self.property(group.body, clock)
             rest = node("If", value=self.add(test, clock), clock=own, then=then, otherwise=rest)
         return rest or {}
+
+
+def argument(instance: Slang, name: str) -> Slang:
+    """The syntax of what is passed for a port, or None if that takes its default."""
+    listed = getattr(getattr(instance.syntax, "arguments", None), "parameters", [])
+    given = [it for it in listed if isinstance(it, syntax.SyntaxNode)]
+    for port, each in zip(instance.symbol.ports, given, strict=False):
+        if (each.name.valueText if each.kind == Syntax.NamedArgument else port.name) == name:
+            return getattr(each, "expr", None)
+    return None
 
 
 def is_instance(of: Slang) -> bool:

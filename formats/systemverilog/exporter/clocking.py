@@ -31,7 +31,7 @@ class Surroundings:
     edges: tuple[Slang, ...] = ()
     # Within an assertion, the clock that has flowed this far.
     flowing: Clock | None = None
-    # Within a checker, those of its instance.
+    # Those of the instance whose ports get `$inferred_clock` or `$inferred_disable`.
     outside: "Surroundings | None" = None
 
 
@@ -94,17 +94,25 @@ class Clocking:
             return None
         return self.expressions.export(self.bind(*self.here.default_disable))
 
-    def inferred_disable(self, call: Slang) -> Expression:
-        with self.within(self.caller(call)):
+    def inferred_disable(self) -> Expression:
+        with self.within(self.here.outside):
             return self.disable() or self.expressions.digits("0")
 
-    def caller(self, call: Slang) -> Surroundings:
-        """Where a port whose default is `$inferred_clock` or `$inferred_disable` gets its value."""
-        part = call.syntax
-        while part is not None and part.kind != Syntax.AssertionItemPortList:
+    def block_around(self, symbol: Slang) -> Slang:
+        """The clocking block that declares it, if any. One with no name is the default."""
+        part = symbol.syntax
+        while part is not None and part.kind != Syntax.ClockingDeclaration:
             part = part.parent
-        is_of_checker = part is not None and part.parent.kind == Syntax.CheckerDeclaration
-        return (is_of_checker and self.here.outside) or self.here
+        name = part.blockName.valueText if part is not None else ""
+        return symbol.parentScope.lookupName(name) if name else None
+
+    def samples_plainly(self, variable: Slang) -> bool:
+        """Whether an input of a clocking block is, to this assertion, its signal's sampled value."""
+        block = self.block_around(variable)
+        if block is None or variable.direction.name == "Out":
+            return False
+        has_skew = variable.inputSkew.hasValue or block.defaultInputSkew.hasValue
+        return not has_skew and self.here.flowing == self.clock(block.event)
 
     def global_clock(self) -> Clock:
         if self.here.global_clock:
@@ -141,6 +149,6 @@ class Clocking:
             return self.global_clock()
         if name != "$inferred_clock":
             return None
-        with self.within(self.caller(of)):
+        with self.within(self.here.outside):
             is_plain = len(self.here.edges) == 1 and self.here.flowing is None
             return self.clock(self.here.edges[0]) if is_plain else self.inferred()

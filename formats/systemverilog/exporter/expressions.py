@@ -46,6 +46,7 @@ FUNCTIONS = {
     "$stable": "Stable",
 }
 SAMPLED = ("$changed", "$fell", "$past", "$rose", "$stable")
+FUTURE = ("$changing_gclk", "$falling_gclk", "$future_gclk", "$rising_gclk", "$steady_gclk")
 SIGNALS = ("Net", "Variable", "FormalArgument", "Iterator", "LocalAssertionVar")
 
 
@@ -100,7 +101,7 @@ class Expressions:
             if symbol.explicitConnection:
                 return self.export(symbol.explicitConnection)
             symbol = symbol.internalSymbol
-        if symbol.kind == ast.SymbolKind.ClockVar and self.is_sampled_input(symbol):
+        if symbol.kind == ast.SymbolKind.ClockVar and self.clocking.samples_plainly(symbol):
             return self.export(symbol.initializer)
         if symbol in self.tables.aliases:
             outside = self.export(self.tables.aliases[symbol])
@@ -109,14 +110,6 @@ class Expressions:
             raise Unsupported(f"a {words(symbol.kind)} is not modelled; name the signal itself")
         signal = self.tables.signal(symbol)
         return self.tables.signals[signal]["ty"], node("Signal", signal=signal)
-
-    def is_sampled_input(self, of: Slang) -> bool:
-        """Whether an assertion reads an input of a clocking block that is sampled as it would be."""
-        skews = [of.inputSkew, *(it.defaultInputSkew for it in of.parentScope.containingInstance if hasattr(it, "event"))]
-        is_plain = of.direction.name != "Out" and not any(it.hasValue for it in skews)
-        own = self.clocking.here.flowing
-        blocks = [it for it in of.parentScope.containingInstance if hasattr(it, "event") and it.find(of.name) is of]
-        return bool(is_plain and blocks and own == self.clocking.clock(blocks[0].event))
 
     def given(self, implied: Expression, of: Slang) -> Expression:
         outer, self.implied = self.implied, implied
@@ -206,6 +199,8 @@ class Expressions:
         operand = self.export(of.operand)
         if operand[1].get("System", {}).get("function") in ("AnyConst", "AnySeq"):
             return operand[1]  # These are as wide as their context.
+        if of.isConstCast:
+            return node("Captured", operand=operand)
         if of.conversionKind == ast.ConversionKind.StreamingConcat:
             # A stream fills its target from the left (11.4.14).
             spare = self.tables.width(of.type) - of.operand.bitstreamWidth
@@ -332,6 +327,21 @@ class Expressions:
             result = value[0], node("Conditional", condition=is_it, then=then, otherwise=result)
         return result[1]
 
+    def future(self, name: str, of: Slang) -> Json:
+        """Each is defined by the value at the next tick of the global clock (16.9.4)."""
+        self.reads += 1
+        now, bit = self.repeatable(of), self.tables.vector(1)
+        if name in ("$falling_gclk", "$rising_gclk"):
+            now = bit, node("Convert", operand=now, is_signed=False)
+        then = now[0], node("Future", clock=self.clocking.global_clock(), operand=now)
+        operators = {
+            "$changing_gclk": "Inequality",
+            "$falling_gclk": "GreaterThan",
+            "$rising_gclk": "LessThan",
+            "$steady_gclk": "Equality",
+        }
+        return node("Binary", op=operators[name], left=now, right=then) if name in operators else then[1]
+
     def system_call(self, of: Slang) -> Json:
         name, arguments = of.subroutineName, list(of.arguments)
         if name in (*QUERIES, "first", "last", "num") and (value := of.eval(self.context)):
@@ -345,7 +355,9 @@ class Expressions:
             return Temporal(self).end_point(arguments[0], is_matched=name == "matched")
         if name == "$inferred_disable":
             self.reads += 1
-            return self.clocking.inferred_disable(of)[1]
+            return self.clocking.inferred_disable()[1]
+        if name in FUTURE:
+            return self.future(name, arguments[0])
         clock = None
         if name.removesuffix("_gclk") in SAMPLED and name not in SAMPLED:
             name, clock = name.removesuffix("_gclk"), self.clocking.global_clock()
@@ -364,8 +376,6 @@ class Expressions:
         ]
         if name == VARYING_WIDTH:
             raise Unsupported("this range changes its width as the loop goes on; use a mask")
-        if name.endswith("_gclk"):
-            raise Unsupported(f"{name} looks ahead, which is not modelled; use `|=>` and $past")
         if name not in FUNCTIONS:
             advice = "use an input or (* anyseq *)" if "random" in name else "write its logic out"
             raise Unsupported(f"{name} is not modelled; {advice}")

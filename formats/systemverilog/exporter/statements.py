@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from pyslang import ast
+from pyslang import SourceLocation, ast
 
 from assertions import Temporal, is_boolean
 from dialect import WAS_RESTRICT
@@ -56,7 +56,8 @@ class Statements:
     def place(self, of: Slang) -> Place:
         keyword = getattr(of.syntax, "keyword", None)
         location = keyword.location if keyword else of.sourceRange.start
-        return self.sources.place(location if location else self.sources.top.location)
+        is_known = location and location != SourceLocation.NoLocation
+        return self.sources.place(location if is_known else self.sources.top.location)
 
     def kind(self, of: Slang, place: Place, label: Slang) -> Json:
         export, expression = self.export, self.expressions.export
@@ -251,7 +252,8 @@ class Statements:
         is_eventual = spec.kind == ast.AssertionExprKind.Unary and spec.op.name == "SEventually"
         is_eventual = is_eventual and not spec.range and title["verb"] != "Cover"
         inner = spec.expr if is_eventual else spec
-        if is_boolean(inner) and here.default_clock is None and here.default_disable is None:
+        is_plain = here.default_clock is None and here.default_disable is None and is_idle(of.ifTrue) and is_idle(of.ifFalse)
+        if is_plain and is_boolean(inner):
             return self.assertion(of, label, self.expressions.export(inner.expr), is_eventual)
         temporal = Temporal(self.expressions)
         try:
@@ -318,6 +320,16 @@ def loop_node(
 
 def promise(check: str) -> dict[str, bool]:
     return {"is_parallel": check.startswith("Unique"), "is_full": check in ("Unique", "Priority")}
+
+
+def is_idle(action: Slang) -> bool:
+    """Whether an action block does no more than report."""
+    if action and action.kind == Kind.Block:
+        return is_idle(action.body)
+    if action and action.kind == Kind.List:
+        return all(map(is_idle, action.list))
+    is_call = action and action.kind == Kind.ExpressionStatement and action.expr.kind == ast.ExpressionKind.Call
+    return not action or action.kind == Kind.Empty or bool(is_call and REPORTS.fullmatch(action.expr.subroutineName))
 
 
 def is_stability(of: Expression) -> bool:

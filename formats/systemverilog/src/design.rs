@@ -66,6 +66,8 @@ pub struct Property {
     pub is_control: bool,
     /// For a concurrent assertion or cover: how its attempts go on, with bits of [`Design::model`].
     pub moves: Vec<Move>,
+    /// Whether it takes those a step late, since it reads `$future_gclk` or its kin.
+    pub looks_ahead: bool,
 }
 
 /// A statement that gets no verdict.

@@ -45,7 +45,7 @@ impl Executor<'_> {
         }) {
             return Ok(());
         } else if check.is_concurrent {
-            return self.refuse("this action block changes the design; let it only report");
+            return self.refuse("what this action block reports changes the design");
         }
         let arm = |this: &mut Self, holds: bool| match &check.actions[usize::from(!holds)] {
             Some(action) if holds || title.verb != Verb::Cover => this.statement(action),

@@ -6,12 +6,15 @@ use vouch_sva::MAX_LOCALS;
 use vouch_sva::syntax::Sequence;
 use vouch_words::{Operand, Sort};
 
-use super::effects::{EndPoint, Sampled, Temporal};
-use super::{Executed, Executor, Result, Wait};
+use super::effects::{EndPoint, Future, Sampled, Temporal};
+use super::{Executed, Executor, Layer, Result, Wait};
 use crate::Verb;
 use crate::design::Label;
 use crate::graph::{Origin, TRUE};
-use crate::tree::{Clock, Concurrent, Edge, Event, Expression, Sampling, Title};
+use crate::tree::{Clock, Concurrent, Edge, Event, Expression, Part, Sampling, Title};
+
+const KEPT: &str = "each attempt would keep the value of an automatic variable or of `const'`, which \
+                    is modelled only for constants; assign it to a local variable";
 
 impl Executor<'_> {
     pub(super) fn concurrent(&mut self, title: &Title, of: &Concurrent) -> Result<()> {
@@ -26,7 +29,11 @@ impl Executor<'_> {
         let (path, context) = (self.path.clone(), self.context.clone());
         self.context.has_default_past = of.has_default_past;
         self.context.is_assumed = title.verb == Verb::Assume;
-        let sampled = self.sample(&of.sampling);
+        self.context.futures = Some(Vec::new());
+        let sampled = self
+            .refuse_kept_variables(&of.sampling)
+            .and_then(|()| self.sample(&of.sampling));
+        let futures = self.context.futures.take().unwrap_or_default();
         let laps = self.context.laps;
         (self.path, self.context, self.place) = (path, context, place);
         self.context.laps = laps;
@@ -42,7 +49,7 @@ impl Executor<'_> {
                 is_sampled: true,
                 temporal: Some(Temporal {
                     assertion: of.assertion.clone(),
-                    sampled,
+                    sampled: Sampled { futures, ..sampled },
                 }),
             }),
         }
@@ -69,6 +76,50 @@ impl Executor<'_> {
             sampled,
         });
         Ok(wire)
+    }
+
+    /// `const'(e)` is the value when the statement is reached, which an attempt keeps (16.14.6.1).
+    pub(super) fn captured(&mut self, of: &Expression) -> Result<Operand> {
+        let was_sampled = mem::replace(&mut self.context.is_sampled, false);
+        let value = self.value(of)?;
+        self.context.is_sampled = was_sampled;
+        match self.context.futures.is_some() && !self.graph.is_constant(value) {
+            true => self.refuse(KEPT),
+            false => Ok(value),
+        }
+    }
+
+    /// So is an automatic variable.
+    fn refuse_kept_variables(&mut self, of: &Sampling) -> Result<()> {
+        for signal in of
+            .expressions()
+            .flat_map(|it| Part::Expression(it).signals())
+        {
+            if self.path.store.contains_key(&(signal, Layer::Blocking))
+                && self.signals.is_temporary(signal)
+            {
+                let value = self.read(signal, 0..self.tree.type_of(signal).width);
+                if !self.graph.is_constant(value) {
+                    return self.refuse(KEPT);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn future(&mut self, clock: &Clock, of: &Expression) -> Result<Operand> {
+        let (value, clock) = (self.value(of)?, self.clock(clock)?);
+        // Only the assertion's monitor knows what to put in its place.
+        let misuse = self
+            .place
+            .refuse("only a concurrent assertion with a clock can look ahead, and only by itself");
+        let leaf = self
+            .graph
+            .leaf(self.graph.sort(value), Origin::Fault(misuse));
+        if let Some(futures) = &mut self.context.futures {
+            futures.push(Future { leaf, value, clock });
+        }
+        Ok(leaf)
     }
 
     /// An expression whose past is that of this clock.
@@ -116,6 +167,7 @@ impl Executor<'_> {
             clocks,
             locals,
             lacks_clock,
+            futures: Vec::new(),
         })
     }
 

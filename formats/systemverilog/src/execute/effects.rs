@@ -92,6 +92,15 @@ pub struct Sampled {
     pub locals: Vec<Operand>,
     /// Whether it has no clock, and so takes each step for a tick.
     pub lacks_clock: bool,
+    pub futures: Vec<Future>,
+}
+
+/// A leaf that stands for what `value` will be at the next tick of the global clock.
+#[derive(Clone)]
+pub struct Future {
+    pub leaf: Operand,
+    pub value: Operand,
+    pub clock: Option<Wait>,
 }
 
 /// A wire that is to say whether a match of the sequence ends.

@@ -83,6 +83,8 @@ impl Executor<'_> {
                 line,
             } => self.system(*function, arguments, width, *line)?,
             Kind::Clocked { clock, operand } => self.on_clock(clock, operand)?,
+            Kind::Captured { operand } => self.captured(operand)?,
+            Kind::Future { clock, operand } => self.future(clock, operand)?,
             Kind::EndPoint { sequence, sampling } => self.end_point(sequence, sampling)?,
             Kind::Unsupported { cause } => return self.refuse(cause),
         })

@@ -25,7 +25,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use vouch_words::Operand;
 
-pub use self::effects::{Effects, EndPoint, Executed, Layer, Past, Port, Sampled, Skipped, Wait};
+pub use self::effects::{
+    Effects, EndPoint, Executed, Future, Layer, Past, Port, Sampled, Skipped, Wait,
+};
 use self::paths::Path;
 use crate::graph::{Graph, Signals, TRUE};
 use crate::tree::{Edge, Event, Jump, Part, Place, Process, Refusal, SignalId, Tree, Trigger};
@@ -62,6 +64,8 @@ struct Context {
     is_before_start: bool,
     /// Within a concurrent assumption.
     is_assumed: bool,
+    /// Within a concurrent assertion, its `$future_gclk` so far.
+    futures: Option<Vec<Future>>,
     /// That of the past, if it is not the process's.
     clock: Option<Wait>,
     /// What a combinational process assigns with `=`.

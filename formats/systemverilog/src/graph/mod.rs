@@ -273,6 +273,10 @@ impl Graph {
         self.definitions.insert(wire, value);
     }
 
+    pub fn set_origin(&mut self, leaf: Operand, origin: Origin) {
+        self.origins.insert(leaf, origin);
+    }
+
     pub fn origin(&self, node: Operand) -> Option<&Origin> {
         self.origins.get(&node.plain())
     }

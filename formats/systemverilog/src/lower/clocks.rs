@@ -128,29 +128,11 @@ impl Clocks {
         graph.and(fires, bit)
     }
 
-    /// The levels that nothing in the design drives, each with its name. No fair run stops them.
-    pub fn free_levels(&self, graph: &Graph) -> Vec<(Operand, String)> {
-        let of_ports = self
-            .ports
-            .iter()
-            .map(|(level, clock)| (*level, clock.port, clock.bit));
-        let is_undriven =
-            |level: &&Operand| matches!(graph.origin(**level), Some(Origin::Undriven(_)));
-        let undriven = self
-            .levels
-            .iter()
-            .filter(is_undriven)
-            .map(|&level| (level, level, 0));
-        let named =
-            |(level, word, bit)| Some((level, graph.origin(word)?.label()?.bit(bit, false)));
-        of_ports.chain(undriven).filter_map(named).collect()
-    }
-
     /// Whether its edge comes again and again in every fair run.
-    pub fn goes_on(&self, graph: &Graph, tick: &Tick) -> bool {
+    pub fn goes_on(&self, tick: &Tick) -> bool {
         self.ends_each_step(tick)
             || self
-                .free_levels(graph)
+                .ports
                 .iter()
                 .any(|(level, _)| tick.levels.contains(level))
     }
@@ -203,6 +185,24 @@ impl Clocks {
         let next = timing::apply(graph, *wire, &after);
         graph.define(state, *init, Some(next));
     }
+}
+
+/// A formal testbench often declares its clock and leaves it undriven. This makes inputs of such
+/// clocks, and gives their names.
+pub fn adopt_undriven(
+    graph: &mut Graph,
+    sequential: &Sequential,
+    ports: &mut Vec<Operand>,
+) -> Vec<String> {
+    let mut names = Vec::new();
+    for level in sequential.ticks().flat_map(|tick| &tick.levels) {
+        if let Some(Origin::Undriven(label)) = graph.origin(*level) {
+            names.push(label.bit(0, false));
+            graph.set_origin(level.plain(), Origin::Port(label.clone()));
+            ports.push(level.plain());
+        }
+    }
+    names
 }
 
 fn port_bit(graph: &Graph, level: Operand) -> Option<PortBit> {

@@ -209,6 +209,7 @@ impl<'a> Controls<'a> {
             is_late: false,
             is_control: true,
             moves: Vec::new(),
+            looks_ahead: false,
         };
         self.conditions.push((property, bit));
     }

@@ -83,7 +83,7 @@ pub fn design(tree: &Tree, setup: Setup) -> Result<Design, Refusal> {
     let Wiring {
         registers,
         latches,
-        ports,
+        mut ports,
         rivals,
         late,
     } = Wiring::new(tree, signals, graph, &runs)?;
@@ -103,7 +103,16 @@ pub fn design(tree: &Tree, setup: Setup) -> Result<Design, Refusal> {
     sequential.inline(graph, &mut Inliner::new(tree));
     derived::order(graph, signals, &mut sequential)?;
     let levels = sequential.ticks().flat_map(|tick| tick.levels.clone());
-    let boundary = Boundary::new(tree, graph, levels.collect());
+    let mut boundary = Boundary::new(tree, graph, levels.collect());
+    for name in clocks::adopt_undriven(graph, &sequential, &mut ports) {
+        let name = printable(&name);
+        boundary
+            .caveat
+            .get_or_insert(format!("nothing drives the clock {name}"));
+        warnings.push(format!(
+            "nothing drives the clock {name}, so it is taken for an input"
+        ));
+    }
     for (wire, value) in latches {
         graph.connect(wire, value);
     }

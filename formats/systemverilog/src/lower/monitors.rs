@@ -63,6 +63,9 @@ impl Monitors<'_> {
                 "it names no clock, and the design has several",
             ));
         }
+        if let Some(obstacle) = of.sampler.obstacle(self.clocks) {
+            return Err(Error::Unsupported(obstacle));
+        }
         let bindings = &of.sampler.bind(self.graph, self.clocks, self.end_points);
         let statement = match of.treatments[0].map(|it| it.verb) {
             Some(Verb::Cover) => Statement::cover(of.assertion, bindings)?,
@@ -117,6 +120,8 @@ impl Monitors<'_> {
             }
             _ => {}
         }
+        let looks_ahead = of.sampler.lags(self.clocks) && !of.sampler.waits_for_edges(self.clocks);
+        parts.iter_mut().for_each(|it| it.looks_ahead = looks_ahead);
         if let Some(start) = asserted.filter(|_| self.has_triggers) {
             parts.extend(self.triggers(name, of.assertion, bindings, start)?);
         }
@@ -169,6 +174,9 @@ impl Monitors<'_> {
             return is_due;
         }
         let queues = match &check.tick {
+            Some(tick) if of.sampler.lags(clocks) && clocks.ends_each_step(tick) => {
+                clocks.delay(graph, check.is_reached, Some(FALSE))
+            }
             Some(tick) => clocks.at_edge(graph, tick, check.is_reached),
             None => check.is_reached,
         };

@@ -35,6 +35,7 @@ pub struct Part {
     pub bit: Operand,
     pub is_late: bool,
     pub moves: Vec<Move>,
+    pub looks_ahead: bool,
 }
 
 impl Part {
@@ -46,6 +47,7 @@ impl Part {
             bit,
             is_late: false,
             moves: Vec::new(),
+            looks_ahead: false,
         }
     }
 
@@ -80,6 +82,7 @@ impl Part {
             bit,
             is_late,
             moves,
+            looks_ahead,
         } = self;
         (
             Property {
@@ -90,6 +93,7 @@ impl Part {
                 is_late,
                 is_control: false,
                 moves,
+                looks_ahead,
             },
             bit,
         )
@@ -173,7 +177,9 @@ pub fn lower(
     let Monitors { graph, clocks, .. } = monitors;
     if minds_stops && !clocks.steps_are_cycles {
         // A run in which a clock stops is not fair.
-        for (level, name) in clocks.free_levels(graph) {
+        for (level, clock) in clocks.ports.clone() {
+            let label = graph.origin(clock.port).and_then(Origin::label);
+            let name = label.map(|it| it.bit(clock.bit, false)).unwrap_or_default();
             let edge = if level.is_negated() { "falls" } else { "rises" };
             let (name, bit) = (
                 printable(&format!("{name}${edge}")),

@@ -1,7 +1,8 @@
 //! What the monitors of concurrent assertions see of the design.
 //!
 //! Where an edge shows within a step, it samples the values of the step before. A monitor then sees
-//! all values one step late, even those that `disable iff` watches between its ticks.
+//! all values one step late, even those that `disable iff` watches between its ticks. So does one
+//! that looks ahead, to which `$future_gclk` is then the value in this step.
 
 use rustc_hash::FxHashMap;
 use vouch_sva::{Bindings, Clock, Locals, Netlist, Value};
@@ -16,11 +17,14 @@ use crate::tree::Place;
 
 /// What one assertion or one `.triggered` samples.
 pub struct Sampler {
+    /// These three lists end with an entry for each of the futures.
     pub values: Vec<Operand>,
     pub ticks: Vec<Tick>,
     /// What follows the `iff` of each.
     pub gates: Vec<Operand>,
     locals: Vec<Operand>,
+    /// The leaf of each `$future_gclk`.
+    futures: Vec<Operand>,
     pub lacks_clock: bool,
 }
 
@@ -36,9 +40,16 @@ impl Sampler {
         let clocks = of
             .clocks
             .iter()
+            .chain(of.futures.iter().map(|it| &it.clock))
             .map(|it| it.as_ref().or(process).expect("the process has a clock"));
         Sampler {
-            values: of.values.clone(),
+            values: (of
+                .values
+                .iter()
+                .copied()
+                .chain(of.futures.iter().map(|it| it.value)))
+            .collect(),
+            futures: of.futures.iter().map(|it| it.leaf).collect(),
             ticks: clocks
                 .clone()
                 .map(|it| Tick::new(it, None, place))
@@ -49,8 +60,24 @@ impl Sampler {
         }
     }
 
+    /// Why it can have no monitor, if so.
+    pub fn obstacle(&self, clocks: &Clocks) -> Option<&'static str> {
+        let mut ahead = self
+            .ticks
+            .iter()
+            .zip(&self.gates)
+            .rev()
+            .take(self.futures.len());
+        (ahead.any(|(tick, &gate)| gate != TRUE || !clocks.ends_each_step(tick)))
+            .then_some("it looks ahead on a global clock that does not tick in each step")
+    }
+
     /// Whether it sees values one step late.
     pub fn lags(&self, clocks: &Clocks) -> bool {
+        !self.futures.is_empty() || self.waits_for_edges(clocks)
+    }
+
+    pub fn waits_for_edges(&self, clocks: &Clocks) -> bool {
         self.ticks
             .iter()
             .any(|tick| !tick.levels.is_empty() && !clocks.ends_each_step(tick))
@@ -73,7 +100,7 @@ impl Sampler {
                 false => clocks.fires(graph, tick),
             };
             let is_open = self.see(graph, clocks, end_points, gate).node;
-            let is_fair = gate == TRUE && clocks.goes_on(graph, tick);
+            let is_fair = gate == TRUE && clocks.goes_on(tick);
             bindings.clocks.push(Clock {
                 tick: graph.and(comes, is_open),
                 is_fair,
@@ -82,7 +109,7 @@ impl Sampler {
         bindings
     }
 
-    /// Samples each largest part of a value that has no local variable and no end point in it.
+    /// Samples each largest part of a value that has no local variable, end point or future in it.
     pub fn see(
         &self,
         graph: &mut Graph,
@@ -98,7 +125,19 @@ impl Sampler {
                 .enumerate()
                 .map(|(index, &leaf)| (leaf, 1 << index)),
         );
-        reads.extend(end_points.0.keys().filter(|_| lags).map(|&wire| (wire, 0)));
+        let mut timely = if lags {
+            end_points.0.clone()
+        } else {
+            FxHashMap::default()
+        };
+        timely.extend(
+            self.futures
+                .iter()
+                .rev()
+                .copied()
+                .zip(self.values.iter().rev().copied()),
+        );
+        reads.extend(timely.keys().map(|&wire| (wire, 0)));
         let mut cone = if reads.is_empty() {
             Vec::new()
         } else {
@@ -119,7 +158,7 @@ impl Sampler {
         let own = reads.get(&root.plain()).copied().unwrap_or(0);
         let node = graph.substitute(root, &mut FxHashMap::default(), |graph, node| {
             if reads.contains_key(&node) {
-                return end_points.0.get(&node).copied();
+                return timely.get(&node).copied();
             }
             let value = if lags {
                 clocks.delay(graph, node, None)

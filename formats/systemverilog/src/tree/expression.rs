@@ -89,6 +89,15 @@ pub enum Kind {
         clock: Clock,
         operand: Box<Expression>,
     },
+    /// `const'(operand)`.
+    Captured {
+        operand: Box<Expression>,
+    },
+    /// `$future_gclk`, with the global clock.
+    Future {
+        clock: Clock,
+        operand: Box<Expression>,
+    },
     /// `sequence.triggered`.
     EndPoint {
         sequence: Box<Sequence>,

@@ -100,6 +100,7 @@ impl Expression {
             Kind::Convert { operand, .. }
             | Kind::Unary { operand, .. }
             | Kind::Member { value: operand, .. }
+            | Kind::Captured { operand }
             | Kind::Replicate { operand }
             | Kind::Reverse { operand, .. } => push(operand),
             Kind::Binary { left, right, .. } => [&**left, right].into_iter().for_each(push),
@@ -120,7 +121,7 @@ impl Expression {
                 push(value);
                 items.iter().flat_map(Item::expressions).for_each(push);
             }
-            Kind::Clocked { clock, operand } => {
+            Kind::Clocked { clock, operand } | Kind::Future { clock, operand } => {
                 clock.expressions().chain([&**operand]).for_each(push)
             }
             Kind::EndPoint { sampling, .. } => sampling.expressions().for_each(push),

@@ -16,6 +16,7 @@ fn each_trap_gets_its_answer() {
             .map(|(name, value)| (name.into(), value.into()));
         let options = Options {
             parameters: Vec::from_iter(parameters),
+            omits_triggers: true,
             ..Options::default()
         };
         let path = project()
@@ -40,6 +41,7 @@ fn only_the_broken_examples_fail_within_ten_steps() {
     let examples = [
         ("fifo", vec!["data_in_order".to_owned()]),
         ("arbiter", served.to_vec()),
+        ("skid", vec!["nothing_lost".to_owned()]),
         ("pipeline", vec!["right_value".to_owned()]),
     ];
     for (top, faults) in examples {

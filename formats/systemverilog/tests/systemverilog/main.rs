@@ -1,5 +1,6 @@
 //! Designs through the real pyslang, judged by a bounded search and by Icarus Verilog.
 
+mod assertions;
 mod clocks;
 mod designs;
 mod dialect;
@@ -12,7 +13,8 @@ mod semantics;
 mod words;
 
 use vouch_circuits::{Circuit, PropertyId, Section};
-use vouch_systemverilog::{Design, Error, Options};
+use vouch_systemverilog::names::triggered_by;
+use vouch_systemverilog::{Design, Error, Options, Property};
 use vouch_test_kit::Sandbox;
 
 /// Deep enough for every design here to fail, if it can.
@@ -55,7 +57,8 @@ fn assert_labels(text: &str) -> Design {
 fn assert_verdicts(design: &Design, text: &str) {
     let failing = failing(design);
     let is_checked = |section| matches!(section, Section::Bad | Section::Justice);
-    let checked = design.properties.iter().filter(|it| is_checked(it.section));
+    let is_asked = |it: &&Property| is_checked(it.section) && triggered_by(&it.name).is_none();
+    let checked = design.properties.iter().filter(is_asked);
     let verdict = |name| {
         if failing.contains(name) {
             "fails_"

@@ -112,8 +112,8 @@ fn what_cannot_be_modelled_is_refused_with_its_place() {
         ),
         ("absent b ();", "2: unknown module 'absent'"),
         (
-            "checker c; assume property (@(posedge clk) 0); endchecker c u ();",
-            "2: a checker",
+            "sequence s; bit x; (a, x = a) ##1 x; endsequence assert property (@(posedge clk) s.triggered);",
+            "2: `.triggered`",
         ),
         ("(* allseq *) logic x;", "2: allseq"),
         ("endmodule module top;", "2: duplicate definition"),

@@ -280,7 +280,7 @@ fn a_property_that_depends_on_being_x_is_unchecked() {
              holds_two_states: assert (!$isunknown(int'(a)));
            end
            final unchecked_final: assert (a);
-           unchecked_sequence: assert property (@(posedge clk) a |=> set);
+           unchecked_sequence: assert property (@(posedge clk) a |=> !$isunknown(set));
          endmodule",
     );
     let later = design

@@ -1,5 +1,6 @@
 //! SystemVerilog designs, from the command line. What the language means is tested with its front end.
 
+mod assertions;
 mod errors;
 mod passes;
 

@@ -85,7 +85,7 @@ fn a_statement_that_is_not_checked_is_listed_and_gives_no_pass() {
 
 #[test]
 fn a_failure_is_not_claimed_where_an_assumption_is_left_out() {
-    let body = "assume property (@(posedge clk) b ##1 b |-> a [*2]);\nalways @* assert (a);";
+    let body = "always @* assume (a && !$isunknown(b));\nalways @* assert (a);";
     check(body)
         .answers("UNKNOWN")
         .says("it may break an assumption");
