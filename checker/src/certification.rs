@@ -39,7 +39,7 @@ impl Certification {
                 .map_err(Error::new)?,
             model: model.clone(),
             encoding: options.encoding,
-            is_selective: options.property.is_some(),
+            is_selective: options.property.is_some() || model.is_design(),
             scope,
             is_running: AtomicBool::new(false),
         })

@@ -59,3 +59,14 @@ fn an_unknown_answer_has_a_reason_to_match_on() {
     stopped.stop();
     assert_eq!(stopped.run().reason, Some(Reason::Stopped));
 }
+
+#[test]
+fn with_one_verdict_a_trigger_that_fires_is_no_failure() {
+    let mut options = Options::default();
+    (options.keep_going, options.property) = (Some(false), Some("holds_still".into()));
+    let outcome = check("skid.sv", &options);
+    assert_eq!(
+        (outcome.verdict, outcome.properties.len()),
+        (Verdict::Safe, 1)
+    );
+}

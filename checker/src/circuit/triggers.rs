@@ -36,6 +36,11 @@ pub fn complete(selection: &mut Selection, model: &Model, options: &Options) -> 
             "--assume cannot take {name}, whose monitor follows only one attempt; write it with `assume property`"
         )));
     }
+    // With one verdict, a cover counts as a failure. A circuit's file means just that to other tools.
+    let has_one_verdict = options.keep_going == Some(false);
+    if has_one_verdict && !model.is_design() {
+        return Ok(());
+    }
     let covers = Annotations::of(circuit).covers;
     let mut known: HashSet<_> = selection
         .checked
@@ -53,9 +58,7 @@ pub fn complete(selection: &mut Selection, model: &Model, options: &Options) -> 
             .filter(is_part)
             .filter(|&id| known.insert(id)),
     );
-    // Without a verdict for each property, reaching a trigger would count as a failure.
-    let is_needless =
-        |of| assumed.contains(of) || options.keep_going == Some(false) && checked.contains(of);
+    let is_needless = |of| assumed.contains(of) || has_one_verdict && checked.contains(of);
     let trigger_of = |id: PropertyId| triggered_by(name(id)).filter(|_| covers.contains(&id));
     selection
         .checked

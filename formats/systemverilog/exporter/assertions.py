@@ -65,7 +65,9 @@ class Temporal:
         sequence = self.instance(instance, clock, self.sequence)
         if is_matched:
             tick = self.boolean(self.expressions.digits("1"), clock)
-            sequence = node("Delay", before=sequence, range=NEXT, clock=self.index(clock), after=tick)
+            sequence = node(
+                "Delay", before=sequence, range=NEXT, clock=self.index(clock), after=tick
+            )
         return node("EndPoint", sequence=sequence, sampling=self.sampling())
 
     def sampling(self) -> Json:
@@ -121,7 +123,13 @@ class Temporal:
                     if position or bounds(element.delay) != {"min": 0, "max": 0}:
                         # Only a delay at the start has a clock of its own.
                         own = 0 if position else self.index(clock)
-                        after = node("Delay", before=before, range=bounds(element.delay), clock=own, after=after)
+                        after = node(
+                            "Delay",
+                            before=before,
+                            range=bounds(element.delay),
+                            clock=own,
+                            after=after,
+                        )
                     before, clock = after, self.flowing_out(element.sequence, clock)
                 return before or {}
             case Kind.SequenceWithMatch:
@@ -151,7 +159,12 @@ class Temporal:
                 raise Unsupported("a call on a match is not modelled; leave it out")
             target = item.left if item.kind == ast.ExpressionKind.Assignment else item.operand
             local = self.local(target.getSymbolReference())
-            body = node("Assign", body=body, local=local, value=self.add(self.export(item, clock), clock, local))
+            body = node(
+                "Assign",
+                body=body,
+                local=local,
+                value=self.add(self.export(item, clock), clock, local),
+            )
         return body
 
     def local(self, symbol: Slang) -> int:
@@ -163,25 +176,34 @@ class Temporal:
         return self.locals.index(signal)
 
     def copy(self, target: Slang, value: Slang, clock: Clock) -> Json:
-        """The fields of a node that assigns to a local variable. `value` may be another of those."""
+        """The fields of a node that assigns to a local variable. `value` may be another one."""
         local, into = self.local(target), self.expressions.signal(target)
-        source = self.expressions.signal(value) if isinstance(value, ast.Symbol) else self.export(value, clock)
+        source = (
+            self.expressions.signal(value)
+            if isinstance(value, ast.Symbol)
+            else self.export(value, clock)
+        )
         source = into[0], node("Convert", operand=source, is_signed=value.type.isSigned)
         assignment = into[0], node("Assign", target=into, value=source, gives_old=False)
         return {"local": local, "value": self.add(assignment, clock, local)}
 
     def instance(self, of: Slang, clock: Clock, export: Callable[[Slang, Clock], Json]) -> Json:
-        """The body of a named sequence or property, between what starts and ends its variables."""
+        """The body of a named sequence or property, with what starts and ends its variables."""
         if of.isRecursiveProperty:
             raise Unsupported("a recursive property is not modelled; use `always` or `until`")
-        if hasattr(of.symbol, "ports") and (block := self.clocking.block_around(of.symbol)) is not None:
+        if (
+            hasattr(of.symbol, "ports")
+            and (block := self.clocking.block_around(of.symbol)) is not None
+        ):
             clock = self.named(block.event, clock)
         ports = {it.name: it for it in getattr(of.symbol, "ports", []) if it.isLocalVar}
         actuals = {name: self.actual(of, name) for name in ports}
         for variable in of.localVars:
             self.local(variable)
         self.instances.append(of)
-        names = [it.name for it in getattr(of.symbol, "ports", []) if "$inferred_" in str(it.syntax)]
+        names = [
+            it.name for it in getattr(of.symbol, "ports", []) if "$inferred_" in str(it.syntax)
+        ]
         infers, here = any(argument(of, name) is None for name in names), self.clocking.here
         with self.clocking.within(outside=replace(here, flowing=clock) if infers else here.outside):
             body = export(of.body, clock)
@@ -210,7 +232,11 @@ class Temporal:
         hidden = {it.name for each in self.instances for it in each.localVars}
         hidden |= {it.name for each in scopes for it in getattr(each, "ports", [])}
         expression = getattr(getattr(given, "expr", None), "expr", None)
-        if expression is None or hidden.intersection(words) or not all(hasattr(it, "ports") for it in scopes):
+        if (
+            expression is None
+            or hidden.intersection(words)
+            or not all(hasattr(it, "ports") for it in scopes)
+        ):
             raise Unsupported(
                 f"what is passed for the `local` argument {name} must be a local variable, "
                 "or else name no variable and no argument"
@@ -236,18 +262,28 @@ class Temporal:
             case Kind.Unary:
                 kind, is_strong, usual = RANGED[of.op.name]
                 span, own = bounds(of.range) if of.range else usual, self.index(clock)
-                return node(kind, range=span, is_strong=is_strong, clock=own, body=self.property(of.expr, clock))
+                return node(
+                    kind,
+                    range=span,
+                    is_strong=is_strong,
+                    clock=own,
+                    body=self.property(of.expr, clock),
+                )
             case Kind.Binary:
                 return self.binary(of, clock)
             case Kind.Abort:
                 body = self.property(of.expr, clock)
                 value = self.value(of.condition, clock if of.isSync else self.clocks[-1])
-                own = self.index(clock) if of.isSync else None
-                return node("Abort", accepts=of.action.name == "Accept", value=value, clock=own, body=body)
+                ticks = self.index(clock) if of.isSync else None
+                return node(
+                    "Abort", accepts=of.action.name == "Accept", value=value, clock=ticks, body=body
+                )
             case Kind.Conditional:
                 value, then = self.value(of.condition, clock), self.property(of.ifExpr, clock)
                 otherwise = self.property(of.elseExpr, clock) if of.elseExpr else None
-                return node("If", value=value, clock=self.index(clock), then=then, otherwise=otherwise)
+                return node(
+                    "If", value=value, clock=self.index(clock), then=then, otherwise=otherwise
+                )
             case Kind.Case:
                 return self.case(of, clock)
         raise Unsupported("this form of property is not modelled")
@@ -265,7 +301,14 @@ class Temporal:
         if name not in UNTILS:
             return node("Binary", op=name, left=left, right=right)
         is_strong, is_inclusive = UNTILS[name]
-        return node("Until", left=left, right=right, is_strong=is_strong, is_inclusive=is_inclusive, clock=self.index(clock))
+        return node(
+            "Until",
+            left=left,
+            right=right,
+            is_strong=is_strong,
+            is_inclusive=is_inclusive,
+            clock=self.index(clock),
+        )
 
     def case(self, of: Slang, clock: Clock) -> Json:
         subject, bit = self.export(of.expr, clock), self.expressions.tables.vector(1)
@@ -282,7 +325,7 @@ class Temporal:
 def argument(instance: Slang, name: str) -> Slang:
     """The syntax of what is passed for a port, or None if that takes its default."""
     listed = getattr(getattr(instance.syntax, "arguments", None), "parameters", [])
-    given = [it for it in listed if isinstance(it, syntax.SyntaxNode)]
+    given: list[Slang] = [it for it in listed if isinstance(it, syntax.SyntaxNode)]
     for port, each in zip(instance.symbol.ports, given, strict=False):
         if (each.name.valueText if each.kind == Syntax.NamedArgument else port.name) == name:
             return getattr(each, "expr", None)
@@ -301,7 +344,9 @@ def is_sequence(of: Slang) -> bool:
         case Kind.Clocking:
             return is_sequence(of.expr)
         case Kind.Binary:
-            return of.op.name in SEQUENCE_OPERATORS and is_sequence(of.right) and is_sequence(of.left)
+            return (
+                of.op.name in SEQUENCE_OPERATORS and is_sequence(of.right) and is_sequence(of.left)
+            )
     return of.kind in (Kind.Simple, Kind.SequenceConcat, Kind.SequenceWithMatch, Kind.FirstMatch)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from pyslang import ast, syntax
 
@@ -41,7 +41,7 @@ class Clocking:
         self.here = Surroundings()
 
     @contextmanager
-    def within(self, base: Surroundings | None = None, **changes: Any) -> Iterator[None]:
+    def within(self, base: Surroundings | None = None, **changes: Slang) -> Iterator[None]:
         outer, self.here = self.here, replace(base or self.here, **changes)
         try:
             yield
@@ -75,8 +75,12 @@ class Clocking:
 
     def bind(self, scope: Slang, expression: Slang) -> Slang:
         """slang's tree for an expression that pyslang gives only as syntax."""
-        binder = ast.NonConstantFunction("$bind", self.expressions.tables.sources.top.body.compilation.logicType)
-        bound = binder.bindArgument(0, ast.ASTContext(scope, ast.LookupLocation.max), expression, [])
+        binder = ast.NonConstantFunction(
+            "$bind", self.expressions.tables.sources.top.body.compilation.logicType
+        )
+        bound = binder.bindArgument(
+            0, ast.ASTContext(scope, ast.LookupLocation.max), expression, []
+        )
         if bound.bad:
             raise Unsupported(f"`{str(expression).strip()}` is not modelled here; give it a wire")
         return bound
@@ -107,7 +111,7 @@ class Clocking:
         return symbol.parentScope.lookupName(name) if name else None
 
     def samples_plainly(self, variable: Slang) -> bool:
-        """Whether an input of a clocking block is, to this assertion, its signal's sampled value."""
+        """Whether a clocking block's input is, to this assertion, its signal's sampled value."""
         block = self.block_around(variable)
         if block is None or variable.direction.name == "Out":
             return False
@@ -117,7 +121,10 @@ class Clocking:
     def global_clock(self) -> Clock:
         if self.here.global_clock:
             return self.clock(self.here.global_clock)
-        step = self.expressions.tables.vector(1), node("System", function="GlobalClock", arguments=[], line=0)
+        step = (
+            self.expressions.tables.vector(1),
+            node("System", function="GlobalClock", arguments=[], line=0),
+        )
         return {"Events": [{"edge": "Change", "value": step, "gate": None}]}
 
     def clock(self, of: Slang) -> Clock:
@@ -131,7 +138,9 @@ class Clocking:
         if named is not None and gate is not None:
             raise Unsupported("`iff` is modelled only beside an edge; name the clock's signal")
         edge = of.edge.name if of.edge.name.endswith(("Edge", "Edges")) else "Change"
-        return named or {"Events": [{"edge": edge, "value": self.expressions.export(of.expr), "gate": gate}]}
+        return named or {
+            "Events": [{"edge": edge, "value": self.expressions.export(of.expr), "gate": gate}]
+        }
 
     def events(self, of: Slang) -> list[Json]:
         clock = self.clock(of)

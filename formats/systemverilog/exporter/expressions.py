@@ -340,7 +340,11 @@ class Expressions:
             "$rising_gclk": "LessThan",
             "$steady_gclk": "Equality",
         }
-        return node("Binary", op=operators[name], left=now, right=then) if name in operators else then[1]
+        return (
+            node("Binary", op=operators[name], left=now, right=then)
+            if name in operators
+            else then[1]
+        )
 
     def system_call(self, of: Slang) -> Json:
         name, arguments = of.subroutineName, list(of.arguments)
@@ -363,7 +367,11 @@ class Expressions:
             name, clock = name.removesuffix("_gclk"), self.clocking.global_clock()
         elif name in SAMPLED and arguments[-1].kind == Kind.ClockingEvent:
             clock = self.clocking.clock(arguments.pop().timingControl)
-        elif name in SAMPLED and self.clocking.here.flowing is None and self.clocking.here.default_clock:
+        elif (
+            name in SAMPLED
+            and self.clocking.here.flowing is None
+            and self.clocking.here.default_clock
+        ):
             clock = self.clocking.inferred()
         if name == "$past" and arguments[1:] and arguments[1].kind == Kind.EmptyArgument:
             arguments[1] = None

@@ -243,7 +243,7 @@ class Hierarchy:
         return self.checker(of, is_procedural=True)
 
     def checker(self, of: Slang, is_procedural: bool) -> list[Statement]:
-        """slang has put its inputs in place. Gives the assertions that a procedure runs (17.3.1)."""
+        """slang has put its inputs in place. Gives the assertions for a procedure (17.3.1)."""
         outside, outer, assertions = self.clocking.here, self.instance, []
         self.instance = f"{self.tables.path(of)}."
         self.modules[self.instance] = of.body.checker.name
@@ -251,17 +251,26 @@ class Hierarchy:
             inside = self.expressions.signal(port.formal)
             if port.outputInitialExpr:
                 value = self.expressions.export(port.outputInitialExpr)
-                value = inside[0], node("Convert", operand=value, is_signed=port.outputInitialExpr.type.isSigned)
+                value = (
+                    inside[0],
+                    node("Convert", operand=value, is_signed=port.outputInitialExpr.type.isSigned),
+                )
                 self.assign("Declaration", of, inside, value)
             if port.actual:
                 self.assign("Continuous", of, *self.expressions.copy_out(inside, port.actual))
         with self.clocking.within(outside=outside, edges=(), **self.clocking.declared_in(of.body)):
             for member in of.body:
                 if is_procedural and member.kind == Kind.ProceduralBlock and is_assertion(member):
-                    with self.clocking.within(edges=() if self.clocking.here.default_clock else outside.edges):
+                    with self.clocking.within(
+                        edges=() if self.clocking.here.default_clock else outside.edges
+                    ):
                         assertions.append(self.statements.export(member.body))
-                elif is_procedural and (is_instantiated_scope(member) or member.kind == Kind.CheckerInstance):
-                    raise Unsupported("in a procedure, a checker must hold no generate block and no other checker")
+                elif is_procedural and (
+                    is_instantiated_scope(member) or member.kind == Kind.CheckerInstance
+                ):
+                    raise Unsupported(
+                        "in a procedure, a checker must hold no generate block and no other checker"
+                    )
                 else:
                     self.guarded(member, self.member)
         self.instance = outer

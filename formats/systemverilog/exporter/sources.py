@@ -23,7 +23,14 @@ FLAGS = (
     | ast.CompilationFlags.DisableInstanceCaching
 )
 # Errors to slang, though they leave the tree whole and its meaning plain.
-TOLERATED = {"MissingTimeScale", "IndexOOB", "RangeOOB", "RangeWidthOOB", "BindTypeParamNotFound", "BindTypeParamMismatch"}
+TOLERATED = {
+    "MissingTimeScale",
+    "IndexOOB",
+    "RangeOOB",
+    "RangeWidthOOB",
+    "BindTypeParamNotFound",
+    "BindTypeParamMismatch",
+}
 # The standard forbids these sequences as properties (16.12.22), but Annex F gives them a meaning.
 DEGENERATE = {"SeqEmptyMatch", "SeqOnlyEmpty", "SeqNoMatch"}
 # Each may bring more errors to light, as slang reports only so many.
@@ -189,7 +196,9 @@ class Sources:
             if code == "ObjectTooLarge":
                 self.oversized.append(diagnostic.location)
             elif is_error and code in DEGENERATE:
-                self.warnings.append(self.prefix(diagnostic.location) + engine.formatMessage(diagnostic))
+                self.warnings.append(
+                    self.prefix(diagnostic.location) + engine.formatMessage(diagnostic)
+                )
             elif is_error and code not in TOLERATED:
                 raise refusal(self.prefix(diagnostic.location) + engine.formatMessage(diagnostic))
 

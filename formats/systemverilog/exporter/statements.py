@@ -68,7 +68,9 @@ class Statements:
                 return node("Block", body=[export(each) for each in of.list], label=None)
             case Kind.Block if of.blockKind == ast.StatementBlockKind.Sequential:
                 symbol = of.blockSymbol
-                with self.clocking.within(scope=self.clocking.here.scope if symbol is None else symbol):
+                with self.clocking.within(
+                    scope=self.clocking.here.scope if symbol is None else symbol
+                ):
                     body = export(of.body, symbol)
                 return node(
                     "Block", body=[body], label=None if symbol is None else self.label(symbol)
@@ -115,7 +117,11 @@ class Statements:
             case Kind.ConcurrentAssertion:
                 return self.concurrent(of, place, label)
             case Kind.ProceduralChecker:
-                return node("Block", body=[it for each in of.instances for it in self.checker(each)], label=None)
+                return node(
+                    "Block",
+                    body=[it for each in of.instances for it in self.checker(each)],
+                    label=None,
+                )
             case Kind.Invalid:
                 raise Unsupported(
                     "slang rejects a part of this that the parameters rule out; "
@@ -219,9 +225,14 @@ class Statements:
             promise=promised,
         )
 
-    def assertion(self, of: Slang, label: Slang, condition: Expression, is_eventual: bool = False) -> Json:
+    def assertion(
+        self, of: Slang, label: Slang, condition: Expression, is_eventual: bool = False
+    ) -> Json:
         fields: Json = {"is_eventual": is_eventual, "condition": condition}
-        fields |= {"is_concurrent": of.kind == Kind.ConcurrentAssertion, "actions": self.actions(of)}
+        fields |= {
+            "is_concurrent": of.kind == Kind.ConcurrentAssertion,
+            "actions": self.actions(of),
+        }
         return node("Check", title=self.title(of, label), check=fields)
 
     def actions(self, of: Slang) -> list[Statement | None]:
@@ -252,19 +263,30 @@ class Statements:
         is_eventual = spec.kind == ast.AssertionExprKind.Unary and spec.op.name == "SEventually"
         is_eventual = is_eventual and not spec.range and title["verb"] != "Cover"
         inner = spec.expr if is_eventual else spec
-        is_plain = here.default_clock is None and here.default_disable is None and is_idle(of.ifTrue) and is_idle(of.ifFalse)
+        is_plain = (
+            here.default_clock is None
+            and here.default_disable is None
+            and is_idle(of.ifTrue)
+            and is_idle(of.ifFalse)
+        )
         if is_plain and is_boolean(inner):
             return self.assertion(of, label, self.expressions.export(inner.expr), is_eventual)
         temporal = Temporal(self.expressions)
         try:
             if of.assertionKind == ast.AssertionKind.Expect:
-                raise Unsupported("`expect` makes its process wait, which is not modelled; use `assert`")
+                raise Unsupported(
+                    "`expect` makes its process wait, which is not modelled; use `assert`"
+                )
             assertion = temporal.assertion(spec)
         except Unsupported as error:
             return node("Unchecked", title=title, reason=str(error))
         # By the standard, no run would satisfy `assume property ($stable(a))` at its first tick.
         only = assertion["property"].get("Sequence", {}).get("sequence", {}).get("Boolean")
-        is_rigid = title["verb"] == "Assume" and only and is_stability(temporal.values[only["value"]]["expression"])
+        is_rigid = (
+            title["verb"] == "Assume"
+            and only
+            and is_stability(temporal.values[only["value"]]["expression"])
+        )
         concurrent = {
             "assertion": assertion,
             "sampling": temporal.sampling(),
@@ -328,8 +350,16 @@ def is_idle(action: Slang) -> bool:
         return is_idle(action.body)
     if action and action.kind == Kind.List:
         return all(map(is_idle, action.list))
-    is_call = action and action.kind == Kind.ExpressionStatement and action.expr.kind == ast.ExpressionKind.Call
-    return not action or action.kind == Kind.Empty or bool(is_call and REPORTS.fullmatch(action.expr.subroutineName))
+    is_call = (
+        action
+        and action.kind == Kind.ExpressionStatement
+        and action.expr.kind == ast.ExpressionKind.Call
+    )
+    return (
+        not action
+        or action.kind == Kind.Empty
+        or bool(is_call and REPORTS.fullmatch(action.expr.subroutineName))
+    )
 
 
 def is_stability(of: Expression) -> bool:

@@ -83,8 +83,13 @@ class Tables:
         if symbol not in self.signal_indices:
             self.restore_bounds(symbol)
             attributes = [ATTRIBUTES.get(name) for name in self.attributes(symbol)]
-            if symbol.kind == Kind.Variable and symbol.flags & ast.VariableFlags.CheckerFreeVariable:
-                attributes.append("AnyConst" if symbol.flags & ast.VariableFlags.Const else "AnySeq")
+            if (
+                symbol.kind == Kind.Variable
+                and symbol.flags & ast.VariableFlags.CheckerFreeVariable
+            ):
+                attributes.append(
+                    "AnyConst" if symbol.flags & ast.VariableFlags.Const else "AnySeq"
+                )
             signal = {
                 "name": self.path(symbol),
                 "ty": self.type(symbol.type),

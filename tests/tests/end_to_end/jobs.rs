@@ -184,7 +184,7 @@ fn mode_live_assumes_the_other_assertions() {
     let sandbox = Sandbox::with(&[("job.sby", job)]);
     let ran = sandbox.run("vouch check job.sby --certify");
     ran.answers("SAFE")
-        .says("assuming that the assertions without s_eventually hold");
+        .says("assuming that no assertion fails in a step");
     // An inline file's places are those in the job.
     let ran = sandbox.run("vouch check job.sby --certify -D ALONE");
     ran.answers("UNSAFE").says("job.sby:12: j0");

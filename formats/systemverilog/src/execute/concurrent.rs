@@ -26,7 +26,7 @@ impl Executor<'_> {
             );
         }
         self.place = place;
-        let (path, context) = (self.path.clone(), self.context.clone());
+        let (path, context, jumps) = (self.path.clone(), self.context.clone(), self.jumped.len());
         self.context.has_default_past = of.has_default_past;
         self.context.is_assumed = title.verb == Verb::Assume;
         self.context.futures = Some(Vec::new());
@@ -37,6 +37,7 @@ impl Executor<'_> {
         let laps = self.context.laps;
         (self.path, self.context, self.place) = (path, context, place);
         self.context.laps = laps;
+        self.jumped.truncate(jumps);
         match sampled {
             // An assertion changes nothing, so the rest of the design can do without it.
             Err(refusal) => self.skip(title, &refusal.cause),

@@ -130,10 +130,14 @@ fn choosing_a_statement_takes_all_its_parts() {
 }
 
 #[test]
-fn a_trigger_is_no_failure_where_there_is_one_verdict() {
+fn a_converted_design_has_no_triggers() {
     let sandbox = with(SOUND);
-    sandbox.run("vouch convert top.sv -o top.aig").exits(0);
-    sandbox.run("vouch sby top.aig").exits(0);
+    sandbox
+        .run("vouch convert top.sv top.aig && vouch sby top.aig")
+        .exits(0);
+    sandbox
+        .run("vouch convert top.sv top.btor2 && vouch check top.btor2")
+        .answers("SAFE");
 }
 
 #[test]

@@ -253,7 +253,7 @@ fn a_converted_design_keeps_its_verdicts_and_says_what_it_lacks() {
         "module top (input clk, a);
            logic q = 0;
            always @(posedge clk) begin q <= a; assert (!q); end
-           later: assert property (@(posedge clk) a |=> q);
+           later: assert property (@(posedge clk) a |=> !$isunknown(q));
          endmodule",
     );
     for file in ["top.aig", "top.btor2"] {

@@ -40,7 +40,11 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<()> {
     let (models, output) = files::split_last(&arguments.files, arguments.output.as_deref());
     let output = output.unwrap_or(Path::new(files::STDOUT));
     let extension = files::extension(output);
-    let options = read_options(&arguments.design, &Default::default());
+    let mut options = read_options(&arguments.design, &Default::default());
+    // To another tool, a trigger that fires would be a failure.
+    options.design.omits_triggers |= models
+        .iter()
+        .all(|file| is_design(file) || vouch_sby::is_job(file));
     if ["btor", "btor2"].contains(&&*extension) && models.iter().all(|file| is_design(file)) {
         return write_words(
             &vouch_systemverilog::read(models, &options.design, |_| false)?,
