@@ -303,11 +303,20 @@ impl Check {
         found: &(dyn Fn(Outcome) + Sync),
     ) -> Result<(), Reason> {
         let decided = Mutex::new(HashSet::new());
-        let ending = circuit.each(&self.monitor, &|finding| {
-            let ids = finding.properties.iter().map(|own| own.id.clone());
-            (decided.lock().unwrap_or_else(PoisonError::into_inner)).extend(ids);
-            found(claim.restate(finding));
-        });
+        let search = |observe: &(dyn Fn(&Outcome) + Sync)| {
+            circuit.each(&self.monitor, &|finding| {
+                let ids = finding.properties.iter().map(|own| own.id.clone());
+                (decided.lock().unwrap_or_else(PoisonError::into_inner)).extend(ids);
+                observe(&finding);
+                found(claim.restate(finding));
+            })
+        };
+        let ending = match self.options.deny_warnings {
+            true => search(&|_| {}),
+            false => {
+                circuit::patience::limiting_triggers(&circuit.properties, &self.monitor, search)
+            }
+        };
         ending.or_else(|reason| {
             let decided = decided.into_inner().unwrap_or_else(PoisonError::into_inner);
             let mut open = circuit.properties.clone();

@@ -1,6 +1,7 @@
 //! Hands a circuit to the engines, and states what their answer means for each property.
 
 mod induction;
+pub mod patience;
 pub mod triggers;
 mod unchecked;
 mod vacuity;

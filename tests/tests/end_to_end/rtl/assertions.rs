@@ -107,6 +107,18 @@ fn a_trigger_beyond_the_bound_is_vacuous_within_it() {
 }
 
 #[test]
+fn a_trigger_that_takes_too_long_holds_up_no_verdict() {
+    let sandbox = with(&format!(
+        "logic [63:0] n = 0; always @(posedge clk) n <= n + 1;
+         wraps: assert property (&n |=> n == 0);\n{SOUND}"
+    ));
+    (sandbox
+        .run("vouch check top.sv --certify -j 1")
+        .answers("SAFE"))
+    .warns("(wraps) may be vacuous");
+}
+
+#[test]
 fn choosing_a_statement_takes_all_its_parts() {
     let sandbox = with(
         "waits: assert property (t == 1 |-> t > 0 s_until a);
