@@ -13,7 +13,7 @@ use vouch_systemverilog::names::{statement_of, triggered_by};
 use crate::{Outcome, Property};
 
 /// The triggers get this long, and as long again as the rest has taken.
-const GRACE: Duration = Duration::from_secs(10);
+const GRACE: Duration = Duration::from_secs(3);
 
 /// Runs `search`, which is to show each finding to its argument. It goes on without limit while
 /// no assertion is known to have anything to check, since the verdict then hangs on the triggers.
