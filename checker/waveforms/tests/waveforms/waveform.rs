@@ -155,7 +155,8 @@ fn a_lasso_closes_though_a_signal_that_no_property_reads_counts_on() {
     *trace.inputs[0].last_mut().unwrap() = Some(true);
     let waveform = waveform(&case, &trace);
     assert_eq!(waveform["lasso/in_loop"], "0:0 10:1");
-    assert_eq!(waveform["justice/j0_ends"], "0:1");
+    assert_eq!(waveform["justice/j0_ends"], "0:0 10:1");
+    assert_eq!(waveform["attempt/j0_ends"], "0:1");
 
     trace.inputs[1].pop();
     let error = write_waveform(&case.design, &case.bits, &trace, &mut Vec::new()).unwrap_err();
