@@ -1,6 +1,8 @@
 //! Hands a circuit to the engines, and states what their answer means for each property.
 
 mod induction;
+pub mod patience;
+pub mod triggers;
 mod unchecked;
 mod vacuity;
 mod words;
@@ -22,6 +24,7 @@ use vouch_word_engines::System;
 pub use self::induction::InductionFailure;
 use self::unchecked::Unchecked;
 use crate::evidence::Content;
+use crate::hardware::Behaviour;
 use crate::summary::Summary;
 use crate::{Engine, Error, Evidence, Model, Options, Outcome, Property, Solver, Stored};
 
@@ -79,10 +82,13 @@ impl Search {
                 depth: None,
                 unchecked: None,
                 doubt: None,
+                attempt_start: None,
+                triggers: Vec::new(),
             }
         };
         let properties = Vec::from_iter(selection.checked.iter().copied().map(describe));
-        let is_whole = options.property.is_none() && selection.assumed.is_empty();
+        let is_whole = options.property.is_none()
+            && selection.checked.iter().copied().eq(circuit.properties());
         let has_cover = properties.iter().any(|own| own.kind == Kind::Cover);
         Ok(Search {
             model: model.clone(),
@@ -233,7 +239,7 @@ impl Search {
         summary.properties.extend(self.unchecked.properties.clone());
         summary.warnings.extend(self.unchecked.warnings.clone());
         let is_cover = |own: &&Property| own.kind == Kind::Cover;
-        let mut gaps = Vec::from_iter(vacuity);
+        let mut gaps = Vec::from_iter(vacuity.chain(triggers::fold(summary)));
         if summary.properties.is_empty() {
             let lack = match self.model.is_design() {
                 true => "the design has no assertion and no cover",
@@ -320,9 +326,11 @@ impl Search {
         }
         (trace.properties.iter_mut()).for_each(|id| *id = self.original(*id));
         let doubt = self.model.doubt_of(&trace);
-        properties
-            .iter_mut()
-            .for_each(|own| own.doubt.clone_from(&doubt));
+        for (own, &id) in properties.iter_mut().zip(&trace.properties) {
+            own.doubt.clone_from(&doubt);
+            own.attempt_start = (self.model.hardware().ok())
+                .and_then(|it| it.attempt_start(Behaviour::Bits(&trace), id));
+        }
         self.finding(
             Verdict::Unsafe,
             properties,

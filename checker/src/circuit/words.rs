@@ -50,7 +50,8 @@ impl Search {
         (run.properties.iter_mut()).for_each(|id| *id = self.original(*id));
         let hardware = self.model.hardware().expect("it was searched");
         let doubt = hardware.doubt_of(Behaviour::Words(&run));
-        for own in &mut properties {
+        for (own, &id) in properties.iter_mut().zip(&run.properties) {
+            own.attempt_start = hardware.attempt_start(Behaviour::Words(&run), id);
             (own.depth, own.doubt) = ((run.frames.len() as u64).checked_sub(1), doubt.clone());
         }
         self.finding(

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Arc;
 
-use vouch_circuits::{Circuit, Section};
+use vouch_circuits::{Circuit, PropertyId, Section};
 use vouch_evidence::circuits::Trace;
 use vouch_evidence::words::Counterexample;
 use vouch_reports::circuits::write_vcd;
@@ -128,6 +128,18 @@ impl Hardware {
             _ => return Some("it may depend on a cut".to_owned()),
         };
         Some(format!("it depends on the cut at {name}"))
+    }
+
+    /// The step in which the attempt of a concurrent assertion began that a run is about.
+    pub fn attempt_start(&self, run: Behaviour, property: PropertyId) -> Option<u64> {
+        let design = self
+            .design()
+            .filter(|it| it.properties.iter().any(|it| !it.moves.is_empty()))?;
+        let picture = self.picture(run, false).ok()?;
+        let Subject::Design(bits) = &picture.subject else {
+            return None;
+        };
+        Some(vouch_waveforms::attempt_start(design, bits, &picture.trace, property)? as u64)
     }
 
     /// Writes a run as a value change dump. A design's has every signal in it.

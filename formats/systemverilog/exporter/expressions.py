@@ -5,6 +5,8 @@ from collections.abc import Callable
 import pyslang
 from pyslang import ast
 
+from assertions import Temporal
+from clocking import Clocking
 from nodes import QUERIES, Expression, Json, Slang, Unsupported, node, words
 from repairs import TICKS, VARYING_WIDTH
 from tables import Tables
@@ -43,12 +45,16 @@ FUNCTIONS = {
     "$sampled": "Sampled",
     "$stable": "Stable",
 }
+SAMPLED = ("$changed", "$fell", "$past", "$rose", "$stable")
+FUTURE = ("$changing_gclk", "$falling_gclk", "$future_gclk", "$rising_gclk", "$steady_gclk")
+SIGNALS = ("Net", "Variable", "FormalArgument", "Iterator", "LocalAssertionVar")
 
 
 class Expressions:
     def __init__(self, tables: Tables, subroutine: Callable[[Slang], int]) -> None:
         self.tables = tables
         self.subroutine = subroutine
+        self.clocking = Clocking(self)
         self.context = ast.EvalContext(tables.sources.top)
         self.parameters: dict[Slang, Expression] = {}
         # What stands for the left side of `+=`, or for the port or argument that is copied out.
@@ -95,10 +101,12 @@ class Expressions:
             if symbol.explicitConnection:
                 return self.export(symbol.explicitConnection)
             symbol = symbol.internalSymbol
+        if symbol.kind == ast.SymbolKind.ClockVar and self.clocking.samples_plainly(symbol):
+            return self.export(symbol.initializer)
         if symbol in self.tables.aliases:
             outside = self.export(self.tables.aliases[symbol])
             return self.tables.type(symbol.type), node("Convert", operand=outside, is_signed=False)
-        if symbol.kind.name not in ("Net", "Variable", "FormalArgument", "Iterator"):
+        if symbol.kind.name not in SIGNALS:
             raise Unsupported(f"a {words(symbol.kind)} is not modelled; name the signal itself")
         signal = self.tables.signal(symbol)
         return self.tables.signals[signal]["ty"], node("Signal", signal=signal)
@@ -168,7 +176,7 @@ class Expressions:
                 return node("Concat", parts=self.keyed_pattern(of))
             case Kind.Inside:
                 items = [self.item(item) for item in of.rangeList]
-                return node("Inside", value=self.compared(of.left), items=items)
+                return node("Inside", value=self.compared(of.left), items=items, matching="Inside")
             case Kind.Streaming:
                 return self.stream(of, self.streamed(of))
             case Kind.Assignment:
@@ -191,6 +199,8 @@ class Expressions:
         operand = self.export(of.operand)
         if operand[1].get("System", {}).get("function") in ("AnyConst", "AnySeq"):
             return operand[1]  # These are as wide as their context.
+        if of.isConstCast:
+            return node("Captured", operand=operand)
         if of.conversionKind == ast.ConversionKind.StreamingConcat:
             # A stream fills its target from the left (11.4.14).
             spare = self.tables.width(of.type) - of.operand.bitstreamWidth
@@ -317,6 +327,25 @@ class Expressions:
             result = value[0], node("Conditional", condition=is_it, then=then, otherwise=result)
         return result[1]
 
+    def future(self, name: str, of: Slang) -> Json:
+        """Each is defined by the value at the next tick of the global clock (16.9.4)."""
+        self.reads += 1
+        now, bit = self.repeatable(of), self.tables.vector(1)
+        if name in ("$falling_gclk", "$rising_gclk"):
+            now = bit, node("Convert", operand=now, is_signed=False)
+        then = now[0], node("Future", clock=self.clocking.global_clock(), operand=now)
+        operators = {
+            "$changing_gclk": "Inequality",
+            "$falling_gclk": "GreaterThan",
+            "$rising_gclk": "LessThan",
+            "$steady_gclk": "Equality",
+        }
+        return (
+            node("Binary", op=operators[name], left=now, right=then)
+            if name in operators
+            else then[1]
+        )
+
     def system_call(self, of: Slang) -> Json:
         name, arguments = of.subroutineName, list(of.arguments)
         if name in (*QUERIES, "first", "last", "num") and (value := of.eval(self.context)):
@@ -325,6 +354,25 @@ class Expressions:
             return self.neighbour(arguments[0], 1 if name == "next" else -1)
         if name in ("$signed", "$unsigned"):
             return node("Convert", operand=self.export(arguments[0]), is_signed=False)
+        if name in ("triggered", "matched") and arguments[0].kind == Kind.AssertionInstance:
+            self.reads += 1
+            return Temporal(self).end_point(arguments[0], is_matched=name == "matched")
+        if name == "$inferred_disable":
+            self.reads += 1
+            return self.clocking.inferred_disable()[1]
+        if name in FUTURE:
+            return self.future(name, arguments[0])
+        clock = None
+        if name.removesuffix("_gclk") in SAMPLED and name not in SAMPLED:
+            name, clock = name.removesuffix("_gclk"), self.clocking.global_clock()
+        elif name in SAMPLED and arguments[-1].kind == Kind.ClockingEvent:
+            clock = self.clocking.clock(arguments.pop().timingControl)
+        elif (
+            name in SAMPLED
+            and self.clocking.here.flowing is None
+            and self.clocking.here.default_clock
+        ):
+            clock = self.clocking.inferred()
         if name == "$past" and arguments[1:] and arguments[1].kind == Kind.EmptyArgument:
             arguments[1] = None
         if name == "$past" and arguments[2:] and str(arguments[2].syntax).split()[:1] == [TICKS]:
@@ -339,11 +387,10 @@ class Expressions:
         if name not in FUNCTIONS:
             advice = "use an input or (* anyseq *)" if "random" in name else "write its logic out"
             raise Unsupported(f"{name} is not modelled; {advice}")
-        if any(argument and argument.kind == Kind.ClockingEvent for argument in arguments):
-            raise Unsupported(f"{name} with a clock of its own is not modelled; use a register")
         self.reads += name not in ("$clog2", "$countbits", "$countones", "$isunknown")
         line = self.tables.sources.place(of.sourceRange.start)[1]
-        return node("System", function=FUNCTIONS[name], arguments=exported, line=line)
+        call = node("System", function=FUNCTIONS[name], arguments=exported, line=line)
+        return node("Clocked", clock=clock, operand=(self.type(of), call)) if clock else call
 
 
 def is_unbounded(end: Slang) -> bool:

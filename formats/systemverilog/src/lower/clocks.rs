@@ -122,7 +122,23 @@ impl Clocks {
         graph.ite(sees_old, old, new)
     }
 
-    fn delay(&mut self, graph: &mut Graph, node: Operand, init: Option<Operand>) -> Operand {
+    /// Whether the edge comes, and sees that the bit holds.
+    pub fn at_edge(&mut self, graph: &mut Graph, tick: &Tick, bit: Operand) -> Operand {
+        let (fires, bit) = (self.fires(graph, tick), self.sample(graph, tick, bit));
+        graph.and(fires, bit)
+    }
+
+    /// Whether its edge comes again and again in every fair run.
+    pub fn goes_on(&self, tick: &Tick) -> bool {
+        self.ends_each_step(tick)
+            || self
+                .ports
+                .iter()
+                .any(|(level, _)| tick.levels.contains(level))
+    }
+
+    /// The value of the step before.
+    pub fn delay(&mut self, graph: &mut Graph, node: Operand, init: Option<Operand>) -> Operand {
         if graph.is_constant(node) {
             return node;
         }
@@ -171,6 +187,24 @@ impl Clocks {
     }
 }
 
+/// A formal testbench often declares its clock and leaves it undriven. This makes inputs of such
+/// clocks, and gives their names.
+pub fn adopt_undriven(
+    graph: &mut Graph,
+    sequential: &Sequential,
+    ports: &mut Vec<Operand>,
+) -> Vec<String> {
+    let mut names = Vec::new();
+    for level in sequential.ticks().flat_map(|tick| &tick.levels) {
+        if let Some(Origin::Undriven(label)) = graph.origin(*level) {
+            names.push(label.bit(0, false));
+            graph.set_origin(level.plain(), Origin::Port(label.clone()));
+            ports.push(level.plain());
+        }
+    }
+    names
+}
+
 fn port_bit(graph: &Graph, level: Operand) -> Option<PortBit> {
     let (port, bit) = match graph.application(level) {
         Some((Operator::Slice(bit), &[word])) => (word, bit),
@@ -191,6 +225,11 @@ pub fn is_data(graph: &Graph, sequential: &Sequential, clock: PortBit) -> bool {
         .checks
         .iter()
         .flat_map(|check| [check.is_reached, check.holds])
+        .chain(
+            sequential
+                .samplers()
+                .flat_map(|it| it.values.iter().chain(&it.gates).copied()),
+        )
         .chain(sequential.compared.iter().copied());
     let cone = graph.search(roots, |node| {
         if let Some((Operator::Slice(lowest), &[word])) = graph.application(node)

@@ -208,6 +208,8 @@ impl<'a> Controls<'a> {
             section: Section::Constraint,
             is_late: false,
             is_control: true,
+            moves: Vec::new(),
+            looks_ahead: false,
         };
         self.conditions.push((property, bit));
     }
