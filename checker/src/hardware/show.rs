@@ -35,6 +35,7 @@ pub struct Picture<'a> {
 }
 
 #[derive(Clone, Debug)]
+#[expect(clippy::large_enum_variant, reason = "there is one at a time")]
 enum Subject<'a> {
     Design(Arc<Bits>),
     Circuit(Cow<'a, Circuit>),

@@ -1,6 +1,7 @@
 //! BTOR2: reading, the two meanings of a model, and counterexamples.
 
 mod agreement;
+mod nested;
 mod reading;
 
 use vouch_circuits::{Circuit, PropertyId, Section};

@@ -61,7 +61,7 @@ fn each_fault_in_a_model_is_named() {
         ("7 var 32", "\"var\" is not a keyword"),
         ("7 sort bitvec 0", "at least one bit"),
         ("7 sort bitvec 4000000000", "exceeds the limit of 1048576"),
-        ("7 sort array 2 3", "arrays of arrays"),
+        ("7 sort array 3 2", "an address that is an array"),
         ("7 input 4", "no earlier line defines a sort with id 4"),
         ("7 input 1 two words", "found \"words\""),
         ("7 not 2 7", "no earlier line defines a value with id 7"),

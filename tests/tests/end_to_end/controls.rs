@@ -155,8 +155,8 @@ fn a_black_box_keeps_only_what_is_bound_into_it() {
 
 #[test]
 fn a_memory_that_is_cut_costs_nothing() {
-    check(PARTS, "--top top -D MEMORY").exits(2);
-    check(PARTS, "--top top -D MEMORY --cut ram").answers("SAFE");
+    check(PARTS, "--top top -D MEMORY --bit-level").exits(2);
+    check(PARTS, "--top top -D MEMORY --bit-level --cut ram").answers("SAFE");
 }
 
 #[test]

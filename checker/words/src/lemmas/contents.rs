@@ -110,12 +110,14 @@ pub fn find(
     }
 }
 
+/// An open array that another is equal to at an address, and the comparison that says so.
+type Link = (Timed, Timed);
+
 struct AtAddress<'a, 'm> {
     constant: Word,
-    /// The open arrays that each is equal to here, by which comparison.
-    links: FxHashMap<Timed, Vec<(Timed, Timed)>>,
+    links: FxHashMap<Timed, Vec<Link>>,
     /// The fact that gives an array its element, and the link that brought it.
-    settled: BTreeMap<Timed, (Fact<'a>, Option<(Timed, Timed)>)>,
+    settled: BTreeMap<Timed, (Fact<'a>, Option<Link>)>,
     missing: &'m mut Vec<Lemma>,
 }
 

@@ -225,7 +225,7 @@ fn a_file_list_and_a_string_parameter_reach_the_design() {
 }
 
 #[test]
-fn a_memory_of_a_billion_words_matters_only_if_a_property_reads_it() {
+fn a_memory_of_a_billion_words_is_too_large_only_for_a_circuit() {
     let sandbox = with_design(
         "module top (input clk, input [29:0] i, input [31:0] d, output [31:0] q);
            logic [31:0] ram[2**30];
@@ -236,8 +236,9 @@ fn a_memory_of_a_billion_words_matters_only_if_a_property_reads_it() {
     sandbox
         .run("vouch check top.sv -DRULE=d==d")
         .answers("SAFE");
+    (sandbox.run("vouch check top.sv -DRULE=q==0 --certify")).answers("UNSAFE");
     sandbox
-        .run("vouch check top.sv -DRULE=q==0")
+        .run("vouch check top.sv -DRULE=q==0 --bit-level")
         .refuses("2^30 elements");
     sandbox.expect(0, "vouch convert top.sv -DRULE=q==0 top.btor2");
     let words = sandbox.text("top.btor2");

@@ -1,16 +1,20 @@
 //! Reading a model, and checking its sorts.
 
+mod nested;
+
 use num_bigint::{BigInt, BigUint};
 use rustc_hash::FxHashMap;
 use vouch_circuits::Section;
 use vouch_source::Error;
 use vouch_source::text::{Lines, check_plain_text, excerpt, number, words};
 
+use self::nested::{Nesting, Rows};
 use super::operator::{self, Operator};
 use super::{Condition, Kind, Model, Node, Operand, Sort, Variable};
 
 /// The widest bit-vector.
 const MAX_WIDTH: usize = 1 << 20;
+const ARRAY_AS_ADDRESS: &str = "an address that is an array is not supported";
 
 impl Model {
     /// Reads a BTOR2 file.
@@ -19,6 +23,8 @@ impl Model {
         let mut reader = Reader {
             model: Model::empty(),
             entries: FxHashMap::default(),
+            nestings: Vec::new(),
+            rows: Vec::new(),
             fields: Vec::new(),
             line: 0,
         };
@@ -47,6 +53,10 @@ impl Model {
 enum Entry {
     Sort(Sort),
     Node(usize),
+    /// An index into [`Reader::nestings`].
+    NestedSort(usize),
+    /// An index into [`Reader::rows`].
+    Rows(usize),
     /// A line with no value, such as `next`.
     Statement,
 }
@@ -54,6 +64,8 @@ enum Entry {
 struct Reader<'a> {
     model: Model,
     entries: FxHashMap<u64, Entry>,
+    nestings: Vec<Nesting>,
+    rows: Vec<Rows>,
     /// The words of this line that are still to be read, last first.
     fields: Vec<&'a [u8]>,
     line: usize,
@@ -68,9 +80,16 @@ impl<'a> Reader<'a> {
             return Err(format!("id {id} is defined twice"));
         }
         let entry = match self.field("a keyword")? {
+            keyword if self.is_about_rows(keyword) => self.nested_line(id, keyword)?,
             b"sort" => Entry::Sort(self.define_sort()?),
-            keyword @ (b"input" | b"state") => self.variable(id, keyword == b"state")?,
-            keyword @ (b"init" | b"next") => self.update(keyword == b"init")?,
+            keyword @ (b"input" | b"state") => {
+                let sort = self.sort()?;
+                Entry::Node(self.variable(id, sort, keyword == b"state"))
+            }
+            keyword @ (b"init" | b"next") => {
+                let (sort, target, value) = (self.sort()?, self.operand()?, self.operand()?);
+                self.update(keyword == b"init", sort, target, value)?
+            }
             b"bad" => self.condition(Section::Bad, 1)?,
             b"constraint" => self.condition(Section::Constraint, 1)?,
             b"fair" => self.condition(Section::Fairness, 1)?,
@@ -108,9 +127,7 @@ impl<'a> Reader<'a> {
                 width => Err(format!("width {width} exceeds the limit of {MAX_WIDTH}")),
             },
             b"array" => match (self.sort()?, self.sort()?) {
-                (address, element) if address.is_array() || element.is_array() => {
-                    Err("arrays of arrays are not supported".into())
-                }
+                (address, _) if address.is_array() => Err(ARRAY_AS_ADDRESS.into()),
                 (address, element) => Ok(Sort {
                     address: address.width,
                     width: element.width,
@@ -120,8 +137,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn variable(&mut self, id: u64, is_state: bool) -> Result<Entry, String> {
-        let sort = self.sort()?;
+    fn variable(&mut self, id: u64, sort: Sort, is_state: bool) -> usize {
         let variable = Variable {
             node: self.model.nodes.len(),
             id,
@@ -135,12 +151,17 @@ impl<'a> Reader<'a> {
         };
         let kind = kind(list.len());
         list.push(variable);
-        Ok(self.add_node(kind, sort, Vec::new()))
+        self.add_node(kind, sort, Vec::new())
     }
 
-    fn update(&mut self, is_init: bool) -> Result<Entry, String> {
+    fn update(
+        &mut self,
+        is_init: bool,
+        sort: Sort,
+        target: Operand,
+        value: Operand,
+    ) -> Result<Entry, String> {
         let keyword = if is_init { "init" } else { "next" };
-        let (sort, target, value) = (self.sort()?, self.operand()?, self.operand()?);
         let (&Kind::State(index), false) = (&self.model.nodes[target.node].kind, target.negated)
         else {
             return Err(format!("the first operand of {keyword} must be a state"));
@@ -194,7 +215,11 @@ impl<'a> Reader<'a> {
             b"constd" => parse_constant(self.field("decimal digits")?, 10, sort.width)?,
             _ => parse_constant(self.field("hexadecimal digits")?, 16, sort.width)?,
         };
-        Ok(self.add_node(Kind::Constant(value), sort, Vec::new()))
+        Ok(Entry::Node(self.add_node(
+            Kind::Constant(value),
+            sort,
+            Vec::new(),
+        )))
     }
 
     fn application(&mut self, keyword: &[u8]) -> Result<Entry, String> {
@@ -226,7 +251,11 @@ impl<'a> Reader<'a> {
             (Operator::Uext, [0]) => self.lend_name(operands[0]),
             _ => {}
         }
-        Ok(self.add_node(Kind::Apply(operator), sort, operands))
+        Ok(Entry::Node(self.add_node(
+            Kind::Apply(operator),
+            sort,
+            operands,
+        )))
     }
 
     /// Yosys often names a register only on an output, or on an extension by no bits.
@@ -239,14 +268,14 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn add_node(&mut self, kind: Kind, sort: Sort, operands: Vec<Operand>) -> Entry {
+    fn add_node(&mut self, kind: Kind, sort: Sort, operands: Vec<Operand>) -> usize {
         self.model.nodes.push(Node {
             kind,
             sort,
             operands,
             line: self.line,
         });
-        Entry::Node(self.model.nodes.len() - 1)
+        self.model.nodes.len() - 1
     }
 
     fn sort_of(&self, operand: Operand) -> Sort {
@@ -270,6 +299,9 @@ impl<'a> Reader<'a> {
                 Err(format!("array {id} cannot be negated"))
             }
             Some(&Entry::Node(node)) => Ok(Operand { node, negated }),
+            Some(Entry::Rows(_)) => Err(format!(
+                "{id} is an array of arrays, or a row of one, which cannot stand here"
+            )),
             _ => Err(format!("no earlier line defines a value with id {id}")),
         }
     }
