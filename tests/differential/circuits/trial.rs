@@ -252,7 +252,9 @@ impl Trial {
 fn must_answer(engine: Engine, first_failure: Option<u64>) -> bool {
     match engine {
         // Unrolling a counter for hundreds of steps can take minutes.
-        Engine::Bmc | Engine::Induction => first_failure.is_some_and(|step| step < 64),
+        Engine::Bmc | Engine::Scout | Engine::Induction => {
+            first_failure.is_some_and(|step| step < 64)
+        }
         Engine::Simulation => false,
         _ => true,
     }

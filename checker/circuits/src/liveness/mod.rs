@@ -2,7 +2,8 @@
 //!
 //! A property fails if some run makes each of its literals, and each fairness literal, true again
 //! and again. `rounds` cuts a run into *rounds*, stretches in which all of them occur, so the
-//! question is whether a run can have endlessly many. `docs/liveness.md` has the whole argument.
+//! question is whether a run can have endlessly many. It does so on the smaller model of `reduced`.
+//! `docs/liveness.md` has the whole argument.
 //!
 //! | Engine | File | Finds |
 //! |---|---|---|
@@ -20,6 +21,7 @@ mod path;
 mod portfolio;
 mod query;
 mod ranking;
+mod reduced;
 mod rlive;
 mod rounds;
 mod stability;
@@ -35,6 +37,7 @@ use crate::settings::Settings;
 use bounded::Loop;
 use finding::Finding;
 pub use ranking::{Ranking, witness};
+use reduced::Reduced;
 use rounds::Rounds;
 
 /// Work for the search for a short lasso, once a long one is known: a few seconds.
@@ -54,18 +57,16 @@ pub enum Liveness {
 /// Decides the justice property with this index.
 pub fn check(model: &Circuit, index: usize, settings: &Settings, monitor: &Monitor) -> Liveness {
     let search = &monitor.part(None);
-    let Ok(rounds) = Rounds::new(model, index, &Pace::new(search)) else {
-        return Liveness::Unknown(Reason::Stopped);
-    };
     let shortest = |steps, monitor: &Monitor| {
-        let found = bounded::search(&rounds, Loop::Whole, steps, &Pace::new(monitor));
-        found.ok().flatten()
+        let pace = &Pace::new(monitor);
+        let rounds = Rounds::new(model, index, pace).ok()?;
+        bounded::search(&rounds, Loop::Whole, steps, pace).ok()?
     };
     let finding = match settings.depth {
         Some(last) => {
             (shortest(last.saturating_add(1), search).map(Finding::Lasso)).ok_or(Vec::new())
         }
-        None => portfolio::decide(&rounds, settings, search),
+        None => decide(model, index, settings, search),
     };
     match finding {
         Err(reasons) => Liveness::Unknown(why_undecided(settings, search, reasons)),
@@ -78,4 +79,18 @@ pub fn check(model: &Circuit, index: usize, settings: &Settings, monitor: &Monit
             trace.map_or_else(Liveness::Unknown, Liveness::Fails)
         }
     }
+}
+
+fn decide(
+    model: &Circuit,
+    index: usize,
+    settings: &Settings,
+    monitor: &Monitor,
+) -> Result<Finding, Vec<Reason>> {
+    let stopped = |stopped| vec![Reason::from(stopped)];
+    let reduced =
+        Reduced::new(model, index, settings.seed, &Pace::new(monitor)).map_err(stopped)?;
+    let rounds = Rounds::new(&reduced.circuit, 0, &Pace::new(monitor)).map_err(stopped)?;
+    let finding = portfolio::decide(&rounds, settings, monitor)?;
+    Ok(reduced.translate(finding))
 }

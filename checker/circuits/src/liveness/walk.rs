@@ -12,7 +12,7 @@ use super::extension::{Extension, solver_lit};
 use super::lasso::Lasso;
 use super::path::{Path, State};
 use super::rounds::Rounds;
-use crate::graph::{Signal, constant_reset, evaluate, first_gate, has_reset_function, value};
+use crate::graph::{Signal, constant_reset, evaluate, first_gate, value};
 use crate::solve::solve;
 
 /// Steps in the shortest episodes; each doubling of that gets equal time.
@@ -47,11 +47,8 @@ struct Walker<'a> {
     rng: Rng,
 }
 
-/// Walks until it finds a lasso. Gives up at once on a model with reset functions.
+/// Walks until it finds a lasso. The model must have no reset functions.
 pub fn search(rounds: &Rounds, seed: u64, pace: &Pace) -> Result<Option<Lasso>, Stopped> {
-    if (0..rounds.model.latches.len()).any(|at| has_reset_function(rounds.model, at)) {
-        return Ok(None);
-    }
     let mut logic = Extension::new(&rounds.circuit, 0, 0);
     let is_allowed = logic.all(logic.circuit.constraints.clone());
     let (mut gains, mut keeps) = (vec![is_allowed], vec![is_allowed]);
