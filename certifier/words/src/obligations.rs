@@ -166,7 +166,9 @@ impl<'a> Obligation<'a> {
     ) -> Step {
         let step = self.steps.add(of);
         for variable in variables {
-            (variable.init).map(|init| self.steps.bind(step, variable.node(), (step, init)));
+            if let Some(init) = variable.init {
+                self.steps.bind(step, variable.node(), (step, init));
+            }
         }
         step
     }
@@ -180,7 +182,9 @@ impl<'a> Obligation<'a> {
     ) -> Step {
         let step = self.steps.add(of);
         for variable in variables {
-            (variable.next).map(|next| self.steps.bind(step, variable.node(), (before, next)));
+            if let Some(next) = variable.next {
+                self.steps.bind(step, variable.node(), (before, next));
+            }
         }
         step
     }

@@ -66,7 +66,7 @@ fn the_testbench_sets_the_words_that_a_failure_reads() {
     let run = sandbox.run(&format!(
         "vouch simulate mirror.sv out/b0.wit {flags} --show is_due"
     ));
-    run.says("same");
+    run.says("is_due").says("2     1");
 }
 
 #[test]
@@ -110,11 +110,11 @@ fn an_assumption_that_a_memory_contradicts_is_no_pass() {
       module top(input clk, input [19:0] address);
         bit [7:0] words [0:2**20-1];
         always @(posedge clk) words[address] <= 2;
-        always @* begin odd: assume (words[address][0]); assert (address != 7); end
+        always @* begin odd: assume (words[address][0]); assert (words[address] != 7); end
       endmodule";
     let run = Sandbox::with(&[("top.sv", design)]).run("vouch check top.sv");
     run.answers("UNKNOWN")
-        .says("no initial state satisfies the constraints");
+        .warns("no initial state satisfies the constraints");
 }
 
 #[test]

@@ -49,7 +49,9 @@ impl Solver<'_> {
         let mut occurrences = vec![0; 2 * (vars - first)];
         for (cube, gate) in netlist.implications_from(first) {
             for lit in cube.iter().map(|&lit| !lit).chain([gate]) {
-                (lit.index().checked_sub(2 * first)).map(|at| occurrences[at] += 1);
+                if let Some(at) = lit.index().checked_sub(2 * first) {
+                    occurrences[at] += 1;
+                }
             }
         }
         self.watches.extend(&occurrences);

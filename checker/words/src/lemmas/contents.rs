@@ -4,6 +4,7 @@
 //! either side hides them, and all that is said of joined arrays must agree. The addresses that nobody
 //! mentions are all alike, so one of them stands for the rest.
 
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 
 use num_bigint::BigUint;
@@ -180,8 +181,8 @@ impl<'a> AtAddress<'a, '_> {
     fn spread(&mut self, array: Timed, fact: Fact<'a>) {
         let mut pending = vec![(array, None)];
         while let Some((array, link)) = pending.pop() {
-            if !self.settled.contains_key(&array) {
-                self.settled.insert(array, (fact, link));
+            if let Entry::Vacant(unsettled) = self.settled.entry(array) {
+                unsettled.insert((fact, link));
                 let links = self.links.get(&array).into_iter().flatten();
                 pending.extend(links.map(|&(other, by)| (other, Some((array, by)))));
             }

@@ -19,6 +19,9 @@ use self::arrays::Element;
 use self::logic::{Logic, Word};
 use crate::system::System;
 
+/// The bits of an operator's operands, and its result.
+type Application = (Vec<Lit>, Word);
+
 /// A read that had to be defined after so many runs is defined in every step from then on.
 const ROUNDS_UNTIL_EAGER: usize = 3;
 const STEPS_REVISITED: usize = 16;
@@ -63,7 +66,7 @@ pub struct Instances<'a> {
     /// By comparison, the address at which its arrays differ if they do, and their elements there.
     differences: FxHashMap<Timed, (Word, [Word; 2])>,
     /// By operator and width, the operands and the result of each product or quotient that is defined.
-    products: FxHashMap<(Operator, usize), Vec<(Vec<Lit>, Word)>>,
+    products: FxHashMap<(Operator, usize), Vec<Application>>,
     /// By read, after how many runs it was defined in some step.
     rounds: BTreeMap<Operand, usize>,
     /// By read that is defined in every step, in how many that has been seen to.

@@ -138,7 +138,7 @@ impl Text {
                 let result = self.add(WIDE, format!("{costly} {WIDE} {a} {b}"));
                 self.add(SMALL, format!("slice {SMALL} {result} 1 0"))
             }
-            _ => return self.add_address(rng),
+            _ => self.add_address(rng),
         };
     }
 
