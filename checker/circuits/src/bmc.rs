@@ -6,32 +6,19 @@ use crate::run::Run;
 use crate::system::TransitionSystem;
 use crate::unrolling::{Backend, Start, Unrolling};
 
-/// Our solver does no better than the general one on a step that takes more conflicts.
-const MOST_EASY_CONFLICTS: u32 = 500;
-
-/// An unrolling from reset that is asked about one step after another. If it starts on our solver, it
-/// moves to the general one once a step is hard.
+/// An unrolling from reset that is asked about one step after another.
 pub struct Bmc<'a> {
-    system: &'a TransitionSystem<'a>,
-    pace: &'a Pace<'a>,
     unrolling: Unrolling<'a>,
-    backend: Backend,
-    /// Per step, the bad signals that are known not to hold in it.
-    excluded: Vec<Vec<usize>>,
 }
 
 impl<'a> Bmc<'a> {
     pub fn new(system: &'a TransitionSystem, role: Role, pace: &'a Pace<'a>) -> Self {
         let backend = match role {
-            Role::Alone => Backend::Justifying,
+            Role::Alone => Backend::Adaptive,
             Role::BesideScout => Backend::General,
         };
         Bmc {
-            system,
-            pace,
             unrolling: Unrolling::with_backend(system, Start::Reset, backend, pace),
-            backend,
-            excluded: Vec::new(),
         }
     }
 
@@ -45,33 +32,16 @@ impl<'a> Bmc<'a> {
 
     /// Adds a step in which these bad signals are known not to hold.
     pub fn add_step(&mut self, excluded: Vec<usize>) -> Result<(), Stopped> {
+        let step = self.step_count();
         self.unrolling.add_step();
-        let step = self.excluded.len();
         (excluded.iter()).for_each(|&bad| self.unrolling.note_excluded(bad, step));
-        self.excluded.push(excluded);
         self.unrolling.pay_for_encoding()
     }
 
     /// A run in whose last step one of these bad signals holds.
     pub fn reach(&mut self, bads: &[usize]) -> Result<Option<Run>, Stopped> {
-        let limit = (self.backend == Backend::Justifying).then_some(MOST_EASY_CONFLICTS);
-        let answer = self.unrolling.last_step_can_meet(bads, limit)?;
-        match answer {
-            Some(true) => return Ok(Some(self.unrolling.run())),
-            Some(false) => self
-                .excluded
-                .last_mut()
-                .into_iter()
-                .for_each(|it| it.extend(bads)),
-            None => {
-                self.backend = Backend::General;
-                self.unrolling = Unrolling::new(self.system, Start::Reset, self.pace);
-                (std::mem::take(&mut self.excluded).into_iter())
-                    .try_for_each(|it| self.add_step(it))?;
-                return self.reach(bads);
-            }
-        }
-        Ok(None)
+        let answer = self.unrolling.last_step_can_meet(bads, None)?;
+        Ok((answer == Some(true)).then(|| self.unrolling.run()))
     }
 }
 

@@ -122,7 +122,7 @@ impl Netlist {
     }
 
     /// The same from this variable on.
-    pub(crate) fn implications_from(&self, var: usize) -> impl Iterator<Item = (&[Lit], Lit)> {
+    pub fn implications_from(&self, var: usize) -> impl Iterator<Item = (&[Lit], Lit)> {
         (2 * var..2 * self.var_count())
             .map(|code| Lit(code as u32))
             .flat_map(|lit| self.cover(lit).map(move |cube| (cube, lit)))

@@ -114,7 +114,7 @@ fn an_assumption_that_a_memory_contradicts_is_no_pass() {
       endmodule";
     let run = Sandbox::with(&[("top.sv", design)]).run("vouch check top.sv");
     run.answers("UNKNOWN")
-        .warns("no initial state satisfies the constraints");
+        .says("no initial state satisfies the constraints");
 }
 
 #[test]

@@ -15,9 +15,7 @@ const MOST_WITNESS_GATES: usize = 1_000_000;
 const MOST_STEPS: usize = 100;
 /// A query that needs more conflicts is put off, so that it does not hide easy ones. The limit then
 /// doubles.
-const FIRST_CONFLICT_LIMIT: usize = 10_000;
-/// On more signals than this a conflict is slower, and the limit is lower in proportion.
-const ORDINARY_SIZE: usize = 15_000;
+const FIRST_CONFLICT_LIMIT: u32 = 10_000;
 /// Every signal is tried again once k has grown by one in so many. In between, one that can still
 /// hold is reason enough to go on.
 const RETRY_DIVISOR: usize = 3;
@@ -84,8 +82,7 @@ impl<'a> InductiveStep<'a> {
             lemmas: Vec::new(),
             settled: Vec::new(),
             unsettled: bads,
-            conflict_limit: (FIRST_CONFLICT_LIMIT * ORDINARY_SIZE / size.max(ORDINARY_SIZE) + 1)
-                as u32,
+            conflict_limit: FIRST_CONFLICT_LIMIT,
             is_refuted: true,
             next_full_pass: 0,
             is_modest: false,

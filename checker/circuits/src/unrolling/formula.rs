@@ -10,6 +10,8 @@ pub const END_OF_CUBE: i32 = 0;
 /// For encoding a clause, and for evaluating a variable, beside the work that our solver counts.
 const WORK_PER_CLAUSE: u64 = 60;
 const WORK_PER_EVALUATION: u64 = 15;
+/// A query with more conflicts than this is hard.
+const MOST_EASY_CONFLICTS: u32 = 40_000;
 
 /// Which solver decides a formula.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,6 +20,8 @@ pub enum Backend {
     General,
     /// Ours, which assigns only what a query needs. That is the better on a large formula that has few.
     Justifying,
+    /// Ours until a query turns out hard, and CaDiCaL from then on.
+    Adaptive,
 }
 
 pub struct Formula<'a> {
@@ -25,6 +29,9 @@ pub struct Formula<'a> {
     pace: &'a Pace<'a>,
     clauses: u64,
     clauses_paid: u64,
+    may_hand_over: bool,
+    /// Those of the solver that has handed over.
+    earlier_conflicts: u64,
 }
 
 enum Inner<'a> {
@@ -35,8 +42,10 @@ enum Inner<'a> {
 #[derive(Default)]
 struct Justifier {
     solver: Solver<'static>,
-    /// The units that the solver is yet to get, each with whether a run must be shown to meet it.
+    /// Each with whether a run must be shown to meet it.
     units: Vec<(Lit, bool)>,
+    /// How many of them the solver has got.
+    units_given: usize,
     /// By variable, in the last run found.
     values: Vec<bool>,
 }
@@ -74,8 +83,13 @@ fn own(lit: i32) -> Lit {
     Lit::positive(lit.unsigned_abs() as usize - 1) ^ ((lit < 0) != (lit.abs() == TRUE))
 }
 
-fn number(variable: Lit) -> i32 {
-    variable.var() as i32 + 1
+/// The inverse of [`own`].
+fn number(lit: Lit) -> i32 {
+    let variable = lit.var() as i32 + 1;
+    match lit.is_negated() == (variable == TRUE) {
+        true => variable,
+        false => -variable,
+    }
 }
 
 impl<'a> Formula<'a> {
@@ -83,11 +97,13 @@ impl<'a> Formula<'a> {
         Formula {
             solver: match backend {
                 Backend::General => Inner::General(Cadical::new(|work| pace.spend(work))),
-                Backend::Justifying => Inner::Justifying(Box::default()),
+                Backend::Justifying | Backend::Adaptive => Inner::Justifying(Box::default()),
             },
             pace,
             clauses: 0,
             clauses_paid: 0,
+            may_hand_over: backend == Backend::Adaptive,
+            earlier_conflicts: 0,
         }
     }
 
@@ -165,12 +181,12 @@ impl<'a> Formula<'a> {
     /// Of all queries so far.
     pub fn conflicts(&mut self) -> u64 {
         match &mut self.solver {
-            Inner::General(solver) => solver.conflicts(),
+            Inner::General(solver) => self.earlier_conflicts + solver.conflicts(),
             Inner::Justifying(it) => it.solver.conflicts(),
         }
     }
 
-    /// `None` if it takes more than this many conflicts.
+    /// `None` if it takes more than this many conflicts. The count starts again at a hand-over.
     pub fn solve_within(
         &mut self,
         assumed: &[i32],
@@ -179,14 +195,33 @@ impl<'a> Formula<'a> {
         if assumed == [-TRUE] {
             return Ok(Some(false));
         }
+        let may_be_hard = conflicts.is_none_or(|limit| limit > MOST_EASY_CONFLICTS);
         match &mut self.solver {
             Inner::General(solver) => {
                 self.pace.count_query();
                 self.pace.spend(10 * solver.var_count())?;
                 solver.solve_within(assumed, conflicts)
             }
+            Inner::Justifying(justifier) if self.may_hand_over && may_be_hard => {
+                let answer = justifier.solve(assumed, Some(MOST_EASY_CONFLICTS), self.pace)?;
+                if answer.is_some() {
+                    return Ok(answer);
+                }
+                self.hand_over()?;
+                self.solve_within(assumed, conflicts)
+            }
             Inner::Justifying(justifier) => justifier.solve(assumed, conflicts, self.pace),
         }
+    }
+
+    /// Moves the formula from our solver to CaDiCaL, without what has been learnt.
+    pub(super) fn hand_over(&mut self) -> Result<(), Stopped> {
+        if let Inner::Justifying(justifier) = &self.solver {
+            self.earlier_conflicts = justifier.solver.conflicts();
+            self.solver = Inner::General(justifier.to_cadical(self.pace));
+            self.clauses_paid = 0;
+        }
+        self.pay_for_clauses()
     }
 
     /// Whether the literal holds in what the last query found.
@@ -214,7 +249,8 @@ impl Justifier {
         pace: &Pace,
     ) -> Result<Option<bool>, Stopped> {
         self.solver.extend();
-        for (unit, is_required) in self.units.drain(..) {
+        let given = std::mem::replace(&mut self.units_given, self.units.len());
+        for &(unit, is_required) in &self.units[given..] {
             self.solver.add_unit(unit, Level::INFINITE);
             if is_required {
                 self.solver.require(unit);
@@ -232,6 +268,19 @@ impl Justifier {
             Outcome::Unsatisfiable(_) => Some(false),
             Outcome::Unknown => None,
         })
+    }
+
+    /// The same formula, with the same numbers.
+    fn to_cadical<'a>(&self, pace: &'a Pace<'a>) -> Cadical<'a, Stopped> {
+        let (netlist, mut solver) = (self.solver.netlist(), Cadical::new(|work| pace.spend(work)));
+        while solver.var_count() < netlist.var_count() as u64 {
+            solver.new_var();
+        }
+        for (cube, gate) in netlist.implications_from(0) {
+            solver.add_clause(cube.iter().map(|&lit| !lit).chain([gate]).map(number));
+        }
+        (self.units.iter()).for_each(|&(unit, _)| solver.add_clause([number(unit)]));
+        solver
     }
 
     /// Completes the solver's partial model from its leaves.

@@ -2,6 +2,8 @@
 
 mod formula;
 mod refine;
+#[cfg(test)]
+mod tests;
 
 use vouch_runtime::{Pace, Stopped};
 use vouch_sat::Lit;
@@ -50,7 +52,7 @@ pub struct Unrolling<'a> {
 impl<'a> Unrolling<'a> {
     /// No steps yet.
     pub fn new(system: &'a TransitionSystem, start: Start, pace: &'a Pace<'a>) -> Self {
-        Unrolling::with_backend(system, start, Backend::General, pace)
+        Unrolling::with_backend(system, start, Backend::Adaptive, pace)
     }
 
     /// The same in a given solver.

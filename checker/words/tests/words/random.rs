@@ -125,6 +125,7 @@ impl Text {
         );
         let (equality, costly) = (one_of(&["eq", "neq"]), one_of(&["mul", "udiv", "urem"]));
         match rng.u8(..20) {
+            16.. => return self.add_address(rng),
             0 | 1 => self.add(BIT, format!("{logic} {BIT} {bit} {other_bit}")),
             2..=4 => self.add(BIT, format!("{equality} {BIT} {a} {b}")),
             5 => self.add(BIT, format!("{equality} {BIT} {array} {other}")),
@@ -138,7 +139,6 @@ impl Text {
                 let result = self.add(WIDE, format!("{costly} {WIDE} {a} {b}"));
                 self.add(SMALL, format!("slice {SMALL} {result} 1 0"))
             }
-            _ => self.add_address(rng),
         };
     }
 
