@@ -76,11 +76,20 @@ impl Plan {
 
     /// At least as many as the circuit's signals.
     pub fn size(&self, model: &Model, memories: &Memories) -> u64 {
+        let is_constant = |&node: &Operand| matches!(model.kind(node), Kind::Constant(_));
+        let is_fixed_write = |node| {
+            matches!(model.kind(node), Kind::Apply(Operator::Write))
+                && is_constant(&model.operands(node)[1])
+        };
         let size = |node: Operand| {
             let mut related = model.operands(node).iter().copied().chain([node]);
             let array = related.find(|&it| model.sort(it).is_array());
             let sort = model.sort(array.unwrap_or(node));
             match array.and_then(|array| self.cells_of(model, memories, array)) {
+                // Which cell this replaces is known, so the others are only copied.
+                Some(cells) if is_fixed_write(node) && cells.iter().all(is_constant) => {
+                    ((cells.len() + 1) * sort.width) as u64
+                }
                 Some(cells) => {
                     ((cells.len() + 1) * GATES_PER_CELL_BIT * (sort.width + sort.address)) as u64
                 }

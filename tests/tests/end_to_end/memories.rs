@@ -118,6 +118,33 @@ fn an_assumption_that_a_memory_contradicts_is_no_pass() {
 }
 
 #[test]
+fn a_loop_that_fills_a_memory_leaves_only_the_exceptions() {
+    let design = "
+      module top #(parameter LAST = 2999) (input clk, write, input [11:0] address);
+        reg [7:0] words [0:2999];
+        initial begin
+          words[3] = 1;
+          for (int i = 0; i <= LAST; i++) words[i] = 7;
+          words[5] = 9;
+        end
+        always @(posedge clk) if (write && address != 5) words[address] <= 7;
+        always @* begin
+          if (address < 3000) known: assert (words[address] == (address == 5 ? 9 : 7));
+          if (address >= 3000) beyond: assert (words[address] == 7);
+        end
+      endmodule";
+    let sandbox = Sandbox::with(&[("top.sv", design)]);
+    let run = sandbox.run("vouch check top.sv --certify -o out");
+    run.says("(known) holds").says("(beyond) fails in step 0");
+    let model = sandbox.text("out/model.btor2");
+    let is_write = |line: &&str| line.split(' ').nth(1) == Some("write");
+    // One for the exception, and one for the port.
+    assert_eq!(model.lines().filter(is_write).count(), 2, "{model}");
+    let run = sandbox.run("vouch check top.sv --parameter LAST=2998 --property known");
+    run.answers("UNSAFE");
+}
+
+#[test]
 fn an_invariant_is_about_the_circuit_of_a_model_that_fits_one() {
     let sandbox = Sandbox::new();
     let small = sandbox

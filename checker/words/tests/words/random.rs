@@ -104,7 +104,7 @@ impl Text {
         if sort == BIT && rng.bool() { -id } else { id }
     }
 
-    fn add_address(&mut self, rng: &mut Rng) {
+    fn add_address(&mut self, rng: &mut Rng) -> i64 {
         let (low, extension) = (
             self.pick(rng, SMALL),
             ["uext", "sext"][usize::from(rng.u8(..5) == 0)],
@@ -112,7 +112,7 @@ impl Text {
         self.add(
             ADDRESS,
             format!("{extension} {ADDRESS} {low} {}", self.address_bits - 2),
-        );
+        )
     }
 
     fn add_term(&mut self, rng: &mut Rng) {
@@ -125,7 +125,7 @@ impl Text {
         );
         let (equality, costly) = (one_of(&["eq", "neq"]), one_of(&["mul", "udiv", "urem"]));
         match rng.u8(..20) {
-            16.. => return self.add_address(rng),
+            16.. => self.add_address(rng),
             0 | 1 => self.add(BIT, format!("{logic} {BIT} {bit} {other_bit}")),
             2..=4 => self.add(BIT, format!("{equality} {BIT} {a} {b}")),
             5 => self.add(BIT, format!("{equality} {BIT} {array} {other}")),

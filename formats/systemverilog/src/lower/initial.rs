@@ -7,9 +7,13 @@ use rustc_hash::FxHashMap;
 use vouch_words::Operand;
 
 use super::runs::Run;
+use super::timing::Write;
 use crate::execute::{Effects, Layer};
-use crate::graph::{Graph, Origin, Piece, Pieces, Signals};
+use crate::graph::{FALSE, Graph, Origin, Piece, Pieces, Signals, TRUE};
 use crate::tree::{SignalId, Tree, Trigger};
+
+/// Fewer equal words than this cost nothing as writes.
+const LEAST_FILLED_WORDS: usize = 64;
 
 /// What declarations and `initial` blocks assign to the signals that are not memories.
 pub struct Initial(BTreeMap<SignalId, Pieces>);
@@ -151,6 +155,38 @@ pub fn isolate(tree: &Tree, signals: &Signals, graph: &mut Graph, runs: &mut [Ru
             }
         }
     }
+}
+
+/// Where one block sets every word of a memory, the constant that most of them get. Only the writes
+/// of the other words are then left, so that a loop which clears a memory costs nothing.
+pub fn take_fill(
+    graph: &Graph,
+    writes: &mut Vec<Write>,
+    words: usize,
+    width: usize,
+) -> Option<Operand> {
+    let mut last_writes = BTreeMap::new();
+    for write in writes.iter().filter(|write| write.enable != FALSE) {
+        let is_whole = write.enable == TRUE && graph.width(write.value) == width;
+        if !is_whole || write.tick.run != writes[0].tick.run {
+            return None;
+        }
+        last_writes.insert(graph.value(write.address?)?, write);
+    }
+    let mut counts = BTreeMap::<Operand, usize>::new();
+    for write in last_writes
+        .values()
+        .filter(|it| graph.is_constant(it.value))
+    {
+        *counts.entry(write.value).or_default() += 1;
+    }
+    let (fill, count) = counts.into_iter().max_by_key(|&(_, count)| count)?;
+    if last_writes.len() < words || count < LEAST_FILLED_WORDS {
+        return None;
+    }
+    let others = last_writes.into_values().filter(|it| it.value != fill);
+    *writes = others.cloned().collect();
+    Some(fill)
 }
 
 /// Adds a piece to those of other processes.

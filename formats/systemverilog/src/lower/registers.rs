@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 use vouch_words::Operand;
 
+use super::initial::take_fill;
 use super::runs::Run;
 use super::timing::{self, Tick, Write};
 use crate::design::Label;
@@ -77,7 +78,9 @@ impl Register {
         writes.sort_by_key(|write| write.layer);
 
         let (sort, label) = (graph.sort(wire), signals.label(signal, 0));
-        let fill = (!tree.type_of(signal).is_four_state).then(|| graph.zeros(sort.width));
+        let ty = tree.type_of(signal);
+        let fill = take_fill(graph, &mut at_start, ty.width / sort.width, sort.width)
+            .or_else(|| (!ty.is_four_state).then(|| graph.zeros(sort.width)));
         let is_fixed = |write: &mut Write| write.sampled().iter().all(|it| graph.is_constant(**it));
         let is_table = writes.is_empty() && at_start.iter_mut().all(is_fixed);
         let mut register = Register {
@@ -93,9 +96,9 @@ impl Register {
             let blank = match fill {
                 None => graph.leaf(sort, Origin::Unknown(None)),
                 Some(_) => {
-                    let zeros = graph.state(sort, Origin::Known(label.with_suffix("zeros")));
-                    graph.define(zeros, fill, Some(zeros));
-                    zeros
+                    let filled = graph.state(sort, Origin::Known(label.with_suffix("fill")));
+                    graph.define(filled, fill, Some(filled));
+                    filled
                 }
             };
             register.init = Some(timing::apply(graph, blank, &at_start));
