@@ -26,6 +26,8 @@ pub enum Engine {
     Bmc,
     /// For circuits: the same, but it passes over the steps that are hard.
     Scout,
+    /// For circuits: the same, but it asks about many steps at once.
+    Strides,
     /// For circuits: k-induction.
     Induction,
     /// For circuits: random simulation, which looks for counterexamples only.
@@ -51,6 +53,7 @@ impl Engine {
         ("signals", Engine::Signals),
         ("bmc", Engine::Bmc),
         ("scout", Engine::Scout),
+        ("strides", Engine::Strides),
         ("induction", Engine::Induction),
         ("simulation", Engine::Simulation),
         ("refinement", Engine::Refinement),

@@ -20,6 +20,7 @@ mod simplify;
 mod simulation;
 mod solve;
 mod standing;
+mod strides;
 mod system;
 mod theory;
 mod together;

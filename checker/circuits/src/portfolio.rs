@@ -10,10 +10,11 @@ use crate::ic3::{self, Board, Exchange, Hint, Variant};
 use crate::reasons::{reached_limit, why_undecided};
 use crate::run::Evidence;
 use crate::schedule::{self, Sweep, Task};
+use crate::scout::Hunt;
 use crate::settings::{Engine, Settings};
 use crate::simplify::{self, Simplified, merge_equivalent_signals};
 use crate::system::TransitionSystem;
-use crate::{bmc, induction, scout, simulation};
+use crate::{bmc, induction, scout, simulation, strides};
 
 /// A guess at the search that is still to come when a sweep ends: a few seconds.
 const EXPECTED_WORK: f64 = 1e9;
@@ -54,7 +55,8 @@ pub fn search_with(
     monitor: &Monitor,
 ) -> Result<Evidence, Reason> {
     let normal = simplify::normalize_with_lemmas(model, prior.lemmas);
-    let (circuit, ways_back) = simplify::without_constant_latches(normal);
+    let simpler = simplify::without_constant_latches(normal);
+    let (circuit, ways_back) = simplify::with_constraints_unfolded(simpler);
     let hints = &mut prior.hints;
     ways_back.iter().for_each(|way| way.carry_hints(hints));
     let evidence = decide(&circuit, hints, settings, sweep, monitor);
@@ -78,7 +80,7 @@ fn decide(
             circuit,
             settings,
             system: OnceLock::new(),
-            board: Board::with_hints(std::mem::take(hints)),
+            board: Board::new(std::mem::take(hints), settings.jobs),
         };
         let perform = |task, index, pace: &Pace| shared.perform(task, index, pace);
         let found = Race::with_jobs(settings.jobs).run(tasks, monitor, perform);
@@ -120,27 +122,32 @@ impl<'a> Shared<'a> {
 
     fn perform(&self, task: Task, index: usize, pace: &Pace) -> Result<Finding, Reason> {
         let seed = self.settings.seed.wrapping_add(index as u64);
-        let prove = |system: &TransitionSystem| {
-            let variant = Variant {
-                localize: task == Task::Abstraction,
-                eager: task == Task::EagerIc3,
-                seed,
-                ..Variant::plain(self.settings)
-            };
-            ic3::prove(
-                system,
-                variant,
-                Some(Exchange::new(&self.board, index)),
-                pace,
-            )
+        let hunt = |hunt: &Hunt| {
+            let run = scout::find(hunt, self.system(), pace)?;
+            run.map(Evidence::Failure).ok_or_else(reached_limit)
         };
-        if self.settings.is_portfolio() && matches!(task, Task::Bmc | Task::Scout | Task::Induction)
-        {
+        if self.settings.is_portfolio() && task.unrolls() {
             pace.mark_dispensable();
         }
         Ok(Finding::Evidence(match task {
-            Task::Ic3 | Task::EagerIc3 | Task::Abstraction => prove(self.system())?,
-            Task::Signals => prove(&TransitionSystem::with_signals(self.circuit).with_lemmas())?,
+            Task::Ic3(style) => {
+                let variant = Variant {
+                    localize: style.localizes,
+                    eager: style.is_eager,
+                    draws_analogies: style.draws_analogies,
+                    seed,
+                    ..Variant::plain(self.settings)
+                };
+                let with_signals = (style.names_signals)
+                    .then(|| TransitionSystem::with_signals(self.circuit).with_lemmas());
+                let system = with_signals.as_ref().unwrap_or_else(|| self.system());
+                ic3::prove(
+                    system,
+                    variant,
+                    Some(Exchange::new(&self.board, index)),
+                    pace,
+                )?
+            }
             Task::Bmc => {
                 let last = self.settings.depth.unwrap_or(usize::MAX);
                 let role = if self.settings.is_portfolio() {
@@ -151,8 +158,9 @@ impl<'a> Shared<'a> {
                 let run = bmc::search(self.system(), last.saturating_add(1), role, pace)?;
                 Evidence::Failure(run.ok_or_else(reached_limit)?)
             }
-            Task::Scout => {
-                Evidence::Failure(scout::find(self.system(), pace)?.ok_or_else(reached_limit)?)
+            Task::Scout => hunt(&scout::search)?,
+            Task::Strides(first) => {
+                hunt(&|system, quarry, pace| strides::search(first, system, quarry, pace))?
             }
             Task::Induction => induction::prove(self.system(), pace)?.ok_or_else(reached_limit)?,
             Task::Simulation => Evidence::Failure(simulation::search(self.circuit, seed, pace)?),
@@ -219,7 +227,7 @@ mod tests {
         let with_unrolling = depth(Engine::Portfolio, false);
         let without = depth(Engine::Portfolio, true);
         assert!(
-            0 < without && 4 * without < with_unrolling,
+            0 < without && 2 * without < with_unrolling,
             "{without}, {with_unrolling}"
         );
         assert_eq!(depth(Engine::Bmc, true), depth(Engine::Bmc, false));

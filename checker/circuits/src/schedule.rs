@@ -3,29 +3,79 @@
 use vouch_runtime::Share;
 
 use crate::settings::{Engine, Settings};
+use crate::strides;
 
 /// Each worker costs memory, so threads beyond some 32 stay idle.
-const MOST_EXTRA_WORKERS: usize = 29;
+const MOST_EXTRA_WORKERS: usize = 27;
+/// The usual engines have a good use for so many threads.
+const BUSY_THREADS: usize = 5;
 /// The portfolio's delays suit circuits of up to this many signals.
 const ORDINARY_SIZE: usize = 250_000;
 /// For each further signal, about the work of setting an engine up.
 const DELAY_PER_SIGNAL: f64 = 300.0;
 
+/// How an IC3 worker searches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Style {
+    pub localizes: bool,
+    pub names_signals: bool,
+    /// Whether it blocks predecessors of counterexamples to generalisation from the start.
+    pub is_eager: bool,
+    pub draws_analogies: bool,
+}
+
+// The ways to depart from plain IC3, as the bits of a number.
+const LOCALIZED: usize = 1;
+const ON_SIGNALS: usize = 2;
+const EAGER: usize = 4;
+const WITHOUT_ANALOGY: usize = 8;
+const STYLES: usize = 16;
+
+const fn ic3(departures: usize) -> Task {
+    Task::Ic3(Style {
+        localizes: departures & LOCALIZED != 0,
+        names_signals: departures & ON_SIGNALS != 0,
+        is_eager: departures & EAGER != 0,
+        draws_analogies: departures & WITHOUT_ANALOGY == 0,
+    })
+}
+
+const IC3: Task = ic3(0);
+const ABSTRACTION: Task = ic3(LOCALIZED);
+const SIGNALS: Task = ic3(ON_SIGNALS);
+const STRIDES: Task = Task::Strides(strides::USUAL);
+
 /// What one thread of a race does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Task {
-    Ic3,
-    /// IC3 that blocks predecessors of counterexamples to generalisation from the start.
-    EagerIc3,
-    Abstraction,
-    Signals,
+    Ic3(Style),
     Bmc,
     /// Bounded model checking that passes over hard steps.
     Scout,
+    /// Bounded model checking that asks about many steps at once, first about so many.
+    Strides(usize),
     Induction,
     Simulation,
     /// Ends the race if it makes the circuit so much smaller that starting again pays.
     Sweep,
+}
+
+impl Task {
+    /// Relative to the usual. The first IC3 is what the others wait for.
+    fn set_up_cost(self) -> f64 {
+        match self {
+            IC3 | Task::Simulation | Task::Scout => 0.0,
+            Task::Ic3(style) if style.names_signals => 10.0,
+            _ => 1.0,
+        }
+    }
+
+    pub fn unrolls(self) -> bool {
+        matches!(
+            self,
+            Task::Bmc | Task::Scout | Task::Strides(_) | Task::Induction
+        )
+    }
 }
 
 /// Whether a circuit's equivalent signals are yet to be merged.
@@ -43,57 +93,83 @@ pub fn alone(task: Task) -> Vec<(Task, Share)> {
 pub fn tasks(settings: &Settings, size: usize, sweep: Sweep) -> Vec<(Task, Share)> {
     match settings.engine {
         _ if settings.depth.is_some() => alone(Task::Bmc),
-        _ if settings.ic3_solver.is_some() => alone(Task::Ic3),
+        _ if settings.ic3_solver.is_some() => alone(IC3),
         Engine::Portfolio => portfolio(settings, size, sweep),
-        Engine::Ic3 => alone(Task::Ic3),
-        Engine::Abstraction => alone(Task::Abstraction),
-        Engine::Signals => alone(Task::Signals),
+        Engine::Ic3 => alone(IC3),
+        Engine::Abstraction => alone(ABSTRACTION),
+        Engine::Signals => alone(SIGNALS),
         Engine::Bmc => alone(Task::Bmc),
         Engine::Induction => [alone(Task::Induction), alone(Task::Bmc)].concat(),
         Engine::Simulation => alone(Task::Simulation),
         Engine::Scout => alone(Task::Scout),
+        Engine::Strides => alone(STRIDES),
     }
 }
 
-/// IC3 decides the most circuits, so it starts at once and gets about half of one thread, or a
-/// whole one of several. The delays spare easy circuits the others' set-up time and memory.
+/// Plain IC3 decides the most circuits, so it starts at once and leads for about a second. What it
+/// leaves falls as often to another engine. The delays spare easy circuits the others' set-up.
 fn portfolio(settings: &Settings, size: usize, sweep: Sweep) -> Vec<(Task, Share)> {
     let share = Share::in_millions;
     let mut tasks = vec![
-        (Task::Ic3, Share::FULL),
-        (Task::Simulation, share(1.0, 2.0, 0.1)),
+        (IC3, share(0.0, 300.0, 0.55)),
+        (Task::Simulation, share(1.0, 2.0, 0.04)),
         // It gives way by itself.
         (Task::Scout, share(5.0, 0.0, 1.0)),
-        (Task::Bmc, share(20.0, 40.0, 0.15)),
-        (Task::Abstraction, share(10.0, 30.0, 0.5)),
-        (Task::Induction, share(40.0, 12.0, 0.04)),
-        (Task::Signals, share(100.0, 0.0, 0.1)),
+        (Task::Bmc, share(20.0, 40.0, 0.1)),
+        (ABSTRACTION, share(10.0, 30.0, 0.55)),
+        (Task::Induction, share(40.0, 40.0, 0.03)),
+        (SIGNALS, share(100.0, 0.0, 0.5)),
+        (STRIDES, share(150.0, 100.0, 0.2)),
     ];
-    // Further threads run IC3 again, with other seeds, and share their lemmas.
-    let again = [
-        Task::EagerIc3,
-        Task::Ic3,
-        Task::Abstraction,
-        Task::Ic3,
-        Task::Signals,
-    ];
-    let extra =
-        (again.into_iter().cycle()).take(settings.jobs.saturating_sub(3).min(MOST_EXTRA_WORKERS));
-    tasks.extend(extra.map(|task| (task, share(10.0, 0.0, 1.0))));
+    let extra = (settings.jobs.saturating_sub(BUSY_THREADS)).min(MOST_EXTRA_WORKERS);
+    tasks.extend(
+        further_methods()
+            .take(extra)
+            .map(|task| (task, share(10.0, 0.0, 0.5))),
+    );
     if sweep == Sweep::Due {
-        tasks.push((Task::Sweep, share(3.0, 40.0, 0.45)));
+        tasks.push((Task::Sweep, share(3.0, 40.0, 0.25)));
     }
-    // Else IC3's own set-up would outlast every delay. Simulation needs none.
-    for (_, share) in &mut tasks[2..] {
-        share.delay += set_up_delay(size);
+    // Else IC3's own set-up would outlast every delay.
+    for (task, share) in &mut tasks {
+        share.delay += set_up_delay(size) * task.set_up_cost();
     }
     if settings.never_unrolls {
-        tasks.retain(|(task, _)| !matches!(task, Task::Bmc | Task::Scout | Task::Induction));
+        tasks.retain(|(task, _)| !task.unrolls());
     }
     tasks
+}
+
+/// What further threads do: IC3 in every other style, and strides of other lengths. Only then does
+/// a method come again, with another seed.
+fn further_methods() -> impl Iterator<Item = Task> {
+    let strides = [strides::USUAL / 4, strides::USUAL * 4].map(Task::Strides);
+    let styles = |departures: std::ops::Range<usize>| departures.map(ic3);
+    // The usual engines have the first three styles.
+    (styles(ON_SIGNALS + 1..EAGER + 1).chain(strides))
+        .chain(styles(EAGER + 1..STYLES))
+        .chain(styles(0..STYLES).cycle())
 }
 
 /// How much longer an engine waits because setting it up on so many signals takes long.
 pub fn set_up_delay(size: usize) -> f64 {
     DELAY_PER_SIGNAL * size.saturating_sub(ORDINARY_SIZE) as f64
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sixteen_threads_run_different_methods() {
+        let settings = Settings {
+            jobs: 16,
+            ..Settings::default()
+        };
+        let tasks = tasks(&settings, 1000, Sweep::Done);
+        assert!(tasks.len() >= 16);
+        for (at, (task, _)) in tasks.iter().enumerate() {
+            assert!(tasks[..at].iter().all(|other| other.0 != *task), "{task:?}");
+        }
+    }
 }

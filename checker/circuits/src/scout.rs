@@ -30,7 +30,7 @@ pub trait Quarry {
     /// They do not hold in steps `0..depth`.
     fn depth(&self, bads: &[usize]) -> usize;
     fn reach_depth(&self, bads: &[usize], depth: usize);
-    /// Takes a run that ends in one of them.
+    /// Takes a run that meets one of them.
     fn found(&self, run: Run);
 }
 
@@ -84,13 +84,16 @@ fn take_step(
     }
 }
 
-/// Looks for a run that ends in the system's first bad signal.
-pub fn find(system: &TransitionSystem, pace: &Pace) -> Result<Option<Run>, Stopped> {
+/// A search that tells a quarry.
+pub type Hunt<'a> = dyn Fn(&TransitionSystem, &dyn Quarry, &Pace) -> Result<(), Stopped> + 'a;
+
+/// Looks for a run that meets the system's first bad signal.
+pub fn find(hunt: &Hunt, system: &TransitionSystem, pace: &Pace) -> Result<Option<Run>, Stopped> {
     let quarry = FirstBad {
         monitor: pace.monitor,
         run: OnceCell::new(),
     };
-    search(system, &quarry, pace)?;
+    hunt(system, &quarry, pace)?;
     Ok(quarry.run.into_inner())
 }
 

@@ -19,6 +19,8 @@ pub enum Engine {
     Bmc,
     /// The same, but it passes over the steps that are hard.
     Scout,
+    /// The same, but it asks about many steps at once.
+    Strides,
     /// k-induction.
     Induction,
     /// Random simulation, which looks for counterexamples only.
@@ -34,6 +36,7 @@ impl Engine {
         ("signals", Engine::Signals),
         ("bmc", Engine::Bmc),
         ("scout", Engine::Scout),
+        ("strides", Engine::Strides),
         ("induction", Engine::Induction),
         ("simulation", Engine::Simulation),
     ];

@@ -355,6 +355,7 @@ fn settings(options: &Options) -> Result<Settings, Error> {
         Engine::Signals => engines::Engine::Signals,
         Engine::Bmc => engines::Engine::Bmc,
         Engine::Scout => engines::Engine::Scout,
+        Engine::Strides => engines::Engine::Strides,
         Engine::Induction => engines::Engine::Induction,
         Engine::Simulation => engines::Engine::Simulation,
         other => {

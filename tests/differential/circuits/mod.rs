@@ -3,6 +3,7 @@
 mod arrays;
 mod builder;
 mod explicit;
+mod folded;
 mod generated;
 mod recipe;
 mod trial;
@@ -76,6 +77,7 @@ engine_tests!(
     signals: Signals,
     bmc: Bmc,
     scout: Scout,
+    strides: Strides,
     induction: Induction,
     simulation: Simulation
 );
@@ -94,6 +96,18 @@ fn ic3_on_z3() {
     let mut on_z3 = options(Engine::Ic3, 1);
     on_z3.solver = Solver::Z3;
     agrees_with_explicit_search(|_| vec![on_z3.clone()]);
+}
+
+#[test]
+fn constraints_folded_into_the_property() {
+    let trial = |recipe: &Recipe| Trial::new(folded::fold(&build(recipe), recipe.seed));
+    let model = |recipe: &Recipe| trial(recipe).aiger();
+    campaign::run(CASES, recipe(), "aag", model, |recipe| {
+        let trial = trial(recipe);
+        [Engine::Portfolio, Engine::Abstraction, Engine::Induction]
+            .into_iter()
+            .try_for_each(|engine| trial.run(&options(engine, 1)))
+    });
 }
 
 #[test]

@@ -255,7 +255,8 @@ fn must_answer(engine: Engine, first_failure: Option<u64>) -> bool {
         Engine::Bmc | Engine::Scout | Engine::Induction => {
             first_failure.is_some_and(|step| step < 64)
         }
-        Engine::Simulation => false,
+        // Strides miss a run that the constraints end.
+        Engine::Simulation | Engine::Strides => false,
         _ => true,
     }
 }

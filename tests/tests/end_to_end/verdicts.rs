@@ -54,6 +54,7 @@ fn every_engine_that_looks_for_bugs_finds_those_in_the_examples() {
         "signals",
         "bmc",
         "scout",
+        "strides",
         "simulation",
     ] {
         for model in ["arbiter_broken", "fifo_broken"] {

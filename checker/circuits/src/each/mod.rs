@@ -32,6 +32,7 @@ use crate::scout;
 use crate::settings::{Engine, Settings};
 use crate::simplify::{self, WayBack};
 use crate::standing::Standing;
+use crate::strides;
 use crate::system::TransitionSystem;
 use crate::theory::Theory;
 use explain::Explainer;
@@ -89,6 +90,7 @@ enum Task {
     Joint,
     Unroll(Group),
     Scout,
+    Strides,
 }
 
 /// Tells `found` of each property once, as it is decided. The error says why some were not.
@@ -162,6 +164,9 @@ pub fn pursue(request: Request) -> Result<(), Reason> {
                 unroll::run(&ledger, group, system(), role, pace)
             }
             Task::Scout => scout::search(system(), &unroll::Assertions(&ledger), pace),
+            Task::Strides => {
+                strides::search(strides::USUAL, system(), &unroll::Assertions(&ledger), pace)
+            }
         };
         others.fetch_sub(usize::from(task != Task::Rounds), Relaxed);
         if ending.is_ok() {
@@ -218,7 +223,7 @@ fn tasks(ledger: &Ledger, settings: &Settings) -> Vec<(Task, Share)> {
     let only_unrolls = has_theory
         && matches!(
             settings.engine,
-            Engine::Bmc | Engine::Scout | Engine::Induction
+            Engine::Bmc | Engine::Scout | Engine::Strides | Engine::Induction
         );
     let mut tasks = Vec::from_iter((!only_unrolls).then_some((Task::Rounds, rounds)));
     let unrolls = is_bounded
@@ -231,10 +236,14 @@ fn tasks(ledger: &Ledger, settings: &Settings) -> Vec<(Task, Share)> {
             tasks.push((Task::Unroll(group), unroll));
         }
     }
-    let scouts =
-        settings.engine == Engine::Scout || settings.is_portfolio() && !ledger.reports_each;
-    if has_theory && !is_bounded && scouts {
-        tasks.push((Task::Scout, Share::FULL));
+    for (engine, task, share) in [
+        (Engine::Scout, Task::Scout, Share::FULL),
+        (Engine::Strides, Task::Strides, share(300.0, 100.0, 0.1)),
+    ] {
+        let hunts = settings.engine == engine || settings.is_portfolio() && !ledger.reports_each;
+        if has_theory && !is_bounded && hunts {
+            tasks.push((task, share));
+        }
     }
     if settings.tries_induction() && !ledger.open(Group::Assertions).is_empty() {
         tasks.push((Task::Joint, joint));

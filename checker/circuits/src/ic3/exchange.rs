@@ -26,6 +26,7 @@ pub type Hint = (Box<[Lit]>, Level);
 #[derive(Debug, Default)]
 pub struct Board {
     offers: Mutex<Vec<Offer>>,
+    takes_offers: bool,
     /// From earlier searches. Each is offered again for every frame up to its own.
     hints: Vec<Hint>,
     /// The frames of the first worker, once it has ended.
@@ -33,9 +34,12 @@ pub struct Board {
 }
 
 impl Board {
-    pub fn with_hints(hints: Vec<Hint>) -> Board {
+    /// On one thread, each lemma that is taken over costs the others time too, and makes their
+    /// searches alike. They do better apart.
+    pub fn new(hints: Vec<Hint>, jobs: usize) -> Board {
         Board {
             hints,
+            takes_offers: jobs > 1,
             ..Board::default()
         }
     }
@@ -71,7 +75,7 @@ impl<'a> Exchange<'a> {
     }
 
     pub fn offer(&self, cube: &[Lit], level: Level) {
-        if cube.len() <= LONGEST_OFFER {
+        if self.board.takes_offers && cube.len() <= LONGEST_OFFER {
             self.offers().push(Offer {
                 cube: cube.into(),
                 level,

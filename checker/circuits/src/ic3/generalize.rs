@@ -64,7 +64,13 @@ impl<'a, S: FrameSolver> Ic3<'a, S> {
         {
             exchange.offer(&cube, holds);
         }
-        Ok(self.block_cube_at_frame(&cube, holds))
+        self.block_cube_at_frame(&cube, holds);
+        if self.variant.draws_analogies {
+            self.learn_by_analogy(&cube, holds.min(self.frames.top()))?;
+        }
+        // An analogue may have turned out stronger, and taken the lemma's place.
+        let lemma = self.frames.find_excluding(&cube, level);
+        Ok(lemma.expect("the cube has been blocked"))
     }
 
     fn generalize(

@@ -23,6 +23,7 @@
 
 mod abstraction;
 mod activity;
+mod analogy;
 mod backend;
 mod exchange;
 mod frames;
@@ -47,6 +48,7 @@ use crate::settings::Settings;
 use crate::system::TransitionSystem;
 use abstraction::Abstraction;
 use activity::Activity;
+use analogy::Recent;
 use backend::FrameSolver;
 pub use exchange::{Board, Exchange, Hint};
 use frames::Frames;
@@ -66,6 +68,7 @@ pub struct Variant {
     pub localize: bool,
     /// Whether to generalise with full effort even for easy obligations.
     pub eager: bool,
+    pub draws_analogies: bool,
     /// Whether to drop the lemmas that the property does not need.
     pub trim: bool,
     pub seed: u64,
@@ -77,6 +80,7 @@ impl Variant {
         Variant {
             localize: false,
             eager: false,
+            draws_analogies: true,
             trim: true,
             seed: settings.seed,
             solver: settings.ic3_solver,
@@ -107,6 +111,7 @@ struct Ic3<'a, S> {
     abstraction: Abstraction,
     activity: Activity,
     lifter: Lifter,
+    recent: Recent,
     exchange: Option<Exchange<'a>>,
     variant: Variant,
     transitions: Transitions<'a>,
@@ -185,6 +190,7 @@ impl<'a, S: FrameSolver> Ic3<'a, S> {
             activity: Activity::new(state_vars, variant.seed),
             lifter: Lifter::new(&system.netlist),
             transitions: Transitions::new(system, variant.seed),
+            recent: Recent::default(),
             exchange,
             variant,
             primed: Vec::new(),

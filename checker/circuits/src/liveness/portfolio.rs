@@ -32,7 +32,7 @@ fn tasks(settings: &Settings) -> Vec<(Task, Share)> {
         Engine::Ic3 | Engine::Signals => alone(Task::Rlive),
         Engine::Abstraction => alone(Task::KLiveness { localize: true }),
         Engine::Induction => alone(Task::KLiveness { localize: false }),
-        Engine::Bmc | Engine::Scout => alone(Task::Bounded),
+        Engine::Bmc | Engine::Scout | Engine::Strides => alone(Task::Bounded),
         Engine::Simulation => alone(Task::Walk),
     }
 }

@@ -3,9 +3,11 @@
 mod classes;
 mod constants;
 mod equivalences;
+mod extension;
 mod merge;
 mod normalize;
 mod probes;
+mod unfold;
 mod way_back;
 
 pub use constants::without_constant_latches;
@@ -13,4 +15,5 @@ pub use equivalences::merge_equivalent_signals;
 pub use merge::cone_of;
 pub use normalize::{normalize, normalize_each, normalize_with_lemmas};
 pub use probes::keeping_probes;
+pub use unfold::with_constraints_unfolded;
 pub use way_back::{Simplified, WayBack, conjoin, translate};

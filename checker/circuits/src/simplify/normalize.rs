@@ -1,11 +1,11 @@
 //! The form that the engines expect: one bad signal, and no reset functions.
 
 use vouch_circuits::{Builder, Circuit, Latch, Lit};
-use vouch_evidence::circuits::Invariant;
 
+use super::extension::Extension;
 use super::merge::merge;
 use super::way_back::{Simplified, WayBack};
-use crate::graph::{first_gate, has_reset_function, identity, image};
+use crate::graph::{has_reset_function, identity};
 
 /// The model's cone of influence, hashed and in normal form, with its ways back, outermost first.
 pub fn normalize(model: &Circuit) -> (Circuit, Vec<WayBack>) {
@@ -45,63 +45,31 @@ fn assume_resets(parent: &Circuit, join_bads: Option<usize>) -> Simplified {
     let has_function = |&at: &usize| has_reset_function(parent, at);
     let functions: Vec<usize> = (0..parent.latches.len()).filter(has_function).collect();
 
-    // The new signals are first built as an invariant's, after all of the parent's.
-    let mut addition = Invariant::default();
+    let mut extension = Extension::of(parent);
     let first_step = Lit::positive(parent.var_count());
     if !functions.is_empty() {
-        addition.latches.push(Latch {
+        extension.addition.latches.push(Latch {
             next: Lit::FALSE,
             reset: Lit::TRUE,
         });
     }
-    let first_new_gate = parent.var_count() + addition.latches.len();
-    let mut graph = Builder::new(first_new_gate);
-    let mut bads = parent.bads.clone();
+    extension.latches.extend(&extension.addition.latches);
+    let mut graph = Builder::new(parent.var_count() + extension.addition.latches.len());
     if let Some(count) = join_bads {
-        let any = bads[..count]
+        let any = parent.bads[..count]
             .iter()
             .fold(Lit::FALSE, |any, &bad| graph.or(any, bad));
-        bads.splice(..count, [any]);
+        extension.bads.splice(..count, [any]);
     }
-    let mut latches = [&parent.latches[..], &addition.latches].concat();
-    let mut constraints = parent.constraints.clone();
     for at in functions {
         let latch = parent.latch_lit(at);
-        let reset = std::mem::replace(&mut latches[at].reset, latch);
+        let reset = std::mem::replace(&mut extension.latches[at].reset, latch);
         for (left, right) in [(latch, !reset), (!latch, reset)] {
             let equal = graph.or(left, right);
-            constraints.push(graph.or(!first_step, equal));
-            addition.clauses.push(vec![!first_step, left, right]);
+            extension.constraints.push(graph.or(!first_step, equal));
+            (extension.addition.clauses).push(vec![!first_step, left, right]);
         }
     }
-
-    let origins: Vec<Lit> = (0..first_gate(parent))
-        .chain(parent.var_count()..first_new_gate)
-        .chain(first_gate(parent)..parent.var_count())
-        .chain(first_new_gate..graph.var_count())
-        .map(Lit::positive)
-        .collect();
-    let mut numbers = vec![Lit::FALSE; origins.len()];
-    for (var, origin) in origins.iter().enumerate() {
-        numbers[origin.var()] = Lit::positive(var);
-    }
-    let rename = |lit: Lit| image(&numbers, lit);
-    let rename_latch = |latch: &Latch| Latch {
-        next: rename(latch.next),
-        reset: rename(latch.reset),
-    };
-    addition.gates = graph.into_gates();
-    let gates = parent.gates.iter().chain(&addition.gates);
-    let circuit = Circuit {
-        inputs: parent.inputs,
-        latches: latches.iter().map(rename_latch).collect(),
-        gates: gates.map(|gate| gate.map(rename)).collect(),
-        bads: bads.into_iter().map(rename).collect(),
-        constraints: constraints.into_iter().map(rename).collect(),
-        ..Circuit::default()
-    };
-    Simplified {
-        circuit,
-        way_back: WayBack::new(parent, origins, addition),
-    }
+    extension.addition.gates = graph.into_gates();
+    extension.finish(parent)
 }

@@ -21,6 +21,8 @@ pub struct WayBack {
     origins: Vec<Lit>,
     /// What the simplification added to the parent or found out about it.
     addition: Invariant,
+    /// Where this signal holds, the parent has left the simplified circuit's runs and can no longer fail.
+    pub(super) excuse: Option<Lit>,
     parent_leaves: usize,
     parent_vars: usize,
 }
@@ -30,6 +32,7 @@ impl WayBack {
         WayBack {
             origins,
             addition,
+            excuse: None,
             parent_leaves: first_gate(parent),
             parent_vars: parent.var_count(),
         }
@@ -98,9 +101,11 @@ impl WayBack {
             .chain((latches_end..).take(inner.latches.len()).map(Lit::positive))
             .chain((gates_end..).take(inner.gates.len()).map(Lit::positive))
             .collect();
+        let excuse = self.excuse.map(shift);
         rename(&mut joint, shift);
         let mut inner = inner;
         rename(&mut inner, |lit| image(&map, lit));
+        (inner.clauses.iter_mut()).for_each(|clause| clause.extend(excuse));
         joint.latches.extend(inner.latches);
         joint.gates.extend(inner.gates);
         joint.clauses.extend(inner.clauses);

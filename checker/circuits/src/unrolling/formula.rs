@@ -10,6 +10,8 @@ pub const END_OF_CUBE: i32 = 0;
 /// For encoding a clause, and for evaluating a variable, beside the work that our solver counts.
 const WORK_PER_CLAUSE: u64 = 60;
 const WORK_PER_EVALUATION: u64 = 15;
+/// Adding a cube takes time with the square of its length.
+const WIDEST_DISJUNCTION: usize = 256;
 /// A query with more conflicts than this is hard.
 const MOST_EASY_CONFLICTS: u32 = 40_000;
 
@@ -143,6 +145,19 @@ impl<'a> Formula<'a> {
                 number(it.solver.netlist_mut().add_gate(when_true, when_false))
             }
         }
+    }
+
+    /// The signal that says that one of these holds.
+    pub fn add_disjunction(&mut self, lits: &[i32]) -> i32 {
+        if lits.len() > WIDEST_DISJUNCTION {
+            let parts = lits.chunks(WIDEST_DISJUNCTION);
+            let parts = Vec::from_iter(parts.map(|part| self.add_disjunction(part)));
+            return self.add_disjunction(&parts);
+        }
+        let mut covers = [Vec::new(), Vec::new()];
+        lits.iter().for_each(|&lit| add_cube(&mut covers[0], [lit]));
+        add_cube(&mut covers[1], lits.iter().map(|lit| -lit));
+        self.add_gate(&covers)
     }
 
     pub fn add_clause(&mut self, clause: impl IntoIterator<Item = i32>) {

@@ -5,6 +5,8 @@ mod refine;
 #[cfg(test)]
 mod tests;
 
+use std::ops::Range;
+
 use vouch_runtime::{Pace, Stopped};
 use vouch_sat::Lit;
 use vouch_words::Frame;
@@ -143,13 +145,19 @@ impl<'a> Unrolling<'a> {
         bads: &[usize],
         conflicts: Option<u32>,
     ) -> Result<Option<bool>, Stopped> {
-        let (system, step) = (self.system, self.steps.len() - 1);
-        let encode = |&bad: &usize| self.encode(system.bads[bad], step);
-        let bads: Vec<i32> = bads.iter().map(encode).collect();
-        let mut covers = [Vec::new(), Vec::new()];
-        bads.iter().for_each(|&bad| add_cube(&mut covers[0], [bad]));
-        add_cube(&mut covers[1], bads.iter().map(|bad| -bad));
-        let some = self.solver.add_gate(&covers);
+        self.can_meet(bads, self.steps.len() - 1..self.steps.len(), conflicts)
+    }
+
+    /// The same for any of these steps.
+    pub fn can_meet(
+        &mut self,
+        bads: &[usize],
+        steps: Range<usize>,
+        conflicts: Option<u32>,
+    ) -> Result<Option<bool>, Stopped> {
+        let failures = steps.flat_map(|step| bads.iter().map(move |&bad| (bad, step)));
+        let bads = Vec::from_iter(failures.map(|(bad, step)| self.bad(bad, step)));
+        let some = self.solver.add_disjunction(&bads);
         let can = self.solve_within(&[some], conflicts)?;
         if can == Some(false) {
             bads.iter()
@@ -218,9 +226,8 @@ impl<'a> Unrolling<'a> {
     /// The run that the last query found, in an unrolling that grows forwards.
     pub fn run(&self) -> Run {
         let is_one = |lit: i32| lit != UNENCODED && self.solver.holds(lit);
-        let ones = |step: &Vec<i32>, vars: std::ops::Range<usize>| {
-            vars.filter(|&var| is_one(step[var])).collect()
-        };
+        let ones =
+            |step: &Vec<i32>, vars: Range<usize>| vars.filter(|&var| is_one(step[var])).collect();
         let latches = self.system.latches.clone();
         Run {
             steps: self
