@@ -72,8 +72,11 @@ impl Check<'_, '_> {
                 .is_some_and(|it| it.number.bit(0) == (operator == Operator::Eq))
         {
             return self.equality(term, [first, last]);
-        } else if !self.instances.added.contains(&Lemma::Definition(term)) {
-            return self.missing.push(Lemma::Definition(term));
+        }
+        let consistency = operator.is_quadratic().then_some(Lemma::Consistency(term));
+        let mut lemmas = consistency.into_iter().chain([Lemma::Definition(term)]);
+        if let Some(lemma) = lemmas.find(|it| !self.instances.added.contains(it)) {
+            return self.missing.push(lemma);
         }
         let complete = "a definition encodes all that the run can rest on";
         if is_comparison {

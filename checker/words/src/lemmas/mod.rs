@@ -1,7 +1,7 @@
 //! The lemmas that make an unrolling of an abstraction exact, each added once a run rests on it.
 //!
 //! `check` finds what the solver's run lacks, and `arrays` adds the lemmas about memories. A hidden
-//! multiplier or divider gets its own logic.
+//! multiplier or divider is first only a function of its operands, and gets its gates if that is not enough.
 
 mod arrays;
 mod check;
@@ -36,6 +36,8 @@ enum Lemma {
     /// A read, a product or a quotient is what its operands make it. For a comparison of arrays: if
     /// they are not equal, they differ at some address.
     Definition(Timed),
+    /// A product or a quotient equals the latest others if its operands do.
+    Consistency(Timed),
     /// No clause, but the logic of the writes and choices that an array was made by.
     History(Timed),
     /// If the arrays of this comparison are equal, they agree at this address.
@@ -65,7 +67,7 @@ pub struct Instances<'a> {
     frontier: Vec<Timed>,
     /// By comparison, the address at which its arrays differ if they do, and their elements there.
     differences: FxHashMap<Timed, (Word, [Word; 2])>,
-    /// By operator and width, the operands and the result of each product or quotient that is defined.
+    /// By operator and width, the operands and the result of each product or quotient so far.
     products: FxHashMap<(Operator, usize), Vec<Application>>,
     /// By read, after how many runs it was defined in some step.
     rounds: BTreeMap<Operand, usize>,
@@ -123,6 +125,10 @@ impl<'a> Instances<'a> {
         }
     }
 
+    fn needs_gates(&self, lemma: &Lemma) -> bool {
+        matches!(lemma, Lemma::Definition(term) if self.added.contains(&Lemma::Consistency(*term)))
+    }
+
     /// Returns whether the lemma is new.
     fn add(&mut self, steps: &mut dyn Steps, lemma: Lemma) -> bool {
         // An array's history grows with an unrolling that grows backwards.
@@ -131,6 +137,7 @@ impl<'a> Instances<'a> {
         }
         match lemma {
             Lemma::Definition(term) => self.define(steps, term),
+            Lemma::Consistency(term) => self.make_consistent(steps, term),
             Lemma::History(array) => self.encode_history(steps, array),
             Lemma::Agreement(comparison, address) => self.agree(steps, comparison, &address),
             Lemma::Congruence(array, [a, b]) => {
@@ -154,11 +161,14 @@ impl<'a> Instances<'a> {
         let a = self.word(steps, first);
         let exact = self.logic.gates.apply(operator, &a, &b, result.len());
         self.logic.tie(steps, Lit::TRUE, &result, &exact);
-        // A solver would take very long to find out that two multipliers agree.
-        let (operands, alike) = (
-            [a, b].concat(),
-            self.products.entry((operator, result.len())).or_default(),
-        );
+    }
+
+    /// With gates, a solver would take very long to find out that two multipliers agree.
+    fn make_consistent(&mut self, steps: &mut dyn Steps, term @ (node, step): Timed) {
+        let (operator, operands) = self.system.application(node).expect("it is hidden");
+        let operands = [operands[0], operands[1]].map(|it| self.word(steps, (it, step)));
+        let (operands, result) = (operands.concat(), self.word(steps, term));
+        let alike = self.products.entry((operator, result.len())).or_default();
         for (other_operands, other) in alike.iter().rev().take(MOST_CONGRUENT_PRODUCTS) {
             if other_operands.len() == operands.len() {
                 let same = self.logic.gates.equal(&operands, other_operands);
@@ -188,6 +198,9 @@ impl Lemmas for Instances<'_> {
             Ok(arrays) => return Refinement::Stands(arrays),
             Err(missing) => missing,
         };
+        if missing.iter().any(|it| matches!(it, Lemma::Consistency(_))) {
+            missing.retain(|lemma| !self.needs_gates(lemma));
+        }
         // A read at an address that an earlier step has read too then stops at that step.
         missing.sort_by_key(|lemma| match lemma {
             Lemma::Definition((_, step)) => *step,
