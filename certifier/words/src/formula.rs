@@ -1,9 +1,11 @@
 //! The gates of one obligation, and its way to the prover.
 //!
 //! A wide product or quotient is first a new word, of which the prover knows only that equal operands
-//! give equal results. Its gates are added if that is not enough.
+//! give equal results. Its gates are added if a refutation rests on it.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
+use std::slice;
 
 use rustc_hash::FxHashMap;
 use vouch_circuits::{Builder, Lit};
@@ -18,6 +20,8 @@ const MOST_GATES: u64 = 1 << 26;
 const CALLS_PER_POLL: u64 = 4096;
 /// A narrower multiplier or divider is cheap enough.
 const LEAST_POSTPONED_WIDTH: usize = 16;
+/// After so many refutations, all multipliers and dividers get their gates.
+const MOST_ROUNDS: usize = 8;
 
 /// The least significant bit comes first.
 pub type Word = Rc<[Lit]>;
@@ -81,6 +85,7 @@ struct Postponed {
     operands: [Word; 2],
     result: Word,
     most_gates: u64,
+    has_gates: bool,
 }
 
 pub struct Formula<'a> {
@@ -134,6 +139,7 @@ impl<'a> Formula<'a> {
                 operands,
                 result: result.clone(),
                 most_gates,
+                has_gates: false,
             });
             result
         });
@@ -162,31 +168,70 @@ impl<'a> Formula<'a> {
                 self.logic.equal_if(same, &own.result, &other.result);
             }
         }
-        let broken = self.ask(shape, hypotheses, goals)?;
-        if broken.is_none() || self.postponed.is_empty() {
-            return Ok(broken);
+        for round in 1.. {
+            let Some((broken, values)) = self.ask(shape, hypotheses, goals)? else {
+                return Ok(None);
+            };
+            if self.postponed.iter().all(|it| it.has_gates) {
+                return Ok(Some(broken));
+            }
+            let mut wanted = self.suspects(&values, [hypotheses, &[goals[broken]]].concat());
+            if wanted.is_empty() || round > MOST_ROUNDS {
+                wanted = Vec::from_iter(0..self.postponed.len());
+            }
+            wanted.into_iter().try_for_each(|at| self.add_gates(at))?;
         }
-        for Postponed {
-            operator,
-            operands: [a, b],
-            result,
-            most_gates,
-        } in &self.postponed
-        {
-            self.logic.make_room(*most_gates)?;
-            let exact = self.logic.gates.apply(*operator, a, b, result.len());
-            let is_exact = self.logic.gates.equal(result, &exact);
-            self.logic.require(is_exact);
-        }
-        self.ask(shape, hypotheses, goals)
+        unreachable!("some round adds all gates")
     }
 
+    /// The operators without gates that give these signals their values. It is only a guess at which
+    /// gates a proof needs, so nothing rests on it.
+    fn suspects(&self, values: &[bool], mut pending: Vec<Lit>) -> Vec<usize> {
+        let results = self.postponed.iter().enumerate();
+        let results = results.flat_map(|(at, it)| it.result.iter().map(move |lit| (lit.var(), at)));
+        let owners = FxHashMap::from_iter(results);
+        let (mut is_seen, mut found) = (vec![false; values.len()], BTreeSet::new());
+        while let Some(var) = pending.pop().map(|lit| lit.var()) {
+            if std::mem::replace(&mut is_seen[var], true) {
+                continue;
+            } else if let Some(operands) = self.logic.gates.operands(var) {
+                let is_false = |lit: &&Lit| values[lit.var()] == lit.is_negated();
+                pending.extend(
+                    operands
+                        .iter()
+                        .find(is_false)
+                        .map_or(&operands[..], slice::from_ref),
+                );
+            } else if let Some(&at) = owners.get(&var).filter(|&&at| found.insert(at)) {
+                pending.extend(self.postponed[at].operands.concat());
+            }
+        }
+        Vec::from_iter(
+            found
+                .into_iter()
+                .filter(|&at| !self.postponed[at].has_gates),
+        )
+    }
+
+    fn add_gates(&mut self, at: usize) -> Result<(), Exhausted> {
+        let own = &mut self.postponed[at];
+        if !std::mem::replace(&mut own.has_gates, true) {
+            self.logic.make_room(own.most_gates)?;
+            let ([a, b], gates) = (&own.operands, &mut self.logic.gates);
+            let exact = gates.apply(own.operator, a, b, own.result.len());
+            let is_exact = gates.equal(&own.result, &exact);
+            self.logic.require(is_exact);
+        }
+        Ok(())
+    }
+
+    /// A goal that can be false, and the value of each variable then.
     fn ask(
         &self,
         shape: Shape,
         hypotheses: &[Lit],
         goals: &[Lit],
-    ) -> Result<Option<usize>, Exhausted> {
+    ) -> Result<Option<(usize, Vec<bool>)>, Exhausted> {
         let Logic {
             gates,
             options,
@@ -216,11 +261,9 @@ impl<'a> Formula<'a> {
                 let holds = graph.valuation(&true_nodes);
                 let broken = goals.iter().position(|&goal| !holds(goal));
                 let fault = || Exhausted("internal error: a counterexample does not replay".into());
-                Ok(Some(
-                    broken
-                        .filter(|_| hypotheses.iter().all(|&it| holds(it)))
-                        .ok_or_else(fault)?,
-                ))
+                let broken = broken.filter(|_| hypotheses.iter().all(|&it| holds(it)));
+                let values = copies.into_iter().map(&holds).collect();
+                Ok(Some((broken.ok_or_else(fault)?, values)))
             }
         }
     }
