@@ -25,10 +25,14 @@ pub fn hides_memory(model: &Model) -> bool {
     !large.is_empty()
 }
 
-/// The same for multipliers and dividers.
+/// The same for multipliers and dividers, unless the rest is too large for an abstraction. A plain
+/// circuit may still fit then, since it has only the bits of a shift that are read.
 pub fn hides_arithmetic(model: &Model) -> bool {
     let cone = cone(model);
-    (model.nodes()).any(|node| cone[node.index()] && is_costly(model, node))
+    let needed = model.nodes().filter(|node| cone[node.index()]);
+    let (costly, rest): (Vec<_>, Vec<_>) = needed.partition(|&node| is_costly(model, node));
+    let size = (rest.iter().map(|&node| model.most_gates(node))).fold(0, u64::saturating_add);
+    !costly.is_empty() && size <= MAX_VARIABLES as u64
 }
 
 fn cone(model: &Model) -> Vec<bool> {

@@ -294,3 +294,25 @@ fn random_models() {
         builder.check(rng, |rng, circuit| random_vectors(rng, circuit, 10));
     }
 }
+
+/// Only the bits that the slices read get gates.
+#[test]
+fn slices_of_a_shift_that_nothing_else_reads() {
+    for seed in 0..200 {
+        let rng = &mut Rng::with_seed(seed);
+        let (mut builder, width) = (Builder::default(), rng.usize(1..70));
+        let word = builder.pick(rng, (0, width));
+        let bits = rng.usize(1..=width.min(7));
+        let amount = builder.leaf("input", (0, bits), "");
+        let amount = builder.typed("uext", (0, width), &format!("{amount} {}", width - bits));
+        let keyword = ["srl", "sra"][rng.usize(..2)];
+        let shifted = builder.typed(keyword, (0, width), &format!("{word} {amount}"));
+        for sign in ["", "-"] {
+            let upper = rng.usize(..width) / rng.usize(1..8);
+            let lower = rng.usize(..=upper);
+            let operands = [format!("{sign}{shifted} {upper} {lower}")];
+            builder.apply("slice", (0, upper - lower + 1), &operands);
+        }
+        builder.check(rng, |rng, circuit| random_vectors(rng, circuit, 30));
+    }
+}

@@ -27,8 +27,8 @@ impl Model {
 
     fn blast_all(&self, outputs: &[(Operand, Option<String>)]) -> Result<Circuit, Error> {
         let layout = self.layout()?;
-        let is_needed = self.needed_nodes(outputs.iter().map(|(operand, _)| operand));
-        self.check_size(&layout, &is_needed)?;
+        let wanted = self.wanted_bits(outputs.iter().map(|(operand, _)| operand));
+        self.check_size(&layout, &wanted)?;
         let unset = Latch {
             next: Lit::FALSE,
             reset: Lit::FALSE,
@@ -41,8 +41,9 @@ impl Model {
         let first_gate = circuit.var_count();
         let mut gates = Gates(Builder::rewriting(first_gate));
         let mut values = Values(Vec::with_capacity(self.nodes.len()));
-        for (node, is_needed) in self.nodes.iter().zip(is_needed) {
-            let value = is_needed.then(|| self.blast(node, &layout, &values, &mut gates));
+        for (node, wanted) in self.nodes.iter().zip(wanted) {
+            let value =
+                (wanted > 0).then(|| self.blast(node, wanted, &layout, &values, &mut gates));
             values.0.push(value);
         }
         for (state, home) in self.states.iter().zip(&layout.states) {
@@ -82,11 +83,18 @@ impl Model {
         Ok(circuit)
     }
 
-    fn blast(&self, node: &Node, layout: &Layout, values: &Values, gates: &mut Gates) -> Bits {
+    fn blast(
+        &self,
+        node: &Node,
+        wanted: usize,
+        layout: &Layout,
+        values: &Values,
+        gates: &mut Gates,
+    ) -> Bits {
         let width = node.sort.width;
         let lits = match node.kind {
             Kind::Apply(_) | Kind::Constant(_) => {
-                return self.compute(node, |operand| values.of(operand), gates);
+                return self.compute(node, wanted, |operand| values.of(operand), gates);
             }
             Kind::Input(index) => input_lits(&layout.inputs[index]),
             Kind::State(index) => {
@@ -107,15 +115,24 @@ impl Model {
         value_of: impl Fn(Operand) -> Bits,
         gates: &mut Gates,
     ) -> Bits {
-        self.compute(&self.nodes[node.node], value_of, gates)
+        let node = &self.nodes[node.node];
+        self.compute(node, node.sort.width, value_of, gates)
     }
 
     /// At least as many as the gates that [`Model::blast_node`] makes.
     pub fn most_gates(&self, node: Operand) -> u64 {
-        self.size_bound(&self.nodes[node.node])
+        let node = &self.nodes[node.node];
+        self.size_bound(node, node.sort.width)
     }
 
-    fn compute(&self, node: &Node, value_of: impl Fn(Operand) -> Bits, gates: &mut Gates) -> Bits {
+    /// A shift to the right gives only the `wanted` lowest bits.
+    fn compute(
+        &self,
+        node: &Node,
+        wanted: usize,
+        value_of: impl Fn(Operand) -> Bits,
+        gates: &mut Gates,
+    ) -> Bits {
         let operator = match node.kind {
             Kind::Apply(operator) => operator,
             Kind::Constant(ref value) => {
@@ -143,15 +160,18 @@ impl Model {
                     _ => gates.ite(select, &operands[1], last),
                 }
             }
+            Operator::Srl | Operator::Sra => gates
+                .apply(operator, first.word(), last.word(), wanted)
+                .into(),
             _ => gates
                 .apply(operator, first.word(), last.word(), node.sort.width)
                 .into(),
         }
     }
 
-    /// Those that some state or condition reads, or one of the others.
-    fn needed_nodes<'a>(&'a self, others: impl Iterator<Item = &'a Operand>) -> Vec<bool> {
-        let mut is_needed = vec![false; self.nodes.len()];
+    /// By node, how many of its lowest bits some state or condition reads, or one of the others.
+    fn wanted_bits<'a>(&'a self, others: impl Iterator<Item = &'a Operand>) -> Vec<usize> {
+        let mut wanted = vec![0; self.nodes.len()];
         let of_states = self
             .states
             .iter()
@@ -161,26 +181,28 @@ impl Model {
             .iter()
             .flat_map(|condition| &condition.operands);
         for operand in of_states.chain(of_conditions).chain(others) {
-            is_needed[operand.node] = true;
+            wanted[operand.node] = self.nodes[operand.node].sort.width;
         }
         for (index, node) in self.nodes.iter().enumerate().rev() {
+            if wanted[index] == 0 {
+                continue;
+            }
             for operand in &node.operands {
-                is_needed[operand.node] |= is_needed[index];
+                let read = match node.kind {
+                    Kind::Apply(Operator::Slice(lowest)) => lowest + node.sort.width,
+                    _ => self.nodes[operand.node].sort.width,
+                };
+                wanted[operand.node] = wanted[operand.node].max(read);
             }
         }
-        is_needed
+        wanted
     }
 
     /// Refuses a model that is too large before any time goes into it.
-    fn check_size(&self, layout: &Layout, is_needed: &[bool]) -> Result<(), Error> {
+    fn check_size(&self, layout: &Layout, wanted: &[usize]) -> Result<(), Error> {
         let mut total = (layout.input_count + layout.latch_count) as u64;
-        for (node, _) in self
-            .nodes
-            .iter()
-            .zip(is_needed)
-            .filter(|&(_, &is_needed)| is_needed)
-        {
-            total += self.size_bound(node);
+        for (node, &wanted) in self.nodes.iter().zip(wanted).filter(|it| *it.1 > 0) {
+            total += self.size_bound(node, wanted);
             if total > MAX_VARIABLES as u64 {
                 let cause = format!(
                     "the model is too large to bit-blast: it could exceed the limit of {MAX_VARIABLES} gates"
@@ -192,7 +214,7 @@ impl Model {
     }
 
     /// At least as many as the gates that a node needs, and as the bits that it copies.
-    fn size_bound(&self, node: &Node) -> u64 {
+    fn size_bound(&self, node: &Node, wanted: usize) -> u64 {
         use Operator::*;
         let (Kind::Apply(operator), Some(last)) = (&node.kind, node.operands.last()) else {
             return node.sort.width as u64;
@@ -210,7 +232,9 @@ impl Model {
             }
             Read | Write | Ite | Eq | Neq => bits.saturating_mul(5),
             Rol | Ror if !bits.is_power_of_two() => 3 * bits * bits,
-            Rol | Ror | Sll | Srl | Sra => 3 * bits * (u64::from(bits.ilog2()) + 3),
+            Rol | Ror | Sll => 3 * bits * (u64::from(bits.ilog2()) + 3),
+            // Once the distance exceeds the wanted bits, each stage is half as large as the last.
+            Srl | Sra => 3 * bits * (u64::from(bits.ilog2().min(wanted.ilog2() + 1)) + 3),
             Mul => 4 * bits * (bits + 1),
             Udiv | Urem | Sdiv | Srem | Smod => 5 * bits * (bits + 9),
             Umulo | Smulo => 16 * bits * (bits + 1),

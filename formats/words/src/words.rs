@@ -48,6 +48,7 @@ impl DerefMut for Gates {
 
 impl Gates {
     /// An operator that takes no array, with a result of `width` bits. A unary one ignores `b`.
+    /// A shift to the right may be asked for fewer bits than `a` has.
     pub fn apply(&mut self, operator: Operator, a: &[Lit], b: &[Lit], width: usize) -> Vec<Lit> {
         use Operator::*;
         let all = |bit| vec![bit; a.len()];
@@ -78,9 +79,9 @@ impl Gates {
             Sgt => vec![self.less(&biased(b), &biased(a))],
             Slte => vec![!self.less(&biased(b), &biased(a))],
             Sgte => vec![!self.less(&biased(a), &biased(b))],
-            Srl => self.shift_right(a, b, Lit::FALSE),
-            Sra => self.shift_right(a, b, sign(a)),
-            Sll => reversed(&self.shift_right(&reversed(a), b, Lit::FALSE)),
+            Srl => self.shift_right(a, b, Lit::FALSE, width),
+            Sra => self.shift_right(a, b, sign(a), width),
+            Sll => reversed(&self.shift_right(&reversed(a), b, Lit::FALSE, width)),
             Ror => self.rotate_right(a, b),
             Rol => reversed(&self.rotate_right(&reversed(a), b)),
             Add => self.add(a, b, Lit::FALSE).0,
@@ -220,15 +221,19 @@ impl Gates {
         )
     }
 
-    fn shift_right(&mut self, word: &[Lit], amount: &[Lit], fill: Lit) -> Vec<Lit> {
-        let width = word.len();
-        let (stages, beyond) = amount.split_at(width.next_power_of_two().ilog2() as usize);
+    /// The `wanted` lowest bits of the result.
+    fn shift_right(&mut self, word: &[Lit], amount: &[Lit], fill: Lit, wanted: usize) -> Vec<Lit> {
+        let (stages, beyond) = amount.split_at(word.len().next_power_of_two().ilog2() as usize);
         let mut word = word.to_vec();
         for (stage, &shifts) in stages.iter().enumerate() {
-            word = self.choose(shifts, &extended(&word[1 << stage..], width, fill), &word);
+            // Later stages move a bit by multiples of twice this one's distance.
+            for at in (0..word.len()).filter(|at| at % (2 << stage) < wanted) {
+                let shifted = word.get(at + (1 << stage)).copied().unwrap_or(fill);
+                word[at] = self.mux(shifts, shifted, word[at]);
+            }
         }
         let is_empty = self.any(beyond);
-        self.choose(is_empty, &vec![fill; width], &word)
+        self.choose(is_empty, &vec![fill; wanted], &word[..wanted])
     }
 
     /// Each bit of the amount rotates by its weight, modulo the width.
