@@ -75,12 +75,13 @@ fn decide(
     sweep: Sweep,
     monitor: &Monitor,
 ) -> Result<Evidence, Reason> {
+    let shares_lemmas = schedule::shares_lemmas(settings, circuit.var_count());
     let mut race = |tasks: &[(Task, Share)]| {
         let shared = Shared {
             circuit,
             settings,
             system: OnceLock::new(),
-            board: Board::new(std::mem::take(hints), settings.jobs),
+            board: Board::new(std::mem::take(hints), shares_lemmas),
         };
         let perform = |task, index, pace: &Pace| shared.perform(task, index, pace);
         let found = Race::with_jobs(settings.jobs).run(tasks, monitor, perform);

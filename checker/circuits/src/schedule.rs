@@ -9,6 +9,8 @@ use crate::strides;
 const MOST_EXTRA_WORKERS: usize = 27;
 /// The usual engines have a good use for so many threads.
 const BUSY_THREADS: usize = 5;
+/// In signals.
+const SMALL_SIZE: usize = 20_000;
 /// The portfolio's delays suit circuits of up to this many signals.
 const ORDINARY_SIZE: usize = 250_000;
 /// For each further signal, about the work of setting an engine up.
@@ -106,29 +108,41 @@ pub fn tasks(settings: &Settings, size: usize, sweep: Sweep) -> Vec<(Task, Share
     }
 }
 
-/// Plain IC3 decides the most circuits, so it starts at once and leads for about a second. What it
-/// leaves falls as often to another engine. The delays spare easy circuits the others' set-up.
+/// Plain IC3 decides the most circuits, so it starts at once. On a small one it keeps about half of one
+/// thread. On a large one, what it leaves for a second falls as often to another engine. The delays
+/// spare easy circuits the others' set-up.
 fn portfolio(settings: &Settings, size: usize, sweep: Sweep) -> Vec<(Task, Share)> {
     let share = Share::in_millions;
+    let by_size = |small, large| if size <= SMALL_SIZE { small } else { large };
+    // On small circuits, analogies cost the leader more than they save.
+    let leader = ic3(if size <= SMALL_SIZE {
+        WITHOUT_ANALOGY
+    } else {
+        0
+    });
     let mut tasks = vec![
-        (IC3, share(0.0, 300.0, 0.55)),
-        (Task::Simulation, share(1.0, 2.0, 0.04)),
+        (leader, share(0.0, 300.0, by_size(1.0, 0.55))),
+        (Task::Simulation, share(1.0, 2.0, by_size(0.1, 0.04))),
         // It gives way by itself.
         (Task::Scout, share(5.0, 0.0, 1.0)),
         (Task::Bmc, share(20.0, 40.0, 0.1)),
-        (ABSTRACTION, share(10.0, 30.0, 0.55)),
-        (Task::Induction, share(40.0, 40.0, 0.03)),
-        (SIGNALS, share(100.0, 0.0, 0.5)),
-        (STRIDES, share(150.0, 100.0, 0.2)),
+        (ABSTRACTION, share(10.0, 30.0, by_size(0.5, 0.55))),
+        (Task::Induction, share(40.0, by_size(12.0, 40.0), 0.03)),
+        (SIGNALS, share(100.0, 0.0, by_size(0.15, 0.5))),
+        (
+            STRIDES,
+            share(by_size(600.0, 150.0), by_size(200.0, 100.0), 0.2),
+        ),
     ];
     let extra = (settings.jobs.saturating_sub(BUSY_THREADS)).min(MOST_EXTRA_WORKERS);
     tasks.extend(
         further_methods()
+            .map(|task| if task == leader { IC3 } else { task })
             .take(extra)
             .map(|task| (task, share(10.0, 0.0, 0.5))),
     );
     if sweep == Sweep::Due {
-        tasks.push((Task::Sweep, share(3.0, 40.0, 0.25)));
+        tasks.push((Task::Sweep, share(3.0, 40.0, by_size(0.45, 0.25))));
     }
     // Else IC3's own set-up would outlast every delay.
     for (task, share) in &mut tasks {
@@ -149,6 +163,12 @@ fn further_methods() -> impl Iterator<Item = Task> {
     (styles(ON_SIGNALS + 1..EAGER + 1).chain(strides))
         .chain(styles(EAGER + 1..STYLES))
         .chain(styles(0..STYLES).cycle())
+}
+
+/// On one thread and a large circuit, a lemma that one IC3 worker takes from another costs much time,
+/// and makes their searches alike. They do better apart.
+pub fn shares_lemmas(settings: &Settings, size: usize) -> bool {
+    settings.jobs > 1 || size <= SMALL_SIZE
 }
 
 /// How much longer an engine waits because setting it up on so many signals takes long.

@@ -34,12 +34,10 @@ pub struct Board {
 }
 
 impl Board {
-    /// On one thread, each lemma that is taken over costs the others time too, and makes their
-    /// searches alike. They do better apart.
-    pub fn new(hints: Vec<Hint>, jobs: usize) -> Board {
+    pub fn new(hints: Vec<Hint>, takes_offers: bool) -> Board {
         Board {
             hints,
-            takes_offers: jobs > 1,
+            takes_offers,
             ..Board::default()
         }
     }

@@ -80,7 +80,7 @@ impl Variant {
         Variant {
             localize: false,
             eager: false,
-            draws_analogies: true,
+            draws_analogies: false,
             trim: true,
             seed: settings.seed,
             solver: settings.ic3_solver,
