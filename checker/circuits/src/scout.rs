@@ -21,7 +21,7 @@ const EAGER_STEPS: usize = 24;
 /// Later work costs it so many times more turns.
 const LATE_PENALTY: u64 = 7;
 /// Half a gigabyte or so.
-const MOST_CLAUSES: u64 = 6_000_000;
+pub const MOST_CLAUSES: u64 = 6_000_000;
 
 /// What a scout looks for, and whom it tells.
 pub trait Quarry {

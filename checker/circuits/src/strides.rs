@@ -6,7 +6,7 @@
 
 use vouch_runtime::{Pace, Stopped};
 
-use crate::scout::Quarry;
+use crate::scout::{MOST_CLAUSES, Quarry};
 use crate::system::TransitionSystem;
 use crate::unrolling::{Backend, Start, Unrolling};
 
@@ -15,8 +15,6 @@ pub const USUAL: usize = 64;
 /// For the first stride. Both double from one stride to the next.
 const FIRST_CONFLICT_LIMIT: u32 = 20_000;
 const FIRST_CLAUSE_LIMIT: u64 = 3_000_000;
-/// Half a gigabyte or so.
-const MOST_CLAUSES: u64 = 6_000_000;
 
 /// Doubles the unrolling again and again, and asks about its new half. A run that the constraints
 /// end sooner is missed. Ends when nothing is left to look for, or there is no room for more steps.
