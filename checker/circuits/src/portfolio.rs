@@ -228,7 +228,7 @@ mod tests {
         let with_unrolling = depth(Engine::Portfolio, false);
         let without = depth(Engine::Portfolio, true);
         assert!(
-            0 < without && 2 * without < with_unrolling,
+            0 < without && 3 * without < with_unrolling,
             "{without}, {with_unrolling}"
         );
         assert_eq!(depth(Engine::Bmc, true), depth(Engine::Bmc, false));
