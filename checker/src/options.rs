@@ -28,6 +28,8 @@ pub enum Engine {
     Scout,
     /// For circuits: the same, but it asks about many steps at once.
     Strides,
+    /// For circuits: a walk through the reachable states, one by one.
+    Forward,
     /// For circuits: k-induction.
     Induction,
     /// For circuits: random simulation, which looks for counterexamples only.
@@ -54,6 +56,7 @@ impl Engine {
         ("bmc", Engine::Bmc),
         ("scout", Engine::Scout),
         ("strides", Engine::Strides),
+        ("forward", Engine::Forward),
         ("induction", Engine::Induction),
         ("simulation", Engine::Simulation),
         ("refinement", Engine::Refinement),

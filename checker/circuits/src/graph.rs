@@ -2,7 +2,8 @@
 
 use std::ops::{BitAnd, Not};
 
-use vouch_circuits::{Builder, Circuit, Latch, Lit};
+use rustc_hash::FxHashSet;
+use vouch_circuits::{Builder, Circuit, Latch, Lit, Node};
 
 /// The image of a literal under a map from variables to literals.
 #[inline]
@@ -37,6 +38,19 @@ pub fn constant_reset(circuit: &Circuit, latch: usize) -> Option<bool> {
 pub fn has_reset_function(circuit: &Circuit, latch: usize) -> bool {
     let reset = circuit.latches[latch].reset;
     reset.var() != 0 && reset != circuit.latch_lit(latch)
+}
+
+/// The signals that this one is the conjunction of, none of them a conjunction itself.
+pub fn conjuncts(circuit: &Circuit, signal: Lit) -> Vec<Lit> {
+    let (mut pending, mut seen, mut found) = (vec![signal], FxHashSet::default(), Vec::new());
+    while let Some(lit) = pending.pop() {
+        match circuit.node(lit.var()) {
+            _ if !seen.insert(lit) => {}
+            Node::And(left, right) if !lit.is_negated() => pending.extend([left, right]),
+            _ => found.push(lit),
+        }
+    }
+    found
 }
 
 /// A truth value, or many side by side.

@@ -5,6 +5,9 @@
 mod apart;
 mod bmc;
 mod each;
+#[cfg(test)]
+mod engine_tests;
+mod forward;
 mod graph;
 mod ic3;
 mod induction;

@@ -9,17 +9,20 @@ use crate::bmc::Role;
 use crate::ic3::{self, Board, Exchange, Hint, Variant};
 use crate::reasons::{reached_limit, why_undecided};
 use crate::run::Evidence;
-use crate::schedule::{self, Sweep, Task};
+use crate::schedule::{self, Style, Sweep, Task};
 use crate::scout::Hunt;
 use crate::settings::{Engine, Settings};
 use crate::simplify::{self, Simplified, merge_equivalent_signals};
 use crate::system::TransitionSystem;
-use crate::{bmc, induction, scout, simulation, strides};
+use crate::{bmc, forward, induction, scout, simulation, strides};
 
 /// A guess at the search that is still to come when a sweep ends: a few seconds.
 const EXPECTED_WORK: f64 = 1e9;
 /// Losing this share of the circuit pays however long the sweep took.
 const SURE_SAVING: f64 = 0.2;
+
+/// With fewer internal signals than one for so many latches, naming them only repeats plain IC3.
+const LATCHES_PER_SIGNAL: usize = 50;
 
 /// What ends a race.
 enum Finding {
@@ -75,7 +78,7 @@ fn decide(
     sweep: Sweep,
     monitor: &Monitor,
 ) -> Result<Evidence, Reason> {
-    let shares_lemmas = schedule::shares_lemmas(settings, circuit.var_count());
+    let shares_lemmas = schedule::shares_lemmas(settings, circuit);
     let mut race = |tasks: &[(Task, Share)]| {
         let shared = Shared {
             circuit,
@@ -88,7 +91,7 @@ fn decide(
         *hints = shared.board.into_hints();
         found.map_err(|reasons| why_undecided(settings, monitor, reasons))
     };
-    let tasks = schedule::tasks(settings, circuit.var_count(), sweep);
+    let tasks = schedule::tasks(settings, circuit, sweep);
     let sweeps_first = sweep == Sweep::Due && tasks.iter().all(|task| task.0 != Task::Sweep);
     let finding = match sweeps_first.then(|| race(&schedule::alone(Task::Sweep))) {
         Some(Ok(smaller)) => smaller,
@@ -124,31 +127,14 @@ impl<'a> Shared<'a> {
     fn perform(&self, task: Task, index: usize, pace: &Pace) -> Result<Finding, Reason> {
         let seed = self.settings.seed.wrapping_add(index as u64);
         let hunt = |hunt: &Hunt| {
-            let run = scout::find(hunt, self.system(), pace)?;
+            let run = scout::find(hunt, self.system(), &self.board, pace)?;
             run.map(Evidence::Failure).ok_or_else(reached_limit)
         };
         if self.settings.is_portfolio() && task.unrolls() {
             pace.mark_dispensable();
         }
         Ok(Finding::Evidence(match task {
-            Task::Ic3(style) => {
-                let variant = Variant {
-                    localize: style.localizes,
-                    eager: style.is_eager,
-                    draws_analogies: style.draws_analogies,
-                    seed,
-                    ..Variant::plain(self.settings)
-                };
-                let with_signals = (style.names_signals)
-                    .then(|| TransitionSystem::with_signals(self.circuit).with_lemmas());
-                let system = with_signals.as_ref().unwrap_or_else(|| self.system());
-                ic3::prove(
-                    system,
-                    variant,
-                    Some(Exchange::new(&self.board, index)),
-                    pace,
-                )?
-            }
+            Task::Ic3(style) => self.prove(style, index, seed, pace)?,
             Task::Bmc => {
                 let last = self.settings.depth.unwrap_or(usize::MAX);
                 let role = if self.settings.is_portfolio() {
@@ -163,6 +149,7 @@ impl<'a> Shared<'a> {
             Task::Strides(first) => {
                 hunt(&|system, quarry, pace| strides::search(first, system, quarry, pace))?
             }
+            Task::Forward => forward::search(self.system(), pace)?.ok_or_else(reached_limit)?,
             Task::Induction => induction::prove(self.system(), pace)?.ok_or_else(reached_limit)?,
             Task::Simulation => Evidence::Failure(simulation::search(self.circuit, seed, pace)?),
             Task::Sweep => {
@@ -173,6 +160,36 @@ impl<'a> Shared<'a> {
                 )));
             }
         }))
+    }
+
+    fn prove(
+        &self,
+        style: Style,
+        index: usize,
+        seed: u64,
+        pace: &Pace,
+    ) -> Result<Evidence, Reason> {
+        let variant = Variant {
+            localize: style.localizes,
+            eager: style.is_eager,
+            draws_analogies: style.draws_analogies,
+            seed,
+            ..Variant::plain(self.settings)
+        };
+        let exchange = Some(Exchange::new(&self.board, index));
+        if !style.names_signals {
+            return Ok(ic3::prove(self.system(), variant, exchange, pace)?);
+        }
+        let extended = simplify::with_equalities(self.circuit);
+        let circuit = extended.as_ref().map_or(self.circuit, |it| &it.circuit);
+        let system = TransitionSystem::with_signals(circuit).with_lemmas();
+        let is_like_plain = system.signals.len() < system.latches.len() / LATCHES_PER_SIGNAL;
+        if is_like_plain && self.settings.is_portfolio() && self.settings.jobs == 1 {
+            return Err(reached_limit());
+        }
+        let evidence = ic3::prove(&system, variant, exchange, pace)?;
+        let way_back = extended.map(|it| it.way_back);
+        Ok(simplify::translate(Vec::from_iter(way_back), evidence))
     }
 
     /// The longer the sweep took, the more the other engines lose by starting again.

@@ -4,7 +4,7 @@ use vouch_circuits::{Circuit, Lit, Node, PropertyId};
 use vouch_evidence::circuits::{Invariant, Trace};
 use vouch_words::Frame;
 
-use crate::graph::{advance, evaluate, first_gate, value};
+use crate::graph::{advance, constant_reset, evaluate, first_gate, has_reset_function, value};
 
 /// What an engine finds, in terms of the circuit that it was given.
 #[derive(Debug)]
@@ -101,6 +101,13 @@ impl Run {
 
 /// Gives the initialised latches their reset values. An uninitialised one resets to itself.
 fn reset(circuit: &Circuit, values: &mut [bool]) {
+    if !(0..circuit.latches.len()).any(|at| has_reset_function(circuit, at)) {
+        for at in 0..circuit.latches.len() {
+            let latch = &mut values[circuit.latch_lit(at).var()];
+            *latch = constant_reset(circuit, at).unwrap_or(*latch);
+        }
+        return;
+    }
     for var in circuit.reset_order().expect("the reader rejects cycles") {
         values[var] = match circuit.node(var) {
             Node::And(left, right) => value(values, left) & value(values, right),

@@ -1,5 +1,6 @@
 //! Which engines run, and how they share the threads.
 
+use vouch_circuits::{Circuit, Latch};
 use vouch_runtime::Share;
 
 use crate::settings::{Engine, Settings};
@@ -56,6 +57,7 @@ pub enum Task {
     Scout,
     /// Bounded model checking that asks about many steps at once, first about so many.
     Strides(usize),
+    Forward,
     Induction,
     Simulation,
     /// Ends the race if it makes the circuit so much smaller that starting again pays.
@@ -91,12 +93,79 @@ pub fn alone(task: Task) -> Vec<(Task, Share)> {
     vec![(task, Share::FULL)]
 }
 
-/// The race that the settings ask for, on a circuit with this many signals.
-pub fn tasks(settings: &Settings, size: usize, sweep: Sweep) -> Vec<(Task, Share)> {
+/// The kinds of circuit that call for different shares.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Kind {
+    Small,
+    Large,
+    /// Its inputs guess the next state, and a latch says whether that was right. Software is
+    /// translated so.
+    Relational,
+}
+
+impl Kind {
+    fn of(circuit: &Circuit) -> Kind {
+        let is_guessed = |latch: &&Latch| (1..=circuit.inputs).contains(&latch.next.var());
+        let guessed = circuit.latches.iter().filter(is_guessed).count();
+        if 10 * guessed > 9 * circuit.latches.len() {
+            Kind::Relational
+        } else if circuit.var_count() <= SMALL_SIZE {
+            Kind::Small
+        } else {
+            Kind::Large
+        }
+    }
+
+    /// Plain IC3 decides the most circuits, so it starts at once. The delays spare easy circuits the
+    /// others' set-up. The scout gives way by itself.
+    fn shares(self) -> Vec<(Task, Share)> {
+        let share = Share::in_millions;
+        let mut tasks = match self {
+            // The leader keeps about half of one thread. Analogies would cost it more than they save.
+            Kind::Small => vec![
+                (ic3(WITHOUT_ANALOGY), Share::FULL),
+                (Task::Simulation, share(1.0, 2.0, 0.1)),
+                (ABSTRACTION, share(10.0, 30.0, 0.5)),
+                (Task::Induction, share(40.0, 12.0, 0.03)),
+                (SIGNALS, share(100.0, 0.0, 0.15)),
+                (STRIDES, share(600.0, 200.0, 0.2)),
+                (Task::Forward, share(100.0, 15.0, 0.02)),
+            ],
+            // What the leader leaves for a second falls as often to another engine.
+            Kind::Large => vec![
+                (IC3, share(0.0, 300.0, 0.55)),
+                (Task::Simulation, share(1.0, 2.0, 0.04)),
+                (ABSTRACTION, share(10.0, 30.0, 0.55)),
+                (Task::Induction, share(40.0, 40.0, 0.03)),
+                (SIGNALS, share(100.0, 0.0, 0.5)),
+                (STRIDES, share(150.0, 100.0, 0.2)),
+            ],
+            // Random inputs would only guess wrong.
+            Kind::Relational => vec![
+                (IC3, share(0.0, 300.0, 0.7)),
+                (Task::Forward, share(30.0, 100.0, 0.7)),
+                (ABSTRACTION, share(10.0, 30.0, 0.2)),
+                (Task::Induction, share(40.0, 40.0, 0.05)),
+                (SIGNALS, share(100.0, 0.0, 0.4)),
+                (STRIDES, share(150.0, 100.0, 0.1)),
+            ],
+        };
+        let scout_weight = if self == Kind::Large { 1.4 } else { 1.0 };
+        let unrollers = [
+            (Task::Scout, share(5.0, 0.0, scout_weight)),
+            (Task::Bmc, share(20.0, 40.0, 0.1)),
+        ];
+        tasks.splice(2..2, unrollers);
+        tasks
+    }
+}
+
+/// The race that the settings ask for.
+pub fn tasks(settings: &Settings, circuit: &Circuit, sweep: Sweep) -> Vec<(Task, Share)> {
     match settings.engine {
         _ if settings.depth.is_some() => alone(Task::Bmc),
         _ if settings.ic3_solver.is_some() => alone(IC3),
-        Engine::Portfolio => portfolio(settings, size, sweep),
+        Engine::Portfolio => portfolio(settings, circuit, sweep),
         Engine::Ic3 => alone(IC3),
         Engine::Abstraction => alone(ABSTRACTION),
         Engine::Signals => alone(SIGNALS),
@@ -105,48 +174,24 @@ pub fn tasks(settings: &Settings, size: usize, sweep: Sweep) -> Vec<(Task, Share
         Engine::Simulation => alone(Task::Simulation),
         Engine::Scout => alone(Task::Scout),
         Engine::Strides => alone(STRIDES),
+        Engine::Forward => alone(Task::Forward),
     }
 }
 
-/// Plain IC3 decides the most circuits, so it starts at once. On a small one it keeps about half of one
-/// thread. On a large one, what it leaves for a second falls as often to another engine. The delays
-/// spare easy circuits the others' set-up.
-fn portfolio(settings: &Settings, size: usize, sweep: Sweep) -> Vec<(Task, Share)> {
-    let share = Share::in_millions;
-    let by_size = |small, large| if size <= SMALL_SIZE { small } else { large };
-    // On small circuits, analogies cost the leader more than they save.
-    let leader = ic3(if size <= SMALL_SIZE {
-        WITHOUT_ANALOGY
-    } else {
-        0
-    });
-    let mut tasks = vec![
-        (leader, share(0.0, 300.0, by_size(1.0, 0.55))),
-        (Task::Simulation, share(1.0, 2.0, by_size(0.1, 0.04))),
-        // It gives way by itself.
-        (Task::Scout, share(5.0, 0.0, 1.0)),
-        (Task::Bmc, share(20.0, 40.0, 0.1)),
-        (ABSTRACTION, share(10.0, 30.0, by_size(0.5, 0.55))),
-        (Task::Induction, share(40.0, by_size(12.0, 40.0), 0.03)),
-        (SIGNALS, share(100.0, 0.0, by_size(0.15, 0.5))),
-        (
-            STRIDES,
-            share(by_size(600.0, 150.0), by_size(200.0, 100.0), 0.2),
-        ),
-    ];
+fn portfolio(settings: &Settings, circuit: &Circuit, sweep: Sweep) -> Vec<(Task, Share)> {
+    let (kind, share) = (Kind::of(circuit), Share::in_millions);
+    let mut tasks = kind.shares();
     let extra = (settings.jobs.saturating_sub(BUSY_THREADS)).min(MOST_EXTRA_WORKERS);
-    tasks.extend(
-        further_methods()
-            .map(|task| if task == leader { IC3 } else { task })
-            .take(extra)
-            .map(|task| (task, share(10.0, 0.0, 0.5))),
-    );
+    let usual = Vec::from_iter(tasks.iter().map(|task| task.0));
+    let further = further_methods(&usual).take(extra);
+    tasks.extend(further.map(|task| (task, share(10.0, 0.0, 0.5))));
     if sweep == Sweep::Due {
-        tasks.push((Task::Sweep, share(3.0, 40.0, by_size(0.45, 0.25))));
+        let weight = if kind == Kind::Small { 0.45 } else { 0.25 };
+        tasks.push((Task::Sweep, share(3.0, 40.0, weight)));
     }
     // Else IC3's own set-up would outlast every delay.
     for (task, share) in &mut tasks {
-        share.delay += set_up_delay(size) * task.set_up_cost();
+        share.delay += set_up_delay(circuit.var_count()) * task.set_up_cost();
     }
     if settings.never_unrolls {
         tasks.retain(|(task, _)| !task.unrolls());
@@ -156,19 +201,19 @@ fn portfolio(settings: &Settings, size: usize, sweep: Sweep) -> Vec<(Task, Share
 
 /// What further threads do: IC3 in every other style, and strides of other lengths. Only then does
 /// a method come again, with another seed.
-fn further_methods() -> impl Iterator<Item = Task> {
+fn further_methods(usual: &[Task]) -> impl Iterator<Item = Task> {
     let strides = [strides::USUAL / 4, strides::USUAL * 4].map(Task::Strides);
     let styles = |departures: std::ops::Range<usize>| departures.map(ic3);
-    // The usual engines have the first three styles.
-    (styles(ON_SIGNALS + 1..EAGER + 1).chain(strides))
+    (styles(0..EAGER + 1).chain(strides))
         .chain(styles(EAGER + 1..STYLES))
+        .filter(|task| !usual.contains(task))
         .chain(styles(0..STYLES).cycle())
 }
 
 /// On one thread and a large circuit, a lemma that one IC3 worker takes from another costs much time,
 /// and makes their searches alike. They do better apart.
-pub fn shares_lemmas(settings: &Settings, size: usize) -> bool {
-    settings.jobs > 1 || size <= SMALL_SIZE
+pub fn shares_lemmas(settings: &Settings, circuit: &Circuit) -> bool {
+    settings.jobs > 1 || Kind::of(circuit) == Kind::Small
 }
 
 /// How much longer an engine waits because setting it up on so many signals takes long.
@@ -186,7 +231,7 @@ mod tests {
             jobs: 16,
             ..Settings::default()
         };
-        let tasks = tasks(&settings, 1000, Sweep::Done);
+        let tasks = tasks(&settings, &Circuit::default(), Sweep::Done);
         assert!(tasks.len() >= 16);
         for (at, (task, _)) in tasks.iter().enumerate() {
             assert!(tasks[..at].iter().all(|other| other.0 != *task), "{task:?}");

@@ -8,6 +8,7 @@ use std::cell::OnceCell;
 
 use vouch_runtime::{Monitor, Pace, Stopped};
 
+use crate::ic3::Board;
 use crate::run::Run;
 use crate::system::TransitionSystem;
 use crate::unrolling::{Backend, Start, Unrolling};
@@ -18,6 +19,8 @@ const CONFLICT_GROWTH: u32 = 6;
 const FIRST_PATIENCE: usize = 6;
 /// A scout mostly succeeds within so many steps of its first pass, or not at all.
 const EAGER_STEPS: usize = 24;
+/// Or by so many easy steps after a hard one.
+const EAGER_EASY_STEPS: usize = 6;
 /// Later work costs it so many times more turns.
 const LATE_PENALTY: u64 = 7;
 /// Half a gigabyte or so.
@@ -30,6 +33,10 @@ pub trait Quarry {
     /// They do not hold in steps `0..depth`.
     fn depth(&self, bads: &[usize]) -> usize;
     fn reach_depth(&self, bads: &[usize], depth: usize);
+    /// How many frames IC3 has, if that is known.
+    fn frames(&self) -> usize {
+        0
+    }
     /// Takes a run that meets one of them.
     fn found(&self, run: Run);
 }
@@ -40,12 +47,18 @@ pub fn search(system: &TransitionSystem, quarry: &dyn Quarry, pace: &Pace) -> Re
     loop {
         let mut unrolling =
             Unrolling::with_backend(system, Start::Reset, Backend::Justifying, pace);
-        let mut hard_steps = 0;
+        let (mut hard_steps, mut last_hard) = (0, 0);
         while hard_steps < patience && unrolling.size() <= MOST_CLAUSES && !quarry.bads().is_empty()
         {
             let start = pace.spent();
-            hard_steps += usize::from(!take_step(&mut unrolling, quarry, conflicts)?);
-            if patience > FIRST_PATIENCE || unrolling.step_count() > EAGER_STEPS {
+            if !take_step(&mut unrolling, quarry, conflicts)? {
+                (hard_steps, last_hard) = (hard_steps + 1, unrolling.step_count());
+            }
+            let steps = unrolling.step_count();
+            // Without a hard step to pass over, it has little to add to an IC3 that is close behind.
+            let is_followed = hard_steps == 0 && quarry.frames() + steps / 5 >= steps;
+            let is_past = hard_steps > 0 && steps > last_hard + EAGER_EASY_STEPS;
+            if patience > FIRST_PATIENCE || steps > EAGER_STEPS || is_followed || is_past {
                 pace.stand_back((pace.spent() - start) * LATE_PENALTY)?;
             }
         }
@@ -88,8 +101,14 @@ fn take_step(
 pub type Hunt<'a> = dyn Fn(&TransitionSystem, &dyn Quarry, &Pace) -> Result<(), Stopped> + 'a;
 
 /// Looks for a run that meets the system's first bad signal.
-pub fn find(hunt: &Hunt, system: &TransitionSystem, pace: &Pace) -> Result<Option<Run>, Stopped> {
+pub fn find(
+    hunt: &Hunt,
+    system: &TransitionSystem,
+    board: &Board,
+    pace: &Pace,
+) -> Result<Option<Run>, Stopped> {
     let quarry = FirstBad {
+        board,
         monitor: pace.monitor,
         run: OnceCell::new(),
     };
@@ -98,6 +117,7 @@ pub fn find(hunt: &Hunt, system: &TransitionSystem, pace: &Pace) -> Result<Optio
 }
 
 struct FirstBad<'a> {
+    board: &'a Board,
     monitor: &'a Monitor,
     run: OnceCell<Run>,
 }
@@ -113,6 +133,10 @@ impl Quarry for FirstBad<'_> {
 
     fn reach_depth(&self, _: &[usize], depth: usize) {
         self.monitor.reach_depth(depth);
+    }
+
+    fn frames(&self) -> usize {
+        self.board.highest_frame()
     }
 
     fn found(&self, run: Run) {

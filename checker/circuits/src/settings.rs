@@ -21,6 +21,8 @@ pub enum Engine {
     Scout,
     /// The same, but it asks about many steps at once.
     Strides,
+    /// A walk through the reachable states, one by one.
+    Forward,
     /// k-induction.
     Induction,
     /// Random simulation, which looks for counterexamples only.
@@ -37,6 +39,7 @@ impl Engine {
         ("bmc", Engine::Bmc),
         ("scout", Engine::Scout),
         ("strides", Engine::Strides),
+        ("forward", Engine::Forward),
         ("induction", Engine::Induction),
         ("simulation", Engine::Simulation),
     ];

@@ -83,6 +83,8 @@ pub enum Before {
 
 /// An unrolling as its theory sees it. Values can be read only until the formula is changed.
 pub trait Steps {
+    /// Accounts for work that adds no clause.
+    fn charge(&mut self, work: u64);
     /// How many there are.
     fn count(&self) -> usize;
 

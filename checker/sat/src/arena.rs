@@ -45,7 +45,7 @@ impl Arena {
         ClauseRef(start as u32)
     }
 
-    /// A lemma's identifier, or when a learnt clause was last used.
+    /// A lemma's identifier, a definition's gate, or when a learnt clause was last used.
     #[inline]
     pub fn note(&self, clause: ClauseRef) -> u32 {
         self.words[clause.0 as usize].0

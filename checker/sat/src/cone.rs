@@ -45,6 +45,11 @@ impl Cone {
             .extend(vars.map(|var| !netlist.is_defined(var)));
     }
 
+    /// Those that are enabled, the latest last.
+    pub fn gates(&self) -> &[u32] {
+        &self.gates
+    }
+
     /// The guard of clauses at this level.
     #[inline]
     pub fn level_guard(&self, level: Level) -> u32 {
@@ -89,12 +94,14 @@ impl Cone {
 
     /// Empties the cone once the search has done several times the work of marking it. A cone that
     /// is too wide only costs time, and consecutive queries share most of theirs.
-    pub fn empty_if_stale(&mut self, work: u64) {
+    pub fn empty_if_stale(&mut self, work: u64) -> bool {
         let size = (self.gates.len() - self.pinned) as u64;
-        if work - self.emptied_at > STALE_WORK_PER_GATE * size {
+        let is_stale = work - self.emptied_at > STALE_WORK_PER_GATE * size;
+        if is_stale {
             self.empty();
             self.emptied_at = work;
         }
+        is_stale
     }
 
     fn empty(&mut self) {

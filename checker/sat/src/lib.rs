@@ -6,7 +6,8 @@
 //! - **One solver serves every frame.** Each lemma and learnt clause carries the highest [`Level`]
 //!   at which it holds, so the netlist's clauses exist once, learning is shared, and a refutation
 //!   tells how far it can be pushed (`frames`).
-//! - **Propagation stays in the query's cone** (`cone`).
+//! - **Propagation stays in the query's cone** (`cone`), and the gates that no query has needed
+//!   lately have no clauses at all (`definitions`).
 //! - **Models are partial.** The search ends as soon as the assumptions are justified by inputs
 //!   and latches, and the latches left open can take their reset values (`justify`).
 //! - **The temporary clause needs no activation variable.** What is learnt from it is marked, and

@@ -91,6 +91,11 @@ impl Netlist {
         self.fanin_starts.len() - 1
     }
 
+    /// The literals of all its clauses.
+    pub(crate) fn size(&self) -> usize {
+        self.cubes.len()
+    }
+
     /// The lowest variable that is a gate.
     #[inline]
     pub fn first_gate(&self) -> usize {
@@ -118,13 +123,13 @@ impl Netlist {
 
     /// Every gate's literals, each with a cube that implies it.
     pub fn implications(&self) -> impl Iterator<Item = (&[Lit], Lit)> {
-        self.implications_from(self.first_gate)
+        (self.first_gate..self.var_count()).flat_map(|gate| self.implications_of(gate))
     }
 
-    /// The same from this variable on.
-    pub fn implications_from(&self, var: usize) -> impl Iterator<Item = (&[Lit], Lit)> {
-        (2 * var..2 * self.var_count())
-            .map(|code| Lit(code as u32))
+    /// The same for one gate.
+    pub fn implications_of(&self, gate: usize) -> impl Iterator<Item = (&[Lit], Lit)> {
+        [Lit::positive(gate), !Lit::positive(gate)]
+            .into_iter()
             .flat_map(|lit| self.cover(lit).map(move |cube| (cube, lit)))
     }
 

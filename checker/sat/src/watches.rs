@@ -54,36 +54,31 @@ pub struct Watches {
 }
 
 impl Watches {
-    /// Empty lists with room for these numbers of watches.
-    pub fn with_capacities(capacities: &[u32]) -> Watches {
-        let mut watches = Watches {
-            lists: Vec::new(),
+    /// Empty lists for so many variables.
+    pub fn new(vars: usize) -> Watches {
+        Watches {
+            lists: vec![List::default(); 2 * vars],
             pool: Vec::new(),
-        };
-        watches.extend(capacities);
-        watches
+        }
     }
 
-    /// Adds such lists.
-    pub fn extend(&mut self, capacities: &[u32]) {
-        let mut limit = self.pool.len() as u32;
-        self.lists.extend(capacities.iter().map(|capacity| {
-            let start = limit;
-            limit += capacity;
-            List {
-                start,
-                end: start,
-                limit,
-            }
-        }));
-        self.pool.resize(limit as usize, Watch::default());
+    pub fn extend(&mut self, vars: usize) {
+        self.lists.resize(2 * vars, List::default());
+    }
+
+    /// Makes room for so many further watches.
+    pub fn reserve(&mut self, lit: Lit, count: u32) {
+        let list = self.lists[lit.index()];
+        if list.end + count > list.limit {
+            self.grow(lit, count as usize);
+        }
     }
 
     #[inline]
     pub fn push(&mut self, lit: Lit, watch: Watch) {
         let list = self.lists[lit.index()];
         if list.end == list.limit {
-            self.grow(lit);
+            self.grow(lit, 2);
         }
         let list = &mut self.lists[lit.index()];
         self.pool[list.end as usize] = watch;
@@ -92,12 +87,13 @@ impl Watches {
 
     /// Doubling bounds the abandoned space by the space in use.
     #[cold]
-    fn grow(&mut self, lit: Lit) {
+    fn grow(&mut self, lit: Lit, room: usize) {
         let list = &mut self.lists[lit.index()];
         let (start, length) = (self.pool.len(), (list.end - list.start) as usize);
         self.pool
             .extend_from_within(list.start as usize..list.end as usize);
-        self.pool.resize(start + 2 * length + 2, Watch::default());
+        self.pool
+            .resize(start + 2 * length + room, Watch::default());
         *list = List {
             limit: u32::try_from(self.pool.len()).expect("the watches exceed 48 GiB"),
             start: start as u32,
@@ -110,6 +106,15 @@ impl Watches {
         let watches = &self.pool[list.start as usize..list.end as usize];
         if let Some(at) = watches.iter().rposition(|watch| watch.clause() == clause) {
             self.swap_remove(lit, list.start + at as u32);
+        }
+    }
+
+    pub fn retain(&mut self, lit: Lit, keep: impl Fn(&Watch) -> bool) {
+        let list = self.lists[lit.index()];
+        for at in (list.start..list.end).rev() {
+            if !keep(&self.pool[at as usize]) {
+                self.swap_remove(lit, at);
+            }
         }
     }
 

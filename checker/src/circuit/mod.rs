@@ -356,6 +356,7 @@ fn settings(options: &Options) -> Result<Settings, Error> {
         Engine::Bmc => engines::Engine::Bmc,
         Engine::Scout => engines::Engine::Scout,
         Engine::Strides => engines::Engine::Strides,
+        Engine::Forward => engines::Engine::Forward,
         Engine::Induction => engines::Engine::Induction,
         Engine::Simulation => engines::Engine::Simulation,
         other => {

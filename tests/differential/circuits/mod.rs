@@ -78,6 +78,7 @@ engine_tests!(
     bmc: Bmc,
     scout: Scout,
     strides: Strides,
+    forward: Forward,
     induction: Induction,
     simulation: Simulation
 );

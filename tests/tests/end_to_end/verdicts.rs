@@ -55,6 +55,7 @@ fn every_engine_that_looks_for_bugs_finds_those_in_the_examples() {
         "bmc",
         "scout",
         "strides",
+        "forward",
         "simulation",
     ] {
         for model in ["arbiter_broken", "fifo_broken"] {

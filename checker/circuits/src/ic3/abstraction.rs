@@ -10,6 +10,9 @@ use crate::graph::value;
 use crate::run::Run;
 use crate::system::TransitionSystem;
 
+/// Latches whose numbers differ by no more may be bits of one word.
+const NEIGHBOURHOOD: usize = 6;
+
 #[derive(Debug)]
 pub struct Abstraction {
     /// Per leaf; inputs are never visible.
@@ -29,6 +32,15 @@ impl Abstraction {
                 system.constraints.clone()
             },
         }
+    }
+
+    /// Hides the latches that none of these cubes has. Returns whether that changes anything.
+    pub fn hide_all_but<'a>(&mut self, cubes: impl Iterator<Item = &'a [Lit]>) -> bool {
+        let mut used = vec![false; self.visible.len()];
+        for lit in cubes.flatten().filter(|lit| lit.var() < self.visible.len()) {
+            used[lit.var()] = true;
+        }
+        std::mem::replace(&mut self.visible, used) != self.visible
     }
 
     #[inline]
@@ -84,10 +96,22 @@ impl Abstraction {
             self.constraints.push(constraint);
         } else {
             assert!(!latches.is_empty(), "a path of obligations is a run");
-            latches
-                .into_iter()
-                .for_each(|latch| self.visible[latch] = true);
+            for latch in most_isolated(latches) {
+                self.visible[latch] = true;
+            }
         }
         None
     }
+}
+
+/// Those with the fewest others beside them. A row of latches is data, which a proof seldom needs.
+fn most_isolated(mut latches: Vec<usize>) -> Vec<usize> {
+    latches.sort_unstable();
+    latches.dedup();
+    let crowd = |&latch: &usize| {
+        let below = latches.partition_point(|&other| other + NEIGHBOURHOOD < latch);
+        latches.partition_point(|&other| other <= latch + NEIGHBOURHOOD) - below
+    };
+    let most = latches.iter().map(crowd).min().unwrap_or(0).max(2);
+    Vec::from_iter(latches.iter().copied().filter(|it| crowd(it) <= most))
 }

@@ -23,6 +23,9 @@ pub trait FrameSolver {
     /// Whether the last model has the literal. A latch with neither literal has its reset value.
     fn model_has(&self, lit: Lit) -> bool;
 
+    /// The inputs and latches that the last model has.
+    fn model_leaves(&self) -> impl Iterator<Item = Lit>;
+
     /// Whether the last refutation needed the assumption.
     fn core_has(&self, assumption: Lit) -> bool;
 }
@@ -59,6 +62,14 @@ impl FrameSolver for Solver<'_> {
     #[inline]
     fn model_has(&self, lit: Lit) -> bool {
         self.is_true(lit)
+    }
+
+    fn model_leaves(&self) -> impl Iterator<Item = Lit> {
+        let (lits, leaves) = (
+            self.facts().iter().chain(self.model()),
+            1..self.netlist().first_gate(),
+        );
+        lits.copied().filter(move |lit| leaves.contains(&lit.var()))
     }
 
     #[inline]

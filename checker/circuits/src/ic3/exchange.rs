@@ -3,6 +3,7 @@
 //! Nothing is taken on trust: a worker checks each lemma against its own frames, so its invariant
 //! stands alone. That costs one query, where finding the lemma cost dozens.
 
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard};
 
 use vouch_sat::{Level, Lit};
@@ -31,6 +32,7 @@ pub struct Board {
     hints: Vec<Hint>,
     /// The frames of the first worker, once it has ended.
     leftovers: Mutex<Option<Vec<Hint>>>,
+    highest_frame: AtomicUsize,
 }
 
 impl Board {
@@ -40,6 +42,11 @@ impl Board {
             takes_offers,
             ..Board::default()
         }
+    }
+
+    /// That any worker has opened.
+    pub fn highest_frame(&self) -> usize {
+        self.highest_frame.load(Relaxed)
     }
 
     /// What a later search may start from.
@@ -70,6 +77,10 @@ impl<'a> Exchange<'a> {
 
     fn offers(&self) -> MutexGuard<'a, Vec<Offer>> {
         lock(&self.board.offers)
+    }
+
+    pub fn reach_frame(&self, top: Level) {
+        self.board.highest_frame.fetch_max(top.index(), Relaxed);
     }
 
     pub fn offer(&self, cube: &[Lit], level: Level) {

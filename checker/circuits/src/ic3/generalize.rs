@@ -12,6 +12,22 @@ use super::backend::FrameSolver;
 use super::queries::Relative;
 
 const EXTENDED_AFTER_ATTEMPTS: f32 = 40.0;
+/// Every literal of such a cube is tried.
+const SHORT_CUBE: usize = 12;
+/// A cube that needs so many bits of a word, as to say that it is zero, mostly needs them all.
+const TELLING_BITS: usize = 3;
+const WIDEST_WORD: usize = 32;
+
+/// Whether the literal at `tried` is in a row of latches with several that could not be dropped,
+/// which are those after it.
+fn is_in_needed_word(cube: &[Lit], tried: usize) -> bool {
+    let own = cube[tried].var();
+    let has = |var: &usize| cube.iter().any(|lit| lit.var() == *var);
+    let below = (0..own).rev().take(WIDEST_WORD).take_while(has).count();
+    let above = (own + 1..).take(WIDEST_WORD).take_while(has).count();
+    let is_in_row = |lit: &&Lit| (own - below..=own + above).contains(&lit.var());
+    cube[tried + 1..].iter().filter(is_in_row).count() >= TELLING_BITS
+}
 
 /// How much may be spent on states that stand in the way of one dropped literal.
 #[derive(Clone, Copy, Debug)]
@@ -64,10 +80,11 @@ impl<'a, S: FrameSolver> Ic3<'a, S> {
         {
             exchange.offer(&cube, holds);
         }
-        self.block_cube_at_frame(&cube, holds);
-        if self.variant.draws_analogies {
-            self.learn_by_analogy(&cube, holds.min(self.frames.top()))?;
+        let lemma = self.block_cube_at_frame(&cube, holds);
+        if !self.variant.draws_analogies {
+            return Ok(lemma);
         }
+        self.learn_by_analogy(&cube, holds.min(self.frames.top()))?;
         // An analogue may have turned out stronger, and taken the lemma's place.
         let lemma = self.frames.find_excluding(&cube, level);
         Ok(lemma.expect("the cube has been blocked"))
@@ -85,6 +102,10 @@ impl<'a, S: FrameSolver> Ic3<'a, S> {
         let mut needed = 0;
         while needed < cube.len() && cube.len() > 1 {
             let tried = cube.len() - needed - 1;
+            if cube.len() > SHORT_CUBE && is_in_needed_word(&cube, tried) {
+                needed += 1;
+                continue;
+            }
             let candidate = [&cube[..tried], &cube[tried + 1..]].concat();
             if let Some((smaller, level)) = self.down(candidate, &cube, needed, level, effort)? {
                 let kept = &cube[tried + 1..];

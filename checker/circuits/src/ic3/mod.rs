@@ -219,6 +219,9 @@ impl<'a, S: FrameSolver> Ic3<'a, S> {
                 Bad::NotInTopFrame => {
                     self.pace.monitor.reach_depth(self.frames.top().index() + 1);
                     self.frames.open_new_frame();
+                    if let Some(exchange) = &self.exchange {
+                        exchange.reach_frame(self.frames.top());
+                    }
                     if cfg!(debug_assertions) {
                         self.frames.audit();
                     }
@@ -226,8 +229,17 @@ impl<'a, S: FrameSolver> Ic3<'a, S> {
                         return Ok(Ending::Fixpoint(fixpoint));
                     }
                     self.import_lemmas(true)?;
+                    self.hide_unused_latches();
                 }
             }
+        }
+    }
+
+    /// A refinement reveals more than it must. What no lemma has come to use is hidden again.
+    fn hide_unused_latches(&mut self) {
+        if self.variant.localize && self.abstraction.hide_all_but(self.frames.cubes(Level(1))) {
+            self.obligations = Queue::default();
+            self.transitions.clear();
         }
     }
 
@@ -326,7 +338,9 @@ impl<'a, S: FrameSolver> Ic3<'a, S> {
     fn sort_most_wanted_first(&self, cube: &mut [Lit]) {
         self.activity.sort_most_active_first(cube);
         if !self.system.signals.is_empty() {
-            cube.sort_by_key(|lit| !self.system.netlist.is_gate(lit.var()));
+            let is_equality = |var| self.system.probes.iter().any(|probe| probe.var() == var);
+            let is_gate = |var| self.system.netlist.is_gate(var);
+            cube.sort_by_cached_key(|lit| (!is_equality(lit.var()), !is_gate(lit.var())));
         }
     }
 

@@ -9,6 +9,7 @@ use super::queries::Relative;
 use super::transitions::Transition;
 
 const WORK_PER_LEMMA: u64 = 20;
+const WORK_PER_LATCH: u64 = 2;
 
 impl<'a, S: FrameSolver> Ic3<'a, S> {
     /// Moves each lemma as high as it holds. Returns a frame that then equals its successor.
@@ -47,9 +48,9 @@ impl<'a, S: FrameSolver> Ic3<'a, S> {
     /// The state before the step, as far as it differs from the reset state.
     fn changed_state(&mut self, step: Option<Transition>) -> Box<[Lit]> {
         let system = self.system;
-        let vars = system.state_vars();
-        self.frames.work += system.latches.len() as u64;
-        let lits = vars
+        let vars = self.transitions.changed();
+        self.frames.work += WORK_PER_LATCH * vars.len() as u64;
+        let lits = (vars.iter().copied())
             .map(Lit::positive)
             .map(|lit| lit ^ !self.starts_with(step, lit));
         lits.filter(|&lit| self.starts_with(step, lit) && !system.is_never_initial(!lit))

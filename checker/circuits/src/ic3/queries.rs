@@ -50,9 +50,11 @@ impl<'a, S: FrameSolver> Ic3<'a, S> {
         self.pace
             .spend(work + WORK_PER_LITERAL * cube.len() as u64)?;
         let Outcome::Unsatisfiable(holds) = self.solver.query(query, self.pace)? else {
-            let model_has = |lit| self.solver.model_has(lit);
-            self.transitions
-                .record(model_has, level.previous(), self.pace.spent());
+            self.transitions.record(
+                self.solver.model_leaves(),
+                level.previous(),
+                self.pace.spent(),
+            );
             return Ok(Relative::Reachable(None));
         };
         let in_core = |lit: Lit| self.solver.core_has(system.prime(lit));

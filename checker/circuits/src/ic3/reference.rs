@@ -12,6 +12,7 @@ use crate::system::TransitionSystem;
 const WORK_PER_QUERY: u64 = 1_000_000;
 
 pub struct ReferenceSolver {
+    first_gate: usize,
     solver: Box<dyn ClauseSolver>,
     /// Per finite level, an activation literal. It turns on that level's lemmas and those above.
     activations: Vec<Literal>,
@@ -26,6 +27,7 @@ fn literal(lit: Lit) -> Literal {
 impl ReferenceSolver {
     pub fn load(system: &TransitionSystem, smt: Smt) -> Self {
         let mut loaded = ReferenceSolver {
+            first_gate: system.netlist.first_gate(),
             solver: smt.clause_solver(),
             activations: Vec::new(),
             first_activation: literal(Lit::positive(system.netlist.var_count())),
@@ -99,6 +101,13 @@ impl FrameSolver for ReferenceSolver {
 
     fn model_has(&self, lit: Lit) -> bool {
         self.solver.model_has(literal(lit))
+    }
+
+    fn model_leaves(&self) -> impl Iterator<Item = Lit> {
+        let leaves = (1..self.first_gate).map(Lit::positive);
+        leaves
+            .flat_map(|lit| [lit, !lit])
+            .filter(|&lit| self.model_has(lit))
     }
 
     fn core_has(&self, assumption: Lit) -> bool {

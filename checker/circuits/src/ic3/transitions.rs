@@ -19,6 +19,8 @@ const MOST_WORDS: usize = 64;
 /// search does this many times the work in between.
 const SEARCH_PER_SIMULATION: u64 = 30;
 
+const WORK_PER_LEAF: u64 = 3;
+
 /// A stored transition's column.
 #[derive(Clone, Copy, Debug)]
 pub struct Transition(usize);
@@ -39,6 +41,9 @@ pub struct Transitions<'a> {
     /// Per column, whether blocking the state in that frame has failed.
     unblockable: Vec<bool>,
     latest: usize,
+    /// The signals, and the latches that some model has given another value than a reset does.
+    changed: Vec<usize>,
+    has_changed: Vec<bool>,
     /// The word that new transitions go to, in a ring, and how many it has.
     word: usize,
     lanes: usize,
@@ -72,6 +77,8 @@ impl<'a> Transitions<'a> {
             frames: vec![None; width * LANES],
             unblockable: vec![false; width * LANES],
             latest: 0,
+            changed: system.signals.clone(),
+            has_changed: vec![false; system.latches.end],
             word: 0,
             lanes: 0,
             filled: 0,
@@ -88,7 +95,7 @@ impl<'a> Transitions<'a> {
     }
 
     /// Keeps the solver's model of a state in `frame`. `now` is the search's work so far.
-    pub fn record(&mut self, model_has: impl Fn(Lit) -> bool, frame: Level, now: u64) {
+    pub fn record(&mut self, model: impl Iterator<Item = Lit>, frame: Level, now: u64) {
         let system = self.system;
         let leaves = &mut self.values[1..system.latches.end];
         if self.lanes == 0 {
@@ -98,11 +105,17 @@ impl<'a> Transitions<'a> {
             }
             self.frames[self.word * LANES..][..LANES].fill(None);
         }
-        for (lit, word) in (1..).map(Lit::positive).zip(leaves) {
-            *word |= u64::from(model_has(lit)) << self.lanes;
-            *word &= !(u64::from(model_has(!lit)) << self.lanes);
+        for lit in model {
+            let (word, bit) = (&mut leaves[lit.var() - 1], 1 << self.lanes);
+            *word = *word & !bit | bit & u64::MAX.negated_if(lit.is_negated());
+            if lit.var() >= system.latches.start
+                && !system.is_never_initial(!lit)
+                && !std::mem::replace(&mut self.has_changed[lit.var()], true)
+            {
+                self.changed.push(lit.var());
+            }
+            self.work += WORK_PER_LEAF;
         }
-        self.work += system.latches.end as u64 / 2;
         self.latest = self.word * LANES + self.lanes;
         (self.frames[self.latest], self.unblockable[self.latest]) = (Some(frame), false);
         self.pending |= 1 << self.lanes;
@@ -191,6 +204,11 @@ impl<'a> Transitions<'a> {
     /// The transition that was recorded last.
     pub fn latest(&self) -> Transition {
         Transition(self.latest)
+    }
+
+    /// The state variables that may differ from their reset values in a way that a model has needed.
+    pub fn changed(&self) -> &[usize] {
+        &self.changed
     }
 
     pub fn mark_unblockable(&mut self, step: Transition) {

@@ -29,7 +29,7 @@ fn tasks(settings: &Settings) -> Vec<(Task, Share)> {
             (Task::KLiveness { localize: false }, share(5.0, 30.0, 0.45)),
             (Task::Walk, share(20.0, 30.0, 0.6)),
         ],
-        Engine::Ic3 | Engine::Signals => alone(Task::Rlive),
+        Engine::Ic3 | Engine::Signals | Engine::Forward => alone(Task::Rlive),
         Engine::Abstraction => alone(Task::KLiveness { localize: true }),
         Engine::Induction => alone(Task::KLiveness { localize: false }),
         Engine::Bmc | Engine::Scout | Engine::Strides => alone(Task::Bounded),

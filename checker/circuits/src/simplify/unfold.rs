@@ -11,7 +11,7 @@ use super::constants::without_constant_latches;
 use super::extension::Extension;
 use super::merge::merge;
 use super::way_back::{Simplified, WayBack};
-use crate::graph::{constant_reset, identity};
+use crate::graph::{conjuncts, constant_reset, identity};
 
 /// Each candidate costs a walk through its conjuncts.
 const MOST_CANDIDATES: usize = 256;
@@ -58,19 +58,6 @@ fn unfold(parent: &Circuit) -> Option<Simplified> {
     let mut unfolded = extension.finish(parent);
     unfolded.way_back.excuse = Some(!has_held);
     Some(unfolded)
-}
-
-/// The signals that this one is the conjunction of, none of them a conjunction itself.
-fn conjuncts(circuit: &Circuit, signal: Lit) -> Vec<Lit> {
-    let (mut pending, mut seen, mut found) = (vec![signal], FxHashSet::default(), Vec::new());
-    while let Some(lit) = pending.pop() {
-        match circuit.node(lit.var()) {
-            _ if !seen.insert(lit) => {}
-            Node::And(left, right) if !lit.is_negated() => pending.extend([left, right]),
-            _ => found.push(lit),
-        }
-    }
-    found
 }
 
 #[cfg(test)]

@@ -41,7 +41,7 @@ pub struct TransitionSystem<'a> {
     pub lemmas: Vec<Lit>,
     /// What makes an unrolling exact, if the circuit hides operators.
     pub theory: Option<&'a dyn Theory>,
-    /// The circuit's outputs, which only a theory has a use for.
+    /// The circuit's outputs: what a theory looks at, or the equalities that lemmas favour.
     pub probes: Vec<Lit>,
     /// Per input's variable, its probe if it is a result of the theory.
     results: Vec<Option<usize>>,

@@ -10,7 +10,8 @@ impl<'a> TransitionSystem<'a> {
     /// A system whose state variables also include the input-free gates that survive elimination.
     pub fn with_signals(circuit: &'a Circuit) -> Self {
         let roots = (circuit.latches.iter().map(|latch| latch.next))
-            .chain(circuit.bads.iter().chain(&circuit.constraints).copied());
+            .chain(circuit.bads.iter().chain(&circuit.constraints).copied())
+            .chain(circuit.outputs.iter().copied());
         let (_, survivors) = to_netlist(circuit, roots, true);
 
         // The circuit's gates are hashed already, so their copy has the same numbers.

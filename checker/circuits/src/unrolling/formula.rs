@@ -291,7 +291,7 @@ impl Justifier {
         while solver.var_count() < netlist.var_count() as u64 {
             solver.new_var();
         }
-        for (cube, gate) in netlist.implications_from(0) {
+        for (cube, gate) in netlist.implications() {
             solver.add_clause(cube.iter().map(|&lit| !lit).chain([gate]).map(number));
         }
         (self.units.iter()).for_each(|&(unit, _)| solver.add_clause([number(unit)]));

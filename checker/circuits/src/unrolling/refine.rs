@@ -26,7 +26,10 @@ impl Unrolling<'_> {
                 return Ok(None);
             }
             rounds += 1;
-            lemmas.prepare(&mut Probed::new(self));
+            let mut probed = Probed::new(self);
+            lemmas.prepare(&mut probed);
+            let work = probed.work;
+            self.pace.spend(work)?;
             let answer = self.solve_as_it_is(assumed, left)?;
             if answer != Some(true) {
                 return Ok(answer);
@@ -128,6 +131,10 @@ impl<'u, 'a> Probed<'u, 'a> {
 }
 
 impl Steps for Probed<'_, '_> {
+    fn charge(&mut self, work: u64) {
+        self.work += work;
+    }
+
     fn count(&self) -> usize {
         self.unrolling.step_count()
     }

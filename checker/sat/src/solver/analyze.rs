@@ -77,11 +77,9 @@ impl Solver<'_> {
     #[inline]
     fn rely_on(&mut self, clause: ClauseRef) {
         self.work += WORK_PER_LITERAL * self.arena.lits(clause).len() as u64;
-        if (clause.0 as usize) < self.definitions_end {
-            return;
-        }
         self.analysis.level = self.analysis.level.min(self.arena.level(clause));
         match self.arena.kind(clause) {
+            Kind::Definition => {}
             Kind::Lemma => self.usage.record(&self.arena, clause),
             kind => {
                 self.analysis.temporary |= kind == Kind::Temporary;

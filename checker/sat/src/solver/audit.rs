@@ -2,7 +2,7 @@
 
 use super::Solver;
 use super::search::Outcome;
-use crate::arena::{ClauseRef, HEADER};
+use crate::arena::ClauseRef;
 use crate::lit::Lit;
 use crate::trail::FACTS;
 
@@ -52,22 +52,15 @@ impl Solver<'_> {
     }
 
     fn live_clauses(&self) -> impl Iterator<Item = ClauseRef> {
-        let definition = |start| (start < self.definitions_end).then_some(ClauseRef(start as u32));
-        let definitions = std::iter::successors(definition(0), move |&clause| {
-            definition(clause.0 as usize + HEADER + self.arena.lits(clause).len())
-        });
-        let others = [
-            &self.later_definitions,
+        let lists = [
+            &self.definitions.clauses,
             &self.lemmas,
             &self.learnts,
             &self.temporaries,
-        ]
-        .into_iter()
-        .flatten();
-        (definitions
-            .chain(others.copied())
-            .chain([self.query_clause]))
-        .filter(|&clause| clause != ClauseRef::NONE)
+        ];
+        (lists.into_iter().flatten().copied())
+            .chain([self.query_clause])
+            .filter(|&clause| clause != ClauseRef::NONE)
     }
 
     /// The trail lists the true literals, by rising depth, and each after those that imply it.

@@ -8,7 +8,7 @@ use crate::watches::Watch;
 // The limit on learnt clauses: see `has_too_many_learnts`.
 const FEWEST_LEARNTS: usize = 700;
 const MOST_LEARNTS: usize = 10_000;
-const WORDS_PER_LEARNT: usize = 30;
+const LITERALS_PER_LEARNT: usize = 14;
 const LEARNTS_PER_ROOT_CONFLICT: usize = 30;
 /// Beyond this length, only recent use tells a good learnt clause from a bad one.
 const LONG_CLAUSE: usize = 30;
@@ -129,8 +129,7 @@ impl Solver<'_> {
     /// Large netlists and long searches need more learnt clauses than IC3's usual queries, which
     /// they only slow down.
     pub(super) fn has_too_many_learnts(&self, conflicts: u64) -> bool {
-        let definitions = self.definitions_end + 2 * HEADER * self.later_definitions.len();
-        let usual = (FEWEST_LEARNTS + definitions / WORDS_PER_LEARNT).min(MOST_LEARNTS);
+        let usual = (FEWEST_LEARNTS + self.netlist.size() / LITERALS_PER_LEARNT).min(MOST_LEARNTS);
         let limit = usual + LEARNTS_PER_ROOT_CONFLICT * conflicts.isqrt() as usize;
         self.learnts.len() + self.temporaries.len() > limit
     }
@@ -160,19 +159,18 @@ impl Solver<'_> {
         }
     }
 
-    /// Closes the arena's gaps once they are half of it. Definitions come first and never move.
+    /// Closes the arena's gaps once they are half of it.
     pub(super) fn compact_if_sparse(&mut self) {
         if self.arena.garbage < self.arena.words.len() / 2 + self.watches.lists.len() {
             return;
         }
-        let fixed = self.definitions_end;
-        let mut old = self.arena.words.split_off(fixed);
-        let live = (self.later_definitions.iter_mut())
+        let mut old = std::mem::take(&mut self.arena.words);
+        let live = (self.definitions.clauses.iter_mut())
             .chain(&mut self.lemmas)
             .chain(&mut self.learnts)
             .chain(&mut self.temporaries);
         for clause in live.filter(|clause| **clause != ClauseRef::NONE) {
-            let start = clause.0 as usize - fixed;
+            let start = clause.0 as usize;
             let length = old[start + HEADER - 1].index() >> KIND_BITS;
             *clause = ClauseRef(self.arena.words.len() as u32);
             self.arena
@@ -181,11 +179,8 @@ impl Solver<'_> {
             old[start] = Lit(clause.0);
         }
         self.arena.garbage = 0;
-        let forward = |watch: &mut Watch| {
-            if let Some(start) = (watch.clause().0 as usize).checked_sub(fixed) {
-                watch.move_to(ClauseRef(old[start].0));
-            }
-        };
+        let forward =
+            |watch: &mut Watch| watch.move_to(ClauseRef(old[watch.clause().0 as usize].0));
         self.watches.for_each(forward);
         self.justification.supports.for_each(forward);
     }

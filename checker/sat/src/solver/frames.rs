@@ -41,10 +41,8 @@ impl Frames {
         }
     }
 
-    /// Also forgets that the units are on the trail.
     pub fn extend(&mut self, vars: usize) {
         self.unit_levels.resize(2 * vars, None);
-        self.infinite.asserted = 0;
     }
 
     fn layer(&mut self, level: Level) -> &mut Layer {

@@ -81,7 +81,7 @@ impl Justification {
             required: Vec::new(),
             is_required: vec![false; netlist.var_count()],
             by_default,
-            supports: Watches::with_capacities(&vec![0; leaf_lits]),
+            supports: Watches::new(netlist.first_gate()),
             support_of: Vec::new(),
             first_nondefault_fact: usize::MAX,
         }
@@ -145,6 +145,7 @@ impl Solver<'_> {
         if !std::mem::replace(&mut self.justification.is_required[lit.var()], true) {
             self.justification.required.push(lit.var() as u32);
             self.cone.pin(&self.netlist, lit);
+            self.keep_loaded(lit);
         }
     }
 

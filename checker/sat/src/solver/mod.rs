@@ -3,15 +3,15 @@
 mod analyze;
 mod audit;
 mod database;
+mod definitions;
 mod frames;
-mod grow;
 mod justify;
 mod propagate;
 mod search;
 
 use std::borrow::Cow;
 
-use crate::arena::{Arena, ClauseRef, Kind};
+use crate::arena::{Arena, ClauseRef};
 use crate::buckets::Buckets;
 use crate::cone::Cone;
 use crate::lit::{Level, Lit};
@@ -20,9 +20,12 @@ use crate::trail::Trail;
 use crate::watches::Watches;
 use analyze::Analysis;
 use database::Usage;
+use definitions::Definitions;
 use frames::Frames;
 use justify::{Checkpoint, Justification};
 pub use search::{Outcome, Query};
+
+const WORK_PER_VARIABLE: u64 = 10;
 
 /// An incremental solver for queries about one netlist under frames of lemmas.
 #[derive(Debug)]
@@ -32,9 +35,7 @@ pub struct Solver<'a> {
     /// Per decision depth above the facts, the trail's length and the justification before it.
     decisions: Vec<(usize, Checkpoint)>,
     arena: Arena,
-    definitions_end: usize,
-    /// Those of the gates that were added since the solver was made.
-    later_definitions: Vec<ClauseRef>,
+    definitions: Definitions,
     lemmas: Vec<ClauseRef>,
     learnts: Vec<ClauseRef>,
     temporaries: Vec<ClauseRef>,
@@ -60,25 +61,17 @@ impl<'a> Solver<'a> {
     /// together; a leaf that a model leaves open has that value.
     pub fn new(netlist: &'a Netlist, defaults: &[Lit]) -> Solver<'a> {
         let vars = netlist.var_count();
-        let mut occurrences = vec![0; 2 * vars];
-        for (cube, gate) in netlist.implications() {
-            occurrences[gate.index()] += 1;
-            for &lit in cube {
-                occurrences[(!lit).index()] += 1;
-            }
-        }
         let mut solver = Solver {
             netlist: Cow::Borrowed(netlist),
             trail: Trail::new(vars),
             decisions: Vec::new(),
             arena: Arena::default(),
-            definitions_end: 0,
-            later_definitions: Vec::new(),
+            definitions: Definitions::default(),
             lemmas: Vec::new(),
             learnts: Vec::new(),
             temporaries: Vec::new(),
             query_clause: ClauseRef::NONE,
-            watches: Watches::with_capacities(&occurrences),
+            watches: Watches::new(vars),
             cone: Cone::new(netlist),
             frames: Frames::new(vars),
             justification: Justification::new(netlist, defaults),
@@ -91,16 +84,8 @@ impl<'a> Solver<'a> {
             work_reported: 0,
             work_audited: 0,
         };
-        let mut clause = Vec::new();
-        for (cube, gate) in netlist.implications() {
-            clause.clear();
-            clause.push(gate);
-            clause.extend(cube.iter().rev().map(|&lit| !lit));
-            let stored = (solver.arena).add(&clause, Kind::Definition, Level::INFINITE, 0);
-            solver.attach(stored, gate.var() as u32);
-        }
-        solver.definitions_end = solver.arena.words.len();
-        solver.work = 3 * solver.definitions_end as u64;
+        solver.definitions.extend(netlist);
+        solver.work = WORK_PER_VARIABLE * vars as u64;
         solver.frames.add_unit(Lit::TRUE, Level::INFINITE);
         for &lit in defaults {
             solver.trail.assign(lit, 0);
@@ -114,6 +99,7 @@ impl<'a> Solver<'a> {
     pub fn add_unit(&mut self, lit: Lit, level: Level) {
         self.end_query();
         self.provide_level(level);
+        self.keep_loaded(lit);
         self.frames.add_unit(lit, level);
     }
 

@@ -52,10 +52,7 @@ impl Solver<'_> {
         self.end_query();
         self.analysis.clear_core();
         self.work += WORK_PER_QUERY;
-        self.cone.empty_if_stale(self.work);
-        for &root in query.assumptions.iter().chain(query.clause) {
-            self.work += self.cone.widen(&self.netlist, root);
-        }
+        self.open_cone(query.assumptions.iter().chain(query.clause).copied());
         let start = self.conflicts;
         let (mut run, mut length) = (1_u64, 1);
         loop {

@@ -14,6 +14,8 @@ use super::{Instances, Source, Timed};
 /// So many elements of an open array are made congruent at once. Later ones wait for a run that
 /// needs it, since the pairs grow with the square.
 const MOST_EAGER_ELEMENTS: usize = 32;
+const WORK_PER_ARRAY: u64 = 40;
+const WORK_PER_ELEMENT: u64 = 3;
 
 #[derive(Clone, Debug)]
 pub struct Element {
@@ -51,6 +53,8 @@ impl Instances<'_> {
                 return;
             };
             age = key.0;
+            let elements = self.elements.get(&array).map_or(0, Vec::len);
+            steps.charge(WORK_PER_ARRAY + WORK_PER_ELEMENT * elements as u64);
             match system.application(node) {
                 _ if !system.model().sort(node).is_array() => {
                     let filling = self.word(steps, array);

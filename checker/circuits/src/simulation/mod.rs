@@ -2,12 +2,15 @@
 //!
 //! A run whose inputs break a constraint stays where it is and tries other inputs in the next step.
 
+mod patterns;
+
 use std::array::from_fn;
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 
-use vouch_circuits::Circuit;
+use vouch_circuits::{Circuit, Lit};
 use vouch_runtime::{Pace, Stopped};
 
+use self::patterns::Patterns;
 use crate::graph::{Signal, constant_reset, evaluate, first_gate, value};
 use crate::run::Run;
 
@@ -81,6 +84,13 @@ struct Driver {
     usual: Lanes,
 }
 
+/// Input values that some runs get in some steps.
+struct Stimulus {
+    lits: Vec<Lit>,
+    /// A run gets them with probability 2 to the minus this.
+    rarity: u32,
+}
+
 /// Runs from reset that follow from a seed alone, so that a failing one can be replayed.
 struct Episode<'a> {
     circuit: &'a Circuit,
@@ -88,6 +98,7 @@ struct Episode<'a> {
     values: Vec<Lanes>,
     next_state: Vec<Lanes>,
     drivers: Vec<Driver>,
+    stimuli: Vec<Stimulus>,
     /// A biased input leaves its usual value with probability 2 to the minus this.
     bias: u32,
     /// The runs whose last step met the constraints.
@@ -95,7 +106,7 @@ struct Episode<'a> {
 }
 
 impl<'a> Episode<'a> {
-    fn new(circuit: &'a Circuit, seed: u64) -> Episode<'a> {
+    fn new(circuit: &'a Circuit, patterns: &Patterns, seed: u64) -> Episode<'a> {
         let mut rng = fastrand::Rng::with_seed(seed);
         let mut random = Lanes(from_fn(|_| rng.u64(1..)));
         let mut values = vec![Lanes::default(); circuit.var_count()];
@@ -124,6 +135,10 @@ impl<'a> Episode<'a> {
             values,
             next_state: Vec::new(),
             bias: rng.u32(2..8),
+            stimuli: Vec::from_iter(patterns.some(&mut rng).into_iter().map(|lits| Stimulus {
+                lits,
+                rarity: rng.u32(1..4),
+            })),
             moved: Lanes::default(),
         }
     }
@@ -154,6 +169,13 @@ impl<'a> Episode<'a> {
             let even = self.random.draw();
             let rare = (1..self.bias).fold(even, |rare, _| rare & self.random.draw());
             *input = driver.biased.select(driver.usual ^ rare, even);
+        }
+        for Stimulus { lits, rarity } in &self.stimuli {
+            let runs = (0..*rarity).fold(!Lanes::default(), |runs, _| runs & self.random.draw());
+            for lit in lits {
+                let input = &mut self.values[lit.var()];
+                *input = runs.select(Lanes::default().negated_if(!lit.is_negated()), *input);
+            }
         }
         evaluate(&circuit.gates, &mut self.values);
         let values = &self.values;
@@ -218,14 +240,14 @@ pub fn search_each(
 ) -> Result<(), Stopped> {
     let work =
         WORK_PER_GATE * circuit.var_count() as u64 + WORK_PER_INPUT * circuit.inputs as u64 + 20;
-    let mut seeds = fastrand::Rng::with_seed(seed);
+    let (mut seeds, patterns) = (fastrand::Rng::with_seed(seed), Patterns::of(circuit));
     for episodes in 1_u64.. {
         let seed = seeds.u64(..);
-        let mut episode = Episode::new(circuit, seed);
+        let mut episode = Episode::new(circuit, &patterns, seed);
         for steps in 1..=SHORTEST_EPISODE << episodes.trailing_zeros() {
             episode.step();
             while let Some(lane) = episode.failing_lane(&open) {
-                open = found(Episode::new(circuit, seed).replay(lane, steps));
+                open = found(Episode::new(circuit, &patterns, seed).replay(lane, steps));
             }
             if open.is_empty() {
                 return Ok(());
