@@ -26,16 +26,17 @@ const CIRCUIT_SHARE: Share = Share {
     ..Share::FULL
 };
 
-/// With more stores than this, Z3 seldom finds invariants, and takes far longer than it reports.
+/// With floats, or more stores than this, Z3 seldom finds invariants, and takes far longer than it reports.
 const MANY_STORES: usize = 20;
-const SHARE_WITH_MANY_STORES: Share = Share::in_millions(2000.0, 0.0, 0.1);
+const SHARE_WITHOUT_HOPE: Share = Share::in_millions(2000.0, 0.0, 0.1);
 
 /// As an entrant, [`Engine::Portfolio`] is the candidates and then refinement.
 fn portfolio(program: &Program) -> Vec<(Engine, Share)> {
     let stores = (program.locations.iter().flat_map(|at| &at.edges))
         .filter(|edge| matches!(edge.statement, Statement::Store { .. }));
-    let invariants = match stores.count() > MANY_STORES {
-        true => SHARE_WITH_MANY_STORES,
+    let has_floats = program.variables.iter().any(|it| it.holds_float);
+    let invariants = match stores.count() > MANY_STORES || has_floats {
+        true => SHARE_WITHOUT_HOPE,
         false => Share::FULL,
     };
     vec![

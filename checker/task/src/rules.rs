@@ -18,7 +18,7 @@ pub struct Rule {
 /// In the order in which checks are reported.
 pub fn names(checks: &Checks) -> Vec<&'static str> {
     Vec::from_iter(
-        Check::all()
+        Check::known()
             .filter(|it| checks.contains(it))
             .map(Check::name),
     )
@@ -70,7 +70,7 @@ impl Task {
         let Some(c) = &self.c else {
             return vec![Violation::Error];
         };
-        let claimed = Check::all().filter(|check| c.checks.contains(check));
+        let claimed = Check::known().filter(|check| c.checks.contains(check));
         Vec::from_iter(claimed.filter_map(|check| match check {
             Check::Absent(violation) => Some(violation),
             _ => None,

@@ -25,7 +25,7 @@ const IN_VERSION_1: usize = 6;
 
 /// The names are SV-COMP's where it has one.
 #[rustfmt::skip]
-const NAMED: [(&str, Check, &str); 22] = {
+const NAMED: [(&str, Check, &str); 23] = {
     use {Check::*, Violation::*};
     [
         ("assertion", Absent(Assertion), "the assertion fails"),
@@ -50,12 +50,18 @@ const NAMED: [(&str, Check, &str); 22] = {
         ("allocation-failure", AllocationFailure, "an allocation may fail"),
         ("volatile-reads", VolatileReads, "a volatile read may give any value"),
         ("evaluation-order", EvaluationOrder, "operands may be evaluated in any order"),
+        ("valid-memcleanup", Absent(Unfreed), "the program ends with a heap block that it has not freed"),
     ]
 };
 
 impl Check {
-    /// In the order in which they are reported.
+    /// Those of a program without a property file, in the order in which they are reported.
     pub fn all() -> impl Iterator<Item = Check> {
+        Check::known().filter(|&it| it != Check::Absent(Violation::Unfreed))
+    }
+
+    /// The same, with those that only a property file asks for.
+    pub fn known() -> impl Iterator<Item = Check> {
         NAMED.iter().map(|entry| entry.1)
     }
 
@@ -101,7 +107,7 @@ impl FromStr for Check {
     type Err = String;
 
     fn from_str(name: &str) -> Result<Check, String> {
-        Check::all().find(|it| it.name() == name).ok_or_else(|| {
+        Check::known().find(|it| it.name() == name).ok_or_else(|| {
             let names = Vec::from_iter(Check::all().map(Check::name)).join(", ");
             format!("there is no such check; the checks are {names}")
         })

@@ -26,10 +26,12 @@ const LIBRARY: &str = concat!(
     include_str!("library/cbmc.c"),
 );
 
-/// Those that reach outside the program. A test has stubs in their place, which it can replay.
+/// Those that reach outside the program, and `math.h`. A test has stubs in their place, which it can
+/// replay, or calls the real ones.
 const SURROUNDINGS: &str = concat!(
     include_str!("library/stdio.c"),
-    include_str!("library/outside.c")
+    include_str!("library/outside.c"),
+    include_str!("library/math.c"),
 );
 
 type Job = Box<dyn FnOnce(&Result<Clang, String>) + Send>;

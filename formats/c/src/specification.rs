@@ -18,6 +18,10 @@ pub enum Specification {
     Unreachable(Vec<Branch>),
     /// This function is never called.
     UnreachCall(String),
+    /// No operation on signed integers has a result that its type cannot hold.
+    NoOverflow,
+    /// Every heap block is freed before the program ends.
+    Cleanup,
     MemorySafety {
         deref: bool,
         free: bool,
@@ -36,6 +40,8 @@ impl Specification {
         match *self {
             Self::Default | Self::WithoutContracts => Check::all().collect(),
             Self::Unreachable(_) | Self::UnreachCall(_) => [Check::Absent(Error)].into(),
+            Self::NoOverflow => [Check::Absent(Overflow)].into(),
+            Self::Cleanup => [Check::Absent(Unfreed)].into(),
             Self::MemorySafety {
                 deref,
                 free,
@@ -98,14 +104,19 @@ impl Specification {
             )?;
             return Ok(Specification::Unreachable(vec![branch]));
         }
+        match formula {
+            "G!overflow" => return Ok(Specification::NoOverflow),
+            "Gvalid-memcleanup" => return Ok(Specification::Cleanup),
+            _ => {}
+        }
         let [deref, free, memtrack] =
             ["Gvalid-deref", "Gvalid-free", "Gvalid-memtrack"].map(|known| known == formula);
         if !(deref || free || memtrack) {
             let written = line.split_once("LTL").map_or(line, |(_, rest)| rest);
             let written = written.trim_matches(|c: char| "()".contains(c) || c.is_whitespace());
             return Err(format!(
-                "the property {} is not supported; unreach-call, valid-deref, valid-free and \
-                 valid-memtrack are",
+                "the property {} is not supported; unreach-call, no-overflow, valid-deref, \
+                 valid-free, valid-memtrack and valid-memcleanup are",
                 excerpt(written.as_bytes())
             ));
         }
@@ -143,7 +154,9 @@ impl Specification {
                 return Err("branches cannot be combined with another property".to_owned());
             }
             (this, Some(other)) if *this != other => {
-                return Err("unreach-call cannot be combined with another property".to_owned());
+                return Err(
+                    "only valid-deref, valid-free and valid-memtrack can be combined".to_owned(),
+                );
             }
             _ => {}
         }

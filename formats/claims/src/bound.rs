@@ -172,6 +172,7 @@ impl Bounder {
             source_name: None,
             sort: Sort::Bits(WIDTH),
             signed: false,
+            holds_float: false,
             procedure,
         });
         VariableId(self.program.variables.len() as u32 - 1)

@@ -1,6 +1,8 @@
 //! Variables, locations, edges and procedures.
 
-use super::{Sort, TermId, Terms};
+use std::collections::BTreeSet;
+
+use super::{Operator, Sort, TermId, Terms, Value};
 
 macro_rules! index_types {
     ($($(#[$doc:meta])* $name:ident),*) => {$(
@@ -42,9 +44,11 @@ pub struct Program {
     /// Whether a run that has lost a block when it reaches a violation is said to break
     /// [`Violation::Leak`]. It changes what the violation is called, never whether there is one.
     pub earlier_leak_counts: bool,
-    /// Whether [verification](Program::for_verification) keeps the floats that are only copied, as
-    /// their bits. Otherwise any use of one is set aside.
-    pub copies_floats: bool,
+    /// Whether [verification](Program::for_verification) computes with floats, as their bits. Otherwise
+    /// any use of one is set aside.
+    pub models_floats: bool,
+    /// The values of stores that were floats before that.
+    pub stored_floats: BTreeSet<TermId>,
 }
 
 #[derive(Clone, Debug)]
@@ -57,6 +61,8 @@ pub struct Variable {
     pub sort: Sort,
     /// Whether its values are shown as signed.
     pub signed: bool,
+    /// Whether its bits stand for a float.
+    pub holds_float: bool,
     /// Each activation of this procedure has a copy of its own; `None` for a global.
     pub procedure: Option<ProcedureId>,
 }
@@ -112,6 +118,8 @@ pub enum Violation {
     InvalidDereference,
     InvalidFree,
     Leak,
+    /// The program ends with a live heap block.
+    Unfreed,
     /// Of a signed integer.
     Overflow,
     Shift,
@@ -227,6 +235,14 @@ impl Program {
 
     pub fn procedure(&self, id: ProcedureId) -> &Procedure {
         &self.procedures[id.index()]
+    }
+}
+
+impl Variable {
+    /// One of its values, as the source knows it.
+    pub fn in_source(&self, value: &Value) -> Value {
+        let float = (self.holds_float).then(|| Operator::Reinterpret.evaluate(&[value]));
+        float.flatten().unwrap_or_else(|| value.clone())
     }
 }
 

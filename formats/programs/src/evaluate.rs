@@ -33,6 +33,12 @@ impl Operator {
             (Extend(Sign::Signed, width), [a]) => Value::bits(width, a.as_signed()? as u128),
             (Extend(Sign::Unsigned, width), [Bits { bits, .. }]) => Value::bits(width, *bits),
             (Convert(sign, to), [a]) => convert(sign, a, to)?,
+            (Reinterpret, &[&Float { width, bits }]) => Value::bits(width, bits.into()),
+            (Reinterpret, &[&Bits { width, bits }]) => Float {
+                width,
+                bits: bits as u64,
+            },
+            (SquareRoot, &[a @ &Float { width, .. }]) => Value::float(width, a.as_float()?.sqrt()),
             (Offset, &[&Pointer { width, offset, .. }]) => Value::bits(width, offset.into()),
             (
                 Advance,

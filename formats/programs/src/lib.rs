@@ -15,6 +15,7 @@
 mod automaton;
 pub mod blade;
 mod evaluate;
+mod floats;
 mod inline;
 mod loops;
 mod term;

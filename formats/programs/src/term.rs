@@ -58,6 +58,10 @@ pub enum Operator {
     Extend(Sign, u32),
     /// To or from a float, as C does; out of range it saturates. The sign is that of the bits.
     Convert(Sign, Sort),
+    /// A float's bits, or the float that has these bits.
+    Reinterpret,
+    /// Of a float.
+    SquareRoot,
     /// A pointer's offset.
     Offset,
     /// A pointer with bits of its width added to its offset.
@@ -110,6 +114,8 @@ impl Operator {
             (Extend(_, width), &[Bits(from)]) if width > from => Bits(width),
             (Convert(_, to @ Float(_)), [Bits(_) | Float(_)]) => to,
             (Convert(_, to @ Bits(_)), [Float(_)]) => to,
+            (Reinterpret, &[Float(width)]) => Bits(width),
+            (Reinterpret, &[Bits(width)]) | (SquareRoot, &[Float(width)]) => Float(width),
             (Offset | Size, &[Pointer(width)]) => Bits(width),
             (Advance, &[Pointer(width), Bits(other)]) if width == other => Pointer(width),
             (SameObject, [a @ Pointer(_), b]) if a == b => Bool,

@@ -109,7 +109,7 @@ pub fn checks<'a>(names: impl Iterator<Item = &'a str>) -> Result<Checks, Error>
 
 /// In the order in which checks are reported.
 pub fn names(checks: &Checks) -> Vec<String> {
-    let listed = Check::all().filter(|check| checks.contains(check));
+    let listed = Check::known().filter(|check| checks.contains(check));
     listed.map(|check| check.name().to_owned()).collect()
 }
 

@@ -23,7 +23,8 @@ impl Builder {
             pointer_bits: 32,
             files: Vec::new(),
             earlier_leak_counts: false,
-            copies_floats: false,
+            models_floats: false,
+            stored_floats: Default::default(),
         };
         let mut builder = Builder {
             program,
@@ -78,6 +79,7 @@ impl Builder {
             source_name: None,
             sort,
             signed: false,
+            holds_float: false,
             procedure,
         });
         id

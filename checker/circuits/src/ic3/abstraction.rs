@@ -10,6 +10,8 @@ use crate::graph::value;
 use crate::run::Run;
 use crate::system::TransitionSystem;
 
+/// Among so few, further refinements cost more than the latches that they keep hidden.
+const FEW_LATCHES: usize = 1000;
 /// Latches whose numbers differ by no more may be bits of one word.
 const NEIGHBOURHOOD: usize = 6;
 
@@ -18,6 +20,8 @@ pub struct Abstraction {
     /// Per leaf; inputs are never visible.
     visible: Vec<bool>,
     pub constraints: Vec<Lit>,
+    /// Whether it reveals few latches at a time, and hides them again.
+    pub is_sparing: bool,
 }
 
 impl Abstraction {
@@ -26,6 +30,7 @@ impl Abstraction {
         let is_visible = |var| !hidden && system.latches.contains(&var);
         Abstraction {
             visible: (0..system.latches.end).map(is_visible).collect(),
+            is_sparing: hidden && system.latches.len() > FEW_LATCHES,
             constraints: if hidden {
                 Vec::new()
             } else {
@@ -96,7 +101,10 @@ impl Abstraction {
             self.constraints.push(constraint);
         } else {
             assert!(!latches.is_empty(), "a path of obligations is a run");
-            for latch in most_isolated(latches) {
+            if self.is_sparing {
+                latches = most_isolated(latches);
+            }
+            for latch in latches {
                 self.visible[latch] = true;
             }
         }

@@ -102,7 +102,10 @@ impl<'a, S: FrameSolver> Ic3<'a, S> {
         let mut needed = 0;
         while needed < cube.len() && cube.len() > 1 {
             let tried = cube.len() - needed - 1;
-            if cube.len() > SHORT_CUBE && is_in_needed_word(&cube, tried) {
+            if self.variant.draws_analogies
+                && cube.len() > SHORT_CUBE
+                && is_in_needed_word(&cube, tried)
+            {
                 needed += 1;
                 continue;
             }

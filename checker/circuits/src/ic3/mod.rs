@@ -237,7 +237,8 @@ impl<'a, S: FrameSolver> Ic3<'a, S> {
 
     /// A refinement reveals more than it must. What no lemma has come to use is hidden again.
     fn hide_unused_latches(&mut self) {
-        if self.variant.localize && self.abstraction.hide_all_but(self.frames.cubes(Level(1))) {
+        if self.abstraction.is_sparing && self.abstraction.hide_all_but(self.frames.cubes(Level(1)))
+        {
             self.obligations = Queue::default();
             self.transitions.clear();
         }

@@ -157,6 +157,7 @@ fn preferences(machine: &mut Machine, fails: Word) -> Vec<Word> {
     for &(guard, ref choice) in &machine.choices {
         match *choice {
             Choice::Allocation(_, size) if size.as_known().is_none() => sizes.push((guard, size)),
+            Choice::Input(variable, _) if program.variable(variable).holds_float => {}
             Choice::Input(_, input) if (9..=64).contains(&words.width(input)) => {
                 inputs.push((guard, input));
             }

@@ -1,7 +1,7 @@
 //! Random choices for a run: small and boundary values, the program's own constants, and others.
 
 use fastrand::Rng;
-use vouch_programs::{LocationId, Program, Sort, Value, VariableId};
+use vouch_programs::{LocationId, Operator, Program, Sort, Value, VariableId};
 
 use super::choices::Choices;
 
@@ -16,6 +16,8 @@ const BOUNDARIES: [i128; 7] = [0, 1 << 7, 1 << 8, 1 << 15, 1 << 16, 1 << 31, 1 <
 pub struct RandomChoices {
     random: Rng,
     constants: Vec<i128>,
+    /// By variable.
+    holds_float: Vec<bool>,
     /// With a place, it seeds the choice of that place's distribution.
     run_seed: u64,
     /// Whether this run has made a choice.
@@ -36,6 +38,7 @@ impl RandomChoices {
         RandomChoices {
             random: Rng::with_seed(seed),
             constants: terms.into_iter().filter_map(number).chain([0]).collect(),
+            holds_float: program.variables.iter().map(|it| it.holds_float).collect(),
             run_seed: 0,
             has_drawn: false,
         }
@@ -57,11 +60,26 @@ impl RandomChoices {
         match sort {
             Sort::Bool => Value::Bool(number != 0),
             Sort::Integer => Value::Integer(number.into()),
+            Sort::Bits(width) if self.holds_float.get(place as usize) == Some(&true) => {
+                self.float_bits(width, number)
+            }
             Sort::Bits(1) => Value::bits(1, (number != 0).into()),
             Sort::Bits(width) => Value::bits(width, number as u128),
             Sort::Float(width) => Value::float(width, number as f64),
             Sort::Pointer(width) => Value::pointer(width, 0, number as u64),
         }
+    }
+
+    /// A small number with a fraction, or the float that has the bits of one of the program's constants.
+    fn float_bits(&mut self, width: u32, number: i128) -> Value {
+        let float = match self.random.u8(..4) {
+            _ if number.unsigned_abs() >> 20 > 0 => return Value::bits(width, number as u128),
+            0 => number as f64,
+            1 => 2.0 * self.random.f64() - 1.0,
+            _ => number as f64 * (2.0 * self.random.f64() - 1.0),
+        };
+        let bits = Operator::Reinterpret.evaluate(&[&Value::float(width, float)]);
+        bits.expect("a float has bits")
     }
 
     fn number(&mut self, place: u32) -> i128 {

@@ -48,7 +48,9 @@ fn sanitiser(violation: Violation) -> Option<&'static str> {
         Violation::DivisionByZero => {
             Some("-fsanitize=integer-divide-by-zero -fno-sanitize-recover")
         }
-        Violation::Overflow => Some("-fsanitize=signed-integer-overflow -fno-sanitize-recover"),
+        Violation::Overflow => Some(
+            "-fsanitize=signed-integer-overflow,shift-base,float-cast-overflow -fno-sanitize-recover",
+        ),
         Violation::Shift => Some("-fsanitize=shift -fno-sanitize-recover"),
         Violation::Bounds => Some("-fsanitize=bounds-strict -fno-sanitize-recover"),
         Violation::Misaligned => Some("-fsanitize=alignment -fno-sanitize-recover"),
@@ -208,11 +210,26 @@ pub fn literal(value: &Value, signed: bool) -> String {
             Some(number) => number.to_string(),
             None => format!("{bits}u"),
         },
-        Value::Float { .. } => match value.as_float().unwrap_or_default() {
+        Value::Float { width, bits } => match value.as_float().unwrap_or_default() {
             number if number.is_finite() => format!("{number:e}"),
-            number if number.is_nan() => "(0.0 / 0.0)".to_owned(),
+            number if number.is_nan() => nan_literal(width, bits),
             number => format!("({:?} / 0.0)", number.signum()),
         },
         Value::Pointer { offset, .. } => format!("(void *){offset:#x}"),
     }
+}
+
+/// With its sign and payload, which a program can look at.
+fn nan_literal(width: u32, bits: u64) -> String {
+    let (quiet, suffix) = if width == 32 {
+        (1 << 22, "f")
+    } else {
+        (1 << 51, "")
+    };
+    let sign = if bits >> (width - 1) == 1 { "-" } else { "" };
+    let kind = if bits & quiet == 0 { "nans" } else { "nan" };
+    format!(
+        "{sign}__builtin_{kind}{suffix}(\"{:#x}\")",
+        bits & (quiet - 1)
+    )
 }

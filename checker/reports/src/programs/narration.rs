@@ -36,11 +36,18 @@ pub fn narrate(task: &Task, step: &mut Step) -> String {
 fn values(program: &Program, step: &Step) -> Vec<String> {
     let named = |id: VariableId| {
         let variable = program.variable(id);
-        let value = show(program, step.variable(id), variable.signed);
+        let value = show(
+            program,
+            &variable.in_source(step.variable(id)),
+            variable.signed,
+        );
         Some(format!("{} = {value}", variable.source_name.as_ref()?))
     };
-    let signed = (step.edge.statement.assigned()).is_none_or(|id| program.variable(id).signed);
-    let written = step.written().map(|value| show(program, value, signed));
+    let assigned = (step.edge.statement.assigned()).map(|id| program.variable(id));
+    let written = step.written().map(|value| match assigned {
+        Some(variable) => show(program, &variable.in_source(value), variable.signed),
+        None => show(program, value, true),
+    });
     match (&step.edge.statement, &written) {
         (&Statement::Assume(condition), _) => (program.terms.cone([condition]).iter())
             .filter_map(|&term| match program.terms.node(term) {
@@ -52,12 +59,13 @@ fn values(program: &Program, step: &Step) -> Vec<String> {
             let parameters = program.procedure(procedure).parameters.iter();
             parameters.filter_map(|&id| named(id)).collect()
         }
-        // A bit-field is stored together with its neighbours.
+        // A bit-field is stored together with its neighbours, and a float as its bits.
         (&Statement::Store { value, .. }, _)
-            if matches!(
-                program.terms.node(value),
-                Node::Apply(Operator::Concatenate, _)
-            ) =>
+            if program.stored_floats.contains(&value)
+                || matches!(
+                    program.terms.node(value),
+                    Node::Apply(Operator::Concatenate, _)
+                ) =>
         {
             Vec::new()
         }

@@ -256,7 +256,9 @@ fn input(program: &Program, step: &Step) -> Option<Input> {
     (function != LIBRARY).then(|| Input {
         function: function.clone(),
         position: step.edge.position,
-        value: step.variable(*variable).clone(),
+        value: program
+            .variable(*variable)
+            .in_source(step.variable(*variable)),
         signed: program.variable(*variable).signed,
     })
 }

@@ -42,7 +42,7 @@ impl Lowering<'_> {
 
     fn end_run(&mut self, role: Role) {
         self.emit(Statement::Skip, role);
-        self.check_leaks();
+        self.check_end();
         self.stop(None, Role::Hidden);
     }
 
@@ -72,7 +72,7 @@ impl Lowering<'_> {
                 self.unless(condition, role, |this| {
                     this.name_location(this.cursor, crate::ASSUMPTION);
                     // The runs that an assumption rules out do not exist, so they lose nothing.
-                    if this.is_strict() {
+                    if this.is_strict() || this.asks_about(Violation::Unfreed) {
                         this.stop(None, Role::Hidden)
                     } else {
                         this.end_run(Role::Hidden)
@@ -137,7 +137,12 @@ impl Lowering<'_> {
             (_, &[a, b, result]) if name.contains("_overflow") && is_new => {
                 return self.checked_arithmetic(name, [a, b], result, role);
             }
-            _ => return self.memory_function(name, call),
+            _ => {
+                return match self.float_builtin(name, call.arguments)? {
+                    None => self.memory_function(name, call),
+                    value => Ok(value),
+                };
+            }
         }
         Ok(Some(self.zero(call.result)))
     }

@@ -126,7 +126,7 @@ impl<'a> Lowering<'a> {
             (self.frame, self.cursor) = (Frame::new(START, "$start"), begin);
             self.at = self.position_of(entry).unwrap_or_default();
             self.call_entry(entry)?;
-            self.check_leaks();
+            self.check_end();
             self.link(self.program.procedure(START).exit);
         }
         (self.frame, self.cursor) = (Frame::startup(""), self.location());
@@ -218,7 +218,7 @@ impl<'a> Lowering<'a> {
         self.release_allocas();
         self.end_function()?;
         if id == START {
-            self.check_leaks();
+            self.check_end();
         }
         self.link(exit);
         self.resolve_jumps()

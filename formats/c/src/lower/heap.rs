@@ -235,7 +235,8 @@ impl Lowering<'_> {
     }
 
     fn blocks(&mut self) -> Option<(VariableId, TermId)> {
-        (self.tracks_leaks() && self.is_strict())
+        let must_free = self.facts.uses_heap && self.asks_about(Violation::Unfreed);
+        (must_free || self.tracks_leaks() && self.is_strict())
             .then(|| self.hidden_global(BLOCKS, self.types.word(false)))
     }
 
@@ -243,6 +244,15 @@ impl Lowering<'_> {
         if let Some((variable, count)) = self.blocks() {
             let count = self.apply(operator, &[count, change]);
             self.hide(Statement::Assign(variable, count));
+        }
+    }
+
+    /// What must hold of the heap when the program ends.
+    pub(super) fn check_end(&mut self) {
+        self.check_leaks();
+        if let Some((_, count)) = self.blocks() {
+            let is_empty = self.equals_zero(count);
+            self.forbid_unless(is_empty, Violation::Unfreed);
         }
     }
 

@@ -20,6 +20,7 @@ mod declarations;
 mod expressions;
 mod facts;
 mod finish;
+mod floats;
 mod functions;
 mod globals;
 mod graph;
@@ -241,7 +242,8 @@ impl<'a> Lowering<'a> {
                 pointer_bits: tree.types.pointer_bits,
                 files: tree.files.clone(),
                 earlier_leak_counts: false,
-                copies_floats: !task.options.is_version_1,
+                models_floats: !task.options.is_version_1,
+                stored_floats: Default::default(),
             },
             types: tree.types.clone(),
             locals: FxHashMap::default(),

@@ -100,6 +100,7 @@ impl Lowering<'_> {
             source_name: source_name.map(str::to_owned),
             sort,
             signed: ty.is_signed(),
+            holds_float: false,
             procedure,
         });
         VariableId(self.program.variables.len() as u32 - 1)

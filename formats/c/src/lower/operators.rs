@@ -11,6 +11,9 @@ impl Lowering<'_> {
         let ty = value.ty;
         let (operator, left) = match (operator, self.types.sort(ty)) {
             _ if matches!(ty, Type::Opaque { .. }) => return Ok(value),
+            (Unary::Minus, Sort::Float(_)) if self.models_floats() => {
+                return Ok(self.negate_float(value));
+            }
             (Unary::Minus, Sort::Float(width)) => (Binary::Subtract, Value::float(width, -0.0)),
             (Unary::Minus, sort) => (Binary::Subtract, Value::zero(sort)),
             (Unary::Complement, Sort::Bits(width)) => (Binary::Xor, Value::bits(width, u128::MAX)),

@@ -3,6 +3,7 @@
 use vouch_programs::{Operator, Sign, TermId, Value, Violation};
 
 use super::{Lowered, Lowering, Typed};
+use crate::Specification;
 use crate::types::{Integer, Rank, Type};
 
 impl Lowering<'_> {
@@ -125,17 +126,10 @@ impl Lowering<'_> {
             let most = self.apply(Operator::ShiftRight(Sign::Unsigned), &[most, count]);
             let fits = self.at_most(value, most);
             self.forbid_unless(fits, Violation::Shift);
-        }
-    }
-
-    /// Only constants are converted, since no engine computes with floats.
-    pub(super) fn check_float_fits(&mut self, float: TermId, ty: Type) {
-        if let (Some(number), Type::Integer(integer)) =
-            (self.as_constant(float).and_then(Value::as_float), ty)
-        {
-            let end = 2f64.powi((integer.bits - u32::from(integer.signed)) as i32);
-            let fits = self
-                .boolean((if integer.signed { -end } else { 0.0 }..end).contains(&number.trunc()));
+        } else if *self.specification == Specification::NoOverflow {
+            let shifted = self.apply(Operator::ShiftLeft, &[value, count]);
+            let back = self.apply(Operator::ShiftRight(Sign::Signed), &[shifted, count]);
+            let fits = self.equal(back, value);
             self.forbid_unless(fits, Violation::Overflow);
         }
     }

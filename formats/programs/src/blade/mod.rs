@@ -66,7 +66,8 @@ impl Builder {
                 pointer_bits: 64,
                 files: vec![file.to_owned()],
                 earlier_leak_counts: false,
-                copies_floats: false,
+                models_floats: false,
+                stored_floats: Default::default(),
             },
             nodes: BTreeMap::new(),
             names: FxHashMap::default(),
@@ -178,6 +179,7 @@ impl Builder {
             source_name,
             sort: Sort::Integer,
             signed: true,
+            holds_float: false,
             procedure: None,
         });
         VariableId(self.program.variables.len() as u32 - 1)

@@ -31,7 +31,7 @@ const MAX_DEPTH: usize = 64;
 
 impl Program {
     /// The program that engines, certifier and evidence work on. Calls are inlined unless they are
-    /// recursive or too large, floats and external calls lead to [`Target::Unmodelled`], and what
+    /// recursive or too large, floats become their bits, external calls lead to [`Target::Unmodelled`], and what
     /// nothing leads to is gone. A program with no calls and no floats stays as it is.
     pub fn for_verification(&self) -> Program {
         let statements = || {
@@ -44,12 +44,9 @@ impl Program {
         let has_leak_checks = (used.iter())
             .any(|&it| matches!(self.terms.node(it), Node::Apply(Operator::Leaked, _)));
         let is_float = |term: &TermId| matches!(self.terms.sort(*term), Sort::Float(_));
-        let floats = self.terms.containing(|it| match self.terms.node(it) {
-            _ if !self.copies_floats => is_float(&it),
-            Node::Apply(Operator::IfThenElse | Operator::Load(_), _) => false,
-            Node::Apply(_, operands) => is_float(&it) || operands.iter().any(is_float),
-            _ => false,
-        });
+        let floats = self
+            .terms
+            .containing(|it| !self.models_floats && is_float(&it));
         let has_floats = used.iter().any(is_float)
             || self
                 .variables
@@ -89,7 +86,7 @@ struct Instance<'p> {
 struct Copier<'p> {
     source: &'p Program,
     output: Program,
-    /// By term, whether it involves floats, if floats and external calls are set aside.
+    /// By term, whether it involves floats that are set aside. `None` if the copy is not for verification.
     floats: Option<Vec<bool>>,
     /// By term, whether it reads a local variable.
     is_local: Vec<bool>,
@@ -123,7 +120,8 @@ impl<'p> Copier<'p> {
                 pointer_bits: source.pointer_bits,
                 files: source.files.clone(),
                 earlier_leak_counts: source.earlier_leak_counts,
-                copies_floats: source.copies_floats,
+                models_floats: source.models_floats,
+                stored_floats: Default::default(),
             },
             floats: None,
             is_local: source
@@ -295,17 +293,16 @@ impl<'p> Copier<'p> {
     }
 
     fn is_set_aside(&self, variable: VariableId) -> bool {
-        self.floats.is_some() && !self.source.copies_floats && self.is_float(variable)
+        self.floats.is_some() && !self.source.models_floats && self.is_float(variable)
     }
 
     fn is_float(&self, variable: VariableId) -> bool {
         matches!(self.source.variable(variable).sort, Sort::Float(_))
     }
 
-    /// A float that is only copied becomes its bits.
     fn sort(&self, sort: Sort) -> Sort {
         match sort {
-            Sort::Float(width) if self.floats.is_some() && self.source.copies_floats => {
+            Sort::Float(width) if self.floats.is_some() && self.source.models_floats => {
                 Sort::Bits(width)
             }
             _ => sort,
@@ -322,7 +319,7 @@ impl<'p> Copier<'p> {
                 ));
             }
             Statement::Havoc(variable, ref origin) => {
-                *origin != Origin::Uninitialised && self.is_float(variable)
+                *origin != Origin::Uninitialised && self.is_set_aside(variable)
             }
             Statement::Assign(_, value) if terms.as_constant(value).is_some() => false,
             Statement::Store { pointer, value } if terms.as_constant(value).is_some() => {

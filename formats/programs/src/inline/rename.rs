@@ -17,6 +17,7 @@ impl Copier<'_> {
                 copy.name = format!("{}@{}", source.name, self.source.procedure(host).name);
             }
             (copy.procedure, copy.sort) = (procedure, sort);
+            copy.holds_float |= sort != source.sort;
             self.output.variables.push(copy);
             VariableId(self.output.variables.len() as u32 - 1)
         })
@@ -43,14 +44,21 @@ impl Copier<'_> {
                     let variable = self.variable(instance, variable);
                     self.output.terms.variable(variable, self.sort(sort))
                 }
-                Node::Apply(operator, ref operands) => {
+                Node::Apply(operator, ref originals) => {
                     let operands: ArrayVec<TermId, 3> =
-                        operands.iter().filter_map(copy_of).collect();
-                    let operator = match operator {
-                        Operator::Load(sort) => Operator::Load(self.sort(sort)),
-                        _ => operator,
-                    };
-                    self.output.terms.apply(operator, &operands)
+                        originals.iter().filter_map(copy_of).collect();
+                    let first = originals.first().map_or(Sort::Bool, |&it| terms.sort(it));
+                    let has_floats = [first, terms.sort(term)].map(|it| self.sort(it) != it);
+                    match operator {
+                        Operator::Load(sort) => {
+                            let load = Operator::Load(self.sort(sort));
+                            self.output.terms.apply(load, &operands)
+                        }
+                        _ if has_floats.contains(&true) && operator != Operator::IfThenElse => {
+                            (self.output.terms).apply_to_float_bits(operator, first, &operands)
+                        }
+                        _ => self.output.terms.apply(operator, &operands),
+                    }
                 }
             };
             self.terms.insert(key(self, term), copy);
@@ -110,6 +118,11 @@ impl Copier<'_> {
         }
         if let Some(variable) = variable {
             *variable = self.variable(instance, *variable);
+        }
+        if let (&Store { value, .. }, &Store { value: bits, .. }) = (statement, &copy)
+            && self.source.terms.sort(value) != self.output.terms.sort(bits)
+        {
+            self.output.stored_floats.insert(bits);
         }
         copy
     }

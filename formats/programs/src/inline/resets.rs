@@ -43,7 +43,7 @@ impl Copier<'_> {
                     resets.on_exit.push(id);
                 }
                 if (live.get(&procedure.entry)).is_some_and(|live| live & bit(id) != 0)
-                    && !matches!(variable.sort, Sort::Float(_))
+                    && !self.is_set_aside(id)
                     && !parameters.contains(&id)
                 {
                     resets.on_entry.push(id);

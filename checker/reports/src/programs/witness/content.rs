@@ -41,6 +41,7 @@ impl<'a> Witness<'a> {
         let lines = properties.into_iter().map(|violation| {
             let formula = match &c.reading.specification {
                 Specification::UnreachCall(function) => format!("! call({function}())"),
+                Specification::NoOverflow => "! overflow".to_owned(),
                 _ => task.property_name(violation).to_owned(),
             };
             format!("CHECK( init(main()), LTL(G {formula}) )")

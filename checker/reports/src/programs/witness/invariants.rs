@@ -129,7 +129,7 @@ impl<'p> Scopes<'p> {
         } else {
             Sign::Unsigned
         };
-        is_visible.then(|| (name.to_owned(), sign))
+        (is_visible && !variable.holds_float).then(|| (name.to_owned(), sign))
     }
 
     fn is_live(&self, variable: VariableId, from: LocationId) -> bool {
