@@ -21,6 +21,8 @@ const FIRST_PATIENCE: usize = 6;
 const EAGER_STEPS: usize = 24;
 /// Or by so many easy steps after a hard one.
 const EAGER_EASY_STEPS: usize = 6;
+/// IC3 is quick through so many steps, whatever comes after them.
+const EARLY_STEPS: usize = 7;
 /// Later work costs it so many times more turns.
 const LATE_PENALTY: u64 = 7;
 /// Half a gigabyte or so.
@@ -56,7 +58,8 @@ pub fn search(system: &TransitionSystem, quarry: &dyn Quarry, pace: &Pace) -> Re
             }
             let steps = unrolling.step_count();
             // Without a hard step to pass over, it has little to add to an IC3 that is close behind.
-            let is_followed = hard_steps == 0 && quarry.frames() + steps / 5 >= steps;
+            let is_followed =
+                hard_steps == 0 && steps > EARLY_STEPS && quarry.frames() + steps / 5 >= steps;
             let is_past = hard_steps > 0 && steps > last_hard + EAGER_EASY_STEPS;
             if patience > FIRST_PATIENCE || steps > EAGER_STEPS || is_followed || is_past {
                 pace.stand_back((pace.spent() - start) * LATE_PENALTY)?;
