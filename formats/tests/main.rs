@@ -6,6 +6,7 @@ mod btor2;
 mod c;
 mod evidence;
 mod files;
+mod floats;
 mod loops;
 mod malformed;
 mod random;

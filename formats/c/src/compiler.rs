@@ -37,13 +37,18 @@ const OF_LANGUAGE: [&str; 12] = [
     "-fms-extensions",
 ];
 /// Flags that only select macros and headers.
-const OF_MACROS: [&str; 9] = [
+const OF_MACROS: [&str; 14] = [
     "-m",
     "-O",
     "-nostdinc",
     "-pthread",
     "-ffreestanding",
     "-ffast-math",
+    "-ffinite-math-only",
+    "-funsafe-math-optimizations",
+    "-fassociative-math",
+    "-freciprocal-math",
+    "-fno-signed-zeros",
     "-fPI",
     "-fpi",
     "--target=",
@@ -209,6 +214,11 @@ impl Compiler {
                 compiler.of_macros.push(word.into());
             } else if matches!(word, "-fwrapv" | "-fno-strict-overflow") {
                 compiler.waived.push(Check::Absent(Violation::Overflow));
+            } else if let Some(mode) = word.strip_prefix("-ffp-contract=") {
+                let flag = if mode == "off" { "-D" } else { "-U" };
+                (compiler.of_macros).push(format!("{flag}__VOUCH_NO_CONTRACTION").into());
+            } else if word == "-fsingle-precision-constant" {
+                compiler.of_macros.push("-D__VOUCH_SINGLE_CONSTANTS".into());
             } else if word == "-fno-strict-aliasing" {
                 compiler.waived.push(Check::Absent(Violation::Aliasing));
             }
@@ -228,6 +238,10 @@ impl Compiler {
             self.of_macros.push(format!("-D{name}={text}").into());
         }
         if let Some(model) = options.data_model {
+            // `-m32` is how we get ILP32. It does not make the user's target an x87.
+            if !self.of_language.iter().any(|flag| flag == "-m32") {
+                self.of_macros.push("-D__VOUCH_ONLY_A_DATA_MODEL".into());
+            }
             self.of_language.retain(|flag| flag != "-m32");
             self.of_language
                 .extend((model == DataModel::Ilp32).then(|| "-m32".to_owned()));

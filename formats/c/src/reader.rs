@@ -214,6 +214,8 @@ fn translate_with(
         || is_annotated
         || options.is_version_1
         || matches!(options.specification, Specification::Unreachable(_));
+    let are_floats_exact =
+        options.specification.is_given() || !texts.iter().any(|it| it.has_loose_floats);
     let library = Text::verbatim([LIBRARY, if is_whole { "" } else { SURROUNDINGS }].concat());
     let Linked {
         mut tree,
@@ -246,6 +248,7 @@ fn translate_with(
         checks: &checks,
         is_whole,
         lowers_all: wants_all,
+        models_floats: are_floats_exact && !options.is_version_1,
     };
     let lowered = lower::lower(&task)?;
     lowered.program.check_loop_nesting()?;

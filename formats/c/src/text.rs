@@ -49,6 +49,8 @@ pub struct Text {
     system_headers: FxHashSet<u32>,
     /// What the preprocessor has taken the target for.
     pub has_narrow_pointers: bool,
+    /// Whether its compiler need not round each operation as IEEE 754 does.
+    pub has_loose_floats: bool,
     /// The true names of the functions that clang has been given under another.
     pub renamed: FxHashMap<String, String>,
     /// Where macros that only look like assertions were used.
@@ -163,6 +165,7 @@ impl Text {
             ["pragma", "vouch", "short_enums"] => self.flags.push("-fshort-enums".to_owned()),
             ["pragma", "vouch", "unsigned_char"] => self.flags.push("-funsigned-char".to_owned()),
             ["pragma", "vouch", "narrow_pointers"] => self.has_narrow_pointers = true,
+            ["pragma", "vouch", "loose_floats"] => self.has_loose_floats = true,
             [
                 "pragma",
                 name @ ("weak" | "redefine_extname" | "scalar_storage_order" | "ms_struct"),

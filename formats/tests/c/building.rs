@@ -168,6 +168,30 @@ fn compile_commands_give_each_file_its_flags() {
 }
 
 #[test]
+fn floats_are_modelled_only_if_the_build_rounds_each_operation() {
+    for (flags, is_modelled) in [
+        ("-O2", true),
+        ("-m32", false),
+        ("-m32 -msse2 -mfpmath=sse", true),
+        ("-mfma", false),
+        ("-mfma -ffp-contract=off", true),
+        ("-mfma -ffp-contract=off -ffp-contract=fast", false),
+        ("-Ofast", false),
+        ("-ffinite-math-only", false),
+        ("-funsafe-math-optimizations", false),
+    ] {
+        let commands =
+            format!(r#"[{{"directory": "HERE", "file": "a.c", "command": "cc {flags} a.c"}}]"#);
+        let files = [
+            ("compile_commands.json", &commands[..]),
+            ("a.c", "int main() { double x = 1; return x * x + x > 1; }"),
+        ];
+        let unit = read_all(&files, true, with_commands).unwrap();
+        assert_eq!(unit.program.models_floats, is_modelled, "{flags}");
+    }
+}
+
+#[test]
 fn compile_commands_that_cannot_be_followed_are_refused() {
     for (command, cause) in [
         (

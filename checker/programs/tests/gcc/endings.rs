@@ -202,14 +202,7 @@ fn lost_blocks_are_violations() {
 #[test]
 fn what_is_not_modelled_is_named_when_it_is_reached() {
     let rows = [
-        (
-            "floating-point",
-            "double unused = 1; @ float x = 1, y; if (bad) bad = x;",
-        ),
-        (
-            "floating-point",
-            "double a[] = { 1 }; @ if (bad) bad = *a > 0;",
-        ),
+        ("a call of sin", "double sin(double); @ if (bad) sin(bad);"),
         (
             "gcc and clang",
             "struct { long long wide : 40; } s = { bad }; s.wide << 39;",

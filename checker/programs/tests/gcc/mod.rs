@@ -48,7 +48,10 @@ fn compile_and_run(name: &str, text: &str, model: DataModel) -> Vec<u128> {
         "-mfpmath=sse",
     ]);
     gcc.arg(format!("-m{}", model.pointer_bits()));
-    let compiled = gcc.arg(binary.with_extension("c")).arg("-o").arg(&binary);
+    let compiled = gcc
+        .arg(binary.with_extension("c"))
+        .args(["-lm", "-o"])
+        .arg(&binary);
     let compiled = compiled.output().expect("gcc is installed");
     let complaint = String::from_utf8_lossy(&compiled.stderr);
     assert!(
@@ -84,7 +87,7 @@ fn execute(name: &str, program: &Program, expected: &[u128]) {
 }
 
 /// The program must have no undefined behaviour and no leak. Its files stay in `target/tmp`.
-fn compare(name: &str, text: &str, has_floats: bool) {
+fn compare(name: &str, text: &str) {
     let text = &format!("{PRELUDE}{text}");
     thread::scope(|scope| {
         for model in [DataModel::Ilp32, DataModel::Lp64] {
@@ -104,9 +107,7 @@ fn compare(name: &str, text: &str, has_floats: bool) {
                 let expected = compile_and_run(&name, text, model);
                 assert!(!expected.is_empty());
                 execute(&name, &program, &expected);
-                if !has_floats {
-                    execute(&name, &program.for_verification(), &expected);
-                }
+                execute(&name, &program.for_verification(), &expected);
             });
         }
     });
@@ -116,26 +117,31 @@ fn compare(name: &str, text: &str, has_floats: bool) {
 fn generated_programs_compute_what_gcc_makes_them() {
     for file in 0..cases(50).div_ceil(CASES_PER_FILE) {
         let text = generator::program(seed() << 32 | file, CASES_PER_FILE);
-        compare(&format!("generated-{file}"), &text, false);
+        compare(&format!("generated-{file}"), &text);
     }
 }
 
 #[test]
 fn declarations_and_initialisers_mean_what_they_do_to_gcc() {
-    compare("declarations", include_str!("declarations.c"), false);
+    compare("declarations", include_str!("declarations.c"));
 }
 
 #[test]
 fn statements_calls_and_the_library_do_what_they_do_with_gcc() {
-    compare("statements", include_str!("statements.c"), false);
+    compare("statements", include_str!("statements.c"));
 }
 
 #[test]
 fn the_librarys_models_do_what_glibc_does() {
-    compare("library", include_str!("library.c"), false);
+    compare("library", include_str!("library.c"));
 }
 
 #[test]
 fn floats_compute_what_gcc_makes_them() {
-    compare("floats", include_str!("floats.c"), true);
+    compare("floats", include_str!("floats.c"));
+}
+
+#[test]
+fn the_models_of_math_h_do_what_glibc_does() {
+    compare("math", include_str!("math.c"));
 }

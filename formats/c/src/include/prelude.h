@@ -16,6 +16,14 @@
 #pragma vouch narrow_pointers
 #endif
 
+/* Such a build may keep extra precision, reorder a sum, or fuse a product with one. */
+#if __FLT_EVAL_METHOD__ != 0 && __FLT_EVAL_METHOD__ != 16 && !defined __VOUCH_ONLY_A_DATA_MODEL \
+    || defined __FAST_MATH__ || __FINITE_MATH_ONLY__ || defined __ASSOCIATIVE_MATH__ || defined __RECIPROCAL_MATH__ \
+    || defined __NO_SIGNED_ZEROS__ || defined __VOUCH_SINGLE_CONSTANTS || !defined __VOUCH_NO_CONTRACTION \
+    && (defined __FP_FAST_FMAF || defined __FMA__ || defined __ARM_FEATURE_FMA || defined __riscv_flen)
+#pragma vouch loose_floats
+#endif
+
 /* glibc then calls the functions that have models, in place of its inline variants. */
 #undef _FORTIFY_SOURCE
 #define __NO_CTYPE 1

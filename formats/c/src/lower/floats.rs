@@ -8,9 +8,9 @@ use crate::tree::Binary;
 use crate::types::Type;
 
 impl Lowering<'_> {
-    /// Evidence of version 1 knows no floats, and tests run on the processor's.
+    /// Tests run on the processor's floats.
     pub(super) fn models_floats(&self) -> bool {
-        !self.task.options.is_version_1 && !self.task.is_whole
+        self.task.models_floats && !self.task.is_whole
     }
 
     fn float(&mut self, width: u32, number: f64) -> TermId {

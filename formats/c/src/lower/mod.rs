@@ -86,6 +86,8 @@ pub struct Task<'a> {
     pub is_whole: bool,
     /// Whether to lower what the entry does not lead to.
     pub lowers_all: bool,
+    /// Not for evidence of version 1, nor for a build that may round in its own way.
+    pub models_floats: bool,
 }
 
 pub struct Automaton {
@@ -242,7 +244,7 @@ impl<'a> Lowering<'a> {
                 pointer_bits: tree.types.pointer_bits,
                 files: tree.files.clone(),
                 earlier_leak_counts: false,
-                models_floats: !task.options.is_version_1,
+                models_floats: task.models_floats,
                 stored_floats: Default::default(),
             },
             types: tree.types.clone(),

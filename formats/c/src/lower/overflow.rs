@@ -114,9 +114,25 @@ impl Lowering<'_> {
             _ => {
                 let factors = [a, b].map(|it| self.resize(it, Sign::Signed, 2 * width));
                 let product = self.apply(Operator::Multiply, &factors);
-                self.is_between(product, [least, most])
+                let (are_short, fits) = (
+                    self.are_short(a, b),
+                    self.is_between(product, [least, most]),
+                );
+                self.or(are_short, fits)
             }
         }
+    }
+
+    /// That two factors are too short to overflow. A solver sees that without looking into their product.
+    fn are_short(&mut self, a: TermId, b: TermId) -> TermId {
+        let (width, mut any) = (self.width(a), self.boolean(false));
+        for own in (1..8).map(|eighths| eighths * width / 8) {
+            let [a, b] = [(a, own), (b, width - 2 - own)]
+                .map(|(factor, bits)| self.is_between(factor, [-1 << bits, (1 << bits) - 1]));
+            let both = self.and(a, b);
+            any = self.or(any, both);
+        }
+        any
     }
 
     /// A signed value that is shifted left must not be negative, nor become so. `-fwrapv` allows both.

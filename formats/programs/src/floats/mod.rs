@@ -50,10 +50,6 @@ fn apply<'a>(operator: Operator, sort: Sort, operands: &[Word<'a>]) -> Word<'a> 
         Operator::Equal => !a.is_nan() & (a.bits.equals(b.bits) | are_zeros()),
         Operator::Less(_) => are_ordered() & is_less(a, b),
         Operator::LessOrEqual(_) => are_ordered() & !is_less(b, a),
-        // This is C's negation, which changes the sign of a NaN too.
-        Operator::Subtract if first.is_constant(1 << (first.width() - 1)) => {
-            signed(!b.sign(), b.magnitude())
-        }
         Operator::Add => add(a, b, b.sign()),
         Operator::Subtract => add(a, b, !b.sign()),
         Operator::Multiply => multiply(a, b),

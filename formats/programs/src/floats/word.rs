@@ -76,11 +76,6 @@ impl<'a> Word<'a> {
         }
     }
 
-    pub fn is_constant(self, bits: u128) -> bool {
-        let value = Value::bits(self.width(), bits);
-        self.terms.borrow().as_constant(self.id) == Some(&value)
-    }
-
     pub fn constant(self, width: u32, bits: u128) -> Word<'a> {
         let id = self.terms.borrow_mut().constant(Value::bits(width, bits));
         Word { id, ..self }

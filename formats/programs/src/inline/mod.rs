@@ -332,6 +332,7 @@ impl<'p> Copier<'p> {
                     || statement.terms().iter().any(|term| floats[term.index()])
             }
         };
-        uses_floats.then(|| "floating-point numbers".to_owned())
+        let reason = "floating-point numbers, in a build that may not round as IEEE 754 does";
+        uses_floats.then(|| reason.to_owned())
     }
 }
