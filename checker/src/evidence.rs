@@ -53,7 +53,7 @@ pub(crate) enum Content {
     /// A word-level run, and the same as a trace of the circuit once that is asked for.
     Run(Counterexample, OnceLock<Option<Trace>>),
     /// A counterexample comes with its path.
-    Program(programs::Evidence, Option<ErrorPath>),
+    Program(programs::Evidence, Option<Box<ErrorPath>>),
 }
 
 impl Evidence {
@@ -226,7 +226,7 @@ impl Evidence {
     /// The run, if this is a counterexample for a program.
     pub fn error_path(&self) -> Option<&ErrorPath> {
         match &*self.0.content {
-            Content::Program(_, path) => path.as_ref(),
+            Content::Program(_, path) => path.as_deref(),
             _ => None,
         }
     }

@@ -12,21 +12,22 @@ use crate::record::{Graph, GraphNode, Record};
 use crate::search::{Answer, Search, gave_up, unmodelled};
 use crate::settings::{Engine, Settings};
 use crate::symbolic::Prover;
+use crate::terms::is_product;
 use crate::{bounded, circuit, refinement};
 
 /// Some minutes. No engine finds a longer counterexample.
 const REPLAY_WORK: u64 = 1 << 32;
 /// After this much, candidates start no further round and leave the rest to refinement.
 const CANDIDATES_WORK: u64 = 7_000_000_000;
-/// Refinement's work counts twice, which halves its share: the others solve most of what it can.
-const REFINEMENT_WORK_FACTOR: u64 = 2;
+/// Refinement's work counts three times, which cuts its share: the others solve most of what it can.
+const REFINEMENT_WORK_FACTOR: u64 = 3;
 /// Easy programs are decided before they are lowered to a circuit.
 const CIRCUIT_SHARE: Share = Share {
     delay: 150e6,
     ..Share::FULL
 };
 
-/// With floats, or more stores than this, Z3 seldom finds invariants, and takes far longer than it reports.
+/// With floats, or more stores than this, candidates seldom find invariants. With products, the circuit does not.
 const MANY_STORES: usize = 20;
 const SHARE_WITHOUT_HOPE: Share = Share::in_millions(2000.0, 0.0, 0.1);
 
@@ -39,10 +40,18 @@ fn portfolio(program: &Program) -> Vec<(Engine, Share)> {
         true => SHARE_WITHOUT_HOPE,
         false => Share::FULL,
     };
+    let edges = program.locations.iter().flat_map(|at| &at.edges);
+    let terms = program
+        .terms
+        .cone(edges.flat_map(|edge| edge.statement.terms()));
+    let circuit = match terms.iter().any(|&term| is_product(&program.terms, term)) {
+        true => SHARE_WITHOUT_HOPE,
+        false => CIRCUIT_SHARE,
+    };
     vec![
         (Engine::Portfolio, invariants),
         (Engine::Bounded, Share::FULL),
-        (Engine::Circuit, CIRCUIT_SHARE),
+        (Engine::Circuit, circuit),
     ]
 }
 
@@ -92,10 +101,7 @@ fn without_targets(program: &Program, record: &Record) -> Evidence {
         ..Graph::default()
     };
     record.publish(graph, 0);
-    Evidence::Invariants(Invariants {
-        terms: program.terms.clone(),
-        facts: Default::default(),
-    })
+    Evidence::Invariants(Invariants::new(program.terms.clone(), Default::default()))
 }
 
 fn run(search: Search, engine: Engine) -> Answer {
@@ -116,7 +122,7 @@ fn prove(search: Search, engine: Engine) -> Answer {
     let budget = match engine {
         Engine::Refinement => return refinement::search(prover, Default::default()),
         Engine::Candidates => u64::MAX,
-        // No invariant rules out a leak, so the first round is enough for seeds.
+        // No invariant rules out a leak, unless no block is left.
         _ if prover.machine.may_leak() => 0,
         _ => CANDIDATES_WORK,
     };

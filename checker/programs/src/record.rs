@@ -11,7 +11,7 @@ use crate::query_log::QueryLog;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Statistics {
-    /// Queries answered from a cache. The monitor counts those that were put to Z3.
+    /// Queries answered from a cache. The monitor counts those that were put to the solver.
     pub reused_queries: u64,
     /// The most predicates (distinct comparisons and Boolean variables) in one query.
     pub largest_formula: u64,

@@ -1,7 +1,7 @@
 //! What each engine is given, and what it returns.
 
 use vouch_evidence::programs::Evidence;
-use vouch_programs::{LocationId, Program, Target};
+use vouch_programs::{LocationId, Program, Sort, Statement, Target};
 use vouch_runtime::{Pace, Reason};
 
 use crate::record::Record;
@@ -20,9 +20,22 @@ pub struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    pub fn smt_solver(self) -> Option<Solver<'a>> {
-        let (smt, seed) = (self.settings.smt?, self.settings.seed);
-        Some(Solver::new(smt, seed, self.pace, self.record))
+    /// `None` if Z3 is needed and missing. It decides unbounded integers, and writes the query log.
+    pub fn solver(self) -> Option<Solver<'a>> {
+        let Settings { smt, seed, .. } = *self.settings;
+        let is_enough = smt.is_some() || !self.has_integers() && self.record.query_log.is_none();
+        is_enough.then(|| Solver::new(smt, seed, self.pace, self.record))
+    }
+
+    fn has_integers(self) -> bool {
+        let terms = &self.program.terms;
+        let statements =
+            (self.program.locations.iter().flat_map(|at| &at.edges)).map(|it| &it.statement);
+        let used = terms.cone(statements.flat_map(Statement::terms));
+        let sorts = self.program.variables.iter().map(|it| it.sort);
+        sorts
+            .chain(used.iter().map(|&it| terms.sort(it)))
+            .any(|sort| sort == Sort::Integer)
     }
 }
 

@@ -54,7 +54,7 @@ impl fmt::Display for Reason {
             Reason::NoFailureUpTo(step) => write!(f, "no failure up to step {step}"),
             Reason::Unmodelled { file, line, cause } => write!(f, "{file}:{line}: {cause}"),
             Reason::NeedsZ3 => f.write_str(
-                "this build of Vouch has no Z3, which most program engines need; \
+                "this build of Vouch has no Z3, which this task needs; \
                  in a clone, run `pip install .` or `tests/with-z3 cargo build --release --features z3`",
             ),
             Reason::GaveUp(text) | Reason::Uncertified(text) | Reason::Vacuous(text) | Reason::Unchecked(text) => f.write_str(text),

@@ -276,7 +276,7 @@ impl Search {
         if self.keeps_going {
             scope.property = self.sites.list(&group);
         }
-        let content = evidence.map(|evidence| Content::Program(evidence, path));
+        let content = evidence.map(|evidence| Content::Program(evidence, path.map(Box::new)));
         finding.evidence =
             content.map(|content| Evidence::new(&self.model, content).claiming(scope));
         Ok(finding)

@@ -14,7 +14,7 @@ use crate::progress::{MOST_INTEGER_BITS, Result, within_limit};
 
 const MOST_NODES: u64 = 1 << 23;
 /// A longer sum is an atom of the sums that use it, or a running total would grow quadratically.
-const LONGEST_SUM: usize = 16;
+const LONGEST_SUM: usize = 64;
 
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub enum Node {

@@ -4,15 +4,19 @@
 //! Each block is executed from any state that satisfies the facts at its start, and must avoid the
 //! targets and establish the facts where it ends. A call must establish its procedure's
 //! precondition, and goes on from any state that satisfies the summary.
+//!
+//! A ghost is a global that starts with any value and never changes. So a fact is established for all
+//! its values, and may be assumed for any.
 
 mod effects;
 mod scope;
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use num_traits::One;
 use vouch_evidence::programs::Invariants;
-use vouch_programs::{LocationId, Operator, ProcedureId, Program, VariableId};
+use vouch_programs::{LocationId, Operator, ProcedureId, Program, Sort, Variable, VariableId};
 use vouch_prover::Options;
 
 use crate::evaluator::Evaluator;
@@ -30,6 +34,8 @@ pub fn check(
     options: &Options,
     ledger: &mut Ledger,
 ) -> Result<()> {
+    let ghosts = program.variables.len()..program.variables.len() + invariants.ghosts.len();
+    let program = &*with_ghosts(program, &invariants.ghosts);
     ledger.record("Scope", || check_scope(program, invariants))?;
     let layout = Layout::new(program);
     let mut evaluator = Evaluator::new(&invariants.terms, Datum::plain(FALSE));
@@ -37,6 +43,7 @@ pub fn check(
     let mut proof = Proof {
         program,
         invariants,
+        ghosts: ghosts.map(|index| VariableId(index as u32)).collect(),
         layout: &layout,
         effects: effects(program),
         reached: BTreeSet::from([start]),
@@ -59,9 +66,26 @@ pub fn check(
     Ok(())
 }
 
+fn with_ghosts<'a>(program: &'a Program, sorts: &[Sort]) -> Cow<'a, Program> {
+    let mut program = Cow::Borrowed(program);
+    for (index, &sort) in sorts.iter().enumerate() {
+        let name = format!("$k{index}");
+        program.to_mut().variables.push(Variable {
+            source_name: Some(name.clone()),
+            name,
+            sort,
+            signed: true,
+            holds_float: false,
+            procedure: None,
+        });
+    }
+    program
+}
+
 struct Proof<'a> {
     program: &'a Program,
     invariants: &'a Invariants,
+    ghosts: Vec<VariableId>,
     layout: &'a Layout<'a>,
     effects: Vec<Effects>,
     /// The cuts at which some block ends or calls. No run comes to the others.
@@ -81,6 +105,7 @@ impl Proof<'_> {
         let own = self.program.location(cut).procedure;
         let procedure = self.program.procedure(own);
         if own == self.program.start && cut == procedure.entry {
+            (self.ghosts.iter()).for_each(|&ghost| machine.forget(state, ghost));
             self.establish(machine, Goal::Initiation, cut, state, state)?;
             return Ok((state.clone(), Vec::new()));
         }
@@ -192,6 +217,30 @@ impl Proof<'_> {
             .collect())
     }
 
+    /// The facts, and their instances.
+    fn hypotheses(
+        &self,
+        machine: &mut Machine,
+        at: LocationId,
+        state: &State,
+        old: &State,
+    ) -> Result<Vec<Word>> {
+        let mut all = self.facts(machine, at, state, old)?;
+        let instances = self
+            .invariants
+            .instances
+            .get(&at)
+            .filter(|_| !all.is_empty());
+        for &(ghost, value) in instances.into_iter().flatten() {
+            let value = machine.evaluate_all(&[value], state, old)?[0];
+            let [mut state, mut old] = [state, old].map(State::clone);
+            state.set(self.ghosts[ghost], value);
+            old.set(self.ghosts[ghost], value);
+            all.extend(self.facts(machine, at, &state, &old)?);
+        }
+        Ok(all)
+    }
+
     fn establish(
         &self,
         machine: &mut Machine,
@@ -231,7 +280,7 @@ impl Proof<'_> {
             }
         }
         if equations.is_empty() {
-            return Ok(facts);
+            return self.hypotheses(machine, at, state, old);
         }
         while let Some(zero) = zeros.pop() {
             machine.paths.tick()?;
@@ -250,7 +299,7 @@ impl Proof<'_> {
                 eliminate(words, word, *pivot, &zero);
             }
         }
-        equations.extend(self.facts(machine, at, state, old)?);
+        equations.extend(self.hypotheses(machine, at, state, old)?);
         Ok(equations)
     }
 }

@@ -7,7 +7,8 @@ use crate::lookup::describe;
 use crate::progress::{Failure, Result};
 
 /// Of variables, only the globals and those of their own activation.
-pub fn check_scope(program: &Program, Invariants { terms, facts }: &Invariants) -> Result<()> {
+pub fn check_scope(program: &Program, invariants: &Invariants) -> Result<()> {
+    let Invariants { terms, facts, .. } = invariants;
     // Statements are evaluated among the evidence's terms, so those must include the program's.
     let statements =
         (program.locations.iter().flat_map(|at| &at.edges)).flat_map(|edge| edge.statement.terms());
@@ -25,7 +26,16 @@ pub fn check_scope(program: &Program, Invariants { terms, facts }: &Invariants) 
             let at = describe(program, at);
             return Err(Failure::Invalid(format!("at {at}, a fact is not Boolean")));
         }
-        for term in terms.cone(facts.iter().copied()) {
+        let instances = invariants.instances.get(&at).map_or(&[][..], Vec::as_slice);
+        if (instances.iter())
+            .any(|&(ghost, value)| invariants.ghosts.get(ghost) != Some(&terms.sort(value)))
+        {
+            let at = describe(program, at);
+            return Err(Failure::Invalid(format!(
+                "at {at}, an instance has another sort than its ghost"
+            )));
+        }
+        for term in terms.cone(facts.iter().copied().chain(instances.iter().map(|it| it.1))) {
             let (&Node::Variable(id, sort) | &Node::Old(id, sort)) = terms.node(term) else {
                 continue;
             };

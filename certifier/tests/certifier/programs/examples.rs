@@ -201,6 +201,7 @@ fn deep_and_shared_terms_are_written_in_linear_size() {
     let Ok(Evidence::Invariants(Invariants {
         mut terms,
         mut facts,
+        ..
     })) = Evidence::parse(seed, &program)
     else {
         panic!("it has invariants");
@@ -212,7 +213,7 @@ fn deep_and_shared_terms_are_written_in_linear_size() {
         fact = terms.apply(Operator::And, &[weaker, fact]);
     }
     facts.insert(head, vec![fact]);
-    let evidence = Evidence::Invariants(Invariants { terms, facts });
+    let evidence = Evidence::Invariants(Invariants::new(terms, facts));
     assert!(text(&program, &evidence).len() < 100 * DEPTH);
     let outcome = certify(&program, &evidence);
     assert_eq!(outcome.verdict, Verdict::Valid, "{:?}", outcome.reason);

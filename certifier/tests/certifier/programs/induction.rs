@@ -15,7 +15,7 @@ const LOOP: &str = "any b; while b; any b; end";
 /// Evidence that no file can give.
 fn certify(program: &Program, mut terms: Terms, fact: impl Fn(&mut Terms) -> TermId) -> Outcome {
     let facts = BTreeMap::from([(LocationId(0), vec![fact(&mut terms)])]);
-    let evidence = Evidence::Invariants(Invariants { terms, facts });
+    let evidence = Evidence::Invariants(Invariants::new(terms, facts));
     vouch_certifier::program::certify(program, &evidence, &Options::default())
 }
 

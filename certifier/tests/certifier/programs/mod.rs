@@ -10,6 +10,7 @@ mod induction;
 mod memory;
 mod operators;
 mod random;
+mod ranges;
 mod runs;
 mod script;
 mod soundness;

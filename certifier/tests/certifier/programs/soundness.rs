@@ -163,7 +163,10 @@ fn invariants_prove_safe_programs_and_never_their_twins() {
         for (index, facts) in variants.iter().enumerate() {
             let check = |program: &Program| {
                 let (terms, facts) = (program.terms.clone(), facts.clone());
-                certify(program, &Evidence::Invariants(Invariants { terms, facts }))
+                certify(
+                    program,
+                    &Evidence::Invariants(Invariants::new(terms, facts)),
+                )
             };
             if let Some(twin) = &twin {
                 assert_eq!(check(twin).verdict, Verdict::Invalid, "seed {seed}");

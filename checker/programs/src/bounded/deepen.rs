@@ -58,8 +58,10 @@ impl<'a> Deepening<'a> {
         }
     }
 
-    pub fn run(&mut self) -> Result<Ending, Halt> {
+    /// Tells `note` before each unrolling whether the program has shown a long loop.
+    pub fn run(&mut self, note: &dyn Fn(bool)) -> Result<Ending, Halt> {
         loop {
+            note(self.growth.has_long_loop());
             if let Some(ending) = self.unroll()? {
                 return Ok(ending);
             }
@@ -70,7 +72,7 @@ impl<'a> Deepening<'a> {
     fn unroll(&mut self) -> Result<Option<Ending>, Halt> {
         let (code, program) = (&self.code, self.code.program);
         let mut solver = match program.variables.iter().any(|it| it.sort == Sort::Integer) {
-            true => Solver::for_integers(self.search.smt_solver(), self.spend),
+            true => Solver::for_integers(self.search.solver(), self.spend),
             false => Solver::for_bits(self.spend),
         };
         let mut bounder = Bounder::new(code, self.growth.limits, &mut self.reached);

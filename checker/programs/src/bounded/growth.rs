@@ -34,6 +34,11 @@ impl Default for Growth {
 }
 
 impl Growth {
+    /// Whether some loop has gone on for thousands of laps, whatever the inputs.
+    pub fn has_long_loop(&self) -> bool {
+        self.limits.laps > FIRST.laps
+    }
+
     /// After an unrolling of this work and size. Returns whether a limit that cut it has risen.
     pub fn raise(&mut self, cuts: &Cuts, work: u64, size: usize) -> bool {
         let limits = &mut self.limits;

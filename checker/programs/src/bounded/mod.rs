@@ -6,9 +6,10 @@
 //! | `bounds`, `growth` | Which laps one unrolling takes, and how that rises for the next |
 //! | `machine`, `memory` | Executes all runs within the bounds at once |
 //! | `words`, `solve` | Their values, and whether those can be true |
-//! | `sample` | Runs on random inputs in between, which go deeper than any unrolling |
+//! | `sample`, `corpus` | Runs on random inputs in between, which go deeper than any unrolling |
 
 mod bounds;
+mod corpus;
 mod deepen;
 mod growth;
 mod halt;
@@ -35,7 +36,7 @@ pub(crate) fn search(search: Search) -> Answer {
     let sampler = RefCell::new(Sampler::new(search));
     let spend = |work| sampler.borrow_mut().keep_up(work);
     let mut deepening = Deepening::new(search, &spend);
-    let ending = deepening.run();
+    let ending = deepening.run(&|has_long_loop| sampler.borrow_mut().has_long_loop = has_long_loop);
     let mut sampler = sampler.borrow_mut();
     let mut leave_to_samples = |reason| {
         sampler.go_on_alone();

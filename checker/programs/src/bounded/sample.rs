@@ -1,10 +1,11 @@
 //! Concrete runs on random inputs, and the best failure that is known.
 
 use vouch_evidence::programs::Counterexample;
-use vouch_programs::{Program, Statement, Value, Violation};
+use vouch_programs::{Origin, Program, Statement, Value, Violation};
 use vouch_runtime::Pace;
 
 use super::Halt;
+use super::corpus::{Continuation, Corpus};
 use crate::execute::{self, End, Execution, Executor, RandomChoices, Step};
 use crate::record::Record;
 use crate::search::Search;
@@ -23,6 +24,8 @@ const LONGEST_REPLAY: u64 = 16 * LONGEST_RUN;
 /// Samples get as much work as the unrolling at first, when they find most, and then a part.
 const EARLY_WORK: u64 = 100_000_000;
 const LATE_DIVISOR: u64 = 6;
+/// What samples get besides, for each run that comes somewhere new.
+const WORK_PER_DISCOVERY: u64 = 4_000_000;
 /// What samples still get once the unrolling has given up.
 const WORK_ALONE: u64 = 2_000_000_000;
 /// The work spent on replacing a counterexample that has [`Flaws`].
@@ -45,6 +48,7 @@ pub struct Sampler<'a> {
     pace: &'a Pace<'a>,
     record: &'a Record,
     random_choices: RandomChoices,
+    corpus: Corpus,
     /// The work that samples may have done by now. It grows with that of the unrolling.
     budget: u64,
     spent: u64,
@@ -58,6 +62,8 @@ pub struct Sampler<'a> {
     /// The work after which that failure is good enough.
     deadline: u64,
     is_stopped: bool,
+    /// A sample goes through such a loop much faster than an unrolling does.
+    pub has_long_loop: bool,
 }
 
 impl<'a> Sampler<'a> {
@@ -69,6 +75,7 @@ impl<'a> Sampler<'a> {
             pace: search.pace,
             record: search.record,
             random_choices: RandomChoices::new(program, search.settings.seed),
+            corpus: Corpus::new(program, search.settings.seed),
             budget: 0,
             spent: 0,
             for_long_runs: 0,
@@ -77,6 +84,7 @@ impl<'a> Sampler<'a> {
             failure: None,
             deadline: u64::MAX,
             is_stopped: false,
+            has_long_loop: false,
         }
     }
 
@@ -91,7 +99,7 @@ impl<'a> Sampler<'a> {
     /// Accounts for the unrolling's work, and gives samples their share.
     pub fn keep_up(&mut self, work: u64) -> Result<(), Halt> {
         self.is_stopped = self.is_stopped || self.pace.spend(work).is_err();
-        self.budget += if self.budget < EARLY_WORK {
+        self.budget += if self.budget < EARLY_WORK || self.has_long_loop {
             work
         } else {
             work / LATE_DIVISOR
@@ -126,7 +134,11 @@ impl<'a> Sampler<'a> {
                 return;
             }
             let limit = long_run.unwrap_or(SHORT_RUN);
-            let execution = self.sample(limit);
+            let start = self.corpus.start().filter(|_| long_run.is_none());
+            let execution = self.sample(limit, start.as_ref());
+            if self.corpus.finish(&execution.choices) && self.failure.is_none() {
+                self.budget += WORK_PER_DISCOVERY;
+            }
             let set_up = STEPS_PER_RUN + self.program.variables.len() as u64 / VARIABLES_PER_STEP;
             let work = WORK_PER_STEP * (execution.work + set_up);
             self.spent += work;
@@ -137,7 +149,7 @@ impl<'a> Sampler<'a> {
                 None if self.long_run.is_some() => self.for_long_runs + work as i64 / 2,
                 None => 0,
             };
-            self.is_determined = !self.random_choices.has_drawn;
+            self.is_determined = !self.random_choices.has_drawn && start.is_none();
             if execution.end == End::Limit && limit < LONGEST_RUN {
                 self.long_run = self.long_run.max(Some((4 * limit).min(LONGEST_RUN)));
             } else if self.is_determined {
@@ -147,10 +159,16 @@ impl<'a> Sampler<'a> {
         }
     }
 
-    fn sample(&mut self, limit: u64) -> Execution {
-        let (terms, mut steps) = (&self.program.terms, 0);
+    /// The limit is for what comes after the start.
+    fn sample(&mut self, limit: u64, start: Option<&(Counterexample, u64)>) -> Execution {
+        let (terms, mut steps, mut inputs) = (&self.program.terms, 0, 0);
         let mut observe = |step: &mut Step| {
             steps += 1;
+            inputs += usize::from(matches!(
+                step.edge.statement,
+                Statement::Havoc(_, Origin::Input(_))
+            ));
+            self.corpus.visit(step.to, inputs, steps);
             if steps % STEPS_PER_REPORT == 0 {
                 self.is_stopped = self.pace.spend(WORK_PER_STEP * STEPS_PER_REPORT).is_err();
             }
@@ -164,9 +182,13 @@ impl<'a> Sampler<'a> {
             is_modest && !self.is_stopped
         };
         self.random_choices.start_run();
-        let execution = self
-            .executor
-            .run(&mut self.random_choices, limit, &mut observe);
+        let execution = match start {
+            None => (self.executor).run(&mut self.random_choices, limit, &mut observe),
+            Some((start, steps)) => {
+                let choices = &mut Continuation::new(start, &mut self.random_choices);
+                self.executor.run(choices, limit + steps, &mut observe)
+            }
+        };
         let unreported = execution
             .work
             .saturating_sub(steps - steps % STEPS_PER_REPORT);

@@ -4,7 +4,7 @@
 //! there. A state that a block leads to and that breaks one weakens them, until none does. Each
 //! round adds forms, and builds on what the rounds before it proved.
 //!
-//! Most candidates are of no use, and some are hard to prove. So a round first presumes what Z3
+//! Most candidates are of no use, and some are hard to prove. So a round first presumes what the solver
 //! cannot refute quickly, and proves only what safety needs of it. If that does not end the
 //! search, the round is later repeated to prove all that it can.
 //!
@@ -15,11 +15,13 @@
 //! | `equalities.rs` | Linear equalities and congruences |
 //! | `guesses.rs` | What is still believed at one location |
 //! | `round/` | The filter, and the concrete runs that find most states for it |
+//! | `ranges/` | Facts about every element in a range of an array |
 //! | `sample.rs` | A concrete state, and random inputs to go on from it |
 
 mod equalities;
 mod forms;
 mod guesses;
+mod ranges;
 mod round;
 mod sample;
 mod vocabulary;
@@ -82,7 +84,14 @@ pub fn search(prover: &mut Prover, seed: u64, budget: u64) -> Result<Survivors, 
     let mut rounds: VecDeque<_> = knowledge.schedule().into_iter().map(presuming).collect();
     while let Some((forms, standing)) = rounds.pop_front() {
         match Round::new(prover, &mut knowledge, forms, standing).run()? {
-            Some(Survivors::Inductive(learnt)) => knowledge.learn(prover, &learnt, forms)?,
+            Some(Survivors::Inductive(learnt)) => {
+                knowledge.learn(prover, &learnt, forms)?;
+                if !matches!(forms, Forms::Guarded(_))
+                    && let Some(facts) = ranges::search(prover, &mut knowledge)?
+                {
+                    return Ok(Survivors::Proof(facts));
+                }
+            }
             Some(proof) => return Ok(proof),
             None => rounds.push_back((forms, Standing::Proved)),
         }

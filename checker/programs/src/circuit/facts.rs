@@ -41,7 +41,7 @@ pub fn translate(
     };
     let facts = (code.heads.iter().zip(1..)).map(|(&head, block)| (head, facts_in(block)));
     let facts = facts.filter(|(_, facts)| !facts.is_empty()).collect();
-    Invariants { terms, facts }
+    Invariants::new(terms, facts)
 }
 
 /// Whether a register's bit has this value, where a block begins on a run that has not failed.

@@ -54,6 +54,13 @@ impl RandomChoices {
         self.start_run();
     }
 
+    /// One of these, two times in three.
+    pub fn pick<'a, T>(&mut self, among: &'a [T]) -> Option<&'a T> {
+        self.random
+            .choice(among)
+            .filter(|_| self.random.u8(..3) > 0)
+    }
+
     fn draw(&mut self, place: u32, sort: Sort) -> Value {
         self.has_drawn = true;
         let number = self.number(place);

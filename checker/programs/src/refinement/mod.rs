@@ -34,7 +34,7 @@ use interpolant::PREFERENCES;
 use predicates::Cut;
 use steps::{Steps, Suffix};
 
-/// Refinement gives up at an error path that Z3 cannot decide within this.
+/// Refinement gives up at an error path that the solver cannot decide within this.
 const QUERY_LIMIT: u64 = 3_000_000_000;
 /// A redirection is never necessary.
 const REDIRECT_LIMIT: u64 = 300_000_000;
@@ -98,7 +98,9 @@ impl Refinement<'_, '_> {
             }
             let whole = self.suffix(&path, 0);
             match self.prover.check(&whole.formulas, QUERY_LIMIT)? {
-                Outcome::Unknown => return give_up("met an error path that Z3 cannot decide"),
+                Outcome::Unknown => {
+                    return give_up("met an error path that the solver cannot decide");
+                }
                 Outcome::Satisfiable => {
                     if let Some(failure) = self.examine(&whole) {
                         return Ok(Some(failure));

@@ -1,18 +1,22 @@
-//! Satisfiability of terms, decided by Z3. Every query is limited, counted, logged and cached.
+//! Satisfiability of terms. Every query is limited, counted, logged and cached.
+//!
+//! Our SAT solver decides those about bits and pointers, and Z3 those about unbounded integers.
 
+mod bits;
 mod chains;
 mod powers;
 
 use rustc_hash::FxHashMap;
-use vouch_programs::{TermId, Terms, Value};
+use vouch_programs::{Sort, TermId, Terms, Value};
 use vouch_runtime::Pace;
 use vouch_smt::Smt;
 use vouch_smt::terms::{Reply, TermSolver};
 
+use self::bits::BitSolver;
 use crate::record::Record;
 use crate::terms::{compute, is_predicate};
 
-const WORK_PER_TERM: u64 = 2_000;
+const WORK_PER_TERM: u64 = 500;
 const WORK_PER_VALUE: u64 = 500;
 /// The cache is emptied at this size, since models take room.
 const CACHED_QUERIES: usize = 20_000;
@@ -30,7 +34,8 @@ type Query = (Vec<TermId>, Vec<TermId>);
 
 /// Serves one [`Terms`], which may grow between queries, on the thread that made it.
 pub struct Solver<'a> {
-    backend: Box<dyn TermSolver>,
+    z3: Option<Box<dyn TermSolver>>,
+    bits: BitSolver,
     pace: &'a Pace<'a>,
     record: &'a Record,
     /// Each reply with the limit that it was found within.
@@ -41,9 +46,10 @@ pub struct Solver<'a> {
 }
 
 impl<'a> Solver<'a> {
-    pub fn new(smt: Smt, seed: u64, pace: &'a Pace<'a>, record: &'a Record) -> Solver<'a> {
+    pub fn new(smt: Option<Smt>, seed: u64, pace: &'a Pace<'a>, record: &'a Record) -> Solver<'a> {
         Solver {
-            backend: smt.term_solver(seed),
+            z3: smt.map(|smt| smt.term_solver(seed)),
+            bits: BitSolver::default(),
             pace,
             record,
             cache: FxHashMap::default(),
@@ -55,7 +61,9 @@ impl<'a> Solver<'a> {
 
     /// See [`TermSolver::skip_bound_propagation`].
     pub fn skip_bound_propagation(&mut self) {
-        self.backend.skip_bound_propagation();
+        self.z3
+            .iter_mut()
+            .for_each(|z3| z3.skip_bound_propagation());
     }
 
     /// Each call stands alone. `limit` is in work, about a unit per nanosecond.
@@ -126,7 +134,9 @@ impl<'a> Solver<'a> {
 
     /// The work done since the last call, which is left to the caller to report.
     pub fn take_work(&mut self) -> u64 {
-        std::mem::take(&mut self.work) + self.backend.take_work()
+        std::mem::take(&mut self.work)
+            + std::mem::take(&mut self.bits.work)
+            + self.z3.as_mut().map_or(0, |z3| z3.take_work())
     }
 
     fn ask(
@@ -139,15 +149,17 @@ impl<'a> Solver<'a> {
         let formulas = [conjuncts, tracked].concat();
         let cone = terms.cone(formulas.iter().copied());
         self.work += cone.len() as u64 * WORK_PER_TERM;
+        let has_integers = cone.iter().any(|&term| terms.sort(term) == Sort::Integer);
         if powers::are_too_high(terms, &cone) {
             self.record.note_large_product();
             return Reply::Unknown;
         }
         // A query cannot give way once it runs, so the other engines get these turns first.
-        if self
-            .pace
-            .spend(chains::work_of_flattening(terms, &cone))
-            .is_err()
+        if has_integers
+            && self
+                .pace
+                .spend(chains::work_of_flattening(terms, &cone))
+                .is_err()
         {
             return Reply::Unknown;
         }
@@ -155,10 +167,17 @@ impl<'a> Solver<'a> {
         let predicates = predicates.count() as u64;
         self.pace.monitor.add_queries(1);
         (self.record).count(|all| all.largest_formula = all.largest_formula.max(predicates));
-        if let Some(log) = &self.record.query_log {
-            log.record(&self.backend.to_smtlib(terms, &formulas));
+        if let (Some(log), Some(z3)) = (&self.record.query_log, &mut self.z3) {
+            log.record(&z3.to_smtlib(terms, &formulas));
         }
-        match self.backend.check(terms, conjuncts, tracked, limit) {
+        let reply = match &mut self.z3 {
+            _ if !has_integers => {
+                (self.bits).check(terms, [conjuncts, tracked, &cone], limit, self.pace.monitor)
+            }
+            Some(z3) => z3.check(terms, conjuncts, tracked, limit),
+            None => Reply::Unknown,
+        };
+        match reply {
             // An interrupt may have made Z3 skip a command.
             _ if self.pace.monitor.is_stopped() => Reply::Unknown,
             reply => reply,

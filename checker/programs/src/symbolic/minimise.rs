@@ -34,7 +34,7 @@ pub struct Goal {
 pub struct Gap {
     /// `None` for a target.
     pub goal: Option<Goal>,
-    /// Whether the last model breaks it from a state that satisfies all facts, or Z3 cannot tell.
+    /// Whether the last model breaks it from a state that satisfies all facts, or the solver cannot tell.
     pub is_broken: bool,
 }
 

@@ -28,7 +28,7 @@ use rustc_hash::FxHashMap;
 use vouch_programs::{LocationId, Program, TermId};
 
 pub use algebra::{Algebra, Sum, number_of};
-pub use block::{Block, Calls, Event};
+pub use block::{Arrival, Block, Calls, Event};
 use flow::Flow;
 use memory::Memories;
 pub use minimise::{Gap, Goal, Standing};

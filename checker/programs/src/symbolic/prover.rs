@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
-use vouch_evidence::programs::{Evidence, Invariants};
-use vouch_programs::{LocationId, Operator, TermId, Value};
+use vouch_evidence::programs::{Evidence, Instances, Invariants};
+use vouch_programs::{LocationId, Operator, Sort, TermId, Value, VariableId};
 use vouch_runtime::{Pace, Stopped};
 
 use super::memory::static_fact;
@@ -38,24 +38,42 @@ pub struct Prover<'a> {
     spent: u64,
     /// Each unit of work is reported as this many, which leaves the other engines more turns.
     pub work_factor: u64,
+    /// The unknowns that stand for any number in a fact, one of each sort.
+    pub ghosts: Vec<TermId>,
+    /// By location, further values of a ghost for which its facts are assumed.
+    pub instances: BTreeMap<LocationId, Vec<(TermId, TermId)>>,
 }
 
 impl<'a> Prover<'a> {
-    /// `None` without an SMT solver.
+    /// `None` if the program needs Z3, and there is none.
     pub fn new(search: Search<'a>) -> Option<Prover<'a>> {
         Some(Prover {
-            solver: search.smt_solver()?,
+            solver: search.solver()?,
             machine: Machine::new(search.program),
             record: search.record,
             pace: search.pace,
             machine_work: 0,
             spent: 0,
             work_factor: 1,
+            ghosts: Vec::new(),
+            instances: BTreeMap::new(),
         })
     }
 
     pub fn algebra(&mut self) -> &mut Algebra {
         &mut self.machine.algebra
+    }
+
+    pub fn ghost(&mut self, sort: Sort) -> TermId {
+        let algebra = &mut self.machine.algebra;
+        let known = self
+            .ghosts
+            .iter()
+            .find(|&&it| algebra.terms.sort(it) == sort);
+        known.copied().unwrap_or_else(|| {
+            self.ghosts.push(algebra.unknown(sort));
+            self.ghosts[self.ghosts.len() - 1]
+        })
     }
 
     pub fn spent(&self) -> u64 {
@@ -169,6 +187,13 @@ impl<'a> Prover<'a> {
         };
         let own = at(from).iter().map(|&fact| premise(from, fact, fact));
         let mut premises: Vec<Premise> = own.collect();
+        for &instance in self.instances.get(&from).into_iter().flatten() {
+            let mut done = FxHashMap::from_iter([instance]);
+            for &fact in at(from) {
+                let instance = self.machine.algebra.substitute(fact, &mut done);
+                premises.extend((instance != fact).then(|| premise(from, fact, instance)));
+            }
+        }
         for call in &block.calls[..calls] {
             let summary = self.machine.evaluate_all(&call.state, at(call.exit));
             for (&fact, instance) in at(call.exit).iter().zip(summary) {
@@ -210,11 +235,47 @@ impl<'a> Prover<'a> {
 
     /// The evidence of facts that are inductive and exclude every target.
     pub fn conclude(&mut self, facts: Facts) -> Evidence {
-        if self.record.graph().is_none() {
-            self.publish_cut_points(&facts);
+        let (mut facts, mut instances) = (facts, Instances::new());
+        let (algebra, first_ghost) = (
+            &mut self.machine.algebra,
+            self.machine.program.variables.len(),
+        );
+        let used = algebra.terms.cone(facts.values().flatten().copied());
+        self.ghosts.retain(|ghost| used.contains(ghost));
+        let ghosts = Vec::from_iter(self.ghosts.iter().map(|&it| algebra.terms.sort(it)));
+        let (mut names, mut plain) = (FxHashMap::default(), Facts::new());
+        for (index, (&ghost, &sort)) in self.ghosts.iter().zip(&ghosts).enumerate() {
+            let id = VariableId((first_ghost + index) as u32);
+            names.insert(ghost, algebra.terms.variable(id, sort));
         }
-        let terms = self.machine.algebra.terms.clone();
-        Evidence::Invariants(Invariants { terms, facts })
+        for (&at, facts) in &mut facts {
+            let before = facts.clone();
+            (facts.iter_mut()).for_each(|fact| *fact = algebra.substitute(*fact, &mut names));
+            let used = algebra.terms.cone(before.iter().copied());
+            for &(ghost, value) in self.instances.get(&at).into_iter().flatten() {
+                if let Some(index) = self
+                    .ghosts
+                    .iter()
+                    .position(|it| *it == ghost && used.contains(it))
+                {
+                    let value = algebra.substitute(value, &mut names);
+                    instances.entry(at).or_default().push((index, value));
+                }
+            }
+            plain.insert(
+                at,
+                before.into_iter().filter(|it| facts.contains(it)).collect(),
+            );
+        }
+        if self.record.graph().is_none() {
+            self.publish_cut_points(&plain);
+        }
+        Evidence::Invariants(Invariants {
+            terms: self.machine.algebra.terms.clone(),
+            facts,
+            ghosts,
+            instances,
+        })
     }
 
     fn publish_cut_points(&mut self, facts: &Facts) {

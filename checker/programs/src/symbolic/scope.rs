@@ -36,6 +36,12 @@ impl Scope {
         cone
     }
 
+    /// With these unknowns too.
+    pub fn with(mut self, ghosts: &[TermId]) -> Scope {
+        self.members.extend(ghosts);
+        self
+    }
+
     pub fn admits(&self, algebra: &Algebra, term: TermId) -> bool {
         self.subterms(algebra, &[term], MAX_ADMITTED_SIZE).last() == Some(&term)
     }

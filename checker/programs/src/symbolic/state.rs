@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use vouch_programs::{
-    LocationId, ProcedureId, Program, Target, TermId, Value, VariableId, Violation,
+    LocationId, Node, ProcedureId, Program, Sign, Target, TermId, Value, VariableId, Violation,
 };
 
 use super::Machine;
@@ -58,6 +58,14 @@ impl<'p> Machine<'p> {
     pub fn symbol(&mut self, variable: VariableId) -> TermId {
         let sort = self.program.variable(variable).sort;
         self.algebra.terms.variable(variable, sort)
+    }
+
+    /// How the source reads a symbol's bits.
+    pub fn sign_of(&self, symbol: TermId) -> Sign {
+        match *self.algebra.terms.node(symbol) {
+            Node::Variable(id, _) if !self.program.variable(id).signed => Sign::Unsigned,
+            _ => Sign::Signed,
+        }
     }
 
     /// For what a procedure's summary relates to its start: each symbol with that of its old value.

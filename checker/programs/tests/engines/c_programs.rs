@@ -20,7 +20,7 @@ fn proves(engine: Engine, claim: fn(&str) -> Program, text: &str) {
     assert_eq!(is_safe(&claim(&wrong), Engine::Refinement), Ok(false));
 }
 
-#[vouch_z3::test]
+#[test]
 fn candidates_find_linear_equalities_and_congruences() {
     let text = "int main() { unsigned i = 0, j = 1, k = 1;
         while (any()) { i += 2; j += 4; k += 6; }
@@ -28,7 +28,7 @@ fn candidates_find_linear_equalities_and_congruences() {
     proves(Engine::Candidates, never_fails, text);
 }
 
-#[vouch_z3::test]
+#[test]
 fn candidates_carry_facts_from_loop_to_loop() {
     let text = "int main() { int n = any(), i = 0, k = 0;
         while (i < n) { i++; k++; }
@@ -36,7 +36,7 @@ fn candidates_carry_facts_from_loop_to_loop() {
     proves(Engine::Candidates, never_fails, text);
 }
 
-#[vouch_z3::test]
+#[test]
 fn candidates_tell_phases_apart() {
     let text = "int main() { int x = 0, y = 50000;
         while (x < «100000¦1») { if (x >= 50000) y++; x++; }
@@ -44,7 +44,7 @@ fn candidates_tell_phases_apart() {
     proves(Engine::Candidates, never_fails, text);
 }
 
-#[vouch_z3::test]
+#[test]
 fn candidates_summarise_recursion() {
     let text = "int calls;
         int add(int a, int b) { calls++; return b <= 0 ? a : add(a + 1, b - 1); }
@@ -53,7 +53,7 @@ fn candidates_summarise_recursion() {
     proves(Engine::Candidates, never_fails, text);
 }
 
-#[vouch_z3::test]
+#[test]
 fn candidates_keep_a_scan_within_its_string() {
     let text = "int main() { int n = any(); if (n < 1) return 0;
         char text[n]; text[n - 1] = «0¦1»;
@@ -61,7 +61,7 @@ fn candidates_keep_a_scan_within_its_string() {
     proves(Engine::Candidates, memory_safe, text);
 }
 
-#[vouch_z3::test]
+#[test]
 fn refinement_follows_a_protocol() {
     let text = "int main() { int locked = 0;
         while (any()) { int wanted = any();
@@ -71,7 +71,7 @@ fn refinement_follows_a_protocol() {
     proves(Engine::Refinement, never_fails, text);
 }
 
-#[vouch_z3::test]
+#[test]
 fn refinement_matches_returns_with_calls() {
     let text =
         "int cap(int x) { if (x <= 0) return 0; int r = cap(x - 1) + 1; return r > 2 ? 2 : r; }
@@ -79,14 +79,14 @@ fn refinement_matches_returns_with_calls() {
     proves(Engine::Refinement, never_fails, text);
 }
 
-#[vouch_z3::test]
+#[test]
 fn refinement_finds_preconditions() {
     let text = "void down(int x) { if (x < 0) fail(); if (x > 0) down(x - «1¦2»); }
         int main() { int x = any(); if (x >= 0) down(x); }";
     proves(Engine::Refinement, never_fails, text);
 }
 
-#[vouch_z3::test]
+#[test]
 fn refinement_tells_objects_apart() {
     let text = "int main() { int *p = malloc(4), *q = «malloc(4)¦any() ? p : malloc(4)»; *p = 1;
         while (any()) *q = 2;
@@ -94,7 +94,7 @@ fn refinement_tells_objects_apart() {
     proves(Engine::Refinement, never_fails, text);
 }
 
-#[vouch_z3::test]
+#[test]
 fn refinement_sees_bytes_through_copies_and_fills() {
     let text = "int main() { unsigned a[2], b[2], i = any() & 3;
         memset(a, 1, 8); ((char *)a)[i + 2] = 7; memcpy(b, a, 8);
@@ -102,7 +102,7 @@ fn refinement_sees_bytes_through_copies_and_fills() {
     proves(Engine::Refinement, never_fails, text);
 }
 
-#[vouch_z3::test]
+#[test]
 fn refinement_finds_each_fault_of_memory() {
     let faults = [
         "int *p = malloc(8); p[any() & 3] = 1; free(p);",
@@ -116,7 +116,7 @@ fn refinement_finds_each_fault_of_memory() {
     }
 }
 
-#[vouch_z3::test]
+#[test]
 fn what_is_not_modelled_is_unknown_unless_a_violation_is_found() {
     let [unknown, failing] = twins(
         "int mystery(void); int main() { int x = any();
@@ -133,8 +133,8 @@ fn what_is_not_modelled_is_unknown_unless_a_violation_is_found() {
     }
 }
 
-#[vouch_z3::test]
-fn a_thousand_checks_in_a_row_are_decided_before_z3_is_asked() {
+#[test]
+fn a_thousand_checks_in_a_row_are_decided_without_a_query() {
     let line = |at| format!("if (any()) x = {}; if (x >= 7) fail();\n", at % 7);
     let text = format!(
         "int main() {{ unsigned x = 0; {} }}",

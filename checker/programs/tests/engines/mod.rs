@@ -2,7 +2,9 @@
 
 mod automata;
 mod c_programs;
+mod floats;
 mod products;
+mod ranges;
 mod solver;
 
 use vouch_c::{DataModel, Specification};

@@ -1,11 +1,13 @@
 //! The solver layer: its meaning of the operators, its cores, its counts and its log.
 
+use std::collections::HashMap;
+
 use vouch_program_engines::solver::{Outcome, Solver};
 use vouch_program_engines::{Engine, QueryLog, Record, check};
 use vouch_programs::{Operator, Sign, Sort, TermId, Terms, Value, VariableId};
 use vouch_runtime::{Monitor, Pace};
 use vouch_smt::text::Commands;
-use vouch_test_kit::Sandbox;
+use vouch_test_kit::{Sandbox, rngs};
 
 use super::never_fails;
 use crate::harness::settings;
@@ -22,7 +24,7 @@ fn fixed(terms: &mut Terms, id: u32, value: &Value) -> (TermId, TermId) {
 }
 
 #[vouch_z3::test]
-fn z3_computes_what_the_operators_do() {
+fn both_solvers_compute_what_the_operators_do() {
     use {Operator::*, Sign::*};
     let signed = |sign| {
         [
@@ -46,7 +48,7 @@ fn z3_computes_what_the_operators_do() {
     let operators = [&plain[..], &signed(Signed), &signed(Unsigned)].concat();
     let (monitor, record, mut terms) = <(Monitor, Record, Terms)>::default();
     let pace = Pace::new(&monitor);
-    let mut solver = Solver::new(vouch_z3::backend().unwrap(), 0, &pace, &record);
+    let mut solver = Solver::new(vouch_z3::backend(), 0, &pace, &record);
     let kinds: [fn(i128) -> Value; 2] =
         [|n| Value::bits(4, n as u128), |n| Value::Integer(n.into())];
     let numbers = [-8, -7, -1, 0, 2, 5];
@@ -73,11 +75,39 @@ fn z3_computes_what_the_operators_do() {
     }
 }
 
+#[test]
+fn reads_of_memory_agree_where_they_overlap() {
+    use Operator::*;
+    let (monitor, record, mut terms) = <(Monitor, Record, Terms)>::default();
+    let pace = Pace::new(&monitor);
+    let mut solver = Solver::new(None, 0, &pace, &record);
+    for mut rng in rngs(300) {
+        let (mut query, mut bytes, mut is_consistent) = (Vec::new(), HashMap::new(), true);
+        for id in 0..3 {
+            let (object, offset, length) = (rng.u32(1..3), rng.u64(..4), 1 << rng.u32(..2));
+            let (pointer, is_there) = fixed(&mut terms, id, &Value::pointer(32, object, offset));
+            let content = Vec::from_iter((0..length).map(|_| rng.u8(..2)));
+            for (&byte, at) in content.iter().zip(offset..) {
+                is_consistent &= *bytes.entry((object, at)).or_insert(byte) == byte;
+            }
+            let number = content
+                .iter()
+                .rfold(0, |all, &it| all << 8 | u128::from(it));
+            let read = terms.apply(Load(Sort::Bits(8 * length)), &[pointer]);
+            let number = terms.constant(Value::bits(8 * length, number));
+            query.extend([is_there, terms.apply(Equal, &[read, number])]);
+        }
+        let outcome = solver.check(&terms, &query, LIMIT);
+        assert_ne!(outcome, Outcome::Unknown);
+        assert_eq!(outcome == Outcome::Satisfiable, is_consistent);
+    }
+}
+
 #[vouch_z3::test]
 fn wide_values_are_read_whole() {
     let (monitor, record, mut terms) = <(Monitor, Record, Terms)>::default();
     let pace = Pace::new(&monitor);
-    let mut solver = Solver::new(vouch_z3::backend().unwrap(), 0, &pace, &record);
+    let mut solver = Solver::new(vouch_z3::backend(), 0, &pace, &record);
     for value in [
         Value::Integer((-1i128 << 100).into()),
         Value::bits(100, 5 << 90 | 3),
@@ -98,7 +128,7 @@ fn cores_are_kept_and_a_repeated_query_is_reused() {
     let [x_is_1, y_is_1, x_is_2] =
         [(0, 1), (1, 1), (0, 2)].map(|(id, n)| fixed(&mut terms, id, &Value::bits(8, n)).1);
     let pace = Pace::new(&monitor);
-    let mut solver = Solver::new(vouch_z3::backend().unwrap(), 0, &pace, &record);
+    let mut solver = Solver::new(vouch_z3::backend(), 0, &pace, &record);
     for _ in 0..2 {
         let outcome = solver.check_tracking(&terms, &[x_is_1], &[y_is_1, x_is_2], LIMIT);
         assert_eq!(
@@ -131,7 +161,7 @@ fn a_query_past_its_limit_is_unknown_and_harms_no_other() {
     );
     let factorises = terms.apply(Operator::Equal, &[product, prime]);
     let pace = Pace::new(&monitor);
-    let mut solver = Solver::new(vouch_z3::backend().unwrap(), 0, &pace, &record);
+    let mut solver = Solver::new(vouch_z3::backend(), 0, &pace, &record);
     assert_eq!(
         solver.check(&terms, &[factorises], 1_000_000),
         Outcome::Unknown

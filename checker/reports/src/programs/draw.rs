@@ -150,10 +150,7 @@ pub fn reachability(task: &Task, graph: &Graph, verdict: &str) -> io::Result<Dra
         escape(verdict)
     );
     // Formulas read as they do in evidence.
-    let mut evidence = Evidence::Invariants(Invariants {
-        terms: graph.terms.clone(),
-        facts: BTreeMap::new(),
-    });
+    let mut evidence = Evidence::Invariants(Invariants::new(graph.terms.clone(), BTreeMap::new()));
     for (index, state) in graph.nodes.iter().enumerate() {
         if let Evidence::Invariants(invariants) = &mut evidence {
             invariants.facts = BTreeMap::from([(state.location, state.formula.clone())]);

@@ -33,7 +33,7 @@ fn search(program: &Program, smt: Smt, monitor: &Monitor) -> Finding {
     let pace = Pace::new(monitor);
     let mut search = Search {
         encoder: Encoder::new(program, &graph),
-        solver: Solver::new(smt, 0, &pace, &record),
+        solver: Solver::new(Some(smt), 0, &pace, &record),
         monitor,
     };
     // Along a ring of comparisons, that would take two thirds of the time.

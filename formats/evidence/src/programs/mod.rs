@@ -6,7 +6,7 @@ mod write;
 
 use std::collections::BTreeMap;
 
-use vouch_programs::{LocationId, TermId, Terms, Value, VariableId};
+use vouch_programs::{LocationId, Sort, TermId, Terms, Value, VariableId};
 
 #[derive(Clone, Debug)]
 pub enum Evidence {
@@ -40,6 +40,24 @@ pub struct Invariants {
     pub terms: Terms,
     /// Conjuncts.
     pub facts: BTreeMap<LocationId, Vec<TermId>>,
+    /// The sorts of variables that are numbered after the program's. A fact holds for all their values.
+    pub ghosts: Vec<Sort>,
+    pub instances: Instances,
+}
+
+/// By location, values for which a proof assumes its facts again, each with the index of its ghost.
+pub type Instances = BTreeMap<LocationId, Vec<(usize, TermId)>>;
+
+impl Invariants {
+    /// Without ghosts.
+    pub fn new(terms: Terms, facts: BTreeMap<LocationId, Vec<TermId>>) -> Invariants {
+        Invariants {
+            terms,
+            facts,
+            ghosts: Vec::new(),
+            instances: Instances::new(),
+        }
+    }
 }
 
 /// Every run stays within these, and none of those runs reaches a target.

@@ -64,11 +64,20 @@ struct Text {
 
 fn write_invariants(
     program: &Program,
-    Invariants { terms, facts }: &Invariants,
+    Invariants {
+        terms,
+        facts,
+        ghosts,
+        instances,
+    }: &Invariants,
     out: &mut impl Write,
 ) -> io::Result<()> {
     writeln!(out, "invariants")?;
-    let roots = || facts.values().flatten().copied();
+    for (index, &sort) in ghosts.iter().enumerate() {
+        writeln!(out, "forall $k{index} {}", sort_name(sort))?;
+    }
+    let values = || instances.values().flatten().map(|instance| instance.1);
+    let roots = || facts.values().flatten().copied().chain(values());
     let cone = terms.cone(roots());
     let mut uses: FxHashMap<TermId, usize> = FxHashMap::default();
     for term in roots().chain(cone.iter().flat_map(|&term| terms.operands(term)).copied()) {
@@ -122,17 +131,23 @@ fn write_invariants(
         for fact in conjuncts {
             writeln!(out, "  fact {}", texts[fact].text)?;
         }
+        for (ghost, value) in instances.get(&at).into_iter().flatten() {
+            writeln!(out, "  instance $k{ghost} {}", texts[value].text)?;
+        }
     }
     Ok(())
 }
 
-fn head(operator: Operator) -> String {
-    let suffix = |sign| if sign == Sign::Signed { "" } else { "-u" };
-    let sort_name = |sort| match sort {
+fn sort_name(sort: Sort) -> String {
+    match sort {
         Sort::Bits(width) => width.to_string(),
         Sort::Float(width) => format!("f{width}"),
         _ => "pointer".to_owned(),
-    };
+    }
+}
+
+fn head(operator: Operator) -> String {
+    let suffix = |sign| if sign == Sign::Signed { "" } else { "-u" };
     match operator {
         Operator::Extract { low, width } => format!("extract {low} {width}"),
         Operator::Extend(sign, width) => format!("extend{} {width}", suffix(sign)),
@@ -174,6 +189,9 @@ fn static_name(program: &Program, object: u32) -> Option<&str> {
 }
 
 fn variable(program: &Program, id: VariableId) -> String {
+    if let Some(ghost) = id.index().checked_sub(program.variables.len()) {
+        return format!("$k{ghost}");
+    }
     match &program.variable(id).name {
         name if is_plain_name(name) => name.clone(),
         name => format!("(variable {name})"),

@@ -96,7 +96,6 @@ int main(void) {
 }
 
 #[test]
-#[cfg_attr(not(feature = "z3"), ignore = "needs Z3")]
 fn a_correctness_witness_has_invariants_that_compile_and_hold() {
     let program = "\
 void reach_error(void);
@@ -161,6 +160,41 @@ fn memory_safety_names_the_part_that_fails() {
             sandbox.run("vouch svcomp examples/programs/valid-memsafety.prp p.c 32bit precise");
         assert_eq!(result(&ran), (expected, Some(0)));
         assert!(yaml(&sandbox)["content"].is_array());
+    }
+}
+
+#[test]
+fn overflow_and_cleanup_are_properties_with_witnesses() {
+    let (overflow, cleanup) = ("G ! overflow", "G valid-memcleanup");
+    for (formula, statement, expected) in [
+        (overflow, "if (x < 100) x++;", "TRUE"),
+        (overflow, "unsigned y = x; y++; x = y;", "TRUE"),
+        (overflow, "if (x > 100) x++;", "FALSE(no-overflow)"),
+        (overflow, "if (x < 0) x = -x;", "FALSE(no-overflow)"),
+        (cleanup, "free(kept = malloc(1));", "TRUE"),
+        (cleanup, "kept = malloc(1);", "FALSE(valid-memcleanup)"),
+        (
+            cleanup,
+            "kept = malloc(1); if (x == 5) exit(0); free(kept);",
+            "FALSE(valid-memcleanup)",
+        ),
+    ] {
+        let program = format!(
+            "#include <stdlib.h>\nint __VERIFIER_nondet_int(void);\nvoid *kept;
+            int main(void) {{ int x = __VERIFIER_nondet_int(); {statement} }}\n"
+        );
+        let sandbox = with_file("p.c", &program);
+        let property = format!("CHECK( init(main()), LTL({formula}) )");
+        sandbox.write("p.prp", &property);
+        let ran = sandbox.run("vouch svcomp p.prp p.c 32bit");
+        assert_eq!(result(&ran), (expected, Some(0)), "{statement}");
+        assert_eq!(graphml(&sandbox, "specification"), [property]);
+        let kind = if expected == "TRUE" {
+            "invariant_set"
+        } else {
+            "violation_sequence"
+        };
+        assert_eq!(yaml(&sandbox)["entry_type"].as_str(), Some(kind));
     }
 }
 

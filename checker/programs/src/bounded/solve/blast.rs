@@ -18,6 +18,8 @@ const WORK_PER_GATE: u64 = 60;
 const WORK_PER_TERM: u64 = 400;
 const WORK_PER_REPORT: u64 = 100_000;
 
+type Translation<'a> = &'a mut dyn FnMut(&mut Gates, TermId, &[&[Lit]]) -> Option<Vec<Lit>>;
+
 pub struct Blaster {
     pub gates: Gates,
     bits: FxHashMap<TermId, Rc<[Lit]>>,
@@ -37,10 +39,26 @@ impl Default for Blaster {
 
 impl Blaster {
     pub fn blast(&mut self, terms: &Terms, root: TermId, spend: Spend) -> Result<Rc<[Lit]>, Halt> {
+        self.blast_with(terms, root, spend, &mut |_, _, _| None)
+    }
+
+    /// The same, where `own` may translate a term, given its operands' bits.
+    pub fn blast_with(
+        &mut self,
+        terms: &Terms,
+        root: TermId,
+        spend: Spend,
+        own: Translation,
+    ) -> Result<Rc<[Lit]>, Halt> {
         let (mut walk, mut work) = (BottomUp::new(root), 0);
         while let Some(term) = walk.next(terms, &self.bits) {
             let before = self.gates.var_count();
-            let bits = self.translate(terms, term);
+            let operands: ArrayVec<_, 3> = (terms.operands(term).iter())
+                .map(|it| &*self.bits[it])
+                .collect();
+            let bits = own(&mut self.gates, term, &operands);
+            drop(operands);
+            let bits = bits.unwrap_or_else(|| self.translate(terms, term));
             self.bits.insert(term, bits.into());
             work += WORK_PER_TERM + WORK_PER_GATE * (self.gates.var_count() - before) as u64;
             if self.gates.var_count() > MOST_GATES {
@@ -51,6 +69,11 @@ impl Blaster {
         }
         spend(work)?;
         Ok(Rc::clone(&self.bits[&root]))
+    }
+
+    /// Of a term that has been blasted.
+    pub fn bits_of(&self, term: TermId) -> &[Lit] {
+        &self.bits[&term]
     }
 
     /// The symbols' values, given those of the inputs.
@@ -87,7 +110,7 @@ impl Blaster {
             Node::Constant(Value::Bits { bits, .. }) => (0..width)
                 .map(|at| Lit::FALSE ^ (bits >> at & 1 == 1))
                 .collect(),
-            Node::Variable(..) => {
+            Node::Variable(..) | Node::Old(..) => {
                 self.symbols.push(term);
                 (0..width).map(|_| self.gates.leaf()).collect()
             }
@@ -111,7 +134,9 @@ fn apply(gates: &mut Gates, operator: Operator, operands: &[&[Lit]], width: usiz
         Remainder(sign) => return divide(gates, sign, a, b).1,
         Not => WordOperator::Not,
         And | BitAnd => WordOperator::And,
-        BitOr => WordOperator::Or,
+        Or | BitOr => WordOperator::Or,
+        LessOrEqual(Signed) => WordOperator::Slte,
+        LessOrEqual(Unsigned) => WordOperator::Ulte,
         BitXor => WordOperator::Xor,
         Less(Signed) => WordOperator::Slt,
         Less(Unsigned) => WordOperator::Ult,

@@ -2,9 +2,14 @@
 //!
 //! Sums keep their constant outermost, so that offsets from one base compare without a solver.
 
+use std::rc::Rc;
+
 use vouch_programs::{Operator, Sign};
 
 use super::{FALSE, TRUE, Word, Words, quickly};
+
+const MOST_SUMMANDS: usize = 64;
+const MOST_TOTALS: usize = 20_000;
 
 impl Words {
     pub(super) fn compute(&mut self, operator: Operator, left: Word, right: Word) -> Word {
@@ -72,10 +77,31 @@ impl Words {
     fn add(&mut self, width: u32, left: Word, right: Word) -> Word {
         let ((left, first), (right, second)) = (self.split(left), self.split(right));
         let base = match (left, right) {
-            (Some(a), Some(b)) => Some(self.build(Operator::Add, &[a.max(b), a.min(b)])),
+            (Some(a), Some(b)) => Some(self.total(a, b)),
             _ => left.or(right),
         };
         self.sum(width, base, first.wrapping_add(second))
+    }
+
+    /// The same word for the same summands in any order, which a solver would take long to see.
+    fn total(&mut self, a: Word, b: Word) -> Word {
+        let summands = |word| {
+            self.summands
+                .get(word)
+                .map_or(std::slice::from_ref(word), |it| &**it)
+        };
+        let mut all = [summands(&a), summands(&b)].concat();
+        all.sort_unstable();
+        if let Some(&known) = self.totals.get(&all[..]) {
+            return known;
+        }
+        let total = self.build(Operator::Add, &[a.max(b), a.min(b)]);
+        if all.len() <= MOST_SUMMANDS && self.totals.len() < MOST_TOTALS {
+            let all = Rc::<[Word]>::from(all);
+            self.summands.insert(total, all.clone());
+            self.totals.insert(all, total);
+        }
+        total
     }
 
     fn subtract(&mut self, width: u32, left: Word, right: Word) -> Word {

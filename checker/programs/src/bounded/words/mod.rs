@@ -9,8 +9,10 @@ mod logic;
 mod valuation;
 
 use std::ops::Not;
+use std::rc::Rc;
 
 use arrayvec::ArrayVec;
+use rustc_hash::FxHashMap;
 use vouch_programs::{Node, Operator, Sign, Sort, TermId, Terms, Value, VariableId};
 
 use crate::products::overflows;
@@ -102,6 +104,9 @@ pub struct Words {
     /// Per term, how many of its low bits are known to be 0.
     low_zeros: Vec<u8>,
     sets: cases::Sets,
+    /// Sums by their sorted summands, and the other way round.
+    totals: FxHashMap<Rc<[Word]>, Word>,
+    summands: FxHashMap<Word, Rc<[Word]>>,
     /// The squares of the lengths of computed integers, summed.
     squared_digits: usize,
 }

@@ -16,9 +16,9 @@ use super::{Knowledge, SAFETY_LIMIT, Survivors};
 use crate::solver::Outcome;
 use crate::symbolic::{Block, Calls, Facts, Gap, Goal, Prover, Standing};
 
-/// A guess that Z3 cannot decide within this is given up.
+/// A guess that the solver cannot decide within this is given up.
 const QUERY_LIMIT: u64 = 400_000_000;
-/// A guess that Z3 cannot refute within this is presumed, in a round that may.
+/// A guess that the solver cannot refute within this is presumed, in a round that may.
 const PRESUMING_LIMIT: u64 = 100_000_000;
 /// Runs from the start, before the first query.
 const FIRST_RUNS: usize = 24;
@@ -183,7 +183,7 @@ impl<'r, 'a> Round<'r, 'a> {
         } else {
             QUERY_LIMIT
         };
-        // All goals are tried at once, and one by one if Z3 cannot decide that.
+        // All goals are tried at once, and one by one if the solver cannot decide that.
         let mut groups = Vec::from_iter((!goals.is_empty()).then_some(&goals[..]));
         while let Some(group) = groups.pop() {
             let instances: Vec<TermId> = group.iter().map(|&(_, instance)| instance).collect();

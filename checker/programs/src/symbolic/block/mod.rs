@@ -25,6 +25,8 @@ pub struct Block {
     /// The targets, each with a guard.
     pub failures: Vec<(LocationId, TermId)>,
     pub calls: Vec<Call>,
+    /// The address and the value of each.
+    pub stores: Vec<(TermId, TermId)>,
     /// With their guards, in the order of any run.
     pub events: Vec<(TermId, Event)>,
 }

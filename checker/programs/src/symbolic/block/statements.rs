@@ -43,7 +43,10 @@ impl Run<'_, '_> {
                 self.write(state, pointer, allocation);
             }
             Statement::Release(_) => self.write(state, terms[0], Write::Release),
-            Statement::Store { .. } => self.write(state, terms[0], Write::Store(terms[1])),
+            Statement::Store { .. } => {
+                self.block.stores.push((terms[0], terms[1]));
+                self.write(state, terms[0], Write::Store(terms[1]));
+            }
             Statement::Fill { .. } => {
                 let (byte, length) = (terms[1], terms[2]);
                 self.write(state, terms[0], Write::Fill { byte, length });

@@ -114,7 +114,8 @@ impl<'p> Scopes<'p> {
     }
 
     fn name(&self, id: VariableId, head: LocationId, function: &str) -> Option<(String, Sign)> {
-        let variable = self.program.variable(id);
+        // C has no word for a ghost.
+        let variable = self.program.variables.get(id.index())?;
         let name = variable.source_name.as_deref()?;
         let is_redeclared = self.locals.get(&(function, name));
         let is_visible = match variable.name.split_once("::") {

@@ -12,7 +12,7 @@ use vouch_source::Error;
 use vouch_source::text::{Lines, check_plain_text, excerpt};
 
 use super::syntax::{FORMAT, VERSION};
-use super::{Bounds, Counterexample, Evidence, Invariants};
+use super::{Bounds, Counterexample, Evidence, Instances, Invariants};
 
 impl Evidence {
     /// Reads version 1, which states no claim. The program only gives meaning to names. Nothing in the file changes it.
@@ -108,33 +108,69 @@ impl<'a> Reader<'a> {
 
     fn invariants(mut self) -> Result<Invariants, Error> {
         let mut facts: BTreeMap<LocationId, Vec<TermId>> = BTreeMap::new();
-        let mut at = None;
-        let items = "define, at or fact";
+        let (mut at, mut ghosts, mut instances) = (None, Vec::new(), Instances::new());
+        let items = "define, forall, at, fact or instance";
         while self.peek().is_some() {
-            match self.word(items)? {
-                "define" => {
-                    let name = self.word("a name")?;
-                    if !name.starts_with('$') {
-                        return Err(self.unexpected("a name that starts with $", name));
-                    }
-                    let term = self.term(0)?;
-                    let earlier = self.definitions.insert(name, term);
-                    self.refuse_repeat(earlier, "definition")?;
+            match (self.word(items)?, at) {
+                ("define", _) => _ = self.define(|this| this.term(0))?,
+                ("forall", _) => {
+                    let id = VariableId((self.program.variables.len() + ghosts.len()) as u32);
+                    ghosts.push(self.define(|this| {
+                        let sort = Sort::Bits(this.number("a width")?);
+                        match sort.is_valid() {
+                            true => Ok(this.terms.variable(id, sort)),
+                            false => Err(this.lines.error("a width is from 1 to 128")),
+                        }
+                    })?);
                 }
-                "at" => at = Some(facts.entry(self.location()?).or_default()),
-                "fact" => {
+                ("at", _) => {
+                    at = Some(self.location()?).inspect(|&at| _ = facts.entry(at).or_default())
+                }
+                ("fact", Some(at)) => {
                     let fact = self.term(0)?;
                     if self.terms.sort(fact) != Sort::Bool {
                         return Err(self.lines.error("a fact must be true or false"));
                     }
-                    let misplaced = || self.lines.error("a fact must follow \"at LOCATION\"");
-                    at.as_mut().ok_or_else(misplaced)?.push(fact);
+                    facts.entry(at).or_default().push(fact);
                 }
-                other => return Err(self.unexpected(items, other)),
+                ("instance", Some(at)) => {
+                    let (ghost, value) = (self.term(0)?, self.term(0)?);
+                    let index = (ghosts.iter().position(|&it| it == ghost))
+                        .filter(|_| self.terms.sort(ghost) == self.terms.sort(value));
+                    let cause = "an instance is a name from a forall, and a term of its width";
+                    let index = index.ok_or_else(|| self.lines.error(cause))?;
+                    instances.entry(at).or_default().push((index, value));
+                }
+                ("fact", None) => {
+                    return Err(self.lines.error("a fact must follow \"at LOCATION\""));
+                }
+                ("instance", None) => {
+                    return Err(self.lines.error("an instance must follow \"at LOCATION\""));
+                }
+                (other, _) => return Err(self.unexpected(items, other)),
             }
         }
-        let terms = self.terms;
-        Ok(Invariants { terms, facts })
+        Ok(Invariants {
+            ghosts: ghosts.iter().map(|&ghost| self.terms.sort(ghost)).collect(),
+            terms: self.terms,
+            facts,
+            instances,
+        })
+    }
+
+    /// Reads a name, and gives it the term that follows.
+    fn define(
+        &mut self,
+        read: impl FnOnce(&mut Self) -> Result<TermId, Error>,
+    ) -> Result<TermId, Error> {
+        let name = self.word("a name")?;
+        if !name.starts_with('$') {
+            return Err(self.unexpected("a name that starts with $", name));
+        }
+        let term = read(self)?;
+        let earlier = self.definitions.insert(name, term);
+        self.refuse_repeat(earlier, "definition")?;
+        Ok(term)
     }
 
     fn bounds(mut self) -> Result<Bounds, Error> {
