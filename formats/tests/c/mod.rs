@@ -265,19 +265,22 @@ fn property_files_are_read() {
         memtrack: true,
     };
     assert_eq!(parse(free.clone() + &line("G valid-memtrack")), Ok(memory));
+    assert_eq!(parse(line("G ! overflow")), Ok(Specification::NoOverflow));
+    assert_eq!(
+        parse(line("G valid-memcleanup")),
+        Ok(Specification::Cleanup)
+    );
     for (text, expected) in [
         (
+            free.clone() + &line("F end"),
+            "line 3: the property \"F end\" is not supported",
+        ),
+        (
             free.clone() + &line("G ! overflow"),
-            "line 3: the property \"G ! overflow\" is not supported",
+            "line 3: only valid-deref, valid-free and valid-memtrack can be combined",
         ),
-        (
-            free.clone() + &call,
-            "line 3: unreach-call cannot be combined",
-        ),
-        (
-            call.clone() + &free,
-            "line 3: unreach-call cannot be combined",
-        ),
+        (free.clone() + &call, "line 3: only valid-deref"),
+        (call.clone() + &free, "line 3: only valid-deref"),
         (call.replace("main", "start"), "line 1: runs start at main"),
         ("valid-free".into(), "line 1: expected CHECK"),
         ("\n".into(), "there is no property"),

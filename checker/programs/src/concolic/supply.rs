@@ -23,7 +23,7 @@ pub fn largest_size(on_heap: bool) -> i128 {
 /// All that determines a run.
 #[derive(Clone, Default)]
 pub struct Plan {
-    /// The first inputs, in order.
+    /// The first inputs, in order. The model checker gives a float as its bits.
     pub listed: Vec<Value>,
     pub values: Values,
     /// The seed for all other inputs, which are zero without one.
@@ -37,7 +37,7 @@ pub struct Plan {
 /// A run's uninitialised values, in a form that holds for the inlined program too.
 #[derive(Clone, Debug, Default)]
 pub struct Garbage {
-    /// Those that are not zero, by how many came before. Floats are left out, as they are there.
+    /// Those that are not zero, by how many came before.
     pub variables: BTreeMap<u64, Value>,
     pub memory: BTreeMap<(u32, u64), u8>,
 }
@@ -77,13 +77,18 @@ impl<'a> Supply<'a> {
 impl Choices for Supply<'_> {
     fn input(&mut self, variable: VariableId, sort: Sort) -> Value {
         let value = self.value(variable, sort, self.plan.seed.is_some());
-        self.listed.next().cloned().unwrap_or(value)
+        match (self.listed.next(), sort) {
+            (Some(&Value::Bits { width, bits }), Sort::Float(_)) => Value::Float {
+                width,
+                bits: bits as u64,
+            },
+            (listed, _) => listed.cloned().unwrap_or(value),
+        }
     }
 
     fn uninitialised(&mut self, variable: VariableId, _: u64, sort: Sort) -> Value {
         let value = self.value(variable, sort, self.plan.draws_uninitialised);
-        // In the program that evidence is about a float is its bits, which only a copy can read.
-        if !matches!(sort, Sort::Float(_)) && value != Value::zero(sort) {
+        if value != Value::zero(sort) {
             (self.garbage.variables).insert(self.declarations, value.clone());
         }
         self.declarations += 1;
@@ -122,16 +127,24 @@ pub struct Repeat<'a> {
 
 impl Choices for Repeat<'_> {
     fn input(&mut self, _: VariableId, sort: Sort) -> Value {
-        self.inputs.next().unwrap_or_else(|| Value::zero(sort))
+        (self.inputs.next()).map_or_else(|| Value::zero(sort), without_float)
     }
 
     fn uninitialised(&mut self, _: VariableId, _: u64, sort: Sort) -> Value {
         let listed = self.garbage.variables.get(&self.declarations);
         self.declarations += 1;
-        listed.cloned().unwrap_or_else(|| Value::zero(sort))
+        (listed.cloned()).map_or_else(|| Value::zero(sort), without_float)
     }
 
     fn byte(&mut self, object: u32, offset: u64) -> u8 {
         (self.garbage.memory.get(&(object, offset))).map_or(0, |&byte| byte)
+    }
+}
+
+/// In the program that evidence is about, a float is its bits.
+fn without_float(value: Value) -> Value {
+    match value {
+        Value::Float { width, bits } => Value::bits(width, bits.into()),
+        other => other,
     }
 }

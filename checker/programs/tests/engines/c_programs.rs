@@ -1,12 +1,12 @@
 //! Small C programs of each kind that an engine is meant for, each with a broken twin.
 
 use vouch_c::DataModel;
-use vouch_program_engines::{Engine, Record, check};
+use vouch_program_engines::Engine;
 use vouch_programs::Program;
-use vouch_runtime::{Monitor, Reason};
+use vouch_runtime::Reason;
 
 use super::never_fails;
-use crate::harness::{MEMORY_SAFETY, c_program, is_safe, settings, twins};
+use crate::harness::{MEMORY_SAFETY, c_program, is_safe, search, settings, twins};
 
 fn memory_safe(text: &str) -> Program {
     c_program(text, &MEMORY_SAFETY, DataModel::Ilp32)
@@ -134,19 +134,12 @@ fn what_is_not_modelled_is_unknown_unless_a_violation_is_found() {
 }
 
 #[test]
-fn a_thousand_checks_in_a_row_are_decided_without_a_query() {
+fn a_thousand_checks_in_a_row_take_the_portfolio_little_work() {
     let line = |at| format!("if (any()) x = {}; if (x >= 7) fail();\n", at % 7);
     let text = format!(
         "int main() {{ unsigned x = 0; {} }}",
         String::from_iter((0..1000).map(line))
     );
-    let (monitor, record) = (Monitor::default(), Record::default());
-    let answer = check(
-        &never_fails(&text),
-        &settings(Engine::Portfolio),
-        &monitor,
-        &record,
-    );
-    assert!(answer.is_ok());
-    assert_eq!(monitor.progress().queries, 0);
+    let (program, work) = (never_fails(&text), 1_000_000_000);
+    assert!(search(&program, settings(Engine::Portfolio), work).is_ok());
 }

@@ -65,7 +65,7 @@ fn the_rare_branch_is_taken_and_nothing_is_dead() {
 }
 
 #[test]
-fn the_nonlinear_error_is_reached_and_said_to_have_no_evidence() {
+fn the_nonlinear_error_is_reached_and_certified() {
     let (report, tests) = classify("nonlinear.c", 1);
     let is_bad =
         |it: &[f64]| it[0] + it[1] > 5.0 && it[2] >= 0.0 && it[0].powi(3) * it[1] * it[2] > 99.0;
@@ -73,14 +73,15 @@ fn the_nonlinear_error_is_reached_and_said_to_have_no_evidence() {
         tests.iter().any(|(inputs, fails)| *fails && is_bad(inputs)),
         "{tests:?}"
     );
-    let fault = &report["faults"][0];
-    assert_eq!(fault["certified"], false);
-    assert!(
-        fault["no_evidence"]
-            .as_str()
-            .unwrap()
-            .contains("floating-point")
-    );
+    assert_eq!(report["faults"][0]["certified"], true);
+}
+
+#[test]
+fn a_fault_beyond_an_inexact_function_is_said_to_have_no_evidence() {
+    with_program("double sin(double);\nint main(void) { if (sin(1) < 0.9) reach_error(); }")
+        .run("vouch explore p.c")
+        .answers("UNSAFE")
+        .says("no evidence: the certifier does not model a call of sin");
 }
 
 #[test]
