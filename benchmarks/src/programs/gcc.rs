@@ -16,8 +16,10 @@ const PROGRAM: &str = "program";
 pub fn compile(folder: &Folder, task: &Task, flags: &[&str], limit: Duration) -> Result<Finished> {
     let mut gcc = Command::new("gcc");
     gcc.args(["-w", "-fwrapv", "-std=gnu11", "-o", PROGRAM, &task.file]);
-    gcc.args((task.data_model.as_deref() == Some("ILP32")).then_some("-m32"));
-    folder.run(gcc.args(flags), limit)
+    if task.data_model.as_deref() == Some("ILP32") {
+        gcc.args(["-m32", "-msse2", "-mfpmath=sse"]);
+    }
+    folder.run(gcc.args(flags).arg("-lm"), limit)
 }
 
 pub fn compiled(folder: &Folder) -> Command {

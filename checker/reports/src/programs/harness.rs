@@ -116,7 +116,7 @@ pub fn for_path(task: &CTask, path: &ErrorPath) -> String {
     let compiler = compiler_for(task, path);
     let mut comment = format!(
         "Written by Vouch. The program fails when it is compiled with this file:\n \
-         *     {compiler} PROGRAM.c HARNESS.c && ./a.out"
+         *     {compiler} PROGRAM.c HARNESS.c -lm && ./a.out"
     );
     if path.uninitialised.is_some() {
         comment += "\n * It may not, since the path reads an uninitialised value.";

@@ -119,7 +119,8 @@ fn show(program: &Program, value: &Value, signed: bool) -> String {
             Some(number) => number.to_string(),
             None => bits.to_string(),
         },
-        Value::Float { .. } => format!("{:?}", value.as_float().unwrap_or_default()),
+        Value::Float { width: 32, bits } => format!("{:?}", f32::from_bits(bits as u32)),
+        Value::Float { bits, .. } => format!("{:?}", f64::from_bits(bits)),
         Value::Pointer {
             object: 0, offset, ..
         } if offset > 0 => format!("{offset:#x}"),

@@ -172,6 +172,16 @@ int main(void) {
 }
 
 #[test]
+fn floats_are_shown_in_their_own_precision_and_the_harness_has_their_bits() {
+    let program = "#include <assert.h>\nfloat __VERIFIER_nondet_float(void);
+        int main(void) { float x = __VERIFIER_nondet_float(); assert(x != 0.1f); }\n";
+    let sandbox = with_file("p.c", program);
+    let checked = sandbox.run("vouch check p.c --harness harness.c");
+    checked.answers("UNSAFE").says("[x = 0.1]");
+    compile_and_run(&sandbox, &checked, "p.c").warns("Assertion");
+}
+
+#[test]
 fn the_harness_shows_a_memory_fault_through_the_sanitiser() {
     let program = "int __VERIFIER_nondet_int(void);\nint main(void) {\n  int a[4] = {0};\n  \
         unsigned i = __VERIFIER_nondet_int();\n  return i <= 4 ? a[i] : 0;\n}\n";
