@@ -78,7 +78,9 @@ fn decide(
     sweep: Sweep,
     monitor: &Monitor,
 ) -> Result<Evidence, Reason> {
-    let shares_lemmas = schedule::shares_lemmas(settings, circuit);
+    // On one thread, a lemma that one IC3 worker takes from another costs much time, and makes their
+    // searches alike. They do better apart.
+    let shares_lemmas = settings.jobs > 1;
     let mut race = |tasks: &[(Task, Share)]| {
         let shared = Shared {
             circuit,

@@ -12,6 +12,8 @@ const MOST_EXTRA_WORKERS: usize = 27;
 const BUSY_THREADS: usize = 5;
 /// In signals.
 const SMALL_SIZE: usize = 20_000;
+/// With no more, IC3 is quick however much logic lies between them.
+const FEW_LATCHES: usize = 100;
 /// The portfolio's delays suit circuits of up to this many signals.
 const ORDINARY_SIZE: usize = 250_000;
 /// For each further signal, about the work of setting an engine up.
@@ -109,7 +111,7 @@ impl Kind {
         let guessed = circuit.latches.iter().filter(is_guessed).count();
         if 10 * guessed > 9 * circuit.latches.len() {
             Kind::Relational
-        } else if circuit.var_count() <= SMALL_SIZE {
+        } else if circuit.var_count() <= SMALL_SIZE || circuit.latches.len() <= FEW_LATCHES {
             Kind::Small
         } else {
             Kind::Large
@@ -120,21 +122,25 @@ impl Kind {
     /// others' set-up. The scout gives way by itself.
     fn shares(self) -> Vec<(Task, Share)> {
         let share = Share::in_millions;
-        let mut tasks = match self {
+        match self {
             // The leader keeps about half of one thread. Analogies would cost it more than they save.
             Kind::Small => vec![
                 (ic3(WITHOUT_ANALOGY), Share::FULL),
-                (Task::Simulation, share(1.0, 2.0, 0.1)),
-                (ABSTRACTION, share(10.0, 30.0, 0.5)),
-                (Task::Induction, share(40.0, 12.0, 0.03)),
-                (SIGNALS, share(100.0, 0.0, 0.15)),
-                (STRIDES, share(600.0, 200.0, 0.2)),
-                (Task::Forward, share(100.0, 15.0, 0.02)),
+                (Task::Simulation, share(1.0, 2.0, 0.07)),
+                (Task::Scout, share(5.0, 20.0, 0.6)),
+                (Task::Bmc, share(20.0, 30.0, 0.06)),
+                (ABSTRACTION, share(10.0, 30.0, 0.35)),
+                (Task::Induction, share(40.0, 12.0, 0.02)),
+                (SIGNALS, share(100.0, 0.0, 0.06)),
+                (STRIDES, share(400.0, 30.0, 0.03)),
+                (Task::Forward, share(100.0, 8.0, 0.01)),
             ],
             // What the leader leaves for a second falls as often to another engine.
             Kind::Large => vec![
                 (IC3, share(0.0, 300.0, 0.55)),
-                (Task::Simulation, share(1.0, 2.0, 0.04)),
+                (Task::Simulation, share(1.0, 12.0, 0.04)),
+                (Task::Scout, share(5.0, 0.0, 1.4)),
+                (Task::Bmc, share(20.0, 40.0, 0.1)),
                 (ABSTRACTION, share(10.0, 30.0, 0.55)),
                 (Task::Induction, share(40.0, 40.0, 0.03)),
                 (SIGNALS, share(100.0, 0.0, 0.5)),
@@ -144,19 +150,14 @@ impl Kind {
             Kind::Relational => vec![
                 (IC3, share(0.0, 300.0, 0.7)),
                 (Task::Forward, share(30.0, 100.0, 0.7)),
+                (Task::Scout, share(5.0, 0.0, 1.0)),
+                (Task::Bmc, share(20.0, 40.0, 0.1)),
                 (ABSTRACTION, share(10.0, 30.0, 0.2)),
                 (Task::Induction, share(40.0, 40.0, 0.05)),
                 (SIGNALS, share(100.0, 0.0, 0.4)),
                 (STRIDES, share(150.0, 100.0, 0.1)),
             ],
-        };
-        let scout_weight = if self == Kind::Large { 1.4 } else { 1.0 };
-        let unrollers = [
-            (Task::Scout, share(5.0, 0.0, scout_weight)),
-            (Task::Bmc, share(20.0, 40.0, 0.1)),
-        ];
-        tasks.splice(2..2, unrollers);
-        tasks
+        }
     }
 }
 
@@ -208,12 +209,6 @@ fn further_methods(usual: &[Task]) -> impl Iterator<Item = Task> {
         .chain(styles(EAGER + 1..STYLES))
         .filter(|task| !usual.contains(task))
         .chain(styles(0..STYLES).cycle())
-}
-
-/// On one thread and a large circuit, a lemma that one IC3 worker takes from another costs much time,
-/// and makes their searches alike. They do better apart.
-pub fn shares_lemmas(settings: &Settings, circuit: &Circuit) -> bool {
-    settings.jobs > 1 || Kind::of(circuit) == Kind::Small
 }
 
 /// How much longer an engine waits because setting it up on so many signals takes long.

@@ -25,6 +25,8 @@ const EAGER_EASY_STEPS: usize = 6;
 const EARLY_STEPS: usize = 7;
 /// Later work costs it so many times more turns.
 const LATE_PENALTY: u64 = 7;
+/// But not the first tenth of a second, in which it gets far through easy steps.
+const FREE_WORK: u64 = 20_000_000;
 /// Half a gigabyte or so.
 pub const MOST_CLAUSES: u64 = 6_000_000;
 
@@ -61,7 +63,9 @@ pub fn search(system: &TransitionSystem, quarry: &dyn Quarry, pace: &Pace) -> Re
             let is_followed =
                 hard_steps == 0 && steps > EARLY_STEPS && quarry.frames() + steps / 5 >= steps;
             let is_past = hard_steps > 0 && steps > last_hard + EAGER_EASY_STEPS;
-            if patience > FIRST_PATIENCE || steps > EAGER_STEPS || is_followed || is_past {
+            let is_late =
+                patience > FIRST_PATIENCE || steps > EAGER_STEPS || is_followed || is_past;
+            if is_late && pace.spent() > FREE_WORK {
                 pace.stand_back((pace.spent() - start) * LATE_PENALTY)?;
             }
         }
