@@ -146,9 +146,6 @@ pub struct Options {
     pub encoding: Encoding,
     /// Answer unknown in place of a pass that comes with a warning.
     pub deny_warnings: bool,
-    /// Be content with a proof of a contract by deduction, which has no evidence. Otherwise the
-    /// search goes on for some seconds, for a proof that has.
-    pub needs_no_evidence: bool,
     /// Time and memory, which count from when these were made. The search and the certifier stop
     /// soon after one is reached.
     pub limits: Limits,

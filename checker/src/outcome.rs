@@ -100,8 +100,7 @@ pub struct Outcome {
     pub verdict: Verdict,
     /// Why, if the verdict is unknown.
     pub reason: Option<Reason>,
-    /// What deduction has to say about a contract: why a safe verdict has no evidence, or which
-    /// clause stood in the way of one.
+    /// If the verdict on a contract is unknown, what deduction could not prove.
     pub remark: Option<String>,
     /// What backs the verdict, if there is one and one piece of evidence backs it.
     pub evidence: Option<Evidence>,

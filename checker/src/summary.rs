@@ -18,8 +18,6 @@ pub struct Summary {
     pub remark: Option<String>,
     /// Why there is no pass, even if nothing fails.
     pub objection: Option<Reason>,
-    /// Why some property that holds has no evidence.
-    pub uncertified: Option<String>,
     pub denies_warnings: bool,
 }
 
@@ -78,8 +76,7 @@ impl Summary {
                 None => Verdict::Safe,
             },
             remark: match reason {
-                None => self.uncertified,
-                Some(Reason::DeniedWarning) => None,
+                None | Some(Reason::DeniedWarning) => None,
                 Some(_) => self.remark,
             },
             reason,

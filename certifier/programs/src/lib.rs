@@ -1,10 +1,11 @@
 //! Re-checks evidence about programs. `docs/program-evidence.md` gives the argument.
 //!
-//! A counterexample is run by `replay`. Both kinds of proof are executed by `symbolic`, which
+//! A counterexample is run by `replay`. Proofs are executed by `symbolic`, which
 //! leaves goals for `formula` to prove.
 
 #![forbid(unsafe_code)]
 
+mod deduction;
 mod evaluator;
 mod formula;
 mod induction;
@@ -14,6 +15,7 @@ mod replay;
 mod symbolic;
 mod unrolling;
 
+use vouch_acsl::Contracts;
 use vouch_evidence::programs::Evidence;
 use vouch_programs::Program;
 use vouch_prover::{Claim, Options, Outcome, Verdict, catch_panic};
@@ -22,6 +24,16 @@ use crate::progress::{Failure, Ledger};
 
 /// Checks that the evidence proves its claim about the program.
 pub fn certify(program: &Program, evidence: &Evidence, options: &Options) -> Outcome {
+    certify_with(program, None, evidence, options)
+}
+
+/// The same for a program that may have contracts, which a deduction needs.
+pub fn certify_with(
+    program: &Program,
+    contracts: Option<&Contracts>,
+    evidence: &Evidence,
+    options: &Options,
+) -> Outcome {
     let mut ledger = Ledger::default();
     let check = || match evidence {
         Evidence::Counterexample(choices) => {
@@ -31,6 +43,10 @@ pub fn certify(program: &Program, evidence: &Evidence, options: &Options) -> Out
             induction::check(program, invariants, options, &mut ledger)
         }
         Evidence::Unrolling(bounds) => unrolling::check(program, bounds, options, &mut ledger),
+        Evidence::Deduction(proof) => match contracts {
+            Some(contracts) => deduction::check(contracts, proof, options, &mut ledger),
+            None => Err(Failure::Invalid("the program has no contracts".into())),
+        },
     };
     let result = catch_panic(check, Failure::Unchecked);
     let mut outcome = Outcome::unchecked("");
@@ -41,7 +57,7 @@ pub fn certify(program: &Program, evidence: &Evidence, options: &Options) -> Out
     };
     outcome.claim = Some(match evidence {
         Evidence::Counterexample(_) => Claim::Unsafe,
-        Evidence::Invariants(_) | Evidence::Unrolling(_) => Claim::Safe,
+        _ => Claim::Safe,
     });
     outcome.obligations = ledger.0;
     if options.dimacs.is_some() {

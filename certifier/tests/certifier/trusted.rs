@@ -43,7 +43,10 @@ fn each_part_needs_only_its_own_formats() {
             "certify-words",
             "certify-words certify-circuits evidence words",
         ),
-        ("certify-programs", "certify-programs evidence programs"),
+        (
+            "certify-programs",
+            "acsl certify-programs evidence programs",
+        ),
     ] {
         let all = dependencies(&format!("vouch-{part}"));
         let ours = all

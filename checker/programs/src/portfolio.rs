@@ -33,17 +33,15 @@ const SHARE_WITHOUT_HOPE: Share = Share::in_millions(2000.0, 0.0, 0.1);
 
 /// As an entrant, [`Engine::Portfolio`] is the candidates and then refinement.
 fn portfolio(program: &Program) -> Vec<(Engine, Share)> {
-    let stores = (program.locations.iter().flat_map(|at| &at.edges))
-        .filter(|edge| matches!(edge.statement, Statement::Store { .. }));
+    let stores = program
+        .statements()
+        .filter(|it| matches!(it, Statement::Store { .. }));
     let has_floats = program.variables.iter().any(|it| it.holds_float);
     let invariants = match stores.count() > MANY_STORES || has_floats {
         true => SHARE_WITHOUT_HOPE,
         false => Share::FULL,
     };
-    let edges = program.locations.iter().flat_map(|at| &at.edges);
-    let terms = program
-        .terms
-        .cone(edges.flat_map(|edge| edge.statement.terms()));
+    let terms = program.used_terms();
     let circuit = match terms.iter().any(|&term| is_product(&program.terms, term)) {
         true => SHARE_WITHOUT_HOPE,
         false => CIRCUIT_SHARE,
@@ -67,7 +65,6 @@ pub fn check(
     }
     let entrants = match settings.engine {
         Engine::Portfolio => portfolio(program),
-        Engine::Deductive if settings.smt.is_none() => return Err(Reason::NeedsZ3),
         Engine::Deductive => return Err(gave_up("deduction needs C with annotations")),
         engine => vec![(engine, Share::FULL)],
     };

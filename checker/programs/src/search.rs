@@ -1,7 +1,7 @@
 //! What each engine is given, and what it returns.
 
 use vouch_evidence::programs::Evidence;
-use vouch_programs::{LocationId, Program, Sort, Statement, Target};
+use vouch_programs::{LocationId, Program, Sort, Target};
 use vouch_runtime::{Pace, Reason};
 
 use crate::record::Record;
@@ -28,10 +28,7 @@ impl<'a> Search<'a> {
     }
 
     fn has_integers(self) -> bool {
-        let terms = &self.program.terms;
-        let statements =
-            (self.program.locations.iter().flat_map(|at| &at.edges)).map(|it| &it.statement);
-        let used = terms.cone(statements.flat_map(Statement::terms));
+        let (terms, used) = (&self.program.terms, self.program.used_terms());
         let sorts = self.program.variables.iter().map(|it| it.sort);
         sorts
             .chain(used.iter().map(|&it| terms.sort(it)))

@@ -7,7 +7,7 @@
 //! |---|---|
 //! | [`clauses`] | IC3, under `--solver z3` |
 //! | [`terms`] of a program | The program engines, and the search for deadlocks |
-//! | SMT-LIB [`text`] | Deduction, and `vouch solve` |
+//! | SMT-LIB [`text`] | `vouch solve` |
 //!
 //! Each thread has a context of its own in the solver. No query handles a signal, so Ctrl-C always
 //! reaches the caller.

@@ -64,21 +64,8 @@ pub enum Truth {
     NeedsSearch,
 }
 
-/// How a proof finds instances of quantified formulas.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Instantiation {
-    /// By matching patterns alone, which finds most proofs and gives up soon.
-    Patterns,
-    /// Also by guessing from candidate models.
-    Models,
-}
-
 /// A context remembers recursive functions, so text that may define one needs a new context.
 pub trait TextSolver {
-    /// Whether the assertions are proved contradictory with this much effort. The solver gets
-    /// through some millions in a second.
-    fn refutes(&self, text: &str, instantiation: Instantiation, effort: u32, seed: u64) -> bool;
-
     /// Looks for values of the signatures, which the commands declare, that satisfy the assertions.
     fn find_model(
         &self,

@@ -1,9 +1,11 @@
 //! The search for a verdict on C with contracts, and the warnings about them.
 
 use vouch_acsl::Contracts;
+use vouch_acsl::cut::Phase;
 use vouch_evidence::programs::Evidence;
-use vouch_program_engines::{Engine, Settings, check, deductive};
-use vouch_programs::Program;
+use vouch_program_engines::deductive::{self, Obstacle};
+use vouch_program_engines::{Engine, Settings, check};
+use vouch_programs::{Program, Target, Violation};
 use vouch_runtime::{Monitor, Reason};
 
 use super::Search;
@@ -11,38 +13,32 @@ use super::vacuity::Gap;
 use super::variants::{up_to_call, with_small_objects};
 
 // The engines' work, at about a unit per nanosecond.
-/// Before deduction, so that what is easy to certify or to refute is.
-const FIRST_WORK: u64 = 600_000_000;
-/// After deduction has a proof, if the user wants one that the certifier can check.
-const EVIDENCE_WORK: u64 = 4_000_000_000;
+/// Before deduction, so that what is easy to refute is.
+const FIRST_WORK: u64 = 300_000_000;
 /// After deduction has failed, unless the user has said how long to search.
 const LAST_WORK: u64 = 20_000_000_000;
 /// For arguments that the preconditions allow, or that are easier to read.
 const EXAMPLE_WORK: u64 = 200_000_000;
 const SMALL_OBJECTS: [u128; 2] = [8, 32];
 
-pub const UNCERTIFIED: &str =
-    "Z3 proved it from the annotations by deduction, which vouch-certify cannot check";
-
 impl Search {
-    /// `None` for a proof by deduction, which has no evidence.
     pub(super) fn with_contracts(
         &self,
         program: &Program,
         contracts: &Contracts,
         monitor: &Monitor,
-    ) -> Result<Option<Evidence>, Reason> {
+    ) -> Result<Evidence, Reason> {
         let evidence = self.first_finding(program, contracts, monitor)?;
-        if !matches!(evidence, Some(Evidence::Counterexample(_))) {
+        if !matches!(evidence, Evidence::Counterexample(_)) {
             return Ok(evidence);
         }
         let smaller = SMALL_OBJECTS.into_iter().find_map(|bytes| {
-            let example = self.example(&with_small_objects(program, bytes)?, monitor);
+            let example = self.example(&with_small_objects(program, bytes)?, EXAMPLE_WORK, monitor);
             example
                 .ok()
                 .filter(|it| matches!(it, Evidence::Counterexample(_)))
         });
-        Ok(smaller.or(evidence))
+        Ok(smaller.unwrap_or(evidence))
     }
 
     fn first_finding(
@@ -50,34 +46,28 @@ impl Search {
         program: &Program,
         contracts: &Contracts,
         monitor: &Monitor,
-    ) -> Result<Option<Evidence>, Reason> {
+    ) -> Result<Evidence, Reason> {
         let settings = &self.settings;
-        if settings.smt.is_none()
-            || !matches!(settings.engine, Engine::Portfolio | Engine::Deductive)
-        {
-            return check(program, settings, monitor, &self.record).map(Some);
+        if !matches!(settings.engine, Engine::Portfolio | Engine::Deductive) {
+            return check(program, settings, monitor, &self.record);
         }
         let search = |work| match settings.engine {
             Engine::Portfolio => check(program, settings, &monitor.attempt(work), &self.record),
             _ => Err(Reason::Stopped),
         };
         if let Ok(evidence) = search(Some(FIRST_WORK)) {
-            return Ok(Some(evidence));
+            return Ok(evidence);
         }
         let deduction = match self.deduction.get() {
             Some(earlier) => earlier,
-            None => match deductive::prove(contracts, settings, monitor, &self.record) {
-                Err(Reason::Stopped) => return Err(Reason::Stopped),
-                result => {
-                    (self.deduction).get_or_init(|| result.map_err(|obstacle| obstacle.to_string()))
-                }
-            },
+            None => {
+                let outcome = deductive::prove(contracts, settings, monitor, &self.record)?;
+                (self.deduction)
+                    .get_or_init(|| outcome.map_err(|obstacle| self.describe(&obstacle)))
+            }
         };
-        if deduction.is_ok() {
-            return Ok(self
-                .wants_evidence
-                .then(|| search(Some(EVIDENCE_WORK)).ok())
-                .flatten());
+        if let Ok(proof) = deduction {
+            return Ok(Evidence::Deduction(proof.clone()));
         }
         match search((!self.has_time_limit).then_some(LAST_WORK)) {
             Err(reason)
@@ -87,8 +77,40 @@ impl Search {
                     "neither a proof nor a counterexample was found".to_owned(),
                 ))
             }
-            answer => answer.map(Some),
+            answer => answer,
         }
+    }
+
+    fn describe(
+        &self,
+        Obstacle {
+            target,
+            position,
+            phase,
+        }: &Obstacle,
+    ) -> String {
+        let (task, when) = (
+            self.task(),
+            match phase {
+                Phase::Entering => " before the loop",
+                Phase::Repeating => " after each iteration",
+                _ => "",
+            },
+        );
+        let what = match (target, task.clause_at(*position)) {
+            (Target::Violation(Violation::Assertion), Some(clause)) => {
+                format!(
+                    "cannot prove that the {} `{}` holds{when}",
+                    clause.kind.noun(),
+                    clause.text
+                )
+            }
+            (&Target::Violation(violation), _) => {
+                format!("cannot exclude that {}", task.describe(violation))
+            }
+            (Target::Unmodelled(cause), _) => format!("cannot exclude this: {cause}"),
+        };
+        format!("{}: {what}", task.place(*position))
     }
 
     pub(super) fn contract_warnings(
@@ -98,7 +120,8 @@ impl Search {
     ) -> Vec<String> {
         let (task, mut vacuous, mut open) = (self.task(), Vec::new(), Vec::new());
         for index in 0..contracts.checked.len() {
-            match self.example(&up_to_call(&task.program, contracts, index), monitor) {
+            let work = EXAMPLE_WORK / contracts.checked.len() as u64;
+            match self.example(&up_to_call(&task.program, contracts, index), work, monitor) {
                 Ok(Evidence::Counterexample(_)) => {}
                 Ok(_) => vacuous.push(index),
                 Err(_) => open.push(index),
@@ -133,16 +156,11 @@ impl Search {
     }
 
     /// A short bounded search of a variation of the program.
-    fn example(&self, program: &Program, monitor: &Monitor) -> Result<Evidence, Reason> {
+    fn example(&self, program: &Program, work: u64, monitor: &Monitor) -> Result<Evidence, Reason> {
         let bounded = Settings {
             engine: Engine::Bounded,
             ..self.settings
         };
-        check(
-            program,
-            &bounded,
-            &monitor.part(Some(EXAMPLE_WORK)),
-            &self.record,
-        )
+        check(program, &bounded, &monitor.part(Some(work)), &self.record)
     }
 }

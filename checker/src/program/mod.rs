@@ -8,7 +8,6 @@ mod variants;
 
 use std::borrow::Cow;
 use std::collections::{BTreeSet, HashSet};
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use vouch_circuits::Kind;
@@ -54,12 +53,9 @@ pub struct Search {
     pub properties: Vec<Property>,
     settings: Settings,
     pub record: Record,
-    /// What deduction has found, which an unknown answer mentions.
-    deduction: OnceLock<Result<(), String>>,
-    /// Whether some finding rests on deduction alone.
-    lacks_evidence: AtomicBool,
+    /// What deduction has found. An unknown answer says what was in its way.
+    deduction: OnceLock<Result<programs::Deduction, String>>,
     gaps: Mutex<Vec<Gap>>,
-    wants_evidence: bool,
     has_time_limit: bool,
 }
 
@@ -149,7 +145,6 @@ impl Search {
             asked,
             is_by_site,
             keeps_going,
-            lacks_evidence: AtomicBool::new(false),
             gaps: Mutex::default(),
             settings: Settings {
                 engine,
@@ -163,7 +158,6 @@ impl Search {
                 .map(Record::logging)
                 .unwrap_or_default(),
             deduction: OnceLock::new(),
-            wants_evidence: options.certify || !options.needs_no_evidence,
             has_time_limit: options.limits.time().is_some(),
         })
     }
@@ -182,10 +176,12 @@ impl Search {
         };
         let program = &self.task().program;
         let evidence = match Scope::of_program_evidence(&stored.bytes)? {
-            Some((_, lines)) => programs::Evidence::parse_body(lines, program)?,
+            Some((_, lines)) => {
+                programs::Evidence::parse_body(lines, program, self.task().contracts())?
+            }
             None => programs::Evidence::parse(&stored.bytes, program)?,
         };
-        (self.finding(&group, Some(evidence), STORED_WORK, monitor)).map_err(Error::new)
+        (self.finding(&group, evidence, STORED_WORK, monitor)).map_err(Error::new)
     }
 
     /// Signs that a pass would mean less than it seems to.
@@ -217,15 +213,10 @@ impl Search {
         }
     }
 
-    /// `None` for a proof by deduction, which has no evidence.
-    fn decide(
-        &self,
-        program: &Program,
-        monitor: &Monitor,
-    ) -> Result<Option<programs::Evidence>, Reason> {
+    fn decide(&self, program: &Program, monitor: &Monitor) -> Result<programs::Evidence, Reason> {
         match self.task().contracts() {
             Some(contracts) => self.with_contracts(program, contracts, monitor),
-            None => engines::check(program, &self.settings, monitor, &self.record).map(Some),
+            None => engines::check(program, &self.settings, monitor, &self.record),
         }
     }
 
@@ -233,52 +224,49 @@ impl Search {
     fn finding(
         &self,
         group: &Group,
-        evidence: Option<programs::Evidence>,
+        evidence: programs::Evidence,
         work: u64,
         monitor: &Monitor,
     ) -> Result<Outcome, Reason> {
         let (task, mut scope, mut group) = (self.task(), self.scope.clone(), group.clone());
         let describe = |&index: &usize| site_property(task, &self.sites, index);
-        let (mut finding, path) =
-            if let Some(programs::Evidence::Counterexample(choices)) = &evidence {
-                let path = ErrorPath::of(task, &self.program_for(&group), choices)
-                    .map_err(|error| Reason::Internal(error.to_string()))?;
-                group.retain(|&index| self.sites.0[index].locations.contains(&path.location));
-                let index = self
-                    .properties
-                    .iter()
-                    .take_while(|own| own.id != path.rule.name)
-                    .count();
-                let site = group.first().filter(|_| self.is_by_site).map(describe);
-                let mut broken = site.unwrap_or_else(|| property(index, path.rule.name));
-                broken.depth = Some(path.length() as u64);
-                (
-                    Outcome::finding(Verdict::Unsafe, vec![broken], None),
-                    Some(path),
-                )
-            } else {
-                let gaps = self.gaps(&group, work, monitor)?;
-                let is_checked = |index: &&usize| {
-                    !self.keeps_going || gaps.iter().all(|gap| !gap.hidden.contains(index))
-                };
-                let mut properties = match self.is_by_site {
-                    true => group.iter().filter(is_checked).map(describe).collect(),
-                    false => self.properties.clone(),
-                };
-                properties
-                    .iter_mut()
-                    .for_each(|own| own.depth = scope.bound.map(u64::from));
-                self.known_gaps().extend(gaps);
-                self.lacks_evidence.fetch_or(evidence.is_none(), Relaxed);
-                let verdict = scope.bound.map_or(Verdict::Safe, |_| Verdict::Bounded);
-                (Outcome::finding(verdict, properties, None), None)
+        let (mut finding, path) = if let programs::Evidence::Counterexample(choices) = &evidence {
+            let path = ErrorPath::of(task, &self.program_for(&group), choices)
+                .map_err(|error| Reason::Internal(error.to_string()))?;
+            group.retain(|&index| self.sites.0[index].locations.contains(&path.location));
+            let index = self
+                .properties
+                .iter()
+                .take_while(|own| own.id != path.rule.name)
+                .count();
+            let site = group.first().filter(|_| self.is_by_site).map(describe);
+            let mut broken = site.unwrap_or_else(|| property(index, path.rule.name));
+            broken.depth = Some(path.length() as u64);
+            (
+                Outcome::finding(Verdict::Unsafe, vec![broken], None),
+                Some(path),
+            )
+        } else {
+            let gaps = self.gaps(&group, work, monitor)?;
+            let is_checked = |index: &&usize| {
+                !self.keeps_going || gaps.iter().all(|gap| !gap.hidden.contains(index))
             };
+            let mut properties = match self.is_by_site {
+                true => group.iter().filter(is_checked).map(describe).collect(),
+                false => self.properties.clone(),
+            };
+            properties
+                .iter_mut()
+                .for_each(|own| own.depth = scope.bound.map(u64::from));
+            self.known_gaps().extend(gaps);
+            let verdict = scope.bound.map_or(Verdict::Safe, |_| Verdict::Bounded);
+            (Outcome::finding(verdict, properties, None), None)
+        };
         if self.keeps_going {
             scope.property = self.sites.list(&group);
         }
-        let content = evidence.map(|evidence| Content::Program(evidence, path.map(Box::new)));
-        finding.evidence =
-            content.map(|content| Evidence::new(&self.model, content).claiming(scope));
+        let content = Content::Program(evidence, path.map(Box::new));
+        finding.evidence = Some(Evidence::new(&self.model, content).claiming(scope));
         Ok(finding)
     }
 }

@@ -1,12 +1,11 @@
 //! What an answer about a program says beside its verdict.
 
 use std::collections::HashSet;
-use std::sync::atomic::Ordering::Relaxed;
 
 use vouch_programs::Target;
 use vouch_runtime::Reason;
 
-use super::{Search, contracts};
+use super::Search;
 use crate::Property;
 use crate::summary::Summary;
 
@@ -35,12 +34,10 @@ impl Search {
             }
         }
         summary.unclaimed = self.task().unclaimed();
-        summary.uncertified =
-            (self.lacks_evidence.load(Relaxed)).then(|| contracts::UNCERTIFIED.to_owned());
-        let deduction = self.deduction.get().map(|result| match result {
-            Ok(()) => format!("it is safe but uncertified: {}", contracts::UNCERTIFIED),
-            Err(obstacle) => obstacle.clone(),
-        });
+        let deduction = self
+            .deduction
+            .get()
+            .and_then(|it| it.as_ref().err().cloned());
         let was_cut_short = matches!(reason, Some(Reason::Limit(_) | Reason::Interrupted(_)));
         let unmodelled = was_cut_short.then(|| self.unmodelled()).flatten();
         summary.remark = deduction

@@ -184,7 +184,7 @@ impl Task {
             return evidence.write(program, out);
         }
         scope.write_for_program(&mut out)?;
-        evidence.write_body(program, out)
+        evidence.write_body(program, self.contracts(), out)
     }
 
     pub fn contracts(&self) -> Option<&Contracts> {

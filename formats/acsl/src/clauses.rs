@@ -6,7 +6,7 @@ use vouch_programs::Position;
 
 use super::Kind;
 use super::lexemes::{Lexemes, Parsed};
-use super::syntax::{self, Expression, Parameter, Syntax, binary, node};
+use super::syntax::{self, Expression, Parameter, Syntax, TypeName, binary, node};
 use crate::tokens::Token;
 
 /// What an annotation can start with in ACSL, supported or not.
@@ -20,7 +20,8 @@ const MAX_BEHAVIORS: usize = 64;
 pub struct Annotations {
     /// By the offset of the C that they stand before.
     pub clauses: BTreeMap<usize, Vec<Written>>,
-    pub definitions: BTreeMap<String, Definition>,
+    /// Those with one name differ in their parameters.
+    pub definitions: BTreeMap<String, Vec<Definition>>,
     /// Each kind of clause that is not checked, and where it is first used.
     pub unchecked: BTreeMap<String, Position>,
 }
@@ -29,7 +30,7 @@ pub struct Written {
     pub kind: Kind,
     pub at: Position,
     pub text: String,
-    /// `None` if it is not checked, or is an `assigns`.
+    /// `None` if it is not checked, or is an `assigns` or a `loop assigns`.
     pub condition: Option<Expression>,
     pub assigns: Option<Assigns>,
 }
@@ -46,6 +47,7 @@ pub struct Assigns {
 pub struct Definition {
     pub at: Position,
     pub is_predicate: bool,
+    pub result: TypeName,
     pub labels: Vec<String>,
     pub parameters: Vec<Parameter>,
     pub body: Expression,
@@ -79,7 +81,10 @@ impl Annotations {
         if keyword == "loop" {
             keyword = format!("loop {}", lexemes.word()?);
         }
-        if keyword != "behavior" {
+        if keyword == "lemma" {
+            self.unchecked.entry(keyword).or_insert(at);
+            return lemma(lexemes).map(|()| None);
+        } else if keyword != "behavior" {
             skip_names(lexemes);
         }
         let mut start = lexemes.taken;
@@ -102,7 +107,7 @@ impl Annotations {
                 start -= 1;
                 (Kind::Assertion, Some(cases(&keyword, lexemes, behaviors)?))
             }
-            "assigns" => {
+            "assigns" | "loop assigns" => {
                 let locations = locations(lexemes);
                 lexemes.taken = start;
                 skip(lexemes)?;
@@ -112,18 +117,11 @@ impl Annotations {
                     assumed,
                     locations,
                 });
-                (Kind::Precondition, None)
+                (self.pass_over(keyword, at), None)
             }
-            "decreases" | "terminates" | "loop assigns" | "loop variant" => {
+            "decreases" | "terminates" | "exits" | "loop variant" => {
                 skip(lexemes)?;
-                let is_loop = keyword.starts_with("loop");
-                self.unchecked.entry(keyword).or_insert(at);
-                let kind = if is_loop {
-                    Kind::Invariant
-                } else {
-                    Kind::Precondition
-                };
-                (kind, None)
+                (self.pass_over(keyword, at), None)
             }
             "logic" | "predicate" => return self.define(&keyword, lexemes).map(|()| None),
             "behavior" | "assumes" => return behave(&keyword, lexemes, behaviors).map(|()| None),
@@ -140,6 +138,19 @@ impl Annotations {
         }))
     }
 
+    /// For a clause without a condition: the kind of those that it stands among.
+    fn pass_over(&mut self, keyword: String, at: Position) -> Kind {
+        let is_loop = keyword.starts_with("loop");
+        if keyword != "assigns" {
+            self.unchecked.entry(keyword).or_insert(at);
+        }
+        if is_loop {
+            Kind::Invariant
+        } else {
+            Kind::Precondition
+        }
+    }
+
     fn define(&mut self, keyword: &str, lexemes: &mut Lexemes) -> Parsed<()> {
         let (at, Parameter { ty, name }) = (lexemes.at(), syntax::parameter(lexemes)?);
         let (labels, mut parameters) = (syntax::labels(lexemes)?, Vec::new());
@@ -148,27 +159,36 @@ impl Annotations {
             lexemes.expect(")")?;
         }
         lexemes.expect("=")?;
-        let start = lexemes.taken;
         let body = syntax::expression(lexemes)?;
-        let end = std::mem::replace(&mut lexemes.taken, start);
-        let calls_itself =
-            |ahead| lexemes.peek(ahead) == name && matches!(lexemes.peek(ahead + 1), "(" | "{");
-        let is_recursive = (0..end - start).any(calls_itself);
-        lexemes.taken = end;
         lexemes.expect(";")?;
-        let definition = Definition {
+        let all = self.definitions.entry(name.clone()).or_default();
+        let types = |of: &[Parameter]| Vec::from_iter(of.iter().map(|it| it.ty.clone()));
+        if all
+            .iter()
+            .any(|other| types(&other.parameters) == types(&parameters))
+        {
+            return Err((at, format!("{name} is defined twice")));
+        }
+        all.push(Definition {
             at,
             is_predicate: keyword == "predicate" || ty.words == ["boolean"],
+            result: ty,
+            is_recursive: body.calls(&name, parameters.len()),
             labels,
             parameters,
             body,
-            is_recursive,
-        };
-        match self.definitions.insert(name.clone(), definition) {
-            Some(_) => Err((at, format!("{name} is defined twice"))),
-            None => Ok(()),
-        }
+        });
+        Ok(())
     }
+}
+
+/// No proof uses a lemma, so a false one does no harm.
+fn lemma(lexemes: &mut Lexemes) -> Parsed<()> {
+    lexemes.word()?;
+    syntax::labels(lexemes)?;
+    lexemes.expect(":")?;
+    syntax::expression(lexemes)?;
+    lexemes.expect(";")
 }
 
 /// What follows `\from` says where the values come from, which is not checked.

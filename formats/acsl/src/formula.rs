@@ -38,7 +38,7 @@ pub enum Node {
     ForAll(Quantifier),
     /// Over a variable, from the first number up to but without the second, of the third.
     Sum(usize, [Formula; 3]),
-    /// Of [`Contracts::functions`](super::Contracts::functions), which reads memory at this time.
+    /// Of the recursive [`Function`] with this number, which reads memory at this time.
     Call(usize, Vec<Formula>, Time),
 }
 
@@ -110,6 +110,12 @@ impl Cell {
             BigInt::ZERO
         };
         [least.clone(), least + count - 1]
+    }
+
+    /// Whether it has all of the other's values.
+    pub fn covers(self, other: Cell) -> bool {
+        let ([least, most], [low, high]) = (self.limits(), other.limits());
+        least <= low && high <= most
     }
 }
 

@@ -1,12 +1,14 @@
 //! Annotations in ACSL. `docs/contracts.md` gives the subset.
 //!
 //! [`comments`] gets them through the preprocessor, and [`clauses`] parses them. The lowering then
-//! turns each clause into a [`Formula`], and that into code which checks it as the program runs.
+//! turns each clause into a [`Formula`]. In the program, that becomes code which checks it. In the
+//! *outline* it becomes a term, and [`cut`] makes of the outline what a proof by deduction is about.
 
 #![allow(missing_docs)]
 
 pub mod clauses;
 pub mod comments;
+pub mod cut;
 mod formula;
 mod lexemes;
 pub mod ranges;
@@ -14,7 +16,7 @@ pub mod syntax;
 pub mod tokens;
 
 pub use formula::{Binary, Cell, Formula, Function, Node, Quantifier, Time};
-use vouch_programs::{Position, Program};
+use vouch_programs::{Node as Term, Operator, Position, Program, Statement};
 
 /// Ends the name of the procedure that calls a function with any arguments.
 pub const CALLER: &str = ".any";
@@ -22,7 +24,14 @@ pub const CALLER: &str = ".any";
 pub const ALLOWED: &str = "$allowed";
 /// Where runs of the program itself go on, and not those of such a procedure.
 pub const MAIN: &str = "$main";
-const CLAUSE: &str = "$clause";
+/// In the outline, where a run has passed a loop's invariants.
+pub const HOLDS: &str = "$holds";
+/// In the outline, starts the names of the two variables that hold a pointer and a length from a
+/// `loop assigns` clause. They are a hint for the search.
+pub const CHANGES: &str = "$changes";
+/// In the outline, a global with a function's name after this decides whether calls run the function
+/// or its contract. Nothing assigns it.
+pub const BY_CONTRACT: &str = "$by-contract:";
 
 /// The [`Origin::Input`](vouch_programs::Origin::Input) of arguments and of quantified variables.
 pub const INPUT: &str = "$contract";
@@ -30,11 +39,13 @@ pub const INPUT: &str = "$contract";
 /// What the annotations of a file say.
 #[derive(Clone, Debug)]
 pub struct Contracts {
-    /// The program with an external call in place of each clause's code: see [`Self::clause`].
+    /// The program with terms in place of the clauses' code. If no run of it reaches a target, none of
+    /// the program does.
     pub outline: Program,
     pub clauses: Vec<Clause>,
-    /// The recursive logic functions. All others have been expanded.
-    pub functions: Vec<Function>,
+    /// The defined functions whose contracts may stand in for them, since the outline checks each with
+    /// all arguments that a call can have.
+    pub replaceable: Vec<String>,
     /// The functions that are called with any arguments.
     pub checked: Vec<Checked>,
     pub warnings: Vec<(Position, String)>,
@@ -54,9 +65,6 @@ pub struct Clause {
     pub kind: Kind,
     pub position: Position,
     pub text: String,
-    pub formula: Formula,
-    /// Whether it only selects the arguments to call its function with.
-    pub is_assumed: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -68,14 +76,41 @@ pub struct Checked {
 }
 
 impl Contracts {
-    /// The clause that an external call in the outline stands for. The call has its arguments.
-    pub fn clause(&self, function: &str) -> Option<&Clause> {
-        self.clauses
-            .get(function.strip_prefix(CLAUSE)?.parse::<usize>().ok()?)
+    /// The outline for verification, in which calls of these functions rest on their contracts. The
+    /// error is a name that is not [replaceable](Self::replaceable).
+    pub fn expanded<'n>(&self, by_contract: &'n [String]) -> Result<Program, &'n str> {
+        if let Some(name) = by_contract.iter().find(|it| !self.replaceable.contains(it)) {
+            return Err(name);
+        }
+        let mut program = self.outline.clone();
+        for edges in program.locations.iter_mut().map(|at| &mut at.edges) {
+            edges.retain_mut(|edge| {
+                let is_taken = self.is_taken(&edge.statement, by_contract);
+                if is_taken.is_some() {
+                    edge.statement = Statement::Skip;
+                }
+                is_taken != Some(false)
+            });
+        }
+        Ok(program.pruned().for_verification())
     }
 
-    pub fn stand_in(index: usize) -> String {
-        format!("{CLAUSE}{index}")
+    /// `None` unless the statement chooses between a function and its contract.
+    fn is_taken(&self, statement: &Statement, by_contract: &[String]) -> Option<bool> {
+        let (&Statement::Assume(condition), terms) = (statement, &self.outline.terms) else {
+            return None;
+        };
+        let is_negated = terms.operator(condition) == Some(Operator::Not);
+        let flag = if is_negated {
+            terms.operands(condition)[0]
+        } else {
+            condition
+        };
+        let &Term::Variable(id, _) = terms.node(flag) else {
+            return None;
+        };
+        let name = self.outline.variable(id).name.strip_prefix(BY_CONTRACT)?;
+        Some(by_contract.iter().any(|it| it == name) != is_negated)
     }
 
     /// The index in [`Self::checked`] of the function whose preconditions hold at this location.

@@ -56,7 +56,7 @@ pub enum Syntax {
     Let(String, Expression, Expression),
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub struct TypeName {
     pub words: Vec<String>,
     pub stars: usize,
@@ -65,6 +65,21 @@ pub struct TypeName {
 pub struct Parameter {
     pub ty: TypeName,
     pub name: String,
+}
+
+impl Located {
+    /// Whether it has a call of this name with so many arguments.
+    pub fn calls(&self, name: &str, count: usize) -> bool {
+        use Syntax::*;
+        let within = |all: &[&Expression]| all.iter().any(|it| it.calls(name, count));
+        match &self.syntax {
+            Number(_) | Name(_) => false,
+            Unary(_, a) | Member(a, _) | Cast(_, a) | Binder(_, _, a) => within(&[a]),
+            Binary(_, a, b) | Let(_, a, b) => within(&[a, b]),
+            Choice(all) => within(&all.each_ref()),
+            Call(own, _, all) => own == name && all.len() == count || within(&Vec::from_iter(all)),
+        }
+    }
 }
 
 pub fn node(at: Position, syntax: Syntax) -> Expression {

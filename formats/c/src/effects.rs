@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::cbmc_contracts::WRAPPER;
 use crate::tree::{
     Call, Declaration, Expression, Id, Initialiser, Key, Kind, Statement, StatementKind, Tree,
     Variable,
@@ -335,6 +336,37 @@ impl<'t> Effects<'t> {
             .unwrap_or(&function.name);
         into.allocates |= matches!(name, "malloc" | "calloc" | "realloc" | "aligned_alloc");
         into.exits |= matches!(name, "exit" | "_exit" | "_Exit" | "quick_exit");
+        // A contract stands in for it.
+        let wrapper = || {
+            self.tree
+                .functions
+                .values()
+                .any(|it| it.name.strip_prefix(WRAPPER) == Some(name))
+        };
+        let is_annotated = self
+            .tree
+            .units
+            .iter()
+            .any(|it| it.text.annotations.is_some());
+        if is_annotated
+            && (self
+                .tree
+                .units
+                .iter()
+                .flat_map(|it| &it.prototypes)
+                .any(|it| it.function == *key)
+                || wrapper())
+        {
+            let spots = self
+                .tree
+                .globals
+                .keys()
+                .cloned()
+                .map(Spot::Global)
+                .chain([Spot::Anywhere]);
+            into.reads.extend(spots.clone());
+            into.writes.extend(spots);
+        }
         let writers = [
             "memcpy", "memmove", "memset", "free", "realloc", "va_start", "va_copy",
         ];

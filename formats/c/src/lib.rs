@@ -12,6 +12,7 @@
 #![allow(missing_docs)]
 
 mod branches;
+mod cbmc_contracts;
 mod checks;
 mod clang;
 mod compiler;

@@ -5,6 +5,9 @@
 
 use vouch_acsl::tokens::Token;
 
+/// The flag that a quantifier's loop sets.
+pub const IS_FOUND: &str = "__is_found";
+
 /// An operator of several characters is as many tokens.
 fn starts_with(tokens: &[Token], operator: &str) -> bool {
     let mut characters = operator.bytes().enumerate();
@@ -16,7 +19,7 @@ fn starts_with(tokens: &[Token], operator: &str) -> bool {
 }
 
 /// The indices of the tokens that are in no bracket, with each bracket's closing one.
-fn outermost(tokens: &[Token]) -> Vec<(usize, usize)> {
+pub fn outermost(tokens: &[Token]) -> Vec<(usize, usize)> {
     let (mut all, mut depth) = (Vec::<(usize, usize)>::new(), 0usize);
     for (index, token) in tokens.iter().enumerate() {
         match (depth, all.last_mut()) {
@@ -32,7 +35,7 @@ fn outermost(tokens: &[Token]) -> Vec<(usize, usize)> {
     all
 }
 
-fn split_once<'s, 't>(tokens: &'s [Token<'t>], operator: &str) -> Option<[&'s [Token<'t>]; 2]> {
+pub fn split_once<'s, 't>(tokens: &'s [Token<'t>], operator: &str) -> Option<[&'s [Token<'t>]; 2]> {
     let (at, _) = outermost(tokens)
         .into_iter()
         .find(|it| starts_with(&tokens[it.0..], operator))?;

@@ -128,10 +128,11 @@ fn read_as(files: &[File], options: &Options, is_whole: bool) -> Result<Unit, Er
             .collect::<std::collections::BTreeSet<_>>(),
     );
     let checks = &options.checks() - &waived.unwrap_or_default();
+    let unit = translate(all, options, checks, is_whole)?;
     Ok(Unit {
         included,
-        ignores_contracts,
-        ..translate(all, options, checks, is_whole)?
+        ignores_contracts: ignores_contracts || unit.ignores_contracts,
+        ..unit
     })
 }
 
@@ -201,9 +202,10 @@ fn translate_with(
         Files::default(),
         Vec::from_iter(all.iter().map(|it| it.name.clone())),
     );
+    let keeps_contracts = options.specification == Specification::Default && !is_whole;
     let texts: Vec<Text> = all
         .iter()
-        .map(|it| Text::new(it, &mut files))
+        .map(|it| Text::new(it, &mut files, keeps_contracts))
         .collect::<Result<_, _>>()?;
     let mut preprocessed = Vec::new();
     for (file, text) in all.iter().zip(&texts) {
@@ -216,6 +218,8 @@ fn translate_with(
         || matches!(options.specification, Specification::Unreachable(_));
     let are_floats_exact =
         options.specification.is_given() || !texts.iter().any(|it| it.has_loose_floats);
+    let ignores_contracts = options.specification == Specification::WithoutContracts
+        && texts.iter().any(|it| it.has_cbmc_contracts);
     let library = Text::verbatim([LIBRARY, if is_whole { "" } else { SURROUNDINGS }].concat());
     let Linked {
         mut tree,
@@ -241,9 +245,11 @@ fn translate_with(
         };
         return Err(Error::new(Place::Whole, cause));
     }
+    let [entry, focus] = lower::first_function(&tree, entry, options)?;
     let task = lower::Task {
         tree: &tree,
         entry,
+        focus,
         options,
         checks: &checks,
         is_whole,
@@ -258,7 +264,7 @@ fn translate_with(
         included: Vec::new(),
         undefined: lowered.undefined,
         contracts: lowered.contracts,
-        ignores_contracts: false,
+        ignores_contracts,
         assertions: lowered.assertions,
         checks,
         data_model,

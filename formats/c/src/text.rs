@@ -12,7 +12,7 @@ use vouch_source::{Error, Place};
 
 use crate::preprocess::{Marker, Preprocessed};
 use crate::questions::{self, Piece};
-use crate::{limits, quantifiers};
+use crate::{cbmc_contracts, limits, quantifiers};
 
 /// How many characters of a statement are kept to show it.
 const SHOWN: usize = 200;
@@ -59,6 +59,8 @@ pub struct Text {
     pub weak: Vec<String>,
     /// The first pragma that changes what a program means, and is not modelled.
     pub pragma: Option<(usize, String)>,
+    pub has_cbmc_contracts: bool,
+    /// There are some, if only none in ACSL, where CBMC's contracts are kept.
     pub annotations: Option<Annotations>,
 }
 
@@ -80,7 +82,11 @@ impl Text {
         }
     }
 
-    pub fn new(preprocessed: &Preprocessed, files: &mut Files) -> Result<Text, Error> {
+    pub fn new(
+        preprocessed: &Preprocessed,
+        files: &mut Files,
+        keeps_contracts: bool,
+    ) -> Result<Text, Error> {
         let mut text = Text {
             flags: preprocessed.flags.clone(),
             ..Text::default()
@@ -94,6 +100,9 @@ impl Text {
             false => (tokens, Vec::new()),
         };
         limits::check_nesting(&tokens).map_err(|(at, cause)| text.error(at, cause))?;
+        let translated = cbmc_contracts::translate(&tokens, keeps_contracts);
+        text.has_cbmc_contracts = translated.is_some();
+        let (tokens, unchecked) = translated.unwrap_or((tokens, Default::default()));
         let (mut annotated, mut offsets) = (annotated.iter().peekable(), Vec::new());
         let mut line_start = 0;
         for Piece { token, is_added } in questions::ask(&quantifiers::translate(&tokens)) {
@@ -110,8 +119,11 @@ impl Text {
             let before = annotated.next_if(|it| it[0].offset < token.offset);
             offsets.extend(before.map(|it| (start, it)));
         }
-        if preprocessed.is_annotated {
-            let mut annotations = Annotations::default();
+        if preprocessed.is_annotated || text.has_cbmc_contracts && keeps_contracts {
+            let mut annotations = Annotations {
+                unchecked,
+                ..Annotations::default()
+            };
             let last = annotated.map(|it| (usize::MAX, it));
             for (offset, tokens) in offsets.into_iter().chain(last) {
                 (annotations.add(offset, tokens))

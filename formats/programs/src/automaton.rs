@@ -175,7 +175,7 @@ pub enum Statement {
     Skip,
     Assume(TermId),
     Assign(VariableId, TermId),
-    /// Any value of the variable's sort; for a pointer, any offset into object 0.
+    /// Any value of the variable's sort; for a pointer, any offset into object 0, unless the origin says otherwise.
     Havoc(VariableId, Origin),
     /// Makes a live object and points at its offset 0. Its tags are 0, and its bytes are zero or
     /// arbitrary.
@@ -222,6 +222,9 @@ pub enum Origin {
     /// It is what this `__VERIFIER_nondet_` function returned.
     Input(String),
     Uninitialised,
+    /// Code that a proof passes over has set it, so a pointer may also lead into any object. No run is
+    /// made of a program that has this.
+    PassedOver,
 }
 
 impl Program {
@@ -236,9 +239,42 @@ impl Program {
     pub fn procedure(&self, id: ProcedureId) -> &Procedure {
         &self.procedures[id.index()]
     }
+
+    /// Of all edges.
+    pub fn statements(&self) -> impl Iterator<Item = &Statement> {
+        (self.locations.iter().flat_map(|at| &at.edges)).map(|edge| &edge.statement)
+    }
+
+    /// The terms that the statements consist of, each after its operands.
+    pub fn used_terms(&self) -> Vec<TermId> {
+        self.terms
+            .cone(self.statements().flat_map(Statement::terms))
+    }
+
+    pub fn stores_pointers(&self) -> bool {
+        let is_pointer = |term| matches!(self.terms.sort(term), Sort::Pointer(_));
+        (self.statements())
+            .any(|it| matches!(*it, Statement::Store { value, .. } if is_pointer(value)))
+    }
+
+    pub fn uses_heap(&self) -> bool {
+        (self.statements()).any(|it| matches!(it, Statement::Allocate { on_heap: true, .. }))
+    }
 }
 
 impl Variable {
+    /// A global that the source does not have.
+    pub fn hidden(name: String, sort: Sort) -> Variable {
+        Variable {
+            name,
+            source_name: None,
+            sort,
+            signed: true,
+            holds_float: false,
+            procedure: None,
+        }
+    }
+
     /// One of its values, as the source knows it.
     pub fn in_source(&self, value: &Value) -> Value {
         let float = (self.holds_float).then(|| Operator::Reinterpret.evaluate(&[value]));

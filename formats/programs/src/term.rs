@@ -81,6 +81,17 @@ pub enum Operator {
     /// activations, and the live objects off the heap. A live object reaches the tags of its cells
     /// below its size.
     Leaked,
+    /// Whether the second operand is true for all values of the first. That is a *bound variable*: a
+    /// global that no statement assigns, and that is only mentioned within such a *binder*.
+    ForAll,
+    /// A binder: the sum of the second operand, which wraps, for all values of the first.
+    Sum,
+    /// A binder: at the third operand, a function that equals the second for all values of the first.
+    /// Whoever makes one must know that there is such a function.
+    Recursion,
+    /// At the second operand, the function of the [`Operator::Recursion`] that binds the first. Its
+    /// values have this width.
+    Recur(u32),
 }
 
 impl Operator {
@@ -90,6 +101,11 @@ impl Operator {
             self,
             Load(_) | HoldsPointer(_) | Size | IsLive | IsOnHeap | Leaked
         )
+    }
+
+    /// Binders occur only in the outline of a program with contracts, which no run is made of.
+    pub fn binds(self) -> bool {
+        matches!(self, Operator::ForAll | Operator::Sum | Operator::Recursion)
     }
 
     /// The sort of the result, or `None` if the operator does not apply to such operands.
@@ -122,6 +138,10 @@ impl Operator {
             (Load(Pointer(width)), &[Pointer(other)]) if width != other => return None,
             (Load(sort), [Pointer(_)]) if sort.bytes().is_some() => sort,
             (HoldsPointer(1..=16) | IsLive | IsOnHeap, [Pointer(_)]) => Bool,
+            (ForAll, [Bits(_), Bool]) => Bool,
+            (Sum, &[Bits(_), body @ Bits(_)]) => body,
+            (Recursion, &[a @ Bits(_), body @ Bits(_), b]) if a == b => body,
+            (Recur(width), &[a @ Bits(_), b]) if a == b => Bits(width),
             _ => return None,
         };
         sort.is_valid().then_some(sort)
@@ -162,6 +182,13 @@ impl Terms {
         match self.node(term) {
             Node::Apply(_, operands) => operands,
             _ => &[],
+        }
+    }
+
+    pub fn operator(&self, term: TermId) -> Option<Operator> {
+        match *self.node(term) {
+            Node::Apply(operator, _) => Some(operator),
+            _ => None,
         }
     }
 
@@ -212,8 +239,15 @@ impl Terms {
         self.cone_within(roots, |_| true)
     }
 
-    /// The same, without going into the terms that are not `wanted`.
-    pub(super) fn cone_within(
+    /// The binders among them.
+    pub fn binders(&self, roots: impl IntoIterator<Item = TermId>) -> Vec<TermId> {
+        let mut cone = self.cone(roots);
+        cone.retain(|&term| self.operator(term).is_some_and(Operator::binds));
+        cone
+    }
+
+    /// The cone, without going into the terms that are not `wanted`.
+    pub fn cone_within(
         &self,
         roots: impl IntoIterator<Item = TermId>,
         wanted: impl Fn(TermId) -> bool,

@@ -81,7 +81,7 @@ fn certified(program: &Program, answer: Result<Evidence, Reason>) -> Result<Trut
     }
     Ok(match evidence {
         Evidence::Counterexample(_) => Truth::Unsafe,
-        Evidence::Invariants(_) | Evidence::Unrolling(_) => Truth::Safe,
+        _ => Truth::Safe,
     })
 }
 

@@ -42,30 +42,19 @@ fn broken_twins_have_certified_counterexamples() {
 }
 
 #[test]
-#[cfg_attr(not(feature = "z3"), ignore = "needs Z3")]
-fn a_deduced_proof_is_never_passed_off_as_certified() {
-    let (sandbox, check) = (Sandbox::new(), "vouch check examples/contracts/sort.c");
-    (sandbox.run(&format!("{check} --certify")))
-        .answers("UNKNOWN (no proof can be certified; it is safe but uncertified");
-    (sandbox.run(&format!("{check} --engine deductive -o proof")))
-        .answers("SAFE")
-        .says("uncertified")
-        .says("no proof written");
-    assert_eq!(sandbox.files(), [""; 0]);
+fn the_sort_is_certified_for_any_length() {
+    let sandbox = Sandbox::new();
+    (sandbox.run("vouch check examples/contracts/sort.c -o proof")).answers("SAFE");
+    (sandbox.run("vouch-certify examples/contracts/sort.c proof")).answers("VALID safe");
+    let lose = "sed 's/= larger;/= a[at];/' examples/contracts/sort.c > lossy.c";
+    (sandbox.run(&format!("{lose}; vouch-certify lossy.c proof"))).answers("INVALID");
     let report = with(HALF)
-        .run("vouch check t.c --engine deductive --json")
+        .run("vouch check t.c --engine deductive --certify --json")
         .json();
-    assert!(
-        report["verdict"] == "safe"
-            && report["certified"] == false
-            && report["uncertified"].is_string()
-    );
-    let report = with(HALF).run("vouch check t.c --certify --json").json();
     assert!(report["certified"] == true && report["uncertified"].is_null());
 }
 
 #[test]
-#[cfg_attr(not(feature = "z3"), ignore = "needs Z3")]
 fn a_weak_invariant_names_its_obligation() {
     let weaken = "sed '/0 <= i < at/d' examples/contracts/sort.c > weak.c";
     run(&format!("{weaken}; vouch check weak.c --engine deductive"))
@@ -93,7 +82,6 @@ fn a_counterexample_shows_the_arguments_and_has_no_harness() {
 }
 
 #[test]
-#[cfg_attr(not(feature = "z3"), ignore = "needs Z3")]
 fn contradictory_preconditions_are_no_pass() {
     let positive =
         r"requires n > 0 && \valid(a + (0..n-1)) && \forall integer k; 0 <= k < n ==> a[k] > 0;";
@@ -115,7 +103,6 @@ fn contradictory_preconditions_are_no_pass() {
 }
 
 #[test]
-#[cfg_attr(not(feature = "z3"), ignore = "needs Z3")]
 fn warnings_are_shown_and_can_be_denied() {
     let (text, warning) = (
         format!("{HALF}void g(void) {{ /*@ assert 0; */ }} void h(void) {{ g(); }}"),

@@ -3,6 +3,7 @@
 #![cfg(unix)]
 
 mod batch;
+mod cbmc_contracts;
 mod certification;
 mod claims;
 mod contracts;

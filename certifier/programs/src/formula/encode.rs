@@ -46,6 +46,11 @@ pub struct Encoding {
     split: FxHashMap<Linear, Lit>,
 }
 
+/// Nothing is known of a binder's value but what a deduction's steps say.
+fn is_opaque(operator: Operator) -> bool {
+    operator.binds() || matches!(operator, Operator::Recur(_))
+}
+
 impl Encoding {
     pub fn new() -> Encoding {
         Encoding {
@@ -93,7 +98,7 @@ impl Encoding {
                 Some(Node::Sum(sum)) => {
                     pending.extend(sum.terms.iter().map(|term| (term.0, false)))
                 }
-                Some(Node::Apply(_, operands)) => {
+                Some(Node::Apply(operator, operands)) if !is_opaque(*operator) => {
                     pending.extend(operands.iter().map(|&word| (word, false)))
                 }
                 _ => {}
@@ -118,6 +123,15 @@ impl Encoding {
         if let Node::Function(function, arguments) = *node {
             self.is_nonlinear |= width == 0;
             self.instantiate(words, function, word, arguments, clock)?;
+        }
+        if let Some([variable, body, argument]) = words.operands(Operator::Recursion, word) {
+            self.instantiate(
+                words,
+                Function::Defined(body),
+                word,
+                [argument, variable],
+                clock,
+            )?;
         }
         Ok(match &*node {
             _ if width == 0 => {
@@ -160,7 +174,7 @@ impl Encoding {
                     _ => unreachable!("{operator:?} has been rewritten"),
                 }]
             }
-            Node::Apply(operator, operands) => {
+            Node::Apply(operator, operands) if !is_opaque(*operator) => {
                 let operands: Vec<&[Lit]> =
                     operands.iter().map(|word| &self.bits[word][..]).collect();
                 gates::apply(&mut self.graph, *operator, &operands)

@@ -13,4 +13,4 @@ mod words;
 pub use linear::Linear;
 pub use prover::Prover;
 pub use word::{FALSE, TRUE, Word};
-pub use words::{Function, Words};
+pub use words::{Function, Node, Words};

@@ -22,6 +22,9 @@ impl Words {
         }
         let sorts: ArrayVec<Sort, 3> = operands.iter().map(|&word| self.sort(word)).collect();
         let sort = operator.sort(&sorts).expect("the sorts fit");
+        if operator.binds() || matches!(operator, Recur(_)) {
+            return self.plain(operator, operands, sort);
+        }
         let image = self.image(operator, operands, sort);
         if let Some(&[only]) = image.as_deref() {
             return only;
@@ -139,6 +142,14 @@ impl Words {
                 let quotient = self.apply(Divide(sign), &[a, b]);
                 let multiple = self.apply(Multiply, &[quotient, b]);
                 self.apply(Subtract, &[a, multiple])
+            }
+            // C's `&` of two truth values.
+            (BitAnd, &[a @ Word::Node(_), b @ Word::Node(_)])
+                if [a, b].iter().all(|it| self.choices(it) == Some(&[0, 1])) =>
+            {
+                let zero = self.constant(Value::zero(sort));
+                let is_set = self.differ(a, zero);
+                self.choose(is_set, b, zero)
             }
             (BitAnd | BitOr | BitXor, &[a, b]) => self.plain(operator, &[a.min(b), a.max(b)], sort),
             (Extract { low, width }, &[a]) => self.part(a, low, width)?,

@@ -35,6 +35,8 @@ pub enum Function {
     Tags(usize),
     Size,
     IsOnHeap,
+    /// The recursive function with this body. Its second argument is its variable.
+    Defined(Word),
 }
 
 struct Entry {

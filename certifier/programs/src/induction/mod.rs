@@ -11,16 +11,16 @@
 mod effects;
 mod scope;
 
-use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use num_traits::One;
 use vouch_evidence::programs::Invariants;
-use vouch_programs::{LocationId, Operator, ProcedureId, Program, Sort, Variable, VariableId};
+use vouch_programs::{LocationId, Operator, ProcedureId, Program, VariableId};
 use vouch_prover::Options;
 
 use crate::evaluator::Evaluator;
 use crate::formula::{FALSE, Linear, TRUE, Word, Words};
+use crate::lookup::with_ghosts;
 use crate::progress::{Ledger, Result};
 use crate::symbolic::{ALWAYS, Datum, Goal, Layout, Machine, State, Turn};
 use effects::{Effects, effects};
@@ -64,22 +64,6 @@ pub fn check(
         }
     }
     Ok(())
-}
-
-fn with_ghosts<'a>(program: &'a Program, sorts: &[Sort]) -> Cow<'a, Program> {
-    let mut program = Cow::Borrowed(program);
-    for (index, &sort) in sorts.iter().enumerate() {
-        let name = format!("$k{index}");
-        program.to_mut().variables.push(Variable {
-            source_name: Some(name.clone()),
-            name,
-            sort,
-            signed: true,
-            holds_float: false,
-            procedure: None,
-        });
-    }
-    program
 }
 
 struct Proof<'a> {

@@ -1,25 +1,15 @@
 //! What facts may mention.
 
 use vouch_evidence::programs::Invariants;
-use vouch_programs::{Node, Program, Sort, TermId};
+use vouch_programs::{Node, Program, Sort};
 
-use crate::lookup::describe;
+use crate::lookup::{check_terms, describe};
 use crate::progress::{Failure, Result};
 
 /// Of variables, only the globals and those of their own activation.
 pub fn check_scope(program: &Program, invariants: &Invariants) -> Result<()> {
     let Invariants { terms, facts, .. } = invariants;
-    // Statements are evaluated among the evidence's terms, so those must include the program's.
-    let statements =
-        (program.locations.iter().flat_map(|at| &at.edges)).flat_map(|edge| edge.statement.terms());
-    let differs = |term: TermId| {
-        term.index() >= terms.count() || terms.node(term) != program.terms.node(term)
-    };
-    if program.terms.cone(statements).into_iter().any(differs) {
-        return Err(Failure::Invalid(
-            "the facts are about another program".into(),
-        ));
-    }
+    check_terms(program, terms)?;
     for (&at, facts) in facts {
         let own = program.location(at).procedure;
         if facts.iter().any(|&fact| terms.sort(fact) != Sort::Bool) {

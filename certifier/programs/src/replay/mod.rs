@@ -192,7 +192,7 @@ impl Run<'_> {
     fn choice(&mut self, id: VariableId, origin: &Origin) -> Result<Value> {
         let chosen = match origin {
             Origin::Input(_) => self.inputs.next(),
-            Origin::Uninitialised => {
+            Origin::Uninitialised | Origin::PassedOver => {
                 self.havocs[id.index()] += 1;
                 (self.choices.uninitialised).get(&(id, self.havocs[id.index()] - 1))
             }

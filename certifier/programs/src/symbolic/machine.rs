@@ -3,7 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use vouch_programs::{Edge, LocationId, ProcedureId, Sort, Statement, TermId, Value, VariableId};
+use vouch_programs::{
+    Edge, LocationId, Origin, ProcedureId, Sort, Statement, TermId, Value, VariableId,
+};
 use vouch_system::Limits;
 
 use super::datum::{Datum, OBJECT, existing};
@@ -35,7 +37,7 @@ pub struct Machine<'a, 'b> {
     calls: Vec<Call>,
     /// What the locals of each open call's procedure held before it.
     pub(super) saved: Vec<Datum>,
-    pub(super) goals: Vec<(Goal, Word)>,
+    pub goals: Vec<(Goal, Word)>,
     pub(super) has_guessed_leak: bool,
 }
 
@@ -143,6 +145,7 @@ impl<'a, 'b> Machine<'a, 'b> {
         match edge.statement {
             Statement::Skip | Statement::Assume(_) => {}
             Statement::Assign(variable, term) => state.set(variable, self.evaluate(term, &state)?),
+            Statement::Havoc(variable, Origin::PassedOver) => self.forget(&mut state, variable),
             Statement::Havoc(variable, _) => {
                 let sort = self.layout.program.variable(variable).sort;
                 state.set(variable, Datum::unknown(&mut self.paths.words, sort));

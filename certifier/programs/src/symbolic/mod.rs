@@ -19,5 +19,5 @@ pub use datum::Datum;
 pub use goals::Goal;
 pub use machine::Machine;
 pub use order::{Layout, Turn};
-pub use paths::ALWAYS;
+pub use paths::{ALWAYS, Paths};
 pub use state::State;

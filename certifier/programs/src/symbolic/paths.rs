@@ -35,6 +35,8 @@ pub struct Paths<'a> {
     steps: Vec<Step>,
     /// Words that have this value wherever this guard holds.
     known: FxHashMap<Word, (Guard, bool)>,
+    /// Whether that is used. It is not for a binder, which must be the same word wherever it stands.
+    pub decides: bool,
 }
 
 impl<'a> Paths<'a> {
@@ -51,6 +53,7 @@ impl<'a> Paths<'a> {
             clock,
             steps: vec![root],
             known: FxHashMap::default(),
+            decides: true,
         }
     }
 
@@ -102,7 +105,7 @@ impl<'a> Paths<'a> {
 
     /// The condition, or its value if that is known under the guard.
     pub fn decide(&self, condition: Word, guard: Guard) -> Word {
-        let Word::Node(_) = condition else {
+        let (Word::Node(_), true) = (condition, self.decides) else {
             return condition;
         };
         let (atom, wanted) = self.polarity(condition);

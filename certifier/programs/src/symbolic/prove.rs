@@ -16,7 +16,7 @@ const VALUES_SHOWN: usize = 12;
 impl Machine<'_, '_> {
     /// Proves all goals from the hypotheses. `start` says where the execution began, for messages.
     pub fn prove(
-        mut self,
+        &mut self,
         hypotheses: &[Word],
         start: Option<(LocationId, &State)>,
         obligations: &[&str],

@@ -104,8 +104,9 @@ impl Software {
                 .qualifications
                 .insert(0, format!("only for {list}"));
         }
+        let contracts = unit.and_then(|it| it.contracts.as_ref());
         let evidence = match body {
-            Some(lines) => Evidence::parse_body(lines, &program),
+            Some(lines) => Evidence::parse_body(lines, &program, contracts),
             None => Evidence::parse(&file.bytes, &program),
         };
         let evidence = evidence.map_err(in_evidence)?;
@@ -124,7 +125,7 @@ impl Software {
             return Ok(judgement);
         }
         let outcome = &mut judgement.outcome;
-        *outcome = vouch_certifier::program::certify(&program, &evidence, &options);
+        *outcome = vouch_certifier::program::certify_with(&program, contracts, &evidence, &options);
         outcome.claim = bound.map(|_| Claim::Bounded).or(outcome.claim);
         outcome
             .warnings

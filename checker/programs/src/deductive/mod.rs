@@ -1,85 +1,63 @@
-//! Deduction: proves a program's contracts from its loop invariants, with Z3's quantifiers.
+//! Deduction: proves a program's contracts from its loop invariants.
 //!
-//! It executes the outline of the program once, with each loop cut at its invariants, and collects
-//! an obligation for each clause and each target. Numbers are integers, which wrap where the
-//! program's bits do, and each object is an array of integers of one width. A step that this does
-//! not model becomes the obligation that no run takes it. The certifier cannot check the result.
+//! It executes the outline of the program once, with each loop [cut](vouch_acsl::cut), and shows of each
+//! target that no run reaches it. A quantifier is an unknown to the solver. Where a model breaks what one
+//! means, an instance is added, and the instances that a proof has needed are its evidence.
 //!
 //! | File | Job |
 //! |---|---|
-//! | `script`, `words` | SMT-LIB text, and bit-vectors as integers |
-//! | `state`, `terms`, `memory`, `statements`, `paths`, `loops` | Executing the program |
-//! | `formulas`, `definedness`, `sums`, `functions` | What its clauses say |
+//! | `changes` | Guesses the ranges of memory that each loop changes |
+//! | `execution` | The execution, with the binders that it meets |
+//! | `refute` | Excludes one target, with the steps that models call for |
+//! | `matching` | Values for a bound variable that are worth a try |
+//! | `export` | Steps, as evidence names them |
 
-mod definedness;
-mod formulas;
-mod functions;
-mod loops;
-mod memory;
-mod paths;
-mod script;
-mod state;
-mod statements;
-mod sums;
-mod terms;
-mod words;
+mod changes;
+mod execution;
+mod export;
+mod matching;
+mod refute;
 
 use vouch_acsl::Contracts;
-use vouch_programs::{Position, ProcedureId, Program};
-use vouch_runtime::{Monitor, Reason, Stopped};
-use vouch_smt::Smt;
-use vouch_smt::text::Instantiation;
+use vouch_acsl::cut::{Cut, OUTSIDE_RANGES, Phase};
+use vouch_evidence::programs::Deduction;
+use vouch_programs::{LocationId, Position, Program, Target, Violation};
+use vouch_runtime::{Monitor, Race, Reason, Share, Stopped};
+use vouch_smt::STACK_BYTES;
 
+use self::execution::{Execution, Prepared};
+use self::export::Exporter;
 use crate::record::Record;
+use crate::search::Search;
 use crate::settings::Settings;
-use memory::Object;
-use script::{Goal, Script};
-use state::State;
 
-/// In Z3's units, of which it gets through some millions in a second.
-const PROOF_EFFORT: u32 = 3_000_000;
-const CONTRADICTION_EFFORT: u32 = 300_000;
+/// For each query of a proof, at about a unit per nanosecond.
+const PROOF_LIMIT: u64 = 8_000_000_000;
+/// For each query about whether preconditions are contradictory.
+const CONTRADICTION_LIMIT: u64 = 100_000_000;
 
-/// Why a step is not modelled.
-type Modelled<T> = Result<T, &'static str>;
-
-struct Deduction<'c> {
-    contracts: &'c Contracts,
-    program: &'c Program,
-    script: Script,
-    objects: Vec<Object>,
-    /// The procedures that have been entered and not left.
-    calls: Vec<ProcedureId>,
-    steps: usize,
-    /// Each with what to say if it cannot be proved.
-    obligations: Vec<(Goal, Position, String)>,
-    /// By index in [`Contracts::checked`], that the function's preconditions allow nothing.
-    contradictions: Vec<(usize, Goal)>,
+/// A target that could not be excluded.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Obstacle {
+    pub target: Target,
+    pub position: Position,
+    pub phase: Phase,
 }
 
-/// Puts goals to the solver.
-struct Prover<'a> {
-    smt: Smt,
-    seed: u64,
-    monitor: &'a Monitor,
-    record: &'a Record,
-}
-
-/// Proves that no run reaches a target, or names the first obligation that it cannot prove.
+/// A proof that no run reaches a target, or the first that is in its way.
 pub fn prove(
     contracts: &Contracts,
     settings: &Settings,
     monitor: &Monitor,
     record: &Record,
-) -> Result<(), Reason> {
-    deduce(contracts, settings, monitor, record, |deduction, prover| {
-        for (goal, Position { file, line, column }, failure) in &deduction.obligations {
-            if !prover.proves(deduction, goal, PROOF_EFFORT)? {
-                let file = &contracts.outline.files[*file as usize];
-                return Err(Reason::GaveUp(format!("{file}:{line}:{column}: {failure}")));
-            }
+) -> Result<Result<Deduction, Obstacle>, Reason> {
+    on_own_thread(contracts, settings, monitor, record, |search| {
+        let modular = attempt(search, contracts, &contracts.replaceable)?;
+        // A contract may say less than its caller needs.
+        if modular.is_err() && !contracts.replaceable.is_empty() {
+            return Ok(attempt(search, contracts, &[])?.or(modular));
         }
-        Ok(())
+        Ok(modular)
     })
 }
 
@@ -91,83 +69,104 @@ pub fn contradictory(
     monitor: &Monitor,
     record: &Record,
 ) -> Vec<usize> {
-    let outcome = deduce(contracts, settings, monitor, record, |deduction, prover| {
-        let proved = (deduction.contradictions.iter()).filter(|(index, goal)| {
-            among.contains(index)
-                && prover.proves(deduction, goal, CONTRADICTION_EFFORT) == Ok(true)
-        });
-        Ok(proved.map(|&(index, _)| index).collect())
+    let found = on_own_thread(contracts, settings, monitor, record, |search| {
+        let mut outline = expanded(contracts, &contracts.replaceable);
+        let mut ends = Vec::new();
+        for (at, location) in (0..).map(LocationId).zip(&mut outline.locations) {
+            if let Some(index) = location.name.as_deref().and_then(|it| contracts.allows(it)) {
+                (location.edges, location.target) =
+                    (Vec::new(), Some(Target::Violation(Violation::Error)));
+                ends.extend(among.contains(&index).then_some((at, index)));
+            }
+        }
+        let prepared = Prepared::new(Cut::new(outline, &Default::default()), []);
+        let (mut execution, mut found) = (Execution::new(search, &prepared), Vec::new());
+        for (end, guard) in execution.failures.clone() {
+            if let Some(&(_, index)) = ends.iter().find(|it| it.0 == end) {
+                found.extend(execution.refute(guard, CONTRADICTION_LIMIT)?.map(|_| index));
+            }
+        }
+        Ok(found)
     });
-    outcome.unwrap_or_default()
+    found.unwrap_or_default()
 }
 
-/// Collects the obligations, on a thread of its own, and lets `conclude` prove some of them.
-fn deduce<T: Send>(
+fn on_own_thread<T: Send>(
     contracts: &Contracts,
     settings: &Settings,
     monitor: &Monitor,
     record: &Record,
-    conclude: impl FnOnce(&Deduction, &Prover) -> Result<T, Reason> + Send,
+    work: impl Fn(Search) -> Result<T, Stopped> + Sync,
 ) -> Result<T, Reason> {
-    let prover = Prover {
-        smt: settings.smt.ok_or(Reason::NeedsZ3)?,
-        seed: settings.seed,
-        monitor,
-        record,
+    let race = Race {
+        stack_bytes: Some(STACK_BYTES),
+        ..Race::default()
     };
-    let work = || {
-        let mut deduction = Deduction {
-            contracts,
+    let outcome = race.run(&[((), Share::FULL)], monitor, |(), _, pace| {
+        let search = Search {
             program: &contracts.outline,
-            script: Script::default(),
-            objects: Vec::new(),
-            calls: Vec::new(),
-            steps: 0,
-            obligations: Vec::new(),
-            contradictions: Vec::new(),
+            settings,
+            record,
+            pace,
         };
-        let start = deduction.first_state();
-        deduction.run(contracts.outline.start, start);
-        conclude(&deduction, &prover)
-    };
-    prover.smt.in_new_context(monitor, work)?
+        search.solver().ok_or(Reason::NeedsZ3)?;
+        Ok(work(search)?)
+    });
+    outcome.map_err(|mut reasons| reasons.remove(0))
 }
 
-impl Deduction<'_> {
-    fn oblige(&mut self, state: &State, claim: String, at: Position, failure: String) {
-        if claim != "true" {
-            let goal = self.script.goal(&state.facts, claim);
-            self.obligations.push((goal, at, failure));
-        }
-    }
+fn expanded(contracts: &Contracts, by_contract: &[String]) -> Program {
+    contracts
+        .expanded(by_contract)
+        .expect("they are replaceable")
+}
 
-    fn decline(&mut self, state: &State, at: Position, what: &str) {
-        let failure = format!("deduction does not model {what}");
-        self.oblige(state, "false".to_owned(), at, failure);
+fn attempt(
+    search: Search,
+    contracts: &Contracts,
+    by_contract: &[String],
+) -> Result<Result<Deduction, Obstacle>, Stopped> {
+    let mut outline = expanded(contracts, by_contract);
+    let mut with_shadows = false;
+    loop {
+        let changes = changes::guess(search, &mut outline, with_shadows)?;
+        let proof = Deduction {
+            by_contract: by_contract.to_vec(),
+            terms: outline.terms.clone(),
+            changes,
+            ..Deduction::default()
+        };
+        match complete(search, &outline, proof)? {
+            Err(Obstacle {
+                target: Target::Unmodelled(cause),
+                ..
+            }) if cause == OUTSIDE_RANGES && !with_shadows => with_shadows = true,
+            outcome => return Ok(outcome),
+        }
     }
 }
 
-impl Prover<'_> {
-    fn proves(&self, deduction: &Deduction, goal: &Goal, effort: u32) -> Result<bool, Stopped> {
-        let axiom =
-            |object: usize, array: &str, zeroed| deduction.objects[object].axiom(array, zeroed);
-        let query = deduction.script.query(goal, axiom);
-        for instantiation in [Instantiation::Patterns, Instantiation::Models] {
-            if self.monitor.is_stopped() {
-                break;
-            }
-            self.monitor.add_queries(1);
-            if let Some(log) = &self.record.query_log {
-                log.record(&query);
-            }
-            let is_proved = self.smt.refutes(&query, instantiation, effort, self.seed);
-            if is_proved && !self.monitor.is_stopped() {
-                return Ok(true);
-            }
-        }
-        match self.monitor.is_stopped() {
-            true => Err(Stopped),
-            false => Ok(false),
-        }
+/// Adds the steps to a proof that has its ranges.
+fn complete(
+    search: Search,
+    outline: &Program,
+    proof: Deduction,
+) -> Result<Result<Deduction, Obstacle>, Stopped> {
+    let prepared = Prepared::new(Cut::new(outline.clone(), &proof.changes), []);
+    let (mut execution, mut exporter) = (
+        Execution::new(search, &prepared),
+        Exporter::new(outline, proof),
+    );
+    for (at, guard) in execution.failures.clone() {
+        let (location, place) = (prepared.cut.program.location(at), prepared.place(at));
+        let Some(steps) = execution.refute(guard, PROOF_LIMIT)? else {
+            return Ok(Err(Obstacle {
+                target: location.target.clone().expect("it is a target"),
+                position: location.position,
+                phase: place.1,
+            }));
+        };
+        exporter.add(&execution, place, &steps);
     }
+    Ok(Ok(exporter.proof))
 }

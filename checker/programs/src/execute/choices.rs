@@ -104,7 +104,7 @@ impl<'r> Recorder<'r> {
                 self.inputs.push(value.clone());
                 value
             }
-            Origin::Uninitialised => {
+            Origin::Uninitialised | Origin::PassedOver => {
                 let earlier = self.havocs[variable.index()];
                 self.havocs[variable.index()] += 1;
                 let value = self.source.uninitialised(variable, earlier, sort);

@@ -2,9 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use vouch_programs::{
-    Component, LocationId, Node, ProcedureId, Program, Sort, Statement, VariableId,
-};
+use vouch_programs::{Component, LocationId, Node, ProcedureId, Program, Statement, VariableId};
 
 /// What a call of a procedure may change.
 #[derive(Clone, Default, PartialEq)]
@@ -34,10 +32,6 @@ pub struct Flow {
 impl Flow {
     pub fn of(program: &Program) -> Flow {
         let count = program.locations.len();
-        let statements = || {
-            let edges = program.locations.iter().flat_map(|at| &at.edges);
-            edges.map(|edge| &edge.statement)
-        };
         let mut flow = Flow {
             ranks: vec![u32::MAX; count],
             points: Vec::new(),
@@ -46,13 +40,8 @@ impl Flow {
             live: vec![Vec::new(); count],
             is_kept: vec![false; program.variables.len()],
             effects: effects(program),
-            uses_heap: statements().any(|s| matches!(s, Statement::Allocate { on_heap: true, .. })),
-            stores_pointers: statements().any(|statement| match *statement {
-                Statement::Store { value, .. } => {
-                    matches!(program.terms.sort(value), Sort::Pointer(_))
-                }
-                _ => false,
-            }),
+            uses_heap: program.uses_heap(),
+            stores_pointers: program.stores_pointers(),
         };
         let order = flow.rank(program);
         let mut sources: Vec<Vec<LocationId>> = vec![Vec::new(); count];

@@ -1,5 +1,5 @@
-//! Symbolic execution of loop-free blocks, and the queries that refinement and the candidate
-//! invariants ask about them.
+//! Symbolic execution of loop-free blocks, and the queries that refinement, deduction and the
+//! candidate invariants ask about them.
 //!
 //! A term over the program's variables and memory describes a state. A [`State`] gives the values
 //! after some steps as terms over the state before them and over *unknowns*, which stand for the
@@ -24,7 +24,7 @@ mod state;
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use vouch_programs::{LocationId, Program, TermId};
 
 pub use algebra::{Algebra, Sum, number_of};
@@ -46,6 +46,10 @@ pub struct Machine<'p> {
     /// Reusing them makes equal paths equal queries.
     choices: FxHashMap<(u32, LocationId, usize), TermId>,
     blocks: FxHashMap<(LocationId, Calls), Rc<Block>>,
+    /// Where a block notes its state.
+    pub watched: FxHashSet<LocationId>,
+    /// Whether a state is simplified by the unknown truth values that a branch decides.
+    pub settles_flags: bool,
     /// The locations executed so far.
     steps: u64,
 }

@@ -114,7 +114,8 @@ impl<'a> Prover<'a> {
         Ok((outcome == Outcome::Unsatisfiable).then(|| self.solver.core().to_vec()))
     }
 
-    fn ask(
+    /// As [`Prover::check`] without simplifying, so that queries with a common part share its gates.
+    pub fn ask(
         &mut self,
         mut conjuncts: Vec<TermId>,
         tracked: &[TermId],
@@ -127,6 +128,11 @@ impl<'a> Prover<'a> {
         let outcome = (self.solver).check_tracking(terms, &conjuncts, tracked, limit);
         self.spend(cone.len() as u64 * WORK_PER_TERM)?;
         Ok(outcome)
+    }
+
+    /// After [`Outcome::Unsatisfiable`], the tracked formulas that were needed.
+    pub fn needed(&self) -> &[TermId] {
+        self.solver.core()
     }
 
     /// What the solver's arrays must say of the static objects that these terms point into.

@@ -34,6 +34,8 @@ impl<'p> Machine<'p> {
             flow,
             choices: FxHashMap::default(),
             blocks: FxHashMap::default(),
+            watched: Default::default(),
+            settles_flags: false,
             steps: 0,
         }
     }
@@ -123,6 +125,20 @@ impl<'p> Machine<'p> {
     }
 
     pub fn evaluate_all(&mut self, state: &State, terms: &[TermId]) -> Vec<TermId> {
+        let mut done = FxHashMap::default();
+        (terms
+            .iter()
+            .map(|&term| self.evaluate_with(state, term, &mut done)))
+        .collect()
+    }
+
+    /// `done` has the values of some parts, and gets those of the others.
+    pub fn evaluate_with(
+        &mut self,
+        state: &State,
+        term: TermId,
+        done: &mut FxHashMap<TermId, TermId>,
+    ) -> TermId {
         let mut step =
             |algebra: &mut Algebra, term, operands: &[TermId]| match algebra.operator(term) {
                 Some(read) if read.reads_memory() => {
@@ -132,8 +148,11 @@ impl<'p> Machine<'p> {
                 Some(operator) => algebra.apply(operator, operands),
                 None => state.get(term),
             };
-        let mut done = FxHashMap::default();
-        let evaluate = |&term: &TermId| self.algebra.rewrite(term, &mut done, &mut step);
-        terms.iter().map(evaluate).collect()
+        self.algebra.rewrite(term, done, &mut step)
+    }
+
+    /// The unknown of a havoc, or the object of an allocation, in the blocks from an arbitrary state.
+    pub fn choice(&self, at: LocationId) -> Option<TermId> {
+        self.choices.get(&(0, at, 0)).copied()
     }
 }

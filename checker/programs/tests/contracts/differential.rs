@@ -40,7 +40,7 @@ fn mutate(text: &str, random: &mut Rng) -> String {
     .concat()
 }
 
-#[vouch_z3::test]
+#[test]
 fn no_mutant_is_both_proved_and_refuted() {
     let (mut proved, mut refuted) = (0, 0);
     for mut random in rngs(30) {
@@ -86,7 +86,7 @@ fn term(random: &mut Rng, variables: &[(String, BigInt)], depth: u32) -> (String
     }
 }
 
-#[vouch_z3::test]
+#[test]
 fn arithmetic_in_clauses_is_exact() {
     let types: [(&str, i128, i128); 5] = [
         ("signed char", i8::MIN.into(), i8::MAX.into()),

@@ -1,9 +1,11 @@
 //! Each program is right with the first of its alternatives, and wrong with the second.
 
+use vouch_program_engines::{Engine, Record, deductive};
+use vouch_programs::Target;
 use vouch_runtime::{Monitor, Reason};
 
 use super::Annotated;
-use crate::harness::twins;
+use crate::harness::{settings, twins};
 
 const WORK: u64 = 3_000_000_000;
 
@@ -15,6 +17,7 @@ pub const DEDUCED: &[&str] = &[
     r"/*@ requires x > «-2147483648¦-2147483649»; ensures \result == \abs(x); */
       int f(int x) { return x < 0 ? -x : x; }",
     r"/*@ ensures \result == «x / 2¦x >> 1»; */ int f(int x) { return x / 2; }",
+    r"/*@ ensures \result == (x «^¦&» y); */ int f(int x, int y) { return x ^ y; }",
     // A parameter is what the caller passed.
     r"/*@ requires 0 <= x <= 9; ensures \result == x + «1¦0»; */ int f(int x) { x++; return x; }",
     r"/*@ requires 0 <= x <= 9; ensures \result == x + «1¦0»; */ int f(int x) { int *p = &x; ++*p; return x; }",
@@ -79,30 +82,48 @@ pub const DEDUCED: &[&str] = &[
     r"/*@ logic integer sum(short *a, integer n) = n <= 0 ? 0 : sum(a, n - 1) + a[n - 1]; */
       /*@ requires n >= 0 && \valid(a + (0..n-1)); ensures \result == sum(a, n); */
       long f(short *a, int n) { long s = 0;
-        /*@ loop invariant 0 <= i <= n && s == sum(a, i) && -32768 * i <= s <= 32767 * i; */
+        /*@ loop invariant 0 <= i <= n && s == sum(a, i) && -32768 * i <= s <= 32768 * i; */
         for (int i = 0; i < n; i++) s «+¦-»= a[i];
         return s; }",
     r"/*@ requires \valid(a + (0..1));
           ensures \forall integer v; \numof(0, 1, \lambda integer k; a[k] == v) == \numof(0, 1, \lambda integer k; \old(a[k]) == v); */
       void f(unsigned *a) { unsigned t = a[0]; a[0] = a[1]; a[1] = «t¦a[0]»; }",
+    // What a loop writes is forgotten, by whatever way it does so, and nothing else is.
+    r"/*@ ensures \result == 0; */ int f(unsigned n) { int x = 0, y = 0, *p = «&y¦&x»;
+        /*@ loop invariant \true; */ for (unsigned i = 0; i < n; i++) if (i == 2) *p = 1;
+        return x; }",
+    r"/*@ requires \valid(a + (0..9)); ensures a[9] == \old(a[9]); */ void f(int *a) {
+        /*@ loop invariant 0 <= i <= 10; loop assigns i, a[0..8]; */ for (int i = 0; i < «9¦10»; i++) a[i] = 0; }",
+    r"int g, h; static void set(void) { «h¦g» = 1; } /*@ ensures g == \old(g); */
+      void f(unsigned n) { for (unsigned i = 0; i < n; i++) for (unsigned j = 0; j < i; j++) set(); }",
+    r"/*@ ensures \result == 0; */ int f(unsigned n) { int a[2] = {0};
+        while (n--) { int b[2] = {1, 1}; b[n & 1] = 2; a[«0¦1»] = b[0]; }
+        return a[1]; }",
+    // A name may have several definitions, and a lemma is never assumed.
+    r"/*@ predicate low(integer x, integer y) = x < y; predicate low(integer x) = low(x, «5¦6»);
+          lemma wrong: \forall integer x; low(x, 5); */
+      /*@ requires low(x); exits \false; ensures \result < 5; */ int f(int x) { return x; }",
+    // A struct may lead to a buffer.
+    r"struct stack { int *data; unsigned size; };
+      /*@ requires \valid(s) && s->size > «0¦-1» && \valid(s->data + (0..s->size - 1)); ensures \result == s->data[0]; */
+      int f(struct stack *s) { return *s->data; }",
 ];
 
 /// Deduction declines these, and bounded search proves them.
 const UNROLLED: &[&str] = &[
     r"/*@ logic integer fact(integer n) = n == 0 ? 1 : n * fact(n - 1); */
       /*@ requires 0 <= n <= 4; ensures \result == fact(n); */ int f(int n) { return n ? n * f(n - 1) : «1¦0»; }",
-    r"/*@ ensures \result == (x «^¦&» y); */ int f(int x, int y) { return x ^ y; }",
     r"void *malloc(unsigned long); /*@ ensures \true; */ int *f(void) { int *p = malloc(4); return «p¦0»; }",
 ];
 
-#[vouch_z3::test]
+#[test]
 fn deduction_proves_what_is_right() {
     for [text, _] in DEDUCED.iter().copied().map(twins) {
-        assert_eq!(Annotated::new(&text).deduce(), Ok(()), "{text}");
+        assert_eq!(Annotated::new(&text).deduce().err(), None, "{text}");
     }
 }
 
-#[vouch_z3::test]
+#[test]
 fn what_is_wrong_has_a_counterexample_and_no_proof() {
     for [_, text] in DEDUCED.iter().chain(UNROLLED).copied().map(twins) {
         let annotated = Annotated::new(&text);
@@ -111,16 +132,13 @@ fn what_is_wrong_has_a_counterexample_and_no_proof() {
     }
 }
 
-#[vouch_z3::test]
+#[test]
 fn what_deduction_declines_can_be_unrolled() {
     for [text, _] in UNROLLED.iter().copied().map(twins) {
         let annotated = Annotated::new(&text);
+        let obstacle = annotated.deduce().unwrap_err().target;
         assert!(
-            annotated
-                .deduce()
-                .unwrap_err()
-                .to_string()
-                .contains("does not model"),
+            matches!(obstacle, Target::Unmodelled(cause) if cause.contains("does not model")),
             "{text}"
         );
         let answer = annotated.search(WORK);
@@ -128,7 +146,7 @@ fn what_deduction_declines_can_be_unrolled() {
     }
 }
 
-#[vouch_z3::test]
+#[test]
 fn pointers_to_members_can_meet_one_to_their_struct_in_any_order() {
     let parameters = ["int *i", "short *s", "struct both *p"];
     for order in [[0, 1, 2], [0, 2, 1], [1, 0, 2], [2, 0, 1]] {
@@ -139,12 +157,12 @@ fn pointers_to_members_can_meet_one_to_their_struct_in_any_order() {
               int f({list}) {{ return i == &p->i && s == &p->s; }}"
         );
         let [right, wrong] = twins(&text).map(|text| Annotated::new(&text));
-        assert_eq!(right.deduce(), Ok(()), "{list}");
+        assert_eq!(right.deduce().err(), None, "{list}");
         assert!(wrong.fails(WORK) && wrong.deduce().is_err(), "{list}");
     }
 }
 
-#[vouch_z3::test]
+#[test]
 fn what_is_undefined_or_not_covered_is_never_safe() {
     for (text, reason) in [
         (
@@ -160,7 +178,7 @@ fn what_is_undefined_or_not_covered_is_never_safe() {
             "divides by zero",
         ),
         (
-            r"/*@ requires \valid(p) && \valid(*p); ensures \false; */ void f(int **p) {}",
+            r"/*@ requires \valid(p) && \valid(*p); ensures \false; */ void f(int ***p) {}",
             "leads to pointers",
         ),
         (
@@ -186,10 +204,17 @@ fn what_is_undefined_or_not_covered_is_never_safe() {
     }
 }
 
-#[vouch_z3::test]
+#[test]
 fn stopped_deduction_proves_nothing() {
     let monitor = Monitor::default();
     monitor.stop();
     let annotated = Annotated::new(&twins(DEDUCED[0])[0]);
-    assert_eq!(annotated.deduce_under(&monitor), Err(Reason::Stopped));
+    let settings = settings(Engine::Deductive);
+    let answer = deductive::prove(
+        &annotated.contracts,
+        &settings,
+        &monitor,
+        &Record::default(),
+    );
+    assert_eq!(answer.err(), Some(Reason::Stopped));
 }

@@ -10,7 +10,7 @@ use vouch_programs::{Operator, Sort, Terms, VariableId};
 use vouch_runtime::Monitor;
 use vouch_smt::Smt;
 use vouch_smt::clauses::Literal;
-use vouch_smt::text::{Commands, Divisors, Instantiation};
+use vouch_smt::text::{Commands, Divisors};
 
 /// Enough that Z3 cannot show in years that they do not fit into one hole less.
 const PIGEONS: i32 = 30;
@@ -28,7 +28,7 @@ fn pigeonhole_clauses() -> Vec<Vec<Literal>> {
 }
 
 /// Hard queries in each form. Those with a limit are asked until the monitor is stopped.
-fn hard_queries() -> [fn(Smt, &Monitor); 4] {
+fn hard_queries() -> [fn(Smt, &Monitor); 3] {
     const FACTORS: &str = "(declare-const x (_ BitVec 128)) (declare-const y (_ BitVec 128))
         (assert (and (bvult x #x0000000000000000ffffffffffffffff)
             (bvult y #x0000000000000000ffffffffffffffff)
@@ -55,7 +55,6 @@ fn hard_queries() -> [fn(Smt, &Monitor); 4] {
             let formulas: Vec<_> = pigeonhole_clauses().iter().map(&mut formula).collect();
             z3.term_solver(0).check(&terms, &formulas, &[], u64::MAX);
         },
-        |z3, _| assert!(!z3.refutes(FACTORS, Instantiation::Patterns, u32::MAX, 0)),
         |z3, _| {
             let commands = Commands {
                 text: FACTORS,

@@ -220,7 +220,6 @@ impl CheckArguments {
         (options.shorten, options.certify) = (self.shorten, self.certify);
         options.encoding = self.encoding();
         options.deny_warnings = self.deny_warnings;
-        options.needs_no_evidence = self.output.is_none() && self.invariant.is_none();
         options.limits = limits;
         options
     }

@@ -136,6 +136,14 @@ _Bool __CPROVER_LIVE_OBJECT(const volatile void *);
 __CPROVER_size_t __CPROVER_POINTER_OBJECT(const volatile void *), __CPROVER_POINTER_OFFSET(const volatile void *);
 __CPROVER_size_t __CPROVER_OBJECT_SIZE(const volatile void *);
 void __CPROVER_assume(_Bool), __CPROVER_havoc_object(void *), __CPROVER_havoc_slice(void *, __CPROVER_size_t);
+_Bool __CPROVER_is_fresh(const volatile void *, __CPROVER_size_t);
+_Bool __CPROVER_pointer_in_range(const volatile void *, const volatile void *, const volatile void *);
+#define __CPROVER_pointer_in_range_dfcc __CPROVER_pointer_in_range
+/* What contracts become. */
+void __vouch_begin(void), __vouch_requires(_Bool), __vouch_entered(void), __vouch_assigns(int, ...), __vouch_call(void);
+void __vouch_ensures(_Bool), __vouch_end(void), __vouch_invariant(_Bool), __vouch_holds(void);
+_Bool __vouch_initially(_Bool);
+void __vouch_changes(const volatile void *, __CPROVER_size_t);
 #define __CPROVER_rw_ok __CPROVER_w_ok
 #define __CPROVER_assert(condition, ...) ((condition) ? (void)0 : __vouch_assertion_fails())
 #define __CPROVER_precondition __CPROVER_assert

@@ -50,6 +50,11 @@ impl Lowering<'_> {
     pub(super) fn builtin(&mut self, name: &str, call: &Call) -> Lowered<Option<Typed>> {
         let (role, is_new) = (call.role.clone(), !self.task.options.is_version_1);
         let fail = |this: &mut Self| this.fail(Violation::Assertion, Role::Hidden);
+        if name.starts_with("__vouch_")
+            && let Some(value) = self.contract_builtin(name, call)?
+        {
+            return Ok(Some(value));
+        }
         match (name, call.arguments) {
             ("abort" | "trap", []) => self.fail(Violation::Abort, role),
             ("__VERIFIER_error", []) | ("exit" | "_exit" | "_Exit", [_]) => {

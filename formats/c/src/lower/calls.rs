@@ -1,7 +1,9 @@
 //! Calls, by name or through a pointer.
 
+use vouch_acsl::CALLER;
 use vouch_programs::{Role, Statement, TermId, Violation};
 
+use super::contracts::Variant;
 use super::expressions::as_written;
 use super::{Lowered, Lowering, START, Typed};
 use crate::Specification;
@@ -262,8 +264,10 @@ impl<'a> Lowering<'a> {
             }
             self.call_definition(key, &arguments, call.is_used)?
         } else if function.body.is_some() {
-            self.call_definition(key, call.arguments, call.is_used)?
+            self.call_defined(key, call)?
         } else if let Some(value) = self.builtin(self.library_name(key).unwrap_or(key), call)? {
+            value
+        } else if let Some(value) = self.call_undefined(key, call)? {
             value
         } else if function.is_weak {
             let no = self.boolean(false);
@@ -291,7 +295,8 @@ impl<'a> Lowering<'a> {
         arguments: &[Typed],
         is_used: bool,
     ) -> Lowered<Typed> {
-        let function = &self.tree.functions[key];
+        let (own, variant) = Variant::of(key);
+        let function = &self.tree.functions[own];
         let (signature, ty) = (&function.signature, function.signature.result);
         let procedure = self.procedure_of(key);
         if procedure == START {
@@ -335,6 +340,9 @@ impl<'a> Lowering<'a> {
         if self.takes_variable_arguments(key) {
             terms.push(self.pack_arguments(&arguments[signature.parameters.len()..])?);
         }
+        if self.is_told_of_root(key) {
+            terms.push(self.boolean(self.frame.function.ends_with(CALLER)));
+        }
         let mut value = self.zero(ty);
         if let Type::Record(_) = ty {
             value.term = self.temporary_object(ty)?;
@@ -343,7 +351,7 @@ impl<'a> Lowering<'a> {
         }
         let result = (callee.result.filter(|_| is_used))
             .map(|it| self.temporary(ty, self.program.variable(it).sort));
-        let role = match self.is_in_library() {
+        let role = match self.is_in_library() || variant == Variant::Assumed {
             true => Role::Hidden,
             false => Role::Enter(function.name.replace("__vouch_", "__builtin_")),
         };

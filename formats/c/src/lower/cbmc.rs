@@ -21,6 +21,13 @@ impl Lowering<'_> {
             return Ok(None);
         };
         let (pointer, word) = (first.term, self.types.word(false));
+        for argument in call
+            .arguments
+            .iter()
+            .filter(|it| it.ty.is_pointer() && name != "is_fresh")
+        {
+            self.refuse_stray(argument.term);
+        }
         let (ty, term) = match (name, rest.unwrap_or_default()) {
             ("r_ok" | "w_ok", &[length]) => {
                 let length = self.as_word(length).0;
@@ -31,6 +38,25 @@ impl Lowering<'_> {
                     self.boolean(true)
                 };
                 (Type::Bool, self.and(is_valid, is_allowed))
+            }
+            ("is_fresh", &[length]) => {
+                let length = self.as_word(length).0;
+                (Type::Bool, self.is_fresh(pointer, length))
+            }
+            ("pointer_in_range", &[within, last]) => {
+                let [first, own, end] = [pointer, within.term, last.term].map(|it| self.offset(it));
+                let parts = [
+                    self.same_object(pointer, within.term),
+                    self.same_object(pointer, last.term),
+                    self.at_most(first, own),
+                ];
+                let is_before = self.at_most(own, end);
+                (
+                    Type::Bool,
+                    parts
+                        .into_iter()
+                        .fold(is_before, |all, it| self.and(all, it)),
+                )
             }
             ("same_object", [other]) if other.ty.is_pointer() => {
                 (Type::Bool, self.same_object(pointer, other.term))

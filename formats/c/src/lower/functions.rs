@@ -7,12 +7,14 @@ use vouch_programs::{
     VariableId, Violation,
 };
 
+use super::contracts::{FROM_ROOT, Variant};
 use super::names::Binding;
 use super::objects::Storage;
 use super::places::{Place, Site};
 use super::scopes::Frame;
 use super::{Lowered, Lowering, Pending, START, Typed};
-use crate::tree::{Body, Function, LIBRARY, Variable};
+use crate::cbmc_contracts::WRAPPER;
+use crate::tree::{Body, Function, Key, LIBRARY, Variable};
 use crate::types::Type;
 
 /// The [`Origin::Input`] of an argument of `--function`.
@@ -29,15 +31,28 @@ impl<'a> Lowering<'a> {
         Some(self.tree.units[origin.unit].text.position(origin.offset))
     }
 
+    /// The function that a procedure of this name is made of: a wrapper, or else its own.
+    fn source_of(&self, name: &str) -> (&'a Key, &'a Function) {
+        let (key, variant) = Variant::of(name);
+        let wrapper = self
+            .contracts
+            .wrappers
+            .get(key)
+            .filter(|_| variant != Variant::Plain);
+        let found = self
+            .tree
+            .functions
+            .get_key_value(wrapper.map_or(key, |it| it));
+        found.expect("it is declared")
+    }
+
     fn body_of(&self, key: &str) -> &'a Body {
-        self.tree.functions[key]
-            .body
-            .as_ref()
-            .expect("it is defined")
+        self.source_of(key).1.body.as_ref().expect("it is defined")
     }
 
     pub(super) fn takes_variable_arguments(&self, key: &str) -> bool {
-        self.body_of(key).uses_variable_arguments && !self.task.options.is_version_1
+        let is_plain = Variant::of(key).1 == Variant::Plain && !self.task.options.is_version_1;
+        is_plain && self.body_of(key).uses_variable_arguments
     }
 
     pub(super) fn add_procedure(&mut self, name: &str) -> ProcedureId {
@@ -75,9 +90,16 @@ impl<'a> Lowering<'a> {
             let name = this.unique(format!("{key}::{name}"));
             this.add_variable(name, source_name, ty, Some(id))
         };
-        let declared = self.body_of(key).parameters.iter();
-        let mut parameters =
-            Vec::from_iter(declared.map(|it| variable(self, &it.name, Some(&it.name), it.ty)));
+        let (_, source) = self.source_of(key);
+        let mut parameters = Vec::from_iter(source.signature.parameters.iter().enumerate().map(
+            |(index, &ty)| {
+                let name = source
+                    .body
+                    .as_ref()
+                    .map(|it| &it.parameters[index].name[..]);
+                variable(self, name.unwrap_or("$parameter"), name, ty)
+            },
+        ));
         let bounds = Vec::from_iter(
             parameters
                 .iter()
@@ -89,8 +111,11 @@ impl<'a> Lowering<'a> {
             let ty = self.types.pointer_to(Type::Void);
             parameters.push(variable(self, "$arguments", None, ty));
         }
+        if self.is_told_of_root(key) && !is_start {
+            parameters.push(variable(self, FROM_ROOT, None, Type::Bool));
+        }
         let mut result = None;
-        match self.tree.functions[key].signature.result {
+        match source.signature.result {
             _ if is_start => {}
             Type::Void => {}
             ty @ Type::Record(_) => parameters.push(variable(self, "$result", None, ty)),
@@ -103,16 +128,21 @@ impl<'a> Lowering<'a> {
 
     pub(super) fn lower_functions(&mut self) -> Lowered {
         self.at = Position::default();
-        let is_own = |(key, it): &(&'a crate::tree::Key, &'a Function)| {
+        let is_own = |(key, it): &(&'a Key, &'a Function)| {
             let is_system = self.tree.units[it.origin.unit]
                 .text
                 .is_in_system_header(it.origin.offset);
-            self.task.lowers_all && it.body.is_some() && !key.starts_with(LIBRARY) && !is_system
+            self.task.lowers_all
+                && it.body.is_some()
+                && !key.starts_with(LIBRARY)
+                && !is_system
+                && !it.name.starts_with(WRAPPER)
         };
         let mut own = Vec::from_iter(self.tree.functions.iter().filter(is_own));
         own.sort_by_key(|it| it.1.origin);
         for key in own.into_iter().map(|it| it.0).chain(&self.task.entry) {
             self.procedure_of(key);
+            self.root_procedure(key);
         }
         let begin = self.location();
         self.lower_pending(begin)?;
@@ -151,10 +181,15 @@ impl<'a> Lowering<'a> {
         while let Some(next) = self.pending.pop_front() {
             match next {
                 Pending::Initialiser(key) => self.initialise_global(&key)?,
-                Pending::Function(key) => self
-                    .in_unit(self.tree.functions[&key].origin.unit, |this| {
-                        this.function(&key, begin)
-                    })?,
+                Pending::Function(name) => {
+                    let (key, source) = self.source_of(&name);
+                    self.in_unit(source.origin.unit, |this| match Variant::of(&name) {
+                        (own, Variant::StandIn) if own == &**key => {
+                            this.stand_in(&name, this.procedures[&name])
+                        }
+                        _ => this.function(&name, begin),
+                    })?
+                }
             }
         }
         Ok(())
@@ -185,17 +220,18 @@ impl<'a> Lowering<'a> {
             result,
             ..
         } = *self.program.procedure(id);
-        let first = self.position_of(key).unwrap_or_default();
+        let (source, function) = self.source_of(key);
+        let first = self.position_of(source).unwrap_or_default();
         let last = self.text.position(body.block.span.end - 1);
         self.program.locations[entry.index()].position = first;
         self.program.locations[exit.index()].position = last;
         (self.frame, self.at) = (Frame::new(id, key), first);
-        self.frame.result = self.tree.functions[key].signature.result;
+        self.frame.result = function.signature.result;
         self.frame.return_to = self.destination();
         self.cursor = if id == START { begin } else { entry };
         let allocates = self
             .footprints
-            .of_function(key)
+            .of_function(source)
             .is_some_and(|it| it.allocates);
         if self.facts.recursive.contains(key) && (allocates || !self.is_strict()) {
             self.check_leaks();

@@ -119,7 +119,10 @@ impl Lowering<'_> {
 
     /// What happens unless the condition holds is not modelled.
     pub(super) fn require(&mut self, condition: TermId, reason: &str) {
-        self.check(condition, Target::Unmodelled(reason.to_owned()));
+        match self.contracts.is_defined {
+            Some(so_far) => self.contracts.is_defined = Some(self.and(so_far, condition)),
+            None => self.check(condition, Target::Unmodelled(reason.to_owned())),
+        }
     }
 
     /// Unless the condition holds, the program has undefined behaviour of this kind.

@@ -85,6 +85,10 @@ impl Lowering<'_> {
         if !self.asks_about(Violation::ConstWrite) {
             is_valid = self.and(is_valid, is_writable);
         }
+        if written.is_none() {
+            let is_excused = self.is_excused();
+            is_valid = self.or(is_excused, is_valid);
+        }
         let is_valid = self.or(is_empty, is_valid);
         self.guard_access(is_valid);
         if let Some((pointer, length)) = written {

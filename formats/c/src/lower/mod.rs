@@ -63,6 +63,7 @@ use crate::text::{Span, Text};
 use crate::tree::{Id, Key, Tree};
 use crate::types::{Type, Types};
 use crate::{Check, Checks, Options, Specification, Undefined};
+pub use contracts::first_function;
 use facts::Facts;
 use globals::Global;
 use graph::Fragment;
@@ -80,6 +81,8 @@ pub struct Task<'a> {
     pub tree: &'a Tree,
     /// The function that runs start in. Functions with contracts need none.
     pub entry: Option<Key>,
+    /// If there is one, only the contracts of the functions that it leads to are checked.
+    pub focus: Option<Key>,
     pub options: &'a Options,
     pub checks: &'a Checks,
     /// See [`read_whole`](super::read_whole).

@@ -6,6 +6,7 @@ mod write;
 
 use std::collections::BTreeMap;
 
+use vouch_acsl::cut::{Changes, Place};
 use vouch_programs::{LocationId, Sort, TermId, Terms, Value, VariableId};
 
 #[derive(Clone, Debug)]
@@ -13,6 +14,7 @@ pub enum Evidence {
     Counterexample(Counterexample),
     Invariants(Invariants),
     Unrolling(Bounds),
+    Deduction(Deduction),
 }
 
 /// The choices that make a run reach a violation. What is not listed is zero.
@@ -68,4 +70,51 @@ pub struct Bounds {
     pub iterations: BTreeMap<LocationId, u64>,
     /// How many calls are open at once.
     pub calls: u32,
+}
+
+/// No run reaches a target in the outline of a program with contracts, once that is
+/// [expanded](vouch_acsl::Contracts::expanded) and [cut](vouch_acsl::cut).
+#[derive(Clone, Debug, Default)]
+pub struct Deduction {
+    pub by_contract: Vec<String>,
+    /// The expanded outline's terms, and more after them.
+    pub terms: Terms,
+    pub changes: Changes,
+    /// The sorts of variables that are numbered after the outline's. Each is named by one value or step.
+    pub ghosts: Vec<Sort>,
+    /// Each gives a ghost the value that a term has at a place.
+    pub values: Vec<(usize, Place, TermId)>,
+    /// For a target, what its proof needs to know of binders.
+    pub proofs: Vec<(Place, Vec<Step>)>,
+}
+
+/// A binder, with the value that it has at a place.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Binder {
+    pub place: Place,
+    /// Among the [binders](Terms::binders) of the statement there.
+    pub index: usize,
+    /// The variables of the binders around it, each with a term over ghosts.
+    pub around: Vec<(VariableId, TermId)>,
+}
+
+/// Each gives a formula that is true whatever the evidence says. Its terms are over ghosts.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Step {
+    /// If a quantifier is true, its body is true of the term.
+    Instance(Binder, TermId),
+    /// If a quantifier is false, its body is false of the ghost with this index.
+    Witness(Binder, usize),
+    /// One sum, or the first less the second, is what it is at the points. Or else it has a term
+    /// other than 0 at the ghost, which is none of them.
+    Difference {
+        sums: Vec<Binder>,
+        points: Vec<TermId>,
+        ghost: usize,
+    },
+    /// A sum is at most the length of the range from the first term up to the second. Or else its term at
+    /// the ghost is more than 1, or is 1 outside the range.
+    Count(Binder, [TermId; 2], usize),
+    /// At the term, a recursive function's value is that of its body.
+    Unfolding(Binder, TermId),
 }

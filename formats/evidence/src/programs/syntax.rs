@@ -1,5 +1,6 @@
 //! The words that the reader and the writer share.
 
+use vouch_acsl::cut::Phase;
 use vouch_programs::Operator::{self, *};
 use vouch_programs::Sign::{Signed, Unsigned};
 
@@ -45,3 +46,10 @@ pub fn is_plain_name(word: &str) -> bool {
     !matches!(word, "true" | "false" | "null")
         && !word.starts_with(|first: char| first.is_ascii_digit() || "-$".contains(first))
 }
+
+/// What follows a location's name in a place.
+pub const PHASES: [(&str, Phase); 3] = [
+    ("entering", Phase::Entering),
+    ("assuming", Phase::Assuming),
+    ("repeating", Phase::Repeating),
+];

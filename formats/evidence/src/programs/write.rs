@@ -3,10 +3,14 @@
 use std::io::{self, Write};
 
 use rustc_hash::FxHashMap;
-use vouch_programs::{LocationId, Node, Operator, Program, Sign, Sort, TermId, Value, VariableId};
+use vouch_acsl::Contracts;
+use vouch_acsl::cut::Place;
+use vouch_programs::{
+    LocationId, Node, Operator, Program, Sign, Sort, TermId, Terms, Value, VariableId,
+};
 
-use super::syntax::{FORMAT, OPERATORS, VERSION, is_plain_name};
-use super::{Evidence, Invariants};
+use super::syntax::{FORMAT, OPERATORS, PHASES, VERSION, is_plain_name};
+use super::{Binder, Deduction, Evidence, Invariants, Step};
 
 /// A shared term of up to this many bytes reads better when it is repeated than when it is named.
 const LONGEST_REPEATED: usize = 40;
@@ -17,11 +21,16 @@ impl Evidence {
     /// Writes version 1, which states no claim.
     pub fn write(&self, program: &Program, mut out: impl Write) -> io::Result<()> {
         writeln!(out, "{FORMAT} {VERSION}")?;
-        self.write_body(program, out)
+        self.write_body(program, None, out)
     }
 
     /// What follows the version and the claim.
-    pub fn write_body(&self, program: &Program, mut out: impl Write) -> io::Result<()> {
+    pub fn write_body(
+        &self,
+        program: &Program,
+        contracts: Option<&Contracts>,
+        mut out: impl Write,
+    ) -> io::Result<()> {
         match self {
             Evidence::Counterexample(choices) => {
                 writeln!(out, "counterexample")?;
@@ -44,6 +53,12 @@ impl Evidence {
                 }
             }
             Evidence::Invariants(invariants) => write_invariants(program, invariants, &mut out)?,
+            Evidence::Deduction(deduction) => {
+                let outline = contracts.and_then(|it| it.expanded(&deduction.by_contract).ok());
+                let outline =
+                    outline.ok_or_else(|| io::Error::other("it is about other contracts"))?;
+                write_deduction(&outline, deduction, &mut out)?;
+            }
             Evidence::Unrolling(bounds) => {
                 writeln!(out, "unrolling\ncalls {}", bounds.calls)?;
                 for (&head, iterations) in &bounds.iterations {
@@ -78,9 +93,127 @@ fn write_invariants(
     }
     let values = || instances.values().flatten().map(|instance| instance.1);
     let roots = || facts.values().flatten().copied().chain(values());
-    let cone = terms.cone(roots());
+    let texts = texts(program, terms, &Vec::from_iter(roots()), out)?;
+    for (&at, conjuncts) in facts {
+        writeln!(out, "at {}", location(program, at))?;
+        for fact in conjuncts {
+            writeln!(out, "  fact {}", texts[fact].text)?;
+        }
+        for (ghost, value) in instances.get(&at).into_iter().flatten() {
+            writeln!(out, "  instance $k{ghost} {}", texts[value].text)?;
+        }
+    }
+    Ok(())
+}
+
+fn write_deduction(
+    outline: &Program,
+    deduction: &Deduction,
+    out: &mut impl Write,
+) -> io::Result<()> {
+    writeln!(out, "deduction")?;
+    for name in &deduction.by_contract {
+        writeln!(out, "by-contract {name}")?;
+    }
+    // A definition could come before the ghosts that it uses, so these terms are written in full.
+    let text = |term| in_full(outline, &deduction.terms, term);
+    let place = |(at, phase): Place| {
+        let word = PHASES.iter().find(|it| it.1 == phase);
+        location(outline, at) + &word.map_or(String::new(), |it| format!(" {}", it.0))
+    };
+    let ghost = |index: usize| format!("$k{index} {}", sort_name(deduction.ghosts[index]));
+    let binder = |binder: &Binder| {
+        let mut all = format!("{} {}", place(binder.place), binder.index);
+        for &(variable, value) in &binder.around {
+            all += &format!(" with {} {}", outline.variable(variable).name, text(value)?);
+        }
+        io::Result::Ok(all)
+    };
+    for (&head, ranges) in &deduction.changes {
+        for &[pointer, length] in ranges {
+            writeln!(
+                out,
+                "changes {} {} {}",
+                location(outline, head),
+                text(pointer)?,
+                text(length)?
+            )?;
+        }
+    }
+    for &(index, at, term) in &deduction.values {
+        writeln!(out, "value {} {} {}", ghost(index), place(at), text(term)?)?;
+    }
+    for (target, steps) in &deduction.proofs {
+        writeln!(out, "for {}", place(*target))?;
+        for step in steps {
+            match step {
+                Step::Instance(of, term) => {
+                    write!(out, "  instance {} {}", binder(of)?, text(*term)?)?
+                }
+                Step::Witness(of, index) => {
+                    write!(out, "  witness {} {}", ghost(*index), binder(of)?)?
+                }
+                Step::Count(of, [from, to], index) => write!(
+                    out,
+                    "  count {} {} {} {}",
+                    ghost(*index),
+                    binder(of)?,
+                    text(*from)?,
+                    text(*to)?
+                )?,
+                Step::Unfolding(of, term) => {
+                    write!(out, "  unfold {} {}", binder(of)?, text(*term)?)?
+                }
+                Step::Difference {
+                    sums,
+                    points,
+                    ghost: index,
+                } => {
+                    let sums = sums.iter().map(binder).collect::<io::Result<Vec<_>>>()?;
+                    write!(
+                        out,
+                        "  difference {} {}",
+                        ghost(*index),
+                        sums.join(" minus ")
+                    )?;
+                    for &point in points {
+                        write!(out, " point {}", text(point)?)?;
+                    }
+                }
+            }
+            writeln!(out)?;
+        }
+    }
+    Ok(())
+}
+
+fn in_full(program: &Program, terms: &Terms, term: TermId) -> io::Result<String> {
+    let Node::Apply(operator, operands) = terms.node(term) else {
+        return Ok(texts(program, terms, &[term], &mut io::sink())?[&term]
+            .text
+            .clone());
+    };
+    let mut text = format!("({}", head(*operator));
+    for &operand in operands {
+        text += &format!(" {}", in_full(program, terms, operand)?);
+    }
+    Ok(text + ")")
+}
+
+/// The texts of the roots, after the definitions that they need have been written.
+fn texts(
+    program: &Program,
+    terms: &Terms,
+    roots: &[TermId],
+    out: &mut impl Write,
+) -> io::Result<FxHashMap<TermId, Text>> {
+    let cone = terms.cone(roots.iter().copied());
     let mut uses: FxHashMap<TermId, usize> = FxHashMap::default();
-    for term in roots().chain(cone.iter().flat_map(|&term| terms.operands(term)).copied()) {
+    for term in roots
+        .iter()
+        .chain(cone.iter().flat_map(|&term| terms.operands(term)))
+        .copied()
+    {
         *uses.entry(term).or_default() += 1;
     }
     let mut texts: FxHashMap<TermId, Text> = FxHashMap::default();
@@ -126,16 +259,7 @@ fn write_invariants(
         }
         texts.insert(term, written);
     }
-    for (&at, conjuncts) in facts {
-        writeln!(out, "at {}", location(program, at))?;
-        for fact in conjuncts {
-            writeln!(out, "  fact {}", texts[fact].text)?;
-        }
-        for (ghost, value) in instances.get(&at).into_iter().flatten() {
-            writeln!(out, "  instance $k{ghost} {}", texts[value].text)?;
-        }
-    }
-    Ok(())
+    Ok(texts)
 }
 
 fn sort_name(sort: Sort) -> String {

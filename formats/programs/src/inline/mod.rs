@@ -34,13 +34,7 @@ impl Program {
     /// recursive or too large, floats become their bits, external calls lead to [`Target::Unmodelled`], and what
     /// nothing leads to is gone. A program with no calls and no floats stays as it is.
     pub fn for_verification(&self) -> Program {
-        let statements = || {
-            self.locations
-                .iter()
-                .flat_map(|it| &it.edges)
-                .map(|edge| &edge.statement)
-        };
-        let used = self.terms.cone(statements().flat_map(Statement::terms));
+        let used = self.used_terms();
         let has_leak_checks = (used.iter())
             .any(|&it| matches!(self.terms.node(it), Node::Apply(Operator::Leaked, _)));
         let is_float = |term: &TermId| matches!(self.terms.sort(*term), Sort::Float(_));
@@ -52,7 +46,7 @@ impl Program {
                 .variables
                 .iter()
                 .any(|it| matches!(it.sort, Sort::Float(_)));
-        let has_calls = statements()
+        let has_calls = (self.statements())
             .any(|it| matches!(it, Statement::Call { .. } | Statement::External { .. }));
         if !has_floats && !has_calls {
             return self.clone();
@@ -319,7 +313,7 @@ impl<'p> Copier<'p> {
                 ));
             }
             Statement::Havoc(variable, ref origin) => {
-                *origin != Origin::Uninitialised && self.is_set_aside(variable)
+                matches!(origin, Origin::Input(_)) && self.is_set_aside(variable)
             }
             Statement::Assign(_, value) if terms.as_constant(value).is_some() => false,
             Statement::Store { pointer, value } if terms.as_constant(value).is_some() => {

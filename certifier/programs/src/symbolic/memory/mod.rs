@@ -8,7 +8,7 @@ mod read;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use vouch_programs::{Operator, Program, Sort, Statement};
+use vouch_programs::{Operator, Program, Sort};
 
 use super::datum::{Datum, NO_OBJECT, advance, object};
 use super::log::{Content, Log};
@@ -37,14 +37,9 @@ pub struct Abstinence {
 
 impl Abstinence {
     pub fn of(program: &Program) -> Abstinence {
-        let statements =
-            || (program.locations.iter().flat_map(|at| &at.edges)).map(|edge| &edge.statement);
-        let is_pointer = |term| matches!(program.terms.sort(term), Sort::Pointer(_));
         Abstinence {
-            stores_no_pointer: !statements()
-                .any(|it| matches!(*it, Statement::Store { value, .. } if is_pointer(value))),
-            has_no_heap: !statements()
-                .any(|it| matches!(it, Statement::Allocate { on_heap: true, .. })),
+            stores_no_pointer: !program.stores_pointers(),
+            has_no_heap: !program.uses_heap(),
         }
     }
 }

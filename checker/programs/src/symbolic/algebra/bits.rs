@@ -1,11 +1,30 @@
 //! The few rules for bits that C's conversions and the bytes of memory call for.
 
 use num_traits::ToPrimitive;
-use vouch_programs::{Operator, Sign, Sort, TermId};
+use vouch_programs::{BottomUp, Node, Operator, Sign, Sort, TermId, Value};
 
 use super::Algebra;
 
 impl Algebra {
+    /// So many low bits are always 0.
+    pub fn zeros(&mut self, root: TermId) -> u32 {
+        use Operator::*;
+        let mut walk = BottomUp::new(root);
+        while let Some(term) = walk.next(&self.terms, &self.zeros) {
+            let of = |at: usize| self.zeros[&self.terms.operands(term)[at]];
+            let zeros = match *self.terms.node(term) {
+                Node::Constant(Value::Bits { bits, .. }) => bits.trailing_zeros(),
+                Node::Apply(Add | Subtract, _) => of(0).min(of(1)),
+                Node::Apply(Multiply, _) => of(0).saturating_add(of(1)),
+                Node::Apply(IfThenElse, _) => of(1).min(of(2)),
+                Node::Apply(Extend(..) | Extract { low: 0, .. }, _) => of(0),
+                _ => 0,
+            };
+            self.zeros.insert(term, zeros);
+        }
+        self.zeros[&root]
+    }
+
     /// `None` if no rule applies.
     pub(super) fn on_bits(&mut self, operator: Operator, operands: &[TermId]) -> Option<TermId> {
         use Operator::*;

@@ -29,6 +29,8 @@ pub struct Algebra {
     /// A term that is not listed is a single part of any sum that it occurs in.
     sums: FxHashMap<TermId, Rc<Sum>>,
     applied: FxHashMap<(Operator, Operands), TermId>,
+    /// By term, how many of its low bits are always 0.
+    zeros: FxHashMap<TermId, u32>,
     unknowns: u32,
     /// Whether an unknown stands for a product that was too long to compute.
     pub(super) has_forgotten_a_number: bool,
@@ -40,6 +42,7 @@ impl Algebra {
             terms,
             sums: FxHashMap::default(),
             applied: FxHashMap::default(),
+            zeros: FxHashMap::default(),
             unknowns: 0,
             has_forgotten_a_number: false,
         }
@@ -56,10 +59,7 @@ impl Algebra {
     }
 
     pub fn operator(&self, term: TermId) -> Option<Operator> {
-        match *self.terms.node(term) {
-            Node::Apply(operator, _) => Some(operator),
-            _ => None,
-        }
+        self.terms.operator(term)
     }
 
     /// A variable or a read of memory: a term whose value its operands do not give.
@@ -253,7 +253,10 @@ impl Algebra {
     fn on_choices(&mut self, operator: Operator, operands: &[TermId]) -> TermId {
         let is_open = |&at: &usize| self.terms.as_constant(operands[at]).is_none();
         let open: ArrayVec<usize, 3> = (0..operands.len()).filter(is_open).collect();
-        if let [at] = open[..]
+        // C's `&` of two truth values has two.
+        let is_choice = |at: &usize| self.is_choice_of_constants(operands[*at], CHOICE_DEPTH);
+        let is_conjunction = operator == Operator::BitAnd && open.iter().all(is_choice);
+        if let Some(&at) = open.first().filter(|_| open.len() == 1 || is_conjunction)
             && self.is_choice_of_constants(operands[at], CHOICE_DEPTH)
             && let &[condition, then, otherwise] = self.terms.operands(operands[at])
         {

@@ -3,7 +3,7 @@
 use vouch_programs::{Node, Operator, Sort, TermId, Value};
 use vouch_smt::terms::FIRST_NEW_OBJECT;
 
-use super::Algebra;
+use super::{Algebra, CHOICE_DEPTH};
 
 impl Algebra {
     /// A pointer into the same object.
@@ -55,12 +55,37 @@ impl Algebra {
             return self.truth(true);
         }
         for (old, new) in [(a, b), (b, a)] {
+            if let Some([condition, then, otherwise]) = self.as_choice_of_objects(old) {
+                let [then, otherwise] =
+                    [then, otherwise].map(|it| self.apply(Operator::SameObject, &[it, new]));
+                return self.choose(condition, then, otherwise);
+            }
             let is_new = self.object(new).is_some_and(|at| at >= FIRST_NEW_OBJECT);
             if is_new && self.is_leaf(old) && !self.is_unknown(old) {
                 return self.truth(false);
             }
         }
         self.on_choices(Operator::SameObject, &[a.min(b), a.max(b)])
+    }
+
+    /// The operands of a base that chooses among a few known objects.
+    pub fn as_choice_of_objects(&mut self, base: TermId) -> Option<[TermId; 3]> {
+        let operands = self.terms.operands(base).try_into().ok()?;
+        self.is_choice_of_objects(base, CHOICE_DEPTH)
+            .then_some(operands)
+    }
+
+    fn is_choice_of_objects(&mut self, pointer: TermId, depth: u32) -> bool {
+        let base = self.base(pointer);
+        match *self.terms.operands(base) {
+            [_, a, b] => {
+                depth > 0
+                    && [a, b]
+                        .iter()
+                        .all(|&it| self.is_choice_of_objects(it, depth - 1))
+            }
+            _ => self.terms.as_constant(base).is_some(),
+        }
     }
 
     pub(super) fn choose_pointer(&mut self, condition: TermId, a: TermId, b: TermId) -> TermId {

@@ -5,6 +5,7 @@ mod statements;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use rustc_hash::FxHashMap;
 use vouch_programs::{LocationId, Node, Sort, Statement, TermId, VariableId};
 
 use super::{Algebra, Machine, State};
@@ -29,6 +30,8 @@ pub struct Block {
     pub stores: Vec<(TermId, TermId)>,
     /// With their guards, in the order of any run.
     pub events: Vec<(TermId, Event)>,
+    /// At the [watched](Machine::watched) locations, in that order too.
+    pub visits: Vec<(LocationId, State)>,
 }
 
 impl Block {
@@ -154,6 +157,9 @@ impl Run<'_, '_> {
 
     fn leave(&mut self, at: LocationId, mut path: Path) {
         self.machine.steps += 1;
+        if self.machine.watched.contains(&at) {
+            self.block.visits.push((at, path.state.clone()));
+        }
         let (location, guard) = (self.machine.program.location(at), self.guard(&path));
         match location.edges.first() {
             None if location.target.is_some() => self.block.failures.push((at, guard)),
@@ -205,7 +211,26 @@ impl Run<'_, '_> {
         let copies = std::iter::repeat_n(path, onward.len());
         for ((to, taken), mut path) in onward.into_iter().zip(copies) {
             self.assume(&mut path, taken);
+            if self.machine.settles_flags {
+                self.settle_flags(&mut path.state, taken);
+            }
             self.go(to, path);
+        }
+    }
+
+    /// Puts in the values that a condition gives to unknown truth values. Those choose, for instance,
+    /// whether an argument is null, and would stay in every address that is computed from it.
+    fn settle_flags(&mut self, state: &mut State, condition: TermId) {
+        let (algebra, mut done) = (&mut self.machine.algebra, FxHashMap::default());
+        for conjunct in algebra.conjuncts(&[condition]) {
+            let (flag, truth) = algebra.literal(conjunct);
+            if algebra.is_unknown(flag) {
+                done.insert(flag, algebra.truth(truth));
+            }
+        }
+        if !done.is_empty() {
+            (state.values.values_mut())
+                .for_each(|value| *value = algebra.substitute(*value, &mut done));
         }
     }
 

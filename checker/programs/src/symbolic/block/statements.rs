@@ -16,11 +16,15 @@ impl Run<'_, '_> {
             Statement::Call { .. } => self.call(at, path),
             Statement::External { .. } => unreachable!("external calls are not verified"),
             Statement::Assign(variable, _) => self.assign(state, variable, terms[0]),
+            Statement::Havoc(variable, Origin::PassedOver) => {
+                let value = self.unknown(at, 0, self.machine.program.variable(variable).sort);
+                self.assign(state, variable, value);
+            }
             Statement::Havoc(variable, ref origin) => {
                 let value = self.arbitrary(at, self.machine.program.variable(variable).sort);
                 let event = match origin {
                     Origin::Input(_) => Event::Input(value),
-                    Origin::Uninitialised => Event::Uninitialised(variable, value),
+                    _ => Event::Uninitialised(variable, value),
                 };
                 self.block.events.push((guard, event));
                 self.assign(state, variable, value);

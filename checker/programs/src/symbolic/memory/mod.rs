@@ -117,6 +117,12 @@ impl<'p> Memories<'p> {
                 None => algebra.base(pointer),
             },
         };
+        if !matches!(operator, Operator::Load(_) | Operator::HoldsPointer(_))
+            && let Some([condition, a, b]) = algebra.as_choice_of_objects(pointer)
+        {
+            let [a, b] = [a, b].map(|it| self.read(algebra, memory, operator, Some(it)));
+            return algebra.choose(condition, a, b);
+        }
         let root = Read {
             memory,
             operator,

@@ -1,6 +1,5 @@
 //! One read, resolved through one layer.
 
-use num_traits::Zero;
 use vouch_programs::{Operator, Sign, Sort, TermId, Value};
 
 use super::{Layer, Memories, MemoryId, Read, Write};
@@ -177,15 +176,17 @@ impl Reader<'_, '_> {
         let unchanged = |this: &mut Self| this.below(older);
         let inside = |this: &mut Self| this.inside(older, write, ahead);
 
-        // Aligned accesses of one size are the same or apart.
-        let distance = algebra.sum(ahead);
-        let mut multiples = distance.parts.values().chain([&distance.constant]);
-        if length == count && cells.is_power_of_two() && multiples.all(|m| (m % cells).is_zero()) {
+        // Aligned cells are all among those written, or none is.
+        let is_aligned = cells.is_power_of_two()
+            && [ahead, length]
+                .iter()
+                .all(|&it| algebra.zeros(it) >= cells.ilog2());
+        if is_aligned && length == count {
             let level = algebra.equal(here, there);
             return self.choose(level, inside, unchanged);
         }
         let starts_inside = algebra.less(Sign::Unsigned, ahead, length);
-        if cells == 1 {
+        if is_aligned {
             return self.choose(starts_inside, inside, unchanged);
         }
         let is_inside = if length == count {

@@ -3,9 +3,7 @@
 use std::collections::HashSet;
 
 use vouch_runtime::Reason;
-use vouch_smt::text::{
-    Commands, Divisors, Instantiation, Meaning, Search, Signature, TextSolver, Truth,
-};
+use vouch_smt::text::{Commands, Divisors, Meaning, Search, Signature, TextSolver, Truth};
 use vouch_source::Error;
 use z3::ast::{Ast, Bool, Dynamic, Int};
 use z3::{DeclKind, Goal, Model, SatResult, Solver, Tactic};
@@ -15,17 +13,6 @@ use super::parameters::{configured, printing_whole};
 use super::parse::assertions;
 
 impl TextSolver for Z3 {
-    fn refutes(&self, text: &str, instantiation: Instantiation, effort: u32, seed: u64) -> bool {
-        let solver = configured(Tactic::new("smt").solver(), seed, |params| {
-            params.set_u32("rlimit", effort);
-            params.set_bool("auto_config", false);
-            params.set_bool("mbqi", instantiation == Instantiation::Models);
-        });
-        // If Z3 refused a line, it would have fewer assertions, which proves no more.
-        solver.from_string(text);
-        solver.check() == SatResult::Unsat
-    }
-
     fn find_model(
         &self,
         commands: Commands,

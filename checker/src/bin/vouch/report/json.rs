@@ -108,7 +108,7 @@ impl Report<'_> {
 
     fn add_program(&self, report: &mut Value) {
         let (task, statistics) = (self.task(), self.outcome.statistics);
-        report["uncertified"] = json!(self.uncertified());
+        report["uncertified"] = json!(null);
         report["data_model"] =
             json!(task.and_then(|task| Some(task.c.as_ref()?.data_model.name())));
         let c = task.and_then(|task| task.c.as_ref());

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 pub use text::finding_line;
-use vouch_checker::{Check, Outcome, Reason, Verdict};
+use vouch_checker::{Check, Outcome, Reason};
 use vouch_reports::programs::ErrorPath;
 use vouch_runtime::Status;
 use vouch_system::is_stdout;
@@ -139,11 +139,6 @@ impl<'a> Report<'a> {
             self.outcome.reason,
             Some(Reason::Vacuous(_) | Reason::Unchecked(_))
         )
-    }
-
-    /// Why a verdict has no evidence, if so.
-    fn uncertified(&self) -> Option<&str> {
-        (self.outcome.remark.as_deref()).filter(|_| self.outcome.verdict != Verdict::Unknown)
     }
 
     fn has(&self, field: &str) -> bool {

@@ -188,13 +188,7 @@ impl Report<'_> {
                     format!("testbench written to {}{doubt}", shown(&path))
                 }),
         );
-        if let Some(why) = self.uncertified() {
-            lines.push(format!("the proof is uncertified: {why}"));
-            if arguments.output.is_some() || arguments.invariant.is_some() {
-                lines.push("no proof written: evidence has no quantifiers".to_owned());
-            }
-            return lines;
-        } else if arguments.certify {
+        if arguments.certify {
             lines.push(format!("{noun} accepted by vouch-certify"));
         } else if !self.has("evidence") && !self.has("invariant") {
             lines.push(format!(
@@ -203,7 +197,10 @@ impl Report<'_> {
         }
         if self.status == Status::Safe && arguments.invariant.is_some() && !self.has("invariant") {
             lines.push(match self.task() {
-                Some(_) => "no invariant written: the proof is a bound on every run".to_owned(),
+                Some(_) => {
+                    "no invariant written: the proof is a bound on every run, or a deduction"
+                        .to_owned()
+                }
                 None => "no invariant written: the evidence is not a set of clauses".to_owned(),
             });
         }

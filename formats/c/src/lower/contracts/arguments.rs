@@ -8,6 +8,7 @@ use vouch_acsl::{Binary, Cell, Formula, INPUT, Node};
 use vouch_programs::{Origin, Role, Sign, Sort, Statement, TermId, VariableId};
 
 use super::evaluate::integer_type;
+use super::holders::Holder;
 use super::meaning::cell;
 use super::numbers::signed;
 use super::{Condition, Formal, Lowered, Lowering};
@@ -28,7 +29,7 @@ struct Range<'c> {
     writes: bool,
 }
 
-fn role() -> Role {
+pub fn role() -> Role {
     Role::Step("an argument".to_owned())
 }
 
@@ -79,32 +80,59 @@ impl Lowering<'_> {
         formals: &[Formal],
         conditions: &[Condition],
         globals: &[Place],
-    ) -> Lowered {
-        let mut pointers = Vec::new();
+    ) -> Lowered<Vec<Holder>> {
+        let (mut pointers, mut holders) = (Vec::new(), Vec::new());
         for &Formal { variable, ty } in formals {
             let pointee = self.types.pointee(ty);
             let inside = pointee.unwrap_or(ty);
-            match (self.types.size(inside), self.types.holds_pointers(inside)) {
-                (Length::Fixed(_), false) if pointee.is_some() => pointers.push((variable, inside)),
-                (Length::Fixed(size), false) if matches!(ty, Type::Record(_)) => {
-                    let size = self.word(size);
-                    self.create_input(variable, size);
-                }
-                (Length::Fixed(_), false) => {
-                    let origin = Origin::Input(INPUT.to_owned());
-                    self.emit(Statement::Havoc(variable, origin), role());
-                }
-                _ => {
-                    let name = self.program.variable(variable).source_name.as_deref();
-                    let reason = format!(
-                        "any value of {}, which leads to pointers or to an unknown type",
-                        name.unwrap_or_default()
-                    );
-                    self.unmodelled(&reason, Type::Void);
-                }
+            let is_plain =
+                |ty| self.types.fixed_size(ty).is_some() && !self.types.holds_pointers(ty);
+            let slots = self.slots(inside).filter(|all| {
+                all.is_empty()
+                    || !self.task.options.is_version_1
+                        && all
+                            .iter()
+                            .all(|it| self.types.pointee(it.ty).is_some_and(is_plain))
+            });
+            let slots = slots.filter(|it| {
+                it.is_empty() || !self.is_array_of_holders(variable, inside, conditions)
+            });
+            let (Some(slots), Some(_)) = (slots, self.types.fixed_size(inside)) else {
+                let name = self.program.variable(variable).source_name.as_deref();
+                let reason = format!(
+                    "any value of {}, which leads to pointers or to an unknown type",
+                    name.unwrap_or_default()
+                );
+                self.unmodelled(&reason, Type::Void);
+                continue;
+            };
+            match pointee {
+                Some(pointee) => pointers.push((variable, pointee)),
+                None => self.any_value(variable, ty)?,
             }
+            holders.extend((!slots.is_empty()).then(|| self.holder(variable, inside, slots)));
         }
-        self.any_pointers(&pointers, conditions, globals)
+        let slots = holders.iter().flat_map(|it| &it.slots);
+        pointers.extend(
+            slots.filter_map(|(slot, variable)| Some((*variable, self.types.pointee(slot.ty)?))),
+        );
+        self.any_pointers(&pointers, conditions, globals)?;
+        self.fill_holders(&holders, conditions)?;
+        Ok(holders)
+    }
+
+    /// Of an argument that is no pointer.
+    pub(super) fn any_value(&mut self, variable: VariableId, ty: Type) -> Lowered {
+        if let Type::Record(_) = ty {
+            let size = self.size_term(ty)?;
+            self.create_input(variable, size);
+        } else {
+            self.emit(
+                Statement::Havoc(variable, Origin::Input(INPUT.to_owned())),
+                role(),
+            );
+        }
+        Ok(())
     }
 
     fn any_pointers(
@@ -191,20 +219,25 @@ impl Lowering<'_> {
         self.read_variable(object)
     }
 
-    /// A new object, and the pointer. As with gcc, no object fills half of the address space.
-    fn any_pointer(
-        &mut self,
-        ty: Type,
-        hosts: &[TermId],
-        neighbours: &[TermId],
-    ) -> (TermId, TermId) {
+    /// As with gcc, no object fills half of the address space.
+    pub(super) fn any_object(&mut self) -> TermId {
         let bits = self.program.pointer_bits;
         let size = self.any(integer_type(Cell {
             bits: bits - 1,
             signed: false,
         }));
         let size = self.resize(size, Sign::Unsigned, bits);
-        let object = self.new_input(size);
+        self.new_input(size)
+    }
+
+    /// A new object, and the pointer.
+    pub(super) fn any_pointer(
+        &mut self,
+        ty: Type,
+        hosts: &[TermId],
+        neighbours: &[TermId],
+    ) -> (TermId, TermId) {
+        let (bits, object) = (self.program.pointer_bits, self.any_object());
         let mut pointer = object;
         for &host in hosts {
             let is_shared = self.any(Type::Bool);
@@ -227,11 +260,13 @@ impl Lowering<'_> {
         let index = self.any(integer_type(signed(bits - align.ilog2())));
         let (index, align) = (self.resize(index, Sign::Signed, bits), self.word(align));
         let offset = self.multiply(index, align);
-        let (pointer, is_null, null) = (
-            self.advance(pointer, offset),
-            self.any(Type::Bool),
-            self.null(),
-        );
+        let (is_null, null) = (self.any(Type::Bool), self.null());
+        if self.contracts.outlines {
+            // It has further numbers beside null, but its offset is plain to see.
+            let start = self.choose(is_null, null, pointer);
+            return (object, self.advance(start, offset));
+        }
+        let pointer = self.advance(pointer, offset);
         (object, self.choose(is_null, null, pointer))
     }
 

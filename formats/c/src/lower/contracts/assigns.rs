@@ -7,10 +7,11 @@
 use num_bigint::BigInt;
 use vouch_acsl::clauses::{Assigns, Written};
 use vouch_acsl::syntax::{Expression, Syntax};
-use vouch_acsl::{Binary, Cell};
+use vouch_acsl::{Binary, CHANGES, Cell};
 use vouch_programs::{Sort, Statement, TermId, VariableId, Violation};
 
-use super::{Formal, Lowered, Lowering};
+use super::numbers::Number;
+use super::{Formal, Lowered, Lowering, Variant};
 use crate::lower::names::Binding;
 use crate::lower::objects::Header;
 use crate::lower::places::Site;
@@ -21,11 +22,18 @@ const WATCHING: &str = "$watching";
 
 /// What a clause lists.
 #[derive(Default)]
-struct Listed {
+pub struct Listed {
     /// The names of global variables.
-    variables: Vec<String>,
-    /// Each pointer, with a length.
-    ranges: Vec<[TermId; 2]>,
+    pub variables: Vec<String>,
+    /// Each pointer with a length, and the type of its elements.
+    pub ranges: Vec<([TermId; 2], Type)>,
+}
+
+/// The `assigns` clauses of one behavior, which count as one.
+pub struct Behavior<'a> {
+    pub clauses: Vec<(&'a Written, &'a Assigns)>,
+    formals: Vec<(&'a str, Formal)>,
+    unit: usize,
 }
 
 impl<'a> Lowering<'a> {
@@ -53,34 +61,126 @@ impl<'a> Lowering<'a> {
         self.hidden_global(&format!("$assigns-{variable}"), Type::Bool)
     }
 
-    /// At the start of a function. The clauses of one behavior count as one.
-    pub(super) fn watch_assigns(&mut self) -> Lowered {
-        let parts = self.contracts.parts.get(&self.frame.function).cloned();
-        for part in parts.into_iter().flatten().filter(|_| {
-            self.task
-                .checks
-                .contains(&crate::Check::Absent(Violation::Assigns))
-        }) {
-            let formals = Vec::from_iter(part.parameters.into_iter().zip(self.formals()));
+    /// Those of the function that is being lowered.
+    pub(super) fn behaviors(&self) -> Vec<Behavior<'a>> {
+        let mut all = Vec::new();
+        for part in self
+            .contracts
+            .parts
+            .get(Variant::of(&self.frame.function).0)
+            .into_iter()
+            .flatten()
+        {
             let clauses = Vec::from_iter(
-                part.clauses
-                    .iter()
-                    .filter_map(|it| Some((it, it.assigns.as_ref()?))),
+                (part.clauses.iter()).filter_map(|it| Some((it, it.assigns.as_ref()?))),
             );
-            for behavior in clauses.chunk_by(|a, b| a.1.behavior == b.1.behavior) {
-                self.in_unit(part.unit, |this| this.watch(behavior, &formals))?;
-            }
+            all.extend(
+                clauses
+                    .chunk_by(|a, b| a.1.behavior == b.1.behavior)
+                    .map(|clauses| Behavior {
+                        clauses: clauses.to_vec(),
+                        formals: Vec::from_iter(
+                            part.parameters.iter().copied().zip(self.formals()),
+                        ),
+                        unit: part.unit,
+                    }),
+            );
         }
+        all
+    }
+
+    /// Whether a behavior's assumptions hold. Where that is open, it is what `if_unsure` says.
+    pub(super) fn applies(&mut self, behavior: &Behavior<'a>, if_unsure: bool) -> Lowered<TermId> {
+        let (
+            written,
+            Assigns {
+                assumed: Some(assumed),
+                ..
+            },
+        ) = behavior.clauses[0]
+        else {
+            return Ok(self.boolean(true));
+        };
+        self.in_unit(behavior.unit, |this| {
+            this.at = written.at;
+            let mut reader = this.reader(written, Some(&behavior.formals));
+            let (formula, arguments) = (reader.truth(assumed)?, reader.arguments);
+            this.evaluate_truth(&formula, &arguments, this.contracts.outlines && !if_unsure)
+        })
+    }
+
+    pub(super) fn listed(&mut self, behavior: &Behavior<'a>) -> Lowered<Listed> {
+        let mut listed = Listed::default();
+        self.in_unit(behavior.unit, |this| {
+            for (written, assigns) in &behavior.clauses {
+                let locations = assigns.locations.as_ref();
+                for location in
+                    locations.map_err(|(at, cause)| this.text.annotation_error(*at, cause))?
+                {
+                    this.list(written, location, Some(&behavior.formals), &mut listed)?;
+                }
+            }
+            Ok(listed)
+        })
+    }
+
+    /// At the start of a function.
+    pub(super) fn watch_assigns(&mut self) -> Lowered {
+        let (outer, is_asked) = (
+            self.at,
+            self.allows(crate::Check::Absent(Violation::Assigns)),
+        );
+        for behavior in self.behaviors().iter().filter(|_| is_asked) {
+            self.at = behavior.clauses[0].0.at;
+            self.watch(
+                |this| this.applies(behavior, true),
+                |this| this.listed(behavior),
+            )?;
+        }
+        self.at = outer;
         Ok(())
     }
 
-    fn watch(
+    /// Tells deduction what the loop that starts at this offset is said to change. Nothing rests on it.
+    pub fn hint_at_changes(&mut self, offset: usize) {
+        let (mut listed, yes) = (Listed::default(), self.boolean(true));
+        for written in self
+            .clauses_before(offset)
+            .iter()
+            .filter(|_| self.contracts.outlines)
+            .collect::<Vec<_>>()
+        {
+            for location in written
+                .assigns
+                .iter()
+                .flat_map(|it| it.locations.iter().flatten())
+            {
+                self.contracts.is_defined = Some(yes);
+                let _ = self.list(written, location, None, &mut listed);
+                self.contracts.is_defined = None;
+            }
+        }
+        listed
+            .ranges
+            .into_iter()
+            .for_each(|(range, _)| self.hint_at_range(range));
+    }
+
+    pub(super) fn hint_at_range(&mut self, range: [TermId; 2]) {
+        let types = [self.types.pointer_to(Type::Void), self.types.word(false)];
+        let has_binder = !self.program.terms.binders(range).is_empty();
+        for (value, ty) in range.into_iter().zip(types).filter(|_| !has_binder) {
+            let name = self.local_name(CHANGES);
+            let variable = self.add_variable(name, None, ty, Some(self.frame.procedure));
+            self.hide(Statement::Assign(variable, value));
+        }
+    }
+
+    pub(super) fn watch(
         &mut self,
-        clauses: &[(&'a Written, &'a Assigns)],
-        formals: &[(&'a str, Formal)],
+        applies: impl FnOnce(&mut Self) -> Lowered<TermId>,
+        list: impl FnOnce(&mut Self) -> Lowered<Listed>,
     ) -> Lowered {
-        let (written, first) = clauses[0];
-        self.at = written.at;
         self.facts.assigned_ranges.get_or_insert(0);
         let is_watched = self
             .frame
@@ -92,24 +192,11 @@ impl<'a> Lowering<'a> {
             self.choice("$watch", Type::Bool),
         );
         let is_free = self.not(is_busy);
-        let mut watches = self.and(is_free, is_chosen);
-        if let Some(assumed) = &first.assumed {
-            let mut reader = self.reader(written, Some(formals));
-            let (formula, arguments) = (reader.truth(assumed)?, reader.arguments);
-            let applies = self.evaluate_truth(&formula, &arguments, false)?;
-            watches = self.and(watches, applies);
-        }
-        let ([yes, end], mut listed) = (self.fork(watches, None), Listed::default());
+        let (may_watch, applies) = (self.and(is_free, is_chosen), applies(self)?);
+        let watches = self.and(may_watch, applies);
+        let [yes, end] = self.fork(watches, None);
         self.cursor = yes;
-        for (written, assigns) in clauses {
-            let locations = assigns
-                .locations
-                .as_ref()
-                .map_err(|(at, cause)| self.text.annotation_error(*at, cause))?;
-            locations
-                .iter()
-                .try_for_each(|it| self.list(written, it, formals, &mut listed))?;
-        }
+        let listed = list(self)?;
         self.facts.assigned.extend(listed.variables.iter().cloned());
         self.facts.assigned_ranges = self.facts.assigned_ranges.max(Some(listed.ranges.len()));
         for name in self.facts.assigned.clone() {
@@ -119,7 +206,7 @@ impl<'a> Lowering<'a> {
             );
             self.hide(Statement::Assign(permit, is_listed));
         }
-        self.note_ranges(&listed.ranges);
+        self.note_ranges(&Vec::from_iter(listed.ranges.iter().map(|it| it.0)));
         let yes = self.boolean(true);
         [is_watched, watching]
             .into_iter()
@@ -144,10 +231,10 @@ impl<'a> Lowering<'a> {
         &mut self,
         written: &'a Written,
         location: &'a Expression,
-        formals: &[(&'a str, Formal)],
+        formals: Option<&[(&'a str, Formal)]>,
         into: &mut Listed,
     ) -> Lowered {
-        let mut reader = self.reader(written, Some(formals));
+        let mut reader = self.reader(written, formals);
         if let Syntax::Name(name) = &location.syntax {
             if matches!(&name[..], "\\nothing" | "\\result") || reader.formal(name).is_some() {
                 return Ok(());
@@ -164,21 +251,25 @@ impl<'a> Lowering<'a> {
             evaluator.pointer(&span.start)?,
             evaluator.number(&span.count)?,
         );
-        let (zero, bits) = (self.integer(&BigInt::ZERO), self.program.pointer_bits);
-        let is_empty = self.order(Binary::LessOrEqual, &count, &zero);
-        let count = self.either(is_empty, &zero, &count);
-        let (count, bytes) = (
-            self.in_cell(
-                &count,
-                Cell {
-                    bits,
-                    signed: false,
-                },
-            ),
-            self.word(span.bytes),
-        );
-        into.ranges.push([start, self.multiply(count, bytes)]);
+        into.ranges
+            .push(([start, self.length_of(&count, span.bytes)], span.element));
         Ok(())
+    }
+
+    /// In bytes, of so many elements, or of none if the count is negative.
+    pub(super) fn length_of(&mut self, count: &Number, bytes: u64) -> TermId {
+        let (zero, bits, signed) = (
+            self.integer(&BigInt::ZERO),
+            self.program.pointer_bits,
+            false,
+        );
+        let is_empty = self.order(Binary::LessOrEqual, count, &zero);
+        let count = self.either(is_empty, &zero, count);
+        let (count, bytes) = (
+            self.in_cell(&count, Cell { bits, signed }),
+            self.word(bytes),
+        );
+        self.multiply(count, bytes)
     }
 
     pub(super) fn stop_watching(&mut self) {

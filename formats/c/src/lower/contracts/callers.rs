@@ -5,13 +5,20 @@ use rustc_hash::FxHashSet;
 use vouch_acsl::{ALLOWED, CALLER, Checked, Kind, MAIN, Node};
 use vouch_programs::{Position, ProcedureId, Role, Statement, TermId};
 
-use super::{Condition, Formal, Lowered, Lowering};
+use super::holders::Holder;
+use super::{Condition, Formal, Lowered, Lowering, Variant};
 use crate::lower::Typed;
 use crate::types::Type;
 
 impl Lowering<'_> {
-    /// Those with a contract, and those with annotations that nothing calls.
-    fn roots(&self) -> Vec<String> {
+    /// Those with a contract, and those with annotations that nothing calls. With a focus, it must lead
+    /// to them.
+    fn roots(&mut self) -> Vec<String> {
+        let focus = self.task.focus.as_ref().map(|key| self.root_procedure(key));
+        let in_focus = focus.map(|it| self.callees(it));
+        let name =
+            |&procedure: &ProcedureId| Variant::of(&self.program.procedure(procedure).name).0;
+        let in_focus = in_focus.map(|all| FxHashSet::from_iter(all.iter().map(name)));
         let edges = self.program.locations.iter().flat_map(|it| &it.edges);
         let called = edges.filter_map(|edge| match edge.statement {
             Statement::Call { procedure, .. } => Some(&self.program.procedure(procedure).name),
@@ -23,12 +30,28 @@ impl Lowering<'_> {
             .map(|key| key.to_string())
             .filter(|name| {
                 let is_alone = self.contracts.annotated.contains(name) && !called.contains(name);
-                is_alone || self.contracts.parts.contains_key(name)
+                is_alone
+                    || self.contracts.parts.contains_key(name)
+                    || self.contracts.wrappers.contains_key(&name[..])
             })
+            .filter(|name| in_focus.as_ref().is_none_or(|all| all.contains(&name[..])))
             .filter_map(|name| Some((self.position_of(&name)?, name)))
             .collect();
         roots.sort_unstable();
         roots.into_iter().map(|root| root.1).collect()
+    }
+
+    /// What a root calls.
+    pub fn root_procedure(&mut self, key: &str) -> ProcedureId {
+        let is_wrapped = self.contracts.wrappers.contains_key(key);
+        self.procedure_of(
+            &if is_wrapped {
+                Variant::Assumed
+            } else {
+                Variant::Plain
+            }
+            .name(key),
+        )
     }
 
     /// At the start of a run. What follows is the way to `main`.
@@ -77,13 +100,19 @@ impl Lowering<'_> {
             this.emit(Statement::Skip, Role::Step(text));
             let formals = this.copy_parameters(name);
             let hosts = this.any_globals(name)?;
+            if this.contracts.wrappers.contains_key(name) {
+                this.any_fresh_arguments(&formals)?;
+                this.call_with(&Variant::Assumed.name(name), &formals)?;
+                return Ok((id, vec![Vec::new()]));
+            }
             let conditions = this.contract(name, Kind::Precondition, &formals)?;
             let (listed, cases) = this.few_values(&formals, &conditions).unzip();
             let mut others = formals.clone();
             others.retain(|it| Some(it.variable) != listed);
-            this.any_arguments(&others, &conditions, &hosts)?;
-            this.assume_all(&conditions)?;
+            let holders = this.any_arguments(&others, &conditions, &hosts)?;
+            this.assume_all(&conditions, &holders)?;
             this.at = position;
+            this.note_allowed(&format!("{name}{CALLER}"));
             this.call_with(name, &formals)?;
             Ok((id, cases.unwrap_or_else(|| vec![Vec::new()])))
         })
@@ -104,13 +133,16 @@ impl Lowering<'_> {
         (parameters.into_iter().zip(&signature.parameters).map(copy)).collect()
     }
 
-    fn assume_all(&mut self, conditions: &[Condition]) -> Lowered {
+    fn assume_all(&mut self, conditions: &[Condition], holders: &[Holder]) -> Lowered {
         let mut conjuncts = Vec::new();
         for condition in conditions {
-            if !self.outline(condition, true) {
-                let parts = condition.formula.conjuncts().into_iter();
-                conjuncts.extend(parts.map(|part| (part, condition)));
-            }
+            conjuncts.extend(
+                condition
+                    .formula
+                    .conjuncts()
+                    .into_iter()
+                    .map(|part| (part, condition)),
+            );
         }
         // What says that memory can be read may stand after what reads it.
         let reads = &mut |node: &Node| {
@@ -124,14 +156,23 @@ impl Lowering<'_> {
             self.at = condition.written.at;
             let holds = self.evaluate_truth(conjunct, &condition.arguments, false)?;
             self.hide(Statement::Assume(holds));
+            self.keep_out_of_slots(conjunct, &condition.arguments, holders)?;
         }
         Ok(())
     }
 
-    fn call_with(&mut self, name: &str, formals: &[Formal]) -> Lowered {
-        let allowed = self.location();
+    /// Marks where the arguments that this caller has made are known to satisfy the preconditions.
+    pub(super) fn note_allowed(&mut self, caller: &str) {
+        let (allowed, own) = (
+            self.location(),
+            std::mem::replace(&mut self.frame.function, caller.to_owned()),
+        );
         self.name_location(allowed, ALLOWED);
+        self.frame.function = own;
         self.link(allowed);
+    }
+
+    fn call_with(&mut self, name: &str, formals: &[Formal]) -> Lowered {
         let read = |&Formal { variable, ty }: &Formal| Typed::new(ty, self.read_variable(variable));
         let arguments: Vec<Typed> = formals.iter().map(read).collect();
         self.full_expression(|this| {

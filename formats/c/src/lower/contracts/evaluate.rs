@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use vouch_acsl::{Binary, Cell, Formula, Node, Time};
 use vouch_programs::TermId;
 
+use super::binders::Recursion;
 use super::numbers::{Number, signed};
 use super::{Lowered, Lowering};
 use crate::lower::Typed;
@@ -35,6 +36,8 @@ pub struct Evaluator<'l, 'a> {
     pub is_checked: bool,
     /// In a recursive function, how many calls are open.
     pub depth: Option<TermId>,
+    /// In the outline, the binders around the term that is being made.
+    pub binders: Vec<Option<Recursion>>,
 }
 
 impl<'a> Lowering<'a> {
@@ -45,6 +48,7 @@ impl<'a> Lowering<'a> {
             variables: FxHashMap::default(),
             is_checked: false,
             depth: None,
+            binders: Vec::new(),
         }
     }
 
@@ -54,6 +58,9 @@ impl<'a> Lowering<'a> {
         arguments: &[TermId],
         is_checked: bool,
     ) -> Lowered<TermId> {
+        if self.contracts.outlines {
+            return self.truth_as_term(formula, arguments, is_checked);
+        }
         let mut evaluator = self.evaluator(arguments);
         evaluator.is_checked = is_checked;
         evaluator.truth(formula, Polarity::Positive)
@@ -120,18 +127,7 @@ impl Evaluator<'_, '_> {
                 );
                 self.lowering.equal(a, b)
             }
-            Node::Binary(Binary::SameObject, a, b) => {
-                let (a, b) = (self.pointer(a)?.0, self.pointer(b)?.0);
-                self.lowering.same_object(a, b)
-            }
-            Node::Binary(operator, a, b) => {
-                let (a, b) = match (self.unbounded(a), self.unbounded(b)) {
-                    (Some(a), _) => (a.clone(), self.narrower(b, &a)?),
-                    (_, Some(b)) => (self.narrower(a, &b)?, b),
-                    _ => (self.number(a)?, self.number(b)?),
-                };
-                self.lowering.order(*operator, &a, &b)
-            }
+            Node::Binary(operator, a, b) => self.compare(*operator, a, b)?,
             Node::IfThenElse([condition, a, b]) => {
                 let condition = self.truth(condition, Polarity::Mixed)?;
                 let a = self.aside(|it| it.truth(a, polarity))?;
@@ -155,6 +151,19 @@ impl Evaluator<'_, '_> {
         })
     }
 
+    pub fn compare(&mut self, operator: Binary, a: &Formula, b: &Formula) -> Lowered<TermId> {
+        if operator == Binary::SameObject {
+            let (a, b) = (self.pointer(a)?.0, self.pointer(b)?.0);
+            return Ok(self.lowering.same_object(a, b));
+        }
+        let (a, b) = match (self.unbounded(a), self.unbounded(b)) {
+            (Some(a), _) => (a.clone(), self.narrower(b, &a)?),
+            (_, Some(b)) => (self.narrower(a, &b)?, b),
+            _ => (self.number(a)?, self.number(b)?),
+        };
+        Ok(self.lowering.order(operator, &a, &b))
+    }
+
     fn unbounded(&self, formula: &Formula) -> Option<Number> {
         match formula.node() {
             Node::Bound(variable) => match &self.variables[variable] {
@@ -171,7 +180,13 @@ impl Evaluator<'_, '_> {
     }
 
     pub fn number(&mut self, formula: &Formula) -> Lowered<Number> {
+        let is_term = self.lowering.contracts.is_defined.is_some();
         Ok(match formula.node() {
+            Node::IfThenElse(parts) if is_term => self.choice_as_term(parts)?,
+            Node::Sum(variable, parts) if is_term => self.sum_as_term(*variable, parts)?,
+            Node::Call(function, all, time) if is_term => {
+                self.call_as_term(*function, all, *time)?
+            }
             Node::Number(value) => self.lowering.integer(value),
             Node::Integer(index, cell) => Number::new(self.arguments[*index], *cell),
             Node::Bound(variable) => match &self.variables[variable] {
@@ -272,7 +287,7 @@ impl Evaluator<'_, '_> {
         Ok(self.lowering.read(pointer, ty, None).term)
     }
 
-    fn valid(
+    pub fn valid(
         &mut self,
         start: &Formula,
         count: &Formula,

@@ -21,7 +21,7 @@ pub struct Mentions {
 impl Lowering<'_> {
     /// Returns those that an argument might point at.
     pub(super) fn any_globals(&mut self, function: &str) -> Lowered<Vec<Place>> {
-        let procedure = self.procedure_of(function);
+        let procedure = self.root_procedure(function);
         let mut keys = self.mentioned_globals(procedure);
         let mut leads_to_others = false;
         for key in &keys {
@@ -72,16 +72,21 @@ impl Lowering<'_> {
 
     /// The keys of those that a procedure or its callees mention.
     fn mentioned_globals(&mut self, root: ProcedureId) -> BTreeSet<String> {
+        let all = self.callees(root).into_iter();
+        all.flat_map(|it| self.contracts.mentions[&it].globals.clone())
+            .collect()
+    }
+
+    /// The procedure, and all that it leads to. They must have been lowered.
+    pub(super) fn callees(&mut self, root: ProcedureId) -> FxHashSet<ProcedureId> {
         let mut known = mem::take(&mut self.contracts.mentions);
-        let (mut keys, mut seen) = (BTreeSet::new(), FxHashSet::from_iter([root]));
-        let mut pending = vec![root];
+        let (mut seen, mut pending) = (FxHashSet::from_iter([root]), vec![root]);
         while let Some(procedure) = pending.pop() {
             let mentions = (known.entry(procedure)).or_insert_with(|| self.mentions(procedure));
-            keys.extend(mentions.globals.iter().cloned());
             pending.extend(mentions.callees.iter().filter(|&&it| seen.insert(it)));
         }
         self.contracts.mentions = known;
-        keys
+        seen
     }
 
     fn mentions(&self, procedure: ProcedureId) -> Mentions {

@@ -19,6 +19,7 @@ pub struct Span {
     pub start: Formula,
     pub count: Formula,
     pub bytes: u64,
+    pub element: Type,
 }
 
 impl<'a> Reader<'_, 'a> {
@@ -47,7 +48,9 @@ impl<'a> Reader<'_, 'a> {
             "\\forall" => formula,
             _ => formula.negated(),
         };
-        let body = signed(self.with(name, Meaning::Number(bound), |this| this.truth(body))?);
+        let body = signed(self.with((name, Meaning::Number(bound), domain), |this| {
+            this.truth(body)
+        })?);
         let for_all = Formula::new(Node::ForAll(Quantifier {
             variable,
             name: name.clone(),
@@ -67,13 +70,13 @@ impl<'a> Reader<'_, 'a> {
         let times = labels.iter().map(|label| self.time_of(label));
         let mut times = times.collect::<Lowered<Vec<Time>>>()?;
         let text = self.lowering.text;
-        if let Some(definition) =
+        if let Some(definitions) =
             (text.annotations.as_ref()).and_then(|it| it.definitions.get(name))
         {
             if times.is_empty() {
                 times.push(self.scope.time);
             }
-            return self.apply(name, definition, &times, arguments);
+            return self.apply(name, definitions, &times, arguments);
         }
         match (name, &times[..], arguments) {
             ("\\old", [], [term]) => self.at_label("Old", term),
@@ -122,10 +125,13 @@ impl<'a> Reader<'_, 'a> {
         };
         let (from, to) = (self.number(first)?, self.number(last)?.plus(1));
         let (variable, bound) = self.new_variable();
-        let term = self.with(&index.name, Meaning::Number(bound), |this| match name {
-            "\\sum" => this.number(term),
-            _ => Ok(this.truth(term)?.one_or_zero()),
-        })?;
+        let term = self.with(
+            (&index.name, Meaning::Number(bound), None),
+            |this| match name {
+                "\\sum" => this.number(term),
+                _ => Ok(this.truth(term)?.one_or_zero()),
+            },
+        )?;
         Ok(Formula::new(Node::Sum(variable, [from, to, term])))
     }
 
@@ -186,6 +192,7 @@ impl<'a> Reader<'_, 'a> {
             start,
             count,
             bytes,
+            element: ty,
         })
     }
 
@@ -208,6 +215,7 @@ impl<'a> Reader<'_, 'a> {
             start,
             count,
             bytes,
+            element: ty,
         })
     }
 

@@ -1,6 +1,6 @@
 //! Checks the types of a clause, and makes its formula.
 
-use vouch_acsl::clauses::Written;
+use vouch_acsl::clauses::{Definition, Written};
 use vouch_acsl::syntax::{Expression, Syntax, TypeName};
 use vouch_acsl::{Cell, Formula, Kind, Node, Time};
 use vouch_programs::{Position, TermId};
@@ -34,11 +34,12 @@ impl Meaning {
 /// What names mean at one point of a clause or of a definition.
 #[derive(Clone)]
 pub struct Scope<'a> {
-    pub variables: Vec<(&'a str, Meaning)>,
+    /// Each with the C type that it is declared with, if that is an integer type.
+    pub variables: Vec<(&'a str, Meaning, Option<Cell>)>,
     pub labels: Vec<(&'a str, Time)>,
     pub time: Time,
     /// The definitions that are being expanded.
-    pub open: Vec<&'a str>,
+    pub open: Vec<&'a Definition>,
 }
 
 pub struct Reader<'l, 'a> {
@@ -202,8 +203,9 @@ impl<'a> Reader<'_, 'a> {
             Syntax::Call(name, labels, arguments) => self.call(name, labels, arguments),
             Syntax::Binder(binder, variable, body) => self.quantifier(binder, variable, body),
             Syntax::Let(name, value, body) => {
-                let value = self.value(value)?;
-                self.with(name, value, |this| this.meaning(body))
+                let meaning = self.value(value)?;
+                let cell = self.declared_cell(value, &meaning)?;
+                self.with((name, meaning, cell), |this| this.meaning(body))
             }
         }
     }

@@ -4,44 +4,63 @@
 //! |---|---|
 //! | `meaning`, `names`, `operators`, `logic`, `definitions` | From a clause's syntax to its formula |
 //! | `evaluate`, `numbers`, `quantifiers` | From a formula to the code that computes it |
+//! | `outline`, `binders` | From a formula to a term, which the outline has in place of that code |
 //! | `entry` | What is remembered from the start of a call |
 //! | `assigns` | What a call may write |
-//! | `callers`, `arguments`, `globals` | Calling a function with all that its preconditions allow |
+//! | `callers`, `arguments`, `holders`, `globals` | Calling a function with all that its preconditions allow |
+//! | `stand_ins` | A contract in the place of its function |
+//! | `wrappers`, `fresh`, `searches` | CBMC's contracts, its `is_fresh`, and its quantifiers |
 
 mod arguments;
 mod assigns;
+mod binders;
 mod callers;
 mod definitions;
 mod entry;
 mod evaluate;
+mod fresh;
 mod globals;
+mod holders;
 mod logic;
 mod meaning;
 mod names;
 mod numbers;
 mod operators;
+mod outline;
 mod quantifiers;
+mod searches;
+mod stand_ins;
+mod wrappers;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::mem;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use vouch_acsl::clauses::Written;
-use vouch_acsl::{Checked, Clause, Contracts, Formula, Function, Kind};
-use vouch_programs::{
-    Position, ProcedureId, Role, Statement, Target, TermId, VariableId, Violation,
-};
+use vouch_acsl::{Checked, Clause, Contracts, Formula, Function, HOLDS, Kind};
+use vouch_programs::{Position, ProcedureId, Role, Target, TermId, VariableId, Violation};
 
 use super::scopes::Frame;
 use super::{Lowered, Lowering};
-use crate::tree::Prototype;
+use crate::tree::{Key, Prototype};
 use crate::types::Type;
 use entry::Entry;
+pub use entry::FROM_ROOT;
+pub use stand_ins::Variant;
+pub use wrappers::{first_function, wrappers};
 
 #[derive(Default)]
 pub struct State<'a> {
-    /// Whether clauses become the external calls of [`Contracts::outline`], and not code.
+    /// Whether this walk makes [`Contracts::outline`].
     pub outlines: bool,
+    /// While a term is made that has no code, whether it is defined so far.
+    pub is_defined: Option<TermId>,
+    /// By function, the one that its contract in CBMC's syntax has become.
+    pub wrappers: BTreeMap<Key, Key>,
+    wrapper: wrappers::State,
+    searches: Vec<searches::Search>,
+    /// The defined functions at whose calls the outline may take the contract.
+    stood_in_for: BTreeSet<String>,
     /// Variables that point at arguments which must not be written.
     pub read_only: Vec<VariableId>,
     /// By function, from its prototypes and its definition.
@@ -53,8 +72,8 @@ pub struct State<'a> {
     entry: Option<Entry>,
     clauses: Vec<Clause>,
     functions: Vec<Function>,
-    /// The indices of `functions`, by name.
-    function_indices: FxHashMap<&'a str, usize>,
+    /// The indices of `functions`, by where they are defined.
+    function_indices: FxHashMap<Position, usize>,
     procedures: FxHashMap<usize, ProcedureId>,
     checked: Vec<Checked>,
     mentions: FxHashMap<ProcedureId, globals::Mentions>,
@@ -104,6 +123,7 @@ impl<'a> Lowering<'a> {
     }
 
     pub fn note_contracts(&mut self) -> Lowered {
+        self.contracts.wrappers = wrappers(self.tree)?;
         for index in 0..self.facts.read_only_arguments {
             let ty = self.types.pointer_to(Type::Void);
             let variable = self.add_variable(format!("$constant{index}"), None, ty, None);
@@ -154,7 +174,24 @@ impl<'a> Lowering<'a> {
 
     /// The invariants of the loop that starts at this offset.
     pub fn check_invariants(&mut self, offset: usize) -> Lowered {
-        self.check_in_code(offset, Kind::Invariant)
+        self.check_in_code(offset, Kind::Invariant)?;
+        if self
+            .clauses_before(offset)
+            .iter()
+            .any(|it| it.kind == Kind::Invariant)
+        {
+            self.end_invariants();
+        }
+        Ok(())
+    }
+
+    fn end_invariants(&mut self) {
+        if self.contracts.outlines {
+            self.require_no_open_clause();
+            let holds = self.location();
+            self.name_location(holds, HOLDS);
+            self.link(holds);
+        }
     }
 
     fn check_in_code(&mut self, offset: usize, kind: Kind) -> Lowered {
@@ -197,40 +234,33 @@ impl<'a> Lowering<'a> {
 
     fn check_clause(&mut self, condition: &Condition) -> Lowered {
         let outer = mem::replace(&mut self.at, condition.written.at);
-        if !self.outline(condition, false) {
-            for conjunct in condition.formula.conjuncts() {
-                let holds = self.evaluate_truth(conjunct, &condition.arguments, true)?;
-                let from = self.cursor;
-                let [yes, no] = self.fork(holds, Some(condition.written.text.clone()));
-                let edges = &mut self.program.locations[from.index()].edges;
-                // Only the failure is worth showing.
-                (edges.iter_mut().filter(|it| it.to == yes)).for_each(|it| it.role = Role::Hidden);
-                let failure = Target::Violation(Violation::Assertion);
-                self.program.locations[no.index()].target = Some(failure);
-                self.cursor = yes;
-            }
+        self.note_clause(condition.written.kind, &condition.written.text);
+        for conjunct in condition.formula.conjuncts() {
+            let holds = self.evaluate_truth(conjunct, &condition.arguments, true)?;
+            self.fail_unless(holds, condition.written.text.clone());
         }
         self.at = outer;
         Ok(())
     }
 
-    /// Whether the clause has become an external call, and needs no code.
-    fn outline(&mut self, condition: &Condition, is_assumed: bool) -> bool {
-        if self.contracts.outlines {
-            self.hide(Statement::External {
-                function: Contracts::stand_in(self.contracts.clauses.len()),
-                arguments: condition.arguments.clone(),
-                result: None,
-            });
-            self.contracts.clauses.push(Clause {
-                kind: condition.written.kind,
-                position: condition.written.at,
-                text: condition.written.text.clone(),
-                formula: condition.formula.clone(),
-                is_assumed,
-            });
-        }
-        self.contracts.outlines
+    fn fail_unless(&mut self, holds: TermId, text: String) {
+        let from = self.cursor;
+        let [yes, no] = self.fork(holds, Some(text));
+        let edges = &mut self.program.locations[from.index()].edges;
+        // Only the failure is worth showing.
+        (edges.iter_mut().filter(|it| it.to == yes)).for_each(|it| it.role = Role::Hidden);
+        self.program.locations[no.index()].target = Some(Target::Violation(Violation::Assertion));
+        self.cursor = yes;
+    }
+
+    /// The clause is at the current position.
+    fn note_clause(&mut self, kind: Kind, text: &str) {
+        let (position, text) = (self.at, text.to_owned());
+        self.contracts.clauses.push(Clause {
+            kind,
+            position,
+            text,
+        });
     }
 
     /// Makes a procedure that the source does not have.
@@ -267,35 +297,66 @@ impl<'a> Lowering<'a> {
     }
 
     pub fn into_contracts(mut self) -> Contracts {
+        self.summarise_searches();
+        let replaceable = self.replaceable();
         let (state, mut warnings) = (mem::take(&mut self.contracts), BTreeSet::new());
+        let mut footprints = self
+            .tree
+            .functions
+            .keys()
+            .filter_map(|it| self.footprints.of_function(it));
+        let may_exit = footprints.any(|it| it.exits);
         let annotations = self.tree.units.iter().flat_map(|it| &it.text.annotations);
         for (keyword, &at) in annotations.flat_map(|it| &it.unchecked) {
-            warnings.insert((at, format!("`{keyword}` clauses are not checked")));
-        }
-        let mut unreached = BTreeMap::new();
-        for name in state.annotated.iter().chain(state.parts.keys()) {
-            if let Some(position) = self.position_of(name) {
-                unreached.insert(name, position);
-            } else if let Some(parts) = state.parts.get(name) {
-                let warning = format!("{name} has no definition, so its contract is not checked");
-                warnings.insert((parts[0].clauses[0].at, warning));
+            // Where nothing calls `exit`, whatever is said about that is true.
+            if keyword != "exits" || may_exit {
+                warnings.insert((at, format!("`{keyword}` clauses are not checked")));
             }
         }
+        let contracted = state
+            .parts
+            .iter()
+            .map(|(name, parts)| (&name[..], parts[0].clauses[0].at));
+        let wrapped = (state.wrappers.iter())
+            .filter_map(|(name, it)| Some((&name[..], self.position_of(it)?)));
+        let (undefined, mut unreached): (BTreeMap<_, _>, BTreeMap<_, _>) =
+            (contracted.chain(wrapped)).partition(|it| self.position_of(it.0).is_none());
+        unreached.extend(
+            state
+                .annotated
+                .iter()
+                .map(|name| (&name[..], Position::default())),
+        );
+        (unreached.iter_mut()).for_each(|(name, at)| *at = self.position_of(name).unwrap_or(*at));
+        let is_focused = self.task.focus.is_some();
         let (outline, _) = self.finish();
-        let procedures = outline.procedures.iter().map(|it| &it.name);
-        for name in procedures.chain(state.checked.iter().map(|it| &it.name)) {
-            unreached.remove(name);
+        let procedures = outline.procedures.iter().map(|it| Variant::of(&it.name).0);
+        let run =
+            BTreeSet::from_iter(procedures.chain(state.checked.iter().map(|it| &it.name[..])));
+        for (name, at) in undefined
+            .into_iter()
+            .filter(|it| !is_focused || run.contains(it.0))
+        {
+            warnings.insert((
+                at,
+                format!("{name} has no definition, so its contract is not checked"),
+            ));
         }
-        for (name, at) in unreached {
-            let warning = format!("{name} is never run, so its annotations are not checked");
-            warnings.insert((at, warning));
+        for (name, at) in unreached
+            .into_iter()
+            .filter(|it| !is_focused && !run.contains(it.0))
+        {
+            warnings.insert((
+                at,
+                format!("{name} is never run, so its annotations are not checked"),
+            ));
         }
         Contracts {
             warnings: warnings.into_iter().collect(),
-            outline,
             clauses: state.clauses,
-            functions: state.functions,
+            replaceable,
             checked: state.checked,
+            outline,
         }
     }
 }

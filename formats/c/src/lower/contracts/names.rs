@@ -1,7 +1,7 @@
 //! What the names in a clause stand for.
 
 use vouch_acsl::syntax::{Expression, Syntax, TypeName};
-use vouch_acsl::{Formula, Kind, Node, Time};
+use vouch_acsl::{Cell, Formula, Kind, Node, Time};
 use vouch_programs::TermId;
 
 use super::meaning::{Meaning, Reader};
@@ -15,18 +15,17 @@ impl<'a> Reader<'_, 'a> {
     /// Reads something in which a name has this meaning.
     pub fn with<T>(
         &mut self,
-        name: &'a str,
-        meaning: Meaning,
+        variable: (&'a str, Meaning, Option<Cell>),
         read: impl FnOnce(&mut Self) -> Lowered<T>,
     ) -> Lowered<T> {
-        self.scope.variables.push((name, meaning));
+        self.scope.variables.push(variable);
         let result = read(self)?;
         self.scope.variables.pop();
         Ok(result)
     }
 
     pub fn name(&mut self, name: &'a str) -> Lowered<Meaning> {
-        if let Some((_, meaning)) = self.scope.variables.iter().rfind(|it| it.0 == name) {
+        if let Some((_, meaning, _)) = self.scope.variables.iter().rfind(|it| it.0 == name) {
             return Ok(meaning.clone());
         } else if let Some(formal) = self.formal(name) {
             // In a contract, a parameter is what the caller passed.

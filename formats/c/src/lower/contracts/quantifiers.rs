@@ -29,7 +29,32 @@ fn refuted(quantifier: &Quantifier) -> Role {
     Role::Step(format!("the quantifier over {} is false", quantifier.name))
 }
 
+pub fn cell_without_range(quantifier: &Quantifier) -> Cell {
+    let is_long = &mut |node: &Node| match node {
+        Node::Integer(_, cell) | Node::Load(_, cell, _) | Node::Wrap(_, cell) => cell.bits > 32,
+        Node::Number(number) => number.bits() > 32,
+        Node::Call(..) | Node::Binary(Binary::Multiply, ..) => true,
+        _ => false,
+    };
+    let compared = if quantifier.body.any(is_long) { 64 } else { 32 };
+    (quantifier.domain).unwrap_or(signed(compared + SPARE_BITS))
+}
+
+/// The range of a sum of at most so many such terms.
+pub fn total(term: &Number, count: &BigInt) -> [BigInt; 2] {
+    hull([BigInt::ZERO, &term.range[0] * count, &term.range[1] * count])
+}
+
 impl Evaluator<'_, '_> {
+    /// The term of a sum of at most so many, in so few bits that the sum fits.
+    pub fn summand(&mut self, formula: &Formula, count: &BigInt) -> Lowered<Number> {
+        let term = self.number(formula)?;
+        Ok(match cell_for(&[&total(&term, count)]) {
+            Some(_) => term,
+            None => self.lowering.narrow(&term, SUM_TERM),
+        })
+    }
+
     fn new_variable(&mut self, cell: Cell, name: Option<&str>) -> (VariableId, TermId) {
         let variable = self.lowering.hidden_variable(integer_type(cell));
         self.lowering.program.variables[variable.index()].source_name = name.map(str::to_owned);
@@ -108,14 +133,7 @@ impl Evaluator<'_, '_> {
                 "{name} needs a lower and an upper bound, as in 0 <= {name} < n"
             ));
         }
-        let is_long = &mut |node: &Node| match node {
-            Node::Integer(_, cell) | Node::Load(_, cell, _) | Node::Wrap(_, cell) => cell.bits > 32,
-            Node::Number(number) => number.bits() > 32,
-            Node::Call(..) | Node::Binary(Binary::Multiply, ..) => true,
-            _ => false,
-        };
-        let compared = if quantifier.body.any(is_long) { 64 } else { 32 };
-        let cell = (quantifier.domain).unwrap_or(signed(compared + SPARE_BITS));
+        let cell = cell_without_range(quantifier);
         let term = self.lowering.any(integer_type(cell));
         let value = match quantifier.domain {
             Some(_) => Value::Number(Number::new(term, cell)),
@@ -136,22 +154,9 @@ impl Evaluator<'_, '_> {
         let ends = [self.number(from)?, self.number(to)?];
         let ends = ends.map(|end| self.lowering.narrow(&end, SUM_INDEX));
         let count = (&ends[1].range[1] - &ends[0].range[0]).max(BigInt::from(1));
-        let total = |term: &Number| {
-            hull([
-                BigInt::ZERO,
-                &term.range[0] * &count,
-                &term.range[1] * &count,
-            ])
-        };
         let counter = self.counter(bound, None, ends);
-        let (term, body) = self.aside(|this| {
-            let term = this.number(term)?;
-            Ok(match cell_for(&[&total(&term)]) {
-                Some(_) => term,
-                None => this.lowering.narrow(&term, SUM_TERM),
-            })
-        })?;
-        let range = total(&term);
+        let (term, body) = self.aside(|this| this.summand(term, &count))?;
+        let range = total(&term, &count);
         let cell = cell_for(&[&range]).expect("the terms have been narrowed");
         let ((variable, sum), zero) = (
             self.new_variable(cell, None),
@@ -194,7 +199,7 @@ impl Evaluator<'_, '_> {
         Ok(lowering.read_variable(result))
     }
 
-    fn long(&mut self, formula: &Formula) -> Lowered<TermId> {
+    pub fn long(&mut self, formula: &Formula) -> Lowered<TermId> {
         let number = self.number(formula)?;
         let number = self.lowering.narrow(&number, FACTOR);
         Ok(self.lowering.in_cell(&number, FACTOR))

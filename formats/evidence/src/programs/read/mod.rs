@@ -1,5 +1,6 @@
 //! Reading evidence: a sequence of words and parentheses, in which line ends count as blanks.
 
+mod deduction;
 mod term;
 
 use std::collections::BTreeMap;
@@ -7,6 +8,7 @@ use std::fmt::Display;
 use std::str::FromStr;
 
 use rustc_hash::FxHashMap;
+use vouch_acsl::Contracts;
 use vouch_programs::{LocationId, Program, Sort, TermId, Terms, Value, VariableId};
 use vouch_source::Error;
 use vouch_source::text::{Lines, check_plain_text, excerpt};
@@ -28,12 +30,16 @@ impl Evidence {
         if version != VERSION {
             return Err(reader.unexpected(format!("version {VERSION} or 2"), version));
         }
-        reader.body()
+        reader.body(None)
     }
 
-    /// The same for what follows the version and the claim.
-    pub fn parse_body(lines: Lines, program: &Program) -> Result<Evidence, Error> {
-        Reader::new(lines, program).body()
+    /// The same for what follows the version and the claim. A deduction is about the contracts' outline.
+    pub fn parse_body(
+        lines: Lines,
+        program: &Program,
+        contracts: Option<&Contracts>,
+    ) -> Result<Evidence, Error> {
+        Reader::new(lines, program).body(contracts)
     }
 }
 
@@ -70,12 +76,13 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn body(mut self) -> Result<Evidence, Error> {
-        let kinds = "counterexample, invariants or unrolling";
+    fn body(mut self, contracts: Option<&Contracts>) -> Result<Evidence, Error> {
+        let kinds = "counterexample, invariants, unrolling or deduction";
         match self.word(kinds)? {
             "counterexample" => self.counterexample().map(Evidence::Counterexample),
             "invariants" => self.invariants().map(Evidence::Invariants),
             "unrolling" => self.bounds().map(Evidence::Unrolling),
+            "deduction" => self.deduction(contracts).map(Evidence::Deduction),
             other => Err(self.unexpected(kinds, other)),
         }
     }
@@ -114,14 +121,8 @@ impl<'a> Reader<'a> {
             match (self.word(items)?, at) {
                 ("define", _) => _ = self.define(|this| this.term(0))?,
                 ("forall", _) => {
-                    let id = VariableId((self.program.variables.len() + ghosts.len()) as u32);
-                    ghosts.push(self.define(|this| {
-                        let sort = Sort::Bits(this.number("a width")?);
-                        match sort.is_valid() {
-                            true => Ok(this.terms.variable(id, sort)),
-                            false => Err(this.lines.error("a width is from 1 to 128")),
-                        }
-                    })?);
+                    let first = self.program.variables.len() + ghosts.len();
+                    ghosts.push(self.define(|this| this.ghost(first))?);
                 }
                 ("at", _) => {
                     at = Some(self.location()?).inspect(|&at| _ = facts.entry(at).or_default())
@@ -156,6 +157,15 @@ impl<'a> Reader<'a> {
             facts,
             instances,
         })
+    }
+
+    /// Reads a width, and gives the variable of this number.
+    fn ghost(&mut self, number: usize) -> Result<TermId, Error> {
+        let sort = Sort::Bits(self.number("a width")?);
+        match sort.is_valid() {
+            true => Ok(self.terms.variable(VariableId(number as u32), sort)),
+            false => Err(self.lines.error("a width is from 1 to 128")),
+        }
     }
 
     /// Reads a name, and gives it the term that follows.
