@@ -39,11 +39,10 @@ impl Search {
             .get()
             .and_then(|it| it.as_ref().err().cloned());
         let was_cut_short = matches!(reason, Some(Reason::Limit(_) | Reason::Interrupted(_)));
-        let unmodelled = was_cut_short.then(|| self.unmodelled()).flatten();
-        summary.remark = deduction
-            .into_iter()
-            .chain(unmodelled)
-            .reduce(|a, b| format!("{a}; {b}"));
+        // The code for a clause is full of guards that no run fails.
+        let is_plain = self.task().contracts().is_none();
+        summary.remark =
+            deduction.or_else(|| (was_cut_short && is_plain).then(|| self.unmodelled())?);
         let Some(c) = &self.task().c else {
             return;
         };

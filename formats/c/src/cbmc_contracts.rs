@@ -347,8 +347,23 @@ impl<'t> Translator<'t> {
                 continue;
             };
             let name = self.new_name(*first);
-            self.add("__typeof__ # # = # ;", *first, &[operand, &name, operand]);
-            condition.extend(name);
+            condition.extend(&name);
+            // As in `*(int (*)[4])p`. C copies an array only within a struct.
+            let is_array = |it: Tokens| {
+                it.iter()
+                    .zip(["(", "*", ")", "["])
+                    .all(|(it, text)| it.is(text))
+            };
+            if operand.get(1).is_some_and(|it| it.is("*")) && operand.windows(4).any(is_array) {
+                self.add(
+                    "struct { __typeof__ # all ; } # = * ( __typeof__ ( # ) * ) # ;",
+                    *first,
+                    &[operand, &name, &name, operand],
+                );
+                condition.extend([&b"."[..], b"all"].map(|text| Token { text, ..*first }));
+            } else {
+                self.add("__typeof__ # # = # ;", *first, &[operand, &name, operand]);
+            }
         }
         condition
     }

@@ -1,7 +1,9 @@
 //! The text that clang parses, and where each of its tokens stands in the user's files.
 
+use std::ffi::OsStr;
 use std::fmt::Display;
 use std::ops::Range;
+use std::path::Path;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use vouch_acsl::clauses::Annotations;
@@ -259,6 +261,13 @@ impl Text {
             Some(name) => error.in_file(name),
             None => error,
         }
+    }
+
+    /// The same for a line of a header in all files that include it, by whatever path.
+    pub fn line(&self, offset: usize) -> (Option<&OsStr>, u32) {
+        let at = self.position(offset);
+        let name = self.names.get(&at.file);
+        (name.and_then(|it| Path::new(it).file_name()), at.line)
     }
 
     /// `file:line`

@@ -84,3 +84,19 @@ fn a_loop_with_a_contract_runs_as_without() {
         }
     }
 }
+
+#[test]
+fn a_header_is_shared_and_a_harness_may_keep_the_result() {
+    let header = "int step(short *a)
+        __CPROVER_requires(__CPROVER_is_fresh(a, 3 * sizeof *a) && a[0] < 9) __CPROVER_assigns(a[0])
+        __CPROVER_ensures(__CPROVER_forall { unsigned k; (1 <= k && k < 3) ==> a[k] == __CPROVER_old(*(short (*)[3])a)[k] });";
+    let code = "#include \"./step.h\"\nint step(short *a) { return ++a[0]; }";
+    for call in ["int r; r = step(a);", "int r = step(a);"] {
+        let harness = format!("#include \"step.h\"\nvoid harness(void) {{ short *a; {call} }}");
+        let sandbox = Sandbox::with(&[("step.h", header), ("step.c", code), ("t.c", &harness)]);
+        let check = "vouch check t.c step.c --dialect cbmc --function harness --certify";
+        sandbox.run(check).answers("SAFE");
+        sandbox.write("step.h", header.replace("1 <= k", "0 <= k"));
+        sandbox.run(check).answers("UNSAFE").says("[postcondition]");
+    }
+}

@@ -226,8 +226,14 @@ impl Guesser<'_, '_> {
                 .find(|it| it.1.to == at)
                 .and_then(|(from, edge)| Some((from, edge.statement.assigned()?)))
             {
-                Some((from, variable)) if outline.variable(variable).name.contains(CHANGES) => {
-                    variables.push(variable);
+                Some((from, variable)) => {
+                    variables.extend(
+                        outline
+                            .variable(variable)
+                            .name
+                            .contains(CHANGES)
+                            .then_some(variable),
+                    );
                     at = from;
                 }
                 _ => break,

@@ -43,7 +43,8 @@ fn a_contract_stands_in_for_its_function() {
 #[test]
 fn the_body_is_used_if_the_contract_says_too_little() {
     let text = r"/*@ assigns \nothing; */ int g(void) { return 1; }
-        /*@ ensures \result == 1; */ int f(void) { return g(); }";
+        /*@ requires \valid(p); assigns *p; ensures n > 0 ==> *p == 1; */ void f(int *p, unsigned n) {
+          /*@ loop invariant i > 0 ==> *p == 1; */ for (unsigned i = 0; i < n; i++) *p = g(); }";
     let proof = Annotated::with_all_checks(text).deduce().unwrap();
     assert!(!proof.contains("by-contract"), "{proof}");
 }

@@ -25,17 +25,19 @@ impl<'tu> Builder<'tu> {
             self.refuse_attributes(declaration);
         }
         if let Some(first) = self.linker.add(symbol.clone()) {
-            let there = self.tree.units[first.unit]
-                .text
-                .place(anchor(first.declaration));
+            let (other, offset) = (&self.tree.units[first.unit].text, anchor(first.declaration));
+            let (there, is_same) = (
+                other.place(offset),
+                other.line(offset) == self.text().line(at),
+            );
             let cause = format!("{} is defined at {there} too", symbol.name);
             if options.dialect != Dialect::Cbmc {
                 return self.refuse(at, cause);
             }
-            (self.warnings).push(format!(
-                "{}: {cause}, and that one is used",
-                self.text().place(at)
-            ));
+            if !is_same {
+                let here = self.text().place(at);
+                (self.warnings).push(format!("{here}: {cause}, and that one is used"));
+            }
         }
         Ok(Some(symbol).filter(|it| is_own && it.strength > Strength::Declared))
     }

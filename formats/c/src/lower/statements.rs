@@ -142,7 +142,7 @@ impl<'a> Lowering<'a> {
             body,
             ..
         } = repetition;
-        self.hint_at_changes(statement.span.start);
+        self.begin_loop(statement.span.start);
         let head = self.destination();
         self.name_location(head, &self.at.line.to_string());
         self.link(head);
@@ -186,6 +186,7 @@ impl<'a> Lowering<'a> {
             _ => self.link(head),
         }
         self.frame.open_loops -= 1;
+        self.contracts.before_loops.pop();
         self.note_search(repetition, [head, next, end]);
         self.cursor = end;
         Ok(())

@@ -142,7 +142,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// Tells deduction what the loop that starts at this offset is said to change. Nothing rests on it.
-    pub fn hint_at_changes(&mut self, offset: usize) {
+    pub(super) fn hint_at_changes(&mut self, offset: usize) {
         let (mut listed, yes) = (Listed::default(), self.boolean(true));
         for written in self
             .clauses_before(offset)
@@ -213,6 +213,20 @@ impl<'a> Lowering<'a> {
             .for_each(|it| self.hide(Statement::Assign(it, yes)));
         self.link(end);
         Ok(())
+    }
+
+    /// What says which writes are allowed now.
+    pub(super) fn watch_state(&mut self) -> Vec<TermId> {
+        let Some(count) = self.facts.assigned_ranges else {
+            return Vec::new();
+        };
+        let ranges = Vec::from_iter((0..count).flat_map(|index| self.range(index)));
+        Vec::from_iter(
+            [self.hidden_global(WATCHING, Type::Bool)]
+                .iter()
+                .chain(&ranges)
+                .map(|it| it.1),
+        )
     }
 
     fn note_ranges(&mut self, ranges: &[[TermId; 2]]) {

@@ -55,6 +55,8 @@ pub struct State<'a> {
     pub outlines: bool,
     /// While a term is made that has no code, whether it is defined so far.
     pub is_defined: Option<TermId>,
+    /// For each open loop, some globals, each with its value as the loop began.
+    pub before_loops: Vec<Vec<[TermId; 2]>>,
     /// By function, the one that its contract in CBMC's syntax has become.
     pub wrappers: BTreeMap<Key, Key>,
     wrapper: wrappers::State,
@@ -185,9 +187,32 @@ impl<'a> Lowering<'a> {
         Ok(())
     }
 
+    /// A call in a loop changes our own globals and restores them, which only an invariant can tell deduction.
+    pub fn begin_loop(&mut self, offset: usize) {
+        if self.contracts.outlines {
+            let globals = [self.clause_flags(), self.watch_state()].concat();
+            let kept = Vec::from_iter(globals.into_iter().map(|it| [it, self.keep(it)]));
+            self.contracts.before_loops.push(kept);
+        }
+        self.hint_at_changes(offset);
+    }
+
     fn end_invariants(&mut self) {
         if self.contracts.outlines {
-            self.require_no_open_clause();
+            for [now, before] in self
+                .contracts
+                .before_loops
+                .last()
+                .cloned()
+                .into_iter()
+                .flatten()
+            {
+                let is_same = self.equal(now, before);
+                self.require(
+                    is_same,
+                    "a loop that ends an iteration within a contract's call",
+                );
+            }
             let holds = self.location();
             self.name_location(holds, HOLDS);
             self.link(holds);

@@ -15,7 +15,7 @@ use crate::cbmc_contracts::WRAPPER;
 use crate::effects::Node;
 use crate::lower::Typed;
 use crate::lower::calls::Call;
-use crate::tree::{self, Declaration, Key, StatementKind, Tree};
+use crate::tree::{self, Declaration, Initialiser, Key, StatementKind, Tree};
 use crate::types::Type;
 use crate::{Check, Dialect, Options};
 
@@ -37,10 +37,7 @@ pub fn wrappers(tree: &Tree) -> Lowered<BTreeMap<Key, Key>> {
     let mut all = BTreeMap::<Key, Key>::new();
     let place = |key: &Key| {
         let origin = tree.functions[key].origin;
-        (
-            &tree.units[origin.unit].text,
-            tree.units[origin.unit].text.position(origin.offset),
-        )
+        (&tree.units[origin.unit].text, origin.offset)
     };
     for (key, function) in &tree.functions {
         let (Some(name), Some(body)) = (function.name.strip_prefix(WRAPPER), &function.body) else {
@@ -62,9 +59,10 @@ pub fn wrappers(tree: &Tree) -> Lowered<BTreeMap<Key, Key>> {
         // Several files may include one header.
         let first = own.map(|own| all.entry(own.clone()).or_insert(key.clone()));
         let (text, at) = place(key);
-        if first.is_none_or(|first| place(first).1 != at) {
+        let first = first.map(|it| place(it));
+        if first.is_none_or(|(other, there)| other.line(there) != text.line(at)) {
             return Err(text.error(
-                at,
+                text.position(at),
                 format!("{name} has another contract, or is replaced by a stub"),
             ));
         }
@@ -109,13 +107,25 @@ fn enforced_by<'t>(tree: &'t Tree, harness: &str) -> Option<&'t Key> {
         |it: &Declaration| matches!(it, Declaration::Automatic(it) if it.initialiser.is_none());
     let only_declares = (declarations.iter())
         .all(|it| matches!(&it.kind, StatementKind::Declarations(all) if all.iter().all(is_unset)));
-    let StatementKind::Expression(expression) = &last.kind else {
-        return None;
+    let is_local = |it: &tree::Expression| matches!(it.kind, tree::Kind::Local(..));
+    let expression = match &last.kind {
+        StatementKind::Expression(expression) => match &expression.kind {
+            tree::Kind::Assign(None, sides) if is_local(&sides[0]) => &sides[1],
+            _ => expression,
+        },
+        StatementKind::Declarations(all) => match &all[..] {
+            [Declaration::Automatic(only)] => match only.initialiser.as_ref()? {
+                Initialiser::Value(expression) => expression,
+                Initialiser::List(_) => return None,
+            },
+            _ => return None,
+        },
+        _ => return None,
     };
     let tree::Kind::Call(call) = &expression.unconverted().kind else {
         return None;
     };
-    let is_variable = |it: &tree::Expression| matches!(&it.unconverted().kind, tree::Kind::Read(place) if matches!(place.kind, tree::Kind::Local(..)) && place.ty.is_scalar());
+    let is_variable = |it: &tree::Expression| matches!(&it.unconverted().kind, tree::Kind::Read(place) if is_local(place) && place.ty.is_scalar());
     call.function()
         .filter(|_| only_declares && call.arguments.iter().all(is_variable))
 }
@@ -201,15 +211,18 @@ impl Lowering<'_> {
         self.hide(Statement::Assign(variable, value));
     }
 
-    /// A call in a loop sets these flags and clears them again, which only an invariant can tell deduction.
-    pub(super) fn require_no_open_clause(&mut self) {
-        if !self.contracts.wrappers.is_empty() {
-            let [a, b] =
-                [IS_IN_CONTRACT, IS_EXCUSED].map(|it| self.hidden_global(it, Type::Bool).1);
-            let is_open = self.or(a, b);
-            let is_closed = self.not(is_open);
-            self.require(is_closed, "a clause that runs a loop with invariants");
-        }
+    /// Those that a call sets and clears again.
+    pub(super) fn clause_flags(&mut self) -> Vec<TermId> {
+        let count = if self.contracts.wrappers.is_empty() {
+            0
+        } else {
+            2
+        };
+        Vec::from_iter(
+            [IS_IN_CONTRACT, IS_EXCUSED][..count]
+                .iter()
+                .map(|it| self.hidden_global(it, Type::Bool).1),
+        )
     }
 
     pub fn is_excused(&mut self) -> TermId {
