@@ -8,6 +8,7 @@
 
 pub mod bounded;
 mod candidates;
+mod cases;
 mod circuit;
 pub mod concolic;
 pub mod deductive;

@@ -13,7 +13,7 @@ use crate::search::{Answer, Search, gave_up, unmodelled};
 use crate::settings::{Engine, Settings};
 use crate::symbolic::Prover;
 use crate::terms::is_product;
-use crate::{bounded, circuit, refinement};
+use crate::{bounded, cases, circuit, refinement};
 
 /// Some minutes. No engine finds a longer counterexample.
 const REPLAY_WORK: u64 = 1 << 32;
@@ -24,6 +24,11 @@ const REFINEMENT_WORK_FACTOR: u64 = 3;
 /// Easy programs are decided before they are lowered to a circuit.
 const CIRCUIT_SHARE: Share = Share {
     delay: 150e6,
+    ..Share::FULL
+};
+/// Where the others are quick, their proofs are quicker to check.
+const CASES_SHARE: Share = Share {
+    delay: 700e6,
     ..Share::FULL
 };
 
@@ -50,6 +55,7 @@ fn portfolio(program: &Program) -> Vec<(Engine, Share)> {
         (Engine::Portfolio, invariants),
         (Engine::Bounded, Share::FULL),
         (Engine::Circuit, circuit),
+        (Engine::Cases, CASES_SHARE),
     ]
 }
 
@@ -104,6 +110,7 @@ fn without_targets(program: &Program, record: &Record) -> Evidence {
 fn run(search: Search, engine: Engine) -> Answer {
     let work = || match engine {
         Engine::Circuit => circuit::search(search),
+        Engine::Cases => cases::search(search),
         Engine::Bounded => bounded::search(search),
         _ => prove(search, engine),
     };
@@ -165,6 +172,9 @@ fn most_telling(mut reasons: Vec<Reason>, is_stopped: bool, met_large_product: b
     } else if reasons.contains(&Reason::NeedsZ3) {
         return Reason::NeedsZ3;
     }
+    // Few programs are for that engine, so its reason is no news.
+    let count = reasons.len();
+    reasons.retain(|it| count == 1 || *it != cases::too_many());
     reasons.dedup();
     match &reasons[..] {
         [only] => only.clone(),

@@ -13,6 +13,8 @@ pub enum Engine {
     Candidates,
     /// The circuit engines, on a program that lowers to a circuit.
     Circuit,
+    /// A run for each value of the inputs, if they are few.
+    Cases,
     /// Deduction from a C file's annotations, which a program alone does not have.
     Deductive,
 }

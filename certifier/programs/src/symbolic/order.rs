@@ -80,7 +80,7 @@ impl<'a> Layout<'a> {
     }
 
     /// The turn that an edge leads to. It is always a later one.
-    pub(super) fn turn(&self, from: LocationId, to: LocationId) -> usize {
+    pub fn turn(&self, from: LocationId, to: LocationId) -> usize {
         match self.first[to.index()] {
             later if later > self.first[from.index()] => later,
             _ => self.repeat[to.index()].expect("only a loop's head has edges from behind"),

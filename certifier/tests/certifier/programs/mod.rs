@@ -3,6 +3,7 @@
 mod arithmetic;
 mod build;
 mod c;
+mod cases;
 mod examples;
 mod explicit;
 mod identities;

@@ -83,6 +83,7 @@ fn an_unrolling_is_valid_exactly_when_no_run_fails_or_exceeds_it() {
                 .map(|head| (head, generator.random.u64(..4)))
                 .collect(),
             calls: generator.random.u32(..4),
+            ..Bounds::default()
         };
         let Some(truth) = search(&generator.builder.program, Some(&bounds), MOST_STATES) else {
             continue;

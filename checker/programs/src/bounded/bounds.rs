@@ -100,6 +100,7 @@ impl<'a> Bounder<'a> {
         Bounds {
             iterations: iterations.filter(|&(_, count)| count > 0).collect(),
             calls: self.taken[self.code.heads.len()] as u32,
+            ..Bounds::default()
         }
     }
 }

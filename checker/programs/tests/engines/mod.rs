@@ -2,6 +2,7 @@
 
 mod automata;
 mod c_programs;
+mod cases;
 mod floats;
 mod products;
 mod ranges;

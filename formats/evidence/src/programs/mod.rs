@@ -70,6 +70,16 @@ pub struct Bounds {
     pub iterations: BTreeMap<LocationId, u64>,
     /// How many calls are open at once.
     pub calls: u32,
+    /// By the location of an input, some of its values. A run in which all these inputs have such values
+    /// need not stay within the bounds, since each combination is executed to its end.
+    pub cases: BTreeMap<LocationId, Cases>,
+}
+
+/// So many consecutive values, which may wrap around.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Cases {
+    pub first: u64,
+    pub count: u32,
 }
 
 /// No run reaches a target in the outline of a program with contracts, once that is

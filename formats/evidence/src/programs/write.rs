@@ -64,6 +64,15 @@ impl Evidence {
                 for (&head, iterations) in &bounds.iterations {
                     writeln!(out, "loop {} {iterations}", location(program, head))?;
                 }
+                for (&at, cases) in &bounds.cases {
+                    writeln!(
+                        out,
+                        "cases {} {} {}",
+                        location(program, at),
+                        cases.first,
+                        cases.count
+                    )?;
+                }
             }
         }
         Ok(())

@@ -14,7 +14,7 @@ use vouch_source::Error;
 use vouch_source::text::{Lines, check_plain_text, excerpt};
 
 use super::syntax::{FORMAT, VERSION};
-use super::{Bounds, Counterexample, Evidence, Instances, Invariants};
+use super::{Bounds, Cases, Counterexample, Evidence, Instances, Invariants};
 
 impl Evidence {
     /// Reads version 1, which states no claim. The program only gives meaning to names. Nothing in the file changes it.
@@ -184,8 +184,8 @@ impl<'a> Reader<'a> {
     }
 
     fn bounds(mut self) -> Result<Bounds, Error> {
-        let (mut iterations, mut calls) = (BTreeMap::new(), None);
-        let items = "calls or loop";
+        let (mut iterations, mut calls, mut cases) = (BTreeMap::new(), None, BTreeMap::new());
+        let items = "calls, loop or cases";
         while self.peek().is_some() {
             match self.word(items)? {
                 "calls" => {
@@ -196,11 +196,23 @@ impl<'a> Reader<'a> {
                     let earlier = iterations.insert(self.location()?, self.number("a count")?);
                     self.refuse_repeat(earlier, "bound")?;
                 }
+                "cases" => {
+                    let (at, first, count) = (
+                        self.location()?,
+                        self.number("a value")?,
+                        self.number("a count")?,
+                    );
+                    self.refuse_repeat(cases.insert(at, Cases { first, count }), "range")?;
+                }
                 other => return Err(self.unexpected(items, other)),
             }
         }
         let calls = calls.unwrap_or(0);
-        Ok(Bounds { iterations, calls })
+        Ok(Bounds {
+            iterations,
+            calls,
+            cases,
+        })
     }
 
     fn peek(&mut self) -> Option<&'a [u8]> {
