@@ -106,7 +106,7 @@ fn guessed_counter(bad_value: u64) -> Answer {
 }
 
 #[test]
-fn the_walk_sums_up_the_wrong_guesses_in_one_cube() {
+fn the_walk_sums_up_the_wrong_guesses_in_few_cubes() {
     let Answer::Safe(invariant) = guessed_counter(21) else {
         panic!("not proved");
     };

@@ -26,11 +26,7 @@ pub struct RandomChoices {
 
 impl RandomChoices {
     pub fn new(program: &Program, seed: u64) -> RandomChoices {
-        let edges = program
-            .locations
-            .iter()
-            .flat_map(|location| &location.edges);
-        let terms = (program.terms).cone(edges.flat_map(|edge| edge.statement.terms()));
+        let terms = program.used_terms();
         let number = |term| match program.terms.as_constant(term)? {
             Value::Integer(integer) => integer.try_into().ok(),
             value => value.as_signed(),
