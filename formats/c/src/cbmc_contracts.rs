@@ -303,14 +303,14 @@ impl<'t> Translator<'t> {
             b"__CPROVER_object_upto" => self.output.extend(inside(rest)),
             b"__CPROVER_object_from" => {
                 self.add(
-                    "# , __CPROVER_OBJECT_SIZE # - __CPROVER_POINTER_OFFSET #",
+                    "# , __CPROVER_assigned_size # - __CPROVER_assigned_offset #",
                     first,
                     &[rest; 3],
                 );
             }
             b"__CPROVER_object_whole" => {
                 self.add(
-                    "( char * ) # - __CPROVER_POINTER_OFFSET # , __CPROVER_OBJECT_SIZE #",
+                    "( char * ) # - __CPROVER_assigned_offset # , __CPROVER_assigned_size #",
                     first,
                     &[rest; 3],
                 );

@@ -100,3 +100,21 @@ fn a_header_is_shared_and_a_harness_may_keep_the_result() {
         sandbox.run(check).answers("UNSAFE").says("[postcondition]");
     }
 }
+
+/// The contract holds for an object of its own, which this call does not pass.
+#[test]
+fn a_contract_does_not_stand_in_where_a_callers_object_could_matter() {
+    for claim in [
+        "__CPROVER_OBJECT_SIZE(p) == 4",
+        "__CPROVER_POINTER_OFFSET(p) == 0",
+        "!__CPROVER_r_ok(p, 5)",
+    ] {
+        let text = format!(
+            "void f(char *p) __CPROVER_requires(__CPROVER_is_fresh(p, 4)) {{ __CPROVER_assert({claim}, \"\"); }}
+             void harness(void) {{ char all[9] = {{0}}; f(all + 1); }}"
+        );
+        let check = "vouch check t.c --dialect cbmc --function harness --engine deductive";
+        let run = Sandbox::with(&[("t.c", &text)]).run(check);
+        run.answers("UNKNOWN").says("t.c:1:");
+    }
+}

@@ -142,6 +142,7 @@ _Bool __CPROVER_pointer_in_range(const volatile void *, const volatile void *, c
 /* What contracts become. */
 void __vouch_begin(void), __vouch_requires(_Bool), __vouch_entered(void), __vouch_assigns(int, ...), __vouch_call(void);
 void __vouch_ensures(_Bool), __vouch_end(void), __vouch_invariant(_Bool), __vouch_holds(void);
+__CPROVER_size_t __CPROVER_assigned_size(const volatile void *), __CPROVER_assigned_offset(const volatile void *);
 _Bool __vouch_initially(_Bool);
 void __vouch_changes(const volatile void *, __CPROVER_size_t);
 #define __CPROVER_rw_ok __CPROVER_w_ok

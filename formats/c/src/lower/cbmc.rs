@@ -28,6 +28,16 @@ impl Lowering<'_> {
         {
             self.refuse_stray(argument.term);
         }
+        self.facts.measures_objects |= matches!(
+            name,
+            "r_ok"
+                | "w_ok"
+                | "DYNAMIC_OBJECT"
+                | "OBJECT_SIZE"
+                | "POINTER_OFFSET"
+                | "POINTER_OBJECT"
+                | "havoc_object"
+        );
         let (ty, term) = match (name, rest.unwrap_or_default()) {
             ("r_ok" | "w_ok", &[length]) => {
                 let length = self.as_word(length).0;
@@ -63,8 +73,10 @@ impl Lowering<'_> {
             }
             ("DYNAMIC_OBJECT", []) => (Type::Bool, self.of_object(Operator::IsOnHeap, pointer)),
             ("LIVE_OBJECT", []) => (Type::Bool, self.of_object(Operator::IsLive, pointer)),
-            ("OBJECT_SIZE", []) => (word, self.of_object(Operator::Size, pointer)),
-            ("POINTER_OFFSET", []) => (word, self.offset(pointer)),
+            ("OBJECT_SIZE" | "assigned_size", []) => {
+                (word, self.of_object(Operator::Size, pointer))
+            }
+            ("POINTER_OFFSET" | "assigned_offset", []) => (word, self.offset(pointer)),
             // The object's address stands for its number.
             ("POINTER_OBJECT", []) => (word, self.start_of(pointer)),
             ("havoc_object", []) => {

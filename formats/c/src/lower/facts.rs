@@ -42,6 +42,8 @@ pub struct Facts {
     pub forges_pointer: bool,
     /// Whether the number that an address is gets used.
     pub exposes_address: bool,
+    /// Whether one of CBMC's builtins asks what lies around a pointer.
+    pub measures_objects: bool,
     pub uses_heap: bool,
     pub frees: bool,
     /// Whether a pointer may lead to a local, and to one that is `const`.

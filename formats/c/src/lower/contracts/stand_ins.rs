@@ -126,7 +126,8 @@ impl Lowering<'_> {
     }
 
     /// A root's arguments point at bytes that are set, have no other type, and are not on the heap. They
-    /// are not meant for a member, and no number among them holds an address.
+    /// are not meant for a member, and no number among them holds an address. Their objects may be smaller
+    /// than a caller's.
     fn roots_cover_calls(&self, is_wrapped: bool) -> bool {
         let facts = &self.facts;
         let may_confuse_types =
@@ -134,6 +135,8 @@ impl Lowering<'_> {
         !(facts.unset_escapes
             || may_confuse_types
             || facts.stores_pointer && facts.views_pointers
+            || facts.exposes_address
+            || facts.measures_objects
             || facts.frees)
             && !(facts.uses_heap && self.tracks_leaks())
             && (facts.narrowed.is_empty() && facts.carriers.is_empty() && !facts.stores_bounds)
