@@ -2,11 +2,12 @@
 
 use fastrand::Rng;
 use num_bigint::BigInt;
-use vouch_c::DataModel;
+use vouch_c::{DataModel, Options};
 use vouch_test_kit::rngs;
 
 use super::Annotated;
 use super::meaning::DEDUCED;
+use super::modular::MODULAR;
 use crate::harness::twins;
 
 const WORK: u64 = 40_000_000;
@@ -44,7 +45,7 @@ fn mutate(text: &str, random: &mut Rng) -> String {
 fn no_mutant_is_both_proved_and_refuted() {
     let (mut proved, mut refuted) = (0, 0);
     for mut random in rngs(30) {
-        let [right, wrong] = twins(random.choice(DEDUCED).unwrap());
+        let [right, wrong] = twins(random.choice([DEDUCED, MODULAR].concat()).unwrap());
         let mut text = if random.u8(..4) == 0 { wrong } else { right };
         for _ in 0..random.u8(1..=2) {
             text = mutate(&text, &mut random);
@@ -54,7 +55,15 @@ fn no_mutant_is_both_proved_and_refuted() {
         } else {
             DataModel::Ilp32
         };
-        if let Ok(annotated) = Annotated::read(&text, model) {
+        let all_checks = Options {
+            data_model: Some(model),
+            ..Options::default()
+        };
+        let annotated = match random.bool() {
+            true => Annotated::read_with(&text, &all_checks),
+            false => Annotated::read(&text, model),
+        };
+        if let Ok(annotated) = annotated {
             let (is_proved, fails) = (annotated.deduce().is_ok(), annotated.fails(WORK));
             assert!(!(is_proved && fails), "in {model:?}:\n{text}");
             (proved, refuted) = (proved + u32::from(is_proved), refuted + u32::from(fails));
