@@ -5,28 +5,22 @@
 //! | `T f(P) CLAUSES` | The prototype, and a *wrapper* with the same parameters that calls `f` among the clauses |
 //! | `for (A; B; C) CLAUSES BODY` | `{ A; for (; __vouch_invariant(...), __vouch_holds(), (B); C) BODY }` |
 //! | `__CPROVER_old(E)`, `__CPROVER_loop_entry(E)` | A variable that is set to `E` before the call or the loop |
-//!
-//! As in CBMC, a copy of a loop's first iteration comes before it. So what that finds out is still known
-//! afterwards, and an invariant need not hold before a loop that never repeats.
+
+mod loops;
+mod parts;
 
 use std::collections::BTreeMap;
 
 use vouch_acsl::tokens::Token;
 use vouch_programs::Position;
 
-use crate::quantifiers::{outermost, split_once};
+use self::parts::{Clause, Parts, Tokens, inside, items};
+use crate::quantifiers::split_once;
 
 /// Starts the name of a wrapper.
 pub const WRAPPER: &str = "__vouch_contract_";
 const KEYWORDS: &str = "__CPROVER_requires __CPROVER_ensures __CPROVER_assigns __CPROVER_frees \
     __CPROVER_loop_invariant __CPROVER_decreases";
-
-/// Each copy of a first iteration has copies of those in it.
-const MOST_NESTED_COPIES: usize = 4;
-
-type Tokens<'s, 't> = &'s [Token<'t>];
-/// Its keyword, and what is in its brackets.
-type Clause<'s, 't> = (Token<'t>, Tokens<'s, 't>);
 
 struct Translator<'t> {
     output: Vec<Token<'t>>,
@@ -55,93 +49,6 @@ pub fn translate<'t>(
     };
     translator.file(&Parts::of(tokens));
     Some((translator.output, translator.unchecked))
-}
-
-/// The tokens of one level, of which a bracket with all that is in it is one *part*.
-struct Parts<'s, 't> {
-    all: Vec<Tokens<'s, 't>>,
-    tokens: Tokens<'s, 't>,
-    /// The index of each part's first token, and then their number.
-    starts: Vec<usize>,
-}
-
-impl<'s, 't> Parts<'s, 't> {
-    fn of(tokens: Tokens<'s, 't>) -> Self {
-        let all = outermost(tokens);
-        let starts = all.iter().map(|it| it.0).chain([tokens.len()]).collect();
-        let all = all
-            .into_iter()
-            .map(|(first, last)| &tokens[first..=last])
-            .collect();
-        Parts {
-            all,
-            tokens,
-            starts,
-        }
-    }
-
-    fn is(&self, index: usize, words: &str) -> bool {
-        self.all
-            .get(index)
-            .is_some_and(|part| part[0].is_among(words))
-    }
-
-    fn tokens(&self, start: usize, end: usize) -> Tokens<'s, 't> {
-        &self.tokens[self.starts[start]..self.starts[end]]
-    }
-
-    /// Those that start here, and the index after them.
-    fn clauses(&self, mut index: usize) -> (Vec<Clause<'s, 't>>, usize) {
-        let mut clauses = Vec::new();
-        while self.is(index, KEYWORDS) && self.is(index + 1, "(") {
-            clauses.push((self.all[index][0], inside(self.all[index + 1])));
-            index += 2;
-        }
-        (clauses, index)
-    }
-
-    /// The index after the statement that starts here.
-    fn statement_end(&self, mut index: usize) -> usize {
-        loop {
-            if self.is(index, "for while switch") {
-                index = self.clauses(index + 2).1;
-            } else if self.is(index + 1, ":") {
-                index += 2;
-            } else if self.is(index, "if") {
-                index = self.statement_end(index + 2);
-                if !self.is(index, "else") {
-                    return index;
-                }
-                index += 1;
-            } else if self.is(index, "{") {
-                return index + 1;
-            } else {
-                if self.is(index, "do") {
-                    index = self.statement_end(self.clauses(index + 1).1);
-                }
-                return (index..self.all.len())
-                    .find(|&it| self.is(it, ";"))
-                    .map_or(self.all.len(), |it| it + 1);
-            }
-        }
-    }
-}
-
-fn inside<'s, 't>(part: Tokens<'s, 't>) -> Tokens<'s, 't> {
-    part.get(1..part.len() - 1).unwrap_or_default()
-}
-
-/// Those that are not empty.
-fn items<'s, 't>(mut tokens: Tokens<'s, 't>, separator: &str) -> Vec<Tokens<'s, 't>> {
-    let mut all = Vec::new();
-    while let Some([first, rest]) = split_once(tokens, separator) {
-        all.push(first);
-        tokens = rest;
-    }
-    all.into_iter()
-        .chain([tokens])
-        .filter(|it| !it.is_empty())
-        .collect()
 }
 
 /// The name in a parameter's declaration.
@@ -392,115 +299,4 @@ impl<'t> Translator<'t> {
             }
         }
     }
-
-    /// Returns the index after it.
-    fn annotated_loop(
-        &mut self,
-        parts: &Parts<'_, 't>,
-        index: usize,
-        clauses: &[Clause<'_, 't>],
-        body: usize,
-    ) -> usize {
-        let keyword = parts.all[index][0];
-        let (body_end, end) = (parts.statement_end(body), parts.statement_end(index));
-        let header = match keyword.is("do") {
-            true => parts.all.get(body_end + 1).map_or(&[][..], |it| inside(it)),
-            false => inside(parts.all[index + 1]),
-        };
-        let split = |tokens| split_once(tokens, ";").filter(|_| keyword.is("for"));
-        let [start, rest] = split(header).unwrap_or([&[], header]);
-        let yes = [Token {
-            text: b"1",
-            ..keyword
-        }];
-        let [condition, step] = split(rest)
-            .unwrap_or([rest, &[]])
-            .map(|it| if it.is_empty() { &yes } else { it });
-        let (is_invariant, mut invariants) = (
-            |it: &&Clause| it.0.is("__CPROVER_loop_invariant"),
-            Vec::new(),
-        );
-        self.add("{ # ;", keyword, &[start]);
-        for &(own, inside) in clauses.iter().filter(is_invariant) {
-            invariants.push((own, self.remembering("__CPROVER_loop_entry", inside)));
-        }
-        self.depth += 1;
-        if self.depth <= MOST_NESTED_COPIES && can_be_copied(parts.tokens(body, body_end)) {
-            let held = Vec::from_iter(invariants.iter().map(|it| self.new_name(it.0)));
-            for ((own, invariant), held) in invariants.iter().zip(&held) {
-                self.add(
-                    "_Bool # = __vouch_initially ( # ) ;",
-                    *own,
-                    &[held, invariant],
-                );
-            }
-            let repeats = self.new_name(keyword);
-            let [before, after] = if keyword.is("do") {
-                [&yes, condition]
-            } else {
-                [condition, &yes]
-            };
-            self.add("_Bool # = 0 ; if ( # ) do {", keyword, &[&repeats, before]);
-            self.statements(parts, body, body_end);
-            self.add(
-                "} while ( ( void ) ( # ) , # = ( # ) , 0 ) ; if ( # ) {",
-                keyword,
-                &[step, &repeats, after, &repeats],
-            );
-            for ((own, _), held) in invariants.iter().zip(&held) {
-                self.add("__vouch_invariant ( # ) ;", *own, &[held]);
-            }
-        } else {
-            self.add("{", keyword, &[]);
-        }
-        clauses
-            .iter()
-            .filter(|it| !is_invariant(it))
-            .for_each(|&it| self.hint(it));
-        self.add(
-            if keyword.is("do") { "do {" } else { "for ( ;" },
-            keyword,
-            &[],
-        );
-        for (own, invariant) in invariants {
-            self.add("__vouch_invariant ( # ) ,", own, &[&invariant]);
-        }
-        match keyword.is("do") {
-            true => self.add("__vouch_holds ( ) ;", keyword, &[]),
-            false => self.add(
-                "__vouch_holds ( ) , ( # ) ; ( void ) ( # ) ) {",
-                keyword,
-                &[condition, step],
-            ),
-        }
-        self.statements(parts, body, body_end);
-        self.add("} # } }", keyword, &[parts.tokens(body_end, end)]);
-        self.depth -= 1;
-        end
-    }
-
-    /// A clause of a loop that is not checked.
-    fn hint(&mut self, (own, inside): Clause<'_, 't>) {
-        let name = if own.is("__CPROVER_decreases") {
-            "decreases"
-        } else {
-            "loop assigns"
-        };
-        self.unchecked
-            .entry(name.to_owned())
-            .or_insert(own.position);
-        let is_range = |it: &Tokens| it[0].is_among("__CPROVER_object_upto __CPROVER_object_from");
-        for target in items(inside, ",").into_iter().filter(is_range) {
-            self.add("__vouch_changes (", own, &[]);
-            self.range(target);
-            self.add(") ;", own, &[]);
-        }
-    }
-}
-
-/// A label or a static variable must be there only once.
-fn can_be_copied(code: Tokens) -> bool {
-    let is_label =
-        |it: Tokens| it[0].is_among("; { } : ) else do") && !it[1].is("default") && it[2].is(":");
-    !code.iter().any(|it| it.is_among("static asm __asm__")) && !code.windows(3).any(is_label)
 }
