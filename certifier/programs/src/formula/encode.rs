@@ -12,7 +12,7 @@ use vouch_prover::Graph;
 use super::gates;
 use super::linear::Linear;
 use super::word::{FALSE, Word};
-use super::words::{Function, Node, Words, low_bits};
+use super::words::{Function, Node, Words, is_opaque, low_bits};
 use crate::progress::{Clock, Result, within_limit};
 
 const MOST_GATES: u64 = 1 << 25;
@@ -44,11 +44,6 @@ pub struct Encoding {
     mentioned: Vec<Word>,
     /// Inequalities that were taken apart by cases.
     split: FxHashMap<Linear, Lit>,
-}
-
-/// Nothing is known of a binder's value but what a deduction's steps say.
-fn is_opaque(operator: Operator) -> bool {
-    operator.binds() || matches!(operator, Operator::Recur(_))
 }
 
 impl Encoding {

@@ -8,7 +8,7 @@ use vouch_programs::{Sign, Sort, Value};
 
 use super::linear::Linear;
 use super::word::{FALSE, TRUE, Word};
-use super::words::{Function, Node, Words, low_bits, wrapped};
+use super::words::{Function, Node, Words, is_opaque, low_bits, wrapped};
 
 /// The most values of a word that are kept track of.
 const MOST_CHOICES: usize = 64;
@@ -22,7 +22,7 @@ impl Words {
         }
         let sorts: ArrayVec<Sort, 3> = operands.iter().map(|&word| self.sort(word)).collect();
         let sort = operator.sort(&sorts).expect("the sorts fit");
-        if operator.binds() || matches!(operator, Recur(_)) {
+        if is_opaque(operator) {
             return self.plain(operator, operands, sort);
         }
         let image = self.image(operator, operands, sort);

@@ -235,3 +235,8 @@ pub fn low_bits(number: &BigInt) -> u128 {
         .or(number.to_u128());
     bits.expect("the number is wrapped")
 }
+
+/// Nothing is known of a binder's value but what a deduction's steps say.
+pub fn is_opaque(operator: Operator) -> bool {
+    operator.binds() || matches!(operator, Operator::Recur(_))
+}
