@@ -11,11 +11,14 @@ use vouch_programs::{LocationId, Operator, Program, Sign, Sort, Statement, Value
 use vouch_prover::Options;
 
 use crate::evaluator::Evaluator;
-use crate::formula::{FALSE, Word};
+use crate::formula::{FALSE, Word, Words};
 use crate::progress::{Failure, Ledger, Result, within_limit};
 use crate::symbolic::{Datum, Goal, Layout, Machine, State};
 
 const MOST_CASES: u64 = 1 << 20;
+
+/// By location, the value of an input until it has been read.
+type Inputs = BTreeMap<LocationId, Option<Word>>;
 
 /// A loop that has been repeated, and not left since.
 struct Repeated {
@@ -35,47 +38,60 @@ pub fn check(
     let combinations =
         (bounds.cases.values()).fold(1u64, |all, it| all.saturating_mul(it.count.into()));
     within_limit(combinations, MOST_CASES, "cases")?;
-    let numbers = (0..combinations)
-        .filter(|_| !bounds.cases.is_empty())
-        .map(Some);
-    for mut number in [None].into_iter().chain(numbers) {
+    let obligations = ["Safety", "Bounds"];
+
+    let (mut machine, state) = Machine::new(&layout, &mut evaluator, &options.limits)?;
+    let (inputs, is_no_case) = any_inputs(program, &mut machine.paths.words, bounds)?;
+    execute(&layout, &mut machine, state, Some(bounds), inputs)?;
+    if bounds.cases.is_empty() {
+        return machine.prove(&[], None, &obligations, options, ledger);
+    }
+    machine.prove(&[is_no_case], None, &obligations, options, ledger)?;
+
+    for number in 0..combinations {
         let (mut machine, state) = Machine::new(&layout, &mut evaluator, &options.limits)?;
-        let (words, mut inputs, mut is_other) = (&mut machine.paths.words, BTreeMap::new(), FALSE);
-        for (&at, cases) in &bounds.cases {
-            let width = input_width(program, at)?;
-            let [first, count] = [cases.first, cases.count.into()]
-                .map(|it| words.constant(Value::bits(width, it.into())));
-            let distance = match &mut number {
-                Some(number) => {
-                    let digit = *number % u64::from(cases.count);
-                    *number /= u64::from(cases.count);
-                    words.constant(Value::bits(width, digit.into()))
-                }
-                None => words.unknown(Sort::Bits(width)),
-            };
-            inputs.insert(at, Some(words.apply(Operator::Add, &[first, distance])));
-            let is_beyond = words.apply(Operator::LessOrEqual(Sign::Unsigned), &[count, distance]);
-            if u64::from(cases.count).checked_shr(width).unwrap_or(0) == 0 {
-                is_other = words.or(is_other, is_beyond);
-            }
-        }
-        execute(
-            &layout,
-            &mut machine,
-            state,
-            number.is_none().then_some(bounds),
-            inputs,
-        )?;
-        let hypothesis = (number.is_none() && !bounds.cases.is_empty()).then_some(is_other);
-        machine.prove(
-            hypothesis.as_slice(),
-            None,
-            &["Safety", "Bounds"],
-            options,
-            ledger,
-        )?;
+        let inputs = inputs_of_case(program, &mut machine.paths.words, bounds, number)?;
+        execute(&layout, &mut machine, state, None, inputs)?;
+        machine.prove(&[], None, &obligations, options, ledger)?;
     }
     Ok(())
+}
+
+/// Also gives whether one of them has none of its listed values.
+fn any_inputs(program: &Program, words: &mut Words, bounds: &Bounds) -> Result<(Inputs, Word)> {
+    let (mut inputs, mut is_no_case) = (Inputs::new(), FALSE);
+    for (&at, cases) in &bounds.cases {
+        let width = input_width(program, at)?;
+        let [first, count] = [cases.first, cases.count.into()]
+            .map(|it| words.constant(Value::bits(width, it.into())));
+        let distance = words.unknown(Sort::Bits(width));
+        inputs.insert(at, Some(words.apply(Operator::Add, &[first, distance])));
+        let lists_all = u64::from(cases.count).checked_shr(width).unwrap_or(0) > 0;
+        if !lists_all {
+            let is_beyond = words.apply(Operator::LessOrEqual(Sign::Unsigned), &[count, distance]);
+            is_no_case = words.or(is_no_case, is_beyond);
+        }
+    }
+    Ok((inputs, is_no_case))
+}
+
+/// The number has a digit for each input.
+fn inputs_of_case(
+    program: &Program,
+    words: &mut Words,
+    bounds: &Bounds,
+    mut number: u64,
+) -> Result<Inputs> {
+    let mut inputs = Inputs::new();
+    for (&at, cases) in &bounds.cases {
+        let value = u128::from(cases.first) + u128::from(number % u64::from(cases.count));
+        number /= u64::from(cases.count);
+        inputs.insert(
+            at,
+            Some(words.constant(Value::bits(input_width(program, at)?, value))),
+        );
+    }
+    Ok(inputs)
 }
 
 fn input_width(program: &Program, at: LocationId) -> Result<u32> {
@@ -96,7 +112,7 @@ fn execute(
     machine: &mut Machine,
     state: State,
     bounds: Option<&Bounds>,
-    mut inputs: BTreeMap<LocationId, Option<Word>>,
+    mut inputs: Inputs,
 ) -> Result<()> {
     let program = layout.program;
     let entry_turn = |procedure| layout.first[program.procedure(procedure).entry.index()];
