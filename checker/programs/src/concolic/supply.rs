@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::slice;
 
 use rustc_hash::FxHashMap;
-use vouch_programs::{Sort, Value, VariableId};
+use vouch_programs::{Operator, Sort, Value, VariableId};
 
 use super::externals::{self, External};
 use super::symbols::Values;
@@ -78,10 +78,7 @@ impl Choices for Supply<'_> {
     fn input(&mut self, variable: VariableId, sort: Sort) -> Value {
         let value = self.value(variable, sort, self.plan.seed.is_some());
         match (self.listed.next(), sort) {
-            (Some(&Value::Bits { width, bits }), Sort::Float(_)) => Value::Float {
-                width,
-                bits: bits as u64,
-            },
+            (Some(bits @ Value::Bits { .. }), Sort::Float(_)) => reinterpreted(bits),
             (listed, _) => listed.cloned().unwrap_or(value),
         }
     }
@@ -144,7 +141,11 @@ impl Choices for Repeat<'_> {
 /// In the program that evidence is about, a float is its bits.
 fn without_float(value: Value) -> Value {
     match value {
-        Value::Float { width, bits } => Value::bits(width, bits.into()),
+        Value::Float { .. } => reinterpreted(&value),
         other => other,
     }
+}
+
+fn reinterpreted(value: &Value) -> Value {
+    (Operator::Reinterpret.evaluate(&[value])).expect("it is a float or its bits")
 }

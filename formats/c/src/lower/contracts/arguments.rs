@@ -277,9 +277,7 @@ impl Lowering<'_> {
         let [zero, most] = [BigInt::ZERO, &word.limits()[1] / bytes].map(|it| self.integer(&it));
         let [is_empty, fits] = [&zero, &most].map(|it| self.order(Binary::LessOrEqual, &count, it));
         self.hide(Statement::Assume(fits));
-        let count = self.either(is_empty, &zero, &count);
-        let (count, bytes) = (self.in_cell(&count, word), self.word(bytes));
-        let size = self.multiply(count, bytes);
+        let size = self.length_of(&count, bytes);
         let object = self.new_input(size);
         if self.as_bool(is_empty) == Some(false) {
             return Ok((object, object));
