@@ -336,27 +336,7 @@ impl<'t> Effects<'t> {
             .unwrap_or(&function.name);
         into.allocates |= matches!(name, "malloc" | "calloc" | "realloc" | "aligned_alloc");
         into.exits |= matches!(name, "exit" | "_exit" | "_Exit" | "quick_exit");
-        // A contract stands in for it.
-        let wrapper = || {
-            self.tree
-                .functions
-                .values()
-                .any(|it| it.name.strip_prefix(WRAPPER) == Some(name))
-        };
-        let is_annotated = self
-            .tree
-            .units
-            .iter()
-            .any(|it| it.text.annotations.is_some());
-        if is_annotated
-            && (self
-                .tree
-                .units
-                .iter()
-                .flat_map(|it| &it.prototypes)
-                .any(|it| it.function == *key)
-                || wrapper())
-        {
+        if self.has_contract(key, name) {
             let spots = self
                 .tree
                 .globals
@@ -376,5 +356,14 @@ impl<'t> Effects<'t> {
         {
             into.writes.insert(Spot::Anywhere);
         }
+    }
+
+    /// Whether one may stand in for a function that has no definition.
+    fn has_contract(&self, key: &Key, name: &str) -> bool {
+        let (units, mut functions) = (&self.tree.units, self.tree.functions.values());
+        let mut prototypes = units.iter().flat_map(|it| &it.prototypes);
+        units.iter().any(|it| it.text.annotations.is_some())
+            && (prototypes.any(|it| it.function == *key)
+                || functions.any(|it| it.name.strip_prefix(WRAPPER) == Some(name)))
     }
 }

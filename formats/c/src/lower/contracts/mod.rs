@@ -9,6 +9,7 @@
 //! | `assigns` | What a call may write |
 //! | `callers`, `arguments`, `holders`, `globals` | Calling a function with all that its preconditions allow |
 //! | `stand_ins` | A contract in the place of its function |
+//! | `warnings` | What the annotations say, and nothing checks |
 //! | `wrappers`, `fresh`, `searches` | CBMC's contracts, its `is_fresh`, and its quantifiers |
 
 mod arguments;
@@ -30,6 +31,7 @@ mod outline;
 mod quantifiers;
 mod searches;
 mod stand_ins;
+mod warnings;
 mod wrappers;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -323,61 +325,11 @@ impl<'a> Lowering<'a> {
 
     pub fn into_contracts(mut self) -> Contracts {
         self.summarise_searches();
-        let replaceable = self.replaceable();
-        let (state, mut warnings) = (mem::take(&mut self.contracts), BTreeSet::new());
-        let mut footprints = self
-            .tree
-            .functions
-            .keys()
-            .filter_map(|it| self.footprints.of_function(it));
-        let may_exit = footprints.any(|it| it.exits);
-        let annotations = self.tree.units.iter().flat_map(|it| &it.text.annotations);
-        for (keyword, &at) in annotations.flat_map(|it| &it.unchecked) {
-            // Where nothing calls `exit`, whatever is said about that is true.
-            if keyword != "exits" || may_exit {
-                warnings.insert((at, format!("`{keyword}` clauses are not checked")));
-            }
-        }
-        let contracted = state
-            .parts
-            .iter()
-            .map(|(name, parts)| (&name[..], parts[0].clauses[0].at));
-        let wrapped = (state.wrappers.iter())
-            .filter_map(|(name, it)| Some((&name[..], self.position_of(it)?)));
-        let (undefined, mut unreached): (BTreeMap<_, _>, BTreeMap<_, _>) =
-            (contracted.chain(wrapped)).partition(|it| self.position_of(it.0).is_none());
-        unreached.extend(
-            state
-                .annotated
-                .iter()
-                .map(|name| (&name[..], Position::default())),
-        );
-        (unreached.iter_mut()).for_each(|(name, at)| *at = self.position_of(name).unwrap_or(*at));
-        let is_focused = self.task.focus.is_some();
+        let (replaceable, gaps) = (self.replaceable(), self.gaps());
+        let state = mem::take(&mut self.contracts);
         let (outline, _) = self.finish();
-        let procedures = outline.procedures.iter().map(|it| Variant::of(&it.name).0);
-        let run =
-            BTreeSet::from_iter(procedures.chain(state.checked.iter().map(|it| &it.name[..])));
-        for (name, at) in undefined
-            .into_iter()
-            .filter(|it| !is_focused || run.contains(it.0))
-        {
-            warnings.insert((
-                at,
-                format!("{name} has no definition, so its contract is not checked"),
-            ));
-        }
-        for (name, at) in unreached
-            .into_iter()
-            .filter(|it| !is_focused && !run.contains(it.0))
-        {
-            warnings.insert((
-                at,
-                format!("{name} is never run, so its annotations are not checked"),
-            ));
-        }
         Contracts {
-            warnings: warnings.into_iter().collect(),
+            warnings: gaps.warnings(&outline, &state.checked),
             clauses: state.clauses,
             replaceable,
             checked: state.checked,
