@@ -44,6 +44,8 @@ pub enum Engine {
     Circuit,
     /// For programs: deduction from a C file's annotations.
     Deductive,
+    /// For programs: the shapes of lists and trees.
+    Shapes,
 }
 
 impl Engine {
@@ -63,6 +65,7 @@ impl Engine {
         ("bounded", Engine::Bounded),
         ("candidates", Engine::Candidates),
         ("circuit", Engine::Circuit),
+        ("shapes", Engine::Shapes),
         ("deductive", Engine::Deductive),
     ];
 

@@ -12,6 +12,7 @@ mod induction;
 mod lookup;
 mod progress;
 mod replay;
+mod shapes;
 mod symbolic;
 mod unrolling;
 
@@ -43,6 +44,7 @@ pub fn certify_with(
             induction::check(program, invariants, options, &mut ledger)
         }
         Evidence::Unrolling(bounds) => unrolling::check(program, bounds, options, &mut ledger),
+        Evidence::Shapes(shapes) => shapes::check(program, shapes, &options.limits, &mut ledger),
         Evidence::Deduction(proof) => match contracts {
             Some(contracts) => deduction::check(contracts, proof, options, &mut ledger),
             None => Err(Failure::Invalid("the program has no contracts".into())),

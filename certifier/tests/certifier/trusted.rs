@@ -45,7 +45,7 @@ fn each_part_needs_only_its_own_formats() {
         ),
         (
             "certify-programs",
-            "acsl certify-programs evidence programs",
+            "acsl certify-programs evidence programs shapes",
         ),
     ] {
         let all = dependencies(&format!("vouch-{part}"));

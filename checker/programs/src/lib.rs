@@ -20,6 +20,7 @@ mod record;
 mod refinement;
 mod search;
 mod settings;
+mod shapes;
 pub mod solver;
 mod symbolic;
 mod terms;

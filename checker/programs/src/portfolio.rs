@@ -13,7 +13,7 @@ use crate::search::{Answer, Search, gave_up, unmodelled};
 use crate::settings::{Engine, Settings};
 use crate::symbolic::Prover;
 use crate::terms::is_product;
-use crate::{bounded, cases, circuit, refinement};
+use crate::{bounded, cases, circuit, refinement, shapes};
 
 /// Some minutes. No engine finds a longer counterexample.
 const REPLAY_WORK: u64 = 1 << 32;
@@ -29,6 +29,11 @@ const CIRCUIT_SHARE: Share = Share {
 /// Where the others are quick, their proofs are quicker to check.
 const CASES_SHARE: Share = Share {
     delay: 700e6,
+    ..Share::FULL
+};
+/// Most programs with lists of a fixed length are decided by then.
+const SHAPES_SHARE: Share = Share {
+    delay: 30e6,
     ..Share::FULL
 };
 
@@ -51,12 +56,14 @@ fn portfolio(program: &Program) -> Vec<(Engine, Share)> {
         true => SHARE_WITHOUT_HOPE,
         false => CIRCUIT_SHARE,
     };
-    vec![
+    let mut all = vec![
         (Engine::Portfolio, invariants),
         (Engine::Bounded, Share::FULL),
         (Engine::Circuit, circuit),
         (Engine::Cases, CASES_SHARE),
-    ]
+    ];
+    all.extend(shapes::is_for(program).then_some((Engine::Shapes, SHAPES_SHARE)));
+    all
 }
 
 /// Decides whether a program, as `Program::for_verification` leaves it, reaches a violation.
@@ -111,6 +118,7 @@ fn run(search: Search, engine: Engine) -> Answer {
     let work = || match engine {
         Engine::Circuit => circuit::search(search),
         Engine::Cases => cases::search(search),
+        Engine::Shapes => shapes::search(search),
         Engine::Bounded => bounded::search(search),
         _ => prove(search, engine),
     };

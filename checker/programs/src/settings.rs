@@ -15,6 +15,8 @@ pub enum Engine {
     Circuit,
     /// A run for each value of the inputs, if they are few.
     Cases,
+    /// The shapes of the heap at each loop head.
+    Shapes,
     /// Deduction from a C file's annotations, which a program alone does not have.
     Deductive,
 }

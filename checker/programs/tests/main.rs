@@ -6,3 +6,4 @@ mod contracts;
 mod engines;
 mod gcc;
 mod harness;
+mod shapes;

@@ -23,12 +23,13 @@ use self::vacuity::Gap;
 use crate::evidence::Content;
 use crate::{Engine, Error, Evidence, Model, Options, Outcome, Property, Stored};
 
-const ENGINES: [(Engine, engines::Engine); 6] = [
+const ENGINES: [(Engine, engines::Engine); 7] = [
     (Engine::Portfolio, engines::Engine::Portfolio),
     (Engine::Refinement, engines::Engine::Refinement),
     (Engine::Bounded, engines::Engine::Bounded),
     (Engine::Candidates, engines::Engine::Candidates),
     (Engine::Circuit, engines::Engine::Circuit),
+    (Engine::Shapes, engines::Engine::Shapes),
     (Engine::Deductive, engines::Engine::Deductive),
 ];
 

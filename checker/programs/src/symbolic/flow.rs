@@ -31,12 +31,21 @@ pub struct Flow {
 
 impl Flow {
     pub fn of(program: &Program) -> Flow {
+        Flow::new(program, false)
+    }
+
+    /// As if every location mattered.
+    pub fn of_all_steps(program: &Program) -> Flow {
+        Flow::new(program, true)
+    }
+
+    fn new(program: &Program, all_matter: bool) -> Flow {
         let count = program.locations.len();
         let mut flow = Flow {
             ranks: vec![u32::MAX; count],
             points: Vec::new(),
             is_head: vec![false; count],
-            matters: vec![false; count],
+            matters: vec![all_matter; count],
             live: vec![Vec::new(); count],
             is_kept: vec![false; program.variables.len()],
             effects: effects(program),

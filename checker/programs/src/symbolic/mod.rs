@@ -29,7 +29,7 @@ use vouch_programs::{LocationId, Program, TermId};
 
 pub use algebra::{Algebra, Sum, number_of};
 pub use block::{Arrival, Block, Calls, Event};
-use flow::Flow;
+pub use flow::Flow;
 use memory::Memories;
 pub use minimise::{Gap, Goal, Standing};
 pub use prover::{Facts, Prover};

@@ -7,7 +7,7 @@ use vouch_test_kit::{cases, seed};
 use super::Annotated;
 use super::meaning::DEDUCED;
 use super::modular::MODULAR;
-use crate::harness::twins;
+use crate::harness::{mutate, twins};
 
 /// Words that may stand for each other.
 const KINDS: [&[&str]; 4] = [
@@ -16,32 +16,6 @@ const KINDS: [&[&str]; 4] = [
     &["0", "1", "2"],
     &["0:32", "1:32", "0:64", "1:64", "4:64", "400:64"],
 ];
-
-fn mutate(proof: &str, random: &mut Rng) -> String {
-    let mut lines = Vec::from_iter(proof.lines().map(str::to_owned));
-    let words = Vec::from_iter(proof.split([' ', '\n', '(', ')']));
-    for _ in 0..random.usize(..3) {
-        let [at, other] = [(); 2].map(|()| random.usize(1..lines.len()));
-        let own = Vec::from_iter(lines[at].split([' ', '(', ')']).filter(|it| !it.is_empty()));
-        let old = random.choice(own).unwrap_or_default().to_owned();
-        // A ghost stands for a ghost, a target for a target, and so on.
-        let is_alike = |it: &&str| it.get(..1) == old.get(..1);
-        let alike = Vec::from_iter(words.iter().copied().filter(is_alike));
-        let kind = KINDS.into_iter().find(|it| it.contains(&&*old));
-        let changed = lines[at].replacen(
-            &old,
-            random.choice(kind.unwrap_or(&alike)).unwrap_or(&""),
-            1,
-        );
-        match random.u8(..5) {
-            0 => lines[at].clear(),
-            1 => lines.swap(at, other),
-            2 => lines.insert(other, changed),
-            _ => lines[at] = changed,
-        }
-    }
-    lines.join("\n")
-}
 
 #[test]
 fn no_mutant_of_a_deduction_proves_a_broken_twin() {
@@ -57,7 +31,7 @@ fn no_mutant_of_a_deduction_proves_a_broken_twin() {
         } else {
             0
         };
-        let mutants = Vec::from_iter((0..count).map(|_| mutate(&proof, &mut random)));
+        let mutants = Vec::from_iter((0..count).map(|_| mutate(&proof, &KINDS, &mut random)));
         for mutant in mutants.iter().chain([&proof]) {
             if let Ok(outcome) = wrong.certify(mutant) {
                 assert_ne!(outcome.verdict, Verdict::Valid, "{mutant}");

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use fastrand::Rng;
 use vouch_c::{self as c, DataModel, Specification};
 use vouch_certifier::{Options, Verdict};
 use vouch_evidence::programs::Evidence;
@@ -106,4 +107,31 @@ pub fn decide(program: &Program, engine: Engine) -> Result<Evidence, Reason> {
 #[track_caller]
 pub fn is_safe(program: &Program, engine: Engine) -> Result<bool, Reason> {
     decide(program, engine).map(|evidence| !matches!(evidence, Evidence::Counterexample(_)))
+}
+
+/// Up to two lines are dropped, moved or changed. `kinds` has words that may stand for each other.
+pub fn mutate(proof: &str, kinds: &[&[&str]], random: &mut Rng) -> String {
+    let mut lines = Vec::from_iter(proof.lines().map(str::to_owned));
+    let words = Vec::from_iter(proof.split([' ', '\n', '(', ')']));
+    for _ in 0..random.usize(..3) {
+        let [at, other] = [(); 2].map(|()| random.usize(1..lines.len()));
+        let own = Vec::from_iter(lines[at].split([' ', '(', ')']).filter(|it| !it.is_empty()));
+        let old = random.choice(own).unwrap_or_default().to_owned();
+        // A ghost stands for a ghost, a target for a target, and so on.
+        let is_alike = |it: &&str| it.get(..1) == old.get(..1);
+        let alike = Vec::from_iter(words.iter().copied().filter(is_alike));
+        let kind = kinds.iter().copied().find(|it| it.contains(&&*old));
+        let changed = lines[at].replacen(
+            &old,
+            random.choice(kind.unwrap_or(&alike)).unwrap_or(&""),
+            1,
+        );
+        match random.u8(..5) {
+            0 => lines[at].clear(),
+            1 => lines.swap(at, other),
+            2 => lines.insert(other, changed),
+            _ => lines[at] = changed,
+        }
+    }
+    lines.join("\n")
 }

@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 
 use vouch_acsl::cut::{Changes, Place};
 use vouch_programs::{LocationId, Sort, TermId, Terms, Value, VariableId};
+use vouch_shapes::{Kind, Shape};
 
 #[derive(Clone, Debug)]
 pub enum Evidence {
@@ -15,6 +16,7 @@ pub enum Evidence {
     Invariants(Invariants),
     Unrolling(Bounds),
     Deduction(Deduction),
+    Shapes(Shapes),
 }
 
 /// The choices that make a run reach a violation. What is not listed is zero.
@@ -60,6 +62,13 @@ impl Invariants {
             instances: Instances::new(),
         }
     }
+}
+
+/// A run that is at one of these locations, or at another loop head, has one of the shapes listed there.
+#[derive(Clone, Debug, Default)]
+pub struct Shapes {
+    pub kinds: Vec<Kind>,
+    pub at: BTreeMap<LocationId, Vec<Shape>>,
 }
 
 /// Every run stays within these, and none of those runs reaches a target.

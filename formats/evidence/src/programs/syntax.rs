@@ -3,6 +3,7 @@
 use vouch_acsl::cut::Phase;
 use vouch_programs::Operator::{self, *};
 use vouch_programs::Sign::{Signed, Unsigned};
+use vouch_shapes::{NEXT, PREVIOUS, Tag};
 
 pub const FORMAT: &str = "vouch-program";
 pub const VERSION: &str = "1";
@@ -52,4 +53,13 @@ pub const PHASES: [(&str, Phase); 3] = [
     ("entering", Phase::Entering),
     ("assuming", Phase::Assuming),
     ("repeating", Phase::Repeating),
+];
+
+/// The tags that have a word. Those of objects and of shared arguments have numbers.
+pub const TAGS: [(&str, Tag); 5] = [
+    ("none", Tag::None),
+    ("dead", Tag::Dead),
+    ("any", Tag::Any),
+    ("next", Tag::Argument(NEXT)),
+    ("previous", Tag::Argument(PREVIOUS)),
 ];

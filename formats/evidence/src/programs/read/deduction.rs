@@ -115,8 +115,4 @@ impl Reader<'_> {
             around,
         })
     }
-
-    fn takes(&mut self, word: &str) -> bool {
-        self.peek() == Some(word.as_bytes()) && self.word(word).is_ok()
-    }
 }

@@ -1,6 +1,7 @@
 //! Reading evidence: a sequence of words and parentheses, in which line ends count as blanks.
 
 mod deduction;
+mod shapes;
 mod term;
 
 use std::collections::BTreeMap;
@@ -77,11 +78,12 @@ impl<'a> Reader<'a> {
     }
 
     fn body(mut self, contracts: Option<&Contracts>) -> Result<Evidence, Error> {
-        let kinds = "counterexample, invariants, unrolling or deduction";
+        let kinds = "counterexample, invariants, unrolling, shapes or deduction";
         match self.word(kinds)? {
             "counterexample" => self.counterexample().map(Evidence::Counterexample),
             "invariants" => self.invariants().map(Evidence::Invariants),
             "unrolling" => self.bounds().map(Evidence::Unrolling),
+            "shapes" => self.shapes().map(Evidence::Shapes),
             "deduction" => self.deduction(contracts).map(Evidence::Deduction),
             other => Err(self.unexpected(kinds, other)),
         }
@@ -233,6 +235,10 @@ impl<'a> Reader<'a> {
         };
         self.rest = self.rest[word.len()..].trim_ascii_start();
         str::from_utf8(word).map_err(|_| self.lines.error("the text is not UTF-8"))
+    }
+
+    fn takes(&mut self, word: &str) -> bool {
+        self.peek() == Some(word.as_bytes()) && self.word(word).is_ok()
     }
 
     fn number<T: FromStr>(&mut self, expected: &str) -> Result<T, Error> {

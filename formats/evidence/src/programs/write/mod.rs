@@ -1,16 +1,18 @@
 //! Writing evidence, in a size that is linear in its graph of terms.
 
+mod deduction;
+mod shapes;
+
 use std::io::{self, Write};
 
 use rustc_hash::FxHashMap;
 use vouch_acsl::Contracts;
-use vouch_acsl::cut::Place;
 use vouch_programs::{
     LocationId, Node, Operator, Program, Sign, Sort, TermId, Terms, Value, VariableId,
 };
 
-use super::syntax::{FORMAT, OPERATORS, PHASES, VERSION, is_plain_name};
-use super::{Binder, Deduction, Evidence, Invariants, Step};
+use super::syntax::{FORMAT, OPERATORS, VERSION, is_plain_name};
+use super::{Evidence, Invariants};
 
 /// A shared term of up to this many bytes reads better when it is repeated than when it is named.
 const LONGEST_REPEATED: usize = 40;
@@ -57,8 +59,9 @@ impl Evidence {
                 let outline = contracts.and_then(|it| it.expanded(&deduction.by_contract).ok());
                 let outline =
                     outline.ok_or_else(|| io::Error::other("it is about other contracts"))?;
-                write_deduction(&outline, deduction, &mut out)?;
+                deduction::write(&outline, deduction, &mut out)?;
             }
+            Evidence::Shapes(shapes) => shapes::write(program, shapes, &mut out)?,
             Evidence::Unrolling(bounds) => {
                 writeln!(out, "unrolling\ncalls {}", bounds.calls)?;
                 for (&head, iterations) in &bounds.iterations {
@@ -115,100 +118,6 @@ fn write_invariants(
     Ok(())
 }
 
-fn write_deduction(
-    outline: &Program,
-    deduction: &Deduction,
-    out: &mut impl Write,
-) -> io::Result<()> {
-    writeln!(out, "deduction")?;
-    for name in &deduction.by_contract {
-        writeln!(out, "by-contract {name}")?;
-    }
-    // A definition could come before the ghosts that it uses, so these terms are written in full.
-    let text = |term| in_full(outline, &deduction.terms, term);
-    let place = |(at, phase): Place| {
-        let word = PHASES.iter().find(|it| it.1 == phase);
-        location(outline, at) + &word.map_or(String::new(), |it| format!(" {}", it.0))
-    };
-    let ghost = |index: usize| format!("$k{index} {}", sort_name(deduction.ghosts[index]));
-    let binder = |binder: &Binder| {
-        let mut all = format!("{} {}", place(binder.place), binder.index);
-        for &(variable, value) in &binder.around {
-            all += &format!(" with {} {}", outline.variable(variable).name, text(value)?);
-        }
-        io::Result::Ok(all)
-    };
-    for (&head, ranges) in &deduction.changes {
-        for &[pointer, length] in ranges {
-            writeln!(
-                out,
-                "changes {} {} {}",
-                location(outline, head),
-                text(pointer)?,
-                text(length)?
-            )?;
-        }
-    }
-    for &(index, at, term) in &deduction.values {
-        writeln!(out, "value {} {} {}", ghost(index), place(at), text(term)?)?;
-    }
-    for (target, steps) in &deduction.proofs {
-        writeln!(out, "for {}", place(*target))?;
-        for step in steps {
-            match step {
-                Step::Instance(of, term) => {
-                    write!(out, "  instance {} {}", binder(of)?, text(*term)?)?
-                }
-                Step::Witness(of, index) => {
-                    write!(out, "  witness {} {}", ghost(*index), binder(of)?)?
-                }
-                Step::Count(of, [from, to], index) => write!(
-                    out,
-                    "  count {} {} {} {}",
-                    ghost(*index),
-                    binder(of)?,
-                    text(*from)?,
-                    text(*to)?
-                )?,
-                Step::Unfolding(of, term) => {
-                    write!(out, "  unfold {} {}", binder(of)?, text(*term)?)?
-                }
-                Step::Difference {
-                    sums,
-                    points,
-                    ghost: index,
-                } => {
-                    let sums = sums.iter().map(binder).collect::<io::Result<Vec<_>>>()?;
-                    write!(
-                        out,
-                        "  difference {} {}",
-                        ghost(*index),
-                        sums.join(" minus ")
-                    )?;
-                    for &point in points {
-                        write!(out, " point {}", text(point)?)?;
-                    }
-                }
-            }
-            writeln!(out)?;
-        }
-    }
-    Ok(())
-}
-
-fn in_full(program: &Program, terms: &Terms, term: TermId) -> io::Result<String> {
-    let Node::Apply(operator, operands) = terms.node(term) else {
-        return Ok(texts(program, terms, &[term], &mut io::sink())?[&term]
-            .text
-            .clone());
-    };
-    let mut text = format!("({}", head(*operator));
-    for &operand in operands {
-        text += &format!(" {}", in_full(program, terms, operand)?);
-    }
-    Ok(text + ")")
-}
-
 /// The texts of the roots, after the definitions that they need have been written.
 fn texts(
     program: &Program,
@@ -228,11 +137,8 @@ fn texts(
     let mut texts: FxHashMap<TermId, Text> = FxHashMap::default();
     let mut definitions = 0;
     for &term in &cone {
-        let leaf = |text| Text { text, depth: 0 };
+        let plain = |text| Text { text, depth: 0 };
         let mut written = match terms.node(term) {
-            Node::Constant(value) => leaf(constant(program, value)?),
-            &Node::Variable(id, _) => leaf(variable(program, id)),
-            &Node::Old(id, _) => leaf(format!("(old {})", program.variable(id).name)),
             Node::Apply(operator, operands) => {
                 let (mut text, mut depth) = (format!("({}", head(*operator)), 1);
                 for (place, operand) in operands.iter().enumerate() {
@@ -259,16 +165,26 @@ fn texts(
                 text.push(')');
                 Text { text, depth }
             }
+            node => plain(leaf(program, node)?),
         };
         let is_shared = uses[&term] > 1 && written.text.len() > LONGEST_REPEATED;
         if written.depth > DEEPEST || is_shared && written.depth > 0 {
             definitions += 1;
             writeln!(out, "define ${definitions} {}", written.text)?;
-            written = leaf(format!("${definitions}"));
+            written = plain(format!("${definitions}"));
         }
         texts.insert(term, written);
     }
     Ok(texts)
+}
+
+fn leaf(program: &Program, node: &Node) -> io::Result<String> {
+    match *node {
+        Node::Constant(ref value) => constant(program, value),
+        Node::Variable(id, _) => Ok(variable(program, id)),
+        Node::Old(id, _) => Ok(format!("(old {})", program.variable(id).name)),
+        Node::Apply(..) => unreachable!("it is no leaf"),
+    }
 }
 
 fn sort_name(sort: Sort) -> String {
