@@ -43,10 +43,14 @@ pub fn check(
     let (mut machine, state) = Machine::new(&layout, &mut evaluator, &options.limits)?;
     let (inputs, is_no_case) = any_inputs(program, &mut machine.paths.words, bounds)?;
     execute(&layout, &mut machine, state, Some(bounds), inputs)?;
-    if bounds.cases.is_empty() {
-        return machine.prove(&[], None, &obligations, options, ledger);
+    let mut hypotheses = Vec::from_iter((!bounds.cases.is_empty()).then_some(is_no_case));
+    if bounds.by_arithmetic {
+        hypotheses.extend(machine.try_arithmetic(&hypotheses, options));
     }
-    machine.prove(&[is_no_case], None, &obligations, options, ledger)?;
+    machine.prove(&hypotheses, None, &obligations, options, ledger)?;
+    if bounds.cases.is_empty() {
+        return Ok(());
+    }
 
     for number in 0..combinations {
         let (mut machine, state) = Machine::new(&layout, &mut evaluator, &options.limits)?;

@@ -12,4 +12,4 @@ pub use graph::{Gate, Graph};
 pub use options::Options;
 pub use outcome::{Assignment, Checked, Claim, Outcome, Verdict, catch_panic};
 pub use prove::cnf::Encoder;
-pub use prove::{Unproved, prove, prove_comparison};
+pub use prove::{Unproved, prove, prove_comparison, prove_with_lemmas};

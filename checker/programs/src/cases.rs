@@ -78,13 +78,26 @@ pub(crate) fn search(search: Search) -> Answer {
     }))
 }
 
-/// Each input, with the values for which a run may come to a loop, a call or a target.
+/// Each input, with the values for which a run may come to a target or a call, or pass a loop's head twice.
 fn inputs(search: Search) -> Result<BTreeMap<VariableId, (LocationId, Cases)>, Reason> {
     let mut prover = Prover::new(search).ok_or_else(too_many)?;
     let start = prover.machine.start();
     let block = prover.machine.block(start, Calls::Cut);
-    let mut guards = Vec::from_iter(block.arrivals.iter().map(|it| it.guard));
-    guards.push(block.fails(prover.algebra()));
+    let mut guards = vec![block.fails(prover.algebra())];
+    for (arrival, number) in block.arrivals.iter().zip(1..) {
+        let mut goes_on = prover.algebra().truth(true);
+        if prover.machine.flow.is_head[arrival.to.index()] {
+            let next = (prover.machine).run(arrival.to, arrival.state.clone(), Calls::Cut, number);
+            let onward = Vec::from_iter(
+                next.arrivals
+                    .iter()
+                    .map(|it| it.guard)
+                    .chain([next.fails(prover.algebra())]),
+            );
+            goes_on = prover.algebra().any(&onward);
+        }
+        guards.push(prover.algebra().and(arrival.guard, goes_on));
+    }
     let (goes_on, mut inputs, mut room) =
         (prover.algebra().any(&guards), BTreeMap::new(), MOST_CASES);
     for (at, location) in (0..).map(LocationId).zip(&search.program.locations) {

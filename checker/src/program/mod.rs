@@ -248,7 +248,9 @@ impl Search {
                 Some(path),
             )
         } else {
-            let gaps = self.gaps(&group, work, monitor)?;
+            // The engines that look for gaps have had no part in a deduction.
+            let is_deduction = matches!(evidence, programs::Evidence::Deduction(_));
+            let gaps = self.gaps(&group, if is_deduction { 0 } else { work }, monitor)?;
             let is_checked = |index: &&usize| {
                 !self.keeps_going || gaps.iter().all(|gap| !gap.hidden.contains(index))
             };

@@ -152,10 +152,16 @@ impl Proof<'_, '_> {
         );
     }
 
-    /// Goals are proved in their order, each from those before it. One with steps is proved by itself,
-    /// so that its formulas do not burden the others.
+    /// Goals are proved in their order, each from those before it. One with steps or for arithmetic is proved
+    /// by itself, so that its formulas do not burden the others.
     fn prove(&mut self, options: &Options, ledger: &mut Ledger) -> Result<()> {
-        let mut formulas = BTreeMap::<_, Vec<Word>>::new();
+        let by_arithmetic = BTreeSet::from_iter(
+            self.deduction
+                .by_arithmetic
+                .iter()
+                .map(|&it| self.cut.location(it)),
+        );
+        let mut formulas = BTreeMap::from_iter(by_arithmetic.iter().map(|&at| (at, Vec::new())));
         for (target, steps) in &self.deduction.proofs {
             let own = steps
                 .iter()
@@ -166,17 +172,28 @@ impl Proof<'_, '_> {
                 .or_default()
                 .extend(own);
         }
-        let own = |goal: &(Goal, Word)| match goal.0 {
-            Goal::Safety(at) => formulas.get(&Some(at)),
-            _ => None,
+        let target = |goal: Goal| match goal {
+            Goal::Safety(at) => Some(at),
+            _ => unreachable!("no loop or call is left"),
         };
-        let (goals, mut proved) = (std::mem::take(&mut self.machine.goals), Vec::new());
-        for group in goals.chunk_by(|a, b| own(a).or(own(b)).is_none()) {
-            let hypotheses = [&proved[..], own(&group[0]).map_or(&[], Vec::as_slice)].concat();
+        let own = |goal: Goal| formulas.get(&target(goal));
+        let (goals, mut done) = (std::mem::take(&mut self.machine.goals), 0);
+        for group in goals.chunk_by(|a, b| own(a.0).or(own(b.0)).is_none()) {
+            // Those about other runs are of no use.
+            let paths = &mut self.machine.paths;
+            let near = (goals[..done].iter())
+                .filter(|it| group.iter().any(|own| paths.relative(it.2, own.2) != FALSE));
+            let hypotheses = Vec::from_iter(
+                near.map(|it| it.1)
+                    .chain(own(group[0].0).into_iter().flatten().copied()),
+            );
             self.machine.goals = group.to_vec();
+            if by_arithmetic.contains(&target(group[0].0)) {
+                self.machine.try_arithmetic(&hypotheses, options);
+            }
             self.machine
                 .prove(&hypotheses, None, &["Safety"], options, ledger)?;
-            proved.extend(group.iter().map(|it| it.1));
+            done += group.len();
         }
         Ok(())
     }

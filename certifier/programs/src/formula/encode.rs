@@ -11,22 +11,21 @@ use vouch_prover::Graph;
 
 use super::gates;
 use super::linear::Linear;
-use super::word::{FALSE, Word};
+use super::word::Word;
 use super::words::{Function, Node, Words, is_opaque, low_bits};
 use crate::progress::{Clock, Result, within_limit};
 
 const MOST_GATES: u64 = 1 << 25;
 /// Taking an inequality apart by cases recurses, and can double it each time.
 const DEEPEST_SPLIT: usize = 500;
-const MOST_SPLITS: usize = 1 << 14;
-
-/// A function's result, and its arguments.
-type Application = (Word, [Word; 2]);
+const MOST_SPLITS: usize = 1 << 16;
 
 pub struct Encoding {
     pub graph: Graph,
     /// What is taken for granted. It includes the definitions of integers, and the axioms.
     pub hypotheses: Vec<Lit>,
+    /// What arithmetic says of the inequalities, and so any solution of them satisfies.
+    pub lemmas: Vec<Lit>,
     /// For each node that stands for an inequality, the sum that is at least zero.
     pub inequalities: FxHashMap<usize, Linear>,
     /// Whether a product or quotient of integers has been left uninterpreted.
@@ -36,7 +35,7 @@ pub struct Encoding {
     /// The inequalities, by their terms and then their constant.
     bounds: FxHashMap<Vec<(Word, BigInt)>, BTreeMap<BigInt, Lit>>,
     /// By function: first those at constants, then the others.
-    applications: FxHashMap<Function, [Vec<Application>; 2]>,
+    applications: FxHashMap<Function, [Vec<Word>; 2]>,
     /// Those that are not encoded yet.
     axioms: Vec<Word>,
     /// Integers that no inequality mentions yet, and those that now need their definitions.
@@ -51,6 +50,7 @@ impl Encoding {
         Encoding {
             graph: Graph::default(),
             hypotheses: Vec::new(),
+            lemmas: Vec::new(),
             inequalities: FxHashMap::default(),
             is_nonlinear: false,
             bits: FxHashMap::default(),
@@ -115,19 +115,8 @@ impl Encoding {
             None => {}
         }
         let node = words.node(word).expect("it is not a constant").clone();
-        if let Node::Function(function, arguments) = *node {
-            self.is_nonlinear |= width == 0;
-            self.instantiate(words, function, word, arguments, clock)?;
-        }
-        if let Some([variable, body, argument]) = words.operands(Operator::Recursion, word) {
-            self.instantiate(
-                words,
-                Function::Defined(body),
-                word,
-                [argument, variable],
-                clock,
-            )?;
-        }
+        self.is_nonlinear |= width == 0 && matches!(*node, Node::Function(..));
+        self.instantiate(words, word, clock)?;
         Ok(match &*node {
             _ if width == 0 => {
                 self.undefined.insert(word);
@@ -178,29 +167,20 @@ impl Encoding {
         })
     }
 
-    /// Equal arguments give equal results. For memory, these are the array axioms.
-    fn instantiate(
-        &mut self,
-        words: &mut Words,
-        function: Function,
-        result: Word,
-        arguments: [Word; 2],
-        clock: &mut Clock,
-    ) -> Result<()> {
+    /// Ties an application to the earlier ones of its function.
+    fn instantiate(&mut self, words: &mut Words, word: Word, clock: &mut Clock) -> Result<()> {
+        let Some((function, arguments)) = words.application(word) else {
+            return Ok(());
+        };
         let is_open = arguments.iter().any(|word| matches!(word, Word::Node(_)));
         let earlier = self.applications.entry(function).or_default();
         // Different constants need no axiom.
-        for &(other, [a, b]) in earlier[usize::from(!is_open)..].iter().flatten() {
+        for &other in earlier[usize::from(!is_open)..].iter().flatten() {
             clock.tick()?;
             words.check_size()?;
-            let (first, second) = (words.equal(a, arguments[0]), words.equal(b, arguments[1]));
-            let same = words.and(first, second);
-            if same != FALSE {
-                let agree = words.equal(result, other);
-                self.axioms.push(words.implies(same, agree));
-            }
+            self.axioms.extend(words.congruence(other, word));
         }
-        earlier[usize::from(is_open)].push((result, arguments));
+        earlier[usize::from(is_open)].push(word);
         Ok(())
     }
 
@@ -235,28 +215,31 @@ impl Encoding {
         self.hypotheses.push(definition);
     }
 
-    /// `sum ≥ 0`. A single choice in it is taken apart, which leaves less to the arithmetic.
+    /// `sum ≥ 0`. A single choice in it is taken apart, which leaves less to the arithmetic. Of those that
+    /// stand for bits the latest is, since that may cancel others.
     fn compare(&mut self, words: &Words, sum: Linear, depth: usize) -> Lit {
         if let Some(&lit) = self.split.get(&sum) {
             return lit;
         }
-        let mut choices = sum.terms.iter().filter_map(|(atom, factor)| {
-            Some((*atom, factor, words.operands(Operator::IfThenElse, *atom)?))
-        });
+        let range = words.range(&sum);
+        if let Some([least, _]) = range
+            .as_ref()
+            .filter(|it| it[0].is_negative() == it[1].is_negative())
+        {
+            return Lit::TRUE ^ least.is_negative();
+        }
+        let atoms = sum.terms.iter().rev().map(|term| term.0);
+        let mut choices =
+            atoms.filter_map(|it| Some((it, words.operands(Operator::IfThenElse, it)?)));
         let is_small = depth < DEEPEST_SPLIT && self.split.len() < MOST_SPLITS;
-        let (Some((atom, factor, [condition, a, b])), None, true) =
-            (choices.next(), choices.next(), is_small)
-        else {
+        let (Some((atom, [condition, a, b])), true) = (
+            choices.next(),
+            is_small && (range.is_some() || choices.next().is_none()),
+        ) else {
             return self.is_natural(sum.clone());
         };
-        let rest = sum.plus(-factor, &Linear::atom(atom));
-        let [a, b] = [a, b].map(|case| {
-            self.compare(
-                words,
-                rest.plus(factor.clone(), &words.linear(case)),
-                depth + 1,
-            )
-        });
+        let [a, b] =
+            [a, b].map(|case| self.compare(words, sum.with(atom, &words.linear(case)), depth + 1));
         let lit = self.graph.mux(self.bits[&condition][0], a, b);
         self.split.insert(sum.clone(), lit);
         lit
@@ -283,10 +266,10 @@ impl Encoding {
         }
         let lit = self.graph.free();
         if let Some((_, &stronger)) = bounds.range(..&sum.constant).next_back() {
-            self.hypotheses.push(self.graph.or(!stronger, lit));
+            self.lemmas.push(self.graph.or(!stronger, lit));
         }
         if let Some((_, &weaker)) = bounds.range(&sum.constant..).next() {
-            self.hypotheses.push(self.graph.or(!lit, weaker));
+            self.lemmas.push(self.graph.or(!lit, weaker));
         }
         bounds.insert(sum.constant.clone(), lit);
         let atoms = sum.terms.iter().map(|term| term.0);

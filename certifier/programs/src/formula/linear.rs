@@ -6,6 +6,9 @@ use num_traits::{One, Zero};
 
 use super::word::Word;
 
+/// The least and the greatest value.
+pub type Range = [BigInt; 2];
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Linear {
     /// Sorted, without repeats or zeros.
@@ -44,6 +47,12 @@ impl Linear {
         terms.retain(|term| !term.1.is_zero());
         let constant = &self.constant + factor * &other.constant;
         Linear { terms, constant }
+    }
+
+    /// With a value in the place of an atom.
+    pub fn with(&self, atom: Word, value: &Linear) -> Linear {
+        let factor = self.coefficient(atom).cloned().unwrap_or_default();
+        self.plus(factor, &value.plus(-1, &Linear::atom(atom)))
     }
 
     pub fn times(&self, factor: impl Into<BigInt>) -> Linear {

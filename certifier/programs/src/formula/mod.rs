@@ -2,6 +2,7 @@
 
 mod encode;
 mod gates;
+mod integers;
 mod linear;
 mod logic;
 mod omega;

@@ -1,10 +1,11 @@
 //! Whether linear inequalities have an integer solution, by Pugh's Omega test.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::{One, Signed, Zero};
+use rustc_hash::FxHashMap;
 
 use super::linear::Linear;
 use super::word::Word;
@@ -16,70 +17,98 @@ const MOST_DEPTH: u64 = 64;
 const MOST_SPLINTERS: u64 = 1 << 12;
 
 /// Indices of given inequalities.
-type Premises = BTreeSet<usize>;
+pub type Premises = BTreeSet<usize>;
 
 /// `sum ≥ 0`, and what it follows from.
 #[derive(Clone)]
-struct Row {
-    sum: Linear,
-    premises: Premises,
+pub struct Row {
+    pub sum: Linear,
+    pub premises: Premises,
 }
 
-/// Some of the sums that cannot all be at least zero, or `None` if all can.
-pub fn conflict(sums: Vec<Linear>, clock: &mut Clock) -> Result<Option<Premises>> {
-    let row = |(index, sum)| Row {
-        sum,
-        premises: Premises::from([index]),
-    };
-    refute(sums.into_iter().enumerate().map(row).collect(), 0, clock)
+/// The premises of sets of rows that cannot all hold. If it `is_exact`, there are none only if all rows can.
+pub fn conflicts(rows: Vec<Row>, is_exact: bool, clock: &mut Clock) -> Result<Vec<Premises>> {
+    refute(rows, is_exact.then_some(0), clock)
 }
 
-fn refute(mut rows: Vec<Row>, depth: u64, clock: &mut Clock) -> Result<Option<Premises>> {
-    within_limit(depth, MOST_DEPTH, "nested cases of integer arithmetic")?;
+/// Rows that conflict are dropped and it goes on, since one model mostly has many conflicts. Without a depth,
+/// it takes real shadows alone.
+fn refute(mut rows: Vec<Row>, depth: Option<u64>, clock: &mut Clock) -> Result<Vec<Premises>> {
+    within_limit(
+        depth.unwrap_or(0),
+        MOST_DEPTH,
+        "nested cases of integer arithmetic",
+    )?;
+    let count = rows.len();
+    let (mut tightest, mut conflicts) =
+        (FxHashMap::<Vec<(Word, BigInt)>, Row>::default(), Vec::new());
     loop {
         // Of parallel rows the tightest is kept. Opposite ones may conflict, or be an equation.
-        let mut tightest: BTreeMap<Vec<(Word, BigInt)>, Row> = BTreeMap::new();
-        for mut row in rows {
-            clock.tick()?;
-            within_limit(row.sum.bits(), MOST_INTEGER_BITS, "bits in a number")?;
-            row.sum = row.sum.tightened();
-            if row.sum.terms.is_empty() {
-                if row.sum.constant.is_negative() {
-                    return Ok(Some(row.premises));
-                }
-            } else if (tightest.get(&row.sum.terms))
-                .is_none_or(|kept| row.sum.constant < kept.sum.constant)
-            {
-                tightest.insert(row.sum.terms.clone(), row);
-            }
-        }
         let mut equation = None;
-        for row in tightest.values() {
-            if let Some(opposite) = tightest.get(&row.sum.times(-1).terms) {
-                let premises = || &row.premises | &opposite.premises;
-                let room = &row.sum.constant + &opposite.sum.constant;
+        while let Some(Row { sum, premises }) = rows.pop() {
+            clock.tick()?;
+            within_limit(sum.bits(), MOST_INTEGER_BITS, "bits in a number")?;
+            let sum = sum.tightened();
+            if sum.terms.is_empty() {
+                conflicts.extend(sum.constant.is_negative().then_some(premises));
+                continue;
+            } else if (tightest.get(&sum.terms))
+                .is_some_and(|kept| kept.sum.constant <= sum.constant)
+            {
+                continue;
+            } else if let Some(opposite) = tightest.get(&sum.times(-1).terms) {
+                let (room, both) = (&sum.constant + &opposite.sum.constant, || {
+                    &premises | &opposite.premises
+                });
                 if room.is_negative() {
-                    return Ok(Some(premises()));
-                } else if room.is_zero() && equation.is_none() {
+                    conflicts.push(both());
+                    continue;
+                } else if room.is_zero() {
                     equation = Some(Row {
-                        sum: row.sum.clone(),
-                        premises: premises(),
+                        sum: sum.clone(),
+                        premises: both(),
                     });
                 }
             }
+            tightest.insert(sum.terms.clone(), Row { sum, premises });
+            if equation.is_some() {
+                break;
+            }
         }
-        rows = tightest.into_values().collect();
         if let Some(equation) = equation {
+            let is_affected = |terms: &[(Word, _)]| {
+                terms
+                    .iter()
+                    .any(|it| equation.sum.coefficient(it.0).is_some())
+            };
+            rows.extend(
+                tightest
+                    .extract_if(|terms, _| is_affected(terms))
+                    .map(|it| it.1),
+            );
             substitute(&mut rows, equation);
             continue;
         }
-        let Some((variable, is_exact)) = cheapest_variable(&rows) else {
-            return Ok(None);
-        };
-        if !is_exact {
-            return split(&rows, variable, depth + 1, clock);
+        match cheapest_variable(tightest.values()) {
+            // Further conflicts are not worth more rows.
+            Some(_) if tightest.len() > count && !conflicts.is_empty() => return Ok(conflicts),
+            Some((variable, is_exact)) if is_exact || depth.is_none() => {
+                let taken = tightest.extract_if(|_, row| row.sum.coefficient(variable).is_some());
+                rows = shadow(&Vec::from_iter(taken.map(|it| it.1)), variable, false)?;
+                within_limit(
+                    (tightest.len() + rows.len()) as u64,
+                    MOST_ROWS,
+                    "inequalities",
+                )?;
+            }
+            Some((variable, _)) if conflicts.is_empty() => {
+                let rows = Vec::from_iter(tightest.into_values());
+                return Ok(split(&rows, variable, depth.map(|it| it + 1), clock)?
+                    .into_iter()
+                    .collect());
+            }
+            _ => return Ok(conflicts),
         }
-        rows = shadow(&rows, variable, false)?;
     }
 }
 
@@ -112,16 +141,21 @@ fn substitute(rows: &mut [Row], Row { mut sum, premises }: Row) {
     }
 }
 
-/// Also says whether its shadow is exact, as it is when all bounds on one side have coefficient 1.
-fn cheapest_variable(rows: &[Row]) -> Option<(Word, bool)> {
-    let mut sides: BTreeMap<Word, [(usize, bool); 2]> = BTreeMap::new();
-    for (variable, factor) in rows.iter().flat_map(|row| &row.sum.terms) {
-        let (count, is_scaled) =
-            &mut sides.entry(*variable).or_default()[usize::from(factor.is_positive())];
-        *count += 1;
-        *is_scaled |= !factor.magnitude().is_one();
+/// Also says whether its shadow is exact, as it is when all bounds on one side have coefficient 1. `None` if
+/// no row has two variables.
+fn cheapest_variable<'a>(rows: impl Iterator<Item = &'a Row>) -> Option<(Word, bool)> {
+    let mut all: FxHashMap<Word, ([(usize, bool); 2], bool)> = FxHashMap::default();
+    for terms in rows.map(|row| &row.sum.terms) {
+        for (variable, factor) in terms {
+            let (sides, is_related) = all.entry(*variable).or_default();
+            let (count, is_scaled) = &mut sides[usize::from(factor.is_positive())];
+            *count += 1;
+            *is_scaled |= !factor.magnitude().is_one();
+            *is_related |= terms.len() > 1;
+        }
     }
-    let costs = (sides.into_iter()).map(|(variable, [a, b])| (a.1 && b.1, a.0 * b.0, variable));
+    let related = all.into_iter().filter(|(_, (_, is_related))| *is_related);
+    let costs = related.map(|(variable, ([a, b], _))| (a.1 && b.1, a.0 * b.0, variable));
     costs
         .min()
         .map(|(is_inexact, _, variable)| (variable, !is_inexact))
@@ -169,11 +203,16 @@ fn shadow(rows: &[Row], variable: Word, dark: bool) -> Result<Vec<Row>> {
 }
 
 /// A solution lies in the real shadow, and either in the dark shadow or close above a lower bound.
-fn split(rows: &[Row], variable: Word, depth: u64, clock: &mut Clock) -> Result<Option<Premises>> {
-    if let Some(premises) = refute(shadow(rows, variable, false)?, depth, clock)? {
+fn split(
+    rows: &[Row],
+    variable: Word,
+    depth: Option<u64>,
+    clock: &mut Clock,
+) -> Result<Option<Premises>> {
+    if let Some(premises) = refute(shadow(rows, variable, false)?, depth, clock)?.pop() {
         return Ok(Some(premises));
     }
-    let Some(mut premises) = refute(shadow(rows, variable, true)?, depth, clock)? else {
+    let Some(mut premises) = refute(shadow(rows, variable, true)?, depth, clock)?.pop() else {
         return Ok(None);
     };
     let (lower, upper) = (bounds(rows, variable, true), bounds(rows, variable, false));
@@ -197,7 +236,7 @@ fn split(rows: &[Row], variable: Word, depth: u64, clock: &mut Clock) -> Result<
                 sum,
                 premises: Premises::new(),
             });
-            match refute([rows, &case].concat(), depth, clock)? {
+            match refute([rows, &case].concat(), depth, clock)?.pop() {
                 Some(more) => premises.extend(more),
                 None => return Ok(None),
             }

@@ -4,12 +4,12 @@ use std::rc::Rc;
 
 use arrayvec::ArrayVec;
 use num_bigint::BigInt;
-use num_traits::{One, ToPrimitive, Zero};
+use num_traits::{One, Signed, ToPrimitive, Zero};
 use rustc_hash::FxHashMap;
 use vouch_programs::{Operator, Sort, Value};
 
-use super::linear::Linear;
-use super::word::Word;
+use super::linear::{Linear, Range};
+use super::word::{FALSE, Word};
 use crate::progress::{MOST_INTEGER_BITS, Result, within_limit};
 
 const MOST_NODES: u64 = 1 << 23;
@@ -52,6 +52,8 @@ struct Entry {
 pub struct Words {
     entries: Vec<Entry>,
     known: FxHashMap<Rc<Node>, Word>,
+    /// Of the integers that stand for bits.
+    pub(super) ranges: FxHashMap<Word, Range>,
     /// The bits of the largest number so far.
     largest: u64,
 }
@@ -149,6 +151,57 @@ impl Words {
 
     pub fn function(&mut self, function: Function, arguments: [Word; 2], sort: Sort) -> Word {
         self.intern(sort, Node::Function(function, arguments))
+    }
+
+    /// Its function and its arguments, if nothing else is known of it.
+    pub(super) fn application(&self, word: Word) -> Option<(Function, [Word; 2])> {
+        match (
+            &**self.node(word)?,
+            self.operands(Operator::Recursion, word),
+        ) {
+            (&Node::Function(function, arguments), _) => Some((function, arguments)),
+            (_, Some([variable, body, argument])) => {
+                Some((Function::Defined(body), [argument, variable]))
+            }
+            _ => None,
+        }
+    }
+
+    /// That equal arguments give equal results, if both apply the same functions. For memory, these are the
+    /// array axioms.
+    pub(super) fn congruence(&mut self, a: Word, b: Word) -> Option<Word> {
+        let same = self.same_arguments(a, b).filter(|&it| it != FALSE)?;
+        let agree = self.equal(a, b);
+        Some(self.implies(same, agree))
+    }
+
+    fn same_arguments(&mut self, a: Word, b: Word) -> Option<Word> {
+        let [first, second] = match [a, b].map(|it| self.operands(Operator::Concatenate, it)) {
+            [Some([a, c]), Some([b, d])] => {
+                [self.same_arguments(a, b)?, self.same_arguments(c, d)?]
+            }
+            _ => {
+                let ((function, own), (other, theirs)) =
+                    (self.application(a)?, self.application(b)?);
+                (function == other).then(|| [0, 1].map(|it| self.equal(own[it], theirs[it])))?
+            }
+        };
+        Some(self.and(first, second))
+    }
+
+    /// `None` unless all its atoms have one.
+    pub(super) fn range(&self, sum: &Linear) -> Option<Range> {
+        let mut total = [sum.constant.clone(), sum.constant.clone()];
+        for (atom, factor) in &sum.terms {
+            let own = match &**self.node(*atom)? {
+                Node::Sum(long) => &self.range(long)?,
+                _ => self.ranges.get(atom)?,
+            };
+            (0..2).for_each(|end| {
+                total[end] += factor * &own[end ^ usize::from(factor.is_negative())]
+            });
+        }
+        Some(total)
     }
 
     /// The terms of a sum that is short enough to be taken apart.

@@ -51,9 +51,12 @@ pub fn check(
     };
     while let Some(cut) = proof.pending.pop() {
         let (mut machine, mut state) = Machine::new(&layout, &mut evaluator, &options.limits)?;
-        let (old, hypotheses) = proof.begin(&mut machine, cut, &mut state)?;
+        let (old, mut hypotheses) = proof.begin(&mut machine, cut, &mut state)?;
         if !hypotheses.contains(&FALSE) {
             proof.execute(&mut machine, cut, state.clone(), &old)?;
+            if invariants.by_arithmetic {
+                hypotheses.extend(machine.try_arithmetic(&hypotheses, options));
+            }
             machine.prove(
                 &hypotheses,
                 Some((cut, &state)),

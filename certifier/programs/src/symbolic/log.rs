@@ -106,6 +106,12 @@ impl Log {
         within_limit(time.into(), MOST_WRITES, "writes to memory")
     }
 
+    /// Whether the object is known, and one write to it is listed under that.
+    pub fn is_written_once(&self, object: Word) -> bool {
+        let count = |key| self.index.get(&key).map_or(0, Vec::len);
+        matches!(object, Word::Bits(_, it) if [Key::AnyCell(it), Key::SomeCell(it)].map(count) == [1, 0])
+    }
+
     /// The result is right wherever the guard holds.
     pub fn read(&self, paths: &mut Paths, at: Datum, size: u32, guard: Guard) -> Result<Cells> {
         let read = Read {

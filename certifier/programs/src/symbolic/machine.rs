@@ -37,7 +37,8 @@ pub struct Machine<'a, 'b> {
     calls: Vec<Call>,
     /// What the locals of each open call's procedure held before it.
     pub(super) saved: Vec<Datum>,
-    pub goals: Vec<(Goal, Word)>,
+    /// Each with its formula, and the guard of the runs that it is about.
+    pub goals: Vec<(Goal, Word, Guard)>,
     pub(super) has_guessed_leak: bool,
 }
 
@@ -78,7 +79,7 @@ impl<'a, 'b> Machine<'a, 'b> {
                 .paths
                 .words
                 .implies(self.paths.formula(guard), condition);
-            self.goals.push((goal, formula));
+            self.goals.push((goal, formula, guard));
         }
     }
 

@@ -14,6 +14,17 @@ use crate::progress::{Failure, Ledger, Result};
 const VALUES_SHOWN: usize = 12;
 
 impl Machine<'_, '_> {
+    /// Takes off the goals that linear arithmetic proves, and gives their formulas.
+    pub fn try_arithmetic(&mut self, hypotheses: &[Word], options: &Options) -> Vec<Word> {
+        let all = Vec::from_iter(self.goals.iter().map(|it| it.1));
+        let proved =
+            Prover::new(&mut self.paths.words, options).by_arithmetic(hypotheses, all.clone());
+        // The gates may stay within a limit that this has passed.
+        let proved = proved.unwrap_or_default();
+        self.goals.retain(|it| !proved.contains(&it.1));
+        proved
+    }
+
     /// Proves all goals from the hypotheses. `start` says where the execution began, for messages.
     pub fn prove(
         &mut self,
@@ -27,7 +38,7 @@ impl Machine<'_, '_> {
         assert!(
             self.goals
                 .iter()
-                .all(|(goal, _)| obligations.contains(&goal.obligation()))
+                .all(|(goal, ..)| obligations.contains(&goal.obligation()))
         );
         let mut prover = Prover::new(&mut self.paths.words, options);
         for &hypothesis in hypotheses.iter().filter(|_| !self.goals.is_empty()) {
@@ -37,8 +48,8 @@ impl Machine<'_, '_> {
             let own = self
                 .goals
                 .iter()
-                .filter(|(goal, _)| goal.obligation() == obligation);
-            let (goals, words): (Vec<Goal>, Vec<Word>) = own.copied().unzip();
+                .filter(|(goal, ..)| goal.obligation() == obligation);
+            let (goals, words): (Vec<Goal>, Vec<Word>) = own.map(|it| (it.0, it.1)).unzip();
             ledger.record(obligation, || {
                 let Some(index) = prover.find_failure(&words)? else {
                     return Ok(());

@@ -60,6 +60,30 @@ pub fn prove_comparison(
     prove(graph, &swept(hypotheses), &swept(&goals), options)
 }
 
+/// Proves one goal. `lemmas` is given each assignment that breaks it, and may rule that out by clauses over
+/// the formulas' free variables.
+pub fn prove_with_lemmas(
+    graph: &Graph,
+    hypotheses: &[Lit],
+    goal: Lit,
+    options: &Options,
+    mut lemmas: impl FnMut(&FxHashSet<usize>) -> Vec<Vec<Lit>>,
+) -> Result<(), Unproved> {
+    let formulas = conjuncts(graph, &[hypotheses, &[!goal]].concat(), &[]);
+    let readers = graph.readers(formulas.iter().copied());
+    let mut solver = solver::Solver::new(graph, &readers, options);
+    formulas.iter().for_each(|&formula| solver.assert(formula));
+    loop {
+        match solver.prove_each(&[Lit::FALSE], || false) {
+            Err(Unproved::Counterexample(model)) => match &lemmas(&model)[..] {
+                [] => return Err(Unproved::Counterexample(model)),
+                clauses => clauses.iter().for_each(|it| solver.add_clause(it)),
+            },
+            other => return other,
+        }
+    }
+}
+
 /// Splits conjunctions, leaving out what is true, repeated or `known`. The order is the graph's.
 fn conjuncts(graph: &Graph, formulas: &[Lit], known: &[Lit]) -> Vec<Lit> {
     let mut seen: FxHashSet<Lit> = known.iter().copied().chain([Lit::TRUE]).collect();

@@ -43,6 +43,11 @@ impl<'a> Solver<'a> {
         }
     }
 
+    pub fn add_clause(&mut self, lits: &[Lit]) {
+        let clause = Vec::from_iter(lits.iter().map(|&lit| self.encoder.literal(lit)));
+        self.encoder.sink.add_clause(&clause);
+    }
+
     /// Proves the goals in order, each with the help of those before it. Gives up silently once
     /// `is_refuted` says that the obligation has failed elsewhere.
     pub fn prove_each(

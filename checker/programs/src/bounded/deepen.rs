@@ -117,7 +117,10 @@ impl<'a> Deepening<'a> {
             let (clauses, conflicts) = solver.clauses_and_conflicts();
             let is_small = clauses <= MOST_PROOF_CLAUSES && conflicts <= MOST_PROOF_CONFLICTS;
             return Ok(Some(match self.unmodelled {
-                None if is_small => Ending::Proof(bounds),
+                None if is_small => Ending::Proof(Bounds {
+                    by_arithmetic: solver.by_arithmetic(),
+                    ..bounds
+                }),
                 _ => Ending::Exhausted,
             }));
         }

@@ -159,6 +159,7 @@ fn complete(
     );
     for (at, guard) in execution.failures.clone() {
         let (location, place) = (prepared.cut.program.location(at), prepared.place(at));
+        let before = execution.prover.by_arithmetic();
         let Some(steps) = execution.refute(guard, PROOF_LIMIT)? else {
             return Ok(Err(Obstacle {
                 target: location.target.clone().expect("it is a target"),
@@ -167,6 +168,9 @@ fn complete(
             }));
         };
         exporter.add(&execution, place, &steps);
+        if execution.prover.by_arithmetic() > before {
+            exporter.proof.by_arithmetic.insert(place);
+        }
     }
     Ok(Ok(exporter.proof))
 }

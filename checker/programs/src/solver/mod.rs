@@ -4,7 +4,10 @@
 
 mod bits;
 mod chains;
+pub(crate) mod linear;
 mod powers;
+
+use std::cell::Cell;
 
 use rustc_hash::FxHashMap;
 use vouch_programs::{Sort, TermId, Terms, Value};
@@ -18,6 +21,8 @@ use crate::terms::{compute, is_predicate};
 
 const WORK_PER_TERM: u64 = 500;
 const WORK_PER_VALUE: u64 = 500;
+/// For gates, before linear arithmetic is tried.
+const FIRST_LIMIT: u64 = 10_000_000;
 /// The cache is emptied at this size, since models take room.
 const CACHED_QUERIES: usize = 20_000;
 
@@ -43,6 +48,8 @@ pub struct Solver<'a> {
     reply: Reply,
     values: FxHashMap<TermId, Value>,
     work: u64,
+    /// How many queries linear arithmetic has refuted.
+    pub by_arithmetic: u64,
 }
 
 impl<'a> Solver<'a> {
@@ -56,6 +63,7 @@ impl<'a> Solver<'a> {
             reply: Reply::Unknown,
             values: FxHashMap::default(),
             work: 0,
+            by_arithmetic: 0,
         }
     }
 
@@ -171,9 +179,7 @@ impl<'a> Solver<'a> {
             log.record(&z3.to_smtlib(terms, &formulas));
         }
         let reply = match &mut self.z3 {
-            _ if !has_integers => {
-                (self.bits).check(terms, [conjuncts, tracked, &cone], limit, self.pace.monitor)
-            }
+            _ if !has_integers => self.ask_about_bits(terms, [conjuncts, tracked, &cone], limit),
             Some(z3) => z3.check(terms, conjuncts, tracked, limit),
             None => Reply::Unknown,
         };
@@ -182,5 +188,25 @@ impl<'a> Solver<'a> {
             _ if self.pace.monitor.is_stopped() => Reply::Unknown,
             reply => reply,
         }
+    }
+
+    /// What gates do not decide at once goes to linear arithmetic, which can only refute.
+    fn ask_about_bits(&mut self, terms: &Terms, query: [&[TermId]; 3], limit: u64) -> Reply {
+        let (monitor, first) = (self.pace.monitor, limit.min(FIRST_LIMIT));
+        match self.bits.check(terms, query, first, monitor) {
+            Reply::Unknown if first < limit => {}
+            reply => return reply,
+        }
+        let work = Cell::new(0);
+        let core = linear::refute(terms, query, &|more| {
+            work.set(work.get() + more);
+            (work.get() < limit / 2 && !monitor.is_stopped())
+                .then_some(())
+                .ok_or(())
+        });
+        self.work += work.get();
+        self.by_arithmetic += u64::from(core.is_some());
+        let left = (limit - first).saturating_sub(work.get());
+        core.map_or_else(|| self.bits.check(terms, query, left, monitor), Reply::Core)
     }
 }

@@ -16,6 +16,8 @@ use crate::terms::is_predicate;
 
 const WORK_PER_TERM: u64 = 700;
 const WORK_PER_STEP: u64 = 1_500;
+/// For a query whose products have been made linear.
+const LINEAR_LIMIT: u64 = 10_000_000;
 
 /// Conjuncts by location.
 pub type Facts = BTreeMap<LocationId, Vec<TermId>>;
@@ -80,6 +82,11 @@ impl<'a> Prover<'a> {
         self.spent
     }
 
+    /// See [`Solver::by_arithmetic`].
+    pub fn by_arithmetic(&self) -> u64 {
+        self.solver.by_arithmetic
+    }
+
     /// Accounts for this work and for the machine's and the solver's.
     pub fn spend(&mut self, work: u64) -> Result<(), Stopped> {
         let machine = &self.machine;
@@ -94,7 +101,19 @@ impl<'a> Prover<'a> {
         self.pace.spend(work * self.work_factor)
     }
 
+    /// A model of products is sought first where they are linear, which takes no multiplier.
     pub fn check(&mut self, formulas: &[TermId], limit: u64) -> Result<Outcome, Stopped> {
+        for units in self.algebra().unit_factors(formulas) {
+            if self.check_simplified(&[&units, formulas].concat(), limit.min(LINEAR_LIMIT))?
+                == Outcome::Satisfiable
+            {
+                return Ok(Outcome::Satisfiable);
+            }
+        }
+        self.check_simplified(formulas, limit)
+    }
+
+    fn check_simplified(&mut self, formulas: &[TermId], limit: u64) -> Result<Outcome, Stopped> {
         let conjuncts = self.algebra().propagate(formulas);
         let work = conjuncts.len() as u64 * WORK_PER_STEP;
         if conjuncts.contains(&self.algebra().truth(false)) {
@@ -281,6 +300,7 @@ impl<'a> Prover<'a> {
             facts,
             ghosts,
             instances,
+            by_arithmetic: self.by_arithmetic() > 0,
         })
     }
 

@@ -12,7 +12,7 @@ use crate::harness::{MEMORY_SAFETY, c_program, decide, is_safe, read_with, twins
 
 const NODE: &str = "typedef struct node { struct node *next, *other; int mark; } *node;
 static node make(node next, node other, int mark) {
-  node new = malloc(sizeof *new); if (!new) abort(); new->next = next; new->other = other; new->mark = mark; return new; }";
+  node new = malloc(sizeof *new); if (!new) exit(1); new->next = next; new->other = other; new->mark = mark; return new; }";
 
 const LIST: &str = "node list = 0;
   while (any()) list = make(list, 0, 0);

@@ -107,8 +107,9 @@ impl Search {
         let mut gaps = Vec::from_iter(survey.hang(monitor));
         if gaps.is_empty() {
             let (stops, loops) = (survey.stops(), survey.loops());
-            let part = || monitor.part(Some(LEAST_WORK.saturating_add(work)));
-            survey.run_to_the_end(stops.iter().chain(&loops), &part());
+            let work = LEAST_WORK.saturating_add(work);
+            let (part, glance) = (|| monitor.part(Some(work)), monitor.part(Some(work / 4)));
+            survey.run_to_the_end(stops.iter().chain(&loops), &glance);
             gaps.extend(survey.blocking(&stops, &part()));
             gaps.extend(survey.blocking(&loops, &part()));
             if !gaps.iter().any(|gap| gap.is_decisive) {

@@ -4,7 +4,7 @@ mod read;
 mod syntax;
 mod write;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use vouch_acsl::cut::{Changes, Place};
 use vouch_programs::{LocationId, Sort, TermId, Terms, Value, VariableId};
@@ -47,6 +47,8 @@ pub struct Invariants {
     /// The sorts of variables that are numbered after the program's. A fact holds for all their values.
     pub ghosts: Vec<Sort>,
     pub instances: Instances,
+    /// Whether linear arithmetic is worth a try before gates.
+    pub by_arithmetic: bool,
 }
 
 /// By location, values for which a proof assumes its facts again, each with the index of its ghost.
@@ -60,6 +62,7 @@ impl Invariants {
             facts,
             ghosts: Vec::new(),
             instances: Instances::new(),
+            by_arithmetic: false,
         }
     }
 }
@@ -82,6 +85,8 @@ pub struct Bounds {
     /// By the location of an input, some of its values. A run in which all these inputs have such values
     /// need not stay within the bounds, since each combination is executed to its end.
     pub cases: BTreeMap<LocationId, Cases>,
+    /// As [`Invariants::by_arithmetic`].
+    pub by_arithmetic: bool,
 }
 
 /// So many consecutive values, which may wrap around.
@@ -105,6 +110,8 @@ pub struct Deduction {
     pub values: Vec<(usize, Place, TermId)>,
     /// For a target, what its proof needs to know of binders.
     pub proofs: Vec<(Place, Vec<Step>)>,
+    /// The targets at which linear arithmetic is worth a try before gates.
+    pub by_arithmetic: BTreeSet<Place>,
 }
 
 /// A binder, with the value that it has at a place.

@@ -168,7 +168,10 @@ impl Memory {
         length: Word,
         guard: Guard,
     ) -> Result<()> {
-        if let Word::Bits(_, length @ ..=LONGEST_EAGER_COPY) = length {
+        // What a new object holds is better read in whole values.
+        if let Word::Bits(_, length @ ..=LONGEST_EAGER_COPY) = length
+            && !self.cells.is_written_once(from.object)
+        {
             let mut bytes = Vec::new();
             for distance in 0..length {
                 let [to, from] = [to, from].map(|start| advance(&mut paths.words, start, distance));

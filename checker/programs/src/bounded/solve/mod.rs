@@ -72,6 +72,11 @@ impl<'a> Solver<'a> {
         }
     }
 
+    /// Whether linear arithmetic has refuted a query about bits.
+    pub fn by_arithmetic(&self) -> bool {
+        matches!(&self.backend, Backend::Bits(sat) if sat.by_arithmetic)
+    }
+
     /// The clauses and the conflicts of all queries so far.
     pub fn clauses_and_conflicts(&self) -> (u64, u64) {
         match &self.backend {

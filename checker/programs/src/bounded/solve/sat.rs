@@ -1,5 +1,7 @@
 //! Deciding words of bits with CaDiCaL.
 
+use std::cell::Cell;
+
 use vouch_circuits::Lit;
 use vouch_programs::{TermId, Terms};
 use vouch_runtime::Cadical;
@@ -7,6 +9,8 @@ use vouch_runtime::Cadical;
 use super::{Blaster, Effort};
 use crate::bounded::words::Valuation;
 use crate::bounded::{Halt, Spend};
+use crate::solver::linear;
+use crate::terms::is_product;
 
 /// No literal of CaDiCaL's is zero.
 const UNENCODED: i32 = 0;
@@ -14,6 +18,7 @@ const WORK_PER_VARIABLE: u64 = 100;
 /// A conflict takes longer in a long unrolling, much of which is propagated again after it.
 const WORK_PER_CONFLICT_AND_VARIABLE: u64 = 20;
 const MOST_PROPAGATED: u64 = 50_000;
+const ARITHMETIC_LIMIT: u64 = 500_000_000;
 const CLAUSES_PER_REPORT: u64 = 1_000;
 
 /// Only what queries depend on is encoded.
@@ -25,6 +30,8 @@ pub struct Sat<'a> {
     encoded: Vec<i32>,
     pub clauses: u64,
     pub conflicts: u64,
+    /// Whether linear arithmetic has refuted a query.
+    pub by_arithmetic: bool,
 }
 
 impl<'a> Sat<'a> {
@@ -36,6 +43,7 @@ impl<'a> Sat<'a> {
             encoded: vec![-Cadical::TRUE],
             clauses: 0,
             conflicts: 0,
+            by_arithmetic: false,
         }
     }
 
@@ -46,6 +54,10 @@ impl<'a> Sat<'a> {
         conjuncts: &[TermId],
         effort: Effort,
     ) -> Result<Option<bool>, Halt> {
+        if matches!(effort, Effort::Unlimited) && self.is_refuted_by_arithmetic(terms, conjuncts) {
+            self.by_arithmetic = true;
+            return Ok(Some(false));
+        }
         let mut assumptions = Vec::new();
         for &conjunct in conjuncts {
             let lit = self.blaster.blast(terms, conjunct, self.spend)?[0];
@@ -62,6 +74,20 @@ impl<'a> Sat<'a> {
         let answer = self.solver.solve_within(&assumptions, limit);
         self.conflicts = self.solver.conflicts();
         answer
+    }
+
+    /// Only products are worth the try. If `spend` halts this, it halts what follows too.
+    fn is_refuted_by_arithmetic(&self, terms: &Terms, conjuncts: &[TermId]) -> bool {
+        let (cone, work) = (terms.cone(conjuncts.iter().copied()), Cell::new(0));
+        let spend = |more| {
+            work.set(work.get() + more);
+            (self.spend)(more)
+                .ok()
+                .filter(|()| work.get() < ARITHMETIC_LIMIT)
+                .ok_or(())
+        };
+        cone.iter().any(|&term| is_product(terms, term))
+            && linear::refute(terms, [conjuncts, &[], &cone], &spend).is_some()
     }
 
     /// What the last query found.

@@ -1,11 +1,13 @@
 //! Substitution, and what it makes of a conjunction's equalities.
 
+use std::collections::BTreeSet;
+
 use num_traits::One;
 use rustc_hash::FxHashMap;
-use vouch_programs::{BottomUp, Operator, TermId};
+use vouch_programs::{BottomUp, Operator, Sort, TermId};
 
 use super::{Algebra, Operands};
-use crate::terms::is_predicate;
+use crate::terms::{is_predicate, is_product};
 
 impl Algebra {
     /// Rewrites from the leaves up. `step` gets each term that is not `done`, with its new operands.
@@ -49,6 +51,39 @@ impl Algebra {
             }
             _ => term,
         }
+    }
+
+    /// Up to two ways to make the products of bits in these formulas linear: equalities that set the variables
+    /// of each one's earlier factor to 1, or those of its later.
+    pub fn unit_factors(&mut self, formulas: &[TermId]) -> Vec<Vec<TermId>> {
+        let (cone, mut ways) = (
+            self.terms.cone(formulas.iter().copied()),
+            [BTreeSet::new(), BTreeSet::new()],
+        );
+        let is_bits = |it: &TermId| matches!(self.terms.sort(*it), Sort::Bits(_));
+        for product in cone
+            .into_iter()
+            .filter(|it| is_bits(it) && is_product(&self.terms, *it))
+        {
+            let mut factors =
+                [0, 1].map(|side| self.terms.cone([self.terms.operands(product)[side]]));
+            factors
+                .iter_mut()
+                .for_each(|it| it.retain(|part| is_bits(part) && self.is_leaf(*part)));
+            factors.sort();
+            (ways.iter_mut().zip(factors)).for_each(|(way, leaves)| way.extend(leaves));
+        }
+        let mut is_one = |&leaf: &TermId| {
+            let one = self.number(self.terms.sort(leaf), 1);
+            self.equal(leaf, one)
+        };
+        let mut ways = Vec::from_iter(
+            ways.iter()
+                .filter(|it| !it.is_empty())
+                .map(|it| Vec::from_iter(it.iter().map(&mut is_one))),
+        );
+        ways.dedup();
+        ways
     }
 
     /// A part that `wanted` accepts, and the value that this equality gives it.

@@ -9,7 +9,8 @@ use super::Reader;
 use crate::programs::syntax::PHASES;
 use crate::programs::{Binder, Deduction, Step};
 
-const ITEMS: &str = "define, changes, value, for, instance, witness, difference, count or unfold";
+const ITEMS: &str =
+    "define, changes, value, by-arithmetic, for, instance, witness, difference, count or unfold";
 
 impl Reader<'_> {
     pub(super) fn deduction(mut self, contracts: Option<&Contracts>) -> Result<Deduction, Error> {
@@ -49,6 +50,7 @@ impl Reader<'_> {
                 into.values.push((ghost, place, self.term(0)?));
                 return Ok(());
             }
+            "by-arithmetic" => return self.place().map(|it| _ = into.by_arithmetic.insert(it)),
             "for" => {
                 into.proofs.push((self.place()?, Vec::new()));
                 return Ok(());

@@ -118,6 +118,7 @@ impl<'a> Reader<'a> {
     fn invariants(mut self) -> Result<Invariants, Error> {
         let mut facts: BTreeMap<LocationId, Vec<TermId>> = BTreeMap::new();
         let (mut at, mut ghosts, mut instances) = (None, Vec::new(), Instances::new());
+        let by_arithmetic = self.takes("by-arithmetic");
         let items = "define, forall, at, fact or instance";
         while self.peek().is_some() {
             match (self.word(items)?, at) {
@@ -158,6 +159,7 @@ impl<'a> Reader<'a> {
             terms: self.terms,
             facts,
             instances,
+            by_arithmetic,
         })
     }
 
@@ -187,6 +189,7 @@ impl<'a> Reader<'a> {
 
     fn bounds(mut self) -> Result<Bounds, Error> {
         let (mut iterations, mut calls, mut cases) = (BTreeMap::new(), None, BTreeMap::new());
+        let by_arithmetic = self.takes("by-arithmetic");
         let items = "calls, loop or cases";
         while self.peek().is_some() {
             match self.word(items)? {
@@ -214,6 +217,7 @@ impl<'a> Reader<'a> {
             iterations,
             calls,
             cases,
+            by_arithmetic,
         })
     }
 

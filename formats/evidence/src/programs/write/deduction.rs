@@ -42,6 +42,9 @@ pub fn write(outline: &Program, deduction: &Deduction, out: &mut impl Write) -> 
     for &(index, at, term) in &deduction.values {
         writeln!(out, "value {} {} {}", ghost(index), place(at), text(term)?)?;
     }
+    for &target in &deduction.by_arithmetic {
+        writeln!(out, "by-arithmetic {}", place(target))?;
+    }
     for (target, steps) in &deduction.proofs {
         writeln!(out, "for {}", place(*target))?;
         for step in steps {

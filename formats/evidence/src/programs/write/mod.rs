@@ -63,7 +63,8 @@ impl Evidence {
             }
             Evidence::Shapes(shapes) => shapes::write(program, shapes, &mut out)?,
             Evidence::Unrolling(bounds) => {
-                writeln!(out, "unrolling\ncalls {}", bounds.calls)?;
+                writeln!(out, "unrolling{}", hint(bounds.by_arithmetic))?;
+                writeln!(out, "calls {}", bounds.calls)?;
                 for (&head, iterations) in &bounds.iterations {
                     writeln!(out, "loop {} {iterations}", location(program, head))?;
                 }
@@ -96,10 +97,11 @@ fn write_invariants(
         facts,
         ghosts,
         instances,
+        by_arithmetic,
     }: &Invariants,
     out: &mut impl Write,
 ) -> io::Result<()> {
-    writeln!(out, "invariants")?;
+    writeln!(out, "invariants{}", hint(*by_arithmetic))?;
     for (index, &sort) in ghosts.iter().enumerate() {
         writeln!(out, "forall $k{index} {}", sort_name(sort))?;
     }
@@ -185,6 +187,10 @@ fn leaf(program: &Program, node: &Node) -> io::Result<String> {
         Node::Old(id, _) => Ok(format!("(old {})", program.variable(id).name)),
         Node::Apply(..) => unreachable!("it is no leaf"),
     }
+}
+
+fn hint(by_arithmetic: bool) -> &'static str {
+    if by_arithmetic { "\nby-arithmetic" } else { "" }
 }
 
 fn sort_name(sort: Sort) -> String {
