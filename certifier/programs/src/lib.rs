@@ -38,7 +38,7 @@ pub fn certify_with(
     let mut ledger = Ledger::default();
     let check = || match evidence {
         Evidence::Counterexample(choices) => {
-            ledger.record("Replay", || replay::run(program, choices, &options.limits))
+            ledger.record("Replay", || replay::run(program, choices, options))
         }
         Evidence::Invariants(invariants) => {
             induction::check(program, invariants, options, &mut ledger)

@@ -47,6 +47,13 @@ impl Program {
         outermost
     }
 
+    /// Of all procedures.
+    pub fn loop_heads(&self) -> Vec<LocationId> {
+        let procedures = (0..self.procedures.len() as u32).map(ProcedureId);
+        let visits = procedures.flat_map(|it| self.find_loops(it));
+        Vec::from_iter(visits.filter(|it| it.is_head).map(|it| it.location))
+    }
+
     /// Jumps can nest loops to any depth, however flat the text is.
     pub fn check_loop_nesting(&self) -> Result<(), Error> {
         for procedure in (0..self.procedures.len() as u32).map(ProcedureId) {

@@ -1,5 +1,6 @@
 //! Running a program with a counterexample's choices.
 
+mod leaps;
 mod memory;
 
 use std::slice::Iter;
@@ -9,15 +10,16 @@ use vouch_programs::{
     Edge, LocationId, Node, Operator, Origin, ProcedureId, Program, Statement, Target, TermId,
     Value, VariableId,
 };
-use vouch_system::Limits;
+use vouch_prover::Options;
 
 use crate::evaluator::Evaluator;
 use crate::lookup::{describe, locals};
 use crate::progress::{Clock, Failure, MOST_CALLS, MOST_INTEGER_BITS, Result, within_limit};
+use leaps::Leaps;
 use memory::Memory;
 
 /// Succeeds if the run reaches a violation.
-pub fn run(program: &Program, choices: &Counterexample, limits: &Limits) -> Result<()> {
+pub fn run(program: &Program, choices: &Counterexample, options: &Options) -> Result<()> {
     let zeros = program.variables.iter().map(|variable| variable.sort);
     let mut run = Run {
         program,
@@ -31,7 +33,8 @@ pub fn run(program: &Program, choices: &Counterexample, limits: &Limits) -> Resu
         calls: Vec::new(),
         saved: Vec::new(),
         memory: Memory::new(program, &choices.memory),
-        clock: Clock::new(limits),
+        leaps: Leaps::new(program, &choices.leaps, options),
+        clock: Clock::new(&options.limits),
     };
     let mut at = program.procedure(program.start).entry;
     loop {
@@ -68,38 +71,48 @@ struct Run<'a> {
     /// What the locals of each open call's procedure held before it.
     saved: Vec<Value>,
     memory: Memory<'a>,
+    leaps: Leaps<'a>,
     clock: Clock<'a>,
 }
 
-impl Run<'_> {
+impl<'a> Run<'a> {
     fn step(&mut self, at: LocationId) -> Result<LocationId> {
+        let (statement, to) = self.take_edge(at)?;
+        self.leaps.follow(statement, to, &mut self.variables)?;
+        Ok(to)
+    }
+
+    /// Its statement, unless it is a return, and where it leads.
+    fn take_edge(&mut self, at: LocationId) -> Result<(Option<&'a Statement>, LocationId)> {
         self.clock.tick()?;
         self.evaluator.forget();
         if let Some(&(procedure, result, to)) = self.calls.last()
             && self.program.procedure(procedure).exit == at
         {
             self.leave(procedure, result);
-            return Ok(to);
+            return Ok((None, to));
         }
         let edges = &self.program.location(at).edges;
         let (mut first, mut others) = (None, Vec::new());
         for edge in edges {
             let Statement::Assume(condition) = edge.statement else {
                 assert_eq!(edges.len(), 1, "a branch has only assumptions");
-                return self.execute(edge);
+                return Ok((Some(&edge.statement), self.execute(edge)?));
             };
             if self.value(condition)? == Value::Bool(true)
-                && *first.get_or_insert(edge.to) != edge.to
+                && first.get_or_insert(edge).to != edge.to
             {
-                others.push(edge.to);
+                others.push(edge);
             }
         }
         let reason = match first {
             None => "the run ends without a violation",
-            Some(to) if others.is_empty() => return Ok(to),
+            Some(edge) if others.is_empty() => return Ok((Some(&edge.statement), edge.to)),
             Some(first) => match self.branches.next() {
-                Some(&to) if to == first || others.contains(&to) => return Ok(to),
-                Some(_) => "the evidence takes a branch that is not enabled",
+                Some(&to) => match [first].into_iter().chain(others).find(|it| it.to == to) {
+                    Some(edge) => return Ok((Some(&edge.statement), to)),
+                    None => "the evidence takes a branch that is not enabled",
+                },
                 None => "the evidence does not say which branch is taken",
             },
         };

@@ -134,3 +134,28 @@ fn a_term_over_integers_has_its_table_and_no_other() {
     }
     assert!(decided > 100, "{decided}");
 }
+
+/// Unlike a table, such a claim is often one that linear arithmetic can prove.
+#[test]
+fn a_formula_is_proved_exactly_when_it_is_always_true() {
+    let mut always = 0;
+    for seed in seeds(3000) {
+        let is_true = |pair: u128| {
+            let mut builder = Builder::new();
+            let inputs =
+                [Value::bits(3, pair), Value::bits(4, pair >> 3)].map(|it| builder.constant(it));
+            let formula = grow(&mut builder, seed, &inputs, Sort::Bool);
+            builder.program.terms.as_constant(formula) == Some(&Value::Bool(true))
+        };
+        let mut builder = Builder::new();
+        let inputs = [3, 4].map(|width| {
+            let variable = builder.variable(Sort::Bits(width), None);
+            builder.input(variable, 1)
+        });
+        let formula = grow(&mut builder, seed, &inputs, Sort::Bool);
+        let is_valid = verdict(builder, formula) == Verdict::Valid;
+        assert_eq!(is_valid, (0..128).all(is_true), "seed {seed}");
+        always += u32::from(is_valid);
+    }
+    assert!(always > 300, "{always}");
+}

@@ -11,9 +11,18 @@ use super::build::Builder;
 use super::random::{COMPARISONS, ON_BITS};
 use super::{certify, seeds};
 
+/// It must not depend on whether linear arithmetic is tried first.
 pub fn verdict(mut builder: Builder, assertion: TermId) -> Verdict {
     builder.assert(assertion);
-    certify(&builder.program, &Evidence::Unrolling(Bounds::default())).verdict
+    let [by_gates, by_arithmetic] = [false, true].map(|by_arithmetic| {
+        let bounds = Bounds {
+            by_arithmetic,
+            ..Bounds::default()
+        };
+        certify(&builder.program, &Evidence::Unrolling(bounds)).verdict
+    });
+    assert_eq!(by_gates, by_arithmetic);
+    by_gates
 }
 
 /// The operands that are `hidden` are inputs, which are assumed to have their values.

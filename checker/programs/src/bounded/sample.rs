@@ -182,6 +182,7 @@ impl<'a> Sampler<'a> {
             is_modest && !self.is_stopped
         };
         self.random_choices.start_run();
+        self.random_choices.leaps = limit > SHORT_RUN;
         let execution = match start {
             None => (self.executor).run(&mut self.random_choices, limit, &mut observe),
             Some((start, steps)) => {

@@ -3,7 +3,7 @@
 use std::slice;
 
 use rustc_hash::FxHashMap;
-use vouch_evidence::programs::Counterexample;
+use vouch_evidence::programs::{Counterexample, Leap};
 use vouch_programs::{LocationId, Origin, Sort, Value, VariableId};
 
 /// A pointer that is chosen must point into object 0.
@@ -23,6 +23,11 @@ pub trait Choices {
     /// One of several locations that enabled edges lead to.
     fn branch(&mut self, among: &[LocationId]) -> Option<LocationId> {
         among.first().copied()
+    }
+
+    /// Whether the run leaps over laps that only count. An observer does not see their steps.
+    fn leaps(&self) -> bool {
+        false
     }
 
     /// Stands in for a function that the program does not define; `None` ends the run. Any value
@@ -71,6 +76,11 @@ impl Choices for Replay<'_> {
 
     fn branch(&mut self, _: &[LocationId]) -> Option<LocationId> {
         self.branches.next().copied()
+    }
+
+    /// The same choices give the same leaps.
+    fn leaps(&self) -> bool {
+        !self.counterexample.leaps.is_empty()
     }
 }
 
@@ -129,13 +139,14 @@ impl<'r> Recorder<'r> {
         Some(chosen)
     }
 
-    pub fn finish(self) -> Counterexample {
+    pub fn finish(self, leaps: Vec<Leap>) -> Counterexample {
         let bytes = self.bytes.into_iter().filter(|&(_, byte)| byte != 0);
         Counterexample {
             inputs: self.inputs,
             uninitialised: self.uninitialised.into_iter().collect(),
             memory: bytes.collect(),
             branches: self.branches,
+            leaps,
         }
     }
 }

@@ -7,6 +7,7 @@ use vouch_programs::{
 
 use super::choices::{Choices, Recorder};
 use super::evaluate::{Evaluator, State};
+use super::leaps::Leaper;
 use super::memory::{Address, Memory};
 use super::variables::{Scopes, Slot, Variables};
 use super::{End, Execution, Step, UninitialisedRead};
@@ -27,6 +28,7 @@ pub(super) struct Machine<'p, 'r> {
     /// What the last store wrote.
     pub stored: Value,
     steps: u64,
+    pub leaper: Option<Leaper<'p>>,
     uninitialised: Option<UninitialisedRead>,
     /// Scratch.
     destinations: Vec<LocationId>,
@@ -38,6 +40,7 @@ impl<'p, 'r> Machine<'p, 'r> {
         scopes: &'r Scopes,
         evaluator: &'r mut Evaluator,
         choices: &'r mut dyn Choices,
+        leaper: Option<Leaper<'p>>,
     ) -> Self {
         Machine {
             program,
@@ -55,6 +58,7 @@ impl<'p, 'r> Machine<'p, 'r> {
             calls: Vec::new(),
             stored: Value::Bool(false),
             steps: 0,
+            leaper,
             uninitialised: None,
             destinations: Vec::new(),
         }
@@ -65,6 +69,7 @@ impl<'p, 'r> Machine<'p, 'r> {
         limit: u64,
         observer: &mut dyn FnMut(&mut Step<'p, '_, '_>) -> bool,
     ) -> Execution {
+        let mut follows_leap = false;
         let end = loop {
             let from = self.location;
             let (edge, is_return) = match self.step(limit) {
@@ -83,10 +88,17 @@ impl<'p, 'r> Machine<'p, 'r> {
                 to: self.location,
                 edge,
                 is_return,
+                follows_leap,
                 machine: &mut self,
             };
             if !observer(&mut step) {
                 break End::Stopped;
+            }
+            if let Some(leaper) = &mut self.leaper {
+                match leaper.follow(&edge.statement, self.location, &mut self.state.variables) {
+                    Ok(has_leapt) => follows_leap = has_leapt,
+                    Err(end) => break end,
+                }
             }
         };
         Execution {
@@ -94,7 +106,10 @@ impl<'p, 'r> Machine<'p, 'r> {
             location: self.location,
             steps: self.steps,
             work: self.work(),
-            choices: self.state.choices.finish(),
+            choices: self
+                .state
+                .choices
+                .finish(self.leaper.map_or_else(Vec::new, |it| it.leaps)),
             uninitialised: self.uninitialised,
         }
     }
@@ -105,7 +120,8 @@ impl<'p, 'r> Machine<'p, 'r> {
     }
 
     fn work(&self) -> u64 {
-        self.steps + self.state.memory.visited / CELLS_PER_WORK + self.state.arithmetic
+        let leaping = self.leaper.as_ref().map_or(0, |it| it.work);
+        self.steps + self.state.memory.visited / CELLS_PER_WORK + self.state.arithmetic + leaping
     }
 
     /// The edge taken, and whether that was the return from it.

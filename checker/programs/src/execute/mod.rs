@@ -5,6 +5,7 @@
 
 mod choices;
 mod evaluate;
+mod leaps;
 mod machine;
 mod memory;
 mod random;
@@ -12,13 +13,16 @@ mod random;
 mod tests;
 mod variables;
 
-use vouch_evidence::programs::Counterexample;
+use std::cell::OnceCell;
+
+use vouch_evidence::programs::{Counterexample, Leap};
 use vouch_programs::{
     Edge, LocationId, Position, Program, Statement, TermId, Terms, Value, VariableId, Violation,
 };
 
 pub use choices::{Choices, Replay};
 use evaluate::Evaluator;
+use leaps::Leaper;
 use machine::Machine;
 pub(crate) use random::RandomChoices;
 use variables::Scopes;
@@ -83,6 +87,7 @@ pub struct Executor<'p> {
     program: &'p Program,
     scopes: Scopes,
     evaluator: Evaluator,
+    loop_heads: OnceCell<Vec<LocationId>>,
 }
 
 impl<'p> Executor<'p> {
@@ -91,6 +96,7 @@ impl<'p> Executor<'p> {
             program,
             scopes: Scopes::of(program),
             evaluator: Evaluator::default(),
+            loop_heads: OnceCell::new(),
         }
     }
 
@@ -102,7 +108,16 @@ impl<'p> Executor<'p> {
         limit: u64,
         observer: &mut dyn FnMut(&mut Step<'p, '_, '_>) -> bool,
     ) -> Execution {
-        Machine::new(self.program, &self.scopes, &mut self.evaluator, choices).run(limit, observer)
+        let heads = || self.loop_heads.get_or_init(|| self.program.loop_heads());
+        let leaper = choices.leaps().then(|| Leaper::new(self.program, heads()));
+        Machine::new(
+            self.program,
+            &self.scopes,
+            &mut self.evaluator,
+            choices,
+            leaper,
+        )
+        .run(limit, observer)
     }
 }
 
@@ -114,6 +129,7 @@ pub struct Step<'p, 'r, 's> {
     /// A call's edge is shown twice: for the call and for the return.
     pub edge: &'p Edge,
     pub is_return: bool,
+    follows_leap: bool,
     machine: &'s mut Machine<'p, 'r>,
 }
 
@@ -136,6 +152,16 @@ impl Step<'_, '_, '_> {
     /// read of what is uninitialised.
     pub fn evaluate(&mut self, terms: &Terms, term: TermId) -> Value {
         self.machine.inspect(terms, term)
+    }
+
+    /// The leap that the run took just before.
+    pub fn leap(&self) -> Option<&Leap> {
+        self.machine
+            .leaper
+            .as_ref()?
+            .leaps
+            .last()
+            .filter(|_| self.follows_leap)
     }
 
     /// How many calls are open.

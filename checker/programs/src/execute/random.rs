@@ -22,6 +22,7 @@ pub struct RandomChoices {
     run_seed: u64,
     /// Whether this run has made a choice.
     pub has_drawn: bool,
+    pub leaps: bool,
 }
 
 impl RandomChoices {
@@ -37,6 +38,7 @@ impl RandomChoices {
             holds_float: program.variables.iter().map(|it| it.holds_float).collect(),
             run_seed: 0,
             has_drawn: false,
+            leaps: false,
         }
     }
 
@@ -116,6 +118,10 @@ impl RandomChoices {
 }
 
 impl Choices for RandomChoices {
+    fn leaps(&self) -> bool {
+        self.leaps
+    }
+
     fn input(&mut self, variable: VariableId, sort: Sort) -> Value {
         self.draw(variable.0, sort)
     }

@@ -82,7 +82,7 @@ pub const DEDUCED: &[&str] = &[
     r"/*@ logic integer sum(short *a, integer n) = n <= 0 ? 0 : sum(a, n - 1) + a[n - 1]; */
       /*@ requires n >= 0 && \valid(a + (0..n-1)); ensures \result == sum(a, n); */
       long f(short *a, int n) { long s = 0;
-        /*@ loop invariant 0 <= i <= n && s == sum(a, i) && -32768 * i <= s <= 32768 * i; */
+        /*@ loop invariant 0 <= i <= n && s == sum(a, i) && -32768 * i <= s <= 32767 * i; */
         for (int i = 0; i < n; i++) s «+¦-»= a[i];
         return s; }",
     r"/*@ requires \valid(a + (0..1));

@@ -4,6 +4,7 @@ mod automata;
 mod c_programs;
 mod cases;
 mod floats;
+mod leaps;
 mod products;
 mod ranges;
 mod solver;

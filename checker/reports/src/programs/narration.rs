@@ -1,5 +1,6 @@
 //! One step of a run in words, with the values that it reads or writes.
 
+use vouch_evidence::programs::Leap;
 use vouch_program_engines::execute::Step;
 use vouch_programs::{
     Node, Operator, Origin, Program, Role, Sort, Statement, Terms, Value, VariableId,
@@ -30,6 +31,21 @@ pub fn narrate(task: &Task, step: &mut Step) -> String {
     match values.is_empty() {
         true => text + &elements,
         false => format!("{text}  [{}]{elements}", values.join(", ")),
+    }
+}
+
+pub fn narrate_leap(program: &Program, leap: &Leap) -> String {
+    let strides = Vec::from_iter(leap.strides.iter().filter_map(|(&id, stride)| {
+        let name = program.variable(id).source_name.as_ref()?;
+        Some(format!("{name} += {}", stride.as_signed()?))
+    }));
+    let text = match leap.period {
+        1 => format!("the last lap repeats {} more times", leap.laps),
+        period => format!("the last {period} laps repeat {} more times", leap.laps),
+    };
+    match strides.is_empty() {
+        true => text,
+        false => format!("{text}  [each time {}]", strides.join(", ")),
     }
 }
 

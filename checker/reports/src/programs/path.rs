@@ -7,7 +7,7 @@ use vouch_program_engines::execute::{End, Executor, Replay, Step, UninitialisedR
 use vouch_programs::{LocationId, Origin, Position, Program, Role, Statement, Value, Violation};
 use vouch_task::{Rule, Task};
 
-use super::narration::narrate;
+use super::narration::{narrate, narrate_leap};
 
 /// The origin of what a function of the C library may return.
 pub(super) const LIBRARY: &str = "$library";
@@ -108,7 +108,7 @@ impl ErrorPath {
             if matches!(&step.edge.statement, Statement::Havoc(_, Origin::Input(from)) if from == LIBRARY) {
                 choice.get_or_insert((step.edge.position, "the path needs this result from the C library"));
             }
-            length += usize::from(is_shown(step));
+            length += usize::from(step.leap().is_some()) + usize::from(is_shown(step));
             last_position = known_or(step.edge.position, last_position);
             true
         });
@@ -160,15 +160,24 @@ impl ErrorPath {
             if step.is_return || matches!(step.edge.role, Role::Leave(_)) {
                 depth = depth.saturating_sub(1);
             }
-            if is_shown(step) {
+            let (leap, position) = (step.leap().cloned(), step.edge.position);
+            let mut note = |position, text: &mut dyn FnMut() -> String| {
                 if index < MOST_NOTES / 2 || self.length - index <= MOST_NOTES / 2 {
                     self.notes.push(Note {
-                        position: step.edge.position,
-                        text: narrate(task, step),
+                        position,
+                        text: text(),
                         depth,
                     });
                 }
                 index += 1;
+            };
+            if let Some(leap) = leap {
+                note(program.location(leap.head).position, &mut || {
+                    narrate_leap(program, &leap)
+                });
+            }
+            if is_shown(step) {
+                note(position, &mut || narrate(task, step));
             }
             depth += usize::from(!step.is_return && matches!(step.edge.role, Role::Enter(_)));
             true

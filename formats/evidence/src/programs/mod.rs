@@ -30,6 +30,32 @@ pub struct Counterexample {
     pub memory: BTreeMap<(u32, u64), u8>,
     /// Where the run goes each time that its enabled edges lead to several locations.
     pub branches: Vec<LocationId>,
+    /// In the order of the run. The laps that are leapt over count for nothing above.
+    pub leaps: Vec<Leap>,
+}
+
+/// At an arrival at a loop's head, counted from 1, the run repeats its latest lap.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Leap {
+    pub head: LocationId,
+    pub arrival: u64,
+    /// The lap began so many arrivals ago.
+    pub period: usize,
+    pub laps: u64,
+    /// What each lap adds. It leaves the other variables as it finds them.
+    pub strides: BTreeMap<VariableId, Value>,
+}
+
+impl Leap {
+    /// In steps and inner leaps.
+    pub const LONGEST_LAP: usize = 1 << 13;
+    /// Each further leap within a lap doubles the time to check it.
+    pub const DEEPEST: usize = 8;
+
+    /// Whether a lap may compute with such values.
+    pub fn allows(sort: Sort) -> bool {
+        matches!(sort, Sort::Bool | Sort::Bits(_))
+    }
 }
 
 /// Facts that hold whenever a run is at their location, and that exclude every target.

@@ -12,6 +12,8 @@
 
 mod elimination;
 mod polynomial;
+#[cfg(test)]
+mod tests;
 mod translation;
 
 use vouch_circuits::Lit;

@@ -15,7 +15,7 @@ use vouch_source::Error;
 use vouch_source::text::{Lines, check_plain_text, excerpt};
 
 use super::syntax::{FORMAT, VERSION};
-use super::{Bounds, Cases, Counterexample, Evidence, Instances, Invariants};
+use super::{Bounds, Cases, Counterexample, Evidence, Instances, Invariants, Leap};
 
 impl Evidence {
     /// Reads version 1, which states no claim. The program only gives meaning to names. Nothing in the file changes it.
@@ -91,7 +91,7 @@ impl<'a> Reader<'a> {
 
     fn counterexample(mut self) -> Result<Counterexample, Error> {
         let mut choices = Counterexample::default();
-        let items = "input, uninitialised, byte or branch";
+        let items = "input, uninitialised, byte, branch or leap";
         while self.peek().is_some() {
             match self.word(items)? {
                 "input" => choices.inputs.push(self.value()?),
@@ -109,10 +109,26 @@ impl<'a> Reader<'a> {
                     self.refuse_repeat(earlier, "byte")?;
                 }
                 "branch" => choices.branches.push(self.location()?),
+                "leap" => choices.leaps.push(self.leap()?),
                 other => return Err(self.unexpected(items, other)),
             }
         }
         Ok(choices)
+    }
+
+    fn leap(&mut self) -> Result<Leap, Error> {
+        let mut leap = Leap {
+            head: self.location()?,
+            arrival: self.number("a count")?,
+            period: self.number("a count")?,
+            laps: self.number("a count")?,
+            strides: BTreeMap::new(),
+        };
+        while self.takes("stride") {
+            let earlier = leap.strides.insert(self.variable()?, self.value()?);
+            self.refuse_repeat(earlier, "stride")?;
+        }
+        Ok(leap)
     }
 
     fn invariants(mut self) -> Result<Invariants, Error> {

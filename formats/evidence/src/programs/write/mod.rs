@@ -53,6 +53,18 @@ impl Evidence {
                 for &to in &choices.branches {
                     writeln!(out, "branch {}", location(program, to))?;
                 }
+                for leap in &choices.leaps {
+                    let head = location(program, leap.head);
+                    writeln!(
+                        out,
+                        "leap {head} {} {} {}",
+                        leap.arrival, leap.period, leap.laps
+                    )?;
+                    for (&variable, stride) in &leap.strides {
+                        let name = &program.variable(variable).name;
+                        writeln!(out, "  stride {name} {}", constant(program, stride)?)?;
+                    }
+                }
             }
             Evidence::Invariants(invariants) => write_invariants(program, invariants, &mut out)?,
             Evidence::Deduction(deduction) => {
