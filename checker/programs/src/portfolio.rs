@@ -97,7 +97,22 @@ pub fn check(
         catch_panic(|| confirm(search, run(search, engine)?))?
     });
     let met_large_product = record.take_large_product();
-    answer.map_err(|reasons| most_telling(reasons, monitor.is_stopped(), met_large_product))
+    answer.map_err(|reasons| {
+        // Few programs are for these engines, so it is no news that they give up.
+        let is_news = |(reason, entrant): &(Reason, &(Engine, Share))| {
+            entrants.len() == 1
+                || !matches!(
+                    (reason, entrant.0),
+                    (Reason::GaveUp(_), Engine::Cases | Engine::Shapes)
+                )
+        };
+        let news = reasons.into_iter().zip(&entrants).filter(is_news);
+        most_telling(
+            news.map(|it| it.0).collect(),
+            monitor.is_stopped(),
+            met_large_product,
+        )
+    })
 }
 
 /// Nothing can go wrong, so no facts are needed.
@@ -180,9 +195,6 @@ fn most_telling(mut reasons: Vec<Reason>, is_stopped: bool, met_large_product: b
     } else if reasons.contains(&Reason::NeedsZ3) {
         return Reason::NeedsZ3;
     }
-    // Few programs are for that engine, so its reason is no news.
-    let count = reasons.len();
-    reasons.retain(|it| count == 1 || *it != cases::too_many());
     reasons.dedup();
     match &reasons[..] {
         [only] => only.clone(),

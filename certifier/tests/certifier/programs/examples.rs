@@ -135,7 +135,7 @@ fn a_faulty_file_gets_its_line_and_cause() {
     for (evidence, wanted) in [
         (
             "",
-            "line 1: expected counterexample, invariants, unrolling or deduction, but the file ends",
+            "line 1: expected counterexample, invariants, unrolling, shapes or deduction, but the file ends",
         ),
         ("invariants\nfact true", "line 3: a fact must follow"),
         (

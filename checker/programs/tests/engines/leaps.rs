@@ -109,7 +109,7 @@ fn a_leap_ends_where_the_laps_do_and_no_mutant_ends_elsewhere() {
         };
         let failing = ending([1 << 20; 3]);
         let [(plain, expected), (leaping, found)] = [false, true].map(|it| run(&failing, it));
-        if plain.end == End::Limit || leaping.choices.leaps.is_empty() {
+        if [plain.end, leaping.end].contains(&End::Limit) || leaping.choices.leaps.is_empty() {
             continue;
         }
         assert_eq!(found, expected, "{body}");

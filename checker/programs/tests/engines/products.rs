@@ -104,7 +104,7 @@ fn a_product_beyond_the_limit_hides_no_error_that_avoids_it() {
 #[vouch_z3::test]
 fn a_high_power_of_bits_is_left_to_the_other_engines() {
     let squarings = "x = x * x; ".repeat(49);
-    let text = format!("int main() {{ unsigned x = any(); {squarings} if (x == 1) fail(); }}");
+    let text = format!("int main() {{ unsigned x = any(); {squarings} if (x == 0) fail(); }}");
     let program = never_fails(&text);
     assert_eq!(is_safe(&program, Engine::Refinement), too_large());
     assert_eq!(is_safe(&program, Engine::Portfolio), Ok(false));

@@ -8,7 +8,12 @@ use vouch_evidence::programs::Evidence;
 use vouch_program_engines::Engine;
 use vouch_programs::Program;
 
-use crate::harness::{MEMORY_SAFETY, c_program, decide, is_safe, read_with, twins};
+use crate::harness::{
+    MEMORY_SAFETY, c_program, decide, is_safe, read_with, search, settings, twins,
+};
+
+/// On a twin, the search may go on far longer.
+const ENOUGH_WORK: u64 = 200_000_000;
 
 const NODE: &str = "typedef struct node { struct node *next, *other; int mark; } *node;
 static node make(node next, node other, int mark) {
@@ -71,8 +76,8 @@ fn program(body: &str) -> Program {
 fn heaps_of_any_size_are_proved_and_their_twins_are_not() {
     for body in HEAPS {
         let [right, wrong] = twins(body).map(|body| program(&body));
-        assert_eq!(is_safe(&right, Engine::Shapes), Ok(true), "{body}");
-        assert!(decide(&wrong, Engine::Shapes).is_err(), "{body}");
+        let is_proved = |program| search(program, settings(Engine::Shapes), ENOUGH_WORK).is_ok();
+        assert_eq!([&right, &wrong].map(is_proved), [true, false], "{body}");
         assert_eq!(is_safe(&wrong, Engine::Bounded), Ok(false), "{body}");
     }
 }

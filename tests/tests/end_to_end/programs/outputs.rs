@@ -44,9 +44,19 @@ int main(void) {
 }
 
 #[test]
+fn a_path_says_which_lap_repeats() {
+    let program = "int main(void) {\n  int left = 0;\n  for (;;) left -= 2;\n}\n";
+    let sandbox = with_file("p.c", program);
+    (sandbox.run("vouch check p.c -o e").answers("UNSAFE"))
+        .says("p.c:3:3: note: the last lap repeats 1073741823 more times  [each time left += -2]")
+        .says("[no-overflow]");
+    sandbox.run("vouch-certify p.c e").says("VALID unsafe");
+}
+
+#[test]
 fn a_long_path_loses_its_middle() {
     let program = "#include <assert.h>\nint main(void) {\n  int i = 0;\n  \
-        while (i < 6000) i++;\n  assert(0);\n}\n";
+        while (i * i < 36000000) i++;\n  assert(0);\n}\n";
     let sandbox = with_file("p.c", program);
     let failed = sandbox.run("vouch check p.c --sarif s");
     failed
