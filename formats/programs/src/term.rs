@@ -81,6 +81,8 @@ pub enum Operator {
     /// activations, and the live objects off the heap. A live object reaches the tags of its cells
     /// below its size.
     Leaked,
+    /// Whether some heap object is live.
+    HasBlocks,
     /// Whether the second operand is true for all values of the first. That is a *bound variable*: a
     /// global that no statement assigns, and that is only mentioned within such a *binder*.
     ForAll,
@@ -99,7 +101,7 @@ impl Operator {
         use Operator::*;
         matches!(
             self,
-            Load(_) | HoldsPointer(_) | Size | IsLive | IsOnHeap | Leaked
+            Load(_) | HoldsPointer(_) | Size | IsLive | IsOnHeap | Leaked | HasBlocks
         )
     }
 
@@ -117,7 +119,7 @@ impl Operator {
             Bool | Pointer(_) => false,
         };
         let sort = match (self, operands) {
-            (Leaked, []) | (Not, [Bool]) | (And | Or, [Bool, Bool]) => Bool,
+            (Leaked | HasBlocks, []) | (Not, [Bool]) | (And | Or, [Bool, Bool]) => Bool,
             (IfThenElse, &[Bool, a, b]) if a == b => a,
             (Equal, [a, b]) if a == b => Bool,
             (Add | Subtract | Multiply, &[a, b]) if are_numbers(Sign::Signed, a, b) => a,

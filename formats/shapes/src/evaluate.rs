@@ -71,6 +71,12 @@ impl Evaluation<'_> {
                 let is_kept = !self.shape.has_others && self.shape.unreached(self.kinds).is_empty();
                 return Ok(Datum::truth(is_kept.then_some(false)));
             }
+            (Operator::HasBlocks, _) => {
+                let is_off_heap =
+                    |node: &Arc<Node>| matches!(&**node, Node::Object(it) if !it.on_heap);
+                let has_none = !self.shape.has_others && self.shape.nodes.values().all(is_off_heap);
+                return Ok(Datum::truth(has_none.then_some(false)));
+            }
             (_, &[(pointer, _)]) if operator.reads_memory() => {
                 return self.read(operator, pointer, sort);
             }

@@ -137,6 +137,12 @@ impl<'a> Memory<'a> {
         }
     }
 
+    pub fn has_blocks(&self) -> bool {
+        self.live
+            .iter()
+            .any(|&it| self.objects[it as usize].on_heap)
+    }
+
     pub fn has_leaked<'v>(
         &self,
         variables: impl Iterator<Item = &'v Value>,

@@ -234,6 +234,7 @@ impl<'a> Run<'a> {
                     let roots = self.variables.iter().chain(&self.saved);
                     Value::Bool(self.memory.has_leaked(roots, &mut self.clock)?)
                 }
+                Node::Apply(Operator::HasBlocks, _) => Value::Bool(self.memory.has_blocks()),
                 Node::Apply(operator, _) if operator.reads_memory() => {
                     self.memory.read(operator, operands[0])
                 }

@@ -63,6 +63,8 @@ impl Machine<'_, '_> {
                     let roots = state.values().chain(&self.saved).map(|datum| datum.object);
                     Datum::plain(leaks::leaked(paths, memory, roots, guard)?)
                 }
+                // A program asks only if its own count of blocks is not 0, which a proof must exclude.
+                Node::Apply(Operator::HasBlocks, _) => Datum::unknown(&mut paths.words, Sort::Bool),
                 Node::Apply(operator, _) if operator.reads_memory() => {
                     memory.read(paths, operator, *operands[0], guard)?
                 }

@@ -152,6 +152,7 @@ impl Evaluator {
                     (None, pointer) => state.inspect_memory(operator, &pointer.clone()),
                 })
             }
+            (Operator::HasBlocks, _) => Ok(Value::Bool(state.memory.live_on_heap > 0)),
             _ => Ok(Value::Bool(
                 state.memory.has_leak(state.variables.pointees()),
             )),

@@ -72,7 +72,7 @@ impl Object {
 pub(super) struct Memory {
     objects: Vec<Object>,
     live: FxHashSet<u32>,
-    live_on_heap: usize,
+    pub live_on_heap: usize,
     patches: Vec<Patch>,
     /// Offsets wrap at this mask.
     mask: u64,

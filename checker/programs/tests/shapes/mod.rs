@@ -98,6 +98,17 @@ fn the_portfolio_proves_them_under_all_default_checks() {
 }
 
 #[test]
+fn a_list_that_is_still_in_reach_is_not_cleaned_up() {
+    let body = "static node list; while (any()) list = make(list, 0, 0);
+        while (list «¦&& list->next») { node next = list->next; free(list); list = next; }";
+    let [right, wrong] = twins(&text(body))
+        .map(|text| c_program(&text, &c::Specification::Cleanup, DataModel::Lp64));
+    assert_eq!(is_safe(&right, Engine::Shapes), Ok(true));
+    assert!(decide(&wrong, Engine::Shapes).is_err());
+    assert_eq!(is_safe(&wrong, Engine::Portfolio), Ok(false));
+}
+
+#[test]
 fn a_list_keeps_the_range_of_its_numbers() {
     let body = "node list = 0;
         while (any()) { int mark = any(); if (mark >= -3 && mark «<¦<=» 100) list = make(list, 0, mark); }

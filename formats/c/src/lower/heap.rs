@@ -252,7 +252,13 @@ impl Lowering<'_> {
         self.check_leaks();
         if let Some((_, count)) = self.blocks() {
             let is_empty = self.equals_zero(count);
-            self.forbid_unless(is_empty, Violation::Unfreed);
+            // The two agree. Invariants can speak of the count, and shapes of the blocks.
+            let has_count = self.not(is_empty);
+            self.only_if(has_count, |this| {
+                let has_blocks = this.apply(Operator::HasBlocks, &[]);
+                let is_empty = this.not(has_blocks);
+                this.forbid_unless(is_empty, Violation::Unfreed);
+            });
         }
     }
 

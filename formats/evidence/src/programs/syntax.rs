@@ -9,7 +9,7 @@ pub const FORMAT: &str = "vouch-program";
 pub const VERSION: &str = "1";
 
 /// The operators that take nothing but terms.
-pub const OPERATORS: [(&str, Operator); 30] = [
+pub const OPERATORS: [(&str, Operator); 31] = [
     ("not", Not),
     ("and", And),
     ("or", Or),
@@ -40,6 +40,7 @@ pub const OPERATORS: [(&str, Operator); 30] = [
     ("live", IsLive),
     ("on-heap", IsOnHeap),
     ("leaked", Leaked),
+    ("has-blocks", HasBlocks),
 ];
 
 /// Whether a word stands for a variable when it is a term by itself.

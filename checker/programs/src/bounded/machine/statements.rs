@@ -5,7 +5,7 @@ use vouch_programs::{Operator, Origin, Statement};
 use super::code::Operand;
 use super::{Address, Choice, Gatekeeper, Machine, State};
 use crate::bounded::Halt;
-use crate::bounded::words::Word;
+use crate::bounded::words::{TRUE, Word};
 
 impl Machine<'_> {
     #[inline]
@@ -46,6 +46,8 @@ impl Machine<'_> {
                     let roots = state.variables.iter().chain(&self.saved).copied();
                     (self.memory).has_leak(&mut self.words, &state.objects, roots)?
                 }
+                // The program asks only if its own count of blocks is not 0.
+                Operator::HasBlocks => TRUE,
                 Operator::Multiply if self.words.product_overflows(first, second) => {
                     return Err(Halt::LargeProduct);
                 }

@@ -88,7 +88,9 @@ impl<'p> Shadow<'p, '_> {
         match operator {
             Load(_) => return self.load(step, operands[0], words[0], term),
             Size if !self.sizes.is_empty() => return self.sizes.get(&object(0)?).copied(),
-            Size | IsLive | IsOnHeap | HoldsPointer(_) | SameObject | Leaked => return None,
+            Size | IsLive | IsOnHeap | HoldsPointer(_) | SameObject | Leaked | HasBlocks => {
+                return None;
+            }
             _ if words.iter().all(Option::is_none) => return None,
             Equal
                 if matches!(terms.sort(operands[0]), Sort::Pointer(_))

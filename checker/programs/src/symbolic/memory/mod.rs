@@ -99,7 +99,7 @@ impl<'p> Memories<'p> {
         self.known.len()
     }
 
-    /// Only [`Operator::Leaked`] has no pointer, and no formula says what it is.
+    /// [`Operator::Leaked`] and [`Operator::HasBlocks`] have no pointer, and no formula says what they are.
     pub fn read(
         &mut self,
         algebra: &mut Algebra,

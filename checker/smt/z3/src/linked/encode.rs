@@ -62,6 +62,7 @@ impl Encoder {
         };
         let at = |index: usize| &self.encoded[&operands[index]];
         match operator {
+            HasBlocks => Bool::new_const("has-blocks").into(),
             Leaked => Bool::new_const("leaked").into(),
             Not => boolean(at(0)).not().into(),
             And => Bool::and(&[boolean(at(0)), boolean(at(1))]).into(),
