@@ -4,19 +4,22 @@
 //! exact value, which is one of a few *windows*: the polynomial less a multiple of the modulus. A choice
 //! between windows or branches is an unknown too, which an inequality takes apart into its cases.
 
-use std::collections::{BTreeMap, BTreeSet};
+mod inequalities;
+mod reads;
+
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use num_bigint::BigInt;
 use num_integer::Integer;
-use num_traits::{One, Signed, ToPrimitive};
+use num_traits::{One, ToPrimitive};
 use rustc_hash::{FxHashMap, FxHashSet};
 use vouch_circuits::{Builder, Lit};
 use vouch_programs::{Node, Operator, Sign, Sort, TermId, Terms, Value};
 
 use super::Spend;
 use super::elimination::{Column, Row};
-use super::polynomial::{Monomial, Polynomial, Range, Unknown, product_range};
+use super::polynomial::{Monomial, Polynomial, Range, Unknown};
 
 /// Beyond these, a product is an unknown.
 const HIGHEST_DEGREE: usize = 2;
@@ -24,7 +27,6 @@ const MOST_PRODUCTS: usize = 16;
 /// Taking an inequality apart recurses.
 const MOST_CHOICES: usize = 2_000;
 const WORK_PER_TERM: u64 = 2_000;
-const WORK_PER_CASE: u64 = 4_000;
 
 type Spent<T> = Result<T, ()>;
 /// Exactly one of the conditions is true.
@@ -58,11 +60,6 @@ pub struct Translation<'a> {
 fn limits(width: u32, sign: Sign) -> Range {
     let least = -(BigInt::from(sign == Sign::Signed) << (width - 1));
     [least.clone(), least + (BigInt::one() << width) - 1]
-}
-
-/// It leaves room for the sums of rows.
-fn small(number: BigInt) -> Option<i128> {
-    number.to_i128().filter(|it| it.unsigned_abs() >> 120 == 0)
 }
 
 impl<'a> Translation<'a> {
@@ -104,78 +101,6 @@ impl<'a> Translation<'a> {
             }
         }
         Ok(all)
-    }
-
-    pub fn is_inequality(&self, lit: Lit) -> bool {
-        self.inequalities.contains_key(&lit.var())
-    }
-
-    pub fn row(&self, inequality: Lit) -> Row {
-        let row = &self.inequalities[&inequality.var()];
-        if inequality.is_negated() {
-            row.negated()
-        } else {
-            row.clone()
-        }
-    }
-
-    /// Adds to the definitions that one more read in these rows agrees with the earlier ones if their addresses
-    /// do. A goal is about the latest.
-    pub fn tie_reads(&mut self, rows: &[Row]) -> Spent<()> {
-        let columns = rows.iter().flat_map(|row| &row.terms);
-        let reads = BTreeSet::from_iter(columns.filter_map(|it| self.reads.get(&it.0).copied()));
-        for (a, b) in reads
-            .iter()
-            .rev()
-            .flat_map(|&a| reads.range(..a).map(move |&b| (a, b)))
-        {
-            if reads.first() == Some(&b) && !self.definitions.is_empty() {
-                break;
-            } else if self.terms.sort(a) != self.terms.sort(b) || !self.tied.insert([a, b]) {
-                continue;
-            }
-            let ((base, near), (other, far)) = (self.address(a)?, self.address(b)?);
-            if base == other {
-                let is_same = self.is_within(&near.plus(-1, &far), &Range::default())?;
-                let difference = self
-                    .exact(a, self.sign(a))?
-                    .plus(-1, &self.exact(b, self.sign(a))?);
-                let agree = self.is_within(&difference, &Range::default())?;
-                self.definitions.push(self.gates.or(!is_same, agree));
-            }
-        }
-        Ok(())
-    }
-
-    /// What a read's pointer is advanced from, and how far.
-    fn address(&mut self, read: TermId) -> Spent<(Node, Polynomial)> {
-        let pointer = self.terms.operands(read)[0];
-        Ok(match *self.terms.node(pointer) {
-            Node::Apply(Operator::Advance, ref operands) => (
-                self.terms.node(operands[0]).clone(),
-                self.exact(operands[1], Sign::Unsigned)?,
-            ),
-            Node::Constant(Value::Pointer {
-                width,
-                object,
-                offset,
-            }) => (
-                Node::Constant(Value::pointer(width, object, 0)),
-                Polynomial::constant(offset),
-            ),
-            ref other => (other.clone(), Polynomial::default()),
-        })
-    }
-
-    /// Pairs of inequalities that are used and differ only in their constants, the stronger first.
-    pub fn implications(&self, is_used: &[bool]) -> Vec<[Lit; 2]> {
-        let chains = self
-            .bounds
-            .values()
-            .map(|it| Vec::from_iter(it.values().copied().filter(|it| is_used[it.var()])));
-        chains
-            .flat_map(|it| Vec::from_iter(it.windows(2).map(|it| [it[0], it[1]])))
-            .collect()
     }
 
     fn sign(&self, term: TermId) -> Sign {
@@ -356,83 +281,6 @@ impl<'a> Translation<'a> {
 
     fn range(&self, polynomial: &Polynomial) -> Range {
         polynomial.range(|it| self.unknowns[it as usize].0.clone())
-    }
-
-    fn is_within(&mut self, polynomial: &Polynomial, [least, most]: &Range) -> Spent<Lit> {
-        let is_above = self.is_natural(polynomial.clone().shifted(-least))?;
-        let is_below = self.is_natural(Polynomial::constant(most.clone()).plus(-1, polynomial))?;
-        Ok(self.gates.and(is_above, is_below))
-    }
-
-    /// That it is at least zero. The latest choice in it is taken apart first, since that may cancel others.
-    fn is_natural(&mut self, polynomial: Polynomial) -> Spent<Lit> {
-        if let Some(&known) = self.natural.get(&polynomial) {
-            return Ok(known);
-        }
-        (self.spend)(WORK_PER_CASE)?;
-        let [least, most] = self.range(&polynomial);
-        let unknowns = polynomial.0.keys().flatten();
-        let choices = unknowns.filter_map(|&it| Some((it, self.unknowns[it as usize].1.clone()?)));
-        let truth = match choices.max_by_key(|it| it.0) {
-            _ if least.is_negative() == most.is_negative() => Lit::TRUE ^ most.is_negative(),
-            Some((choice, cases)) => {
-                let mut truths = Vec::new();
-                for (condition, value) in cases.iter().filter(|it| it.0 != Lit::FALSE) {
-                    truths.push((*condition, self.is_natural(polynomial.with(choice, value))?));
-                }
-                let otherwise = truths.pop().map_or(Lit::TRUE, |it| it.1);
-                (truths.into_iter()).rfold(otherwise, |otherwise, (condition, then)| {
-                    match then == otherwise {
-                        true => then,
-                        false => self.gates.mux(condition, then, otherwise),
-                    }
-                })
-            }
-            None => self
-                .inequality(&polynomial)
-                .unwrap_or_else(|| self.gates.leaf()),
-        };
-        self.natural.insert(polynomial, truth);
-        Ok(truth)
-    }
-
-    /// `None` if its numbers are too large for a row.
-    fn inequality(&mut self, polynomial: &Polynomial) -> Option<Lit> {
-        let mut row = Row::default();
-        for (monomial, coefficient) in &polynomial.0 {
-            let coefficient = small(coefficient.clone())?;
-            if monomial.is_empty() {
-                row.constant = coefficient;
-                continue;
-            }
-            row.terms.push((self.column(monomial), coefficient));
-        }
-        row.terms.sort_unstable();
-        let is_negated = row.terms[0].1 < 0;
-        let row = if is_negated { row.negated() } else { row }.tightened();
-        let known = self
-            .bounds
-            .entry(row.terms.clone())
-            .or_default()
-            .entry(row.constant);
-        let lit = *known.or_insert_with(|| self.gates.leaf());
-        self.inequalities.insert(lit.var(), row);
-        Some(lit ^ is_negated)
-    }
-
-    fn column(&mut self, monomial: &[Unknown]) -> u32 {
-        if let Some(&known) = self.monomials.get(monomial) {
-            return known;
-        }
-        let range = product_range(monomial, |it| self.unknowns[it as usize].0.clone()).map(small);
-        let factors = <[Unknown; 2]>::try_from(monomial)
-            .ok()
-            .map(|both| both.map(|it| self.column(&[it])));
-        self.columns.push(Column { range, factors });
-        *self
-            .monomials
-            .entry(monomial.to_vec())
-            .or_insert(self.columns.len() as u32 - 1)
     }
 }
 
