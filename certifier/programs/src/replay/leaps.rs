@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 use vouch_evidence::programs::Leap;
 use vouch_programs::{
-    LocationId, Node, Operator, Origin, Program, Sign, Sort, Statement, TermId, Value, VariableId,
+    LocationId, Node, Operator, Program, Sign, Sort, Statement, TermId, Value, VariableId,
 };
 use vouch_prover::Options;
 
@@ -18,7 +18,8 @@ use crate::progress::{Clock, Failure, Result, within_limit};
 
 #[derive(Clone)]
 enum Move<'a> {
-    Step(&'a Statement, LocationId),
+    /// With where it leads, and the value that it assigned.
+    Step(&'a Statement, LocationId, Option<Value>),
     Leap(&'a Leap, Rc<[Move<'a>]>),
 }
 
@@ -55,7 +56,10 @@ impl<'a> Leaps<'a> {
         };
         match statement {
             None | Some(Statement::Call { .. }) => self.trail.clear(),
-            Some(statement) => self.remember(Move::Step(statement, at)),
+            Some(statement) => {
+                let value = statement.assigned().map(|it| variables[it.index()].clone());
+                self.remember(Move::Step(statement, at, value))
+            }
         }
         self.arrivals[at.index()] += 1;
         if (at, self.arrivals[at.index()]) != (leap.head, leap.arrival) {
@@ -63,7 +67,7 @@ impl<'a> Leaps<'a> {
         }
         let mut arrivals = (0..self.trail.len())
             .rev()
-            .filter(|&it| matches!(self.trail[it], Move::Step(_, to) if to == at));
+            .filter(|&it| matches!(self.trail[it], Move::Step(_, to, _) if to == at));
         let first = arrivals
             .nth(leap.period)
             .ok_or_else(|| invalid("has no lap before it"))?;
@@ -151,7 +155,7 @@ impl Walk<'_> {
         for next in lap {
             match *next {
                 Move::Leap(inner, ref lap) => self.leap(inner, lap, depth + 1)?,
-                Move::Step(statement, _) => self.execute(statement)?,
+                Move::Step(statement, _, ref assigned) => self.execute(statement, assigned)?,
             }
         }
         let after = std::mem::replace(&mut self.changed, before);
@@ -188,24 +192,20 @@ impl Walk<'_> {
         Ok(())
     }
 
-    fn execute(&mut self, statement: &Statement) -> Result<()> {
-        match *statement {
-            Statement::Skip => {}
-            Statement::Assume(condition) => self.value(condition).map(|it| self.goals.push(it))?,
-            Statement::Assign(variable, term) => {
-                _ = self
-                    .value(term)
-                    .map(|it| self.changed.insert(variable, it))?
+    fn execute(&mut self, statement: &Statement, assigned: &Option<Value>) -> Result<()> {
+        let (variable, value) = match (statement, assigned) {
+            (Statement::Skip, _) => return Ok(()),
+            (&Statement::Assume(condition), _) => {
+                return self.value(condition).map(|it| self.goals.push(it));
             }
-            // The run may choose any value.
-            Statement::Havoc(variable, Origin::Uninitialised | Origin::PassedOver)
-                if Leap::allows(self.program.variable(variable).sort) =>
-            {
-                let zero = Value::zero(self.program.variable(variable).sort);
-                self.changed.insert(variable, self.words.constant(zero));
+            (&Statement::Assign(variable, term), _) => (variable, self.value(term)?),
+            // Each lap chooses what the first did.
+            (&Statement::Havoc(variable, _), Some(value)) if Leap::allows(value.sort()) => {
+                (variable, self.words.constant(value.clone()))
             }
-            _ => return Err(invalid("is over an input or a change of memory")),
-        }
+            _ => return Err(invalid("is over a pointer or a change of memory")),
+        };
+        self.changed.insert(variable, value);
         Ok(())
     }
 

@@ -154,14 +154,10 @@ impl Step<'_, '_, '_> {
         self.machine.inspect(terms, term)
     }
 
-    /// The leap that the run took just before.
-    pub fn leap(&self) -> Option<&Leap> {
-        self.machine
-            .leaper
-            .as_ref()?
-            .leaps
-            .last()
-            .filter(|_| self.follows_leap)
+    /// The leap that the run took just before, and how many of the latest inputs each of its laps takes again.
+    pub fn leap(&self) -> Option<(&Leap, usize)> {
+        let leaper = self.machine.leaper.as_ref().filter(|_| self.follows_leap)?;
+        Some((leaper.leaps.last()?, leaper.lap_inputs))
     }
 
     /// How many calls are open.

@@ -12,12 +12,13 @@ use super::never_fails;
 use crate::harness::{decide, mutate};
 
 /// Each fails after more steps than any run takes.
-const LONG_LOOPS: [&str; 6] = [
+const LONG_LOOPS: [&str; 7] = [
     "unsigned x = 0; while (x < 0xfffffff) x += 2; if (x % 2 == 0) fail();",
     "unsigned x = 0, y = 9; while (x != 3000000000u) { if (x >= 1000000000) y -= 2; x++; } if (y == 294967305) fail();",
     "long long x = 0; for (int n = 0; n < 2000000000; n++) if (n & 1) x += 70000; else x--; if (x == 69999000000000) fail();",
     "unsigned sum = 0; for (int i = 0; i < 1000000; i++) for (int j = 0; j < 1000000; j++) { int one; one = 1; sum += one; }
      if (sum == 3567587328u) fail();",
+    "unsigned ticks = 0; while (any()) if (++ticks == 3000000000u) fail();",
     "unsigned x = 7; for (;;) { x += 4; if (x == 3) fail(); }",
     "unsigned n = any(), x = 0; while (x < 0xfffffff) x++; if (n > 0 && x == 0xfffffff) fail();",
 ];

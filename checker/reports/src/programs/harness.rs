@@ -6,7 +6,7 @@ use vouch_c::{DataModel, Undefined};
 use vouch_programs::{Value, Violation};
 use vouch_task::CTask;
 
-use super::path::ErrorPath;
+use super::path::{ErrorPath, Input};
 
 const VALUES_PER_LINE: usize = 8;
 const NONDET_MEMORY: &str = "__VERIFIER_nondet_memory";
@@ -185,13 +185,25 @@ fn define(Undefined { name, result }: &Undefined, input: impl Fn() -> String) ->
 
 /// Each function has a list of its own, which the order of evaluation disturbs less than one list.
 fn inputs(Undefined { name, result }: &Undefined, path: &ErrorPath) -> String {
-    let own = path.inputs.iter().filter(|input| input.function == *name);
+    let is_own = |input: &&Input| input.function == *name;
+    let own = path.inputs.iter().filter(is_own);
     let lines = rows(own.map(|input| literal(&input.value, input.signed)));
     if lines.is_empty() {
         return "    return 0;\n".to_owned();
     }
+    let mut rewinds = String::new();
+    for (index, (range, laps)) in path.repeats.iter().enumerate() {
+        let [first, end] =
+            [range.start, range.end].map(|it| path.inputs[..it].iter().filter(is_own).count());
+        if first < end {
+            rewinds += &format!(
+                "    static unsigned long long laps{index} = {laps}u;\n    \
+                 if (next == {end} && laps{index} > 0) laps{index}--, next = {first};\n"
+            );
+        }
+    }
     format!(
-        "    static {result} values[] = {{\n{lines}    }};\n    static size_t next;\n    \
+        "    static {result} values[] = {{\n{lines}    }};\n    static size_t next;\n{rewinds}    \
          return next < sizeof values / sizeof *values ? values[next++] : 0;\n"
     )
 }

@@ -1,5 +1,7 @@
 //! A counterexample as a reader of the source sees it.
 
+use std::ops::Range;
+
 use anyhow::bail;
 use vouch_acsl::INPUT;
 use vouch_evidence::programs::Counterexample;
@@ -29,6 +31,8 @@ pub struct ErrorPath {
     length: usize,
     notes: Vec<Note>,
     pub inputs: Vec<Input>,
+    /// Ranges of those, in order, each of which the run then takes so many more times.
+    pub repeats: Vec<(Range<usize>, u64)>,
     /// An automaton's nodes, in the order of the run.
     pub nodes: Vec<LocationId>,
     pub uninitialised: Option<UninitialisedRead>,
@@ -56,9 +60,15 @@ pub struct Input {
 }
 
 impl ErrorPath {
-    /// The inputs that a witness can point at: not those read in a header or a library function.
+    /// The inputs that a witness can point at: not those read in a header or a library function,
+    /// and none after more repetitions than it could list.
     pub(crate) fn inputs_in_main_file(&self) -> impl Iterator<Item = &Input> {
-        (self.inputs.iter()).filter(|input| input.position.file == 0 && input.position.line > 0)
+        let listed = self
+            .repeats
+            .first()
+            .map_or(self.inputs.len(), |it| it.0.end);
+        (self.inputs[..listed].iter())
+            .filter(|input| input.position.file == 0 && input.position.line > 0)
     }
 
     /// Runs twice, since the first run tells which notes are worth their words.
@@ -134,6 +144,7 @@ impl ErrorPath {
             length,
             notes: Vec::new(),
             inputs: Vec::new(),
+            repeats: Vec::new(),
             nodes: Vec::new(),
             failed_allocations,
             choice: choice.map(|(at, text)| (known_or(at, shown), text)),
@@ -152,15 +163,24 @@ impl ErrorPath {
     ) {
         let program = &task.program;
         let (mut index, mut depth) = (0, 0usize);
+        // For each input, also from the C library, how many of the program's own came before.
+        let mut earlier_inputs = Vec::new();
         executor.run(&mut Replay::new(counterexample), u64::MAX, &mut |step| {
             if task.c.is_none() && program.location(step.to).name.is_some() {
                 self.nodes.push(step.to);
+            }
+            if let Some((leap, count @ 1..)) = step.leap() {
+                let first = earlier_inputs[earlier_inputs.len() - count];
+                self.repeats.push((first..self.inputs.len(), leap.laps));
+            }
+            if let Statement::Havoc(_, Origin::Input(_)) = step.edge.statement {
+                earlier_inputs.push(self.inputs.len());
             }
             self.inputs.extend(input(program, step));
             if step.is_return || matches!(step.edge.role, Role::Leave(_)) {
                 depth = depth.saturating_sub(1);
             }
-            let (leap, position) = (step.leap().cloned(), step.edge.position);
+            let (leap, position) = (step.leap().map(|it| it.0.clone()), step.edge.position);
             let mut note = |position, text: &mut dyn FnMut() -> String| {
                 if index < MOST_NOTES / 2 || self.length - index <= MOST_NOTES / 2 {
                     self.notes.push(Note {

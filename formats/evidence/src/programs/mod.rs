@@ -30,7 +30,7 @@ pub struct Counterexample {
     pub memory: BTreeMap<(u32, u64), u8>,
     /// Where the run goes each time that its enabled edges lead to several locations.
     pub branches: Vec<LocationId>,
-    /// In the order of the run. The laps that are leapt over count for nothing above.
+    /// In the order of the run. The laps that are leapt over choose as the one before them did, and take nothing from above.
     pub leaps: Vec<Leap>,
 }
 

@@ -311,6 +311,11 @@ fn a_harness_shows_the_fault_with_the_command_that_comes_with_it() {
             "Assertion `q'",
         ),
         (
+            "",
+            "int main(void) { int ticks = 0; while (__VERIFIER_nondet_int()) if (__VERIFIER_nondet_int() > 0) ticks += 100; }",
+            "2147483600 + 100",
+        ),
+        (
             "--function f",
             "void f(void) { assert(__VERIFIER_nondet_int() != 7); }\nint main(void) { return 0; }",
             "!= 7",

@@ -27,8 +27,8 @@ const WORK_PER_TERM: u64 = 3;
 
 #[derive(Clone)]
 enum Move<'p> {
-    /// With where it leads.
-    Step(&'p Statement, LocationId),
+    /// With where it leads, and the value of a havoc. Each lap chooses that again.
+    Step(&'p Statement, LocationId, Option<Value>),
     Leap(Rc<(Leap, Vec<Move<'p>>)>),
 }
 
@@ -43,9 +43,11 @@ struct Head {
 pub(super) struct Leaper<'p> {
     program: &'p Program,
     heads: FxHashMap<LocationId, Head>,
-    /// The latest moves, as far back as they only compute.
+    /// The latest moves, as far back as they leave memory alone.
     trail: VecDeque<Move<'p>>,
     pub leaps: Vec<Leap>,
+    /// How many inputs the lap of the latest leap takes.
+    pub lap_inputs: usize,
     pub work: u64,
 }
 
@@ -56,6 +58,7 @@ impl<'p> Leaper<'p> {
             heads: heads.iter().map(|&it| (it, Head::default())).collect(),
             trail: VecDeque::new(),
             leaps: Vec::new(),
+            lap_inputs: 0,
             work: 0,
         }
     }
@@ -69,12 +72,12 @@ impl<'p> Leaper<'p> {
     ) -> Result<bool, End> {
         use Statement::*;
         match statement {
-            Skip
-            | Assume(_)
-            | Assign(..)
-            | Havoc(_, Origin::Uninitialised | Origin::PassedOver) => {
-                self.remember(Move::Step(statement, at))
-            }
+            Skip | Assume(_) | Assign(..) => self.remember(Move::Step(statement, at, None)),
+            &Havoc(variable, _) => self.remember(Move::Step(
+                statement,
+                at,
+                Some(variables.get(variable).clone()),
+            )),
             _ => self.trail.clear(),
         }
         let Some(head) = self.heads.get_mut(&at) else {
@@ -94,7 +97,12 @@ impl<'p> Leaper<'p> {
             return Ok(false);
         };
         if leap.laps == u64::MAX {
-            return Err(End::Limit);
+            let may_choose_otherwise = lap.iter().any(|it| !matches!(it, Move::Step(_, _, None)));
+            return if may_choose_otherwise {
+                Ok(false)
+            } else {
+                Err(End::Limit)
+            };
         }
         self.heads.insert(
             at,
@@ -108,7 +116,13 @@ impl<'p> Leaper<'p> {
             variables.set(variable, start.plus(&times(stride, leap.laps)).start);
         }
         self.leaps.push(leap.clone());
-        self.remember(Move::Leap(Rc::new((leap, lap))));
+        let is_input = |it: &&Move| matches!(it, Move::Step(Havoc(_, Origin::Input(_)), ..));
+        self.lap_inputs = lap.iter().filter(is_input).count();
+        match self.lap_inputs {
+            0 => self.remember(Move::Leap(Rc::new((leap, lap)))),
+            // A harness repeats inputs, but not repetitions of them.
+            _ => self.trail.clear(),
+        }
         Ok(true)
     }
 
@@ -128,7 +142,7 @@ impl<'p> Leaper<'p> {
     ) -> Option<(Leap, Vec<Move<'p>>)> {
         let mut arrivals = (0..self.trail.len())
             .rev()
-            .filter(|&it| matches!(self.trail[it], Move::Step(_, to) if to == head));
+            .filter(|&it| matches!(self.trail[it], Move::Step(_, to, _) if to == head));
         let lap = Vec::from_iter(self.trail.range(arrivals.nth(period)? + 1..).cloned());
         let mut walk = Walk {
             program: self.program,
@@ -229,17 +243,16 @@ impl Walk<'_> {
     fn follow(&mut self, lap: &[Move]) -> Option<()> {
         for next in lap {
             match *next {
-                Move::Step(&Statement::Assume(condition), _) => {
+                Move::Step(&Statement::Assume(condition), ..) => {
                     (self.value(condition)?.start == Value::Bool(true)).then_some(())?
                 }
-                Move::Step(&Statement::Assign(variable, term), _) => {
+                Move::Step(&Statement::Assign(variable, term), ..) => {
                     let value = self.value(term)?;
                     self.changed.insert(variable, value);
                 }
-                Move::Step(&Statement::Havoc(variable, _), _) => {
-                    let sort = Some(self.program.variable(variable).sort)
-                        .filter(|&it| Leap::allows(it))?;
-                    self.changed.insert(variable, Value::zero(sort).into());
+                Move::Step(&Statement::Havoc(variable, _), _, Some(ref value)) => {
+                    Leap::allows(value.sort()).then_some(())?;
+                    self.changed.insert(variable, value.clone().into());
                 }
                 Move::Step(..) => {}
                 Move::Leap(ref inner) => {
