@@ -38,6 +38,7 @@ impl<'a> Lowering<'a> {
     fn write_parts(&mut self, start: TermId, list: &'a List, role: &Role) -> Lowered<u64> {
         // Nothing has been written from bit `end` on.
         let (mut end, mut written) = (0, 0);
+        let mut is_told = false;
         for (target, part) in &list.parts {
             self.check_size()?;
             let (pointer, (first, last)) = (
@@ -54,8 +55,16 @@ impl<'a> Lowering<'a> {
                     } else if first >= end && target.bits.is_none() {
                         written += (last - first) / 8;
                     }
+                    // An error path would have a line for each constant of a table.
+                    let is_constant = self.as_constant(value.term).is_some();
+                    let role = if is_constant && is_told {
+                        Role::Hidden
+                    } else {
+                        role.clone()
+                    };
+                    is_told = true;
                     self.located(expression.span, |this| {
-                        this.write(pointer, value, target.bits, role.clone())
+                        this.write(pointer, value, target.bits, role)
                     })?;
                 }
                 Part::Bytes(bytes) => self.write_bytes(pointer, bytes, role)?,
