@@ -54,6 +54,13 @@ fn a_path_says_which_lap_repeats() {
 }
 
 #[test]
+fn a_table_of_constants_takes_one_line_of_a_path() {
+    let program = "int primes[] = {2, 3, 5, 7};\nint main(void) { return 1 / (primes[3] - 7); }\n";
+    let failed = with_file("p.c", program).run("vouch check p.c");
+    assert_eq!(failed.answers("UNSAFE").stdout.matches("p.c:1:").count(), 1);
+}
+
+#[test]
 fn a_long_path_loses_its_middle() {
     let program = "#include <assert.h>\nint main(void) {\n  int i = 0;\n  \
         while (i * i < 36000000) i++;\n  assert(0);\n}\n";
