@@ -200,7 +200,7 @@ impl<'a> Solver<'a> {
         let work = Cell::new(0);
         let core = linear::refute(terms, query, &|more| {
             work.set(work.get() + more);
-            (work.get() < limit / 2 && !monitor.is_stopped())
+            (work.get() < linear::MOST_WORK.min(limit / 2) && !monitor.is_stopped())
                 .then_some(())
                 .ok_or(())
         });

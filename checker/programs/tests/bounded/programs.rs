@@ -80,7 +80,7 @@ fn the_solver_finds_what_no_sample_would() {
 #[test]
 fn samples_find_what_no_unrolling_would() {
     let text = "int main() { unsigned x = any() | 1, product = 1;
-        for (int i = 0; i < 20000; i++) product = product * x + any() * 2;
+        for (int i = 0; i < 20000; i++) product = product * x + (any() + i * i) * 2;
         assert(product % 2 == 0); }";
     assert_eq!(failure(Bounded, &lower(text)).inputs.len(), 20_001);
 }

@@ -18,7 +18,6 @@ const WORK_PER_VARIABLE: u64 = 100;
 /// A conflict takes longer in a long unrolling, much of which is propagated again after it.
 const WORK_PER_CONFLICT_AND_VARIABLE: u64 = 20;
 const MOST_PROPAGATED: u64 = 50_000;
-const ARITHMETIC_LIMIT: u64 = 500_000_000;
 const CLAUSES_PER_REPORT: u64 = 1_000;
 
 /// Only what queries depend on is encoded.
@@ -83,7 +82,7 @@ impl<'a> Sat<'a> {
             work.set(work.get() + more);
             (self.spend)(more)
                 .ok()
-                .filter(|()| work.get() < ARITHMETIC_LIMIT)
+                .filter(|()| work.get() < linear::MOST_WORK)
                 .ok_or(())
         };
         cone.iter().any(|&term| is_product(terms, term))

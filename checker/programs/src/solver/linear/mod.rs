@@ -22,6 +22,8 @@ use vouch_runtime::Cadical;
 
 use self::translation::Translation;
 
+/// What it does not refute by then, gates are more likely to decide.
+pub const MOST_WORK: u64 = 500_000_000;
 const WORK_PER_GATE: u64 = 1_500;
 const WORK_PER_GATE_AND_MODEL: u64 = 30;
 
