@@ -50,6 +50,8 @@ pub struct Solver<'a> {
     work: u64,
     /// How many queries linear arithmetic has refuted.
     pub by_arithmetic: u64,
+    /// The work that it has lately done in vain. Gates get as much more before it is tried again.
+    in_vain: u64,
 }
 
 impl<'a> Solver<'a> {
@@ -64,6 +66,7 @@ impl<'a> Solver<'a> {
             values: FxHashMap::default(),
             work: 0,
             by_arithmetic: 0,
+            in_vain: 0,
         }
     }
 
@@ -192,7 +195,10 @@ impl<'a> Solver<'a> {
 
     /// What gates do not decide at once goes to linear arithmetic, which can only refute.
     fn ask_about_bits(&mut self, terms: &Terms, query: [&[TermId]; 3], limit: u64) -> Reply {
-        let (monitor, first) = (self.pace.monitor, limit.min(FIRST_LIMIT));
+        let (monitor, first) = (
+            self.pace.monitor,
+            limit.min(FIRST_LIMIT + self.in_vain.min(limit / 8)),
+        );
         match self.bits.check(terms, query, first, monitor) {
             Reply::Unknown if first < limit => {}
             reply => return reply,
@@ -206,6 +212,11 @@ impl<'a> Solver<'a> {
         });
         self.work += work.get();
         self.by_arithmetic += u64::from(core.is_some());
+        self.in_vain = if core.is_some() {
+            self.in_vain / 4
+        } else {
+            self.in_vain + work.get()
+        };
         let left = (limit - first).saturating_sub(work.get());
         core.map_or_else(|| self.bits.check(terms, query, left, monitor), Reply::Core)
     }
