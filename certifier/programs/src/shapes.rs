@@ -12,7 +12,7 @@ use vouch_system::Limits;
 
 use crate::lookup::describe;
 use crate::progress::{Clock, Failure, Ledger, Result};
-use crate::symbolic::{Goal, Layout};
+use crate::symbolic::Goal;
 
 pub fn check(
     program: &Program,
@@ -26,11 +26,8 @@ pub fn check(
         ));
     };
     ledger.record("Scope", || check_scope(program, shapes))?;
-    let heads = Layout::new(program)
-        .turns
-        .into_iter()
-        .filter(|it| it.is_repeat);
-    let cuts = BTreeSet::from_iter(heads.map(|it| it.location).chain(shapes.at.keys().copied()));
+    let mut cuts = BTreeSet::from_iter(program.loop_heads());
+    cuts.extend(shapes.at.keys());
     let mut clock = Clock::new(limits);
     let mut follow = |from: LocationId, shape: Shape, origin: &dyn Fn() -> String| {
         let mut run = Run::new(program, &cuts, from, shape);

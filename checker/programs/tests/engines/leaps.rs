@@ -1,7 +1,7 @@
 //! Runs that leap over laps, against runs that take each.
 
 use fastrand::Rng;
-use vouch_certifier::{Options, Verdict};
+use vouch_certifier::Verdict;
 use vouch_evidence::programs::Evidence;
 use vouch_program_engines::Engine;
 use vouch_program_engines::execute::{Choices, End, Execution, Executor};
@@ -9,7 +9,7 @@ use vouch_programs::{Program, Sort, Value, VariableId};
 use vouch_test_kit::rngs;
 
 use super::never_fails;
-use crate::harness::{decide, mutate};
+use crate::harness::{certify_text, decide, mutate};
 
 /// Each fails after more steps than any run takes.
 const LONG_LOOPS: [&str; 7] = [
@@ -29,8 +29,7 @@ fn program(body: &str) -> Program {
 
 /// `None` if it cannot be read.
 fn certify(program: &Program, text: &str) -> Option<Verdict> {
-    let evidence = Evidence::parse(text.as_bytes(), program).ok()?;
-    Some(vouch_certifier::program::certify(program, &evidence, &Options::default()).verdict)
+    certify_text(program, text).map(|it| it.verdict)
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use fastrand::Rng;
 use vouch_c::{self as c, DataModel, Specification};
-use vouch_certifier::{Options, Verdict};
+use vouch_certifier::{Options, Outcome, Verdict};
 use vouch_evidence::programs::Evidence;
 use vouch_program_engines::{Engine, Record, Settings, check};
 use vouch_programs::{Program, blade};
@@ -107,6 +107,16 @@ pub fn decide(program: &Program, engine: Engine) -> Result<Evidence, Reason> {
 #[track_caller]
 pub fn is_safe(program: &Program, engine: Engine) -> Result<bool, Reason> {
     decide(program, engine).map(|evidence| !matches!(evidence, Evidence::Counterexample(_)))
+}
+
+/// `None` if it cannot be read.
+pub fn certify_text(program: &Program, text: &str) -> Option<Outcome> {
+    let evidence = Evidence::parse(text.as_bytes(), program).ok()?;
+    Some(vouch_certifier::program::certify(
+        program,
+        &evidence,
+        &Options::default(),
+    ))
 }
 
 /// Up to two lines are dropped, moved or changed. `kinds` has words that may stand for each other.

@@ -1,14 +1,13 @@
 //! The certifier, on shapes that have been changed or forged.
 
 use fastrand::Rng;
-use vouch_certifier::{Options, Outcome, Verdict};
-use vouch_evidence::programs::Evidence;
+use vouch_certifier::Verdict;
 use vouch_program_engines::Engine;
 use vouch_programs::Program;
 use vouch_test_kit::{cases, seed};
 
 use super::{HEAPS, LIST, program};
-use crate::harness::{decide, mutate, twins};
+use crate::harness::{certify_text, decide, mutate, twins};
 
 /// Words that may stand for each other.
 const KINDS: [&[&str]; 4] = [
@@ -25,16 +24,6 @@ fn proof(program: &Program) -> String {
     String::from_utf8(text).unwrap()
 }
 
-/// `None` if it cannot be read.
-fn certify(program: &Program, text: &str) -> Option<Outcome> {
-    let evidence = Evidence::parse(text.as_bytes(), program).ok()?;
-    Some(vouch_certifier::program::certify(
-        program,
-        &evidence,
-        &Options::default(),
-    ))
-}
-
 #[test]
 fn no_mutant_of_a_proof_proves_a_broken_twin() {
     let (mut random, mut checked) = (Rng::with_seed(seed()), 0);
@@ -42,7 +31,7 @@ fn no_mutant_of_a_proof_proves_a_broken_twin() {
         let proof = proof(&right);
         let mutants = Vec::from_iter((0..cases(60)).map(|_| mutate(&proof, &KINDS, &mut random)));
         for mutant in mutants.iter().chain([&proof]) {
-            if let Some(outcome) = certify(&wrong, mutant) {
+            if let Some(outcome) = certify_text(&wrong, mutant) {
                 assert_eq!(outcome.verdict, Verdict::Invalid, "{mutant}");
                 checked += 1;
             }
@@ -65,7 +54,7 @@ const SEGMENT: &str = "segment $1 $2 0 none any";
 
 #[track_caller]
 fn expect(body: &str, evidence: &str, expected: &str) {
-    let outcome = certify(&program(body), evidence).unwrap();
+    let outcome = certify_text(&program(body), evidence).unwrap();
     let found = format!(
         "{:?} {}",
         outcome.verdict,

@@ -4,9 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use vouch_evidence::programs::Invariants;
-use vouch_programs::{
-    Component, LocationId, Node, Position, ProcedureId, Program, Sign, VariableId,
-};
+use vouch_programs::{LocationId, Node, Position, Program, Sign, VariableId};
 use vouch_task::Task;
 
 use super::expression;
@@ -25,7 +23,7 @@ pub fn of(task: &Task, proof: &Invariants) -> Vec<LoopInvariant> {
     let (program, source) = (&task.program, SourceTokens::of(task));
     // Inlining makes several copies of a loop.
     let mut copies: BTreeMap<Position, Vec<LocationId>> = BTreeMap::new();
-    for head in loop_heads(program) {
+    for head in program.loop_heads().into_iter().rev() {
         let position = program.location(head).position;
         if (source.from(position).first()).is_some_and(|word| word.is_among("for while")) {
             copies.entry(position).or_default().push(head);
@@ -59,19 +57,6 @@ pub fn of(task: &Task, proof: &Invariants) -> Vec<LoopInvariant> {
         })
     };
     copies.into_iter().filter_map(invariant).collect()
-}
-
-fn loop_heads(program: &Program) -> Vec<LocationId> {
-    let procedures = (0..program.procedures.len() as u32).map(ProcedureId);
-    let mut pending: Vec<Component> = procedures.flat_map(|id| program.components(id)).collect();
-    let mut heads = Vec::new();
-    while let Some(component) = pending.pop() {
-        if let Component::Loop { head, body } = component {
-            heads.push(head);
-            pending.extend(body);
-        }
-    }
-    heads
 }
 
 /// Tells which variables a name in the source stands for.
