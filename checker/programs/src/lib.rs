@@ -19,6 +19,7 @@ mod query_log;
 mod record;
 mod refinement;
 mod search;
+mod semantics;
 mod settings;
 mod shapes;
 pub mod solver;

@@ -14,7 +14,7 @@ mod deepen;
 mod growth;
 mod halt;
 pub(crate) mod machine;
-mod memory;
+pub(crate) mod memory;
 mod sample;
 pub mod solve;
 pub mod words;

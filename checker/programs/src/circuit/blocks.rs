@@ -11,6 +11,7 @@ use vouch_programs::{Operator, Sort, Terms, Value, VariableId};
 use crate::bounded::machine::{Address, Choice, Code, Machine, State, Transcript};
 use crate::bounded::words::{FALSE, Valuation, Word};
 use crate::bounded::{Halt, Spend};
+use crate::semantics::memory::Write;
 
 /// The bytes of other objects are arbitrary at each loop head, which only adds runs.
 const LARGEST_KEPT_OBJECT: u64 = 128;
@@ -120,7 +121,7 @@ impl<'c> Blocks<'c> {
                 }
                 Meaning::Byte(object, offset) => {
                     let pointer = Word::tagged(program.pointer_bits, object, offset);
-                    memory.store(words, &mut state.objects, pointer, now);
+                    memory.write(words, &mut state.objects, pointer, Write::Store(now));
                     now
                 }
             };

@@ -7,7 +7,7 @@
 //!
 //! | Part | Job |
 //! |---|---|
-//! | `algebra`, `memory` | Terms in a normal form, and reads resolved through writes |
+//! | `algebra`, `memory` | Terms in a normal form, and the memory that they are read from |
 //! | `flow`, `scope` | Cut points, live variables, and what a formula may speak of |
 //! | `state`, `calls`, `block` | The [`Machine`], which executes a program on terms |
 //! | `prover`, `minimise` | The [`Prover`], which asks the solver and accounts for the work |

@@ -8,14 +8,15 @@ use vouch_programs::{
 use super::Machine;
 use super::algebra::Algebra;
 use super::flow::{self, Flow};
-use super::memory::{Memories, MemoryId};
+use super::memory::{INITIAL, Memories};
+use crate::semantics::memory::LayerId;
 
 /// The default is the state before any step.
 #[derive(Clone, Default)]
 pub struct State {
     /// By *symbol*: the term of a variable or of its old value. A missing one stands for itself.
     pub values: FxHashMap<TermId, TermId>,
-    pub memory: MemoryId,
+    pub memory: LayerId,
 }
 
 impl State {
@@ -101,7 +102,7 @@ impl<'p> Machine<'p> {
             self.begin(procedure, &mut state);
         }
         if at == self.start() {
-            state.memory = MemoryId::INITIAL;
+            state.memory = INITIAL;
         }
         state
     }

@@ -1,6 +1,6 @@
 //! One step of a state: branches, loops, calls and returns.
 
-use vouch_programs::{LocationId, ProcedureId, Sort, VariableId};
+use vouch_programs::{LocationId, ProcedureId, Sort, Statement, VariableId};
 
 use super::choices::Way;
 use super::code::Operand;
@@ -28,8 +28,20 @@ impl Machine<'_> {
         self.account()?;
         self.evaluate(&step.operations, state)?;
         Ok(match step.action {
+            Action::Statement(
+                &Statement::Call {
+                    procedure, result, ..
+                },
+                next,
+            ) => self.call(
+                (procedure, &step.operands),
+                (result, next),
+                state,
+                gatekeeper,
+            )?,
             Action::Statement(statement, next) => {
-                self.execute(statement, &step.operands, next, state, gatekeeper)?
+                self.execute(statement, &step.operands, state);
+                Some(next)
             }
             Action::Branch(ref ways) => {
                 let mut open = (ways.iter().zip(&step.operands))
@@ -104,7 +116,7 @@ impl Machine<'_> {
         going_on
     }
 
-    pub(super) fn call(
+    fn call(
         &mut self,
         (procedure, arguments): (ProcedureId, &[Operand]),
         (result, next): (Option<VariableId>, Address),

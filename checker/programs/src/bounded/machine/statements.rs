@@ -1,11 +1,14 @@
 //! What terms are in a state, and what statements do to it.
 
-use vouch_programs::{Operator, Origin, Statement};
+use arrayvec::ArrayVec;
+use vouch_programs::{Operator, Origin, Statement, VariableId};
 
 use super::code::Operand;
-use super::{Address, Choice, Gatekeeper, Machine, State};
+use super::{Choice, Machine, State};
 use crate::bounded::Halt;
 use crate::bounded::words::{TRUE, Word};
+use crate::semantics::memory::Write;
+use crate::semantics::{self, Allocation};
 
 impl Machine<'_> {
     #[inline]
@@ -61,68 +64,58 @@ impl Machine<'_> {
         Ok(())
     }
 
-    /// Where the state goes next, if it goes on.
+    /// For any statement but a branch or a call.
     #[inline]
     pub(super) fn execute(
         &mut self,
         statement: &Statement,
         operands: &[Operand],
-        next: Address,
         state: &mut State,
-        gatekeeper: Gatekeeper,
-    ) -> Result<Option<Address>, Halt> {
-        let code = self.code;
-        let mut operand = |at: usize| self.read(operands[at], state);
-        match *statement {
-            Statement::Skip => {}
-            Statement::Assign(variable, _) => {
-                let value = operand(0);
-                state.variables[code.slot(variable) as usize] = value;
-            }
-            Statement::Havoc(variable, ref origin) => {
-                let uninitialised = *origin == Origin::Uninitialised;
-                let word = (self.words).symbol(code.program.variable(variable).sort, uninitialised);
-                state.variables[code.slot(variable) as usize] = word;
-                match uninitialised {
-                    true => self.record(state, Choice::Uninitialised(variable, word)),
-                    false => self.record(state, Choice::Input(variable, word)),
-                }
-            }
-            Statement::Allocate {
-                pointer,
-                on_heap,
-                zeroed,
-                ..
-            } => {
-                let size = operand(0);
-                let object = (self.memory).allocate(&mut state.objects, size, on_heap, zeroed);
-                let address = Word::tagged(code.program.pointer_bits, object, 0);
-                state.variables[code.slot(pointer) as usize] = address;
-                self.record(state, Choice::Allocation(object, size));
-            }
-            Statement::Release(_) => {
-                let pointer = operand(0);
-                (self.memory).release(&mut self.words, &mut state.objects, pointer);
-            }
-            Statement::Store { .. } => {
-                let [pointer, value] = [0, 1].map(operand);
-                (self.memory).store(&mut self.words, &mut state.objects, pointer, value);
-            }
-            Statement::Fill { .. } => {
-                let operands = [0, 1, 2].map(operand);
-                (self.memory).fill(&mut self.words, &mut state.objects, operands);
-            }
-            Statement::Copy { .. } => {
-                let operands = [0, 1, 2].map(operand);
-                (self.memory).copy(&mut self.words, &mut state.objects, operands);
-            }
-            Statement::Call {
-                procedure, result, ..
-            } => return self.call((procedure, operands), (result, next), state, gatekeeper),
-            Statement::Assume(_) | Statement::External { .. } => {
-                unreachable!("{statement:?} has an action of its own")
-            }
+    ) {
+        let operands = operands.iter().map(|&operand| self.read(operand, state));
+        let operands: ArrayVec<Word, 3> = operands.collect();
+        semantics::execute(statement, &operands, &mut Stepping(self, state));
+    }
+}
+
+/// A state that is about to take a step.
+struct Stepping<'a, 'c>(&'a mut Machine<'c>, &'a mut State);
+
+impl semantics::State for Stepping<'_, '_> {
+    type Value = Word;
+
+    #[inline]
+    fn assign(&mut self, variable: VariableId, value: Word) {
+        let Stepping(machine, state) = self;
+        state.variables[machine.code.slot(variable) as usize] = value;
+    }
+
+    fn arbitrary(&mut self, variable: VariableId, origin: &Origin) -> Word {
+        let Stepping(machine, state) = self;
+        let sort = machine.code.program.variable(variable).sort;
+        let uninitialised = *origin == Origin::Uninitialised;
+        let word = machine.words.symbol(sort, uninitialised);
+        match uninitialised {
+            true => machine.record(state, Choice::Uninitialised(variable, word)),
+            false => machine.record(state, Choice::Input(variable, word)),
         }
-        Ok(Some(next))
+        word
+    }
+
+    fn allocate(&mut self, allocation: Allocation<Word>) -> Word {
+        let Stepping(machine, state) = self;
+        let object = machine.memory.allocate(&mut state.objects, allocation);
+        machine.record(state, Choice::Allocation(object, allocation.size));
+        Word::tagged(machine.code.program.pointer_bits, object, 0)
+    }
+
+    fn release(&mut self, pointer: Word) {
+        let Stepping(machine, state) = self;
+        (machine.memory).release(&mut machine.words, &mut state.objects, pointer);
+    }
+
+    fn write(&mut self, pointer: Word, write: Write<Word>) {
+        let Stepping(machine, state) = self;
+        (machine.memory).write(&mut machine.words, &mut state.objects, pointer, write);
     }
 }

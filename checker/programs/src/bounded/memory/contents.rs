@@ -3,32 +3,17 @@
 //! The two types contain each other, since a write at an unknown offset turns the cells into a
 //! layer.
 
-use arrayvec::ArrayVec;
-use vouch_programs::Operator;
+use vouch_programs::{Operator, Sort};
 
-use super::layers::{Layer, LayerId, Layers};
+use super::cells::{self, Cell, Cells, whole};
+use super::layers::{Stacks, ZEROS};
 use super::table::Table;
-use crate::bounded::words::{Case, FALSE, TRUE, Word, Words};
+use crate::bounded::words::{FALSE, Word, Words};
+use crate::semantics::memory::{CELL, Layer, LayerId, Write};
 
 /// A longer fill or copy is a layer, whose cost does not grow with its length.
 const LONGEST_BY_CELLS: u64 = 1024;
 const WORK_PER_CELL: u64 = 20;
-
-/// One byte of a word, with its tag. A load that finds all of them in order has the word itself.
-#[derive(Clone, Copy, PartialEq)]
-pub struct Cell {
-    pub word: Word,
-    pub index: u8,
-}
-
-impl Cell {
-    pub fn byte(self, words: &mut Words) -> Word {
-        let low = 8 * u32::from(self.index);
-        words.apply(Operator::Extract { low, width: 8 }, self.word, FALSE)
-    }
-}
-
-type Cells = ArrayVec<Cell, 16>;
 
 #[derive(Clone, PartialEq)]
 pub struct Contents {
@@ -48,110 +33,82 @@ impl Contents {
     }
 }
 
-impl Layers {
-    pub fn load(
+impl Stacks {
+    /// An operator that reads cells.
+    pub fn inspect(
         &mut self,
         words: &mut Words,
         contents: &Contents,
+        operator: Operator,
         offset: Word,
-        count: u32,
-        keeps_tag: bool,
     ) -> Word {
-        let cells = self.cells(words, contents, offset, count);
-        match whole(words, &cells) {
-            Some(word) if keeps_tag => word,
-            Some(word) => words.untagged(word),
-            None if keeps_tag => pointer_from_pieces(words, &cells),
-            None => concatenate(words, &cells),
-        }
-    }
-
-    pub fn holds_pointer(
-        &mut self,
-        words: &mut Words,
-        contents: &Contents,
-        offset: Word,
-        count: u32,
-    ) -> Word {
-        if !contents.has_tags && self.spots(contents.below).is_empty() {
-            return FALSE;
-        }
-        let cells = self.cells(words, contents, offset, count);
-        cells.iter().fold(FALSE, |any, cell| {
-            let is_untagged = words.has_tag(cell.word, 0);
-            words.or(any, !is_untagged)
-        })
-    }
-
-    pub fn store(&mut self, words: &mut Words, contents: &mut Contents, offset: Word, value: Word) {
-        let Some(start) = offset.as_known() else {
-            let below = self.seal(words, contents);
-            let store = Layer::Store {
-                offset,
-                value,
-                below,
-            };
-            *contents = self.add(words, store);
-            return;
+        let (operator, count) = match operator {
+            Operator::Load(Sort::Float(width)) => (Operator::Load(Sort::Bits(width)), width / 8),
+            Operator::Load(sort) => (operator, sort.bytes().expect("what is loaded fills bytes")),
+            _ if !contents.has_tags && self.spots(contents.below).is_empty() => return FALSE,
+            Operator::HoldsPointer(count) => (operator, count),
+            _ => unreachable!("{operator:?} reads no cells"),
         };
-        let cells = (0..words.width(value) / 8).map(|index| Cell {
-            word: value,
-            index: index as u8,
-        });
-        self.write(words, contents, start, cells);
+        let layer = match offset.as_known() {
+            Some(start) if self.is_all_below(contents, start, count) => contents.below,
+            Some(start) => {
+                let cells = self.cells(words, contents, start, count);
+                return cells::inspect(words, operator, &cells);
+            }
+            None => self.seal(words, contents),
+        };
+        self.read(words, layer, operator, offset)
     }
 
-    pub fn fill(
+    /// A copy reads the `source`.
+    pub fn write(
         &mut self,
         words: &mut Words,
         contents: &mut Contents,
         offset: Word,
-        byte: Word,
-        length: Word,
+        write: Write<Word>,
+        source: Option<&Contents>,
     ) {
-        if let (Some(start), Some(length @ ..=LONGEST_BY_CELLS)) =
-            (offset.as_known(), length.as_known())
-        {
-            let cell = Cell {
-                word: byte,
-                index: 0,
-            };
-            return self.write(words, contents, start, (0..length).map(|_| cell));
+        if let Some(start) = offset.as_known() {
+            if let Write::Store(value) = write {
+                return self.store(words, contents, start, value);
+            } else if let Some(cells) = self.few_cells(words, write, source) {
+                return self.set(words, contents, start, cells.into_iter());
+            }
         }
+        let source = source.map(|source| self.seal(words, source));
         let below = self.seal(words, contents);
-        let fill = Layer::Fill {
-            offset,
-            length,
-            byte,
+        let layer = Layer::Write {
             below,
+            source: source.unwrap_or(below),
+            pointer: offset,
+            write,
         };
-        *contents = self.add(words, fill);
+        *contents = self.add(words, layer);
     }
 
-    pub fn copy(
+    /// Those of a short fill, or of a short copy from a known offset.
+    fn few_cells(
         &mut self,
         words: &mut Words,
-        contents: &mut Contents,
-        offset: Word,
-        (source, from): (&Contents, Word),
-        length: Word,
-    ) {
-        if let [Some(start), Some(from), Some(length @ ..=LONGEST_BY_CELLS)] =
-            [offset, from, length].map(Word::as_known)
-        {
-            let cells = (0..length).map(|at| self.cell(words, source, from.wrapping_add(at)));
-            let cells: Vec<Cell> = cells.collect();
-            return self.write(words, contents, start, cells.into_iter());
+        write: Write<Word>,
+        source: Option<&Contents>,
+    ) -> Option<Vec<Cell>> {
+        let few = |length: Word| length.as_known().filter(|&it| it <= LONGEST_BY_CELLS);
+        match write {
+            Write::Store(_) => None,
+            Write::Fill { byte, length } => Some(vec![Cell::of_byte(byte); few(length)? as usize]),
+            Write::Copy { from, length } => {
+                let (source, from) = (source?, from.as_known()?);
+                let cell = |at| self.cell(words, source, from.wrapping_add(at));
+                Some((0..few(length)?).map(cell).collect())
+            }
         }
-        let (source, below) = (self.seal(words, source), self.seal(words, contents));
-        let copy = Layer::Copy {
-            offset,
-            length,
-            source,
-            from,
-            below,
-        };
-        *contents = self.add(words, copy);
+    }
+
+    fn store(&self, words: &mut Words, contents: &mut Contents, start: u64, word: Word) {
+        let cells = (0..(words.width(word) / 8) as u8).map(|index| Cell { word, index });
+        self.set(words, contents, start, cells);
     }
 
     /// Makes `contents` equal `other` on the runs where `is_other` holds.
@@ -164,12 +121,7 @@ impl Layers {
     ) {
         if contents.below != other.below {
             let (then, otherwise) = (self.seal(words, other), self.seal(words, contents));
-            let choice = Layer::Choice {
-                condition: is_other,
-                then,
-                otherwise,
-            };
-            *contents = self.add(words, choice);
+            *contents = self.add(words, Layer::Merge(is_other, then, otherwise));
             return;
         }
         let (own, mut done_to) = (contents.clone(), None);
@@ -183,10 +135,7 @@ impl Layers {
             let widest = widest.expect("they differ");
             let start = offset.wrapping_sub(widest.index.into());
             let count = words.width(widest.word) / 8;
-            let wholes = [other, &own].map(|side| {
-                let cells = self.cells(words, side, self.offset(start), count);
-                whole(words, &cells)
-            });
+            let wholes = [other, &own].map(|side| self.whole(words, side, start, count));
             let (start, [theirs, ours]) = match wholes {
                 [Some(theirs), Some(ours)] => (start, [theirs, ours]),
                 _ => (
@@ -195,36 +144,48 @@ impl Layers {
                 ),
             };
             let merged = words.choose(is_other, theirs, ours);
-            self.store(words, contents, self.offset(start), merged);
+            self.store(words, contents, start, merged);
             done_to = Some(start.wrapping_add(u64::from(words.width(merged) / 8) - 1));
         }
     }
 
-    pub fn cell(&mut self, words: &mut Words, contents: &Contents, offset: u64) -> Cell {
-        let offset = offset & self.mask;
-        contents.cells.get(offset).copied().unwrap_or_else(|| Cell {
-            word: self.read(words, contents.below, self.offset(offset)),
-            index: 0,
-        })
+    /// Whether a read is better made of the layers, which take whole words.
+    fn is_all_below(&self, contents: &Contents, start: u64, count: u32) -> bool {
+        let is_below = |at| (contents.cells.get(start.wrapping_add(at) & self.mask)).is_none();
+        contents.below != ZEROS && (0..count.into()).all(is_below)
     }
 
-    fn cells(&mut self, words: &mut Words, contents: &Contents, offset: Word, count: u32) -> Cells {
-        words.work += WORK_PER_CELL * u64::from(count);
-        let distances = 0..u64::from(count);
-        if let Some(start) = offset.as_known() {
-            let cell = |distance| self.cell(words, contents, start.wrapping_add(distance));
-            return distances.map(cell).collect();
+    /// As [`whole`].
+    fn whole(
+        &mut self,
+        words: &mut Words,
+        contents: &Contents,
+        start: u64,
+        count: u32,
+    ) -> Option<Word> {
+        if self.is_all_below(contents, start, count) && self.spots(contents.below).is_empty() {
+            let load = Operator::Load(Sort::Bits(8 * count));
+            return Some(self.read(words, contents.below, load, self.offset(start)));
         }
-        let layer = self.seal(words, contents);
-        let cell = |distance| {
-            let at = words.apply(Operator::Add, offset, self.offset(distance));
-            let word = self.read(words, layer, at);
-            Cell { word, index: 0 }
-        };
-        distances.map(cell).collect()
+        let cells = self.cells(words, contents, start, count);
+        whole(words, &cells)
     }
 
-    fn write(
+    fn cell(&mut self, words: &mut Words, contents: &Contents, offset: u64) -> Cell {
+        match contents.cells.get(offset & self.mask) {
+            Some(&cell) => cell,
+            None if contents.below == ZEROS => Cell::of_byte(Word::known(8, 0)),
+            None => Cell::of_byte(self.read(words, contents.below, CELL, self.offset(offset))),
+        }
+    }
+
+    fn cells(&mut self, words: &mut Words, contents: &Contents, start: u64, count: u32) -> Cells {
+        words.work += WORK_PER_CELL * u64::from(count);
+        let cell = |distance| self.cell(words, contents, start.wrapping_add(distance));
+        (0..count.into()).map(cell).collect()
+    }
+
+    fn set(
         &self,
         words: &mut Words,
         contents: &mut Contents,
@@ -238,49 +199,4 @@ impl Layers {
             *contents.cells.entry(offset, &self.census) = Some(cell);
         }
     }
-}
-
-/// The word that has exactly these cells, tags included, if that is plain to see.
-fn whole(words: &mut Words, cells: &[Cell]) -> Option<Word> {
-    let word = cells[0].word;
-    let is_in_order = (0..)
-        .zip(cells)
-        .all(|(index, &cell)| cell == Cell { word, index });
-    if is_in_order && words.width(word) as usize == 8 * cells.len() {
-        return Some(word);
-    }
-    let has_tags = cells.iter().any(|cell| words.is_tagged(cell.word));
-    (!has_tags).then(|| concatenate(words, cells))
-}
-
-fn concatenate(words: &mut Words, cells: &[Cell]) -> Word {
-    let bytes = cells.iter().map(|cell| {
-        let byte = cell.byte(words);
-        words.plain(byte)
-    });
-    let bytes: ArrayVec<Word, 16> = bytes.collect();
-    (bytes[1..].iter()).fold(bytes[0], |low, &high| {
-        words.apply(Operator::Concatenate, high, low)
-    })
-}
-
-/// It points into an object when all cells have that tag, and otherwise into object 0.
-fn pointer_from_pieces(words: &mut Words, cells: &[Cell]) -> Word {
-    let bits = concatenate(words, cells);
-    let mut objects: Vec<u32> = (words.cases(cells[0].word).iter())
-        .map(|it| it.object)
-        .collect();
-    objects.dedup();
-    let (mut cases, mut is_torn) = (Vec::new(), TRUE);
-    for object in objects.into_iter().filter(|&object| object != 0) {
-        let when = cells.iter().fold(TRUE, |all, cell| {
-            let has_tag = words.has_tag(cell.word, object);
-            words.and(all, has_tag)
-        });
-        is_torn = words.and(is_torn, !when);
-        cases.push(Case { when, object, bits });
-    }
-    let (when, object) = (is_torn, 0);
-    cases.push(Case { when, object, bits });
-    words.of_cases(cases)
 }

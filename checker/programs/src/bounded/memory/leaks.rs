@@ -8,6 +8,7 @@ use vouch_programs::{Operator, Sign};
 use super::{Memory, Object, Objects, WORK_PER_OBJECT, object};
 use crate::bounded::Halt;
 use crate::bounded::words::{FALSE, TRUE, Word, Words};
+use crate::semantics::memory::CELL;
 
 /// Stands for all roots. No link leads to it, since object 0 is never live.
 const ROOT: u32 = 0;
@@ -77,7 +78,7 @@ impl Memory {
         if !self.layers.spots(contents.below).is_empty() {
             let layer = self.layers.seal(words, contents);
             for &offset in self.layers.spots(layer).iter() {
-                cells.push((offset, self.layers.read(words, layer, offset)));
+                cells.push((offset, self.layers.read(words, layer, CELL, offset)));
             }
         } else if contents.has_tags {
             let cell = |at| Some((self.layers.offset(at), contents.cells.get(at)?.word));

@@ -1,15 +1,20 @@
 //! Memory, object by object. A pointer into one of several objects is handled case by case.
 
+mod cells;
 mod contents;
+mod ground;
 mod layers;
 mod leaks;
 mod table;
+mod values;
 
-use vouch_programs::{Operator, Program, Sort};
+use vouch_programs::{Operator, Program};
 
 use super::words::{FALSE, TRUE, Word, Words};
+use crate::semantics::Allocation;
+use crate::semantics::memory::Write;
 use contents::Contents;
-use layers::Layers;
+use layers::Stacks;
 use table::Table;
 
 const WORK_PER_OBJECT: u64 = 150;
@@ -24,34 +29,38 @@ pub struct Object {
 /// By number. Each executed allocation has a number of its own, whatever runs make it.
 pub type Objects = Table<Object>;
 
-#[derive(Clone, Copy)]
-struct Shape {
-    size: Word,
-    on_heap: bool,
-}
-
 /// What all states' objects share.
 pub struct Memory {
-    shapes: Vec<Shape>,
+    shapes: Vec<Allocation<Word>>,
     last_static: u32,
     has_heap: bool,
-    layers: Layers,
+    layers: Stacks,
 }
 
 impl Memory {
+    /// Without even object 0.
+    pub fn empty(pointer_bits: u32) -> (Memory, Objects) {
+        let memory = Memory {
+            shapes: Vec::new(),
+            last_static: 0,
+            has_heap: false,
+            layers: Stacks::new(pointer_bits),
+        };
+        (memory, Objects::default())
+    }
+
     /// With object 0 and the static objects.
     pub fn new(program: &Program) -> (Memory, Objects) {
-        let mut memory = Memory {
-            shapes: Vec::new(),
-            last_static: program.statics.len() as u32,
-            has_heap: false,
-            layers: Layers::new(program.pointer_bits),
-        };
-        let mut objects = Objects::default();
+        let (mut memory, mut objects) = Memory::empty(program.pointer_bits);
+        memory.last_static = program.statics.len() as u32;
         let statics = program.statics.iter().map(|it| (it.size, it.zeroed));
         for (size, zeroed) in [(0, true)].into_iter().chain(statics) {
-            let size = Word::known(program.pointer_bits, size);
-            memory.allocate(&mut objects, size, false, zeroed);
+            let allocation = Allocation {
+                size: Word::known(program.pointer_bits, size),
+                on_heap: false,
+                zeroed,
+            };
+            memory.allocate(&mut objects, allocation);
         }
         memory.object_mut(&mut objects, 0).is_live = FALSE;
         (memory, objects)
@@ -63,20 +72,19 @@ impl Memory {
 
     /// Object, offset and value. Of two that turn out to be one cell, the first counts.
     pub fn initial_bytes(&self) -> impl Iterator<Item = (u32, Word, Word)> {
-        self.layers.initial_bytes()
+        self.layers.initial.all()
     }
 
-    pub fn allocate(
-        &mut self,
-        objects: &mut Objects,
-        size: Word,
-        on_heap: bool,
-        zeroed: bool,
-    ) -> u32 {
-        let number = self.shapes.len() as u32;
-        self.shapes.push(Shape { size, on_heap });
-        self.has_heap |= on_heap;
-        let contents = self.layers.new_contents(number, zeroed);
+    /// The number of the next object.
+    pub fn next_object(&self) -> u32 {
+        self.shapes.len() as u32
+    }
+
+    pub fn allocate(&mut self, objects: &mut Objects, allocation: Allocation<Word>) -> u32 {
+        let number = self.next_object();
+        self.shapes.push(allocation);
+        self.has_heap |= allocation.on_heap;
+        let contents = self.layers.new_contents(number, allocation.zeroed);
         *objects.entry(number.into(), &self.layers.census) = Some(Object {
             is_live: TRUE,
             contents,
@@ -115,16 +123,7 @@ impl Memory {
                 Operator::Size => shape.size,
                 Operator::IsOnHeap => Word::Bool(shape.on_heap),
                 Operator::IsLive => object(objects, number).is_live,
-                Operator::HoldsPointer(count) => {
-                    layers.holds_pointer(words, &object(objects, number).contents, offset, count)
-                }
-                Operator::Load(sort) => {
-                    let count = sort.bytes().expect("what is loaded fills bytes");
-                    let keeps_tag = matches!(sort, Sort::Pointer(_));
-                    let contents = &object(objects, number).contents;
-                    layers.load(words, contents, offset, count, keeps_tag)
-                }
-                _ => unreachable!("{operator:?} does not read at a pointer"),
+                _ => layers.inspect(words, &object(objects, number).contents, operator, offset),
             }
         };
         if let Word::Known { object, .. } = pointer {
@@ -142,42 +141,32 @@ impl Memory {
         }
     }
 
-    pub fn store(&mut self, words: &mut Words, objects: &mut Objects, pointer: Word, value: Word) {
-        self.update(
-            words,
-            objects,
-            pointer,
-            TRUE,
-            |layers, words, contents, offset| layers.store(words, contents, offset, value),
-        );
+    pub fn write(
+        &mut self,
+        words: &mut Words,
+        objects: &mut Objects,
+        pointer: Word,
+        write: Write<Word>,
+    ) {
+        let write = match write {
+            Write::Store(_) => write,
+            Write::Fill { byte, length } => {
+                let length = words.plain(length);
+                Write::Fill { byte, length }
+            }
+            Write::Copy { from, length } => {
+                return self.copy(words, objects, [pointer, from, length]);
+            }
+        };
+        self.update(words, objects, (TRUE, pointer), write, None);
     }
 
-    pub fn fill(&mut self, words: &mut Words, objects: &mut Objects, operands: [Word; 3]) {
-        let [pointer, byte, length] = operands;
-        let length = words.plain(length);
-        self.update(
-            words,
-            objects,
-            pointer,
-            TRUE,
-            |layers, words, contents, offset| layers.fill(words, contents, offset, byte, length),
-        );
-    }
-
-    pub fn copy(&mut self, words: &mut Words, objects: &mut Objects, operands: [Word; 3]) {
-        let [to, from, length] = operands;
+    fn copy(&mut self, words: &mut Words, objects: &mut Objects, [to, from, length]: [Word; 3]) {
         let (length, before) = (words.plain(length), objects.clone());
         for case in words.cases(from).iter() {
-            let source = (&object(&before, case.object).contents, case.bits);
-            self.update(
-                words,
-                objects,
-                to,
-                case.when,
-                |layers, words, contents, offset| {
-                    layers.copy(words, contents, offset, source, length)
-                },
-            );
+            let (source, from) = (&object(&before, case.object).contents, case.bits);
+            let copy = Write::Copy { from, length };
+            self.update(words, objects, (case.when, to), copy, Some(source));
         }
     }
 
@@ -211,15 +200,15 @@ impl Memory {
         &mut self,
         words: &mut Words,
         objects: &mut Objects,
-        pointer: Word,
-        condition: Word,
-        change: impl Fn(&mut Layers, &mut Words, &mut Contents, Word),
+        (condition, pointer): (Word, Word),
+        write: Write<Word>,
+        source: Option<&Contents>,
     ) {
         let mut update = |words: &mut Words, when: Word, number: u32, offset: Word| {
             words.work += WORK_PER_OBJECT;
             let contents = &mut self.object_mut(objects, number).contents;
             let before = (when != TRUE).then(|| contents.clone());
-            change(&mut self.layers, words, contents, offset);
+            self.layers.write(words, contents, offset, write, source);
             if let Some(before) = before {
                 self.layers.merge(words, !when, &before, contents);
             }

@@ -50,7 +50,7 @@ impl Words {
     /// Whether the low bits of two offsets leave it open that they are equal.
     pub fn may_equal(&self, left: Word, right: Word) -> bool {
         let ((left, first), (right, second)) = (self.split(left), self.split(right));
-        let zeros = |base: Option<Word>| base.map_or(64, |base| self.low_zeros(base));
+        let zeros = |base: Option<Word>| base.map_or(64, |base| self.zeros(base));
         match left == right {
             true => first == second,
             false => (first ^ second).trailing_zeros() >= zeros(left).min(zeros(right)),
@@ -165,7 +165,8 @@ impl Words {
         }
     }
 
-    fn low_zeros(&self, word: Word) -> u32 {
+    /// So many low bits are always 0.
+    pub fn zeros(&self, word: Word) -> u32 {
         match word {
             Word::Known { bits, .. } => bits.trailing_zeros(),
             Word::Term(term) => self.low_zeros.get(term.index()).map_or(0, |&n| n.into()),
@@ -177,13 +178,13 @@ impl Words {
         use Operator::*;
         match (operator, operands) {
             (Add | Subtract, &[a, b]) | (IfThenElse, &[_, a, b]) => {
-                self.low_zeros(a).min(self.low_zeros(b))
+                self.zeros(a).min(self.zeros(b))
             }
-            (Multiply, &[a, b]) => self.low_zeros(a) + self.low_zeros(b),
-            (BitAnd, &[a, b]) => self.low_zeros(a).max(self.low_zeros(b)),
-            (ShiftLeft, &[a, Word::Known { bits, .. }]) => self.low_zeros(a) + bits.min(64) as u32,
-            (Extend(..), &[a]) => self.low_zeros(a),
-            (Extract { low, .. }, &[a]) => self.low_zeros(a).saturating_sub(low),
+            (Multiply, &[a, b]) => self.zeros(a) + self.zeros(b),
+            (BitAnd, &[a, b]) => self.zeros(a).max(self.zeros(b)),
+            (ShiftLeft, &[a, Word::Known { bits, .. }]) => self.zeros(a) + bits.min(64) as u32,
+            (Extend(..), &[a]) => self.zeros(a),
+            (Extract { low, .. }, &[a]) => self.zeros(a).saturating_sub(low),
             _ => 0,
         }
     }

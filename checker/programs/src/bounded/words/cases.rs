@@ -206,6 +206,8 @@ impl Words {
     pub(super) fn same_object(&mut self, left: Word, right: Word) -> Word {
         if let (Word::Known { object: a, .. }, Word::Known { object: b, .. }) = (left, right) {
             return Word::Bool(a == b);
+        } else if !self.is_tagged(left) && !self.is_tagged(right) {
+            return TRUE;
         }
         let mut options = Vec::new();
         for group in self.cases(left).chunk_by(|a, b| a.object == b.object) {

@@ -1,103 +1,68 @@
-//! The cells of memory that depend on inputs. Addresses and lengths are made concrete.
+//! The bytes and sizes that depend on inputs, in the bounded engine's memory.
+//!
+//! That has no tags here, and a constant in it stands for whatever the run has. So it need not follow
+//! the run before the first input.
 
-use std::collections::BTreeMap;
-
-use vouch_programs::{Operator, TermId, Value};
+use vouch_programs::{Operator, TermId};
 
 use super::Shadow;
 use crate::bounded::words::Word;
 use crate::concolic::symbols::as_bits;
 use crate::execute::Step;
-
-type Address = (u32, u64);
-/// The word that was stored over each cell, and which of its bytes the cell has.
-pub type Cells = BTreeMap<Address, (Word, u32)>;
+use crate::semantics::Allocation;
 
 impl Shadow<'_, '_> {
-    pub(super) fn load(
+    /// Adds those up to this one, which has this size. The run may have made them long ago.
+    pub(super) fn add_objects(&mut self, last: u32, size: Word) {
+        let concrete = Word::known(self.program.pointer_bits, 0);
+        for object in self.memory.next_object()..=last {
+            let allocation = Allocation {
+                size: if object == last { size } else { concrete },
+                on_heap: false,
+                zeroed: true,
+            };
+            self.memory.allocate(&mut self.objects, allocation);
+        }
+    }
+
+    /// The value of an address or a length on this run, to which the path condition then holds its word.
+    pub(super) fn pinned(&mut self, word: Option<Word>, concrete: Word) -> Word {
+        if let Some(word) = word {
+            let bits = self.symbols.words.untagged(concrete);
+            self.pin(word, bits);
+        }
+        if let Word::Known { object, .. } = concrete {
+            self.add_objects(object, Word::known(self.program.pointer_bits, 0));
+        }
+        concrete
+    }
+
+    /// A load or a size, at a pointer with this word.
+    pub(super) fn inspect(
         &mut self,
         step: &mut Step,
-        pointer: TermId,
+        term: TermId,
         offset: Option<Word>,
-        load: TermId,
     ) -> Option<Word> {
-        if offset.is_none() && self.cells.is_empty() {
+        let terms = &self.program.terms;
+        let pointer = step.evaluate(terms, terms.operands(term)[0]);
+        let pointer = self.symbols.words.constant(pointer);
+        let (operator, pointer) = (terms.operator(term)?, self.pinned(offset, pointer));
+        let words = &mut self.symbols.words;
+        let stored = self.memory.inspect(words, &self.objects, operator, pointer);
+        if stored.as_known().is_some() {
             return None;
         }
-        let (terms, start) = (&self.program.terms, self.pinned(step, pointer, offset));
-        let (start, sort) = (address(&start), terms.sort(load));
-        let bytes = sort.bytes()?;
-        let cells = self.within(start, bytes.into());
-        let &(_, (first, _)) = cells.first()?;
-        let is_whole = (cells.iter().map(|cell| cell.1)).eq((0..bytes).map(|at| (first, at)));
-        if is_whole && self.symbols.words.width(first) == 8 * bytes {
-            return Some(first);
-        }
-        let concrete = number(&as_bits(&step.evaluate(terms, load)));
-        let (words, mut value) = (&mut self.symbols.words, None);
-        for at in 0..bytes {
-            let byte = match cells.iter().find(|cell| cell.0 == u64::from(at)) {
-                Some(&(_, (word, byte))) => {
-                    let (low, width) = (8 * byte, 8);
-                    words.apply(Operator::Extract { low, width }, word, word)
-                }
-                None => Word::known(8, (concrete >> (8 * at)) as u64),
-            };
+        let concrete = words.constant(as_bits(&step.evaluate(terms, term)));
+        let (mut value, mut is_mixed) = (None, false);
+        for low in (0..words.width(stored)).step_by(8) {
+            let part = Operator::Extract { low, width: 8 };
+            let mut byte = words.apply(part, stored, stored);
+            if byte.as_known().is_some() {
+                (byte, is_mixed) = (words.apply(part, concrete, concrete), true);
+            }
             value = Some(value.map_or(byte, |low| words.apply(Operator::Concatenate, byte, low)));
         }
-        value
-    }
-
-    pub(super) fn store(&mut self, step: &mut Step, pointer: TermId, value: TermId) {
-        let (object, offset) = address(&self.concrete(step, pointer));
-        let word = self.word(step, value);
-        for byte in 0..self.program.terms.sort(value).bytes().unwrap_or(0) {
-            let cell = (object, offset.wrapping_add(byte.into()));
-            match word {
-                Some(word) => self.cells.insert(cell, (word, byte)),
-                None => self.cells.remove(&cell),
-            };
-        }
-    }
-
-    /// A copy, or without `from` a fill.
-    pub(super) fn overwrite(
-        &mut self,
-        step: &mut Step,
-        to: TermId,
-        from: Option<TermId>,
-        length: TermId,
-    ) {
-        let length = number(&self.concrete(step, length)) as u64;
-        let to = address(&self.concrete(step, to));
-        let from = from.map(|from| address(&self.concrete(step, from)));
-        let copied = from.map_or(Vec::new(), |from| self.within(from, length));
-        for (distance, _) in self.within(to, length) {
-            self.cells.remove(&(to.0, to.1 + distance));
-        }
-        self.steps += copied.len() as u64;
-        for (distance, cell) in copied {
-            self.cells.insert((to.0, to.1.wrapping_add(distance)), cell);
-        }
-    }
-
-    /// Each with its distance from the start.
-    fn within(&self, (object, start): Address, length: u64) -> Vec<(u64, (Word, u32))> {
-        let cells = (self.cells).range((object, start)..(object, start.saturating_add(length)));
-        (cells.map(|(&(_, offset), &cell)| (offset - start, cell))).collect()
-    }
-}
-
-fn address(pointer: &Value) -> Address {
-    match *pointer {
-        Value::Pointer { object, offset, .. } => (object, offset),
-        _ => unreachable!("{pointer:?} is no pointer"),
-    }
-}
-
-fn number(value: &Value) -> u128 {
-    match *value {
-        Value::Bits { bits, .. } => bits,
-        _ => unreachable!("{value:?} is no number"),
+        value.filter(|_| is_mixed).or(Some(stored))
     }
 }

@@ -3,6 +3,7 @@
 //! What has no word here is concrete. A pointer's object always is, so its word is its offset.
 
 mod memory;
+mod statements;
 mod terms;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -11,11 +12,10 @@ use vouch_programs::{Operator, Program, Sign, Sort, Statement, TermId, Value, Va
 use super::Way;
 use super::externals::{self, External};
 use super::paths::{Paths, ROOT};
-use super::supply::largest_size;
 use super::symbols::{Function, Meaning, Symbols, Values};
-use crate::bounded::words::Word;
+use crate::bounded::memory::{Memory, Objects};
+use crate::bounded::words::{TRUE, Word};
 use crate::execute::Step;
-use memory::Cells;
 pub use terms::Scratch;
 
 // Past these a run goes on concretely, since the solver could do little with its conditions.
@@ -40,8 +40,8 @@ pub struct Shadow<'p, 'a> {
     globals: Variables,
     /// By activation. There is none until the first input.
     locals: Vec<Variables>,
-    cells: Cells,
-    sizes: FxHashMap<u32, Word>,
+    memory: Memory,
+    objects: Objects,
     reads: FxHashMap<VariableId, u32>,
     last_work: u64,
     /// Those of the inputs that are symbols.
@@ -58,6 +58,7 @@ impl<'p, 'a> Shadow<'p, 'a> {
         paths: &'a mut Paths,
         scratch: &'a mut Scratch,
     ) -> Self {
+        let (memory, objects) = Memory::empty(program.pointer_bits);
         Shadow {
             program,
             last_work: symbols.words.work + MOST_WORK,
@@ -69,8 +70,8 @@ impl<'p, 'a> Shadow<'p, 'a> {
             way: (program.procedure(program.start).entry, 0),
             globals: Variables::default(),
             locals: Vec::new(),
-            cells: Cells::default(),
-            sizes: FxHashMap::default(),
+            memory,
+            objects,
             reads: FxHashMap::default(),
             values: Values::default(),
             steps: 0,
@@ -95,27 +96,13 @@ impl<'p, 'a> Shadow<'p, 'a> {
         }
     }
 
-    fn start(&mut self, step: &mut Step) {
+    fn start(&mut self, step: &mut Step<'p, '_, '_>) {
         let program = self.program;
         let Some(edge) = program.location(step.to).edges.first() else {
             return;
         };
         match edge.statement {
             Statement::Assume(_) => self.branch(step),
-            Statement::Assign(variable, term) => {
-                let word = self.word(step, term);
-                self.set(variable, word);
-            }
-            Statement::Store { pointer, value } => self.store(step, pointer, value),
-            Statement::Fill {
-                pointer,
-                byte,
-                length,
-            } => {
-                self.concrete(step, byte);
-                self.overwrite(step, pointer, None, length);
-            }
-            Statement::Copy { to, from, length } => self.overwrite(step, to, Some(from), length),
             Statement::Call {
                 procedure,
                 ref arguments,
@@ -127,14 +114,17 @@ impl<'p, 'a> Shadow<'p, 'a> {
                     .collect();
                 self.locals.push(locals);
             }
-            _ => {}
+            // Their results are known once they have been taken.
+            Statement::Havoc(..) | Statement::Allocate { .. } | Statement::External { .. } => {}
+            Statement::Skip | Statement::Release(_) => {}
+            _ => self.execute(step, &edge.statement),
         }
     }
 
     fn finish(&mut self, step: &mut Step<'p, '_, '_>) {
         let edge = step.edge;
         match edge.statement {
-            Statement::Havoc(variable, _) => drop(self.read(step, variable)),
+            Statement::Havoc(..) => self.execute(step, &edge.statement),
             Statement::External {
                 ref function,
                 ref arguments,
@@ -150,21 +140,7 @@ impl<'p, 'a> Shadow<'p, 'a> {
                     self.set(variable, locals.get(&returned).copied());
                 }
             }
-            Statement::Allocate {
-                pointer,
-                size,
-                on_heap,
-                ..
-            } => {
-                if let (Some(word), &Value::Pointer { object, .. }) =
-                    (self.word(step, size), step.variable(pointer))
-                {
-                    self.sizes.insert(object, word);
-                    let value = step.evaluate(&self.program.terms, size);
-                    self.bound(word, &value, Sign::Unsigned, largest_size(on_heap) + 1);
-                }
-                self.set(pointer, None);
-            }
+            Statement::Allocate { .. } => self.execute(step, &edge.statement),
             _ => {}
         }
     }
@@ -196,10 +172,11 @@ impl<'p, 'a> Shadow<'p, 'a> {
             && let Some(word) = self.read(step, result)
             && let (Some(range), Sort::Bits(32..=64)) = (externals::range(name), value.sort())
         {
+            let concrete = self.symbols.words.constant(value.clone());
             self.way = (step.from, 0);
-            self.bound(word, &value, Sign::Signed, *range.start());
+            self.bound(word, concrete, Sign::Signed, *range.start());
             if *range.end() < i32::MAX.into() || value.sort() != Sort::Bits(32) {
-                self.bound(word, &value, Sign::Signed, range.end() + 1);
+                self.bound(word, concrete, Sign::Signed, range.end() + 1);
             }
         }
     }
@@ -266,13 +243,11 @@ impl<'p, 'a> Shadow<'p, 'a> {
     }
 
     /// Tells the solver on which side of `limit` the word is, since runs on one side are dropped.
-    fn bound(&mut self, word: Word, value: &Value, sign: Sign, limit: i128) {
+    fn bound(&mut self, word: Word, concrete: Word, sign: Sign, limit: i128) {
         let (less, words) = (Operator::Less(sign), &mut self.symbols.words);
-        let limit = Value::bits(words.width(word), limit as u128);
-        let is_below = less.evaluate(&[value, &limit]) == Some(Value::Bool(true));
-        let limit = words.constant(limit);
-        let condition = words.apply(less, word, limit);
-        self.decide(condition, is_below);
+        let limit = words.constant(Value::bits(words.width(word), limit as u128));
+        let [condition, is_below] = [word, concrete].map(|it| words.apply(less, it, limit));
+        self.decide(condition, is_below == TRUE);
     }
 
     /// Holds a word to its value. Other runs try the other values, each excluding all before it.

@@ -46,21 +46,6 @@ impl<'p> Shadow<'p, '_> {
         self.scratch.words[root.index()]
     }
 
-    /// The term's value, to which the path condition then holds it.
-    pub(super) fn concrete(&mut self, step: &mut Step, term: TermId) -> Value {
-        let word = self.word(step, term);
-        self.pinned(step, term, word)
-    }
-
-    pub(super) fn pinned(&mut self, step: &mut Step, term: TermId, word: Option<Word>) -> Value {
-        let value = step.evaluate(&self.program.terms, term);
-        if let Some(word) = word {
-            let constant = self.symbols.words.constant(as_bits(&value));
-            self.pin(word, constant);
-        }
-        value
-    }
-
     fn or_value(&mut self, step: &mut Step, term: TermId, word: Option<Word>) -> Word {
         word.unwrap_or_else(|| {
             let value = step.evaluate(&self.program.terms, term);
@@ -86,9 +71,9 @@ impl<'p> Shadow<'p, '_> {
         };
         let is_float = |sort| matches!(sort, Sort::Float(_));
         match operator {
-            Load(_) => return self.load(step, operands[0], words[0], term),
-            Size if !self.sizes.is_empty() => return self.sizes.get(&object(0)?).copied(),
-            Size | IsLive | IsOnHeap | HoldsPointer(_) | SameObject | Leaked | HasBlocks => {
+            Load(_) => return self.inspect(step, term, words[0]),
+            Size => return self.inspect(step, term, None),
+            IsLive | IsOnHeap | HoldsPointer(_) | SameObject | Leaked | HasBlocks => {
                 return None;
             }
             _ if words.iter().all(Option::is_none) => return None,

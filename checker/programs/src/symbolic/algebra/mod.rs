@@ -17,6 +17,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use vouch_programs::{Node, Operator, Sort, TermId, Terms, Value, VariableId};
 use vouch_smt::terms::FIRST_UNKNOWN;
 
+use crate::semantics::Values;
+use crate::semantics::memory::{Reader, Resolved};
 pub use sums::{Sum, number_of};
 
 /// An operator is applied to each leaf of a choice among constants that is nested at most so deep.
@@ -34,6 +36,35 @@ pub struct Algebra {
     unknowns: u32,
     /// Whether an unknown stands for a product that was too long to compute.
     pub(super) has_forgotten_a_number: bool,
+}
+
+impl Values for Algebra {
+    type Value = TermId;
+
+    fn constant(&mut self, value: Value) -> TermId {
+        self.terms.constant(value)
+    }
+
+    fn apply(&mut self, operator: Operator, operands: &[TermId]) -> TermId {
+        Algebra::apply(self, operator, operands)
+    }
+
+    fn as_truth(&self, term: TermId) -> Option<bool> {
+        Algebra::as_truth(self, term)
+    }
+
+    fn low_zeros(&mut self, term: TermId) -> u32 {
+        self.zeros(term)
+    }
+
+    fn sort(&self, term: TermId) -> Sort {
+        self.terms.sort(term)
+    }
+
+    /// Its object is left open. A counterexample that relies on it fails when it is run.
+    fn torn_pointer(reader: &mut Reader<Algebra>) -> Resolved<TermId> {
+        Ok(reader.values.unknown(reader.sort()))
+    }
 }
 
 impl Algebra {

@@ -1,73 +1,79 @@
-//! What a statement does to a path.
+//! A path as a state that statements act on.
 
 use vouch_programs::{LocationId, Origin, Sort, Statement, TermId, Value, VariableId};
 use vouch_smt::terms::FIRST_NEW_OBJECT;
 
 use super::{Call, Event, Path, Run};
+use crate::semantics::memory::Write;
+use crate::semantics::{self, Allocation};
 use crate::symbolic::State;
-use crate::symbolic::memory::Write;
+
+/// A path that is about to leave a location.
+struct Leaving<'a, 'm, 'p> {
+    run: &'a mut Run<'m, 'p>,
+    at: LocationId,
+    guard: TermId,
+    state: &'a mut State,
+}
+
+impl semantics::State for Leaving<'_, '_, '_> {
+    type Value = TermId;
+
+    fn assign(&mut self, variable: VariableId, value: TermId) {
+        let symbol = self.run.machine.symbol(variable);
+        self.state.values.insert(symbol, value);
+    }
+
+    fn arbitrary(&mut self, variable: VariableId, origin: &Origin) -> TermId {
+        let sort = self.run.machine.program.variable(variable).sort;
+        if *origin == Origin::PassedOver {
+            return self.run.unknown(self.at, 0, sort);
+        }
+        let value = self.run.arbitrary(self.at, sort);
+        let event = match origin {
+            Origin::Input(_) => Event::Input(value),
+            _ => Event::Uninitialised(variable, value),
+        };
+        self.run.block.events.push((self.guard, event));
+        value
+    }
+
+    fn allocate(&mut self, allocation: Allocation<TermId>) -> TermId {
+        let (pointer, zeroed) = (self.run.new_object(self.at), allocation.zeroed);
+        let event = Event::Allocation { pointer, zeroed };
+        self.run.block.events.push((self.guard, event));
+        let memories = &mut self.run.machine.memories;
+        self.state.memory = memories.allocate(self.state.memory, pointer, allocation);
+        pointer
+    }
+
+    fn release(&mut self, pointer: TermId) {
+        let memories = &mut self.run.machine.memories;
+        self.state.memory = memories.release(self.state.memory, pointer);
+    }
+
+    fn write(&mut self, pointer: TermId, write: Write<TermId>) {
+        if let Write::Store(value) = write {
+            self.run.block.stores.push((pointer, value));
+        }
+        let memories = &mut self.run.machine.memories;
+        self.state.memory = memories.write(self.state.memory, pointer, write);
+    }
+}
 
 impl Run<'_, '_> {
     pub(super) fn execute(&mut self, at: LocationId, statement: &Statement, path: &mut Path) {
-        let (guard, state) = (self.guard(path), &mut path.state);
-        let terms = self.machine.evaluate_all(state, &statement.terms());
-        match *statement {
-            Statement::Skip | Statement::Assume(_) => {}
-            Statement::Call { .. } => self.call(at, path),
-            Statement::External { .. } => unreachable!("external calls are not verified"),
-            Statement::Assign(variable, _) => self.assign(state, variable, terms[0]),
-            Statement::Havoc(variable, Origin::PassedOver) => {
-                let value = self.unknown(at, 0, self.machine.program.variable(variable).sort);
-                self.assign(state, variable, value);
-            }
-            Statement::Havoc(variable, ref origin) => {
-                let value = self.arbitrary(at, self.machine.program.variable(variable).sort);
-                let event = match origin {
-                    Origin::Input(_) => Event::Input(value),
-                    _ => Event::Uninitialised(variable, value),
-                };
-                self.block.events.push((guard, event));
-                self.assign(state, variable, value);
-            }
-            Statement::Allocate {
-                pointer: variable,
-                on_heap,
-                zeroed,
-                ..
-            } => {
-                let pointer = self.new_object(at);
-                let event = Event::Allocation { pointer, zeroed };
-                self.block.events.push((guard, event));
-                self.assign(state, variable, pointer);
-                let allocation = Write::Allocate {
-                    size: terms[0],
-                    on_heap,
-                    zeroed,
-                };
-                self.write(state, pointer, allocation);
-            }
-            Statement::Release(_) => self.write(state, terms[0], Write::Release),
-            Statement::Store { .. } => {
-                self.block.stores.push((terms[0], terms[1]));
-                self.write(state, terms[0], Write::Store(terms[1]));
-            }
-            Statement::Fill { .. } => {
-                let (byte, length) = (terms[1], terms[2]);
-                self.write(state, terms[0], Write::Fill { byte, length });
-            }
-            Statement::Copy { .. } => {
-                let (from, length) = (terms[1], terms[2]);
-                self.write(state, terms[0], Write::Copy { from, length });
-            }
+        if let Statement::Call { .. } = statement {
+            return self.call(at, path);
         }
-    }
-
-    fn assign(&mut self, state: &mut State, variable: VariableId, value: TermId) {
-        state.values.insert(self.machine.symbol(variable), value);
-    }
-
-    fn write(&mut self, state: &mut State, pointer: TermId, write: Write) {
-        state.memory = self.machine.memories.write(state.memory, pointer, write);
+        let operands = self.machine.evaluate_all(&path.state, &statement.terms());
+        let mut leaving = Leaving {
+            guard: self.guard(path),
+            run: self,
+            at,
+            state: &mut path.state,
+        };
+        semantics::execute(statement, &operands, &mut leaving);
     }
 
     fn new_object(&mut self, at: LocationId) -> TermId {

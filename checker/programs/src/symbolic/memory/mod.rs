@@ -1,64 +1,21 @@
-//! Memory as layers of writes. A read is resolved through them, down to the solver's arrays.
+//! The memory of a block: one stack of layers for all objects, on the solver's arrays.
 
-mod reader;
+mod ground;
 
-use rustc_hash::FxHashMap;
 use vouch_programs::{Operator, Program, Sort, TermId};
 
 use super::algebra::Algebra;
 use super::flow::Flow;
-use reader::Reader;
+use crate::semantics::Allocation;
+use crate::semantics::memory::{Layer, LayerId, Layers, Read, Write};
+use ground::{Own, Statics};
 
-/// The default is the memory before any step.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct MemoryId(u32);
-
-impl MemoryId {
-    /// As a run starts.
-    pub const INITIAL: MemoryId = MemoryId(1);
-}
-
-#[derive(Clone, Copy)]
-pub enum Write {
-    Allocate {
-        size: TermId,
-        on_heap: bool,
-        zeroed: bool,
-    },
-    Release,
-    Store(TermId),
-    Fill {
-        byte: TermId,
-        length: TermId,
-    },
-    Copy {
-        from: TermId,
-        length: TermId,
-    },
-}
-
-#[derive(Clone, Copy)]
-enum Layer {
-    Arbitrary,
-    Initial,
-    /// After a call. Each read is an unknown of its own.
-    Opaque,
-    Merge(TermId, MemoryId, MemoryId),
-    /// On this memory, at this pointer.
-    Write(MemoryId, TermId, Write),
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Read {
-    memory: MemoryId,
-    operator: Operator,
-    pointer: TermId,
-}
+/// As a run starts. The default layer is the memory before any step.
+pub const INITIAL: LayerId = LayerId(1);
 
 pub struct Memories<'p> {
     program: &'p Program,
-    layers: Vec<Layer>,
-    known: FxHashMap<Read, TermId>,
+    layers: Layers<TermId, Own>,
     uses_heap: bool,
     stores_pointers: bool,
 }
@@ -67,43 +24,51 @@ impl<'p> Memories<'p> {
     pub fn new(program: &'p Program, flow: &Flow) -> Memories<'p> {
         Memories {
             program,
-            layers: vec![Layer::Arbitrary, Layer::Initial],
-            known: FxHashMap::default(),
+            layers: Layers::new(program.pointer_bits, [Own::Arbitrary, Own::Initial]),
             uses_heap: flow.uses_heap,
             stores_pointers: flow.stores_pointers,
         }
     }
 
-    fn add(&mut self, layer: Layer) -> MemoryId {
-        self.layers.push(layer);
-        MemoryId(self.layers.len() as u32 - 1)
+    pub fn opaque(&mut self) -> LayerId {
+        self.layers.add(Layer::Own(Own::Opaque))
     }
 
-    pub fn opaque(&mut self) -> MemoryId {
-        self.add(Layer::Opaque)
+    pub fn allocate(&mut self, below: LayerId, start: TermId, new: Allocation<TermId>) -> LayerId {
+        self.layers
+            .add(Layer::Own(Own::Allocate(below, start, new)))
     }
 
-    pub fn write(&mut self, memory: MemoryId, pointer: TermId, write: Write) -> MemoryId {
-        self.add(Layer::Write(memory, pointer, write))
+    pub fn release(&mut self, below: LayerId, pointer: TermId) -> LayerId {
+        self.layers.add(Layer::Own(Own::Release(below, pointer)))
     }
 
-    pub fn merge(&mut self, condition: TermId, then: MemoryId, otherwise: MemoryId) -> MemoryId {
+    pub fn write(&mut self, below: LayerId, pointer: TermId, write: Write<TermId>) -> LayerId {
+        self.layers.add(Layer::Write {
+            below,
+            source: below,
+            pointer,
+            write,
+        })
+    }
+
+    pub fn merge(&mut self, condition: TermId, then: LayerId, otherwise: LayerId) -> LayerId {
         match then == otherwise {
             true => then,
-            false => self.add(Layer::Merge(condition, then, otherwise)),
+            false => self.layers.add(Layer::Merge(condition, then, otherwise)),
         }
     }
 
     /// The reads resolved so far.
     pub fn reads(&self) -> usize {
-        self.known.len()
+        self.layers.reads()
     }
 
     /// [`Operator::Leaked`] and [`Operator::HasBlocks`] have no pointer, and no formula says what they are.
     pub fn read(
         &mut self,
         algebra: &mut Algebra,
-        memory: MemoryId,
+        layer: LayerId,
         operator: Operator,
         pointer: Option<TermId>,
     ) -> TermId {
@@ -120,29 +85,15 @@ impl<'p> Memories<'p> {
         if !matches!(operator, Operator::Load(_) | Operator::HoldsPointer(_))
             && let Some([condition, a, b]) = algebra.as_choice_of_objects(pointer)
         {
-            let [a, b] = [a, b].map(|it| self.read(algebra, memory, operator, Some(it)));
+            let [a, b] = [a, b].map(|it| self.read(algebra, layer, operator, Some(it)));
             return algebra.choose(condition, a, b);
         }
-        let root = Read {
-            memory,
+        let read = Read {
+            layer,
             operator,
             pointer,
         };
-        let mut pending = vec![root];
-        while let Some(read) = pending.pop() {
-            if !self.known.contains_key(&read) {
-                let mut reader = Reader {
-                    memories: self,
-                    algebra,
-                    read,
-                };
-                match reader.resolve() {
-                    Ok(value) => drop(self.known.insert(read, value)),
-                    Err(first) => pending.extend([read, first]),
-                }
-            }
-        }
-        self.known[&root]
+        (self.layers).read(algebra, &mut Statics(self.program), read)
     }
 }
 
