@@ -109,7 +109,13 @@ impl Proof<'_> {
                 machine.forget(state, variable);
             }
         }
-        let hypotheses = self.suppose(machine, cut, state, &mut old)?;
+        let facts = self
+            .invariants
+            .facts
+            .get(&cut)
+            .map_or(&[][..], Vec::as_slice);
+        let mut hypotheses = machine.list_values(facts, state, &old)?;
+        hypotheses.extend(self.suppose(machine, cut, state, &mut old)?);
         (hypotheses.iter()).for_each(|&fact| machine.paths.learn(fact, ALWAYS));
         Ok((old, hypotheses))
     }

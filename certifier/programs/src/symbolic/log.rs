@@ -127,11 +127,7 @@ impl Log {
     fn read_cases(&self, paths: &mut Paths, read: Read) -> Result<Cells> {
         within_limit(read.copies, MOST_NESTED_COPIES, "copies of copies")?;
         let mut layers = Vec::new();
-        for (condition, object) in paths
-            .cases(read.at.object, read.guard)
-            .unwrap_or(vec![(TRUE, read.at.object)])
-        {
-            let at = Datum { object, ..read.at };
+        for (condition, at) in paths.places(read.at, read.guard) {
             let cells = match self.read_whole(paths, Read { at, ..read })? {
                 Some(cells) => cells,
                 None => {
@@ -274,17 +270,21 @@ impl Log {
             Content::Arbitrary { name, newest } => {
                 let mut bytes = Vec::new();
                 for distance in 0..size {
+                    let words = &mut paths.words;
                     let address = [at.object, advance(words, at, distance.into()).value];
                     let mut cell =
-                        untagged(words.function(Function::Bytes(name), address, Sort::Bits(8)));
+                        Datum::plain(words.function(Function::Bytes(name), address, Sort::Bits(8)));
                     if newest > 0 {
                         let tag = words.function(Function::Tags(name), address, OBJECT);
-                        cell.datum.object = existing(words, tag, newest);
-                        cell.has_tag = words.differ(cell.datum.object, NO_OBJECT);
+                        cell.object = existing(words, tag, newest);
                     }
-                    bytes.push(cell);
+                    let datum = paths.resolve_datum(cell, guard);
+                    let has_tag = paths.words.differ(datum.object, NO_OBJECT);
+                    bytes.push(Cells { datum, has_tag });
                 }
-                layers.push((applies, side_by_side(words, &bytes)));
+                let mut cells = side_by_side(&mut paths.words, &bytes);
+                cells.datum = paths.resolve_datum(cells.datum, guard);
+                layers.push((applies, cells));
             }
         }
         Ok(true)

@@ -4,9 +4,9 @@
 //! guard implies or excludes another, and gives a branch its old guard back where it joins.
 
 use rustc_hash::FxHashMap;
-use vouch_programs::Operator;
+use vouch_programs::{Operator, Sort};
 
-use super::datum::object;
+use super::datum::Datum;
 use crate::formula::{FALSE, TRUE, Word, Words};
 use crate::progress::{Clock, Result};
 
@@ -35,7 +35,9 @@ pub struct Paths<'a> {
     steps: Vec<Step>,
     /// Words that have this value wherever this guard holds.
     known: FxHashMap<Word, (Guard, bool)>,
-    /// Whether that is used. It is not for a binder, which must be the same word wherever it stands.
+    /// Words whose values a hypothesis lists, each with a choice among those.
+    listed: FxHashMap<Word, Word>,
+    /// Whether what is known is used. It is not for a binder, which must be the same word wherever it stands.
     pub decides: bool,
 }
 
@@ -53,6 +55,7 @@ impl<'a> Paths<'a> {
             clock,
             steps: vec![root],
             known: FxHashMap::default(),
+            listed: FxHashMap::default(),
             decides: true,
         }
     }
@@ -103,6 +106,23 @@ impl<'a> Paths<'a> {
         }
     }
 
+    /// If a hypothesis is `x = a ∨ x = b ∨ ...` with constants, `x` becomes a choice among them.
+    pub fn list(&mut self, hypothesis: Word) -> Option<Word> {
+        let (none, mut found) = (self.words.not(hypothesis), None);
+        for case in self.words.conjuncts(none) {
+            let case = self.words.not(case);
+            let ([word, value @ Word::Bits(..)] | [value @ Word::Bits(..), word]) =
+                self.words.operands(Operator::Equal, case)?
+            else {
+                return None;
+            };
+            let (_, others) = Some(found.unwrap_or((word, value))).filter(|it| it.0 == word)?;
+            found = Some((word, self.words.choose(case, value, others)));
+        }
+        self.listed.extend(found);
+        Some(found?.0)
+    }
+
     /// The condition, or its value if that is known under the guard.
     pub fn decide(&self, condition: Word, guard: Guard) -> Word {
         let (Word::Node(_), true) = (condition, self.decides) else {
@@ -124,7 +144,12 @@ impl<'a> Paths<'a> {
         {
             word = if truth { a } else { b };
         }
-        word
+        self.listed.get(&word).copied().unwrap_or(word)
+    }
+
+    pub fn resolve_datum(&self, Datum { object, value }: Datum, guard: Guard) -> Datum {
+        let [object, value] = [object, value].map(|word| self.resolve(word, guard));
+        Datum { object, value }
     }
 
     /// A word that, under the guard `given`, says whether `guard` holds.
@@ -153,19 +178,38 @@ impl<'a> Paths<'a> {
 
     /// The values that a word may have under the guard, each with its condition, if they are few.
     pub fn cases(&mut self, word: Word, guard: Guard) -> Option<Vec<(Word, Word)>> {
+        let Sort::Bits(width) = self.words.sort(word) else {
+            return None;
+        };
         let choices = self.words.choices(&word)?.to_vec();
         let mut cases = Vec::new();
-        for &choice in &choices {
-            let is_chosen = self.words.equal(word, object(choice));
+        for choice in choices.iter().map(|&it| Word::Bits(width, it)) {
+            let is_chosen = self.words.equal(word, choice);
             if self.decide(is_chosen, guard) != FALSE {
-                cases.push((is_chosen, object(choice)));
+                cases.push((is_chosen, choice));
             }
         }
         if cases.is_empty() {
             // The guard cannot hold, so any value will do.
-            cases.push((TRUE, object(choices[0])));
+            cases.push((TRUE, Word::Bits(width, choices[0])));
         }
         Some(cases)
+    }
+
+    /// The same for a pointer. Its offset is taken apart only where hypotheses may say what is at each.
+    pub fn places(&mut self, at: Datum, guard: Guard) -> Vec<(Word, Datum)> {
+        let objects = self
+            .cases(at.object, guard)
+            .unwrap_or(vec![(TRUE, at.object)]);
+        let offsets = (!self.listed.is_empty()).then(|| self.cases(at.value, guard));
+        let offsets = offsets.flatten().unwrap_or(vec![(TRUE, at.value)]);
+        let mut places = Vec::new();
+        for (first, object) in objects {
+            let place =
+                |&(second, value): &_| (self.words.and(first, second), Datum { object, value });
+            places.extend(offsets.iter().map(place));
+        }
+        places
     }
 
     fn step(&self, guard: Guard) -> Step {

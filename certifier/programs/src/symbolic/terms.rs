@@ -25,6 +25,25 @@ impl Machine<'_, '_> {
             .collect()
     }
 
+    /// Those of the facts that [list](super::paths::Paths::list) a word's values. Each sees the earlier ones.
+    pub fn list_values(
+        &mut self,
+        facts: &[TermId],
+        state: &State,
+        old: &State,
+    ) -> Result<Vec<Word>> {
+        let mut lists = Vec::new();
+        self.evaluator.forget();
+        for &fact in facts {
+            let fact = self.evaluate_next(fact, state, old)?.value;
+            if self.paths.list(fact).is_some() {
+                lists.push(fact);
+                self.evaluator.forget();
+            }
+        }
+        Ok(lists)
+    }
+
     pub(super) fn evaluate(&mut self, term: TermId, state: &State) -> Result<Datum> {
         self.evaluator.forget();
         self.evaluate_next(term, state, state)

@@ -15,6 +15,7 @@ mod ranges;
 mod runs;
 mod script;
 mod soundness;
+mod tables;
 
 use vouch_certifier::{Options, Outcome};
 use vouch_evidence::programs::Evidence;
