@@ -1,9 +1,10 @@
 //! Circuits on which an engine would count through billions of values, but for one technique.
 
 use vouch_circuits::{Builder, Circuit, Latch, Lit};
-use vouch_runtime::Monitor;
+use vouch_runtime::{Monitor, Pace};
 use vouch_words::Gates;
 
+use crate::simplify::merge_equivalent_signals;
 use crate::{Answer, Engine, Settings, check};
 
 /// A tenth of a second in a release build.
@@ -43,15 +44,19 @@ impl Draft {
         word.iter().map(&mut add).collect()
     }
 
-    fn answer(self, nexts: Vec<Lit>, bad: Lit, engine: Engine) -> Answer {
+    fn finish(self, nexts: Vec<Lit>, bad: Lit) -> Circuit {
         let reset = Lit::FALSE;
-        let circuit = Circuit {
+        Circuit {
             inputs: self.inputs.len(),
             latches: Vec::from_iter(nexts.into_iter().map(|next| Latch { next, reset })),
             gates: self.gates.0.into_gates(),
             bads: vec![bad],
             ..Circuit::default()
-        };
+        }
+    }
+
+    fn answer(self, nexts: Vec<Lit>, bad: Lit, engine: Engine) -> Answer {
+        let circuit = self.finish(nexts, bad);
         let settings = Settings {
             engine,
             ..Settings::default()
@@ -115,4 +120,23 @@ fn the_walk_sums_up_the_wrong_guesses_in_few_cubes() {
         panic!("not refuted");
     };
     assert_eq!(trace.inputs.len(), 21);
+}
+
+#[test]
+fn a_search_that_keeps_to_the_states_merges_no_signal_that_reads_an_input() {
+    // The first latch implies the second, so `bad` is always false. It reads an input.
+    let mut draft = Draft::new(3, 2);
+    let (inputs, latches) = (draft.inputs.clone(), draft.latches.clone());
+    let nexts = vec![draft.gates.0.and(inputs[0], inputs[1]), inputs[0]];
+    let first = draft.gates.0.and(inputs[2], latches[0]);
+    let bad = draft.gates.0.and(first, !latches[1]);
+    let (circuit, monitor) = (draft.finish(nexts, bad), Monitor::default());
+    for keeps_to_states in [false, true] {
+        let settings = Settings {
+            keeps_to_states,
+            ..Settings::default()
+        };
+        let merged = merge_equivalent_signals(&circuit, &settings, &Pace::new(&monitor));
+        assert_eq!(merged.unwrap().is_none(), keeps_to_states);
+    }
 }

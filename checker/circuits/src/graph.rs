@@ -28,6 +28,16 @@ pub fn first_gate(circuit: &Circuit) -> usize {
     1 + circuit.inputs + circuit.latches.len()
 }
 
+/// By variable, whether it is an input or a gate that depends on one.
+pub fn reading_inputs(circuit: &Circuit) -> Vec<bool> {
+    let leaves = (0..first_gate(circuit)).map(|var| (1..=circuit.inputs).contains(&var));
+    let mut reads = Vec::from_iter(leaves);
+    for [left, right] in &circuit.gates {
+        reads.push(reads[left.var()] || reads[right.var()]);
+    }
+    reads
+}
+
 /// The latch's value in step 0, if that is a constant.
 pub fn constant_reset(circuit: &Circuit, latch: usize) -> Option<bool> {
     let reset = circuit.latches[latch].reset;

@@ -155,7 +155,11 @@ impl<'a> Shared<'a> {
             Task::Induction => induction::prove(self.system(), pace)?.ok_or_else(reached_limit)?,
             Task::Simulation => Evidence::Failure(simulation::search(self.circuit, seed, pace)?),
             Task::Sweep => {
-                let smaller = merge_equivalent_signals(self.circuit, seed, pace)?
+                let settings = Settings {
+                    seed,
+                    ..*self.settings
+                };
+                let smaller = merge_equivalent_signals(self.circuit, &settings, pace)?
                     .filter(|smaller| self.pays_to_restart(&smaller.circuit, pace.spent()));
                 return Ok(Finding::Smaller(Box::new(
                     smaller.ok_or_else(reached_limit)?,

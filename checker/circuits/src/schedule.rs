@@ -196,6 +196,8 @@ fn portfolio(settings: &Settings, circuit: &Circuit, sweep: Sweep) -> Vec<(Task,
     }
     if settings.never_unrolls {
         tasks.retain(|(task, _)| !task.unrolls());
+    } else if !settings.tries_induction() {
+        tasks.retain(|&(task, _)| task != Task::Induction);
     }
     tasks
 }

@@ -62,6 +62,8 @@ pub struct Settings {
     pub bound: Option<usize>,
     /// Leaves out the engines that unroll, because another search does that with a theory.
     pub never_unrolls: bool,
+    /// An invariant must be about the model's states alone, with no input and no latch of its own.
+    pub keeps_to_states: bool,
 }
 
 impl Settings {
@@ -71,7 +73,9 @@ impl Settings {
     }
 
     pub(crate) fn tries_induction(&self) -> bool {
-        !self.never_unrolls && (self.is_portfolio() || self.engine == Engine::Induction)
+        !self.never_unrolls
+            && !self.keeps_to_states
+            && (self.is_portfolio() || self.engine == Engine::Induction)
     }
 
     /// For a search that seeks no proof within a bound.

@@ -389,5 +389,6 @@ fn settings(options: &Options) -> Result<Settings, Error> {
         depth: options.depth,
         bound: options.bound,
         never_unrolls: false,
+        keeps_to_states: false,
     })
 }

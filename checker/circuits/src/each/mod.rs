@@ -185,11 +185,10 @@ fn prepare(model: &Circuit, request: Request) -> (Circuit, (Vec<WayBack>, Sweep)
     if !request.settings.is_portfolio() || circuit.var_count() > MOST_SWEPT_EARLY {
         return (circuit, (ways_back, Sweep::Due));
     }
-    let (seed, part) = (
-        request.settings.seed,
-        request.monitor.part(Some(EARLY_SWEEP_BUDGET)),
-    );
-    let Ok(swept) = simplify::merge_equivalent_signals(&circuit, seed, &Pace::new(&part)) else {
+    let part = request.monitor.part(Some(EARLY_SWEEP_BUDGET));
+    let Ok(swept) =
+        simplify::merge_equivalent_signals(&circuit, request.settings, &Pace::new(&part))
+    else {
         return (circuit, (ways_back, Sweep::Due));
     };
     if let Some(smaller) = swept {

@@ -152,9 +152,9 @@ impl Rounds<'_> {
         }
         self.sweep = Sweep::Done;
         self.ledger.report_proofs();
-        let (seed, part) = (self.settings.seed, self.monitor.part(None));
+        let part = self.monitor.part(None);
         if let Ok(Some(smaller)) =
-            simplify::merge_equivalent_signals(self.circuit(), seed, &Pace::new(&part))
+            simplify::merge_equivalent_signals(self.circuit(), self.settings, &Pace::new(&part))
         {
             let way_back = &smaller.way_back;
             (self.ledger).set_equalities(

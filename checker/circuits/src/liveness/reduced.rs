@@ -8,6 +8,7 @@ use super::finding::Finding;
 use super::lasso::Lasso;
 use super::ranking::Ranking;
 use crate::graph::first_gate;
+use crate::settings::Settings;
 use crate::simplify::{self, WayBack};
 
 pub struct Reduced<'a> {
@@ -25,7 +26,11 @@ impl<'a> Reduced<'a> {
         as_bads.bads = [&model.justice[index][..], &model.fairness, &[Lit::FALSE]].concat();
         let normal = simplify::normalize_each(&as_bads);
         let (mut circuit, mut ways_back) = simplify::without_constant_latches(normal);
-        if let Some(smaller) = simplify::merge_equivalent_signals(&circuit, seed, pace)? {
+        let settings = Settings {
+            seed,
+            ..Settings::default()
+        };
+        if let Some(smaller) = simplify::merge_equivalent_signals(&circuit, &settings, pace)? {
             circuit = smaller.circuit;
             ways_back.push(smaller.way_back);
         }

@@ -13,7 +13,8 @@ use vouch_sat::{Level, Netlist, Outcome, Query, Solver};
 use super::classes::Classes;
 use super::merge::merge;
 use super::way_back::Simplified;
-use crate::graph::{advance, constant_reset, evaluate, first_gate, image, value};
+use crate::graph::{advance, constant_reset, evaluate, first_gate, image, reading_inputs, value};
+use crate::settings::Settings;
 use crate::solve::solve;
 
 /// About a second. If induction has not converged by then, what is left of the total goes to the
@@ -59,10 +60,10 @@ struct Sweeper<'a> {
 /// Returns `None` if it proves nothing within its budget.
 pub fn merge_equivalent_signals(
     circuit: &Circuit,
-    seed: u64,
+    settings: &Settings,
     pace: &Pace,
 ) -> Result<Option<Simplified>, Stopped> {
-    let mut sweeper = Sweeper::new(circuit, seed, pace)?;
+    let mut sweeper = Sweeper::new(circuit, settings, pace)?;
     let proved = sweeper.converge(States::Initial, SEQUENTIAL_BUDGET)?
         && sweeper.converge(States::Successors, SEQUENTIAL_BUDGET)?
         || sweeper.converge(States::All, TOTAL_BUDGET)?;
@@ -71,8 +72,8 @@ pub fn merge_equivalent_signals(
 }
 
 impl<'a> Sweeper<'a> {
-    fn new(circuit: &'a Circuit, seed: u64, pace: &'a Pace<'a>) -> Result<Self, Stopped> {
-        let mut rng = Rng::with_seed(seed);
+    fn new(circuit: &'a Circuit, settings: &Settings, pace: &'a Pace<'a>) -> Result<Self, Stopped> {
+        let mut rng = Rng::with_seed(settings.seed);
         let mut values = vec![0; circuit.var_count()];
         values[1..first_gate(circuit)].fill_with(|| rng.u64(..));
         for at in 0..circuit.latches.len() {
@@ -92,6 +93,10 @@ impl<'a> Sweeper<'a> {
             proved: FxHashSet::default(),
             values,
         };
+        if settings.keeps_to_states {
+            let reads_input = (0..).zip(reading_inputs(circuit));
+            (reads_input.filter(|it| it.1)).for_each(|(var, _)| sweeper.classes.isolate(var));
+        }
         sweeper.classes.refine(&sweeper.values);
         sweeper.simulate_on(QUIET_STEPS_FROM_RESET)?;
         Ok(sweeper)

@@ -4,7 +4,7 @@ use vouch_circuits::{Builder, Circuit, Lit};
 
 use super::eliminate::to_netlist;
 use super::{StateSignal, TransitionSystem};
-use crate::graph::{constant_reset, copy_gates, first_gate, image};
+use crate::graph::{constant_reset, copy_gates, first_gate, image, reading_inputs};
 
 impl<'a> TransitionSystem<'a> {
     /// A system whose state variables also include the input-free gates that survive elimination.
@@ -22,12 +22,10 @@ impl<'a> TransitionSystem<'a> {
         next.extend(circuit.latches.iter().map(|latch| latch.next));
         let mut resets = vec![None; 1 + circuit.inputs];
         resets.extend((0..circuit.latches.len()).map(|at| constant_reset(circuit, at)));
-        let mut reads_input = vec![true; 1 + circuit.inputs];
-        reads_input.resize(first_gate(circuit), false);
+        let reads_input = reading_inputs(circuit);
 
         let mut signals = Vec::new();
         for (var, &[left, right]) in (first_gate(circuit)..).zip(&circuit.gates) {
-            reads_input.push(reads_input[left.var()] || reads_input[right.var()]);
             let reset_of = |lit: Lit| resets[lit.var()].map(|value| value ^ lit.is_negated());
             resets.push(match (reset_of(left), reset_of(right)) {
                 (Some(false), _) | (_, Some(false)) => Some(false),
