@@ -22,10 +22,13 @@ const CANDIDATES_WORK: u64 = 7_000_000_000;
 /// Refinement's work counts three times, which cuts its share: the others solve most of what it can.
 const REFINEMENT_WORK_FACTOR: u64 = 3;
 /// Easy programs are decided before they are lowered to a circuit.
-const CIRCUIT_SHARE: Share = Share {
-    delay: 150e6,
-    ..Share::FULL
-};
+const CIRCUIT_SHARE: Share = Share::in_millions(150.0, 0.0, 1.3);
+/// What IC3 misses in a control program, the candidates mostly find early or not at all.
+const CONTROL_INVARIANTS_SHARE: Share = Share::in_millions(0.0, 300.0, 0.3);
+/// Few programs that work on memory and are not about control have a proof over bits.
+const MEMORY_SHARE: Share = Share::in_millions(500.0, 0.0, 0.2);
+/// A walk mostly finds its bug early or not at all.
+const WALK_SHARE: Share = Share::in_millions(100.0, 600.0, 0.2);
 /// Where the others are quick, their proofs are quicker to check.
 const CASES_SHARE: Share = Share {
     delay: 700e6,
@@ -45,25 +48,39 @@ const SHARE_WITHOUT_HOPE: Share = Share::in_millions(2000.0, 0.0, 0.1);
 fn portfolio(program: &Program) -> Vec<(Engine, Share)> {
     let stores = program
         .statements()
-        .filter(|it| matches!(it, Statement::Store { .. }));
+        .filter(|it| matches!(it, Statement::Store { .. }))
+        .count();
+    let is_control = circuit::is_control(program);
     let has_floats = program.variables.iter().any(|it| it.holds_float);
-    let invariants = match stores.count() > MANY_STORES || has_floats {
+    let invariants = match stores > MANY_STORES || has_floats {
         true => SHARE_WITHOUT_HOPE,
+        false if is_control => CONTROL_INVARIANTS_SHARE,
         false => Share::FULL,
     };
     let terms = program.used_terms();
     let circuit = match terms.iter().any(|&term| is_product(&program.terms, term)) {
+        _ if is_control => CIRCUIT_SHARE,
         true => SHARE_WITHOUT_HOPE,
+        false if stores > 0 => MEMORY_SHARE,
         false => CIRCUIT_SHARE,
     };
     let mut all = vec![
         (Engine::Portfolio, invariants),
         (Engine::Bounded, Share::FULL),
-        (Engine::Circuit, circuit),
+        (Engine::Circuit, in_units(circuit, circuit::WORK_PER_UNIT)),
         (Engine::Cases, CASES_SHARE),
     ];
+    all.extend(is_control.then_some((Engine::Walk, WALK_SHARE)));
     all.extend(shapes::is_for(program).then_some((Engine::Shapes, SHAPES_SHARE)));
     all
+}
+
+/// For an engine whose work is counted in a greater unit.
+fn in_units(share: Share, unit: u64) -> Share {
+    Share {
+        weight: share.weight / unit as f64,
+        ..share
+    }
 }
 
 /// Decides whether a program, as `Program::for_verification` leaves it, reaches a violation.
@@ -103,7 +120,10 @@ pub fn check(
             entrants.len() == 1
                 || !matches!(
                     (reason, entrant.0),
-                    (Reason::GaveUp(_), Engine::Cases | Engine::Shapes)
+                    (
+                        Reason::GaveUp(_),
+                        Engine::Walk | Engine::Cases | Engine::Shapes
+                    )
                 )
         };
         let news = reasons.into_iter().zip(&entrants).filter(is_news);
@@ -132,6 +152,7 @@ fn without_targets(program: &Program, record: &Record) -> Evidence {
 fn run(search: Search, engine: Engine) -> Answer {
     let work = || match engine {
         Engine::Circuit => circuit::search(search),
+        Engine::Walk => circuit::walk(search),
         Engine::Cases => cases::search(search),
         Engine::Shapes => shapes::search(search),
         Engine::Bounded => bounded::search(search),

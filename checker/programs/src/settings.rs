@@ -11,8 +11,10 @@ pub enum Engine {
     Bounded,
     /// Guessed invariants, filtered to an inductive set.
     Candidates,
-    /// The circuit engines, on a program that lowers to a circuit.
+    /// The hardware engines, on a program that lowers to a word-level model.
     Circuit,
+    /// A walk through the states of such a program, which looks for counterexamples only.
+    Walk,
     /// A run for each value of the inputs, if they are few.
     Cases,
     /// The shapes of the heap at each loop head.

@@ -1,64 +1,126 @@
 //! A program as registers, and the words that they take after one block.
 //!
 //! A register holds just what the program has at the loop head, needed or not, so that whatever
-//! IC3 learns is true of the program. A run that ends starts again, which adds no states.
+//! the engines learn is true of the program. A run that ends starts again, which adds no states.
 
 use std::mem;
 
+use rustc_hash::{FxHashMap, FxHashSet};
 use vouch_evidence::programs::Counterexample;
-use vouch_programs::{Operator, Sort, Terms, Value, VariableId};
+use vouch_programs::{Operator, Sort, TermId, Terms, Value};
+use vouch_runtime::Reason;
 
-use crate::bounded::machine::{Address, Choice, Code, Machine, State, Transcript};
-use crate::bounded::words::{FALSE, Valuation, Word};
-use crate::bounded::{Halt, Spend};
-use crate::semantics::memory::Write;
+use super::plan::{Meaning, Plan};
+use super::registers::{Register, anywhere, registers_in};
+use super::survey::Survey;
+use super::{halted, too_large};
+use crate::bounded::Spend;
+use crate::bounded::machine::{Choice, Code, Machine, Transcript};
+use crate::bounded::words::{Valuation, Word};
+use crate::solver::BitSolver;
 
-/// The bytes of other objects are arbitrary at each loop head, which only adds runs.
-const LARGEST_KEPT_OBJECT: u64 = 128;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Meaning {
-    /// Whether the last block reached a target. That this is a register, and no function of the
-    /// inputs, makes IC3's lemmas exclude the targets block by block.
-    HasFailed,
-    /// 0 for the start, or one more than an index into [`Code::heads`].
-    Block,
-    Variable(VariableId),
-    /// An object and an offset.
-    Byte(u32, u64),
-}
-
-pub struct Register {
-    pub meaning: Meaning,
-    pub now: Word,
-    pub next: Word,
-}
+const MOST_PASSES: usize = 200;
 
 // Indices into `Blocks::registers`.
 pub const HAS_FAILED: usize = 0;
-const BLOCK: usize = 1;
+pub const BLOCK: usize = 1;
 
 pub struct Blocks<'c> {
     pub machine: Machine<'c>,
     pub registers: Vec<Register>,
+    solver: BitSolver,
     /// Per block.
     choices: Vec<Vec<(Word, Choice)>>,
 }
 
 impl<'c> Blocks<'c> {
-    pub fn new(code: &'c Code<'c>, spend: Spend<'c>) -> Result<Self, Halt> {
-        let (machine, start) = Machine::new(code, spend);
-        let mut blocks = Blocks {
-            machine,
-            registers: Vec::new(),
-            choices: Vec::new(),
-        };
-        let anywhere = blocks.add_registers(start.clone());
-        blocks.add_block(code.entry(code.program.start), start)?;
-        for head in &code.heads {
-            blocks.add_block(code.addresses[head.index()], anywhere.clone())?;
+    pub fn new(code: &'c Code<'c>, spend: Spend<'c>) -> Result<(Self, Plan), Reason> {
+        let mut plan = Plan::new(code)?;
+        for _ in 0..MOST_PASSES {
+            if let Some(blocks) = Blocks::by_plan(code, spend, &mut plan)? {
+                return Ok((blocks, plan));
+            }
         }
-        Ok(blocks)
+        Err(too_large())
+    }
+
+    /// `None` if that has changed the plan.
+    fn by_plan(
+        code: &'c Code<'c>,
+        spend: Spend<'c>,
+        plan: &mut Plan,
+    ) -> Result<Option<Self>, Reason> {
+        let (mut machine, start) = Machine::new(code, spend);
+        let wanted = plan.registers(code.program);
+        let register = |&(meaning, sort): &(Meaning, Sort)| Register {
+            meaning,
+            now: machine.words.symbol(sort, false),
+            next: machine.words.constant(Value::zero(sort)),
+        };
+        let mut blocks = Blocks {
+            registers: wanted.iter().map(register).collect(),
+            machine,
+            solver: BitSolver::default(),
+            choices: plan.skeletons.iter().map(|_| Vec::new()).collect(),
+        };
+        let heads = code.heads.iter().map(|head| code.addresses[head.index()]);
+        let mut starts = Vec::from_iter(
+            [code.entry(code.program.start)]
+                .into_iter()
+                .chain(heads)
+                .zip(0..),
+        );
+        // So a block mostly comes after one that leads to it.
+        starts.sort_unstable();
+        let mut used = vec![None; starts.len()];
+        plan.has_changed = false;
+        for (from, number) in starts {
+            used[number] = plan.skeletons[number].clone();
+            let state = match &used[number] {
+                None => continue,
+                Some(_) if number == 0 => start.clone(),
+                Some(skeleton) => anywhere(
+                    &mut blocks.machine,
+                    &blocks.registers,
+                    skeleton,
+                    start.clone(),
+                ),
+            };
+            let no_laps = &mut |_: &mut _, _| unreachable!("a block has no laps");
+            blocks.machine.run(from, state, no_laps).map_err(halted)?;
+            // What follows from bytes that were not known would only spoil the skeletons.
+            if plan.keep_reads(&mut blocks.machine, number)? {
+                return Ok(None);
+            }
+            blocks.add_block(plan, number)?;
+            plan.has_changed |= plan.keep_reads(&mut blocks.machine, number)?;
+        }
+        let is_same =
+            !plan.has_changed && used == plan.skeletons && plan.registers(code.program) == wanted;
+        Ok(is_same.then_some(blocks))
+    }
+
+    /// The registers that failing depends on, in order.
+    pub fn needed(&mut self) -> Vec<usize> {
+        let words = &mut self.machine.words;
+        let nows = self
+            .registers
+            .iter()
+            .map(|register| words.term(register.now));
+        let by_symbol: FxHashMap<TermId, usize> = nows.zip(0..).collect();
+        let mut pending = vec![words.term(self.registers[HAS_FAILED].now)];
+        let (mut seen, mut needed) = (FxHashSet::default(), Vec::new());
+        while let Some(term) = pending.pop() {
+            if seen.insert(term) {
+                pending.extend(words.terms.operands(term));
+                if let Some(&register) = by_symbol.get(&term) {
+                    needed.push(register);
+                    pending.push(words.term(self.registers[register].next));
+                }
+            }
+        }
+        needed.sort_unstable();
+        needed
     }
 
     /// The choices of the run on which each block's symbols have these values.
@@ -90,96 +152,50 @@ impl<'c> Blocks<'c> {
         transcript.counterexample
     }
 
-    /// Returns the state that they stand for.
-    fn add_registers(&mut self, mut state: State) -> State {
-        let (code, program) = (self.machine.code, self.machine.code.program);
-        let block_bits = code.heads.len().max(1).ilog2() + 1;
-        let mut wanted = vec![
-            (Meaning::HasFailed, Sort::Bool),
-            (Meaning::Block, Sort::Bits(block_bits)),
-        ];
-        for (variable, id) in program.variables.iter().zip((0..).map(VariableId)) {
-            let is_in_scope = variable.procedure.is_none_or(|it| it == program.start);
-            if is_in_scope && matches!(variable.sort, Sort::Bool | Sort::Bits(_)) {
-                wanted.push((Meaning::Variable(id), variable.sort));
-            }
-        }
-        for (object, number) in program.statics.iter().zip(1..) {
-            let offsets = (0..object.size).take_while(|_| object.size <= LARGEST_KEPT_OBJECT);
-            wanted.extend(offsets.map(|offset| (Meaning::Byte(number, offset), Sort::Bits(8))));
-        }
-        let Machine { words, memory, .. } = &mut self.machine;
-        memory.forget_statics(&mut state.objects);
-        for (meaning, sort) in wanted {
-            let now = words.symbol(sort, false);
-            let next = match meaning {
-                Meaning::HasFailed => FALSE,
-                Meaning::Block => Word::known(block_bits, 0),
-                Meaning::Variable(variable) => {
-                    state.variables[code.slot(variable) as usize] = now;
-                    now
-                }
-                Meaning::Byte(object, offset) => {
-                    let pointer = Word::tagged(program.pointer_bits, object, offset);
-                    memory.write(words, &mut state.objects, pointer, Write::Store(now));
-                    now
-                }
+    /// The machine has just executed it.
+    fn add_block(&mut self, plan: &mut Plan, number: usize) -> Result<(), Reason> {
+        let code = self.machine.code;
+        self.choices[number] = mem::take(&mut self.machine.choices);
+
+        let mut ends = Vec::new();
+        for (head, state) in mem::take(&mut self.machine.paused) {
+            let to = code.index_of(head) + 1;
+            let survey = Survey {
+                machine: &mut self.machine,
+                solver: &mut self.solver,
+                state: &state,
             };
-            self.registers.push(Register { meaning, now, next });
+            let skeleton = plan.arrive(survey, [number, to])?;
+            ends.push(registers_in(
+                &mut self.machine,
+                &self.registers,
+                skeleton,
+                &state,
+                to,
+            ));
         }
-        state
-    }
-
-    fn add_block(&mut self, from: Address, state: State) -> Result<(), Halt> {
-        let (machine, number) = (&mut self.machine, self.choices.len());
-        let (code, block) = (machine.code, self.registers[BLOCK].now);
-        let width = machine.words.width(block);
-        machine.run(from, state, &mut |_, _| unreachable!("a block has no laps"))?;
-        self.choices.push(mem::take(&mut machine.choices));
-
-        let end = merge_paused(machine, width)?;
-        let Machine { words, memory, .. } = machine;
+        let machine = &mut self.machine;
+        let end = (!ends.is_empty()).then(|| machine.merge(ends));
+        let (end, words) = (end.transpose().map_err(halted)?, &mut machine.words);
         let fails = words.any(machine.targets.drain(..).map(|target| target.0));
-        let is_now = words.apply(Operator::Equal, block, Word::known(width, number as u64));
-        for register in &mut self.registers {
-            let next = match (register.meaning, &end) {
-                (Meaning::HasFailed, _) => fails,
+        let block = self.registers[BLOCK].now;
+        let [start, this] = [0, number].map(|it| Word::known(words.width(block), it as u64));
+        let is_now = words.apply(Operator::Equal, block, this);
+        for (at, register) in self.registers.iter_mut().enumerate() {
+            let next = match (at, &end) {
+                (HAS_FAILED, _) => fails,
                 (_, None) => continue,
-                (Meaning::Block, Some(end)) => {
-                    let (goes_on, to) = (machine.guards.word(end.guard), end.variables.last());
-                    words.choose(goes_on, *to.expect("it was added"), Word::known(width, 0))
+                (BLOCK, Some(end)) => {
+                    words.choose(machine.guards.word(end.guard), end.variables[at], start)
                 }
-                (Meaning::Variable(variable), Some(end)) => {
-                    end.variables[code.slot(variable) as usize]
-                }
-                (Meaning::Byte(object, offset), Some(end)) => {
-                    let pointer = Word::tagged(code.program.pointer_bits, object, offset);
-                    memory.inspect(words, &end.objects, Operator::Load(Sort::Bits(8)), pointer)
-                }
+                (_, Some(end)) => end.variables[at],
             };
-            // Variables may be anything where no block goes on, so the first block needs no test.
-            let is_free =
-                number == 0 && !matches!(register.meaning, Meaning::HasFailed | Meaning::Block);
-            register.next = if is_free {
-                next
-            } else {
-                words.choose_plainly(is_now, next, register.next)
+            // The others may be anything where no block goes on, so the first block needs no test.
+            register.next = match number == 0 && at > BLOCK {
+                true => next,
+                false => words.choose_plainly(is_now, next, register.next),
             };
         }
         Ok(())
     }
-}
-
-/// One state for the runs that have come to a loop head, if any have. Its last variable is one
-/// more, of this width: the number of the block that starts there.
-fn merge_paused(machine: &mut Machine, width: u32) -> Result<Option<State>, Halt> {
-    let mut states = Vec::new();
-    for (head, mut state) in machine.paused.drain(..) {
-        let block = machine.code.index_of(head) as u64 + 1;
-        state.variables.push(Word::known(width, block));
-        states.push(state);
-    }
-    (!states.is_empty())
-        .then(|| machine.merge(states))
-        .transpose()
 }

@@ -1,47 +1,38 @@
-//! Whether a program's state at its loop heads is a fixed number of bits.
+//! Whether a program suits the hardware engines.
 
-use rustc_hash::{FxHashMap, FxHashSet};
-use vouch_programs::{LocationId, Node, Sort, Statement, VariableId};
+use vouch_programs::{LocationId, Operator, Program, Role, Sort, Statement};
+use vouch_runtime::Reason;
 
 use crate::bounded::machine::Code;
 
-/// What the program does that a circuit cannot.
-pub fn obstacle(code: &Code) -> Option<&'static str> {
+const MANY_CONDITIONS: usize = 25;
+
+/// Whether it is a *control program*: one with many conditions, and no floats.
+pub fn is_control(program: &Program) -> bool {
+    let edges = program.locations.iter().flat_map(|at| &at.edges);
+    let conditions = edges.filter(|edge| matches!(edge.role, Role::Branch(_, true)));
+    conditions.count() >= MANY_CONDITIONS && !program.variables.iter().any(|it| it.holds_float)
+}
+
+pub fn misfit(what: &str) -> Reason {
+    Reason::GaveUp(format!("the program is no circuit, since it {what}"))
+}
+
+/// Whether its state can be a fixed number of bits, as far as that shows before its blocks are executed.
+pub fn check(code: &Code) -> Result<(), Reason> {
     let (program, terms) = (code.program, &code.program.terms);
+    let reached = (0..program.locations.len() as u32)
+        .map(LocationId)
+        .filter(|&at| code.reaches(at));
+    let mut edges = reached.flat_map(|at| &program.location(at).edges);
+    let asks_for_leaks = |&term: &_| terms.operator(term) == Some(Operator::Leaked);
     if program.variables.iter().any(|it| it.sort == Sort::Integer) {
-        return Some("has unbounded integers");
+        Err(misfit("has unbounded integers"))
+    } else if edges.any(|edge| matches!(edge.statement, Statement::Call { .. })) {
+        Err(misfit("makes calls"))
+    } else if program.uses_heap() && program.used_terms().iter().any(asks_for_leaks) {
+        Err(misfit("may leak"))
+    } else {
+        Ok(())
     }
-    let mut sources: FxHashMap<LocationId, Vec<_>> = FxHashMap::default();
-    let mut live: Vec<(LocationId, VariableId)> = Vec::new();
-    for (location, from) in program.locations.iter().zip((0..).map(LocationId)) {
-        for edge in location.edges.iter().filter(|_| code.reaches(from)) {
-            match edge.statement {
-                Statement::Call { .. } => return Some("makes calls"),
-                Statement::Allocate { .. } => return Some("allocates memory"),
-                Statement::Store { value, .. } if matches!(terms.sort(value), Sort::Pointer(_)) => {
-                    return Some("stores pointers");
-                }
-                _ => {}
-            }
-            (sources.entry(edge.to).or_default()).push((from, edge.statement.assigned()));
-            for term in terms.cone(edge.statement.terms()) {
-                if let Node::Variable(variable, Sort::Pointer(_) | Sort::Float(_)) =
-                    *terms.node(term)
-                {
-                    live.push((from, variable));
-                }
-            }
-        }
-    }
-    let mut seen = FxHashSet::default();
-    while let Some((location, variable)) = live.pop() {
-        if code.heads.binary_search(&location).is_ok() {
-            return Some("keeps a pointer or a float across a loop");
-        } else if seen.insert((location, variable)) {
-            let keeping = sources.get(&location).into_iter().flatten();
-            let keeping = keeping.filter(|(_, assigned)| *assigned != Some(variable));
-            live.extend(keeping.map(|&(from, _)| (from, variable)));
-        }
-    }
-    None
 }

@@ -1,71 +1,84 @@
-//! A program without recursion or allocation, as a circuit for IC3.
+//! A program whose state is a fixed number of bits, as a word-level model for the hardware engines.
 //!
-//! One step of the circuit is a block: all paths from the start or from a loop head up to the next
-//! loop head. IC3's lemmas then become facts about bits at each loop head.
+//! One step of the model is a block: all paths from the start or from a loop head up to the next
+//! loop head. The model's invariant then becomes facts about bits at each loop head.
+//!
+//! | Part | Job |
+//! |---|---|
+//! | `fit`, `skeleton`, `survey`, `plan` | Whether the state is some registers, and which |
+//! | `registers`, `blocks` | What each block makes of them |
+//! | `model`, `netlist`, `hardware` | That as words and as gates, and the engines' search of it |
+//! | `facts` | The way back for a proof |
+//! | `walk` | A search of its own, through the registers' values one by one |
 
 mod blocks;
 mod facts;
 mod fit;
+mod hardware;
+mod model;
 mod netlist;
+mod plan;
+mod registers;
+mod skeleton;
+mod survey;
+mod walk;
 
-use vouch_circuit_engines::{self as circuits, check_with_latch_lemmas};
-use vouch_evidence::programs::Evidence;
-use vouch_runtime::{Monitor, Pace, Reason, Stopped};
+use vouch_evidence::programs::{Counterexample, Evidence};
+use vouch_runtime::Reason;
 
+use crate::bounded::Halt;
 use crate::bounded::machine::{AtLoopHeads, Code};
-use crate::bounded::{Halt, Spend};
 use crate::execute::{self, End};
 use crate::search::{Answer, Search, gave_up, unmodelled};
 use blocks::Blocks;
-use netlist::Netlist;
+pub use fit::is_control;
+pub use hardware::WORK_PER_UNIT;
+use plan::Plan;
 
-/// The circuit engines count work in units of a few nanoseconds.
-const WORK_PER_UNIT: u64 = 3;
 // An edge that fills or copies memory counts for more than one step of a run.
 const REPLAY_WORK_PER_EDGE: u64 = 100;
 const LEAST_REPLAY_WORK: u64 = 1_000_000;
 
+/// It counts work in the hardware engines' [units](WORK_PER_UNIT).
 pub fn search(search: Search) -> Answer {
-    let code = Code::new(search.program, AtLoopHeads::Pause);
-    if let Some(obstacle) = fit::obstacle(&code) {
-        let why = format!("the program is no circuit, since it {obstacle}");
-        return Err(Reason::GaveUp(why));
-    }
-    let spend = |work| search.pace.spend(work).map_err(|_| Halt::Stopped);
-    decide(&code, search.settings.seed, &spend).unwrap_or_else(|halt| match halt {
-        Halt::Stopped => Err(Reason::Stopped),
-        _ => Err(gave_up("the program is too large for a circuit")),
-    })
+    with_blocks(search, WORK_PER_UNIT, hardware::search)
 }
 
-fn decide(code: &Code, seed: u64, spend: Spend) -> Result<Answer, Halt> {
-    let mut blocks = Blocks::new(code, spend)?;
-    let netlist = Netlist::new(&mut blocks, spend)?;
-    // IC3's depth and queries say nothing about the program, so it has a monitor of its own.
-    let monitor = Monitor::default();
-    let report = |work| spend(WORK_PER_UNIT * work).map_err(|_| Stopped);
-    let pace = Pace::with_hook(&monitor, &report);
-    Ok(
-        match check_with_latch_lemmas(&netlist.circuit, seed, &pace) {
-            circuits::Answer::Safe(invariant) => {
-                let invariants = facts::translate(code, &blocks.registers, &netlist, &invariant);
-                Ok(Evidence::Invariants(invariants))
-            }
-            circuits::Answer::Unsafe(trace) => {
-                let steps = trace.inputs.iter().map(Vec::as_slice);
-                let choices =
-                    blocks.replay(steps, |terms, inputs| netlist.valuation(terms, inputs));
-                // A block takes each edge at most once.
-                let edges = (trace.inputs.len() * code.steps.len()) as u64;
-                let limit = LEAST_REPLAY_WORK + REPLAY_WORK_PER_EDGE * edges;
-                let execution = execute::run(code.program, &choices, limit);
-                match execution.end {
-                    End::Violation(_) => Ok(Evidence::Counterexample(choices)),
-                    End::Unmodelled(_) => Err(unmodelled(code.program, execution.location)),
-                    _ => Err(gave_up("the circuit leaves out memory that matters")),
-                }
-            }
-            circuits::Answer::Unknown(reason) => Err(reason),
-        },
-    )
+pub fn walk(search: Search) -> Answer {
+    with_blocks(search, 1, |search, blocks, _| walk::search(search, blocks))
+}
+
+fn with_blocks(
+    search: Search,
+    unit: u64,
+    decide: fn(Search, &mut Blocks, &Plan) -> Answer,
+) -> Answer {
+    let code = Code::new(search.program, AtLoopHeads::Pause);
+    fit::check(&code)?;
+    let spend = |work| search.pace.spend(work / unit).map_err(|_| Halt::Stopped);
+    let (mut blocks, plan) = Blocks::new(&code, &spend)?;
+    decide(search, &mut blocks, &plan)
+}
+
+fn halted(halt: Halt) -> Reason {
+    match halt {
+        Halt::Stopped => Reason::Stopped,
+        _ => too_large(),
+    }
+}
+
+fn too_large() -> Reason {
+    gave_up("the program is too large for a circuit")
+}
+
+/// What comes of running the choices of so many blocks, after which the registers say that it has failed.
+fn failure(code: &Code, choices: Counterexample, blocks: usize) -> Answer {
+    // A block takes each edge at most once.
+    let limit = LEAST_REPLAY_WORK + REPLAY_WORK_PER_EDGE * (blocks * code.steps.len()) as u64;
+    let execution = execute::run(code.program, &choices, limit);
+    match execution.end {
+        End::Violation(_) => Ok(Evidence::Counterexample(choices)),
+        End::Unmodelled(_) => Err(unmodelled(code.program, execution.location)),
+        _ => Err(gave_up("the circuit leaves out memory that matters")),
+    }
 }

@@ -15,7 +15,7 @@ use vouch_runtime::Pace;
 use vouch_smt::Smt;
 use vouch_smt::terms::{Reply, TermSolver};
 
-use self::bits::BitSolver;
+pub(crate) use self::bits::BitSolver;
 use crate::record::Record;
 use crate::terms::{compute, is_predicate};
 

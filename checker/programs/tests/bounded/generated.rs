@@ -4,12 +4,12 @@
 use fastrand::Rng;
 use vouch_c::{DataModel, Specification};
 use vouch_evidence::programs::Counterexample;
-use vouch_program_engines::Engine::Bounded;
+use vouch_program_engines::Engine::{Bounded, Refinement};
 use vouch_program_engines::execute::{End, Executor, Replay};
 use vouch_programs::{Program, Value, VariableId};
 
 use super::{bounds, failure};
-use crate::harness::c_program;
+use crate::harness::{c_program, is_safe};
 
 const INPUTS: u128 = 16;
 
@@ -73,14 +73,15 @@ fn program(model: DataModel, body: &str, results: &[u32]) -> Program {
         .map(|(at, it)| format!("assert(input != {at} || result == {it}u);\n"))
         .collect();
     let text = format!(
-        "unsigned result, a[4];
+        "#define MIX(i) result = (result << 3 | result >> 29) ^ a[i] ^ ~b[i] >> 1
+        unsigned result, a[4];
         int main() {{
             unsigned input = any() * 40503u - 123456789u, x = 1, y = 2, b[4] = {{3, 4, 5}};
             unsigned *p = a, *q = b, *table[2] = {{a + 1, b + 1}};
             if (input >= {INPUTS}) return 0;
             {body}
             end: result = x ^ y << 4 ^ *p << 8 ^ *q << 12;
-            for (int i = 0; i < 4; i++) result = (result << 3 | result >> 29) ^ a[i] ^ ~b[i] >> 1;
+            MIX(0); MIX(1); MIX(2); MIX(3);
             {checks}
         }}"
     );
@@ -127,5 +128,21 @@ fn random_programs_are_proved_to_compute_what_they_compute() {
             failure(Bounded, &program(model, &body, &results)),
             choices(wrong)
         );
+    }
+}
+
+/// Refinement reads the same layers of memory with other values.
+#[test]
+fn so_are_those_without_loops_in_one_block_of_terms() {
+    for mut random in vouch_test_kit::rngs(8) {
+        let body = statements(&mut random, 0) + &statements(&mut random, 0);
+        println!("{body}");
+        let unchecked = program(DataModel::Ilp32, &body, &[]);
+        let mut results: Vec<u32> = (0..INPUTS).map(|input| result(&unchecked, input)).collect();
+        let verdict =
+            |results: &[u32]| is_safe(&program(DataModel::Ilp32, &body, results), Refinement);
+        assert_eq!(verdict(&results), Ok(true));
+        results[random.usize(..INPUTS as usize)] ^= 1 << random.u8(..32);
+        assert_eq!(verdict(&results), Ok(false));
     }
 }

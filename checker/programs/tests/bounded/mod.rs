@@ -1,6 +1,5 @@
-//! Bounded search, and programs as circuits. The certifier checks all their evidence.
+//! Bounded search. The certifier checks all its evidence.
 
-mod circuits;
 mod generated;
 mod operators;
 mod programs;
@@ -14,12 +13,12 @@ use vouch_runtime::Reason;
 use crate::harness::{c_program, decide, search, settings};
 
 /// Checks `assert` and memory safety.
-fn lower(text: &str) -> Program {
+pub fn lower(text: &str) -> Program {
     c_program(text, &Specification::Default, DataModel::Ilp32)
 }
 
 #[track_caller]
-fn failure(engine: Engine, program: &Program) -> Counterexample {
+pub fn failure(engine: Engine, program: &Program) -> Counterexample {
     match decide(program, engine) {
         Ok(Evidence::Counterexample(counterexample)) => counterexample,
         other => panic!("expected a counterexample, found {other:?}"),
@@ -35,11 +34,11 @@ fn bounds(program: &Program) -> Bounds {
 }
 
 #[track_caller]
-fn is_stopped_undecided(engine: Engine, program: &Program) -> bool {
+pub fn is_stopped_undecided(engine: Engine, program: &Program) -> bool {
     search(program, settings(engine), 50_000_000).err() == Some(Reason::Stopped)
 }
 
-fn inputs(counterexample: &Counterexample) -> Vec<i128> {
+pub fn inputs(counterexample: &Counterexample) -> Vec<i128> {
     let signed = counterexample.inputs.iter().map(|input| input.as_signed());
     signed.collect::<Option<_>>().expect("the inputs are bits")
 }

@@ -1,5 +1,7 @@
 //! What runs leave open, in the order in which they meet it, and a counterexample made of that.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::FxHashMap;
 use vouch_evidence::programs::Counterexample;
 use vouch_programs::{LocationId, Program, Sort, Value, VariableId};
@@ -28,32 +30,35 @@ pub struct Way {
 pub struct Transcript {
     pub counterexample: Counterexample,
     havocs: FxHashMap<VariableId, u64>,
-    /// The number that each object has on the run.
-    numbers: FxHashMap<u32, u32>,
+    /// The number of the run's last object.
+    last_object: u32,
 }
 
 impl Transcript {
     /// The machine's run under this valuation, from the start of the program.
     pub fn begin(machine: &mut Machine, valuation: &mut Valuation) -> Transcript {
-        let statics = 0..=machine.code.program.statics.len() as u32;
+        let last_object = machine.code.program.statics.len() as u32;
         let mut transcript = Transcript {
-            numbers: statics.map(|object| (object, object)).collect(),
+            last_object,
             ..Transcript::default()
         };
-        transcript.append(machine, valuation);
-        let (words, found) = (&mut machine.words, &mut transcript.counterexample);
-        for (object, offset, byte) in machine.memory.initial_bytes() {
-            if let Some(&number) = transcript.numbers.get(&object) {
-                let cell = found.memory.entry((number, valuation.bits(words, offset)));
-                cell.or_insert(valuation.bits(words, byte) as u8);
-            }
-        }
-        found.memory.retain(|_, byte| *byte != 0);
+        let numbers = (0..=last_object).map(|object| (object, object));
+        transcript.add(machine, valuation, numbers.collect());
         transcript
     }
 
     /// Adds a later stretch of the run.
     pub fn append(&mut self, machine: &mut Machine, valuation: &mut Valuation) {
+        self.add(machine, valuation, FxHashMap::default());
+    }
+
+    /// `numbers` has the number on the run of each object that the stretch has made.
+    fn add(
+        &mut self,
+        machine: &mut Machine,
+        valuation: &mut Valuation,
+        mut numbers: FxHashMap<u32, u32>,
+    ) {
         let (program, words) = (machine.code.program, &mut machine.words);
         let found = &mut self.counterexample;
         for (guard, choice) in &machine.choices {
@@ -74,7 +79,8 @@ impl Transcript {
                     *havocs += 1;
                 }
                 Choice::Allocation(object, _) => {
-                    self.numbers.insert(object, self.numbers.len() as u32);
+                    self.last_object += 1;
+                    numbers.insert(object, self.last_object);
                 }
                 Choice::Branch(ref ways) => {
                     let mut holds = |word| valuation.holds(words, word);
@@ -85,6 +91,14 @@ impl Transcript {
                 }
             }
         }
+        let mut bytes = BTreeMap::new();
+        for (object, offset, byte) in machine.memory.initial_bytes() {
+            if let Some(&number) = numbers.get(&object) {
+                let cell = bytes.entry((number, valuation.bits(words, offset)));
+                cell.or_insert(valuation.bits(words, byte) as u8);
+            }
+        }
+        (found.memory).extend(bytes.into_iter().filter(|&(_, byte)| byte != 0));
     }
 }
 

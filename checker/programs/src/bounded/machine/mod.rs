@@ -92,7 +92,7 @@ pub struct Machine<'c> {
     pub choices: Vec<(Word, Choice)>,
     pub targets: Vec<(Word, LocationId)>,
     pub paused: Vec<(LocationId, State)>,
-    spend: Spend<'c>,
+    pub spend: Spend<'c>,
     reported: u64,
     frame: Frame,
     outer_frames: Vec<Frame>,

@@ -36,6 +36,12 @@ impl InitialBytes {
             .flat_map(|(&object, reads)| reads.all.iter().map(move |read| (object, read.0, read.1)))
     }
 
+    /// The offsets that were read of these objects, which then start afresh.
+    pub fn take(&mut self, is_wanted: impl Fn(u32) -> bool) -> impl Iterator<Item = (u32, Word)> {
+        let taken = self.0.extract_if(move |&object, _| is_wanted(object));
+        taken.flat_map(|(object, reads)| reads.all.into_iter().map(move |read| (object, read.0)))
+    }
+
     /// A new symbol, unless the offset turns out to be one that was read before.
     fn byte(&mut self, words: &mut Words, object: u32, at: Word) -> Word {
         let reads = self.0.entry(object).or_default();

@@ -8,7 +8,7 @@ mod leaks;
 mod table;
 mod values;
 
-use vouch_programs::{Operator, Program};
+use vouch_programs::{Operator, Program, Sort};
 
 use super::words::{FALSE, TRUE, Word, Words};
 use crate::semantics::Allocation;
@@ -34,6 +34,7 @@ pub struct Memory {
     shapes: Vec<Allocation<Word>>,
     last_static: u32,
     has_heap: bool,
+    has_forgotten: bool,
     layers: Stacks,
 }
 
@@ -44,6 +45,7 @@ impl Memory {
             shapes: Vec::new(),
             last_static: 0,
             has_heap: false,
+            has_forgotten: false,
             layers: Stacks::new(pointer_bits),
         };
         (memory, Objects::default())
@@ -92,12 +94,38 @@ impl Memory {
         number
     }
 
-    /// Makes the bytes of object 0 and of the static objects arbitrary.
-    pub fn forget_statics(&mut self, objects: &mut Objects) {
-        for number in 0..=self.last_static {
+    pub fn allocation(&self, object: u32) -> Allocation<Word> {
+        self.shapes[object as usize]
+    }
+
+    /// Object 0, the static objects and these live ones, all with arbitrary bytes and no tags.
+    pub fn forget(&mut self, others: impl Iterator<Item = u32>) -> Objects {
+        let mut objects = Objects::default();
+        for number in (0..=self.last_static).chain(others) {
             // Under another name, since these are not the bytes that the object started with.
-            self.object_mut(objects, number).contents = self.layers.new_contents(!number, false);
+            let contents = self.layers.new_contents(!number, false);
+            let is_live = Word::Bool(number != 0);
+            *objects.entry(number.into(), &self.layers.census) = Some(Object { is_live, contents });
         }
+        self.has_forgotten = true;
+        objects
+    }
+
+    /// The objects and offsets at which [forgotten](Memory::forget) cells were read since the last call.
+    pub fn take_forgotten_reads(&mut self) -> Vec<(u32, Word)> {
+        let count = self.next_object();
+        let reads = self.layers.initial.take(|name| name >= count);
+        reads.map(|(name, offset)| (!name, offset)).collect()
+    }
+
+    /// The offsets at which an object may have tags, in order. `None` if one of them is not known.
+    pub fn spots(&mut self, words: &mut Words, objects: &Objects, number: u32) -> Option<Vec<u64>> {
+        let layer = self.layers.seal(words, &object(objects, number).contents);
+        self.layers
+            .spots(layer)
+            .iter()
+            .map(|spot| spot.as_known())
+            .collect()
     }
 
     pub fn release(&mut self, words: &mut Words, objects: &mut Objects, pointer: Word) {
@@ -117,6 +145,15 @@ impl Memory {
         operator: Operator,
         pointer: Word,
     ) -> Word {
+        if let (Operator::HoldsPointer(count), true) = (operator, self.has_forgotten) {
+            // Asking for the tags of cells counts as reading them.
+            self.inspect(
+                words,
+                objects,
+                Operator::Load(Sort::Bits(8 * count)),
+                pointer,
+            );
+        }
         let mut inspect = |words: &mut Words, number: u32, offset: Word| {
             let (shape, layers) = (self.shapes[number as usize], &mut self.layers);
             match operator {

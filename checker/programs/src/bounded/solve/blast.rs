@@ -124,14 +124,29 @@ impl Blaster {
 }
 
 fn apply(gates: &mut Gates, operator: Operator, operands: &[&[Lit]], width: usize) -> Vec<Lit> {
-    use {Operator::*, Sign::*};
+    use Operator::*;
     let (a, b) = (operands[0], operands[operands.len() - 1]);
-    let same = match operator {
-        IfThenElse => return gates.choose(a[0], operands[1], b),
-        Equal => return vec![gates.equal(a, b)],
-        Multiply => return multiply(gates, a, b),
-        Divide(sign) => return divide(gates, sign, a, b).0,
-        Remainder(sign) => return divide(gates, sign, a, b).1,
+    match operator {
+        IfThenElse => gates.choose(a[0], operands[1], b),
+        Equal => vec![gates.equal(a, b)],
+        Multiply => multiply(gates, a, b),
+        Divide(sign) => divide(gates, sign, a, b).0,
+        Remainder(sign) => divide(gates, sign, a, b).1,
+        _ => gates.apply(word_operator(operator), a, b, width),
+    }
+}
+
+/// Its like in a word-level model, which differs only in what x / 0 is.
+pub fn word_operator(operator: Operator) -> WordOperator {
+    use {Operator::*, Sign::*};
+    match operator {
+        IfThenElse => WordOperator::Ite,
+        Equal => WordOperator::Eq,
+        Multiply => WordOperator::Mul,
+        Divide(Signed) => WordOperator::Sdiv,
+        Divide(Unsigned) => WordOperator::Udiv,
+        Remainder(Signed) => WordOperator::Srem,
+        Remainder(Unsigned) => WordOperator::Urem,
         Not => WordOperator::Not,
         And | BitAnd => WordOperator::And,
         Or | BitOr => WordOperator::Or,
@@ -150,6 +165,5 @@ fn apply(gates: &mut Gates, operator: Operator, operands: &[&[Lit]], width: usiz
         Extend(Signed, _) => WordOperator::Sext,
         Extend(Unsigned, _) => WordOperator::Uext,
         _ => unreachable!("words do not use {operator:?}"),
-    };
-    gates.apply(same, a, b, width)
+    }
 }

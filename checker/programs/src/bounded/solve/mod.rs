@@ -11,7 +11,7 @@ pub use super::halt::Effort;
 use super::words::{FALSE, TRUE, Valuation, Word, Words};
 use super::{Halt, Spend};
 use crate::solver;
-pub use blast::Blaster;
+pub use blast::{Blaster, word_operator};
 use sat::Sat;
 
 enum Backend<'a> {

@@ -201,7 +201,7 @@ impl Words {
         }
     }
 
-    fn word(&self, term: TermId) -> Word {
+    pub fn word(&self, term: TermId) -> Word {
         match self.terms.node(term) {
             Node::Constant(value) => Word::of_value(value).unwrap_or(Word::Term(term)),
             Node::Apply(Operator::Not, operands) => Word::Literal(operands[0], true),

@@ -1,9 +1,13 @@
 //! Programs as circuits, each with its broken twin.
 
+mod generated;
+mod pointers;
+mod walk;
+
 use vouch_evidence::programs::Evidence;
 use vouch_program_engines::Engine::Circuit;
 
-use super::{failure, is_stopped_undecided, lower};
+use crate::bounded::{failure, is_stopped_undecided, lower};
 use crate::harness::decide;
 
 #[track_caller]
@@ -62,12 +66,42 @@ fn small_static_objects_are_registers() {
 }
 
 #[test]
-fn a_large_object_is_arbitrary_which_never_gives_a_wrong_answer() {
+fn a_large_object_has_registers_for_the_members_that_are_read() {
+    let text = "struct { char text[5000]; int state, count; } line;
+        int main() { for (;;) {
+            line.text[any() & 255] = 1;
+            if (any()) line.state = line.count = 0;
+            else if (line.state < 2) line.count += ++line.state;
+            assert(line.count != @);
+        } }";
+    twins(text, ["2", "3"]);
+}
+
+#[test]
+fn wide_products_and_quotients_are_hidden_until_they_matter() {
+    let text = "int main() { unsigned long long x = 3; int state = 0;
+        for (;;) {
+            unsigned y = any();
+            x = x * y / (x | 1) * x;
+            if (state == 0 && y == 5) state = 1; else if (state == 1 && x == 2025) state = 3;
+            assert(state != @);
+        } }";
+    twins(text, ["2", "3"]);
+    let text = "int main() { int x = 9;
+        for (;;) { int y = any(); if (y == 3 || y == -3) x = x / y * y; assert(x == @); } }";
+    twins(
+        &text.replace("== @", "== 9").replace("x = 9", "x = @"),
+        ["9", "8"],
+    );
+}
+
+#[test]
+fn at_offsets_that_vary_a_large_object_is_arbitrary_which_never_gives_a_wrong_answer() {
     let text = "int a[1000]; int main() { unsigned i = 0;
         while (any()) { a[i] = 1; i = (i + 1) % 512; assert(@); } }";
     let proof = decide(&lower(&text.replace('@', "1")), Circuit).unwrap();
     assert!(matches!(proof, Evidence::Invariants(_)));
-    let reason = decide(&lower(&text.replace('@', "a[999] == 0")), Circuit)
+    let reason = decide(&lower(&text.replace('@', "a[i + 1] <= 1")), Circuit)
         .unwrap_err()
         .to_string();
     assert_eq!(reason, "the circuit leaves out memory that matters");
@@ -80,14 +114,18 @@ fn what_is_no_circuit_is_refused_with_the_reason() {
             "int f(int n) { return n ? f(n - 1) : 0; } int main() { assert(!f(3)); }",
             "makes calls",
         ),
-        ("int main() { free(malloc(4)); }", "allocates memory"),
+        ("int main() { free(malloc(4)); }", "may leak"),
         (
-            "int x, *p[2]; int main() { p[any() & 1] = &x; }",
-            "stores pointers",
+            "int x, *p[2]; int main() { p[any() & 1] = &x; while (any()) assert(p[0] != &x + 1); }",
+            "stores pointers at offsets that vary",
         ),
         (
-            "int x[2]; int main() { int *p = x; while (any()) *p++ = 1; }",
-            "keeps a pointer",
+            "int main() { int n = any() & 7; char a[n + 1], *p = a; while (any()) *p = 1; }",
+            "keeps &main::a across a loop",
+        ),
+        (
+            "int x, *p[1], a[2000]; int main() { p[0] = &x; while (any()) *p[0] = a[any() & 1023]; }",
+            "reads too much memory",
         ),
         (
             "int other(void); int main() { while (any()) other(); }",
