@@ -303,6 +303,54 @@ fn every_order_of_evaluation_counts() {
 }
 
 #[test]
+fn a_file_may_hold_anything_and_using_it_may_fail() {
+    let open = "FILE *in = got(fopen(\"a\", \"rb\")), *out = got(fopen(\"b\", \"w\"));";
+    let with_files = |violation, rows: &[&str]| {
+        let rows = Vec::from_iter(rows.iter().map(|row| format!("{open} {row}")));
+        only_the_twins_fail(violation, &Vec::from_iter(rows.iter().map(String::as_str)));
+    };
+    with_files(
+        InvalidDereference,
+        &[
+            "FILE *other = fopen(\"c\", \"r\"); «if (other)¦» fgetc(other);",
+            "char line[«5¦4»]; fgets(line, 5, in); fclose(in); fclose(out);",
+        ],
+    );
+    with_files(
+        Dangling,
+        &[
+            "fclose(«out¦in»); fgetc(in);",
+            "fclose(out); fclose(«in¦out»);",
+        ],
+    );
+    with_files(
+        Arguments,
+        &[
+            "fgetc(«in¦out»);",
+            "fputs(\"x\", «out¦in»);",
+            "fopen(\"c\", \"«a¦b»\");",
+        ],
+    );
+    with_files(
+        Assertion,
+        &[
+            "assert(fputc('x', «stdout¦out») == 'x');",
+            "assert(fwrite(\"xy\", 1, 2, out) == 2 «|| ferror(out)¦»);",
+            "assert(fprintf(out, \"%d\", 10) == 2 «|| ferror(out)¦»);",
+            "ungetc('x', in); assert(fgetc(«in¦stdin») == 'x');",
+            "assert(fclose(out) «<=¦==» 0);",
+        ],
+    );
+    let both_ways = verdict("fopen(\"a\", \"rb+\");", &Options::default());
+    assert!(
+        both_ways
+            .unwrap_err()
+            .to_string()
+            .contains("both reading and writing")
+    );
+}
+
+#[test]
 fn the_platform_may_do_all_that_it_is_allowed() {
     only_the_twins_fail(
         InvalidDereference,

@@ -1,36 +1,79 @@
-// <stdio.h>, for the three standard streams. Input is any bytes, and may end anywhere. Output
-// succeeds, and is lost.
+// <stdio.h>. Input is any bytes, and may end anywhere. Output is lost. It may fail for a file, but not for
+// the standard streams.
 
-typedef struct stream { _Bool has_ended; int pushed_back; } FILE;
+// As in glibc, the open files are in a list, so one that is never closed is no leak.
+typedef struct stream {
+    _Bool is_input, has_ended, has_failed;
+    int pushed_back;
+    struct stream *next, **link;
+} FILE;
 
-static FILE input, output, errors;
+static FILE input, output, errors, *open_files;
 FILE *const stdin = &input, *const stdout = &output, *const stderr = &errors;
 
-static void require_output(FILE *stream) { __vouch_require(stream == stdout || stream == stderr); }
+static _Bool is_standard_output(FILE *stream) { return stream == stdout || stream == stderr; }
+static _Bool is_file(FILE *stream) { return stream != stdin && !is_standard_output(stream); }
+static void require_input(FILE *stream) { __vouch_require(stream == stdin || stream->is_input); }
+
+static _Bool call_fails(void) {
+    if (!__vouch_any_bool()) return 0;
+    error_number = __vouch_any_byte() + 1;
+    return 1;
+}
+
+static _Bool output_fails(FILE *stream) {
+    if (is_standard_output(stream)) return 0;
+    __vouch_require(stream != stdin && !stream->is_input);
+    return call_fails() && (stream->has_failed = 1);
+}
+
+FILE *fopen(const char *path, const char *mode) {
+    strlen(path);
+    __vouch_require(*mode == 'r' || *mode == 'w' || *mode == 'a');
+    if (strchr(mode, '+')) __vouch_unmodelled("opening a file for both reading and writing");
+    FILE *file = call_fails() ? 0 : malloc(sizeof *file);
+    if (!file) return 0;
+    *file = (FILE){.is_input = *mode == 'r', .next = open_files, .link = &open_files};
+    if (open_files) open_files->link = &file->next;
+    return open_files = file;
+}
+
+int fclose(FILE *file) {
+    if (!is_file(file)) __vouch_unmodelled("closing a standard stream");
+    *file->link = file->next;
+    if (file->next) file->next->link = file->link;
+    free(file);
+    return call_fails() ? EOF : 0;
+}
 
 int fgetc(FILE *stream) {
-    __vouch_require(stream == stdin);
-    int pushed_back = input.pushed_back;
-    input.pushed_back = 0;
+    require_input(stream);
+    int pushed_back = stream->pushed_back;
+    stream->pushed_back = 0;
     if (pushed_back) return pushed_back - 1;
-    input.has_ended |= __vouch_any_bool();
-    return input.has_ended ? EOF : __vouch_any_byte();
+    stream->has_ended |= __vouch_any_bool();
+    return stream->has_ended ? EOF : __vouch_any_byte();
 }
 
 int getc(FILE *stream) { return fgetc(stream); }
 int getchar(void) { return fgetc(stdin); }
 
 int ungetc(int c, FILE *stream) {
-    __vouch_require(stream == stdin);
-    if (c == EOF || input.pushed_back) return EOF;
-    input.pushed_back = (byte)c + 1;
+    require_input(stream);
+    if (c == EOF || stream->pushed_back) return EOF;
+    stream->pushed_back = (byte)c + 1;
     return (byte)c;
 }
 
 int feof(FILE *stream) { return stream->has_ended && !stream->pushed_back; }
-int ferror(FILE *stream) { return stream->has_ended && __vouch_any_bool(); }
-void clearerr(FILE *stream) { stream->has_ended = 0; }
-int fileno(FILE *stream) { return stream == stdin ? 0 : stream == stdout ? 1 : 2; }
+int ferror(FILE *stream) { return stream->has_failed || (stream->has_ended && __vouch_any_bool()); }
+void clearerr(FILE *stream) { stream->has_ended = stream->has_failed = 0; }
+
+int fileno(FILE *stream) {
+    if (is_file(stream)) __vouch_unmodelled("the descriptor of a file");
+    return stream == stdin ? 0 : stream == stdout ? 1 : 2;
+}
+
 int setvbuf(FILE *stream, char *buffer, int mode, size n) { return 0; }
 void setbuf(FILE *stream, char *buffer) {}
 
@@ -73,23 +116,27 @@ long write(int descriptor, const byte *from, size n) {
 }
 
 size fwrite(const byte *from, size each, size count, FILE *stream) {
-    require_output(stream);
-    return write(1, from, each * count) ? count : 0;
+    if (!write(1, from, each * count)) return 0;
+    return output_fails(stream) ? (size)__vouch_any_long() % count : count;
 }
 
-int fputc(int c, FILE *stream) { return require_output(stream), (byte)c; }
+int fputc(int c, FILE *stream) { return output_fails(stream) ? EOF : (byte)c; }
 int putc(int c, FILE *stream) { return fputc(c, stream); }
 int putchar(int c) { return (byte)c; }
-int fputs(const char *s, FILE *stream) { return require_output(stream), strlen(s), 1; }
+int fputs(const char *s, FILE *stream) { return strlen(s), output_fails(stream) ? EOF : 1; }
 int puts(const char *s) { return strlen(s) + 1; }
 void perror(const char *s) { if (s) strlen(s); }
-int fflush(FILE *stream) { return 0; }
+
+int fflush(FILE *stream) {
+    if (!stream) return open_files && call_fails() ? EOF : 0;
+    return is_file(stream) && !stream->is_input && output_fails(stream) ? EOF : 0;
+}
 
 int vprintf(const char *format, va_list arguments) { return vsnprintf(0, 0, format, arguments); }
 
 int vfprintf(FILE *stream, const char *format, va_list arguments) {
-    require_output(stream);
-    return vprintf(format, arguments);
+    int length = vprintf(format, arguments);
+    return output_fails(stream) ? EOF : length;
 }
 
 int printf(const char *format, ...) {
@@ -106,7 +153,7 @@ int fprintf(FILE *stream, const char *format, ...) {
 
 // Any number of the conversions may succeed, each with any value that it can give.
 int vfscanf(FILE *stream, const char *format, va_list arguments) {
-    __vouch_require(stream == stdin);
+    require_input(stream);
     int count = 0;
     for (; *format; format++) {
         if (*format != '%' || *++format == '%') continue;
