@@ -19,6 +19,7 @@ const MOST_GATES: u64 = 1 << 25;
 /// Taking an inequality apart by cases recurses, and can double it each time.
 const DEEPEST_SPLIT: usize = 500;
 const MOST_SPLITS: usize = 1 << 16;
+const MOST_TIED_PRODUCTS: usize = 8;
 
 pub struct Encoding {
     pub graph: Graph,
@@ -174,6 +175,9 @@ impl Encoding {
         };
         let is_open = arguments.iter().any(|word| matches!(word, Word::Node(_)));
         let earlier = self.applications.entry(function).or_default();
+        if matches!(function, Function::Product(_)) && earlier[1].len() == MOST_TIED_PRODUCTS {
+            return Ok(());
+        }
         // Different constants need no axiom.
         for &other in earlier[usize::from(!is_open)..].iter().flatten() {
             clock.tick()?;

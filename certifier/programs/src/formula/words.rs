@@ -30,6 +30,8 @@ pub enum Node {
 pub enum Function {
     /// Of integers, where it is not linear.
     Arithmetic(Operator),
+    /// Of so many bits. It has gates too, which are slow to show that equal factors give equal products.
+    Product(Sort),
     /// The bytes, and the tags, that this write to memory left.
     Bytes(usize),
     Tags(usize),
@@ -153,13 +155,16 @@ impl Words {
         self.intern(sort, Node::Function(function, arguments))
     }
 
-    /// Its function and its arguments, if nothing else is known of it.
+    /// Its function and its arguments.
     pub(super) fn application(&self, word: Word) -> Option<(Function, [Word; 2])> {
         match (
             &**self.node(word)?,
             self.operands(Operator::Recursion, word),
         ) {
             (&Node::Function(function, arguments), _) => Some((function, arguments)),
+            (Node::Apply(Operator::Multiply, it), _) => {
+                Some((Function::Product(self.sort(word)), [it[0], it[1]]))
+            }
             (_, Some([variable, body, argument])) => {
                 Some((Function::Defined(body), [argument, variable]))
             }

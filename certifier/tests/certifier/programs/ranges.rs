@@ -43,6 +43,17 @@ fn a_fact_is_assumed_only_for_its_instances() {
 }
 
 #[test]
+fn equal_factors_give_equal_products_and_other_factors_need_not() {
+    let text = "unsigned a[50000]; int main() { unsigned i;
+        for (i = 0; i < 50000; i++) a[i] = i * i; }";
+    let fact = "fact (=> (<u $k main::i) (= (load 32 (advance (address a) (* 4 $k))) (* $k $k)))";
+    let evidence = evidence(&["at main:3", "fact (<=u main::i 50000)", fact]);
+    for wrong in ["i * (i | 4096)", "i * a[0]"] {
+        twins(text, ["i * i", wrong], &evidence, "Invalid Consecution");
+    }
+}
+
+#[test]
 fn a_ghost_has_no_value_of_its_own() {
     for fact in ["(= $k 0)", "(= $k main::i)", "(!= $k 12345)"] {
         let items = ["at main:3", &format!("fact {fact}")];
