@@ -49,8 +49,48 @@ impl Equalities {
         forms: Forms,
         first: &mut Sample,
     ) -> Vec<Equalities> {
+        let multiplies = forms == Forms::Rich && vocabulary.multiplies;
+        let multiplied = if multiplies { MAX_MULTIPLIED } else { 0 };
+        Equalities::over(algebra, &vocabulary.quantities, multiplied, first)
+    }
+
+    /// The equalities that hold in all these samples, if there is any sample. Congruences are left out.
+    pub fn among<'s>(
+        algebra: &mut Algebra,
+        quantities: &[Quantity],
+        multiplied: usize,
+        mut samples: impl Iterator<Item = &'s mut Sample>,
+    ) -> Vec<TermId> {
+        let Some(first) = samples.next() else {
+            return Vec::new();
+        };
+        let (mut systems, mut facts) = (
+            Equalities::over(algebra, quantities, multiplied, first),
+            Vec::new(),
+        );
+        for sample in samples {
+            (systems.iter_mut()).for_each(|it| _ = it.observe(algebra, sample));
+        }
+        for system in &systems {
+            let rows = system.rows.iter().filter(|row| {
+                system
+                    .with_small_coefficients(row)
+                    .is_some_and(|it| it.iter().any(|&it| it != 0))
+            });
+            let odd = rows.filter(|row| row.iter().any(|it| it % 2 == 1));
+            facts.extend(odd.filter_map(|row| system.fact(algebra, row, 0)));
+        }
+        facts
+    }
+
+    fn over(
+        algebra: &mut Algebra,
+        quantities: &[Quantity],
+        multiplied: usize,
+        first: &mut Sample,
+    ) -> Vec<Equalities> {
         let system = |(sort, shift)| {
-            let columns = columns(algebra, vocabulary, forms, sort)?;
+            let columns = columns(algebra, quantities, multiplied, sort)?;
             let indices = 0..columns.len();
             let unit = |row| indices.clone().map(|at| u64::from(at == row)).collect();
             Some(Equalities {
@@ -191,14 +231,14 @@ impl Equalities {
     }
 }
 
-/// The quantities that fit into a sort, and some products. `None` if no quantity has that sort.
+/// The quantities that fit into a sort, and the products of the first few. `None` if no quantity has that sort.
 fn columns(
     algebra: &mut Algebra,
-    vocabulary: &Vocabulary,
-    forms: Forms,
+    quantities: &[Quantity],
+    multiplied: usize,
     sort: Sort,
 ) -> Option<Vec<TermId>> {
-    let quantities = || vocabulary.quantities.iter().take(MAX_COLUMNS);
+    let quantities = || quantities.iter().take(MAX_COLUMNS);
     quantities().find(|quantity| algebra.terms.sort(quantity.term) == sort)?;
     let mut columns = Vec::new();
     for &Quantity { term, sign, .. } in quantities() {
@@ -210,11 +250,9 @@ fn columns(
             _ => {}
         }
     }
-    if forms == Forms::Rich && vocabulary.multiplies {
-        let factors = columns[..MAX_MULTIPLIED.min(columns.len())].to_vec();
-        for (at, &a) in factors.iter().enumerate() {
-            columns.extend(factors[at..].iter().map(|&b| algebra.multiply(a, b)));
-        }
+    let factors = columns[..multiplied.min(columns.len())].to_vec();
+    for (at, &a) in factors.iter().enumerate() {
+        columns.extend(factors[at..].iter().map(|&b| algebra.multiply(a, b)));
     }
     Some(columns)
 }

@@ -35,7 +35,7 @@ use vouch_runtime::Stopped;
 use crate::solver::Outcome;
 use crate::symbolic::{Calls, Facts, Prover, Standing};
 use forms::Forms;
-use round::Round;
+use round::{Ending, Round};
 use vocabulary::Vocabulary;
 
 /// For asking whether facts exclude the targets, which would end the search.
@@ -83,17 +83,19 @@ pub fn search(prover: &mut Prover, seed: u64, budget: u64) -> Result<Survivors, 
     let presuming = |forms| (forms, Standing::Presumed);
     let mut rounds: VecDeque<_> = knowledge.schedule().into_iter().map(presuming).collect();
     while let Some((forms, standing)) = rounds.pop_front() {
-        match Round::new(prover, &mut knowledge, forms, standing).run()? {
-            Some(Survivors::Inductive(learnt)) => {
-                knowledge.learn(prover, &learnt, forms)?;
-                if !matches!(forms, Forms::Guarded(_))
-                    && let Some(facts) = ranges::search(prover, &mut knowledge)?
-                {
-                    return Ok(Survivors::Proof(facts));
-                }
+        let (learnt, standing) = match Round::new(prover, &mut knowledge, forms, standing).run()? {
+            Ending::Proof(facts) => return Ok(Survivors::Proof(facts)),
+            Ending::Learnt(facts, standing) => (facts, standing),
+        };
+        match standing {
+            Standing::Proved => knowledge.learn(prover, &learnt, forms)?,
+            Standing::Presumed => rounds.push_back((forms, Standing::Proved)),
+        }
+        if !matches!(forms, Forms::Guarded(_)) {
+            let presumed = (standing == Standing::Presumed).then_some(&learnt);
+            if let Some(facts) = ranges::search(prover, &mut knowledge, presumed)? {
+                return Ok(Survivors::Proof(facts));
             }
-            Some(proof) => return Ok(proof),
-            None => rounds.push_back((forms, Standing::Proved)),
         }
         if prover.spent() > budget {
             break;

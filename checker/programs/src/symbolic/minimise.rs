@@ -168,6 +168,9 @@ impl Prover<'_> {
         limit: u64,
     ) -> Result<(Outcome, Vec<usize>), Stopped> {
         let (mut query, mut chosen) = (given.to_vec(), Vec::new());
+        // A model must also be right about the objects that only the pool names.
+        let cone = (self.machine.algebra.terms).cone(given.iter().chain(pool).copied());
+        query.extend(self.static_facts(&cone));
         loop {
             let outcome = self.check(&query, limit)?;
             if outcome == Outcome::Satisfiable

@@ -114,7 +114,8 @@ impl<'a> Prover<'a> {
     }
 
     fn check_simplified(&mut self, formulas: &[TermId], limit: u64) -> Result<Outcome, Stopped> {
-        let conjuncts = self.algebra().propagate(formulas);
+        let mut conjuncts = self.algebra().propagate(formulas);
+        conjuncts.extend(self.machine.algebra.congruences(&conjuncts, &self.ghosts));
         let work = conjuncts.len() as u64 * WORK_PER_STEP;
         if conjuncts.contains(&self.algebra().truth(false)) {
             return self.spend(work).map(|()| Outcome::Unsatisfiable);
@@ -155,7 +156,7 @@ impl<'a> Prover<'a> {
     }
 
     /// What the solver's arrays must say of the static objects that these terms point into.
-    fn static_facts(&mut self, cone: &[TermId]) -> Vec<TermId> {
+    pub(super) fn static_facts(&mut self, cone: &[TermId]) -> Vec<TermId> {
         let (program, algebra) = (self.machine.program, &mut self.machine.algebra);
         let mut facts = Vec::new();
         for operator in [Operator::Size, Operator::IsLive, Operator::IsOnHeap] {

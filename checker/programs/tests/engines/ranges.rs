@@ -1,20 +1,25 @@
 //! Proofs about arrays of any size. Each twin fails at a size that no engine unrolls.
 
-use vouch_evidence::programs::Evidence;
+use vouch_evidence::programs::{Evidence, Invariants};
 use vouch_program_engines::Engine;
 
 use super::never_fails;
 use crate::harness::{decide, twins};
 
 #[track_caller]
-fn proves_for_all_indices(body: &str) {
+fn proof(body: &str) -> Invariants {
     let text = format!("#define N 100000\nint a[N], b[N]; int main() {{ int i; {body} }}");
     let [right, wrong] = twins(&text).map(|text| decide(&never_fails(&text), Engine::Candidates));
-    assert!(
-        matches!(&right, Ok(Evidence::Invariants(proof)) if !proof.ghosts.is_empty()),
-        "{right:?}"
-    );
     assert!(!matches!(wrong, Ok(Evidence::Invariants(_))));
+    match right {
+        Ok(Evidence::Invariants(proof)) => proof,
+        other => panic!("{other:?}"),
+    }
+}
+
+#[track_caller]
+fn proves_for_all_indices(body: &str) {
+    assert!(!proof(body).ghosts.is_empty());
 }
 
 #[test]
@@ -41,5 +46,71 @@ fn a_maximum_is_at_least_each_element() {
         for (i = 0; i < N; i++) a[i] = any();
         for (i = 0; i < N; i++) if (a[i] > most) most = a[i] «¦- (i == 999)»;
         for (i = 0; i < N; i++) if (a[i] > most) fail();",
+    );
+}
+
+#[test]
+fn a_flag_may_say_that_all_elements_were_equal() {
+    proves_for_all_indices(
+        "int all_equal = 1;
+        for (i = 0; i < N; i++) a[i] = any();
+        for (i = 0; i < N; i++) if (a[i] != b[i] «¦&& i != 999») all_equal = 0;
+        if (all_equal) for (i = 0; i < N; i++) if (a[i] != b[i]) fail();",
+    );
+}
+
+#[test]
+fn a_scan_through_pointers_has_passed_only_what_it_accepts() {
+    proves_for_all_indices(
+        "int *p = a, *q = b;
+        for (i = 0; i < N; i++) a[i] = any();
+        for (i = 0; i < N; i++) if (p[i] «!=¦>» q[i]) return 0;
+        for (i = 0; i < N; i++) if (a[i] != b[i]) fail();",
+    );
+}
+
+#[test]
+fn a_scan_stops_at_a_sentinel() {
+    proof(
+        "int end = any();
+        if (end < 0 || end >= N) return 0;
+        for (i = 0; i < N; i++) a[i] = any();
+        a[end] = «-1¦-2»;
+        for (i = 0; a[i] != -1;) i++;
+        if (i > end) fail();",
+    );
+}
+
+#[test]
+fn an_array_of_arrays_has_one_flat_index() {
+    proves_for_all_indices(
+        "static int rows[300][500];
+        for (i = 0; i < 200; i++) for (int j = 0; j < «400¦399»; j++) rows[i][j] = 7;
+        for (i = 0; i < 200; i++) for (int j = 0; j < 400; j++) if (rows[i][j] != 7) fail();",
+    );
+}
+
+#[test]
+fn runs_show_what_the_elements_of_a_sum_are() {
+    for (element, total) in [
+        ("«2¦i == 999 ? 3 : 2»", "!= 2 * n"),
+        ("i % «4¦7»", "> 3 * n"),
+    ] {
+        proves_for_all_indices(&format!(
+            "int n = any(), sum = 0;
+            if (n < 1 || n > N) return 0;
+            int *c = malloc(n * sizeof *c);
+            for (i = 0; i < n; i++) c[i] = {element};
+            for (i = 0; i < n; i++) sum += c[i];
+            if (sum {total}) fail();"
+        ));
+    }
+}
+
+#[test]
+fn an_element_may_be_a_square() {
+    proves_for_all_indices(
+        "for (i = 0; i < N; i++) a[i] = (unsigned)i * i «¦+ (i == 999)»;
+        for (i = 0; i < N; i++) if (a[i] != (unsigned)i * i) fail();",
     );
 }

@@ -2,8 +2,9 @@
 
 use num_bigint::BigInt;
 use num_traits::{Signed, ToPrimitive};
-use vouch_programs::{Operator, Sort, TermId};
+use vouch_programs::{Operator, Sign, Sort, TermId};
 
+use crate::candidates::vocabulary::distinct;
 use crate::symbolic::{Algebra, Sum};
 
 /// The addresses that these terms read.
@@ -30,25 +31,102 @@ pub fn indices(algebra: &mut Algebra, pointers: [TermId; 2]) -> Option<[TermId; 
     if parts().any(|(_, factor)| factor % size != BigInt::ZERO) {
         return None;
     }
-    // An `int` is extended to index an array, and is compared as an `int`.
-    let narrow = |&part: &TermId| match algebra.operator(part) {
-        Some(Operator::Extend(..)) => algebra.terms.operands(part)[0],
+    // A counter is extended or cut to index an array, and is compared as what it is.
+    let original = |&part: &TermId| match algebra.operator(part) {
+        Some(Operator::Extend(..) | Operator::Extract { low: 0, .. }) => {
+            algebra.terms.operands(part)[0]
+        }
         _ => part,
     };
-    let sorts = Vec::from_iter(parts().map(|(part, _)| algebra.terms.sort(narrow(part))));
-    let narrows = sorts.iter().all(|&sort| sort == Sort::Bits(32));
-    let sort = if narrows {
-        sorts[0]
-    } else {
-        algebra.terms.sort(start)
+    let sorts = Vec::from_iter(parts().map(|(part, _)| algebra.terms.sort(original(part))));
+    let is_converted =
+        matches!(sorts[0], Sort::Bits(32 | 64)) && sorts.iter().all(|&it| it == sorts[0]);
+    let sort = match is_converted {
+        true => sorts[0],
+        false => algebra.terms.sort(start),
     };
     let mut indices = [Sum::default(), Sum::default()];
     for (index, distance) in indices.iter_mut().zip(&distances) {
         index.constant = distance.constant.to_i64()?.div_euclid(size).into();
         for (part, factor) in &distance.parts {
-            let part = if narrows { narrow(part) } else { *part };
+            let part = if is_converted { original(part) } else { *part };
             index.add(&algebra.sum(part), &(factor / size));
         }
     }
     Some(indices.map(|index| algebra.total(sort, index)))
+}
+
+/// The numbers at equal distances from a pointer, which may be one member of each struct in an array.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Array {
+    base: TermId,
+    stride: i64,
+    /// Of the first, and less than the stride.
+    offset: i64,
+    element_bits: u32,
+    pub index: Sort,
+}
+
+impl Array {
+    /// Those that the terms read at an index that is not constant.
+    pub fn all_read_by(algebra: &mut Algebra, terms: &[TermId]) -> Vec<Array> {
+        let cone = algebra.terms.cone(terms.iter().copied()).into_iter();
+        distinct(cone.filter_map(|it| Array::read_by(algebra, it))).collect()
+    }
+
+    fn read_by(algebra: &mut Algebra, load: TermId) -> Option<Array> {
+        let Operator::Load(Sort::Bits(element_bits @ ..=64)) = algebra.operator(load)? else {
+            return None;
+        };
+        let pointer = algebra.terms.operands(load)[0];
+        let (base, [index, _]) = (algebra.base(pointer), indices(algebra, [pointer; 2])?);
+        let [offset, start] = [pointer, base].map(|it| algebra.offset(it));
+        let distance = algebra.difference(offset, start);
+        let stride = distance.parts.values().map(BigInt::abs).min()?.to_i64()?;
+        Some(Array {
+            base,
+            stride,
+            offset: distance.constant.to_i64()?.rem_euclid(stride),
+            element_bits,
+            index: algebra.terms.sort(index),
+        })
+    }
+
+    pub fn address(&self, algebra: &mut Algebra, index: TermId) -> TermId {
+        let start = algebra.offset(self.base);
+        let sort = algebra.terms.sort(start);
+        let index = converted(algebra, index, sort);
+        let stride = algebra.number(sort, self.stride);
+        let distance = algebra.multiply(stride, index);
+        let distance = algebra.add_number(distance, self.offset);
+        algebra.advance(self.base, distance)
+    }
+
+    /// It has at least 32 bits.
+    pub fn element(&self, algebra: &mut Algebra, index: TermId) -> TermId {
+        let address = self.address(algebra, index);
+        let load = algebra.apply(Operator::Load(Sort::Bits(self.element_bits)), &[address]);
+        converted(algebra, load, Sort::Bits(self.element_bits.max(32)))
+    }
+
+    /// How many fit into the rest of the object.
+    pub fn length(&self, algebra: &mut Algebra) -> TermId {
+        let [size, start] =
+            [Operator::Size, Operator::Offset].map(|of| algebra.apply(of, &[self.base]));
+        let rest = algebra.subtract(size, start);
+        let stride = algebra.number(algebra.terms.sort(rest), self.stride);
+        let length = algebra.apply(Operator::Divide(Sign::Unsigned), &[rest, stride]);
+        converted(algebra, length, self.index)
+    }
+}
+
+/// As C converts one signed integer to another.
+pub fn converted(algebra: &mut Algebra, number: TermId, sort: Sort) -> TermId {
+    match (algebra.terms.sort(number), sort) {
+        (Sort::Bits(own), Sort::Bits(width)) if own < width => {
+            algebra.apply(Operator::Extend(Sign::Signed, width), &[number])
+        }
+        (_, Sort::Bits(width)) => algebra.apply(Operator::Extract { low: 0, width }, &[number]),
+        _ => unreachable!("an index has bits"),
+    }
 }

@@ -3,26 +3,107 @@
 //! Such a fact has a *ghost*: an unknown that no step changes, and so stands for any index. A block
 //! must keep the fact for that one index. It may assume it for that index and for some *instances*,
 //! such as the counter of its loop. So no query has a quantifier.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `cells.rs`, `loops.rs` | Arrays and indices; the loops, their counters and the instances |
+//! | `safety.rs`, `derive.rs` | Guesses from the targets, and what those need of earlier loops |
+//! | `sentinels.rs` | Guesses about where a scan stops |
+//! | `observe/` | Guesses from random runs |
 
 mod cells;
 mod derive;
+mod loops;
+mod observe;
+mod safety;
+mod sentinels;
 
-use vouch_programs::{LocationId, TermId};
+use vouch_programs::{LocationId, Operator, TermId};
 use vouch_runtime::Stopped;
 
-use super::{Knowledge, SAFETY_LIMIT};
+use super::{Knowledge, PRUNING_LIMIT, SAFETY_LIMIT};
 use crate::solver::Outcome;
 use crate::symbolic::{Block, Calls, Facts, Prover, Standing};
+use cells::read_by;
+use loops::{Loops, terms_of};
 
 /// A guess that the solver cannot decide within this is given up.
 const QUERY_LIMIT: u64 = 300_000_000;
 
 /// Facts that are a proof with the prover's instances, if what is known can be extended to one.
-pub fn search(prover: &mut Prover, knowledge: &mut Knowledge) -> Result<Option<Facts>, Stopped> {
-    let mut guesses = derive::guesses(prover, &knowledge.facts)?;
+pub fn search(
+    prover: &mut Prover,
+    knowledge: &mut Knowledge,
+    presumed: Option<&Facts>,
+) -> Result<Option<Facts>, Stopped> {
+    if !has_loop_that_reads(prover) {
+        return Ok(None);
+    }
+    let standing = presumed.map_or(Standing::Proved, |_| Standing::Presumed);
+    let known = essentials(
+        prover,
+        joined(&knowledge.facts, presumed.unwrap_or(&Facts::new())),
+    )?;
+    let loops = &mut Loops::new(prover, &known);
+    let derived = derive::guesses(loops)?;
+    if let Some(proof) = prove(loops, knowledge, derived, standing)? {
+        return Ok(Some(proof));
+    }
+    let observed = observe::guesses(loops, &knowledge.vocabularies, knowledge.random.u64(..))?;
+    prove(loops, knowledge, observed, standing)
+}
+
+fn has_loop_that_reads(prover: &mut Prover) -> bool {
+    let machine = &mut prover.machine;
+    machine.flow.points.clone().into_iter().any(|at| {
+        let terms = terms_of(&machine.block(at, Calls::Summarised));
+        machine.flow.is_head[at.index()] && !read_by(&machine.algebra, &terms).is_empty()
+    })
+}
+
+/// Some facts that imply the others, since each one slows every query. Equalities and short facts are preferred.
+fn essentials(prover: &mut Prover, mut essentials: Facts) -> Result<Facts, Stopped> {
+    for facts in essentials.values_mut() {
+        let algebra = prover.algebra();
+        facts.sort_by_cached_key(|&fact| {
+            let is_order = matches!(
+                algebra.operator(algebra.literal(fact).0),
+                Some(Operator::Less(_))
+            );
+            let is_equality = algebra.operator(fact) == Some(Operator::Equal);
+            (
+                !is_equality,
+                algebra
+                    .terms
+                    .cone([fact])
+                    .len()
+                    .max(if is_order { 4 } else { 0 }),
+            )
+        });
+        let all = algebra.all(facts);
+        let broken = algebra.not(all);
+        if let (Outcome::Unsatisfiable, mut chosen) =
+            prover.cover(&[broken], facts, PRUNING_LIMIT)?
+        {
+            chosen.sort_unstable();
+            *facts = chosen.into_iter().map(|index| facts[index]).collect();
+        }
+    }
+    Ok(essentials)
+}
+
+/// Drops guesses until the rest are inductive, and gives what it takes of those to exclude the targets.
+fn prove(
+    loops: &mut Loops,
+    knowledge: &mut Knowledge,
+    mut guesses: Facts,
+    standing: Standing,
+) -> Result<Option<Facts>, Stopped> {
     if guesses.values().all(Vec::is_empty) {
         return Ok(None);
     }
+    loops.instantiate(&guesses);
+    let (prover, known) = (&mut *loops.prover, loops.known);
     let mut is_stable = false;
     while !std::mem::replace(&mut is_stable, true) {
         for from in prover.machine.flow.points.clone() {
@@ -30,20 +111,15 @@ pub fn search(prover: &mut Prover, knowledge: &mut Knowledge) -> Result<Option<F
             let mut order = Vec::from_iter(0..block.arrivals.len());
             order.sort_by_key(|&index| block.arrivals[index].to != from);
             for index in order {
-                while weaken(
-                    prover,
-                    &knowledge.facts,
-                    &mut guesses,
-                    (from, &block, index),
-                )? {
+                while weaken(prover, known, &mut guesses, (from, &block, index))? {
                     is_stable = false;
                 }
             }
         }
     }
-    let facts = joined(&knowledge.facts, &guesses);
+    let facts = joined(known, &guesses);
     if knowledge.excludes_targets(prover, &facts, SAFETY_LIMIT)?
-        && let Ok(needed) = prover.minimise(&facts, Standing::Proved)?
+        && let Ok(needed) = prover.minimise(&facts, standing)?
     {
         return Ok(Some(needed));
     }

@@ -12,7 +12,7 @@ use vouch_runtime::Stopped;
 use super::forms::Forms;
 use super::guesses::Guesses;
 use super::sample::Sample;
-use super::{Knowledge, SAFETY_LIMIT, Survivors};
+use super::{Knowledge, SAFETY_LIMIT};
 use crate::solver::Outcome;
 use crate::symbolic::{Block, Calls, Facts, Gap, Goal, Prover, Standing};
 
@@ -26,6 +26,12 @@ const FIRST_RUNS: usize = 24;
 /// A *way* leads through a block to one of its ends: the block's start, and the index of an
 /// arrival.
 type Way = (LocationId, usize);
+
+pub enum Ending {
+    Proof(Facts),
+    /// The new facts.
+    Learnt(Facts, Standing),
+}
 
 /// What is known of a way, for as long as the beliefs at its start stay the same.
 #[derive(Default)]
@@ -72,8 +78,7 @@ impl<'r, 'a> Round<'r, 'a> {
         }
     }
 
-    /// A proof, or else the new facts. `None` if those were only presumed.
-    pub fn run(mut self) -> Result<Option<Survivors>, Stopped> {
+    pub fn run(mut self) -> Result<Ending, Stopped> {
         for _ in 0..FIRST_RUNS {
             self.walk(self.prover.machine.start(), Sample::default())?;
         }
@@ -83,14 +88,14 @@ impl<'r, 'a> Round<'r, 'a> {
                 break;
             }
             match self.prover.minimise(&self.believed, self.standing())? {
-                Ok(facts) => return Ok(Some(Survivors::Proof(facts))),
+                Ok(facts) => return Ok(Ending::Proof(facts)),
                 Err(gap) if self.give_up_guess(&gap)? => {}
                 Err(_) => break,
             }
         }
         let locations = self.guesses.keys();
         let learnt = locations.map(|&at| (at, self.guessed(at).to_vec()));
-        Ok((self.standing() == Standing::Proved).then(|| Survivors::Inductive(learnt.collect())))
+        Ok(Ending::Learnt(learnt.collect(), self.standing()))
     }
 
     /// Returns whether the gap was at a guess.

@@ -9,6 +9,8 @@ use vouch_programs::{BottomUp, Operator, Sort, TermId};
 use super::{Algebra, Operands};
 use crate::terms::{is_predicate, is_product};
 
+const MOST_CONGRUENCES: usize = 12;
+
 impl Algebra {
     /// Rewrites from the leaves up. `step` gets each term that is not `done`, with its new operands.
     pub fn rewrite(
@@ -84,6 +86,33 @@ impl Algebra {
         );
         ways.dedup();
         ways
+    }
+
+    /// That a product of a ghost equals another product if their factors are equal. Gates are slow to find that.
+    pub fn congruences(&mut self, formulas: &[TermId], ghosts: &[TermId]) -> Vec<TermId> {
+        let mut products = self
+            .terms
+            .cone(formulas.iter().copied().filter(|_| !ghosts.is_empty()));
+        products.retain(|&it| is_product(&self.terms, it));
+        let (own, others): (Vec<_>, Vec<_>) = (products.into_iter())
+            .partition(|&it| self.mentions(it, |part| ghosts.contains(&part)));
+        let pairs = own
+            .iter()
+            .flat_map(|&a| others.iter().map(move |&b| [a, b]));
+        let pairs =
+            Vec::from_iter(pairs.filter(|it| self.terms.sort(it[0]) == self.terms.sort(it[1])));
+        let mut lemmas = Vec::new();
+        for [a, b] in pairs.into_iter().take(MOST_CONGRUENCES) {
+            let (&[w, x], &[y, z]) = (self.terms.operands(a), self.terms.operands(b)) else {
+                unreachable!("a product has two factors");
+            };
+            for factors in [[(w, y), (x, z)], [(w, z), (x, y)]] {
+                let same = factors.map(|(one, other)| self.equal(one, other));
+                let (same, agree) = (self.all(&same), self.equal(a, b));
+                lemmas.push(self.implies(same, agree));
+            }
+        }
+        lemmas
     }
 
     /// A part that `wanted` accepts, and the value that this equality gives it.

@@ -26,7 +26,7 @@ pub struct Block {
     /// The targets, each with a guard.
     pub failures: Vec<(LocationId, TermId)>,
     pub calls: Vec<Call>,
-    /// The address and the value of each.
+    /// The address of each write, and its value or where that is copied from.
     pub stores: Vec<(TermId, TermId)>,
     /// With their guards, in the order of any run.
     pub events: Vec<(TermId, Event)>,

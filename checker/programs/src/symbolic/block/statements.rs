@@ -53,9 +53,10 @@ impl semantics::State for Leaving<'_, '_, '_> {
     }
 
     fn write(&mut self, pointer: TermId, write: Write<TermId>) {
-        if let Write::Store(value) = write {
-            self.run.block.stores.push((pointer, value));
-        }
+        let (Write::Store(value)
+        | Write::Fill { byte: value, .. }
+        | Write::Copy { from: value, .. }) = write;
+        self.run.block.stores.push((pointer, value));
         let memories = &mut self.run.machine.memories;
         self.state.memory = memories.write(self.state.memory, pointer, write);
     }
