@@ -34,6 +34,11 @@ const CASES_SHARE: Share = Share {
     delay: 700e6,
     ..Share::FULL
 };
+/// A single query about products can keep it waiting for seconds.
+const CASES_SHARE_WITH_PRODUCTS: Share = Share {
+    delay: 100e6,
+    ..Share::FULL
+};
 /// Most programs with lists of a fixed length are decided by then.
 const SHAPES_SHARE: Share = Share {
     delay: 30e6,
@@ -58,7 +63,12 @@ fn portfolio(program: &Program) -> Vec<(Engine, Share)> {
         false => Share::FULL,
     };
     let terms = program.used_terms();
-    let circuit = match terms.iter().any(|&term| is_product(&program.terms, term)) {
+    let multiplies = terms.iter().any(|&term| is_product(&program.terms, term));
+    let cases = match multiplies && !has_floats {
+        true => CASES_SHARE_WITH_PRODUCTS,
+        false => CASES_SHARE,
+    };
+    let circuit = match multiplies {
         _ if is_control => CIRCUIT_SHARE,
         true => SHARE_WITHOUT_HOPE,
         false if stores > 0 => MEMORY_SHARE,
@@ -68,7 +78,7 @@ fn portfolio(program: &Program) -> Vec<(Engine, Share)> {
         (Engine::Portfolio, invariants),
         (Engine::Bounded, Share::FULL),
         (Engine::Circuit, in_units(circuit, circuit::WORK_PER_UNIT)),
-        (Engine::Cases, CASES_SHARE),
+        (Engine::Cases, cases),
     ];
     all.extend(is_control.then_some((Engine::Walk, WALK_SHARE)));
     all.extend(shapes::is_for(program).then_some((Engine::Shapes, SHAPES_SHARE)));

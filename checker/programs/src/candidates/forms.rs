@@ -57,6 +57,9 @@ pub fn chains(
         for (at, &a) in added.iter().enumerate() {
             for &b in &added[at + 1..] {
                 maker.bound_sums(a, b);
+                if vocabulary.may_overflow {
+                    maker.fit_sums(a, b);
+                }
                 maker.bound_rate(a, b);
                 maker.bound_rate(b, a);
             }
@@ -161,6 +164,28 @@ impl Maker<'_> {
             self.algebra.at_most(sign, x, most)
         };
         self.chains.push(rates.into_iter().map(bound).collect());
+    }
+
+    /// That the exact sum and difference fit into an `int`, as when one counts up while the other counts down.
+    fn fit_sums(&mut self, a: Quantity, b: Quantity) {
+        let algebra = &mut *self.algebra;
+        let is_int =
+            |it: Quantity| it.sign == Sign::Signed && algebra.terms.sort(it.term) == Sort::Bits(32);
+        if ![a, b].into_iter().all(|it| it.varies && is_int(it)) {
+            return;
+        }
+        let [x, y] = [a, b].map(|it| algebra.apply(Operator::Extend(Sign::Signed, 64), &[it.term]));
+        let [least, most] = [i32::MIN, i32::MAX].map(|it| algebra.number(Sort::Bits(64), it));
+        for exact in [
+            algebra.add(x, y),
+            algebra.subtract(x, y),
+            algebra.subtract(y, x),
+        ] {
+            for [low, high] in [[least, exact], [exact, most]] {
+                self.chains
+                    .push(vec![algebra.at_most(Sign::Signed, low, high)]);
+            }
+        }
     }
 
     fn bound_sums(&mut self, a: Quantity, b: Quantity) {

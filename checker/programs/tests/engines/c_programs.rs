@@ -1,12 +1,12 @@
 //! Small C programs of each kind that an engine is meant for, each with a broken twin.
 
-use vouch_c::DataModel;
+use vouch_c::{DataModel, Options, Specification};
 use vouch_program_engines::Engine;
 use vouch_programs::Program;
 use vouch_runtime::Reason;
 
 use super::never_fails;
-use crate::harness::{MEMORY_SAFETY, c_program, is_safe, search, settings, twins};
+use crate::harness::{MEMORY_SAFETY, c_program, is_safe, read_with, search, settings, twins};
 
 fn memory_safe(text: &str) -> Program {
     c_program(text, &MEMORY_SAFETY, DataModel::Ilp32)
@@ -142,4 +142,28 @@ fn a_thousand_checks_in_a_row_take_the_portfolio_little_work() {
     );
     let (program, work) = (never_fails(&text), 1_000_000_000);
     assert!(search(&program, settings(Engine::Portfolio), work).is_ok());
+}
+
+#[test]
+fn a_count_of_the_steps_down_to_zero_cannot_overflow() {
+    let claim = |text: &str| {
+        let options = Options {
+            specification: Specification::NoOverflow,
+            ..Options::default()
+        };
+        read_with(
+            &format!("int __VERIFIER_nondet_int(void);\n#define any __VERIFIER_nondet_int\n{text}"),
+            &options,
+        )
+        .for_verification()
+    };
+    for declarations in [
+        "int left = any(), done = 0;",
+        "static int a[2]; a[0] = any();\n#define left a[0]\n#define done a[1]\n",
+    ] {
+        let text = format!(
+            "int main() {{ {declarations} while (left > 0) left--, done += «1¦1 << 30»; }}"
+        );
+        proves(Engine::Candidates, claim, &text);
+    }
 }

@@ -1,10 +1,11 @@
 //! Proofs about arrays of any size. Each twin fails at a size that no engine unrolls.
 
+use vouch_c::{DataModel, Options};
 use vouch_evidence::programs::{Evidence, Invariants};
 use vouch_program_engines::Engine;
 
 use super::never_fails;
-use crate::harness::{decide, twins};
+use crate::harness::{decide, read_with, twins};
 
 #[track_caller]
 fn proof(body: &str) -> Invariants {
@@ -113,4 +114,26 @@ fn an_element_may_be_a_square() {
         "for (i = 0; i < N; i++) a[i] = (unsigned)i * i «¦+ (i == 999)»;
         for (i = 0; i < N; i++) if (a[i] != (unsigned)i * i) fail();",
     );
+}
+
+#[test]
+fn a_filled_block_is_initialised_in_both_data_models() {
+    let text = "#include <stdlib.h>
+        int main(void) {
+            int n = rand() % 100000, *a = malloc(n * sizeof *a), bits = 0;
+            if (!a) return 0;
+            for (int i = 0; i < n; i++) «¦if (i != 999)» a[i] = i;
+            for (int i = 0; i < n; i++) bits |= a[i];
+            free(a);
+            return bits == 7;
+        }";
+    for model in [DataModel::Ilp32, DataModel::Lp64] {
+        let options = Options {
+            data_model: Some(model),
+            ..Options::default()
+        };
+        let [right, wrong] = twins(text).map(|text| read_with(&text, &options).for_verification());
+        assert!(decide(&right, Engine::Candidates).is_ok());
+        assert!(decide(&wrong, Engine::Candidates).is_err());
+    }
 }

@@ -30,7 +30,7 @@ static _Bool output_fails(FILE *stream) {
 FILE *fopen(const char *path, const char *mode) {
     strlen(path);
     __vouch_require(*mode == 'r' || *mode == 'w' || *mode == 'a');
-    if (strchr(mode, '+')) __vouch_unmodelled("opening a file for both reading and writing");
+    if (mode[1] == '+' || (mode[1] && mode[2] == '+')) __vouch_unmodelled("opening a file for both reading and writing");
     FILE *file = call_fails() ? 0 : malloc(sizeof *file);
     if (!file) return 0;
     *file = (FILE){.is_input = *mode == 'r', .next = open_files, .link = &open_files};

@@ -1,6 +1,7 @@
 //! Addresses, as elements of arrays.
 
 use num_bigint::BigInt;
+use num_integer::Integer;
 use num_traits::{Signed, ToPrimitive};
 use vouch_programs::{Operator, Sign, Sort, TermId};
 
@@ -12,6 +13,16 @@ pub fn read_by(algebra: &Algebra, terms: &[TermId]) -> Vec<TermId> {
     let cone = algebra.terms.cone(terms.iter().copied()).into_iter();
     let loads = cone.filter(|&term| matches!(algebra.operator(term), Some(Operator::Load(_))));
     loads.map(|load| algebra.terms.operands(load)[0]).collect()
+}
+
+/// The front end keeps notes on an object's bytes, such as which are set, at whole quarters of the range of offsets from them.
+/// A note has the index of its byte.
+fn within_plane(algebra: &Algebra, offset: TermId, distance: &BigInt) -> BigInt {
+    let Sort::Bits(width) = algebra.terms.sort(offset) else {
+        unreachable!("an offset has bits");
+    };
+    let half = BigInt::from(1) << (width - 3);
+    (distance + &half).mod_floor(&(&half * 2)) - half
 }
 
 /// The indices of two addresses in one array, if either is not constant. An element is as large as
@@ -47,7 +58,7 @@ pub fn indices(algebra: &mut Algebra, pointers: [TermId; 2]) -> Option<[TermId; 
     };
     let mut indices = [Sum::default(), Sum::default()];
     for (index, distance) in indices.iter_mut().zip(&distances) {
-        index.constant = distance.constant.to_i64()?.div_euclid(size).into();
+        index.constant = within_plane(algebra, start, &distance.constant).div_floor(&size.into());
         for (part, factor) in &distance.parts {
             let part = if is_converted { original(part) } else { *part };
             index.add(&algebra.sum(part), &(factor / size));
@@ -61,8 +72,8 @@ pub fn indices(algebra: &mut Algebra, pointers: [TermId; 2]) -> Option<[TermId; 
 pub struct Array {
     base: TermId,
     stride: i64,
-    /// Of the first, and less than the stride.
-    offset: i64,
+    /// Of the first.
+    offset: i128,
     element_bits: u32,
     pub index: Sort,
 }
@@ -83,10 +94,12 @@ impl Array {
         let [offset, start] = [pointer, base].map(|it| algebra.offset(it));
         let distance = algebra.difference(offset, start);
         let stride = distance.parts.values().map(BigInt::abs).min()?.to_i64()?;
+        let skipped =
+            within_plane(algebra, start, &distance.constant).div_floor(&stride.into()) * stride;
         Some(Array {
             base,
             stride,
-            offset: distance.constant.to_i64()?.rem_euclid(stride),
+            offset: (distance.constant - skipped).to_i128()?,
             element_bits,
             index: algebra.terms.sort(index),
         })

@@ -45,12 +45,15 @@ pub fn search(
         joined(&knowledge.facts, presumed.unwrap_or(&Facts::new())),
     )?;
     let loops = &mut Loops::new(prover, &known);
-    let derived = derive::guesses(loops)?;
-    if let Some(proof) = prove(loops, knowledge, derived, standing)? {
+    let mut derived = derive::guesses(loops)?;
+    if let Some(proof) = prove(loops, knowledge, &mut derived, standing)? {
         return Ok(Some(proof));
     }
     let observed = observe::guesses(loops, &knowledge.vocabularies, knowledge.random.u64(..))?;
-    prove(loops, knowledge, observed, standing)
+    match observed.values().all(Vec::is_empty) {
+        true => Ok(None),
+        false => prove(loops, knowledge, &mut joined(&observed, &derived), standing),
+    }
 }
 
 fn has_loop_that_reads(prover: &mut Prover) -> bool {
@@ -96,13 +99,13 @@ fn essentials(prover: &mut Prover, mut essentials: Facts) -> Result<Facts, Stopp
 fn prove(
     loops: &mut Loops,
     knowledge: &mut Knowledge,
-    mut guesses: Facts,
+    guesses: &mut Facts,
     standing: Standing,
 ) -> Result<Option<Facts>, Stopped> {
     if guesses.values().all(Vec::is_empty) {
         return Ok(None);
     }
-    loops.instantiate(&guesses);
+    loops.instantiate(guesses);
     let (prover, known) = (&mut *loops.prover, loops.known);
     let mut is_stable = false;
     while !std::mem::replace(&mut is_stable, true) {
@@ -111,13 +114,13 @@ fn prove(
             let mut order = Vec::from_iter(0..block.arrivals.len());
             order.sort_by_key(|&index| block.arrivals[index].to != from);
             for index in order {
-                while weaken(prover, known, &mut guesses, (from, &block, index))? {
+                while weaken(prover, known, guesses, (from, &block, index))? {
                     is_stable = false;
                 }
             }
         }
     }
-    let facts = joined(known, &guesses);
+    let facts = joined(known, guesses);
     if knowledge.excludes_targets(prover, &facts, SAFETY_LIMIT)?
         && let Ok(needed) = prover.minimise(&facts, standing)?
     {

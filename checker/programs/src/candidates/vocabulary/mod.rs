@@ -8,7 +8,7 @@ use std::hash::Hash;
 
 use num_bigint::BigInt;
 use rustc_hash::{FxHashMap, FxHashSet};
-use vouch_programs::{LocationId, Sign, Sort, TermId};
+use vouch_programs::{LocationId, Sign, Sort, Target, TermId, Violation};
 use vouch_runtime::Stopped;
 
 use crate::symbolic::{Calls, Machine, Prover, Scope, State};
@@ -48,6 +48,8 @@ pub struct Vocabulary {
     /// Conditions under which different facts may hold, the likeliest first.
     pub guards: Vec<TermId>,
     pub multiplies: bool,
+    /// Whether the program is checked for overflow.
+    pub may_overflow: bool,
     /// The variables and the reads of memory in all of these, which make a sample of a state.
     pub leaves: Vec<TermId>,
 }
@@ -125,7 +127,10 @@ impl<'m, 'p> Collector<'m, 'p> {
         let others = [&self.scope.symbols[..], &predicates, &pointers].concat();
         let mut leaves = algebra.terms.cone(numbers.chain(others));
         leaves.retain(|&term| algebra.is_leaf(term));
+        let overflow = Some(Target::Violation(Violation::Overflow));
+        let mut locations = self.machine.program.locations.iter();
         Vocabulary {
+            may_overflow: locations.any(|at| at.target == overflow),
             scope: self.scope,
             quantities,
             expressions,

@@ -4,7 +4,7 @@ use num_bigint::BigInt;
 use vouch_programs::{Node, Operator, Sign, Sort, TermId};
 
 use super::{Collector, Quantity, distinct};
-use crate::symbolic::Algebra;
+use crate::symbolic::{Algebra, Calls};
 use crate::terms::is_product;
 
 // Each quantity or expression gets two chains of bounds, with three links for each constant.
@@ -59,9 +59,15 @@ impl Collector<'_, '_> {
             }
         }
         // A value at a moving address seldom has a relation to anything.
+        let block = self.machine.block(self.at, Calls::Summarised);
         let algebra = &self.machine.algebra;
         let loads = |term| algebra.mentions(term, |part| is_load(algebra, part));
         quantities.retain(|quantity| !quantity.varies || !loads(quantity.term));
+        let is_stored = |part| {
+            is_load(algebra, part)
+                && (block.stores.iter()).any(|it| [it.0] == algebra.terms.operands(part))
+        };
+        (quantities.iter_mut()).for_each(|it| it.varies |= algebra.mentions(it.term, is_stored));
         quantities.sort_by_key(|quantity| !quantity.varies);
         quantities.truncate(MAX_QUANTITIES);
         quantities

@@ -10,7 +10,7 @@ mod totals;
 use std::collections::BTreeMap;
 
 use num_traits::Signed;
-use vouch_programs::{LocationId, Operator, TermId};
+use vouch_programs::{LocationId, Operator, Sort, TermId};
 use vouch_runtime::Stopped;
 
 use super::cells::{Array, indices};
@@ -105,8 +105,10 @@ impl Head {
         let mut quantities = vocabulary.quantities.clone();
         // What follows from a size follows from the variable that it was computed from.
         quantities.retain(|it| {
-            let is_size = loops.prover.algebra().operator(it.term) == Some(Operator::Size);
-            !is_size && loops.simplified(at, it.term) == it.term
+            let terms = &loops.prover.algebra().terms;
+            terms.operator(it.term) != Some(Operator::Size)
+                && terms.sort(it.term) != Sort::Integer
+                && loops.simplified(at, it.term) == it.term
         });
         quantities.truncate(MOST_QUANTITIES);
         let (block, mut watches) = (loops.block(at), Vec::new());
