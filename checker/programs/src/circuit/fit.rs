@@ -1,9 +1,7 @@
 //! Whether a program suits the hardware engines.
 
-use vouch_programs::{LocationId, Operator, Program, Role, Sort, Statement};
+use vouch_programs::{Operator, Program, Role, Sort, Statement};
 use vouch_runtime::Reason;
-
-use crate::bounded::machine::Code;
 
 const MANY_CONDITIONS: usize = 25;
 
@@ -19,20 +17,32 @@ pub fn misfit(what: &str) -> Reason {
 }
 
 /// Whether its state can be a fixed number of bits, as far as that shows before its blocks are executed.
-pub fn check(code: &Code) -> Result<(), Reason> {
-    let (program, terms) = (code.program, &code.program.terms);
-    let reached = (0..program.locations.len() as u32)
-        .map(LocationId)
-        .filter(|&at| code.reaches(at));
-    let mut edges = reached.flat_map(|at| &program.location(at).edges);
+pub fn check(program: &Program) -> Result<(), Reason> {
+    let terms = &program.terms;
     let asks_for_leaks = |&term: &_| terms.operator(term) == Some(Operator::Leaked);
     if program.variables.iter().any(|it| it.sort == Sort::Integer) {
         Err(misfit("has unbounded integers"))
-    } else if edges.any(|edge| matches!(edge.statement, Statement::Call { .. })) {
+    } else if makes_calls(program) {
         Err(misfit("makes calls"))
     } else if program.uses_heap() && program.used_terms().iter().any(asks_for_leaks) {
         Err(misfit("may leak"))
     } else {
         Ok(())
     }
+}
+
+fn makes_calls(program: &Program) -> bool {
+    let mut is_seen = vec![false; program.locations.len()];
+    let mut pending = vec![program.procedure(program.start).entry];
+    while let Some(at) = pending.pop() {
+        if !std::mem::replace(&mut is_seen[at.index()], true) {
+            for edge in &program.location(at).edges {
+                if let Statement::Call { .. } = edge.statement {
+                    return true;
+                }
+                pending.push(edge.to);
+            }
+        }
+    }
+    false
 }

@@ -53,8 +53,8 @@ fn with_blocks(
     unit: u64,
     decide: fn(Search, &mut Blocks, &Plan) -> Answer,
 ) -> Answer {
+    fit::check(search.program)?;
     let code = Code::new(search.program, AtLoopHeads::Pause);
-    fit::check(&code)?;
     let spend = |work| search.pace.spend(work / unit).map_err(|_| Halt::Stopped);
     let (mut blocks, plan) = Blocks::new(&code, &spend)?;
     decide(search, &mut blocks, &plan)

@@ -110,11 +110,6 @@ impl<'p> Code<'p> {
         self.heads.partition_point(|&other| other < head)
     }
 
-    /// Whether edges and calls lead from the start to the location.
-    pub fn reaches(&self, location: LocationId) -> bool {
-        self.addresses[location.index()] != Address::MAX
-    }
-
     /// Whether the loop is nothing but a jump to itself.
     pub fn spins(&self, index: usize) -> bool {
         let step = &self.steps[self.addresses[self.heads[index].index()] as usize];
