@@ -338,6 +338,9 @@ fn a_file_may_hold_anything_and_using_it_may_fail() {
             "assert(fwrite(\"xy\", 1, 2, out) == 2 «|| ferror(out)¦»);",
             "assert(fprintf(out, \"%d\", 10) == 2 «|| ferror(out)¦»);",
             "ungetc('x', in); assert(fgetc(«in¦stdin») == 'x');",
+            "if (fgetc(in) == EOF) assert(feof(in) «|| ferror(in)¦»);",
+            "int n; if (scanf(\"%d\", &n) «== EOF¦!= 1») assert(feof(stdin));",
+            "int n; «¦scanf(\"%d\", &n);» assert(!feof(stdin));",
             "assert(fclose(out) «<=¦==» 0);",
         ],
     );

@@ -1,5 +1,5 @@
-// <stdio.h>. Input is any bytes, and may end anywhere. Output is lost. It may fail for a file, but not for
-// the standard streams.
+// <stdio.h>. Input is any bytes, and may end anywhere. Output is lost. Using a file may fail, but writing
+// to a standard stream does not.
 
 // As in glibc, the open files are in a list, so one that is never closed is no leak.
 typedef struct stream {
@@ -21,10 +21,11 @@ static _Bool call_fails(void) {
     return 1;
 }
 
+static _Bool transfer_fails(FILE *stream) { return is_file(stream) && call_fails() && (stream->has_failed = 1); }
+
 static _Bool output_fails(FILE *stream) {
-    if (is_standard_output(stream)) return 0;
-    __vouch_require(stream != stdin && !stream->is_input);
-    return call_fails() && (stream->has_failed = 1);
+    __vouch_require(is_standard_output(stream) || (stream != stdin && !stream->is_input));
+    return transfer_fails(stream);
 }
 
 FILE *fopen(const char *path, const char *mode) {
@@ -51,6 +52,7 @@ int fgetc(FILE *stream) {
     int pushed_back = stream->pushed_back;
     stream->pushed_back = 0;
     if (pushed_back) return pushed_back - 1;
+    if (transfer_fails(stream)) return EOF;
     stream->has_ended |= __vouch_any_bool();
     return stream->has_ended ? EOF : __vouch_any_byte();
 }
@@ -66,7 +68,7 @@ int ungetc(int c, FILE *stream) {
 }
 
 int feof(FILE *stream) { return stream->has_ended && !stream->pushed_back; }
-int ferror(FILE *stream) { return stream->has_failed || (stream->has_ended && __vouch_any_bool()); }
+int ferror(FILE *stream) { return stream->has_failed || (stream == stdin && stream->has_ended && __vouch_any_bool()); }
 void clearerr(FILE *stream) { stream->has_ended = stream->has_failed = 0; }
 
 int fileno(FILE *stream) {
@@ -81,7 +83,7 @@ char *fgets(char *line, int room, FILE *stream) {
     int n = 0, c = 0;
     if (room <= 0) return 0;
     while (n < room - 1 && c != '\n' && (c = fgetc(stream)) != EOF) line[n++] = c;
-    if (c == EOF && !n) return 0;
+    if (c == EOF && (!n || !stream->has_ended)) return 0;
     line[n] = 0;
     return line;
 }
@@ -154,10 +156,13 @@ int fprintf(FILE *stream, const char *format, ...) {
 // Any number of the conversions may succeed, each with any value that it can give.
 int vfscanf(FILE *stream, const char *format, va_list arguments) {
     require_input(stream);
+    if (transfer_fails(stream)) return EOF;
     int count = 0;
+    stream->pushed_back = 0;
+    stream->has_ended |= __vouch_any_bool();
     for (; *format; format++) {
         if (*format != '%' || *++format == '%') continue;
-        if (__vouch_any_bool()) return count || __vouch_any_bool() ? count : EOF;
+        if (__vouch_any_bool()) return count || !stream->has_ended || __vouch_any_bool() ? count : EOF;
         _Bool is_kept = *format != '*';
         size width = 0, bytes = sizeof(int);
         for (format += !is_kept; isdigit((byte)*format);) width = 10 * width + (*format++ - '0');
