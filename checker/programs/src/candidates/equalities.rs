@@ -72,13 +72,10 @@ impl Equalities {
             (systems.iter_mut()).for_each(|it| _ = it.observe(algebra, sample));
         }
         for system in &systems {
-            let rows = system.rows.iter().filter(|row| {
-                system
-                    .with_small_coefficients(row)
-                    .is_some_and(|it| it.iter().any(|&it| it != 0))
+            let exact = system.rows.iter().filter(|row| {
+                row.iter().any(|it| it % 2 == 1) && system.with_small_coefficients(row).is_some()
             });
-            let odd = rows.filter(|row| row.iter().any(|it| it % 2 == 1));
-            facts.extend(odd.filter_map(|row| system.fact(algebra, row, 0)));
+            facts.extend(exact.filter_map(|row| system.fact(algebra, row, 0)));
         }
         facts
     }

@@ -15,9 +15,9 @@ pub fn read_by(algebra: &Algebra, terms: &[TermId]) -> Vec<TermId> {
     loads.map(|load| algebra.terms.operands(load)[0]).collect()
 }
 
-/// The front end keeps notes on an object's bytes, such as which are set, at whole quarters of the range of offsets from them.
-/// A note has the index of its byte.
-fn within_plane(algebra: &Algebra, offset: TermId, distance: &BigInt) -> BigInt {
+/// C's front end keeps shadows of each byte, such as whether it is set, at whole quarters of the range of offsets.
+/// This takes those quarters off, so that a shadow has the index of its byte.
+fn unshadowed(algebra: &Algebra, offset: TermId, distance: &BigInt) -> BigInt {
     let Sort::Bits(width) = algebra.terms.sort(offset) else {
         unreachable!("an offset has bits");
     };
@@ -58,7 +58,7 @@ pub fn indices(algebra: &mut Algebra, pointers: [TermId; 2]) -> Option<[TermId; 
     };
     let mut indices = [Sum::default(), Sum::default()];
     for (index, distance) in indices.iter_mut().zip(&distances) {
-        index.constant = within_plane(algebra, start, &distance.constant).div_floor(&size.into());
+        index.constant = unshadowed(algebra, start, &distance.constant).div_floor(&size.into());
         for (part, factor) in &distance.parts {
             let part = if is_converted { original(part) } else { *part };
             index.add(&algebra.sum(part), &(factor / size));
@@ -95,7 +95,7 @@ impl Array {
         let distance = algebra.difference(offset, start);
         let stride = distance.parts.values().map(BigInt::abs).min()?.to_i64()?;
         let skipped =
-            within_plane(algebra, start, &distance.constant).div_floor(&stride.into()) * stride;
+            unshadowed(algebra, start, &distance.constant).div_floor(&stride.into()) * stride;
         Some(Array {
             base,
             stride,

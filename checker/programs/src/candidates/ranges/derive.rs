@@ -135,7 +135,9 @@ impl Deriver<'_, '_, '_> {
         fact: TermId,
         note: fn(&mut Self, LocationId, TermId),
     ) {
-        if let Some(before) = self.before(from, at, fact).filter(|_| from != at) {
+        if from != at
+            && let Some(before) = self.before(from, at, fact)
+        {
             note(self, from, before);
             let is_taken = self.flags_on_the_way(from, at);
             let if_taken = self.loops.prover.algebra().implies(is_taken, before);

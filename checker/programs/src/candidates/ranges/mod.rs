@@ -69,19 +69,8 @@ fn essentials(prover: &mut Prover, mut essentials: Facts) -> Result<Facts, Stopp
     for facts in essentials.values_mut() {
         let algebra = prover.algebra();
         facts.sort_by_cached_key(|&fact| {
-            let is_order = matches!(
-                algebra.operator(algebra.literal(fact).0),
-                Some(Operator::Less(_))
-            );
             let is_equality = algebra.operator(fact) == Some(Operator::Equal);
-            (
-                !is_equality,
-                algebra
-                    .terms
-                    .cone([fact])
-                    .len()
-                    .max(if is_order { 4 } else { 0 }),
-            )
+            (!is_equality, algebra.terms.cone([fact]).len())
         });
         let all = algebra.all(facts);
         let broken = algebra.not(all);
