@@ -2,7 +2,7 @@
 
 use arrayvec::ArrayVec;
 use rustc_hash::FxHashMap;
-use vouch_programs::{Node, Operator, TermId, Terms, Value};
+use vouch_programs::{Node, Operator, Sort, TermId, Terms, Value};
 
 use crate::products::overflows;
 
@@ -13,7 +13,7 @@ pub fn is_predicate(terms: &Terms, term: TermId) -> bool {
         terms.node(term),
         Node::Constant(_) | Node::Apply(Not | And | Or | IfThenElse, _)
     );
-    terms.sort(term) == vouch_programs::Sort::Bool && !is_connective
+    terms.sort(term) == Sort::Bool && !is_connective
 }
 
 /// Whether a term multiplies two others, of which neither is a constant.
@@ -23,6 +23,15 @@ pub fn is_product(terms: &Terms, term: TermId) -> bool {
             factors.iter().all(|&it| terms.as_constant(it).is_none())
         }
         _ => false,
+    }
+}
+
+/// The value that a solver's bits stand for. A pointer has its object above its offset.
+pub fn typed(sort: Sort, bits: u128) -> Value {
+    match sort {
+        Sort::Bits(width) => Value::bits(width, bits),
+        Sort::Pointer(width) => Value::pointer(width, (bits >> width) as u32, bits as u64),
+        _ => Value::Bool(bits != 0),
     }
 }
 

@@ -15,7 +15,7 @@ use std::collections::BTreeSet;
 
 use num_traits::One;
 use vouch_evidence::programs::Invariants;
-use vouch_programs::{LocationId, Operator, ProcedureId, Program, VariableId};
+use vouch_programs::{LocationId, Operator, ProcedureId, Program, TermId, VariableId};
 use vouch_prover::Options;
 
 use crate::evaluator::Evaluator;
@@ -109,12 +109,7 @@ impl Proof<'_> {
                 machine.forget(state, variable);
             }
         }
-        let facts = self
-            .invariants
-            .facts
-            .get(&cut)
-            .map_or(&[][..], Vec::as_slice);
-        let mut hypotheses = machine.list_values(facts, state, &old)?;
+        let mut hypotheses = machine.list_values(self.stated(cut), state, &old)?;
         hypotheses.extend(self.suppose(machine, cut, state, &mut old)?);
         (hypotheses.iter()).for_each(|&fact| machine.paths.learn(fact, ALWAYS));
         Ok((old, hypotheses))
@@ -191,6 +186,10 @@ impl Proof<'_> {
         }
     }
 
+    fn stated(&self, at: LocationId) -> &[TermId] {
+        self.invariants.facts.get(&at).map_or(&[], Vec::as_slice)
+    }
+
     fn facts(
         &self,
         machine: &mut Machine,
@@ -198,13 +197,8 @@ impl Proof<'_> {
         state: &State,
         old: &State,
     ) -> Result<Vec<Word>> {
-        let facts = self
-            .invariants
-            .facts
-            .get(&at)
-            .map_or(&[][..], Vec::as_slice);
         Ok(machine
-            .evaluate_all(facts, state, old)?
+            .evaluate_all(self.stated(at), state, old)?
             .iter()
             .map(|datum| datum.value)
             .collect())

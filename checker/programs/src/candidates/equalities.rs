@@ -10,7 +10,7 @@ use vouch_programs::{Operator, Sign, Sort, TermId};
 use super::forms::Forms;
 use super::sample::Sample;
 use super::vocabulary::{Quantity, Vocabulary};
-use crate::symbolic::{Algebra, Sum, number_of};
+use crate::symbolic::{Algebra, Sum};
 use crate::terms::is_product;
 
 /// Each column takes one more sample, and perhaps one more query, to settle.
@@ -255,7 +255,7 @@ fn columns(
 }
 
 fn values(algebra: &Algebra, columns: &[TermId], sample: &mut Sample) -> Option<Vec<BigInt>> {
-    let value = |&column: &TermId| number_of(&sample.value(algebra, column)?, Sign::Signed);
+    let value = |&column: &TermId| sample.number(algebra, column, Sign::Signed);
     columns.iter().map(value).collect()
 }
 

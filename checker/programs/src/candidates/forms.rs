@@ -7,7 +7,7 @@ use vouch_programs::{Operator, Sign, Sort, TermId};
 
 use super::sample::Sample;
 use super::vocabulary::{Quantity, Vocabulary};
-use crate::symbolic::{Algebra, number_of};
+use crate::symbolic::Algebra;
 
 // How many quantities are compared, and how many are added, pair by pair.
 const MAX_ORDERED: usize = 9;
@@ -78,8 +78,7 @@ struct Maker<'a> {
 impl Maker<'_> {
     /// Chains of upper and of lower bounds, from the first value through the thresholds.
     fn bound(&mut self, term: TermId, sign: Sign) {
-        let value = self.first.value(self.algebra, term);
-        let Some(start) = value.and_then(|value| number_of(&value, sign)) else {
+        let Some(start) = self.first.number(self.algebra, term, sign) else {
             return;
         };
         let sort = self.algebra.terms.sort(term);

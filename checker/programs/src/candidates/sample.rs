@@ -3,9 +3,9 @@
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 use rustc_hash::FxHashMap;
-use vouch_programs::{Sort, TermId, Value};
+use vouch_programs::{Sign, Sort, TermId, Value};
 
-use crate::symbolic::Algebra;
+use crate::symbolic::{Algebra, number_of};
 use crate::terms::compute;
 
 /// A run that squares an integer would go on with ever slower steps that refute nothing.
@@ -37,6 +37,10 @@ impl Sample {
 
     pub fn value(&mut self, algebra: &Algebra, term: TermId) -> Option<Value> {
         compute(&algebra.terms, term, &mut self.values, &mut |_| None)
+    }
+
+    pub fn number(&mut self, algebra: &Algebra, term: TermId, sign: Sign) -> Option<BigInt> {
+        number_of(&self.value(algebra, term)?, sign)
     }
 
     pub fn truth(&mut self, algebra: &Algebra, formula: TermId) -> Option<bool> {

@@ -8,6 +8,7 @@ use vouch_words::{Builder, Frame, Model, Operand, Sort as WordSort, Variable};
 use super::blocks::{Blocks, HAS_FAILED};
 use crate::bounded::solve::word_operator;
 use crate::bounded::words::Valuation;
+use crate::terms::typed;
 
 pub struct WordModel {
     pub model: Model,
@@ -72,10 +73,7 @@ impl WordModel {
         let values = frame.inputs.iter().map(|input| {
             let symbol = self.symbols[input.position];
             let bits = u128::try_from(&input.value.number).expect("no word is wider");
-            match terms.sort(symbol) {
-                Sort::Bits(width) => (symbol, Value::bits(width, bits)),
-                _ => (symbol, Value::Bool(bits != 0)),
-            }
+            (symbol, typed(terms.sort(symbol), bits))
         });
         values.collect()
     }

@@ -47,7 +47,7 @@ impl Steps {
         let after = match way {
             Way::Block(to) => {
                 let block = machine.block(at, Calls::Cut);
-                let arrival = block.arrivals.iter().find(|arrival| arrival.to == to);
+                let arrival = block.arrival(to);
                 let arrival = arrival.expect("the edge was made for it");
                 formulas.push(arrival.guard);
                 arrival.state.clone()

@@ -11,6 +11,7 @@ use vouch_words::{Gates, Operator as WordOperator};
 use super::arithmetic::{divide, multiply};
 use crate::bounded::words::Valuation;
 use crate::bounded::{Halt, Spend};
+use crate::terms::typed;
 
 /// With CaDiCaL's clauses for them, these take about two gigabytes.
 const MOST_GATES: usize = 6_000_000;
@@ -81,10 +82,7 @@ impl Blaster {
         let value = |symbol: &TermId| {
             let lits = self.bits[symbol].iter().rev();
             let bits = lits.fold(0, |bits, &lit| bits << 1 | u128::from(is_set(lit)));
-            match terms.sort(*symbol) {
-                Sort::Bits(width) => (*symbol, Value::bits(width, bits)),
-                _ => (*symbol, Value::Bool(bits != 0)),
-            }
+            (*symbol, typed(terms.sort(*symbol), bits))
         };
         self.symbols.iter().map(value).collect()
     }

@@ -10,7 +10,7 @@ use vouch_programs::{LocationId, Operator, Sign, TermId};
 use vouch_runtime::Stopped;
 
 use super::cells::{indices, read_by};
-use super::loops::{Loops, arrival};
+use super::loops::Loops;
 use super::safety::{Safety, is_about_objects};
 use crate::candidates::vocabulary::distinct;
 use crate::symbolic::{Arrival, Block, Facts};
@@ -148,7 +148,7 @@ impl Deriver<'_, '_, '_> {
     /// What must hold at one head for a fact to hold at another, if a block leads there.
     fn before(&mut self, from: LocationId, at: LocationId, fact: TermId) -> Option<TermId> {
         let block = self.loops.block(from);
-        let before = (self.loops.prover.machine).evaluate(&arrival(&block, at)?.state, fact);
+        let before = (self.loops.prover.machine).evaluate(&block.arrival(at)?.state, fact);
         let before = self.loops.simplified(from, before);
         Some(match self.loops.is_admitted(from, before) {
             true => before,
@@ -159,7 +159,7 @@ impl Deriver<'_, '_, '_> {
     /// The conditions between two heads that do not depend on how far the first loop has come, as in `if (all_equal)`.
     fn flags_on_the_way(&mut self, from: LocationId, at: LocationId) -> TermId {
         let (block, counters) = (self.loops.block(from), self.loops.counters(from));
-        let guard = arrival(&block, at).map(|it| it.guard);
+        let guard = block.arrival(at).map(|it| it.guard);
         let algebra = self.loops.prover.algebra();
         let mut flags = algebra.conjuncts(guard.as_slice());
         flags.retain(|&flag| {
@@ -196,7 +196,7 @@ impl Deriver<'_, '_, '_> {
     fn meet(&mut self, at: LocationId, need: TermId) {
         self.guess(at, need);
         let block = self.loops.block(at);
-        let Some(lap) = arrival(&block, at) else {
+        let Some(lap) = block.arrival(at) else {
             return self.ask_earlier(at, need, Self::need);
         };
         let after = self.loops.prover.machine.evaluate(&lap.state, need);

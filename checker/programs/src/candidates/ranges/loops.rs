@@ -9,7 +9,7 @@ use vouch_programs::{LocationId, Node, Operator, Sort, TermId};
 
 use super::cells::{indices, read_by};
 use crate::candidates::vocabulary::distinct;
-use crate::symbolic::{Algebra, Arrival, Block, Calls, Facts, Prover};
+use crate::symbolic::{Algebra, Block, Calls, Facts, Prover};
 
 /// In nodes of a graph.
 const LARGEST_GUESS: usize = 120;
@@ -23,10 +23,6 @@ pub struct Loops<'l, 'a> {
     blocks: BTreeMap<LocationId, Rc<Block>>,
     /// By head, terms with the simpler ones that they are known to equal.
     settled: BTreeMap<LocationId, Vec<(TermId, TermId)>>,
-}
-
-pub fn arrival(block: &Block, at: LocationId) -> Option<&Arrival> {
-    block.arrivals.iter().find(|arrival| arrival.to == at)
 }
 
 /// The terms that a block computes with.
@@ -76,7 +72,8 @@ impl<'l, 'a> Loops<'l, 'a> {
         let mut changing = FxHashSet::default();
         for &at in &heads {
             let block = machine.block(at, Calls::Summarised);
-            let values = arrival(&block, at)
+            let values = block
+                .arrival(at)
                 .into_iter()
                 .flat_map(|it| &it.state.values);
             changing.extend(values.filter(|it| it.0 != it.1).map(|it| *it.0));
@@ -135,7 +132,7 @@ impl<'l, 'a> Loops<'l, 'a> {
     /// The same for the way from one head to another.
     pub fn steps(&self, from: LocationId, to: LocationId) -> Vec<(TermId, BigInt)> {
         let algebra = &self.prover.machine.algebra;
-        let values = arrival(&self.blocks[&from], to).into_iter();
+        let values = self.blocks[&from].arrival(to).into_iter();
         let values = values.flat_map(|it| &it.state.values);
         let numbers = values.filter(|(it, _)| matches!(algebra.terms.sort(**it), Sort::Bits(_)));
         let steps = numbers.map(|(&symbol, &next)| (symbol, algebra.difference(next, symbol)));
@@ -149,7 +146,7 @@ impl<'l, 'a> Loops<'l, 'a> {
     /// The head of the loop whose lap ends with this loop.
     pub fn outer(&self, at: LocationId) -> Option<LocationId> {
         let mut earlier = self.heads.iter().copied().take_while(|&it| it != at);
-        earlier.find(|&it| arrival(&self.blocks[&at], it).is_some())
+        earlier.find(|&it| self.blocks[&at].arrival(it).is_some())
     }
 
     /// Gives the prover the ghosts' values at which the guesses say something of what a block reads.

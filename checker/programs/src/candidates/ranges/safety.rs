@@ -6,7 +6,7 @@ use vouch_programs::{LocationId, Operator, Sign, Target, TermId, Violation};
 use vouch_runtime::Stopped;
 
 use super::cells::{indices, read_by};
-use super::loops::{Loops, arrival};
+use super::loops::Loops;
 use crate::solver::Outcome;
 use crate::symbolic::Algebra;
 
@@ -192,7 +192,10 @@ impl Loops<'_, '_> {
     fn in_later_laps_of_nest(&mut self, nest: &[Level], conditions: &[TermId]) -> TermId {
         let mut all = Vec::new();
         for pair in nest.windows(2) {
-            let guard = arrival(&self.block(pair[1].head), pair[0].head).map(|it| it.guard);
+            let guard = self
+                .block(pair[1].head)
+                .arrival(pair[0].head)
+                .map(|it| it.guard);
             let passed = self.prover.algebra().conjuncts(guard.as_slice());
             all.extend(passed.first());
         }

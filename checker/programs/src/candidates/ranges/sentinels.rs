@@ -5,13 +5,13 @@
 use vouch_programs::{LocationId, Operator, Sign, Sort, TermId};
 
 use super::cells::{indices, read_by};
-use super::loops::{Loops, arrival};
+use super::loops::Loops;
 use crate::symbolic::Calls;
 
 impl Loops<'_, '_> {
     pub fn sentinels(&mut self, at: LocationId) -> Vec<TermId> {
         let (block, mut guesses) = (self.block(at), Vec::new());
-        let Some(lap) = arrival(&block, at) else {
+        let Some(lap) = block.arrival(at) else {
             return guesses;
         };
         let scanned = read_by(self.prover.algebra(), &[lap.guard]);
@@ -36,7 +36,7 @@ impl Loops<'_, '_> {
         let (scope, mut stores) = (self.prover.machine.scope(at), Vec::new());
         for from in self.prover.machine.flow.points.clone() {
             let block = self.prover.machine.block(from, Calls::Summarised);
-            let Some(arrival) = arrival(&block, at).filter(|_| from != at) else {
+            let Some(arrival) = block.arrival(at).filter(|_| from != at) else {
                 continue;
             };
             let holders = scope.symbols.iter().map(|&it| (arrival.state.get(it), it));

@@ -10,7 +10,7 @@ use vouch_words::Gates;
 
 use super::pointers::{add, constant, leaves, old_object, split};
 use crate::bounded::solve::Blaster;
-use crate::terms::compute;
+use crate::terms::{compute, typed};
 
 /// One of the maps that memory consists of.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -186,14 +186,6 @@ impl Reads {
         }
         let agree = gates.all(&agree);
         gates.or(!overlap, agree)
-    }
-}
-
-fn typed(sort: Sort, bits: u128) -> Value {
-    match sort {
-        Sort::Bits(width) => Value::bits(width, bits),
-        Sort::Pointer(width) => Value::pointer(width, (bits >> width) as u32, bits as u64),
-        _ => Value::Bool(bits != 0),
     }
 }
 

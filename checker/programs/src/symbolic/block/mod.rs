@@ -35,6 +35,10 @@ pub struct Block {
 }
 
 impl Block {
+    pub fn arrival(&self, to: LocationId) -> Option<&Arrival> {
+        self.arrivals.iter().find(|arrival| arrival.to == to)
+    }
+
     /// That the block reaches a target.
     pub fn fails(&self, algebra: &mut Algebra) -> TermId {
         let guards: Vec<TermId> = self.failures.iter().map(|&(_, guard)| guard).collect();

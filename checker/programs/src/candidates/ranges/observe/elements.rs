@@ -3,7 +3,7 @@
 use num_traits::ToPrimitive;
 use vouch_programs::{Sign, TermId, Value};
 
-use super::fit::{closed_form, number, small_range};
+use super::fit::{closed_form, small_range};
 use crate::candidates::ranges::cells::{Array, converted};
 use crate::candidates::sample::Sample;
 use crate::candidates::vocabulary::{Quantity, distinct};
@@ -34,7 +34,7 @@ impl Watch {
             self.array.length(algebra),
             Sample::from_iter(state.to_vec()),
         );
-        let mut number = |term| number(algebra, &mut sample, term)?.to_i64();
+        let mut number = |term| sample.number(algebra, term, Sign::Signed)?.to_i64();
         let (length, frontier) = (number(length).unwrap_or(0), self.frontier.and_then(number));
         let mut picks = vec![0, 1, length.saturating_sub(1)];
         picks.extend(
@@ -120,7 +120,7 @@ impl Watch {
         }
         let values = samples
             .into_iter()
-            .filter_map(|it| number(algebra, it, element));
+            .filter_map(|it| it.number(algebra, element, Sign::Signed));
         let Some(limits) = small_range(values.collect()) else {
             return Finding::Nothing;
         };

@@ -8,7 +8,7 @@ use crate::candidates::equalities::Equalities;
 use crate::candidates::ranges::cells::converted;
 use crate::candidates::sample::Sample;
 use crate::candidates::vocabulary::Quantity;
-use crate::symbolic::{Algebra, number_of};
+use crate::symbolic::Algebra;
 
 const MOST_FACTORS: usize = 3;
 /// Wider bounds that runs show are mostly chance.
@@ -46,10 +46,6 @@ pub fn closed_form(
                 .into_iter()
                 .min_by_key(|&it| algebra.terms.cone([it]).len())
         })
-}
-
-pub fn number(algebra: &Algebra, sample: &mut Sample, term: TermId) -> Option<BigInt> {
-    number_of(&sample.value(algebra, term)?, Sign::Signed)
 }
 
 /// The least and the greatest.

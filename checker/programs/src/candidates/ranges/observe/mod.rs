@@ -14,7 +14,7 @@ use vouch_programs::{LocationId, Operator, Sort, TermId};
 use vouch_runtime::Stopped;
 
 use super::cells::{Array, indices};
-use super::loops::{Loops, arrival, terms_of};
+use super::loops::{Loops, terms_of};
 use crate::candidates::sample::Sample;
 use crate::candidates::vocabulary::{Quantity, Vocabulary, distinct};
 use crate::execute::{Executor, RandomChoices, Step};
@@ -116,10 +116,7 @@ impl Head {
             let ghost = loops.prover.ghost(array.index);
             let algebra = loops.prover.algebra();
             let own = array.address(algebra, ghost);
-            let stores = block
-                .stores
-                .iter()
-                .filter(|_| arrival(&block, at).is_some());
+            let stores = block.stores.iter().filter(|_| block.arrival(at).is_some());
             let written = stores.filter_map(|store| Some(indices(algebra, [own, store.0])?[1]));
             let mut written = Vec::from_iter(written);
             written.retain(|&it| {

@@ -4,7 +4,7 @@ use num_bigint::BigInt;
 use vouch_programs::{Sign, TermId};
 
 use super::Head;
-use super::fit::{closed_form, number, small_range};
+use super::fit::{closed_form, small_range};
 use crate::candidates::equalities::Equalities;
 use crate::candidates::ranges::cells::converted;
 use crate::symbolic::Algebra;
@@ -52,7 +52,7 @@ impl Head {
     ) -> Option<[TermId; 2]> {
         let mut points = Vec::new();
         for (lap, state) in self.states.iter_mut().filter(|it| it.0 >= first_lap) {
-            let [x, y] = [counter, total].map(|it| number(algebra, state, it));
+            let [x, y] = [counter, total].map(|it| state.number(algebra, it, Sign::Signed));
             points.push((*lap, x?, y?));
         }
         let laps = points.windows(2).filter(|it| it[0].0 + 1 == it[1].0);
